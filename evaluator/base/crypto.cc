@@ -1,0 +1,49 @@
+#include "evaluator/base/crypto.h"
+
+#include <absl/strings/escaping.h>
+#include <openssl/crypto.h>
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
+#include <openssl/sha.h>
+#include <unistd.h>
+
+#include <system_error>
+
+namespace heartwatch {
+namespace {
+
+unsigned char* Bytes(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
+
+}  // namespace
+
+std::string Sha256(std::string_view data) {
+  static const EVP_MD* const kSha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+  std::string digest(SHA256_DIGEST_LENGTH, '\0');
+  EVP_Digest(data.data(), data.size(), Bytes(digest), nullptr, kSha256, nullptr);
+  return digest;
+}
+
+std::string Hex(std::string_view bytes) {
+  return absl::BytesToHexString({bytes.data(), bytes.size()});
+}
+
+std::string HmacSha256Hex(std::string_view key, std::string_view data) {
+  std::string digest(SHA256_DIGEST_LENGTH, '\0');
+  HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
+       reinterpret_cast<const unsigned char*>(data.data()), data.size(), Bytes(digest), nullptr);
+  return Hex(digest);
+}
+
+std::string RandomHex(size_t bytes) {
+  std::string random(bytes, '\0');
+  if (getentropy(random.data(), bytes) != 0) {
+    throw std::system_error(errno, std::generic_category(), "getentropy");
+  }
+  return Hex(random);
+}
+
+bool EqualInConstantTime(std::string_view left, std::string_view right) {
+  return left.size() == right.size() && CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace heartwatch {
+
+// Raw bytes.
+std::string Sha256(std::string_view data);
+
+std::string Hex(std::string_view bytes);
+std::string HmacSha256Hex(std::string_view key, std::string_view data);
+std::string RandomHex(size_t bytes);
+bool EqualInConstantTime(std::string_view left, std::string_view right);
+
+}  // namespace heartwatch

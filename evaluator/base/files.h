@@ -1,0 +1,48 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+#include <sys/types.h>
+#include <unistd.h>
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace heartwatch {
+
+// Owns a file descriptor; negative means none.
+class Descriptor {
+ public:
+  explicit Descriptor(int fd = -1) : fd_(fd) {}
+  Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  Descriptor& operator=(Descriptor other) noexcept {
+    std::swap(fd_, other.fd_);
+    return *this;
+  }
+  ~Descriptor() {
+    if (fd_ >= 0) close(fd_);
+  }
+
+  [[nodiscard]] int get() const { return fd_; }
+  explicit operator bool() const { return fd_ >= 0; }
+
+ private:
+  int fd_;
+};
+
+// "what: " and the text for errno.
+absl::Status SystemError(std::string_view what);
+
+// Refuses a file of more than `limit` bytes, without reading the rest of it.
+absl::StatusOr<std::string> ReadFile(const std::string& path, size_t limit);
+
+// Reads once onto the end of `tail`, which keeps at least its last `keep` bytes. Returns what was
+// read: nothing at the end of the input.
+std::string_view ReadIntoTail(int fd, std::string& tail, size_t keep);
+
+bool WriteAll(int fd, std::string_view bytes);
+
+// Readers see the old content or the new, and the new is on disk when this returns.
+absl::Status ReplaceFile(const std::string& path, std::string_view content, mode_t mode);
+
+}  // namespace heartwatch

@@ -1,0 +1,60 @@
+#include "evaluator/base/glob.h"
+
+#include <fnmatch.h>
+
+namespace heartwatch {
+namespace {
+
+constexpr std::string_view kSpecial = "*?[\\";
+
+// The longest run of plain characters, which every id that fits must contain.
+std::string_view LongestLiteral(std::string_view glob) {
+  glob = glob.substr(0, glob.find_first_of("[\\"));
+  std::string_view longest = glob.substr(0, 0);
+  for (size_t start = 0; start < glob.size();) {
+    const size_t end = std::min(glob.find_first_of(kSpecial, start), glob.size());
+    if (end - start > longest.size()) longest = glob.substr(start, end - start);
+    start = end + 1;
+  }
+  return longest;
+}
+
+}  // namespace
+
+bool GlobMatches(const std::string& glob, const std::string& id) {
+  return glob == id || fnmatch(glob.c_str(), id.c_str(), 0) == 0;
+}
+
+bool HasWildcard(std::string_view glob) {
+  return glob.find_first_of(kSpecial) != std::string_view::npos;
+}
+
+void GlobSet::Add(std::string glob, int64_t tag) {
+  const std::string literal(LongestLiteral(glob));
+  Index& index = glob.starts_with(literal) ? prefixes_ : anywhere_;
+  index.lengths.insert(literal.size());
+  index.by_literal[literal].push_back({std::move(glob), tag});
+}
+
+std::vector<int64_t> GlobSet::Match(const std::string& id) const {
+  std::vector<int64_t> tags;
+  const auto look_up = [&](const Index& index, std::string_view rest) {
+    for (const size_t length : index.lengths) {
+      if (length > rest.size()) break;
+      const auto found = index.by_literal.find(rest.substr(0, length));
+      if (found == index.by_literal.end()) continue;
+      for (const Entry& entry : found->second) {
+        if (GlobMatches(entry.glob, id)) tags.push_back(entry.tag);
+      }
+    }
+  };
+  look_up(prefixes_, id);
+  for (size_t start = 0; start < id.size() && !anywhere_.lengths.empty(); ++start) {
+    look_up(anywhere_, std::string_view(id).substr(start));
+  }
+  std::ranges::sort(tags);
+  tags.erase(std::unique(tags.begin(), tags.end()), tags.end());
+  return tags;
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace heartwatch {
+
+struct StringHash : std::hash<std::string_view> {
+  using is_transparent = void;
+};
+
+// Looks up by any kind of string. Its order differs between runs: never let it reach a decision.
+template <class Value>
+using StringMap = absl::flat_hash_map<std::string, Value, StringHash, std::equal_to<>>;
+
+template <class Range, class Value>
+bool Contains(const Range& range, const Value& value) {
+  return std::find(std::begin(range), std::end(range), value) != std::end(range);
+}
+
+std::string_view Trim(std::string_view text);
+std::string_view WithoutByteOrderMark(std::string_view text);
+std::string Lower(std::string_view text);
+std::string Replace(std::string_view text, std::string_view from, std::string_view to);
+std::vector<std::string_view> Split(std::string_view text, char separator);
+std::string Join(std::span<const std::string> parts, std::string_view separator);
+bool IsDigits(std::string_view text);
+
+// A finite number that fills the whole text.
+std::optional<double> ParseNumber(std::string_view text);
+std::optional<int64_t> ParseInteger(std::string_view text);
+std::optional<bool> ParseBool(std::string_view text);
+
+// Equal but for letter case, '-' and '_': "agentId" and "AGENT_ID" are the same word.
+bool SameWord(std::string_view left, std::string_view right);
+
+// The candidate with the smallest edit distance from `word`.
+std::string NearestWord(std::string_view word, std::span<const std::string> candidates);
+
+bool IsPrintableAscii(std::string_view text);
+bool IsUtf8(std::string_view bytes);
+
+// Puts U+FFFD in place of each byte that is not UTF-8.
+std::string RepairUtf8(std::string_view bytes);
+
+// Valid UTF-8 with no terminal colours and no control characters but newline and tab.
+std::string CleanText(std::string_view bytes);
+std::string OneLine(std::string_view text);
+
+// Unicode's composed form, so that an accent compares equal however it was typed.
+std::string Composed(std::string_view utf8);
+
+// At most `bytes` bytes, cut on a character boundary.
+std::string_view Head(std::string_view utf8, size_t bytes);
+std::string_view Tail(std::string_view utf8, size_t bytes);
+
+// Head, ending in an ellipsis if anything was cut.
+std::string Shorten(std::string_view utf8, size_t bytes);
+
+std::string Redact(std::string text, std::span<const std::string> secrets);
+
+}  // namespace heartwatch

@@ -1,0 +1,56 @@
+#include "evaluator/base/url.h"
+
+#include <curl/curl.h>
+#include <fmt/core.h>
+
+#include <memory>
+
+namespace heartwatch {
+namespace {
+
+using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
+
+std::string Part(CURLU* url, CURLUPart which, std::string_view prefix = "") {
+  char* part = nullptr;
+  if (curl_url_get(url, which, &part, 0) != CURLUE_OK) return "";
+  return std::string(prefix).append(CurlText(part, &curl_free).get());
+}
+
+}  // namespace
+
+std::string Url::Text() const {
+  return fmt::format("{}://{}{}{}{}{}{}", scheme, user, user.empty() ? "" : "@", host, path,
+                     query.empty() ? "" : "?", query);
+}
+
+std::optional<Url> ParseUrl(const std::string& text) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> owner(curl_url(), &curl_url_cleanup);
+  CURLU* url = owner.get();
+  if (curl_url_set(url, CURLUPART_URL, text.c_str(), 0) != CURLUE_OK) return std::nullopt;
+  const std::string scheme = Part(url, CURLUPART_SCHEME);
+  if (scheme != "http" && scheme != "https") return std::nullopt;
+  return Url{scheme, Part(url, CURLUPART_USER) + Part(url, CURLUPART_PASSWORD, ":"),
+             Part(url, CURLUPART_HOST) + Part(url, CURLUPART_PORT, ":"), Part(url, CURLUPART_PATH),
+             Part(url, CURLUPART_QUERY)};
+}
+
+std::string PercentEncode(std::string_view text) {
+  if (text.empty()) return "";  // To libcurl, a length of zero means "count it".
+  return CurlText(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), &curl_free)
+      .get();
+}
+
+std::string PercentDecode(std::string_view text) {
+  if (text.find('%') == std::string_view::npos) return std::string(text);
+  int length = 0;
+  const CurlText decoded(
+      curl_easy_unescape(nullptr, text.data(), static_cast<int>(text.size()), &length), &curl_free);
+  return {decoded.get(), static_cast<size_t>(length)};
+}
+
+std::string WithoutTrailingSlash(std::string text) {
+  while (text.ends_with('/')) text.pop_back();
+  return text;
+}
+
+}  // namespace heartwatch

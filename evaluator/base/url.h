@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace heartwatch {
+
+struct Url {
+  std::string scheme;
+  std::string user;  // "name" or "name:password", still percent-encoded.
+  std::string host;  // With the port, if one was given.
+  std::string path;  // Starts with '/'.
+  std::string query;
+
+  [[nodiscard]] std::string Text() const;
+};
+
+// Only http and https.
+std::optional<Url> ParseUrl(const std::string& text);
+
+std::string PercentEncode(std::string_view text);
+std::string PercentDecode(std::string_view text);
+
+std::string WithoutTrailingSlash(std::string text);
+
+}  // namespace heartwatch

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "evaluator/base/names.h"
+#include "evaluator/base/time.h"
+
+namespace heartwatch {
+
+// The id under which heartwatch watches itself.
+inline constexpr std::string_view kSelfId = "heartwatch";
+inline absl::Status SelfIdRefusal() {
+  return absl::InvalidArgumentError("agent_id: 'heartwatch' is reserved for its own heartbeat");
+}
+
+inline constexpr size_t kMaxOutputBytes = 10'000;
+inline constexpr size_t kMaxMessageBytes = 1'000;
+inline constexpr size_t kMaxVersionBytes = 100;
+inline constexpr Duration kMaxSnooze = 7 * 24h;
+
+enum class BeatType : uint8_t { kHeartbeat, kStarted, kStopped, kRunStarted, kRunFinished };
+constexpr auto NamesOf(BeatType) {
+  return Names("heartbeat", "started", "stopped", "run-started", "run-finished");
+}
+
+// An agent's own verdict.
+enum class Health : uint8_t { kHealthy, kDegraded, kFailed };
+constexpr auto NamesOf(Health) { return Names("healthy", "degraded", "failed"); }
+
+// One report, however it arrived. Its text is clean UTF-8 within the limits; empty means absent.
+struct Heartbeat {
+  std::string agent_id;
+  BeatType type = BeatType::kHeartbeat;
+  std::optional<Health> status;
+  std::optional<Timestamp> timestamp;
+  std::optional<Time> last_success;
+  std::optional<int64_t> consecutive_failures;
+  std::string version;
+  std::string message;
+  std::string boot_id;
+  std::string run_id;
+  std::optional<int64_t> exit_code;
+  std::string output;
+  bool busy = false;
+  std::optional<Duration> snooze;
+
+  // When a packet file was written. Everything else counts from its receipt.
+  std::optional<Time> spooled_at;
+
+  // A failed run that has no exit code, as ping URLs report them.
+  bool run_failed = false;
+
+  // Healthchecks' `/log`, which sets `output` and nothing else.
+  bool output_only = false;
+};
+
+// The id as heartwatch keeps it, trimmed and with its accents composed, or why it is no id.
+absl::StatusOr<std::string> ParseAgentId(std::string_view text);
+
+}  // namespace heartwatch

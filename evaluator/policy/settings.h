@@ -1,0 +1,126 @@
+#pragma once
+
+#include <bit>
+#include <bitset>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "evaluator/base/names.h"
+#include "evaluator/base/time.h"
+#include "evaluator/policy/cron.h"
+
+namespace heartwatch {
+
+enum class Kind : uint8_t { kAlwaysOn, kScaleToZero, kPresence };
+constexpr auto NamesOf(Kind) { return Names("always-on", "scale-to-zero", "presence"); }
+
+// Why an agent is down. Where several hold, the first is the one given.
+enum class Reason : uint8_t {
+  kRunOverdue,
+  kHeartbeatStale,
+  kCrashloop,
+  kFailed,
+  kConsecutiveFailures,
+  kDegradedTooLong,
+  kNoProgress,
+};
+constexpr auto NamesOf(Reason) {
+  return Names("run-overdue", "heartbeat-stale", "crashloop", "failed", "consecutive-failures",
+               "degraded-too-long", "no-progress");
+}
+
+class Reasons {
+ public:
+  Reasons() = default;
+  Reasons(std::initializer_list<Reason> reasons) {
+    for (const Reason reason : reasons) Set(reason, true);
+  }
+
+  void Set(Reason reason, bool holds) { bits_[static_cast<size_t>(reason)] = holds; }
+  [[nodiscard]] bool Has(Reason reason) const { return bits_[static_cast<size_t>(reason)]; }
+  [[nodiscard]] bool Any() const { return bits_.any(); }
+  [[nodiscard]] std::optional<Reason> First() const {
+    if (!Any()) return std::nullopt;
+    return static_cast<Reason>(std::countr_zero(bits_.to_ulong()));
+  }
+  [[nodiscard]] std::vector<Reason> List() const {
+    std::vector<Reason> reasons;
+    for (size_t i = 0; i < bits_.size(); ++i) {
+      if (bits_[i]) reasons.push_back(static_cast<Reason>(i));
+    }
+    return reasons;
+  }
+  bool operator==(const Reasons&) const = default;
+
+ private:
+  std::bitset<kNames<Reason>.size()> bits_;
+};
+
+enum class Urgency : uint8_t { kNormal, kLoud, kEmergency };
+constexpr auto NamesOf(Urgency) { return Names("normal", "loud", "emergency"); }
+
+struct Step {
+  Duration after{};
+  std::vector<std::string> notify;
+  Urgency urgency = Urgency::kNormal;
+  std::optional<Duration> repeat;
+};
+using Escalation = std::shared_ptr<const std::vector<Step>>;
+
+struct MaintenanceWindow {
+  Cron opens;
+  absl::TimeZone zone;
+  Duration length{};
+};
+
+using Labels = std::map<std::string, std::string>;
+
+// Everything that the configuration says about one agent. Agents that it treats alike share one.
+struct Settings {
+  Kind kind = Kind::kAlwaysOn;
+  bool declared = false;
+
+  Duration interval = 5min;
+  std::optional<Cron> cron;  // Replaces `interval`.
+  absl::TimeZone zone;
+  Duration early = 1min;
+  std::optional<Duration> grace;
+  std::optional<Duration> max_runtime;
+
+  Duration crashloop_window = 30min;
+  int64_t crashloop_min_restarts = 3;
+  int64_t max_failures = 3;
+  int64_t max_failed_runs = 0;
+  Duration max_degraded = 15min;
+  std::optional<Duration> max_success_age;
+  std::optional<Duration> archive_after;
+  std::string expected_version;
+
+  Escalation escalation;
+  std::vector<MaintenanceWindow> maintenance;
+  std::vector<std::string> tenants;
+  Labels labels;
+  std::string runbook_url;
+  std::optional<std::string> hint;
+  std::optional<std::string> crashloop_hint;
+  bool include_output = false;
+
+  std::vector<std::string> log_command;
+  std::vector<std::string> stop_command;
+  Reasons stop_on{Reason::kHeartbeatStale, Reason::kFailed, Reason::kConsecutiveFailures,
+                  Reason::kDegradedTooLong};
+
+  [[nodiscard]] Duration Grace() const {
+    return grace.value_or(cron ? 1h : std::min<Duration>(interval, 1h));
+  }
+
+  // With no grace at all, a run would be overdue the moment it started.
+  [[nodiscard]] Duration MaxRuntime() const {
+    return max_runtime.value_or(Grace() > 0s ? Grace() : 1h);
+  }
+};
+
+}  // namespace heartwatch

@@ -1,0 +1,156 @@
+#include "evaluator/policy/verdict.h"
+
+#include <algorithm>
+
+namespace heartwatch {
+namespace {
+
+Time NextSlot(const Agent& agent) {
+  const Settings& settings = *agent.settings;
+  const Time heard = agent.SilentSince();
+  const Time slot = settings.cron->Next(heard, settings.zone);
+  const Duration ahead = slot - heard;
+  // The heartbeat is in the later half of the gap if no slot lies as near behind it.
+  const bool met_early = agent.heard_at && ahead <= settings.early &&
+                         settings.cron->Next(heard - ahead, settings.zone) == slot;
+  return met_early ? settings.cron->Next(slot, settings.zone) : slot;
+}
+
+bool SilenceCounts(const Agent& agent) {
+  return agent.settings->kind == Kind::kAlwaysOn || agent.busy;
+}
+
+// One method for each reason. Every look at the clock goes through Reached, which is how the
+// verdict knows when it could next change.
+class Trial {
+ public:
+  Trial(const Agent& agent, const Gaps& gaps, Time now)
+      : agent_(agent), settings_(*agent.settings), gaps_(gaps), now_(now) {}
+
+  Verdict Decide() {
+    Reasons& holding = verdict_.holding;
+    holding.Set(Reason::kRunOverdue, RunOverdue());
+    holding.Set(Reason::kHeartbeatStale, Stale());
+    holding.Set(Reason::kCrashloop, Crashlooping());
+    holding.Set(Reason::kFailed,
+                agent_.status == Health::kFailed || agent_.failed_runs > settings_.max_failed_runs);
+    holding.Set(Reason::kConsecutiveFailures,
+                agent_.consecutive_failures.value_or(0) > settings_.max_failures);
+    holding.Set(Reason::kDegradedTooLong, DegradedTooLong());
+    holding.Set(Reason::kNoProgress, NoProgress());
+    return verdict_;
+  }
+
+ private:
+  bool Reached(Time time) {
+    if (now_ < time) verdict_.changes_at = std::min(verdict_.changes_at, time);
+    return now_ >= time;
+  }
+
+  // A gap earns an allowance, but never clears a reason that already holds.
+  bool Expired(Reason reason, Time heard, Time limit) {
+    return Reached(agent_.holding.Has(reason) ? limit : gaps_.Enforceable(heard, limit));
+  }
+
+  bool Overdue(const Run& run) {
+    return Reached(gaps_.Enforceable(run.renewed, run.renewed + settings_.MaxRuntime()));
+  }
+
+  // Holds until a run finishes, which is where it is cleared.
+  bool RunOverdue() {
+    return agent_.holding.Has(Reason::kRunOverdue) ||
+           std::ranges::any_of(agent_.runs, [&](const Run& run) { return Overdue(run); });
+  }
+
+  bool Stale() {
+    return SilenceCounts(agent_) &&
+           Expired(Reason::kHeartbeatStale, agent_.SilentSince(), agent_.deadline) &&
+           (agent_.holding.Has(Reason::kHeartbeatStale) ||
+            std::ranges::all_of(agent_.runs, [&](const Run& run) { return Overdue(run); }));
+  }
+
+  bool Crashlooping() {
+    if (!agent_.holding.Has(Reason::kCrashloop) &&
+        (std::ssize(agent_.starts) < settings_.crashloop_min_restarts ||
+         RestartsInWindow(agent_, now_) < settings_.crashloop_min_restarts)) {
+      return false;
+    }
+    const auto last = std::find_if(agent_.starts.rbegin(), agent_.starts.rend(),
+                                   [](const Start& start) { return start.restart; });
+    // A window in which heartwatch could not have seen a start proves nothing.
+    return last != agent_.starts.rend() &&
+           !Reached(last->at + settings_.crashloop_window + gaps_.AwaySince(last->at));
+  }
+
+  bool Active() {
+    return settings_.kind == Kind::kAlwaysOn || (!agent_.stopped && !Reached(agent_.deadline));
+  }
+
+  bool DegradedTooLong() {
+    return agent_.status == Health::kDegraded && Active() &&
+           Expired(Reason::kDegradedTooLong, agent_.SilentSince(),
+                   agent_.degraded_since + settings_.max_degraded);
+  }
+
+  bool NoProgress() {
+    return settings_.max_success_age && agent_.heard_at > agent_.progress_at && Active() &&
+           Expired(Reason::kNoProgress, agent_.SilentSince(),
+                   agent_.progress_at + *settings_.max_success_age);
+  }
+
+  const Agent& agent_;
+  const Settings& settings_;
+  const Gaps& gaps_;
+  Time now_;
+  Verdict verdict_;
+};
+
+}  // namespace
+
+void Reschedule(Agent& agent) {
+  const Settings& settings = *agent.settings;
+  agent.due = settings.cron ? NextSlot(agent) : agent.SilentSince() + settings.interval;
+  if (agent.snoozed_until > agent.due) {
+    // A job that snoozes will next report at a slot, not when the snooze ends.
+    agent.due = settings.cron ? settings.cron->Next(*agent.snoozed_until - 1ms, settings.zone)
+                              : *agent.snoozed_until;
+  }
+  agent.deadline = agent.due + settings.Grace();
+}
+
+Bucket BucketOf(const Agent& agent, Time now) {
+  if (now >= agent.deadline) return Bucket::kDown;
+  return now >= agent.due ? Bucket::kDegraded : Bucket::kOk;
+}
+
+State StateOf(const Agent& agent, Time now) {
+  if (agent.IsDown()) return State::kDown;
+  return IsIdle(agent, now) ? State::kIdle : State::kUp;
+}
+
+bool IsIdle(const Agent& agent, Time now) {
+  return agent.settings->kind != Kind::kAlwaysOn && (agent.stopped || now >= agent.deadline);
+}
+
+int64_t RestartsInWindow(const Agent& agent, Time now) {
+  return std::ranges::count_if(agent.starts, [&](const Start& start) {
+    return start.restart && now - start.at < agent.settings->crashloop_window;
+  });
+}
+
+Verdict Judge(const Agent& agent, const Gaps& gaps, Time now) {
+  return Trial(agent, gaps, now).Decide();
+}
+
+Time ArchiveAt(const Agent& agent, const Gaps& gaps) {
+  const std::optional<Duration> after = agent.settings->archive_after;
+  if (!after || agent.declared) return kNever;
+  const bool could_still_page = SilenceCounts(agent) || !agent.runs.empty();
+  if (could_still_page && !agent.holding.Has(Reason::kHeartbeatStale) &&
+      !agent.holding.Has(Reason::kRunOverdue)) {
+    return kNever;
+  }
+  return gaps.Enforceable(agent.SilentSince(), agent.SilentSince() + *after);
+}
+
+}  // namespace heartwatch

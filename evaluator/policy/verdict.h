@@ -1,0 +1,37 @@
+#pragma once
+
+#include "evaluator/policy/agent.h"
+#include "evaluator/policy/gaps.h"
+
+namespace heartwatch {
+
+// Heartbeat age alone, whatever the kind of agent.
+enum class Bucket : uint8_t { kOk, kDegraded, kDown };
+constexpr auto NamesOf(Bucket) { return Names("ok", "degraded", "down"); }
+
+enum class State : uint8_t { kUp, kIdle, kDown };
+constexpr auto NamesOf(State) { return Names("up", "idle", "down"); }
+
+struct Verdict {
+  Reasons holding;
+  Time changes_at = kNever;  // Without a heartbeat, nothing changes before this.
+};
+
+// Sets `due` and `deadline` from the last heartbeat and the settings.
+void Reschedule(Agent& agent);
+
+Bucket BucketOf(const Agent& agent, Time now);
+State StateOf(const Agent& agent, Time now);
+
+// A scale-to-zero or presence agent that is stopped or past its deadline.
+bool IsIdle(const Agent& agent, Time now);
+
+int64_t RestartsInWindow(const Agent& agent, Time now);
+
+// Who is down, and why.
+Verdict Judge(const Agent& agent, const Gaps& gaps, Time now);
+
+// When `archive_after` retires the agent. One whose silence pages must have gone down first.
+Time ArchiveAt(const Agent& agent, const Gaps& gaps);
+
+}  // namespace heartwatch
