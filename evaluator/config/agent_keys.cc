@@ -1,0 +1,241 @@
+#include "evaluator/config/agent_keys.h"
+
+#include <fmt/core.h>
+
+#include "evaluator/policy/agent.h"
+
+namespace heartwatch {
+namespace {
+
+using Change = std::function<void(Settings&)>;
+
+constexpr std::array<std::string_view, 3> kAlternatives{"threshold", "interval", "cron"};
+constexpr std::array<std::string_view, 5> kReservedLabels{"agent", "kind", "version",
+                                                          "reported_status", "alertname"};
+
+std::string Show(Duration value) { return FormatDuration(value); }
+std::string Show(int64_t value) { return std::to_string(value); }
+std::string Show(bool value) { return value ? "true" : "false"; }
+std::string Show(Kind value) { return std::string(Name(value)); }
+std::string Show(const absl::TimeZone& value) { return value.name(); }
+std::string Show(const std::string& value) { return OneLine(value); }
+std::string Show(const std::vector<std::string>& value) { return Join(value, " "); }
+
+template <class Value>
+std::string Show(const std::optional<Value>& value) {
+  return value ? Show(*value) : "";
+}
+
+std::string Show(const Reasons& reasons) {
+  std::vector<std::string> names;
+  for (const Reason reason : reasons.List()) names.emplace_back(Name(reason));
+  return Join(names, ", ");
+}
+
+std::string Show(const Labels& labels) {
+  std::vector<std::string> pairs;
+  for (const auto& [name, value] : labels) pairs.push_back(fmt::format("{}={}", name, value));
+  return Join(pairs, ", ");
+}
+
+std::string Show(const Escalation& escalation) {
+  std::vector<std::string> steps;
+  for (const Step& step : *escalation) {
+    steps.push_back(fmt::format(
+        "{}: {} ({}{})", Show(step.after), step.notify.empty() ? "nobody" : Join(step.notify, ", "),
+        Name(step.urgency), step.repeat ? ", every " + Show(*step.repeat) : ""));
+  }
+  return Join(steps, "; ");
+}
+
+// A key that sets one member to what `read` makes of its value.
+template <class Member, class Read>
+AgentKey Plain(std::string_view name, Member Settings::*member, Read read) {
+  return {name,
+          [=](const Node& node, const Paging&) -> Change {
+            return [member, value = Member(read(node))](Settings& to) { to.*member = value; };
+          },
+          [=](const Settings& settings) { return Show(settings.*member); }};
+}
+
+Duration Positive(const Node& node) { return node.AsDuration(); }
+Duration ZeroOrMore(const Node& node) { return node.AsDuration(0s); }
+int64_t Count(const Node& node) { return node.Integer(0); }
+std::string FreeText(const Node& node) { return CleanText(Trim(node.Text())); }
+
+std::optional<Duration> PositiveOrOff(const Node& node) {
+  if (SameWord(node.Text(), "off")) return std::nullopt;
+  return Positive(node);
+}
+
+std::vector<std::string> Command(const Node& node) {
+  if (!node.IsList()) node.Fail("expected a list of arguments: there is no shell to split them");
+  std::vector<std::string> arguments;
+  for (const Node& item : node.Items()) arguments.push_back(item.Text());
+  return arguments;
+}
+
+Reasons ReasonList(const Node& node) {
+  Reasons reasons;
+  for (const Node& item : node.Items()) reasons.Set(item.As<Reason>(), true);
+  return reasons;
+}
+
+Change Every(Duration interval, std::optional<Duration> grace, const std::optional<Cron>& cron) {
+  return [=](Settings& to) {
+    to.interval = interval;
+    to.grace = grace;
+    to.cron = cron;
+  };
+}
+
+Change ReadThreshold(const Node& node, const Paging& /*paging*/) {
+  const Duration threshold = node.AsDuration(2ms);
+  return Every(threshold / 2, threshold - threshold / 2, std::nullopt);
+}
+
+Change ReadInterval(const Node& node, const Paging& /*paging*/) {
+  return Every(Positive(node), std::nullopt, std::nullopt);
+}
+
+Change ReadCron(const Node& node, const Paging& /*paging*/) {
+  return Every(0s, std::nullopt, node.Check(Cron::Parse(node.Text())));
+}
+
+Change ReadLabels(const Node& node, const Paging& /*paging*/) {
+  Labels labels;
+  for (const auto& [name, value] : node.Entries()) {
+    const bool word = std::ranges::all_of(
+        name, [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; });
+    if (!word || IsDigits(name.substr(0, 1))) {
+      value.Fail("a label name has letters, digits and '_', and does not start with a digit");
+    }
+    if (Contains(kReservedLabels, name) || name.starts_with("__")) {
+      value.Fail("this label name is reserved");
+    }
+    labels[name] = FreeText(value);
+  }
+  return [labels](Settings& to) {
+    for (const auto& [name, value] : labels) to.labels[name] = value;
+  };
+}
+
+Change ReadAgentEscalation(const Node& node, const Paging& paging) {
+  return [steps = ReadEscalation(node, paging)](Settings& to) { to.escalation = steps; };
+}
+
+std::vector<AgentKey> MakeKeys() {
+  using S = Settings;
+  std::vector<AgentKey> keys{
+      Plain("kind", &S::kind, [](const Node& node) { return node.As<Kind>(); }),
+      {"threshold", ReadThreshold,
+       [](const S& s) { return s.cron ? "" : Show(s.interval + s.Grace()); }},
+      {"interval", ReadInterval, [](const S& s) { return s.cron ? "" : Show(s.interval); }},
+      {"cron", ReadCron, [](const S& s) { return s.cron ? s.cron->text() : ""; }},
+      {"grace", Plain("", &S::grace, ZeroOrMore).read, [](const S& s) { return Show(s.Grace()); }},
+      Plain("timezone", &S::zone,
+            [](const Node& node) { return node.Check(LoadZone(node.NonEmptyText())); }),
+      Plain("early", &S::early, ZeroOrMore),
+      {"max_runtime", Plain("", &S::max_runtime, Positive).read,
+       [](const S& s) { return Show(s.MaxRuntime()); }},
+      Plain("crashloop_window", &S::crashloop_window, Positive),
+      Plain("crashloop_min_restarts", &S::crashloop_min_restarts,
+            [](const Node& node) { return node.Integer(1, kMaxStarts); }),
+      Plain("max_failures", &S::max_failures, Count),
+      Plain("max_failed_runs", &S::max_failed_runs, Count),
+      Plain("max_degraded", &S::max_degraded, ZeroOrMore),
+      Plain("max_success_age", &S::max_success_age, PositiveOrOff),
+      Plain("archive_after", &S::archive_after, PositiveOrOff),
+      Plain("expected_version", &S::expected_version, FreeText),
+      {"escalation", ReadAgentEscalation, [](const S& s) { return Show(s.escalation); }},
+      {"labels", ReadLabels, [](const S& s) { return Show(s.labels); }},
+      Plain("runbook_url", &S::runbook_url, FreeText),
+      Plain("hint", &S::hint, FreeText),
+      Plain("crashloop_hint", &S::crashloop_hint, FreeText),
+      Plain("include_output", &S::include_output, [](const Node& node) { return node.Bool(); }),
+      Plain("log_command", &S::log_command, Command),
+      Plain("stop_command", &S::stop_command, Command),
+      Plain("stop_on", &S::stop_on, ReasonList),
+  };
+  return keys;
+}
+
+Step ReadStep(const Node& node, const Paging& paging) {
+  const Fields fields = node.AsFields({"after", "notify", "urgency", "repeat"});
+  Step step;
+  step.notify = ReadReceiverNames(fields.Require("notify"), paging);
+  if (const auto after = fields.Find("after")) step.after = ZeroOrMore(*after);
+  if (const auto urgency = fields.Find("urgency")) step.urgency = urgency->As<Urgency>();
+  if (const auto repeat = fields.Find("repeat")) step.repeat = repeat->AsDuration(100ms);
+  return step;
+}
+
+}  // namespace
+
+std::span<const AgentKey> AgentKeys() {
+  static const std::vector<AgentKey> kKeys = MakeKeys();
+  return kKeys;
+}
+
+std::vector<std::string> AgentKeyNames() {
+  std::vector<std::string> names;
+  for (const AgentKey& key : AgentKeys()) names.emplace_back(key.name);
+  return names;
+}
+
+Assignment ReadAssignment(std::string_view key, const Node& node, const Paging& paging) {
+  const AgentKey& known = *std::ranges::find(AgentKeys(), key, &AgentKey::name);
+  Assignment assignment{known.name, known.read(node, paging), ""};
+  if (key.ends_with("_command")) {
+    for (const Node& item : node.Items()) assignment.written += item.Unexpanded() + " ";
+  }
+  return assignment;
+}
+
+Layer ReadLayer(const Fields& fields, std::string origin, const Paging& paging) {
+  Layer layer{std::move(origin), {}};
+  std::string_view chosen;
+  for (const AgentKey& key : AgentKeys()) {
+    const std::optional<Node> node = fields.Find(key.name);
+    if (!node) continue;
+    if (Contains(kAlternatives, key.name)) {
+      if (!chosen.empty()) node->Fail(fmt::format("cannot be combined with '{}'", chosen));
+      chosen = key.name;
+    }
+    if (key.name == "grace" && chosen == "threshold") {
+      node->Fail("'threshold' already includes the grace: use 'interval' with 'grace'");
+    }
+    layer.assignments.push_back(ReadAssignment(key.name, *node, paging));
+  }
+  return layer;
+}
+
+Escalation ReadEscalation(const Node& node, const Paging& paging) {
+  if (!node.Unexpanded().empty()) {
+    std::vector<std::string> names;
+    for (const auto& [name, steps] : paging.escalations) names.push_back(name);
+    return paging.escalations.at(node.OneOf(names, "escalation"));
+  }
+  std::vector<Step> steps;
+  for (const Node& item : node.Items()) {
+    Step step = ReadStep(item, paging);
+    if (!steps.empty() && step.after < steps.back().after) {
+      item.Fail("steps must be in order of 'after', which counts from the start of the incident");
+    }
+    steps.push_back(std::move(step));
+  }
+  if (steps.empty()) node.Fail("needs at least one step");
+  return std::make_shared<const std::vector<Step>>(std::move(steps));
+}
+
+std::vector<std::string> ReadReceiverNames(const Node& node, const Paging& paging) {
+  std::vector<std::string> names;
+  for (const Node& item : node.Items()) {
+    std::string name = item.OneOf(paging.receivers, "receiver");
+    if (Contains(names, name)) item.Fail(fmt::format("duplicate receiver '{}'", name));
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,34 @@
+#include "evaluator/config/config.h"
+
+#include "evaluator/base/crypto.h"
+#include "evaluator/policy/heartbeat.h"
+
+namespace heartwatch {
+
+const Receiver* Config::FindReceiver(std::string_view name) const {
+  const auto found = receivers.find(name);
+  return found == receivers.end() ? nullptr : found->second.get();
+}
+
+// Looking up a digest tells a timing attack nothing about the secret.
+const Credential* Config::FindCredential(std::string_view secret) const {
+  if (secret.empty() || credentials.empty()) return nullptr;
+  const auto found = credentials.find(Sha256(secret));
+  return found == credentials.end() ? nullptr : &found->second;
+}
+
+const Tenant* Config::FindTenant(std::string_view name) const {
+  const auto found = std::ranges::find(tenants, name, &Tenant::name);
+  return found == tenants.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> Config::TenantsOf(const std::string& agent) const {
+  std::vector<std::string> names;
+  if (agent == kSelfId) return names;
+  for (const int64_t index : tenant_globs.Match(agent)) {
+    names.push_back(tenants[static_cast<size_t>(index)].name);
+  }
+  return names;
+}
+
+}  // namespace heartwatch

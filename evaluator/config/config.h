@@ -1,0 +1,93 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "evaluator/base/glob.h"
+#include "evaluator/config/receiver.h"
+#include "evaluator/policy/settings.h"
+
+namespace heartwatch {
+
+// One `key: value` for agents.
+struct Assignment {
+  std::string_view key;
+  std::function<void(Settings&)> apply;
+  std::string written;  // Shown in place of a value that could hold an expanded secret.
+};
+
+// The assignments of `defaults`, of the environment, or of one entry under `agents`.
+struct Layer {
+  std::string origin;
+  std::vector<Assignment> assignments;
+};
+
+enum class Role : uint8_t { kIngest, kRead, kAdmin };
+constexpr auto NamesOf(Role) { return Names("ingest", "read", "admin"); }
+
+// What a token or an agent's key allows.
+struct Credential {
+  Role role = Role::kIngest;
+  std::string tenant;  // Confines it to that tenant's agents.
+  std::string agent;   // Confines it to reporting for that agent.
+};
+
+struct Tenant {
+  std::string name;
+  std::vector<std::string> notify;
+};
+
+struct SelfConfig {
+  Duration interval = 60s;
+  Duration timeout = 30s;
+  std::string packet_file;
+  std::string ping_url;
+  Escalation escalation;
+};
+
+// A validated configuration. It never changes once loaded, so any thread may read it.
+struct Config {
+  std::string listen = "127.0.0.1:10042";
+  std::string data_dir = "./heartwatch-data";
+  std::string external_url;  // Without a trailing slash.
+  std::vector<std::string> spool_dirs;
+  Duration startup_grace = 1h;
+  Duration ack_timeout = 24h;
+  Duration event_retention = 90 * 24h;
+  Duration command_timeout = 30s;
+  int64_t max_agents = 1'000'000;
+  bool allow_anonymous = false;
+  SelfConfig self;
+
+  // Agents' settings, in the order that they apply. Each GlobSet's tags index the vector by it.
+  Escalation default_escalation;
+  std::vector<std::string> built_in_scale_to_zero;
+  Layer defaults;
+  std::vector<Layer> environment;
+  std::vector<std::string> scale_to_zero;
+  std::vector<Layer> matches;
+  GlobSet match_globs;
+  std::map<std::string, Layer, std::less<>> declared;
+
+  std::vector<MaintenanceWindow> maintenance;
+  GlobSet maintenance_globs;
+  std::vector<Tenant> tenants;
+  GlobSet tenant_globs;
+
+  std::map<std::string, std::shared_ptr<const Receiver>, std::less<>> receivers;
+
+  bool has_tokens = false;
+  StringMap<Credential> credentials;  // By the SHA-256 of the secret.
+  StringMap<std::string> agent_keys;
+  std::vector<std::string> secrets;  // All but the agents' keys.
+
+  [[nodiscard]] const Receiver* FindReceiver(std::string_view name) const;
+  [[nodiscard]] const Credential* FindCredential(std::string_view secret) const;
+  [[nodiscard]] const Tenant* FindTenant(std::string_view name) const;
+  [[nodiscard]] std::vector<std::string> TenantsOf(const std::string& agent) const;
+};
+
+}  // namespace heartwatch

@@ -1,0 +1,118 @@
+#include "evaluator/config/document.h"
+
+#include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <sstream>
+
+#include "evaluator/base/text.h"
+
+namespace heartwatch {
+namespace {
+
+using Type = YamlValue::Type;
+
+constexpr size_t kMaxDepth = 32;
+constexpr size_t kMaxExpandedBytes = 128 << 20;
+constexpr size_t kBytesPerValue = 64;
+
+// YAML::Node would hide duplicate keys and later documents, and is several times larger.
+class Builder : public YAML::EventHandler {
+ public:
+  explicit Builder(Document& document) : document_(document) {}
+
+  [[nodiscard]] const YamlValue* root() const { return root_; }
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    Complete(document_.Add({Type::kNull, mark.line + 1, "", {}}), anchor);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    if (!anchors_.contains(anchor)) document_.Fail(mark.line + 1, "an alias contains itself");
+    Complete(*anchors_[anchor], YAML::NullAnchor);
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& text) override {
+    if (!IsUtf8(text)) document_.Fail(mark.line + 1, "not valid UTF-8: save the file as UTF-8");
+    Complete(document_.Add({Type::kText, mark.line + 1, text, {}}), anchor);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    Open(Type::kList, mark, anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    Open(Type::kMapping, mark, anchor);
+  }
+  void OnSequenceEnd() override { Close(); }
+  void OnMapEnd() override { Close(); }
+
+ private:
+  void Open(Type type, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    if (open_.size() == kMaxDepth) document_.Fail(mark.line + 1, "nested more than 32 deep");
+    open_.emplace_back(&document_.Add({type, mark.line + 1, "", {}}), anchor);
+  }
+
+  void Close() {
+    const auto [value, anchor] = open_.back();
+    open_.pop_back();
+    Complete(*value, anchor);
+  }
+
+  void Complete(const YamlValue& value, YAML::anchor_t anchor) {
+    document_.Charge(value);
+    if (anchor != YAML::NullAnchor) anchors_[anchor] = &value;
+    if (!open_.empty()) {
+      open_.back().first->children.push_back(&value);
+    } else if (root_ == nullptr || root_->type == Type::kNull) {
+      root_ = &value;
+    } else if (value.type != Type::kNull) {
+      document_.Fail(value.line,
+                     "a second YAML document starts here: check the indentation, or remove '---'");
+    }
+  }
+
+  Document& document_;
+  const YamlValue* root_ = nullptr;
+  std::vector<std::pair<YamlValue*, YAML::anchor_t>> open_;
+  std::map<YAML::anchor_t, const YamlValue*> anchors_;
+};
+
+}  // namespace
+
+Document::Document(std::string file, std::string_view text, const Environment& environment)
+    : file_(std::move(file)), environment_(environment) {
+  std::istringstream stream{std::string(text)};
+  Builder builder(*this);
+  try {
+    YAML::Parser parser(stream);
+    // At a stray comma, yaml-cpp reports empty documents for ever.
+    for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
+      if (documents == 8) Fail(1, "not valid YAML: a stray ',', or too many documents");
+    }
+  } catch (const YAML::Exception& error) {
+    // What follows a colon is quoted from the file, and could be a secret.
+    Fail(error.mark.line + 1, "not valid YAML: " + error.msg.substr(0, error.msg.find(':')));
+  }
+  root_ = builder.root() != nullptr ? builder.root() : &Add({});
+}
+
+std::string Document::Place(int line) const {
+  return line > 0 ? fmt::format("{}:{}", file_, line) : file_;
+}
+
+void Document::Fail(int line, std::string_view cause) const {
+  throw ConfigError(fmt::format("{}: {}", Place(line), cause));
+}
+
+void Document::Charge(const YamlValue& value) {
+  bytes_read_ += kBytesPerValue + value.text.size();
+  if (bytes_read_ > kMaxExpandedBytes) {
+    Fail(value.line, "too large: with its aliases expanded, the limit is about a million values");
+  }
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace heartwatch {
+
+using Environment = std::map<std::string, std::string, std::less<>>;
+
+// Thrown while reading a configuration, and never out of it.
+class ConfigError : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct YamlValue {
+  enum class Type : uint8_t { kNull, kText, kList, kMapping };
+  Type type = Type::kNull;
+  int line = 0;
+  std::string text;
+  std::vector<const YamlValue*> children;  // A mapping's keys and values alternate.
+};
+
+// A parsed YAML file. Aliases share the value that they name.
+class Document {
+ public:
+  Document(std::string file, std::string_view text, const Environment& environment);
+
+  // "file:line", or the name alone for what has no lines.
+  [[nodiscard]] std::string Place(int line) const;
+  [[noreturn]] void Fail(int line, std::string_view cause) const;
+
+  // Reading is metered, because a few aliases can stand for billions of values.
+  void Charge(const YamlValue& value);
+
+  // Adds a value that is not in the file.
+  YamlValue& Add(YamlValue value) { return values_.emplace_back(std::move(value)); }
+
+  [[nodiscard]] const YamlValue& root() const { return *root_; }
+  [[nodiscard]] const std::string& file() const { return file_; }
+  [[nodiscard]] const Environment& environment() const { return environment_; }
+
+ private:
+  std::string file_;
+  const Environment& environment_;
+  std::deque<YamlValue> values_;
+  const YamlValue* root_ = nullptr;
+  size_t bytes_read_ = 0;
+};
+
+}  // namespace heartwatch

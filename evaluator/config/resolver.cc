@@ -1,0 +1,101 @@
+#include "evaluator/config/resolver.h"
+
+#include "evaluator/config/agent_keys.h"
+#include "evaluator/policy/heartbeat.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr std::string_view kBuiltIn = "built-in";
+constexpr size_t kMaxShared = 100'000;
+
+Layer KindLayer(std::string_view origin, Kind kind) {
+  return {std::string(origin), {{"kind", [kind](Settings& to) { to.kind = kind; }, ""}}};
+}
+
+// Whether assigning `key` also decides `other`.
+bool Decides(std::string_view key, std::string_view other) {
+  constexpr std::array<std::string_view, 4> kTiming{"threshold", "interval", "cron", "grace"};
+  if (key == other) return true;
+  return Contains(kTiming, key) && Contains(kTiming, other) &&
+         (key != "grace" || other == "threshold");
+}
+
+}  // namespace
+
+std::vector<const Layer*> Resolver::LayersFor(const std::string& id, bool job) const {
+  static const Layer kPresence = KindLayer("built-in (human-*)", Kind::kPresence);
+  static const Layer kKnownWorker = KindLayer("built-in (scale-to-zero list)", Kind::kScaleToZero);
+  static const Layer kListedWorker =
+      KindLayer("environment (AGENT_SCALE_TO_ZERO_IDS)", Kind::kScaleToZero);
+  static const Layer kDaily{"built-in (jobs)",
+                            {{"interval", [](Settings& to) { to.interval = 24h; }, ""}}};
+
+  const Config& config = *config_;
+  const auto declared = config.declared.find(id);
+  std::vector<const Layer*> layers;
+  if (job) layers.push_back(&kDaily);
+  if (id.starts_with("human-") && declared == config.declared.end()) layers.push_back(&kPresence);
+  if (Contains(config.built_in_scale_to_zero, id)) layers.push_back(&kKnownWorker);
+  layers.push_back(&config.defaults);
+  for (const Layer& layer : config.environment) layers.push_back(&layer);
+  if (Contains(config.scale_to_zero, id)) layers.push_back(&kListedWorker);
+  for (const int64_t index : config.match_globs.Match(id)) {
+    layers.push_back(&config.matches[static_cast<size_t>(index)]);
+  }
+  if (declared != config.declared.end()) layers.push_back(&declared->second);
+  return layers;
+}
+
+std::shared_ptr<const Settings> Resolver::SelfSettings() const {
+  auto settings = std::make_shared<Settings>();
+  settings->declared = true;
+  settings->interval = config_->self.interval * 2;
+  settings->grace = config_->self.interval * 3;
+  settings->escalation = config_->self.escalation;
+  settings->hint = settings->crashloop_hint = "Check heartwatch's own log and its data directory.";
+  return settings;
+}
+
+std::shared_ptr<const Settings> Resolver::SettingsFor(const std::string& id, bool job) {
+  if (id == kSelfId) return SelfSettings();
+  if (shared_.size() == kMaxShared) shared_.clear();
+  const auto [entry, fresh] = shared_.try_emplace(
+      Key{LayersFor(id, job), config_->TenantsOf(id), config_->maintenance_globs.Match(id)});
+  if (!fresh) return entry->second;
+
+  const auto& [layers, tenants, windows] = entry->first;
+  auto settings = std::make_shared<Settings>();
+  settings->declared = config_->declared.contains(id);
+  settings->escalation = config_->default_escalation;
+  settings->tenants = tenants;
+  for (const int64_t index : windows) {
+    settings->maintenance.push_back(config_->maintenance[static_cast<size_t>(index)]);
+  }
+  for (const Layer* layer : layers) {
+    for (const Assignment& assignment : layer->assignments) assignment.apply(*settings);
+  }
+  return entry->second = std::move(settings);
+}
+
+std::vector<Resolver::Explanation> Resolver::Explain(const std::string& id) {
+  const std::shared_ptr<const Settings> settings = SettingsFor(id, false);
+  const std::vector<const Layer*> layers =
+      id == kSelfId ? std::vector<const Layer*>() : LayersFor(id, false);
+  std::vector<Explanation> rows;
+  for (const AgentKey& key : AgentKeys()) {
+    Explanation row{key.name, key.show(*settings), std::string(kBuiltIn)};
+    for (const Layer* layer : layers) {
+      for (const Assignment& assignment : layer->assignments) {
+        if (!Decides(assignment.key, key.name)) continue;
+        row.origin = layer->origin;
+        if (key.name.ends_with("_command")) row.value = OneLine(assignment.written);
+      }
+    }
+    if (!row.value.empty()) rows.push_back(std::move(row));
+  }
+  if (config_->agent_keys.contains(id)) rows.push_back({"key", "[secret]", layers.back()->origin});
+  return rows;
+}
+
+}  // namespace heartwatch
