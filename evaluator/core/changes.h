@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "evaluator/fleet/fleet.h"
+#include "evaluator/incidents/incident.h"
+#include "evaluator/incidents/silences.h"
+#include "evaluator/outbox/notification.h"
+
+namespace heartwatch {
+
+// How far the last run got.
+struct Bookmark {
+  std::optional<Time> listening_at;  // None in a new store.
+  bool running = false;              // Still true after an unclean exit.
+  int64_t last_event = 0;
+  int64_t last_notification = 0;
+  int64_t last_silence = 0;
+};
+
+// The version of a packet file that was last read, so that it is never read as new again.
+struct SpoolRow {
+  std::string path;
+  std::string stamp;  // Empty once the file is gone.
+};
+
+// What one transaction writes. Loading a store gives the same shape, with all that is still open.
+struct Changes {
+  Batch batch = 0;
+  Bookmark bookmark;
+  std::optional<std::vector<Gap>> gaps;
+  std::vector<AgentRow> agents;
+  std::vector<AgentTimes> times;
+  std::vector<Event> events;
+  std::vector<IncidentRow> incidents;
+  std::vector<NotificationRow> notifications;
+  std::vector<SilenceRow> silences;
+  std::vector<SpoolRow> spool;
+};
+
+}  // namespace heartwatch

@@ -1,0 +1,236 @@
+#include "evaluator/core/core.h"
+
+#include <fmt/core.h>
+
+#include "evaluator/incidents/escalation.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr Duration kLatestTick = Core::kTick + 2s;
+
+// Less than this is waited out, which saves rewriting every record for a small correction.
+constexpr Duration kSmallestStepBack = 1s;
+
+absl::Status NoSuchAgent() { return absl::NotFoundError("no such agent"); }
+
+}  // namespace
+
+Core::Core(std::shared_ptr<const Config> config, Changes stored, Time now, Listeners listeners)
+    : listeners_(std::move(listeners)),
+      observed_(now),
+      gaps_(stored.gaps.value_or(std::vector<Gap>()), config->startup_grace),
+      journal_(stored.bookmark.last_event, listeners_.on_event),
+      fleet_(gaps_),
+      silences_(stored.silences, stored.bookmark.last_silence),
+      outbox_(stored.bookmark.last_notification),
+      incidents_(fleet_, silences_, Pager(config_, fleet_, gaps_, outbox_),
+                 Commands(gaps_, journal_)) {
+  config_ = config;
+  fleet_.Restore(std::move(stored.agents), config);
+  incidents_.Restore(std::move(stored.incidents));
+  for (const NotificationRow& row : stored.notifications) {
+    auto notification = std::make_shared<Notification>(*row.notification);
+    notification->settings = fleet_.SettingsFor(notification->event.agent);
+    outbox_.Restore(std::move(notification), now);
+  }
+  if (const std::optional<Time> stopped = stored.bookmark.listening_at) {
+    if (*stopped > now) MoveBack(*stopped - now, now);
+    // However quick the restart, it may have lost heartbeats that were not yet stored.
+    NotListening(std::min(*stopped, now - 1ms), now);
+  }
+  Reconfigure(std::move(config), now);
+}
+
+void Core::Reconfigure(std::shared_ptr<const Config> config, Time now) {
+  config_ = std::move(config);
+  gaps_.set_startup_grace(config_->startup_grace);
+  outbox_.Configure(*config_);
+  for (const std::string& id : fleet_.Configure(config_, now)) {
+    Retire(*fleet_.Find(id), "removed from the configuration", now);
+  }
+  incidents_.Reconsider(now);
+}
+
+Time Core::Observe(Time wall) {
+  if (wall - observed_ > kLatestTick) {
+    NotListening(observed_, wall);
+  } else if (observed_ - wall >= kSmallestStepBack) {
+    MoveBack(observed_ - wall, wall);
+  } else {
+    wall = std::max(wall, observed_);
+  }
+  return observed_ = wall;
+}
+
+void Core::NotListening(Time began, Time ended) {
+  gaps_.Add(began, ended);
+  gaps_changed_ = true;
+  outbox_.Shift(ended - began);
+}
+
+void Core::MoveBack(Duration step, Time now) {
+  gaps_.MoveBack(step);
+  gaps_changed_ = true;
+  fleet_.MoveBack(step, now);
+  silences_.MoveBack(step);
+  incidents_.MoveBack(step, now);
+  outbox_.Shift(-step);
+}
+
+absl::StatusOr<Core::Receipt> Core::Report(const Heartbeat& beat, Time now) {
+  const std::optional<Fleet::Reported> reported = fleet_.Report(beat, batch_, now);
+  if (!reported) {
+    return absl::ResourceExhaustedError(
+        fmt::format("agent_id: no room for another agent: max_agents is {}", config_->max_agents));
+  }
+  if (listeners_.on_remark) {
+    if (reported->degraded) listeners_.on_remark(*reported->agent, "reports that it is degraded");
+    if (reported->drifted) listeners_.on_remark(*reported->agent, "shows version drift");
+  }
+  Announce(*reported, now);
+  return Receipt{reported->created, reported->must_store};
+}
+
+void Core::Announce(const Fleet::Judged& judged, Time now) {
+  const Agent& agent = *judged.agent;
+  if (agent.IsDown() == judged.held_before.Any()) return;
+  Event event;
+  event.type = agent.IsDown() ? EventType::kDown : EventType::kRecovered;
+  event.at = now;
+  event.agent = agent.id;
+  event.reason = *(agent.IsDown() ? agent.holding : judged.held_before).First();
+  event.last_heartbeat = agent.heard_at;
+  event.silent_for = now - agent.SilentSince();
+  if (agent.IsDown()) {
+    incidents_.OnDown(journal_.Record(std::move(event)), now);
+  } else {
+    incidents_.OnRecovered(journal_.Record(std::move(event)), now);
+  }
+}
+
+absl::Status Core::Acknowledge(const std::string& id, std::string by, Time now) {
+  const Agent* agent = fleet_.Find(id);
+  if (agent == nullptr) return NoSuchAgent();
+  if (incidents_.OfAgent(id) == nullptr)
+    return absl::FailedPreconditionError("the agent is not down");
+  if (!IsAcknowledged(*agent, now)) {
+    incidents_.OnAcknowledged(journal_.Record(EventType::kAcknowledged, id, now, std::move(by)),
+                              now);
+  }
+  return absl::OkStatus();
+}
+
+bool Core::IsAcknowledged(const Agent& agent, Time now) const {
+  const Incident* incident = incidents_.OfAgent(agent.id);
+  return incident != nullptr && incident->acknowledged_until > now;
+}
+
+absl::Status Core::Archive(const std::string& id, Time now) {
+  const Agent* agent = fleet_.Find(id);
+  if (agent == nullptr) return NoSuchAgent();
+  if (agent->declared) {
+    return absl::FailedPreconditionError(
+        "a declared agent cannot be archived: remove it from the configuration");
+  }
+  Retire(*agent, "on request", now);
+  return absl::OkStatus();
+}
+
+void Core::ArchiveIfDue(const Agent* agent, Time now) {
+  if (agent == nullptr || now < ArchiveAt(*agent, gaps_)) return;
+  const Incident* incident = incidents_.OfAgent(agent->id);
+  if (incident == nullptr || EscalationIsOver(*incident)) Retire(*agent, "by archive_after", now);
+}
+
+void Core::Retire(const Agent& agent, std::string why, Time now) {
+  incidents_.OnArchived(journal_.Record(EventType::kArchived, agent.id, now, std::move(why)), now);
+  fleet_.Remove(agent);
+}
+
+absl::StatusOr<Silence> Core::AddSilence(Silence silence, Duration length, Time now) {
+  if (silences_.all().size() >= Silences::kMost) {
+    return absl::FailedPreconditionError(
+        fmt::format("there are already {} silences, which is the limit", Silences::kMost));
+  }
+  silence.created_at = now;
+  silence.until = now + length;
+  return silences_.Add(std::move(silence));
+}
+
+absl::Status Core::RemoveSilence(int64_t id, Time now) {
+  const auto found = silences_.all().find(id);
+  if (found == silences_.all().end()) return absl::NotFoundError("no such silence");
+  incidents_.Wake(found->second.match, now);
+  silences_.Remove(id);
+  return absl::OkStatus();
+}
+
+Time Core::NextTimer() const {
+  return std::min({fleet_.NextTimer(), incidents_.NextTimer(), silences_.NextTimer()});
+}
+
+// Agents come first, so that a step is never fired for one that has recovered by now.
+void Core::FireTimers(Time now, size_t most) {
+  for (size_t fired = 0; fired < most && NextTimer() <= now; ++fired) {
+    if (const Time due = fleet_.NextTimer(); due <= now) {
+      const Fleet::Judged judged = fleet_.FireTimer(now);
+      if (listeners_.on_detection && judged.agent->IsDown() && !judged.held_before.Any()) {
+        listeners_.on_detection(now - due);
+      }
+      Announce(judged, now);
+      ArchiveIfDue(judged.agent, now);
+    } else if (incidents_.NextTimer() <= now) {
+      ArchiveIfDue(fleet_.Find(incidents_.FireTimer(now)), now);
+    } else {
+      silences_.FireTimer();
+    }
+  }
+}
+
+std::vector<Delivery> Core::TakeDeliveries(Time now) {
+  std::vector<Delivery> deliveries;
+  for (Delivery& delivery : outbox_.Take(now)) {
+    if (delivery.receiver) {
+      deliveries.push_back(std::move(delivery));
+    } else {
+      FinishDelivery(delivery, {Result::kRefused, "the receiver is no longer configured", {}, ""},
+                     now);
+    }
+  }
+  return deliveries;
+}
+
+void Core::FinishDelivery(const Delivery& delivery, const Outcome& outcome, Time now) {
+  outbox_.Finish(delivery, outcome, now);
+  incidents_.OnOutcome(delivery, outcome, now);
+}
+
+void Core::MarkSpoolFile(const std::string& path, std::string stamp) {
+  spool_changes_[path] = std::move(stamp);
+}
+
+bool Core::HasUrgentChanges() const {
+  return gaps_changed_ || fleet_.HasChanges() || journal_.HasChanges() || outbox_.HasChanges() ||
+         incidents_.HasChanges() || silences_.HasChanges();
+}
+
+Changes Core::TakeChanges(Time now, bool with_times) {
+  Changes changes;
+  changes.batch = batch_++;
+  changes.bookmark = {now, true, journal_.last_id(), outbox_.last_id(), silences_.last_id()};
+  if (std::exchange(gaps_changed_, false)) changes.gaps = gaps_.all();
+  changes.agents = fleet_.TakeChanges();
+  changes.events = journal_.TakeChanges();
+  changes.incidents = incidents_.TakeChanges();
+  changes.notifications = outbox_.TakeChanges();
+  changes.silences = silences_.TakeChanges();
+  // A file must not be stored as read before its heartbeat is, nor much later.
+  if (with_times || !spool_changes_.empty()) changes.times = fleet_.TakeTimes();
+  for (auto& [path, stamp] : std::exchange(spool_changes_, {})) {
+    changes.spool.push_back({path, std::move(stamp)});
+  }
+  return changes;
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "evaluator/core/changes.h"
+#include "evaluator/fleet/journal.h"
+#include "evaluator/incidents/incidents.h"
+
+namespace heartwatch {
+
+// Every decision that heartwatch makes. It owns no clock, thread, socket or file, so the same
+// inputs always give the same outputs: `serve`, `simulate` and the fault simulation all drive it.
+//
+// A driver passes in reports, commands and the time; fires the timers when NextTimer comes; sends
+// what TakeDeliveries gives it; and stores what TakeChanges gives it. Not thread-safe.
+class Core {
+ public:
+  // A driver that uses Observe must call it at least this often.
+  static constexpr Duration kTick = 500ms;
+
+  // Called as things happen. They must be quick, and must not call back into the core.
+  struct Listeners {
+    std::function<void(const Event&)> on_event;
+    std::function<void(const Agent&, std::string_view remark)> on_remark;
+    std::function<void(Duration lag)> on_detection;
+  };
+
+  // No timer fires in here, so that spools can be read first.
+  Core(std::shared_ptr<const Config> config, Changes stored, Time now, Listeners listeners = {});
+  Core(const Core&) = delete;
+  Core& operator=(const Core&) = delete;
+
+  void Reconfigure(std::shared_ptr<const Config> config, Time now);
+
+  // Takes a reading of the wall clock and gives the `now` for the other methods. A jump forward is
+  // a gap; after a step back, everything that is being timed keeps its age.
+  Time Observe(Time wall);
+  void NotListening(Time began, Time ended);
+
+  struct Receipt {
+    bool created = false;
+    Batch must_store = 0;  // The heartbeat may be acknowledged once this is stored.
+  };
+  absl::StatusOr<Receipt> Report(const Heartbeat& beat, Time now);
+
+  // `by` goes into the event. Acknowledging twice changes nothing.
+  absl::Status Acknowledge(const std::string& id, std::string by, Time now);
+  absl::Status Archive(const std::string& id, Time now);
+  absl::StatusOr<Silence> AddSilence(Silence silence, Duration length, Time now);
+  absl::Status RemoveSilence(int64_t id, Time now);
+
+  [[nodiscard]] bool IsAcknowledged(const Agent& agent, Time now) const;
+  [[nodiscard]] bool IsSilenced(const Agent& agent, Time now) const {
+    return silences_.CoveredUntil(agent, now).has_value();
+  }
+
+  [[nodiscard]] Time NextTimer() const;
+
+  // Fires up to `most` of the timers that are due, earliest first.
+  void FireTimers(Time now, size_t most = SIZE_MAX);
+
+  [[nodiscard]] Time NextDelivery() const { return outbox_.NextSend(); }
+  std::vector<Delivery> TakeDeliveries(Time now);
+  void FinishDelivery(const Delivery& delivery, const Outcome& outcome, Time now);
+
+  [[nodiscard]] bool HasCommand() const { return incidents_.HasCommand(); }
+  std::optional<Command> TakeCommand(Time now) { return incidents_.TakeCommand(now); }
+  void FinishCommand(const Command& command, const CommandResult& result, Time now) {
+    incidents_.FinishCommand(command, result, now);
+  }
+
+  // Notes which version of a packet file has been read. It is stored with that file's heartbeat.
+  void MarkSpoolFile(const std::string& path, std::string stamp);
+
+  // Whether anything should be stored now, rather than within the second.
+  [[nodiscard]] bool HasUrgentChanges() const;
+
+  // One consistent batch. The driver keeps writing it until that succeeds, then calls Stored.
+  Changes TakeChanges(Time now, bool with_times = true);
+  void Stored(const Changes& changes) { outbox_.StoredThrough(changes.bookmark.last_notification); }
+
+  // The batch after which everything so far is stored, apart from routine heartbeats.
+  [[nodiscard]] Batch LatestBatch() const { return HasUrgentChanges() ? batch_ : batch_ - 1; }
+
+  [[nodiscard]] const std::shared_ptr<const Config>& config() const { return config_; }
+  [[nodiscard]] const Fleet& fleet() const { return fleet_; }
+  [[nodiscard]] const Gaps& gaps() const { return gaps_; }
+  [[nodiscard]] const Incidents& incidents() const { return incidents_; }
+  [[nodiscard]] const Silences& silences() const { return silences_; }
+  [[nodiscard]] const Outbox& outbox() const { return outbox_; }
+
+ private:
+  void Announce(const Fleet::Judged& judged, Time now);
+  void ArchiveIfDue(const Agent* agent, Time now);
+  void Retire(const Agent& agent, std::string why, Time now);
+  void MoveBack(Duration step, Time now);
+
+  std::shared_ptr<const Config> config_;
+  Listeners listeners_;
+  Time observed_;
+  Batch batch_ = 1;
+  Gaps gaps_;
+  bool gaps_changed_ = false;
+  std::map<std::string, std::string> spool_changes_;
+
+  Journal journal_;
+  Fleet fleet_;
+  Silences silences_;
+  Outbox outbox_;
+  Incidents incidents_;
+};
+
+}  // namespace heartwatch

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "evaluator/policy/settings.h"
+
+namespace heartwatch {
+
+enum class EventType : uint8_t { kDown, kRecovered, kAcknowledged, kArchived, kStopCommand };
+constexpr auto NamesOf(EventType) {
+  return Names("AGENT_DOWN", "AGENT_RECOVERED", "AGENT_ACKNOWLEDGED", "AGENT_ARCHIVED",
+               "AGENT_STOP_COMMAND");
+}
+
+struct Event {
+  int64_t id = 0;
+  EventType type = EventType::kDown;
+  Time at;
+  std::string agent;
+
+  // For AGENT_DOWN; the first two also for AGENT_RECOVERED, where the reason is the one that ended.
+  Reason reason = Reason::kHeartbeatStale;
+  std::optional<Time> last_heartbeat;
+  Duration silent_for{};
+
+  std::string result;  // Of a stop command: "ran", "failed" or "skipped".
+  std::string detail;
+};
+
+// Its public form, as one line.
+std::string EventJson(const Event& event);
+
+}  // namespace heartwatch

@@ -1,0 +1,208 @@
+#include "evaluator/fleet/fleet.h"
+
+#include "evaluator/policy/absorb.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr size_t kDownsKept = 3;
+
+bool IsRunReport(const Heartbeat& beat) {
+  return beat.type == BeatType::kRunStarted || beat.type == BeatType::kRunFinished ||
+         beat.output_only;
+}
+
+void NoteDown(Agent& agent, Time now) {
+  if (agent.downs.size() == kDownsKept) agent.downs.erase(agent.downs.begin());
+  agent.downs.push_back(now);
+}
+
+}  // namespace
+
+void Fleet::Restore(std::vector<AgentRow> rows, const std::shared_ptr<const Config>& config) {
+  resolver_.emplace(config);
+  by_id_.reserve(rows.size());
+  if (!rows.empty()) records_.resize(std::ranges::max_element(rows, {}, &AgentRow::slot)->slot + 1);
+  for (AgentRow& row : rows) {
+    records_[row.slot].agent = std::move(row.agent);
+    Index(row.slot);
+  }
+  for (auto slot = static_cast<Slot>(records_.size()); slot-- > 0;) {
+    if (!records_[slot].agent) free_.push_back(slot);
+  }
+}
+
+std::vector<std::string> Fleet::Configure(const std::shared_ptr<const Config>& config, Time now) {
+  resolver_.emplace(config);
+  capacity_ = static_cast<size_t>(config->max_agents);
+  for (const auto& [id, layer] : config->declared) {
+    if (!by_id_.contains(id)) Add(id, false, now);
+  }
+  std::vector<std::string> dropped;
+  for (Slot slot = 0; slot < records_.size(); ++slot) {
+    if (!records_[slot].agent) continue;
+    Agent& agent = *records_[slot].agent;
+    agent.settings = resolver_->SettingsFor(agent.id, agent.job);
+    if (agent.declared && !agent.settings->declared) dropped.push_back(agent.id);
+    if (agent.declared != agent.settings->declared) MarkChanged(slot);
+    agent.declared = agent.settings->declared;
+    Review(slot, now);
+  }
+  return dropped;
+}
+
+std::optional<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch, Time now) {
+  const auto known = by_id_.find(beat.agent_id);
+  const bool created = known == by_id_.end();
+  if (created && beat.agent_id != kSelfId && size() - by_id_.count(kSelfId) >= capacity_) {
+    return std::nullopt;
+  }
+  const Slot slot = created ? Add(beat.agent_id, IsRunReport(beat), now) : known->second;
+  Record& record = records_[slot];
+  Agent& agent = *record.agent;
+  const std::optional<Time> heard_before = agent.heard_at;
+  if (!heard_before && !agent.job && IsRunReport(beat)) {
+    agent.job = true;
+    agent.settings = resolver_->SettingsFor(agent.id, true);
+  }
+
+  const Reasons held_before = agent.holding;
+  const bool was_degraded = agent.status == Health::kDegraded;
+  const bool had_drifted = agent.HasDrifted();
+  const bool changed = Absorb(agent, beat, now);
+  Settle(slot, now);
+  if (!held_before.Any() && agent.IsDown()) NoteDown(agent, now);
+
+  if (changed || held_before.Any() || !MayStoreLater(agent, heard_before)) MarkChanged(slot);
+  if (record.changed) {
+    record.must_store = batch;
+  } else if (!std::exchange(record.times_moved, true)) {
+    times_moved_.push_back(slot);
+  }
+  return Reported{{&agent, held_before},
+                  created,
+                  !was_degraded && agent.status == Health::kDegraded,
+                  !had_drifted && agent.HasDrifted(),
+                  record.must_store};
+}
+
+// Losing such a heartbeat in a crash changes no decision: the gap that follows earns the agent its
+// whole threshold again. heartwatch's own beat is there to test the store, so it never waits.
+bool Fleet::MayStoreLater(const Agent& agent, std::optional<Time> heard_before) const {
+  return heard_before && !gaps_.AnyAfter(*heard_before) && agent.status == Health::kHealthy &&
+         !agent.settings->cron && agent.deadline - agent.SilentSince() <= gaps_.startup_grace() &&
+         agent.id != kSelfId;
+}
+
+Fleet::Judged Fleet::FireTimer(Time now) {
+  const auto slot = static_cast<Slot>(timers_.NextKey());
+  Agent& agent = *records_[slot].agent;
+  const Reasons held_before = agent.holding;
+  timers_.Set(slot, records_[slot].timer, kNever);
+  Settle(slot, now);
+  if (!held_before.Any() && agent.IsDown()) NoteDown(agent, now);
+  return {&agent, held_before};
+}
+
+void Fleet::Settle(Slot slot, Time now) {
+  Record& record = records_[slot];
+  Agent& agent = *record.agent;
+  const Verdict verdict = Judge(agent, gaps_, now);
+  if (verdict.holding != agent.holding) MarkChanged(slot);
+  agent.holding = verdict.holding;
+
+  // A timer that is now too early stays, and the agent is judged again when it fires.
+  const Time archive = ArchiveAt(agent, gaps_);
+  const Time next = std::min(verdict.changes_at, archive > now ? archive : kNever);
+  if (next < record.timer) timers_.Set(slot, record.timer, next);
+}
+
+void Fleet::Review(Slot slot, Time now) {
+  Record& record = records_[slot];
+  Agent& agent = *record.agent;
+  Reschedule(agent);
+  const Verdict verdict = Judge(agent, gaps_, now);
+  const Time next = std::min(verdict.changes_at, std::max(now, ArchiveAt(agent, gaps_)));
+  timers_.Set(slot, record.timer, verdict.holding == agent.holding ? next : now);
+}
+
+Slot Fleet::Add(const std::string& id, bool job, Time now) {
+  if (free_.empty()) {
+    free_.push_back(static_cast<Slot>(records_.size()));
+    records_.emplace_back();
+  }
+  const Slot slot = free_.back();
+  free_.pop_back();
+  Agent& agent = *(records_[slot].agent = std::make_unique<Agent>());
+  agent.id = id;
+  agent.job = job;
+  agent.known_since = agent.progress_at = now;
+  agent.settings = resolver_->SettingsFor(id, job);
+  agent.declared = agent.settings->declared;
+  Reschedule(agent);
+  Index(slot);
+  MarkChanged(slot);
+  return slot;
+}
+
+void Fleet::Index(Slot slot) {
+  const Agent& agent = *records_[slot].agent;
+  by_id_.emplace(agent.id, slot);
+  in_order_.emplace(agent.id, &agent);
+}
+
+void Fleet::Remove(const Agent& agent) {
+  const Slot slot = by_id_.extract(agent.id).mapped();
+  in_order_.erase(agent.id);
+  timers_.Set(slot, records_[slot].timer, kNever);
+  records_[slot].agent.reset();
+  free_.push_back(slot);
+  MarkChanged(slot);
+}
+
+void Fleet::MoveBack(Duration step, Time now) {
+  for (Slot slot = 0; slot < records_.size(); ++slot) {
+    if (!records_[slot].agent) continue;
+    heartwatch::MoveBack(*records_[slot].agent, step);
+    MarkChanged(slot);
+    if (records_[slot].agent->settings) Review(slot, now);
+  }
+}
+
+const Agent* Fleet::Find(std::string_view id) const {
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? nullptr : records_[found->second].agent.get();
+}
+
+std::shared_ptr<const Settings> Fleet::SettingsFor(const std::string& id) {
+  return resolver_->SettingsFor(id, false);
+}
+
+void Fleet::MarkChanged(Slot slot) {
+  if (!std::exchange(records_[slot].changed, true)) changed_.push_back(slot);
+}
+
+std::vector<AgentRow> Fleet::TakeChanges() {
+  std::vector<AgentRow> rows;
+  rows.reserve(changed_.size());
+  for (const Slot slot : std::exchange(changed_, {})) {
+    Record& record = records_[slot];
+    record.changed = false;
+    rows.push_back({slot, record.agent ? std::make_unique<Agent>(*record.agent) : nullptr});
+  }
+  return rows;
+}
+
+std::vector<AgentTimes> Fleet::TakeTimes() {
+  std::vector<AgentTimes> rows;
+  rows.reserve(times_moved_.size());
+  for (const Slot slot : std::exchange(times_moved_, {})) {
+    records_[slot].times_moved = false;
+    if (const Agent* agent = records_[slot].agent.get()) {
+      rows.push_back({slot, agent->heard_at, agent->last_success, agent->progress_at});
+    }
+  }
+  return rows;
+}
+
+}  // namespace heartwatch

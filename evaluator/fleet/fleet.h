@@ -1,0 +1,118 @@
+#pragma once
+
+#include <absl/container/btree_map.h>
+#include <absl/container/flat_hash_map.h>
+
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "evaluator/base/timer_queue.h"
+#include "evaluator/config/resolver.h"
+#include "evaluator/policy/verdict.h"
+
+namespace heartwatch {
+
+// An agent's place in the fleet, and its row in the store. Reused once the agent is archived.
+using Slot = uint32_t;
+
+// Counts the store's transactions.
+using Batch = int64_t;
+
+struct AgentRow {
+  Slot slot = 0;
+  std::unique_ptr<Agent> agent;  // None if it was archived.
+};
+
+// What a routine heartbeat changes.
+struct AgentTimes {
+  Slot slot = 0;
+  std::optional<Time> heard_at;
+  std::optional<Time> last_success;
+  Time progress_at;
+};
+
+// The agents' records and timers. A heartbeat costs the same whatever their number.
+class Fleet {
+ public:
+  // The outcome of judging an agent.
+  struct Judged {
+    const Agent* agent;
+    Reasons held_before;
+  };
+
+  explicit Fleet(const Gaps& gaps) : gaps_(gaps) {}
+
+  // Configure must follow.
+  void Restore(std::vector<AgentRow> rows, const std::shared_ptr<const Config>& config);
+
+  // Gives every agent its settings and adds the declared ones. What that changes is left to the
+  // timers. Returns the ids that are declared no more.
+  std::vector<std::string> Configure(const std::shared_ptr<const Config>& config, Time now);
+
+  struct Reported : Judged {
+    bool created;
+    bool degraded;     // It has just become so.
+    bool drifted;      // Likewise.
+    Batch must_store;  // The heartbeat is safe once this is stored.
+  };
+
+  // `batch` is the one that will take what changes now. Refuses a new agent if the fleet is full.
+  std::optional<Reported> Report(const Heartbeat& beat, Batch batch, Time now);
+
+  [[nodiscard]] Time NextTimer() const { return timers_.Next(); }
+  Judged FireTimer(Time now);
+
+  void Remove(const Agent& agent);
+  void MoveBack(Duration step, Time now);
+
+  [[nodiscard]] const Agent* Find(std::string_view id) const;
+  [[nodiscard]] std::shared_ptr<const Settings> SettingsFor(const std::string& id);
+  [[nodiscard]] size_t size() const { return by_id_.size(); }
+
+  // Visits agents in order of id, from the first after `after`, while `visit` returns true.
+  // Returns whether it reached the end.
+  template <class Visit>
+  bool Scan(std::string_view after, Visit visit) const {
+    for (auto entry = in_order_.upper_bound(after); entry != in_order_.end(); ++entry) {
+      if (!visit(*entry->second)) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool HasChanges() const { return !changed_.empty(); }
+  std::vector<AgentRow> TakeChanges();
+  std::vector<AgentTimes> TakeTimes();
+
+ private:
+  struct Record {
+    std::unique_ptr<Agent> agent;
+    Time timer = kNever;
+    Batch must_store = 0;
+    bool changed = false;
+    bool times_moved = false;
+  };
+
+  Slot Add(const std::string& id, bool job, Time now);
+  void Index(Slot slot);
+  void Review(Slot slot, Time now);
+  void Settle(Slot slot, Time now);
+  [[nodiscard]] bool MayStoreLater(const Agent& agent, std::optional<Time> heard_before) const;
+  void MarkChanged(Slot slot);
+
+  const Gaps& gaps_;
+  std::optional<Resolver> resolver_;
+  size_t capacity_ = 0;
+
+  std::vector<Record> records_;
+  std::vector<Slot> free_;
+  absl::flat_hash_map<std::string_view, Slot, StringHash, std::equal_to<>> by_id_;
+  absl::btree_map<std::string_view, const Agent*> in_order_;
+  TimerQueue timers_;
+
+  std::vector<Slot> changed_;
+  std::vector<Slot> times_moved_;
+};
+
+}  // namespace heartwatch

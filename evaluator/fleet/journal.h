@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "evaluator/fleet/event.h"
+
+namespace heartwatch {
+
+// Numbers events, and keeps them until the store takes them.
+class Journal {
+ public:
+  Journal(int64_t last_id, std::function<void(const Event&)> on_event)
+      : last_id_(last_id), on_event_(std::move(on_event)) {}
+
+  Event Record(Event event) {
+    event.id = ++last_id_;
+    if (unstored_.size() < kMaxUnstored) unstored_.push_back(event);
+    if (on_event_) on_event_(event);
+    return event;
+  }
+
+  Event Record(EventType type, const std::string& agent, Time now, std::string detail = "",
+               std::string result = "") {
+    Event event;
+    event.type = type;
+    event.at = now;
+    event.agent = agent;
+    event.detail = std::move(detail);
+    event.result = std::move(result);
+    return Record(std::move(event));
+  }
+
+  [[nodiscard]] int64_t last_id() const { return last_id_; }
+  [[nodiscard]] bool HasChanges() const { return !unstored_.empty(); }
+  std::vector<Event> TakeChanges() { return std::exchange(unstored_, {}); }
+
+ private:
+  // Only a disk that has been failing for long gets here. History is then lost, but no page is.
+  static constexpr size_t kMaxUnstored = 2'000'000;
+
+  int64_t last_id_;
+  std::function<void(const Event&)> on_event_;
+  std::vector<Event> unstored_;
+};
+
+}  // namespace heartwatch

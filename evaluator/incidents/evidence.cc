@@ -1,0 +1,54 @@
+#include "evaluator/incidents/evidence.h"
+
+#include "evaluator/policy/verdict.h"
+
+namespace heartwatch {
+
+Evidence GatherEvidence(const Agent& agent, Reason reason, const Gaps& gaps, Time now) {
+  const Settings& settings = *agent.settings;
+  Evidence evidence;
+  evidence.reason = reason;
+  evidence.last_heartbeat = agent.heard_at;
+  evidence.last_success = agent.last_success;
+  evidence.failures = agent.consecutive_failures.value_or(agent.failed_runs);
+  evidence.message = agent.message;
+  evidence.pod = !agent.spooled && !agent.job && !settings.cron && agent.runs.empty() &&
+                 !agent.run_duration && !agent.exit_code;
+  if (settings.include_output) evidence.output = agent.output;
+
+  const auto silent_since = [&](Time since) {
+    evidence.lasted = now - since;
+    evidence.away = gaps.AwaySince(since);
+  };
+  switch (reason) {
+    case Reason::kRunOverdue:
+      if (!agent.runs.empty())
+        silent_since(std::ranges::min(agent.runs, {}, &Run::renewed).renewed);
+      break;
+    case Reason::kHeartbeatStale:
+      silent_since(agent.SilentSince());
+      if (settings.cron) evidence.expected_at = agent.due;
+      break;
+    case Reason::kCrashloop:
+      evidence.restarts = RestartsInWindow(agent, now);
+      evidence.lasted = settings.crashloop_window;
+      break;
+    case Reason::kFailed:
+      if (agent.failed_runs > settings.max_failed_runs) {
+        evidence.failed_runs = agent.failed_runs;
+        evidence.exit_code = agent.exit_code;
+      }
+      break;
+    case Reason::kConsecutiveFailures:
+      break;
+    case Reason::kDegradedTooLong:
+      evidence.lasted = now - agent.degraded_since;
+      break;
+    case Reason::kNoProgress:
+      evidence.lasted = now - agent.progress_at;
+      break;
+  }
+  return evidence;
+}
+
+}  // namespace heartwatch

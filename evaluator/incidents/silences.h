@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "evaluator/base/glob.h"
+#include "evaluator/base/timer_queue.h"
+#include "evaluator/policy/agent.h"
+
+namespace heartwatch {
+
+struct Silence {
+  int64_t id = 0;
+  std::string match;
+  std::string comment;
+  std::string tenant;  // If set, it covers only agents that no other tenant lists.
+  Time created_at;
+  Time until;
+
+  Time timer = kNever;  // Not stored.
+};
+
+struct SilenceRow {
+  int64_t id = 0;
+  std::optional<Silence> silence;  // None once it is over.
+};
+
+// What postpones paging: silences, and the configuration's maintenance windows.
+class Silences {
+ public:
+  static constexpr size_t kMost = 10'000;
+
+  Silences(const std::vector<SilenceRow>& stored, int64_t last_id);
+
+  const Silence& Add(Silence silence);
+  void Remove(int64_t id);
+
+  // When to ask again, if the agent is covered now.
+  [[nodiscard]] std::optional<Time> CoveredUntil(const Agent& agent, Time now) const;
+
+  [[nodiscard]] Time NextTimer() const { return timers_.Next(); }
+  void FireTimer() { Remove(timers_.NextKey()); }
+  void MoveBack(Duration step);
+
+  [[nodiscard]] const std::map<int64_t, Silence>& all() const { return silences_; }
+  [[nodiscard]] int64_t last_id() const { return last_id_; }
+
+  [[nodiscard]] bool HasChanges() const { return !changed_.empty(); }
+  std::vector<SilenceRow> TakeChanges();
+
+ private:
+  Silence& Insert(const Silence& silence);
+
+  std::map<int64_t, Silence> silences_;
+  int64_t last_id_;
+  GlobSet globs_;  // Also holds `removed_` silences that are gone.
+  size_t removed_ = 0;
+  TimerQueue timers_;
+  std::set<int64_t> changed_;
+};
+
+}  // namespace heartwatch

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "evaluator/config/receiver.h"
+#include "evaluator/fleet/event.h"
+#include "evaluator/policy/heartbeat.h"
+
+namespace heartwatch {
+
+enum class Notice : uint8_t {
+  kDown,
+  kEscalation,
+  kReminder,
+  kRecovered,     // Or archived: the event says which.
+  kAcknowledged,  // For PagerDuty.
+  kCancel,        // Stops a Pushover emergency from ringing.
+  kRefresh,       // Keeps an alert alive in Alertmanager. Never stored.
+  kTest,
+};
+constexpr auto NamesOf(Notice) {
+  return Names("down", "escalation", "reminder", "recovered", "acknowledged", "cancel", "refresh",
+               "test");
+}
+
+constexpr bool IsPage(Notice notice) { return notice <= Notice::kReminder; }
+
+// What a message says about its agent, as of when it was queued.
+struct Evidence {
+  Reason reason = Reason::kHeartbeatStale;
+  std::optional<Time> last_heartbeat;
+  std::optional<Time> last_success;
+  std::optional<Time> expected_at;  // The slot that a cron job missed.
+  Duration lasted{};                // How long the reason's condition has held.
+  Duration away{};                  // How much of that heartwatch was not listening.
+  int64_t restarts = 0;
+  int64_t failures = 0;
+  int64_t failed_runs = 0;  // If they are the reason.
+  std::optional<int64_t> exit_code;
+  std::string message;
+  std::string output;
+  bool pod = false;  // Neither a packet file nor a job.
+};
+
+// Something to tell one receiver about one agent. It is put into words only when it is sent.
+struct Notification {
+  int64_t id = 0;
+  std::string receiver;
+  Notice notice = Notice::kDown;
+  Urgency urgency = Urgency::kNormal;
+  Time queued_at;
+
+  int64_t incident = 0;
+  Time since;
+  Labels labels;
+  bool flapping = false;
+
+  Event event;
+  Evidence evidence;
+  std::string logs;
+
+  bool introduced = false;  // The receiver has taken a page of this incident.
+  std::string handle;       // What it gave back then, such as an issue number.
+
+  std::shared_ptr<const Settings> settings;  // Not stored.
+};
+using NotificationPtr = std::shared_ptr<const Notification>;
+
+// One message: a notification, or several as a digest or a batch. Each agent's are in order.
+struct Delivery {
+  std::string lane;
+  std::shared_ptr<const Receiver> receiver;  // None if it has left the configuration.
+  std::vector<NotificationPtr> members;
+  Urgency urgency = Urgency::kNormal;  // The highest of theirs.
+
+  [[nodiscard]] const Notification& first() const { return *members.front(); }
+};
+
+// What a Pushover emergency can later be cancelled by. Empty for any other delivery.
+std::string EmergencyTag(const Delivery& delivery);
+
+// From best to worst.
+enum class Result : uint8_t { kDelivered, kRetry, kRefused };
+constexpr auto NamesOf(Result) { return Names("delivered", "retry", "refused"); }
+
+struct Outcome {
+  Result result = Result::kDelivered;
+  std::string answer;  // For people, with no secret in it.
+  Duration wait{};     // What the service asks for before the next request.
+  std::string handle;
+};
+
+enum class Progress : uint8_t { kQueued, kDelivered, kRefused, kDropped };
+constexpr auto NamesOf(Progress) { return Names("queued", "delivered", "refused", "dropped"); }
+
+// A notification as the store keeps it.
+struct NotificationRow {
+  NotificationPtr notification;
+  Progress progress = Progress::kQueued;
+  std::optional<Time> finished_at;
+  int64_t attempts = 0;
+  std::string answer;
+};
+
+}  // namespace heartwatch

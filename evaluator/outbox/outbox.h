@@ -1,0 +1,56 @@
+#pragma once
+
+#include <absl/container/btree_map.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "evaluator/config/config.h"
+#include "evaluator/outbox/lane.h"
+
+namespace heartwatch {
+
+// What to send next. A notification leaves only when its receiver has taken it or refused it for
+// good, and one receiver never waits for another.
+class Outbox {
+ public:
+  using Lanes = std::map<std::string, Lane, std::less<>>;
+
+  explicit Outbox(int64_t last_id) : last_id_(last_id), stored_(last_id) {}
+
+  void Configure(const Config& config);
+  void Restore(NotificationPtr notification, Time now);
+  void Push(Notification notification, Time now);
+
+  [[nodiscard]] Time NextSend() const;
+
+  // Each delivery must come back through Finish.
+  std::vector<Delivery> Take(Time now);
+  void Finish(const Delivery& delivery, const Outcome& outcome, Time now);
+
+  void Shift(Duration by);
+
+  // Whether the receiver has anything queued about the agent.
+  [[nodiscard]] bool Holds(const std::string& receiver, const std::string& agent) const;
+  [[nodiscard]] bool HoldsPage(const std::string& receiver, const std::string& agent) const;
+
+  // The soonest that the receiver can have gone five minutes without taking a message.
+  [[nodiscard]] Time DeadAt(const std::string& receiver, Time now) const;
+
+  [[nodiscard]] const Lanes& lanes() const { return lanes_; }
+  [[nodiscard]] int64_t last_id() const { return last_id_; }
+
+  [[nodiscard]] bool HasChanges() const { return !changed_.empty(); }
+  std::vector<NotificationRow> TakeChanges();
+  void StoredThrough(int64_t id) { stored_ = id; }
+
+ private:
+  Lanes lanes_;
+  size_t pending_ = 0;
+  int64_t last_id_;
+  int64_t stored_;
+  absl::btree_map<int64_t, NotificationRow> changed_;
+};
+
+}  // namespace heartwatch
