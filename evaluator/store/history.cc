@@ -1,0 +1,62 @@
+#include "evaluator/store/history.h"
+
+#include <fmt/core.h>
+
+#include "evaluator/store/sqlite.h"
+
+namespace heartwatch {
+namespace {
+
+// `select` starts with the id, the agent and the receiver.
+template <class Item, class Read>
+absl::StatusOr<HistoryPage<Item>> ReadPage(const std::string& path, std::string_view select,
+                                           const HistoryQuery& query, Read read) {
+  const std::string sql =
+      fmt::format("{} WHERE id {} ?1 AND {} ORDER BY id {}", select, query.newest_first ? "<" : ">",
+                  query.agent.empty() ? "?2 = ''" : "agent = ?2", query.newest_first ? "DESC" : "");
+  try {
+    Database database(path, Database::Mode::kReadOnly);
+    Statement rows = database.Prepare(sql.c_str());
+    rows.With(query.after.value_or(query.newest_first ? INT64_MAX : 0), query.agent);
+    HistoryPage<Item> page;
+    for (int64_t last = 0; !page.next && rows.Step();) {
+      if (query.visible && !query.visible(std::string(rows.Text(1)), rows.Text(2))) continue;
+      if (page.items.size() == query.limit) {
+        page.next = last;
+      } else {
+        page.items.push_back(read(rows));
+        last = rows.Integer(0);
+      }
+    }
+    return page;
+  } catch (const StoreError& error) {
+    return absl::UnavailableError(fmt::format("the store cannot be read: {}", error.what()));
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<HistoryPage<std::string>> ReadEvents(const std::string& path,
+                                                    const HistoryQuery& query) {
+  return ReadPage<std::string>(path, "SELECT id, agent, '', json FROM events", query,
+                               [](const Statement& row) { return std::string(row.Text(3)); });
+}
+
+absl::StatusOr<HistoryPage<PastNotification>> ReadNotifications(const std::string& path,
+                                                                const HistoryQuery& query) {
+  const std::string select = fmt::format(
+      "SELECT id, agent, receiver, at, notice, urgency, event, progress, finished_at, attempts, "
+      "answer FROM {}notifications{}",
+      query.queued_only ? "outbox CROSS JOIN " : "", query.queued_only ? " USING (id)" : "");
+  return ReadPage<PastNotification>(path, select, query, [](const Statement& row) {
+    const auto text = [&](int column) { return std::string(row.Text(column)); };
+    return PastNotification{row.Integer(0), row.TimeAt(3).value_or(Time()),
+                            text(1),        text(2),
+                            text(4),        text(5),
+                            row.Integer(6), text(7),
+                            row.TimeAt(8),  row.Integer(9),
+                            text(10)};
+  });
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,134 @@
+#include "evaluator/store/records.h"
+
+#include <simdjson.h>
+
+#include "evaluator/base/json.h"
+#include "evaluator/store/fields.h"
+#include "evaluator/store/sqlite.h"
+
+namespace heartwatch {
+namespace {
+
+using Element = simdjson::dom::element;
+
+template <class Value>
+concept Optional = requires(Value value) {
+  value.has_value();
+};
+
+template <class Value>
+concept List = std::same_as<Value, std::vector<typename Value::value_type>>;
+
+template <class Value>
+concept Plain = std::integral<Value> || std::same_as<Value, std::string>;
+
+template <class Value>
+bool IsEmpty(const Value& value) {
+  if constexpr (Optional<Value>) {
+    return !value;
+  } else if constexpr (requires { value.empty(); }) {
+    return value.empty();
+  } else if constexpr (std::is_enum_v<Value> || std::same_as<Value, Escalation>) {
+    return false;
+  } else if constexpr (std::equality_comparable<Value>) {
+    return value == Value{};
+  } else {
+    return false;
+  }
+}
+
+template <class Value>
+Json ToJson(const Value& value) {
+  if constexpr (Plain<Value> || std::same_as<Value, Labels>) {
+    return value;
+  } else if constexpr (std::is_enum_v<Value>) {
+    return Name(value);
+  } else if constexpr (std::same_as<Value, Time>) {
+    return UnixMillis(value);
+  } else if constexpr (std::same_as<Value, Duration>) {
+    return value.count();
+  } else if constexpr (std::same_as<Value, Reasons>) {
+    return ToJson(value.List());
+  } else if constexpr (Optional<Value> || std::same_as<Value, Escalation>) {
+    return ToJson(*value);
+  } else if constexpr (List<Value>) {
+    Json list = Json::array();
+    for (const auto& item : value) list.push_back(ToJson(item));
+    return list;
+  } else {
+    Json object = NewObject();
+    ForEachField(value, [&](const char* name, const auto& field) {
+      if (!IsEmpty(field)) object[name] = ToJson(field);
+    });
+    return object;
+  }
+}
+
+template <class Value>
+void FromJson(Element json, Value& value) {
+  if constexpr (std::integral<Value>) {
+    value = json.get<Value>();
+  } else if constexpr (std::same_as<Value, std::string>) {
+    value = std::string_view(json);
+  } else if constexpr (std::is_enum_v<Value>) {
+    value = ParseName<Value>(std::string_view(json)).value();
+  } else if constexpr (std::same_as<Value, Time> || std::same_as<Value, Duration>) {
+    value = Value(Duration(int64_t(json)));
+  } else if constexpr (std::same_as<Value, Labels>) {
+    for (const auto member : simdjson::dom::object(json)) {
+      FromJson(member.value, value[std::string(member.key)]);
+    }
+  } else if constexpr (std::same_as<Value, Reasons>) {
+    for (const Element item : json)
+      value.Set(ParseName<Reason>(std::string_view(item)).value(), true);
+  } else if constexpr (std::same_as<Value, Escalation>) {
+    auto steps = std::make_shared<std::vector<Step>>();
+    FromJson(json, *steps);
+    value = std::move(steps);
+  } else if constexpr (Optional<Value>) {
+    FromJson(json, value.emplace());
+  } else if constexpr (List<Value>) {
+    for (const Element item : json) FromJson(item, value.emplace_back());
+  } else {
+    for (const auto member : simdjson::dom::object(json)) {
+      ForEachField(value, [&](std::string_view name, auto& field) {
+        if (name == member.key) FromJson(member.value, field);
+      });
+    }
+  }
+}
+
+}  // namespace
+
+template <class Record>
+std::string Encode(const Record& record) {
+  return Dump(ToJson(record));
+}
+
+template <class Record>
+Record Decode(std::string_view json) {
+  thread_local simdjson::dom::parser parser;
+  Record record{};
+  try {
+    FromJson(parser.parse(json.data(), json.size()), record);
+  } catch (const std::exception& error) {
+    throw StoreError(std::string("damaged: a record cannot be read: ") + error.what());
+  }
+  return record;
+}
+
+template std::string Encode(const Agent&);
+template std::string Encode(const Incident&);
+template std::string Encode(const Notification&);
+template std::string Encode(const Silence&);
+template std::string Encode(const Bookmark&);
+template std::string Encode(const std::vector<Gap>&);
+
+template Agent Decode(std::string_view);
+template Incident Decode(std::string_view);
+template Notification Decode(std::string_view);
+template Silence Decode(std::string_view);
+template Bookmark Decode(std::string_view);
+template std::vector<Gap> Decode(std::string_view);
+
+}  // namespace heartwatch
