@@ -1,0 +1,16 @@
+find_package(CURL REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(yaml-cpp REQUIRED)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+add_library(evaluator STATIC ${sources})
+compile_by_directory(evaluator)
+target_include_directories(evaluator PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(
+  evaluator
+  PUBLIC absl::btree absl::flat_hash_map absl::node_hash_map absl::statusor absl::strings absl::time
+         fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE CURL::libcurl OpenSSL::Crypto PkgConfig::utf8proc simdjson::simdjson SQLite::SQLite3
+          yaml-cpp)

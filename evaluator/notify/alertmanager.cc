@@ -1,0 +1,62 @@
+#include "evaluator/base/json.h"
+#include "evaluator/notify/message.h"
+#include "evaluator/notify/protocol.h"
+
+namespace heartwatch::alertmanager {
+namespace {
+
+// Four refreshes, as Prometheus allows.
+constexpr Duration kLifetime = 4min;
+
+// A resolved alert must have ended on Alertmanager's clock, which may be behind ours.
+constexpr Duration kClockSlack = 1min;
+
+// A cluster's slowest member should not hold up the next page for long.
+constexpr Duration kTimeout = 5s;
+
+Json Alert(const Notification& notification, const Links& links, Time now) {
+  const Markup plain(Dialect::kPlain);
+  const bool test = notification.notice == Notice::kTest;
+  Json labels{{"alertname", test ? "HeartwatchTest" : "AgentDown"},
+              {"agent", notification.event.agent},
+              {"severity", "critical"}};
+  for (const auto& [name, value] : notification.labels) labels[name] = value;
+
+  Json annotations{{"reason", Name(notification.evidence.reason)},
+                   {"summary", Headline(notification, plain)}};
+  for (const auto& [name, value] : {std::pair{"description", Hint(notification, plain)},
+                                    {"message", notification.evidence.message},
+                                    {"output", notification.evidence.output},
+                                    {"runbook_url", RunbookUrl(notification)}}) {
+    if (!value.empty()) annotations[name] = value;
+  }
+  const Time starts = std::min(notification.since, now);
+  const bool resolved = notification.notice == Notice::kRecovered;
+  const Time ends = resolved ? std::max(now - kClockSlack, starts + 1ms) : now + kLifetime;
+  Json alert{{"labels", std::move(labels)},
+             {"annotations", std::move(annotations)},
+             {"startsAt", FormatTime(starts)},
+             {"endsAt", FormatTime(ends)}};
+  if (!links.external_url.empty())
+    alert["generatorURL"] = links.AgentPage(notification.event.agent);
+  return alert;
+}
+
+// The members of a cluster do not share alerts, so each gets its own copy.
+std::vector<HttpRequest> Requests(const Delivery& delivery, const Links& links, Time now) {
+  Json alerts = Json::array();
+  for (const NotificationPtr& member : delivery.members)
+    alerts.push_back(Alert(*member, links, now));
+  std::vector<HttpRequest> requests;
+  for (const std::string& url : delivery.receiver->urls) {
+    requests.push_back(PostJson(Endpoint(url, "/api/v2/alerts"), Dump(alerts)));
+    requests.back().timeout = kTimeout;
+  }
+  return requests;
+}
+
+}  // namespace
+
+}  // namespace heartwatch::alertmanager
+
+const heartwatch::Protocol heartwatch::kAlertmanager{alertmanager::Requests, UsualOutcome};

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <future>
+#include <list>
+
+#include "evaluator/notify/http_client.h"
+#include "evaluator/notify/links.h"
+
+namespace heartwatch {
+
+// Carries deliveries to their receivers, many at a time, on the thread that polls it.
+class Courier {
+ public:
+  // `done` is called from Poll, with an answer that holds none of the receiver's secrets.
+  void Send(const Delivery& delivery, const Links& links, std::function<void(Outcome)> done);
+
+  void Poll(Duration longest);
+
+  // The only method that other threads may call.
+  void Wake() { http_.Wake(); }
+
+ private:
+  // A disk can hang, so each ticket file is written on a thread of its own.
+  struct FileWrite {
+    std::future<Outcome> outcome;
+    std::function<void(Outcome)> done;
+  };
+
+  HttpClient http_;
+  std::list<FileWrite> files_;
+};
+
+}  // namespace heartwatch

@@ -1,0 +1,51 @@
+#include "evaluator/notify/directory.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "evaluator/base/files.h"
+#include "evaluator/notify/message.h"
+#include "evaluator/notify/ticket.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr size_t kMaxTicketBytes = 64 << 20;
+
+// The same for a retry, which then replaces the file.
+std::string FileName(const Delivery& delivery) {
+  const Notification& first = delivery.first();
+  std::string subject(delivery.members.size() == 1 ? Head(first.event.agent, 80) : "many");
+  std::ranges::replace_if(
+      subject, [](unsigned char byte) { return std::isalnum(byte) == 0 && byte != '-'; }, '_');
+  return fmt::format("{}-{}-{}.md",
+                     absl::FormatTime("%Y%m%dT%H%M%SZ", ToAbsl(first.since), absl::UTCTimeZone()),
+                     subject, first.incident);
+}
+
+}  // namespace
+
+Outcome WriteTicketFile(const Delivery& delivery) {
+  const Notification& first = delivery.first();
+  const std::string name = first.handle.empty() ? FileName(delivery) : first.handle;
+  const std::string path = std::filesystem::path(delivery.receiver->path) / name;
+  const std::string body = TicketBody(delivery);
+
+  std::string text =
+      fmt::format("# {}\n\n{}", Markup(Dialect::kMarkdown).Text(MessageTitle(delivery)), body);
+  if (first.notice == Notice::kRecovered) {
+    // Someone may have edited the ticket since, or removed it.
+    if (const absl::StatusOr<std::string> before = ReadFile(path, kMaxTicketBytes); before.ok()) {
+      text =
+          before->ends_with(body) ? *before : fmt::format("{}\n### Recovered\n\n{}", *before, body);
+    }
+  }
+  std::error_code reported_below;
+  std::filesystem::create_directories(delivery.receiver->path, reported_below);
+  const absl::Status written = ReplaceFile(path, text, 0640);
+  if (!written.ok()) return {Result::kRetry, std::string(written.message()), 0s, ""};
+  return {Result::kDelivered, "wrote " + name, 0s, name};
+}
+
+}  // namespace heartwatch

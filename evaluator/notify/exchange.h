@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "evaluator/base/time.h"
+
+namespace heartwatch {
+
+struct HttpRequest {
+  std::string method = "POST";
+  std::string url;
+  std::vector<std::string> headers;  // "Name: value"
+  std::string body;
+  Duration timeout = 15s;
+  size_t max_answer_bytes = 64 << 10;
+  bool follow_redirects = false;
+};
+
+struct HttpAnswer {
+  int64_t status = 0;                          // 0 if none came.
+  std::map<std::string, std::string> headers;  // Names in lower case.
+  std::string body;
+  std::string error;  // Why the answer is missing or cut short. It never quotes the URL.
+
+  [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
+  [[nodiscard]] std::string_view Header(const std::string& name) const {
+    const auto found = headers.find(name);
+    return found == headers.end() ? std::string_view() : found->second;
+  }
+};
+
+}  // namespace heartwatch

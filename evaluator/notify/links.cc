@@ -1,0 +1,36 @@
+#include "evaluator/notify/links.h"
+
+#include <fmt/core.h>
+
+#include "evaluator/base/crypto.h"
+#include "evaluator/base/url.h"
+
+namespace heartwatch {
+
+std::string Links::Acknowledge(const Delivery& delivery) const {
+  const Notification& page = delivery.first();
+  if (external_url.empty() || delivery.members.size() > 1 || !IsPage(page.notice) ||
+      delivery.receiver->tenant_owned || !delivery.receiver->pages()) {
+    return "";
+  }
+  return fmt::format("{}/ack/{}/{}", external_url, page.incident,
+                     Signature(page.incident, page.since));
+}
+
+std::string Links::StatusPage(const Delivery& delivery) const {
+  if (external_url.empty()) return "";
+  return delivery.members.size() > 1 ? external_url + "/" : AgentPage(delivery.first().event.agent);
+}
+
+std::string Links::AgentPage(const std::string& agent) const {
+  return external_url.empty() ? "" : external_url + "/#agent=" + PercentEncode(agent);
+}
+
+// The time tells apart incidents that have the same id, as after restoring a backup.
+std::string Links::Signature(int64_t incident, Time since) const {
+  constexpr size_t kHexDigits = 32;
+  return HmacSha256Hex(signing_key, fmt::format("ack {} {}", incident, UnixMillis(since)))
+      .substr(0, kHexDigits);
+}
+
+}  // namespace heartwatch

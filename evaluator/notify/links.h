@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "evaluator/outbox/notification.h"
+
+namespace heartwatch {
+
+// The links in messages. Each is empty without an `external_url`.
+struct Links {
+  std::string external_url;
+  std::string signing_key;
+
+  // Acknowledges one incident, and is for pages only: never tickets, digests or tenants.
+  [[nodiscard]] std::string Acknowledge(const Delivery& delivery) const;
+
+  // The status page: at the agent, or at the fleet for a digest.
+  [[nodiscard]] std::string StatusPage(const Delivery& delivery) const;
+  [[nodiscard]] std::string AgentPage(const std::string& agent) const;
+
+  [[nodiscard]] std::string Signature(int64_t incident, Time since) const;
+};
+
+}  // namespace heartwatch

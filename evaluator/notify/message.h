@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+
+#include "evaluator/notify/markup.h"
+#include "evaluator/outbox/notification.h"
+
+namespace heartwatch {
+
+struct MessageStyle {
+  Dialect dialect = Dialect::kMarkdown;
+
+  // No service counts more characters than there are bytes, so bytes are safe for all of them.
+  size_t max_bytes = 4000;
+  std::string mention;   // Already in the dialect. Used from `loud` up.
+  std::string ack_link;  // Where the service has no button for it.
+};
+
+// The words of a delivery, single or digest, cut to fit.
+std::string MessageText(const Delivery& delivery, const MessageStyle& style);
+
+// One plain line of at most 250 bytes.
+std::string MessageTitle(const Delivery& delivery);
+
+// One sentence: what happened to which agent.
+std::string Headline(const Notification& notification, const Markup& markup);
+
+// What is wrong, to follow the agent's id.
+std::string Complaint(const Evidence& evidence, const Settings& settings, const Markup& markup);
+
+// What to try, and where to read more. Either may be empty.
+std::string Hint(const Notification& notification, const Markup& markup, size_t max_bytes = 1000);
+std::string RunbookUrl(const Notification& notification);
+
+}  // namespace heartwatch

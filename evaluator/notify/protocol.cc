@@ -1,0 +1,64 @@
+#include "evaluator/notify/protocol.h"
+
+#include <curl/curl.h>
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace heartwatch {
+
+const Protocol& ProtocolOf(ReceiverType type) {
+  static constexpr std::array kInOrder{&kDiscord, &kSlack,     &kPushover,     &kNtfy,
+                                       &kWebhook, &kPagerDuty, &kAlertmanager, &kGitHub};
+  return *kInOrder.at(static_cast<size_t>(type));
+}
+
+std::string Endpoint(std::string_view base, std::string_view path) {
+  const size_t path_at = std::min(base.find('/', base.find("//") + 2), base.size());
+  for (size_t end = path.size(); end > 0; end = path.rfind('/', end - 1)) {
+    if (base.substr(path_at).ends_with(path.substr(0, end))) {
+      return fmt::format("{}{}", base, path.substr(end));
+    }
+  }
+  return fmt::format("{}{}", base, path);
+}
+
+bool OnlyRecoveries(const Delivery& delivery) {
+  return std::ranges::all_of(delivery.members, [](const NotificationPtr& member) {
+    return member->notice == Notice::kRecovered;
+  });
+}
+
+HttpRequest PostJson(std::string url, std::string body) {
+  HttpRequest request;
+  request.url = std::move(url);
+  request.headers = {"Content-Type: application/json"};
+  request.body = std::move(body);
+  return request;
+}
+
+Duration WaitOf(std::string_view seconds) {
+  const double wait = std::clamp(ParseNumber(seconds).value_or(0), 0.0, 1e9);
+  // One more millisecond, as the clock that it is added to is rounded down.
+  return wait > 0 ? Duration(std::llround(std::ceil(wait * 1000)) + 1) : 0s;
+}
+
+Outcome UsualOutcome(const HttpAnswer& answer, Time now) {
+  Outcome outcome;
+  if (answer.status == 0) return {Result::kRetry, answer.error, 0s, ""};
+  outcome.answer = fmt::format("HTTP {}", answer.status);
+  if (answer.ok()) return outcome;
+
+  if (!Trim(answer.body).empty()) outcome.answer += ": " + answer.body;
+  const bool passing = answer.status >= 500 || Contains(std::array{408, 425, 429}, answer.status);
+  outcome.result = passing ? Result::kRetry : Result::kRefused;
+  const std::string retry_after(answer.Header("retry-after"));
+  if (!passing || retry_after.empty()) return outcome;
+  outcome.wait = WaitOf(retry_after);
+  if (const time_t date = curl_getdate(retry_after.c_str(), nullptr); !ParseNumber(retry_after)) {
+    outcome.wait = std::max(Time(std::chrono::seconds(date)) - now, Duration{});
+  }
+  return outcome;
+}
+
+}  // namespace heartwatch
