@@ -1,0 +1,28 @@
+find_package(CLI11 REQUIRED)
+find_package(civetweb REQUIRED)
+find_package(prometheus-cpp REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(systemd REQUIRED IMPORTED_TARGET GLOBAL libsystemd)
+
+file(GLOB assets CONFIGURE_DEPENDS web/static/*)
+add_custom_command(
+  OUTPUT assets.cc
+  COMMAND ${CMAKE_COMMAND} -DDIRECTORY=${CMAKE_CURRENT_SOURCE_DIR}/web/static -DOUTPUT=assets.cc -P
+          ${CMAKE_CURRENT_SOURCE_DIR}/web/embed.cmake
+  DEPENDS ${assets} web/embed.cmake
+  VERBATIM)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+list(FILTER sources EXCLUDE REGEX "/cli/main\\.cc$")
+add_library(exporter STATIC ${sources})
+compile_by_directory(exporter)
+target_sources(exporter PRIVATE assets.cc)
+target_link_libraries(
+  exporter
+  PUBLIC evaluator prometheus-cpp::core
+  PRIVATE civetweb::civetweb PkgConfig::systemd simdjson::simdjson spdlog::spdlog ZLIB::ZLIB)
+
+add_executable(heartwatch cli/main.cc)
+target_link_libraries(heartwatch PRIVATE exporter CLI11::CLI11)
+set_target_properties(heartwatch PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,40 @@
+#include "exporter/api/call.h"
+
+#include <fmt/core.h>
+
+#include "evaluator/base/status.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr int64_t kDefaultLimit = 1000;
+constexpr int64_t kHighestLimit = 10'000;
+
+}  // namespace
+
+absl::Status Call::AwaitStored(Batch batch) const {
+  const absl::Status stored = backend.store.Await(batch);
+  return stored.ok() ? stored : Explained("applied, but not yet stored", stored);
+}
+
+absl::Status Call::CheckQuery(const std::vector<std::string>& names) const {
+  for (const std::string& given : request.QueryNames()) {
+    if (Contains(names, given)) continue;
+    return absl::InvalidArgumentError(
+        fmt::format("unknown query parameter; expected {}", Join(names, ", ")));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<size_t> Call::Limit() const {
+  const std::optional<std::string> text = request.Query("limit");
+  const int64_t limit = text ? ParseInteger(*text).value_or(0) : kDefaultLimit;
+  if (limit < 1) return absl::InvalidArgumentError("limit: expected a whole number, 1 or more");
+  return static_cast<size_t>(std::min(limit, kHighestLimit));
+}
+
+std::string Call::AgentId(size_t segment) const {
+  return ParseAgentId(request.path()[segment]).value_or("");
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "exporter/http/access.h"
+#include "exporter/http/response.h"
+#include "exporter/service/store_writer.h"
+
+namespace heartwatch {
+
+// What handlers work with.
+struct Backend {
+  Engine& engine;
+  StoreWriter& store;
+  Telemetry& telemetry;
+  std::string store_path;
+  std::string signing_key;
+  std::function<absl::Status()> reload;
+  std::function<bool()> loops_turning;
+};
+
+// One request that has passed its route's access check.
+struct Call {
+  Request& request;
+  Backend& backend;
+  const Config& config;
+  Caller caller;
+
+  // Runs `change(core, now)`, and if it succeeds waits until it is stored.
+  template <class Change>
+  absl::Status Commit(Change change) const {
+    Batch batch = 0;
+    const absl::Status status = backend.engine.With([&](Core& core, Time now) {
+      absl::Status changed = change(core, now);
+      batch = core.LatestBatch();
+      return changed;
+    });
+    return status.ok() ? AwaitStored(batch) : status;
+  }
+
+  [[nodiscard]] absl::Status AwaitStored(Batch batch) const;
+
+  // Refuses a query with any other name in it: a misspelt filter must not pass for none.
+  [[nodiscard]] absl::Status CheckQuery(const std::vector<std::string>& names) const;
+
+  // The `limit` of a listing.
+  [[nodiscard]] absl::StatusOr<size_t> Limit() const;
+
+  // The agent named by a segment of the path.
+  [[nodiscard]] std::string AgentId(size_t segment) const;
+};
+
+using Answer = absl::StatusOr<Response>;
+
+inline Response JsonResponse(std::string json, int status = 200) {
+  return {status, kJsonType, std::move(json.append("\n"))};
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "exporter/api/call.h"
+
+namespace heartwatch {
+
+// heartbeats.cc
+Answer PostHeartbeats(Call& call);
+Answer PostAlertmanagerWebhook(Call& call);
+
+// pings.cc
+Answer HealthchecksPing(Call& call);
+Answer UptimeKumaPush(Call& call);
+
+// agents.cc
+Answer ListAgents(Call& call);
+Answer GetAgent(Call& call);
+Answer AcknowledgeAgent(Call& call);
+Answer ArchiveAgent(Call& call);
+
+// history.cc
+Answer ListEvents(Call& call);
+Answer ListNotifications(Call& call);
+
+// silences.cc
+Answer ListSilences(Call& call);
+Answer AddSilence(Call& call);
+Answer RemoveSilence(Call& call);
+
+// overview.cc
+Answer GetMetrics(Call& call);
+Answer GetSummary(Call& call);
+
+// pages.cc
+Answer GetStatusPage(Call& call);
+Answer GetAsset(Call& call);
+Answer FollowAckLink(Call& call);
+
+// operations.cc
+Answer ProbeHealthy(Call& call);
+Answer ProbeReady(Call& call);
+Answer Reload(Call& call);
+
+}  // namespace heartwatch

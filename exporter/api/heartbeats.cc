@@ -1,0 +1,65 @@
+#include <fmt/core.h>
+
+#include "evaluator/base/json.h"
+#include "evaluator/base/status.h"
+#include "exporter/api/handlers.h"
+#include "exporter/api/intake.h"
+#include "exporter/ingest/packet.h"
+
+namespace heartwatch {
+namespace {
+
+Response Report(const Intake& intake, const absl::Status& stored) {
+  if (stored.ok() && intake.refused() == 0) {
+    return JsonResponse(fmt::format(R"({{"accepted":{}}})", intake.accepted()));
+  }
+  Json body{{"accepted", intake.accepted()}};
+  int status = intake.accepted() == 0 ? HttpStatusOf(intake.refusals().front().error) : 400;
+  for (const Intake::Refusal& refusal : intake.refusals()) {
+    body["errors"].push_back({{"index", refusal.index}, {"error", Cause(refusal.error)}});
+    if (HttpStatusOf(refusal.error) != status) status = 400;
+  }
+  if (intake.refused() > intake.refusals().size()) body["refused"] = intake.refused();
+  if (!stored.ok()) {
+    body["error"] = Cause(stored);
+    status = HttpStatusOf(stored);
+  }
+  return JsonResponse(Dump(body), status);
+}
+
+}  // namespace
+
+Answer PostHeartbeats(Call& call) {
+  const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxBodyBytes);
+  if (!body.ok()) {
+    call.backend.telemetry.CountHeartbeats(0, 1);
+    return body.status();
+  }
+  Intake intake(call);
+  const absl::Status read =
+      ReadPackets(*body, [&](absl::StatusOr<Heartbeat>&& item) { intake.Add(std::move(item)); });
+  if (!read.ok()) intake.Add(read);
+  const absl::Status stored = intake.Finish();
+  return Report(intake, stored);
+}
+
+// Alertmanager also posts when the Watchdog alert resolves, which is when Prometheus has died.
+Answer PostAlertmanagerWebhook(Call& call) {
+  const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxBodyBytes);
+  if (!body.ok()) return body.status();
+  const absl::StatusOr<std::string> id = ParseAgentId(call.request.path()[3]);
+  if (!id.ok()) return Explained("agent_id", id.status());
+  const absl::StatusOr<bool> firing = ReadAlertmanagerWebhook(*body);
+  if (!firing.ok()) return firing.status();
+
+  Heartbeat beat;
+  beat.agent_id = *id;
+  if (absl::Status allowed = MayReport(call.caller, beat, call.config); !allowed.ok())
+    return allowed;
+  Intake intake(call);
+  if (*firing) intake.Add(std::move(beat));
+  const absl::Status stored = intake.Finish();
+  return Report(intake, stored);
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,96 @@
+#include "evaluator/store/history.h"
+
+#include "evaluator/base/json.h"
+#include "exporter/api/handlers.h"
+#include "exporter/api/listing.h"
+
+namespace heartwatch {
+namespace {
+
+absl::StatusOr<HistoryQuery> ReadQuery(const Call& call, std::vector<std::string> names) {
+  names.insert(names.end(), {"agent", "after", "limit", "order"});
+  const absl::Status known = call.CheckQuery(names);
+  const absl::StatusOr<size_t> limit = known.ok() ? call.Limit() : known;
+  if (!limit.ok()) return limit.status();
+
+  HistoryQuery query;
+  query.limit = *limit;
+  query.agent = Composed(Trim(call.request.Query("agent").value_or("")));
+  if (const std::string after = call.request.Query("after").value_or(""); !after.empty()) {
+    query.after = ParseInteger(after);
+    if (!query.after) return absl::InvalidArgumentError("after: expected an id");
+  }
+  const std::string order = call.request.Query("order").value_or("oldest");
+  query.newest_first = order == "newest";
+  if (!query.newest_first && order != "oldest") {
+    return absl::InvalidArgumentError("order: expected oldest or newest");
+  }
+  if (const Tenant* tenant = call.config.FindTenant(call.caller.tenant)) {
+    query.visible = [&call, tenant](const std::string& agent, std::string_view receiver) {
+      const Receiver* known = call.config.FindReceiver(receiver);
+      const bool own = receiver.empty() || Contains(tenant->notify, receiver) ||
+                       (known != nullptr && !known->tenant_owned);
+      return own && call.caller.Sees(call.config.TenantsOf(agent));
+    };
+  }
+  // What has happened so far should be in the answer, but a failing store can still be read.
+  call.AwaitStored(
+          call.backend.engine.With([](const Core& core, Time) { return core.LatestBatch(); }))
+      .IgnoreError();
+  return query;
+}
+
+std::string Cursor(std::optional<int64_t> next) { return Dump(OrNull(next)); }
+
+// Failed attempts are not stored, so those of a queued notification come from the outbox.
+void AddAttempts(const Call& call, std::vector<PastNotification>& rows) {
+  call.backend.engine.With([&](const Core& core, Time) {
+    for (PastNotification& row : rows) {
+      const auto lane = core.outbox().lanes().find(row.receiver);
+      if (row.finished_at || lane == core.outbox().lanes().end()) continue;
+      std::tie(row.attempts, row.answer) = lane->second.Attempts(row.agent);
+    }
+  });
+}
+
+}  // namespace
+
+Answer ListEvents(Call& call) {
+  const absl::StatusOr<HistoryQuery> query = ReadQuery(call, {});
+  if (!query.ok()) return query.status();
+  const auto page = ReadEvents(call.backend.store_path, *query);
+  if (!page.ok()) return page.status();
+  return Listing("events", page->items, Cursor(page->next));
+}
+
+Answer ListNotifications(Call& call) {
+  absl::StatusOr<HistoryQuery> query = ReadQuery(call, {"state"});
+  if (!query.ok()) return query.status();
+  if (const std::optional<std::string> state = call.request.Query("state")) {
+    if (*state != "queued") return absl::InvalidArgumentError("state: expected queued");
+    query->queued_only = true;
+  }
+  auto page = ReadNotifications(call.backend.store_path, *query);
+  if (!page.ok()) return page.status();
+  AddAttempts(call, page->items);
+
+  std::vector<std::string> items;
+  for (const PastNotification& row : page->items) {
+    Json json = NewObject();
+    json["id"] = row.id;
+    json["agentId"] = row.agent;
+    json["eventId"] = row.event;
+    json["receiver"] = row.receiver;
+    json["notification"] = row.notice;
+    json["urgency"] = row.urgency;
+    json["state"] = row.progress;
+    json["queuedAt"] = FormatTime(row.queued_at);
+    json["finishedAt"] = OrNull(row.finished_at);
+    json["attempts"] = row.attempts;
+    json["answer"] = OrNull(row.answer);
+    items.push_back(Dump(json));
+  }
+  return Listing("notifications", items, Cursor(page->next));
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,60 @@
+#include "exporter/api/intake.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr size_t kHeartbeatsPerSlice = 250;
+constexpr size_t kMostRefusalsListed = 1000;
+
+}  // namespace
+
+void Intake::Add(absl::StatusOr<Heartbeat>&& item) {
+  const size_t index = accepted_ + refused_ + slice_.size();
+  absl::Status allowed = item.ok() ? MayReport(call_.caller, *item, call_.config) : item.status();
+  if (!allowed.ok()) {
+    Refuse(index, std::move(allowed));
+    return;
+  }
+  // A job's output often shows the URL that it reports to.
+  const std::span secret(&call_.caller.secret, 1);
+  if (!item->output.empty()) item->output = Redact(std::move(item->output), secret);
+  if (!item->message.empty()) item->message = Redact(std::move(item->message), secret);
+  slice_.emplace_back(index, *std::move(item));
+  if (slice_.size() == kHeartbeatsPerSlice) Apply();
+}
+
+void Intake::Refuse(size_t index, absl::Status error) {
+  ++refused_;
+  if (refusals_.size() < kMostRefusalsListed) refusals_.push_back({index, std::move(error)});
+}
+
+void Intake::Apply() {
+  call_.backend.engine.With([&](Core& core, Time now) {
+    for (const auto& [index, beat] : slice_) {
+      const absl::StatusOr<Core::Receipt> receipt = core.Report(beat, now);
+      if (!receipt.ok()) {
+        Refuse(index, receipt.status());
+        continue;
+      }
+      ++accepted_;
+      created_ |= receipt->created;
+      must_store_ = std::max(must_store_, receipt->must_store);
+    }
+  });
+  slice_.clear();
+}
+
+absl::Status Intake::Finish() {
+  if (!slice_.empty()) Apply();
+  std::ranges::sort(refusals_, {}, &Refusal::index);
+  call_.backend.telemetry.CountHeartbeats(accepted_, refused_);
+  return accepted_ == 0 ? absl::OkStatus() : call_.AwaitStored(must_store_);
+}
+
+absl::Status Intake::TakeOne(absl::StatusOr<Heartbeat>&& item) {
+  Add(std::move(item));
+  const absl::Status stored = Finish();
+  return refusals_.empty() ? stored : refusals_.front().error;
+}
+
+}  // namespace heartwatch

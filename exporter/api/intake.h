@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "exporter/api/call.h"
+
+namespace heartwatch {
+
+// Takes one request's heartbeats into the core, however they were spelt, a slice at a time.
+class Intake {
+ public:
+  struct Refusal {
+    size_t index;
+    absl::Status error;
+  };
+
+  explicit Intake(const Call& call) : call_(call) {}
+
+  void Add(absl::StatusOr<Heartbeat>&& item);
+
+  // Applies what is left, and waits for the store as far as it must.
+  absl::Status Finish();
+
+  // Add and Finish for a request of one heartbeat.
+  absl::Status TakeOne(absl::StatusOr<Heartbeat>&& item);
+
+  [[nodiscard]] size_t accepted() const { return accepted_; }
+  [[nodiscard]] size_t refused() const { return refused_; }
+  [[nodiscard]] bool created() const { return created_; }
+
+  // In order, and only the first thousand.
+  [[nodiscard]] const std::vector<Refusal>& refusals() const { return refusals_; }
+
+ private:
+  void Apply();
+  void Refuse(size_t index, absl::Status error);
+
+  const Call& call_;
+  std::vector<std::pair<size_t, Heartbeat>> slice_;
+  size_t accepted_ = 0;
+  size_t refused_ = 0;
+  bool created_ = false;
+  Batch must_store_ = 0;
+  std::vector<Refusal> refusals_;
+};
+
+}  // namespace heartwatch

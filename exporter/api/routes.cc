@@ -1,0 +1,120 @@
+#include "exporter/api/routes.h"
+
+#include <fmt/core.h>
+
+#include <atomic>
+
+#include "exporter/api/handlers.h"
+
+namespace heartwatch {
+namespace {
+
+// Scrapes and listings each take memory and a core, which heartbeats need more.
+constexpr int kMostReads = 16;
+
+enum class Access : uint8_t {
+  kOpen,  // Or the handler checks a secret in the path.
+  kPage,  // As kRead, but a link from another site may lead here.
+  kIngest,
+  kRead,
+  kAdmin,
+};
+
+struct Rule {
+  std::string_view method;  // Empty for any.
+  std::string_view path;    // `*` is one segment, and `**` is one or more.
+  Access access;
+  Answer (*handler)(Call&);
+};
+
+constexpr std::array<Rule, 22> kRules{{
+    {"POST", "api/heartbeats", Access::kIngest, PostHeartbeats},
+    {"", "ping/**", Access::kOpen, HealthchecksPing},
+    {"", "api/push/*", Access::kOpen, UptimeKumaPush},
+    {"POST", "api/heartbeats/alertmanager/*", Access::kIngest, PostAlertmanagerWebhook},
+    {"GET", "metrics", Access::kRead, GetMetrics},
+    {"GET", "api/summary", Access::kRead, GetSummary},
+    {"GET", "api/agents", Access::kRead, ListAgents},
+    {"GET", "api/agents/*", Access::kRead, GetAgent},
+    {"DELETE", "api/agents/*", Access::kAdmin, ArchiveAgent},
+    {"POST", "api/agents/*/ack", Access::kAdmin, AcknowledgeAgent},
+    {"GET", "api/events", Access::kRead, ListEvents},
+    {"GET", "api/notifications", Access::kRead, ListNotifications},
+    {"GET", "api/silences", Access::kRead, ListSilences},
+    {"POST", "api/silences", Access::kAdmin, AddSilence},
+    {"DELETE", "api/silences/*", Access::kAdmin, RemoveSilence},
+    {"GET", "", Access::kPage, GetStatusPage},
+    {"GET", "assets/*", Access::kOpen, GetAsset},
+    {"GET", "ack/*/*", Access::kOpen, FollowAckLink},
+    {"POST", "ack/*/*", Access::kOpen, FollowAckLink},
+    {"GET", "-/healthy", Access::kOpen, ProbeHealthy},
+    {"GET", "-/ready", Access::kOpen, ProbeReady},
+    {"POST", "-/reload", Access::kAdmin, Reload},
+}};
+
+// A trailing slash makes no difference.
+bool Fits(std::string_view pattern, std::span<const std::string> path) {
+  if (path.size() > 1 && path.back().empty()) path = path.first(path.size() - 1);
+  for (size_t i = 0; i < path.size(); ++i) {
+    const size_t slash = pattern.find('/');
+    const std::string_view wanted = pattern.substr(0, slash);
+    if (wanted == "**") return true;
+    if (wanted != "*" && wanted != path[i]) return false;
+    if (slash == std::string_view::npos) return i + 1 == path.size();
+    pattern.remove_prefix(slash + 1);
+  }
+  return false;
+}
+
+absl::StatusOr<Caller> Admit(Access access, const Request& request, const Config& config) {
+  if (access == Access::kOpen) return Caller();
+  if (access != Access::kPage) {
+    if (absl::Status site = CheckSameSite(request, config); !site.ok()) return site;
+  }
+  absl::StatusOr<Caller> caller = Identify(request, config);
+  Role needed = Role::kRead;
+  if (access == Access::kIngest) needed = Role::kIngest;
+  if (access == Access::kAdmin) needed = Role::kAdmin;
+  if (!caller.ok() || caller->Has(needed)) return caller;
+  return absl::PermissionDeniedError(
+      fmt::format("this needs a token with the {} role", Name(needed)));
+}
+
+Answer Dispatch(const Rule& rule, Request& request, Backend& backend) {
+  const ConfigPtr config = backend.engine.config();
+  absl::StatusOr<Caller> caller = Admit(rule.access, request, *config);
+  if (!caller.ok()) return caller.status();
+  Call call{request, backend, *config, *std::move(caller)};
+  if (rule.access != Access::kRead) return rule.handler(call);
+
+  static std::atomic<int> reads = 0;
+  const std::shared_ptr<void> turn(nullptr, [](void*) { --reads; });
+  if (++reads > kMostReads) return absl::UnavailableError("too many scrapes and listings at once");
+  Answer answer = rule.handler(call);
+  if (answer.ok() && answer->stream) {
+    answer->stream = [turn, stream = std::move(answer->stream)](const Sink& sink) { stream(sink); };
+  }
+  return answer;
+}
+
+}  // namespace
+
+Response Route(Request& request, Backend& backend) {
+  const std::string_view method = request.method() == "HEAD" ? "GET" : request.method();
+  std::vector<std::string> allowed;
+  for (const Rule& rule : kRules) {
+    if (!Fits(rule.path, request.path())) continue;
+    if (!rule.method.empty() && rule.method != method) {
+      allowed.emplace_back(rule.method);
+      continue;
+    }
+    Answer answer = Dispatch(rule, request, backend);
+    return answer.ok() ? *std::move(answer) : ErrorResponse(answer.status());
+  }
+  if (allowed.empty()) return ErrorResponse(absl::NotFoundError("no such route"));
+  Response refusal = ErrorResponse(absl::UnimplementedError("use " + Join(allowed, " or ")));
+  refusal.headers = fmt::format("Allow: {}\r\n", Join(allowed, ", "));
+  return refusal;
+}
+
+}  // namespace heartwatch

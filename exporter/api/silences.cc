@@ -1,0 +1,78 @@
+#include "evaluator/base/json.h"
+#include "evaluator/base/status.h"
+#include "exporter/api/handlers.h"
+#include "exporter/api/listing.h"
+#include "exporter/ingest/packet.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr size_t kMaxGlobBytes = 400;
+
+bool Owns(const Caller& caller, const Silence& silence) {
+  return caller.tenant.empty() || caller.tenant == silence.tenant;
+}
+
+std::string SilenceJson(const Silence& silence) {
+  return Dump({{"id", silence.id},
+               {"match", silence.match},
+               {"comment", silence.comment},
+               {"tenant", OrNull(silence.tenant)},
+               {"createdAt", FormatTime(silence.created_at)},
+               {"endsAt", FormatTime(silence.until)}});
+}
+
+}  // namespace
+
+Answer ListSilences(Call& call) {
+  const std::map<int64_t, Silence> all =
+      call.backend.engine.With([](const Core& core, Time) { return core.silences().all(); });
+  std::vector<std::string> items;
+  for (const auto& [id, silence] : all) {
+    if (Owns(call.caller, silence)) items.push_back(SilenceJson(silence));
+  }
+  return Listing("silences", items, "null");
+}
+
+Answer AddSilence(Call& call) {
+  const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxBodyBytes);
+  if (!body.ok()) return body.status();
+  const auto members = ReadMembers(*body, Names("match", "duration", "comment"));
+  if (!members.ok()) return members.status();
+
+  Silence silence;
+  silence.match = Composed(OneLine((*members)[0]));
+  silence.comment = CleanMessage((*members)[2]);
+  silence.tenant = call.caller.tenant;
+  if (silence.match.empty() || silence.match.size() > kMaxGlobBytes) {
+    return absl::InvalidArgumentError("match: expected an agent id or a glob, of 1 to 400 bytes");
+  }
+  const absl::StatusOr<Duration> length = ParseDuration((*members)[1]);
+  if (!length.ok()) return Explained("duration", length.status());
+  if (*length == 0s) return absl::InvalidArgumentError("duration: must be more than zero");
+
+  // A glob is harmless, as a tenant's silence only ever covers what is that tenant's alone.
+  if (!HasWildcard(silence.match) && !call.caller.Controls(call.config.TenantsOf(silence.match))) {
+    return absl::PermissionDeniedError("match: not an agent that is this tenant's alone");
+  }
+  const absl::Status status = call.Commit([&](Core& core, Time now) {
+    const absl::StatusOr<Silence> added = core.AddSilence(silence, *length, now);
+    if (added.ok()) silence = *added;
+    return added.status();
+  });
+  if (!status.ok()) return status;
+  return JsonResponse(SilenceJson(silence));
+}
+
+Answer RemoveSilence(Call& call) {
+  const int64_t id = ParseInteger(call.request.path()[2]).value_or(0);
+  const absl::Status status = call.Commit([&](Core& core, Time now) {
+    const auto found = core.silences().all().find(id);
+    const bool foreign = found != core.silences().all().end() && !Owns(call.caller, found->second);
+    return core.RemoveSilence(foreign ? 0 : id, now);
+  });
+  if (!status.ok()) return status;
+  return JsonResponse(R"({"removed":true})");
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,31 @@
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "evaluator/policy/heartbeat.h"
+#include "exporter/cli/client.h"
+#include "exporter/ingest/packet.h"
+
+namespace heartwatch {
+
+absl::Status Beat(const ClientOptions& client, Parameters fields) {
+  fields["output"] = CleanOutput(fields["output"]);
+
+  // Without an id, the time is what tells a retry from a second start or finish.
+  const std::string& type = fields["type"];
+  if (!type.empty() && !SameWord(type, Name(BeatType::kHeartbeat)) && fields["timestamp"].empty() &&
+      fields["boot_id"].empty()) {
+    fields["timestamp"] = FormatTime(WallNow());
+  }
+  bool said = false;
+  return Client(client).Report(fields, [&](Duration wait) {
+    if (!std::exchange(said, true)) {
+      fmt::print(stderr, "heartwatch: not taken yet; trying again for up to {}\n",
+                 client.retry_for);
+    }
+    std::this_thread::sleep_for(wait);
+    return true;
+  });
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+// The commands, one file each, and what they take from the command line. main.cc prints an error
+// that one returns, and exits with 1.
+
+namespace heartwatch {
+
+struct ServeOptions {
+  std::string config;
+  std::string listen;
+  std::string data_dir;
+  std::string log_format = "text";
+};
+absl::Status Serve(const ServeOptions& options);
+
+absl::Status CheckConfig(const std::string& file, const std::string& agent);
+absl::Status Simulate(const std::string& config_file, const std::string& timeline);
+absl::Status TestReceiver(const std::string& config_file, const std::string& name);
+absl::Status Backup(const std::string& data_dir, const std::string& file);
+
+struct ScheduleOptions {
+  std::string expression;
+  std::string timezone = "UTC";
+  std::string after;
+  unsigned count = 5;
+};
+absl::Status Schedule(const ScheduleOptions& options);
+
+struct ClientOptions {
+  std::string url = "http://127.0.0.1:10042";
+  std::string token;
+  std::string retry_for = "2m";
+  bool json = false;
+};
+
+// A packet's fields, or a listing's query, by name. Empty ones are left out.
+using Parameters = std::map<std::string, std::string>;
+
+absl::Status Beat(const ClientOptions& client, Parameters fields);
+absl::Status Status(const ClientOptions& client, const std::string& id, const Parameters& filters);
+absl::Status Events(const ClientOptions& client, const Parameters& query);
+absl::Status Ack(const ClientOptions& client, const std::string& id);
+absl::Status Archive(const ClientOptions& client, const std::string& id);
+absl::Status SilenceAgents(const ClientOptions& client, const Parameters& fields);
+
+// Ends as the job did, whatever happens to heartwatch.
+[[noreturn]] void RunJob(const ClientOptions& client, const std::string& id,
+                         std::vector<std::string> command, bool verbose);
+
+}  // namespace heartwatch

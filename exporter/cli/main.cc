@@ -1,0 +1,211 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <functional>
+
+#include "evaluator/base/status.h"
+#include "exporter/cli/commands.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr int kUsageError = 2;
+
+// Declares every command and its flags. Parsing runs the chosen one.
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "heartwatch " HEARTWATCH_VERSION);
+    app_.require_subcommand(1);
+    app_.footer("Run 'heartwatch COMMAND --help' for a command's flags.");
+    AddServe();
+    AddOfflineCommands();
+    AddReporters();
+    AddListings();
+    AddActions();
+  }
+
+  int Run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      if (argc == 1) std::fputs(app_.help().c_str(), stderr);
+      return app_.exit(error) == 0 ? 0 : kUsageError;
+    }
+    if (std::fflush(stdout) != 0) result_.Update(absl::UnavailableError("cannot write the output"));
+    if (!result_.ok()) std::fprintf(stderr, "heartwatch: %s\n", Cause(result_).c_str());
+    return result_.ok() ? 0 : 1;
+  }
+
+ private:
+  CLI::App& Add(const char* name, const char* summary, const char* example,
+                const std::function<absl::Status()>& run) {
+    return *app_.add_subcommand(name, summary)
+                ->footer(std::string("Example: heartwatch ") + name + " " + example)
+                ->callback([this, run] { result_ = run(); });
+  }
+
+  CLI::App& AddClient(const char* name, const char* summary, const char* example,
+                      const std::function<absl::Status()>& run) {
+    CLI::App& command = Add(name, summary, example, run);
+    command
+        .add_option("--url", client_.url, "Where heartwatch is (default http://127.0.0.1:10042)")
+        ->envname("HEARTWATCH_URL");
+    command.add_option("--token", client_.token, "A token, or the agent's key")
+        ->envname("HEARTWATCH_TOKEN");
+    return command;
+  }
+
+  void AddJsonFlag(CLI::App& command) {
+    command.add_flag("--json", client_.json, "Print JSON, for scripts");
+  }
+
+  // A flag named after a field of the API: `boot_id` is `--boot-id`.
+  CLI::Option* AddParameter(CLI::App& command, const std::string& name, const char* help) {
+    std::string flag = "--" + name;
+    std::replace(flag.begin(), flag.end(), '_', '-');
+    return command.add_option(flag, parameters_[name], help);
+  }
+
+  void AddServe() {
+    CLI::App& serve = Add("serve", "Run the service; it needs no file", "--config heartwatch.yaml",
+                          [this] { return Serve(serve_); });
+    serve.add_option("--config", serve_.config, "YAML configuration; SIGHUP reloads it");
+    serve.add_option("--listen", serve_.listen, "Address and port (default 127.0.0.1:10042)");
+    serve.add_option("--data-dir", serve_.data_dir, "For the store (default ./heartwatch-data)");
+    serve.add_option("--log-format", serve_.log_format, "Of the log, on standard error")
+        ->check(CLI::IsMember({"text", "json"}));
+  }
+
+  void AddOfflineCommands() {
+    CLI::App& check = Add("check-config", "Validate a configuration", "heartwatch.yaml --agent etl",
+                          [this] { return CheckConfig(config_, id_); });
+    check.add_option("FILE", config_, "The configuration")->required();
+    check.add_option("--agent", id_, "Print this agent's settings and where each came from");
+
+    CLI::App& simulate =
+        Add("simulate", "Replay a timeline on a virtual clock",
+            "--config heartwatch.yaml night.jsonl", [this] { return Simulate(config_, file_); });
+    simulate
+        .add_option("TIMELINE", file_, "JSON Lines, each with an 'at' time; - for standard input")
+        ->required();
+    simulate.add_option("--config", config_, "The configuration to try");
+
+    CLI::App& schedule =
+        Add("schedule", "Print the next runs of a cron expression",
+            "'30 2 * * *' --timezone America/New_York", [this] { return Schedule(schedule_); });
+    schedule.add_option("EXPR", schedule_.expression, "Five fields, or a name such as @daily")
+        ->required();
+    schedule.add_option("--timezone", schedule_.timezone, "An IANA name (default UTC)");
+    schedule.add_option("--after", schedule_.after, "An RFC 3339 time (default now)");
+    schedule.add_option("--count", schedule_.count, "How many (default 5)")
+        ->check(CLI::Range(1, 100'000));
+
+    CLI::App& test =
+        Add("test-receiver", "Send a test message and explain the answer",
+            "--config heartwatch.yaml admin", [this] { return TestReceiver(config_, id_); });
+    test.add_option("NAME", id_, "The receiver")->required();
+    test.add_option("--config", config_, "Not needed for a receiver from the environment");
+
+    CLI::App& backup =
+        Add("backup", "Copy the store, even while it is in use",
+            "--data-dir /var/lib/heartwatch copy.db", [this] { return Backup(data_dir_, file_); });
+    backup.add_option("FILE", file_, "The copy, which must not exist yet")->required();
+    backup.add_option("--data-dir", data_dir_, "Where the store is (default ./heartwatch-data)");
+  }
+
+  void AddReporters() {
+    CLI::App& beat =
+        AddClient("beat", "Send one heartbeat", "etl --status degraded --message 'slow source'",
+                  [this] { return Beat(client_, parameters_); });
+    beat.add_option("ID", parameters_["agent_id"], "The agent")->required();
+    AddParameter(beat, "type", "heartbeat, started, stopped, run-started or run-finished");
+    AddParameter(beat, "status", "healthy, degraded or failed");
+    AddParameter(beat, "timestamp", "RFC 3339 or Unix seconds");
+    AddParameter(beat, "last_success", "RFC 3339 or Unix seconds");
+    AddParameter(beat, "consecutive_failures", "Failures in a row");
+    AddParameter(beat, "version", "The agent's version");
+    AddParameter(beat, "message", "A short explanation, shown in pages");
+    AddParameter(beat, "boot_id", "Text that changes with each start of the process");
+    AddParameter(beat, "run_id", "Ties a run's reports together");
+    AddParameter(beat, "exit_code", "Of a finished run; not 0 means that it failed");
+    AddParameter(beat, "output", "A run's output");
+    AddParameter(beat, "snooze", "Expect nothing for this long, at most 7d");
+    beat.add_flag("--busy{true}", parameters_["busy"],
+                  "The agent holds work, so its silence counts");
+
+    CLI::App& run = AddClient("run", "Run a job, and report its start, exit code and output",
+                              "backup -- borgmatic --stats", [this]() -> absl::Status {
+                                RunJob(client_, id_, command_, verbose_);
+                              });
+    run.add_option("ID", id_, "The agent")->required();
+    run.add_option("COMMAND", command_, "The job and its arguments, after --")->required();
+    run.add_flag("--verbose", verbose_, "Say so on standard error if a report is not taken");
+    for (CLI::App* command : {&beat, &run}) {
+      command->add_option("--retry-for", client_.retry_for, "How long to keep trying (default 2m)");
+    }
+  }
+
+  void AddListings() {
+    CLI::App& status =
+        AddClient("status", "Show the agents, those that are down first", "--state down",
+                  [this] { return Status(client_, id_, parameters_); });
+    status.add_option("ID", id_, "Only this agent");
+    AddParameter(status, "state", "up, idle or down");
+    AddParameter(status, "kind", "always-on, scale-to-zero or presence");
+    AddParameter(status, "match", "A glob of ids");
+    AddJsonFlag(status);
+
+    CLI::App& events = AddClient("events", "Show events, oldest first", "--agent etl",
+                                 [this] { return Events(client_, parameters_); });
+    AddParameter(events, "agent", "Only this agent's");
+    AddParameter(events, "after", "Those that follow this event id, rather than the latest");
+    AddParameter(events, "limit", "How many (default 1000)");
+    AddJsonFlag(events);
+  }
+
+  void AddActions() {
+    CLI::App& ack = AddClient("ack", "Acknowledge an incident, which holds its later steps", "etl",
+                              [this] { return Ack(client_, id_); });
+    CLI::App& archive = AddClient("archive", "Stop watching an agent until it next reports",
+                                  "old-pod", [this] { return Archive(client_, id_); });
+    for (CLI::App* command : {&ack, &archive}) {
+      command->add_option("ID", id_, "The agent")->required();
+      AddJsonFlag(*command);
+    }
+    CLI::App& silence =
+        AddClient("silence", "Postpone paging", "'worker-*' 2h --comment 'node upgrade'",
+                  [this] { return SilenceAgents(client_, parameters_); });
+    silence.add_option("GLOB", parameters_["match"], "An id, or a glob of ids")->required();
+    silence.add_option("DURATION", parameters_["duration"], "Such as 90m or 2d")->required();
+    AddParameter(silence, "comment", "Why");
+    AddJsonFlag(silence);
+  }
+
+  CLI::App app_{
+      "heartwatch takes heartbeats, exports them to Prometheus, and pages once per failure.",
+      "heartwatch"};
+  absl::Status result_;
+
+  ServeOptions serve_;
+  ScheduleOptions schedule_;
+  ClientOptions client_;
+  Parameters parameters_;
+  std::string config_;
+  std::string data_dir_;
+  std::string file_;
+  std::string id_;
+  std::vector<std::string> command_;
+  bool verbose_ = false;
+};
+
+}  // namespace
+}  // namespace heartwatch
+
+int main(int argc, char** argv) {
+  try {
+    return heartwatch::CommandLine().Run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "heartwatch: %s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,45 @@
+#include <fmt/core.h>
+#include <syslog.h>
+
+#include <future>
+
+#include "evaluator/base/crypto.h"
+#include "evaluator/base/status.h"
+#include "exporter/cli/client.h"
+#include "exporter/cli/job.h"
+#include "exporter/ingest/packet.h"
+
+namespace heartwatch {
+
+void RunJob(const ClientOptions& client, const std::string& id, std::vector<std::string> command,
+            bool verbose) {
+  Job job(std::move(command));
+  Client api(client);
+  Parameters report{{"agent_id", id}, {"run_id", RandomHex(16)}, {"type", "run-started"}};
+
+  // The start is reported beside the job, and given up when the job ends.
+  std::promise<void> ended;
+  std::future<absl::Status> started = std::async(std::launch::async, [&, end = ended.get_future()] {
+    return api.Report(
+        report, [&](Duration wait) { return end.wait_for(wait) == std::future_status::timeout; });
+  });
+  const int exit_code = job.Wait();
+  ended.set_value();
+  started.wait();
+
+  report["type"] = "run-finished";
+  report["exit_code"] = std::to_string(exit_code);
+  report["output"] = CleanOutput(job.output());
+  const absl::Status finished = api.Report(report, [&](Duration wait) { return job.Pause(wait); });
+  if (!finished.ok()) {
+    // Standard error is the job's, unless a person is watching.
+    const std::string warning =
+        fmt::format("the run of {} was not reported: {}", id, Cause(finished));
+    syslog(LOG_WARNING, "%s", warning.c_str());
+    if (verbose || isatty(STDERR_FILENO) == 1)
+      WriteAll(STDERR_FILENO, "heartwatch: " + warning + "\n");
+  }
+  job.ExitAlike();
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,92 @@
+#include <sys/resource.h>
+#include <systemd/sd-daemon.h>
+
+#include <csignal>
+
+#include "evaluator/base/status.h"
+#include "exporter/cli/commands.h"
+#include "exporter/service/log.h"
+#include "exporter/service/service.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
+namespace heartwatch {
+namespace {
+
+// The usual soft limit is too low for the connections alone, and the store needs its own.
+void RaiseFileLimit() {
+  constexpr rlim_t kEnough = 16384;
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = std::max(limit.rlim_cur, std::min(limit.rlim_max, kEnough));
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+// Called before any thread starts, so that only sigtimedwait ever sees these.
+sigset_t ClaimSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) sigaddset(&signals, signal);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+  std::signal(SIGCHLD, SIG_DFL);
+  return signals;
+}
+
+void RunUntilStopped(Service& service, const sigset_t& signals) {
+  uint64_t watchdog_micros = 0;
+  const bool watchdog = sd_watchdog_enabled(0, &watchdog_micros) > 0;
+  absl::Duration tick = absl::FromChrono(Core::kTick);
+  if (watchdog) tick = std::min(tick, absl::Microseconds(watchdog_micros / 2));
+  const timespec timeout = absl::ToTimespec(tick);
+  sd_notify(0, "READY=1");
+  while (true) {
+    const int signal = sigtimedwait(&signals, nullptr, &timeout);
+    if (signal == SIGINT || signal == SIGTERM) break;
+    if (signal == SIGHUP) {
+      const auto micros =
+          std::chrono::floor<std::chrono::microseconds>(SteadyClock::now().time_since_epoch());
+      sd_notify(0, fmt::format("RELOADING=1\nMONOTONIC_USEC={}", micros.count()).c_str());
+      service.Reload().IgnoreError();  // It has been logged.
+      sd_notify(0, "READY=1");
+    }
+    service.Tick();
+    if (watchdog && service.LoopsTurning()) sd_notify(0, "WATCHDOG=1");
+  }
+  sd_notify(0, "STOPPING=1");
+}
+
+// Without destructors: see Service.
+[[noreturn]] void Exit(int code) {
+  FlushLog();
+#ifdef __SANITIZE_ADDRESS__
+  __lsan_do_leak_check();
+#endif
+  std::_Exit(code);
+}
+
+}  // namespace
+
+absl::Status Serve(const ServeOptions& options) {
+  const sigset_t signals = ClaimSignals();
+  RaiseFileLimit();
+  StartLog(options.log_format == "json");
+  const absl::StatusOr<std::unique_ptr<Service>> service =
+      Service::Open({options.config, ProcessEnvironment(), options.listen, options.data_dir});
+  if (const absl::Status started = service.ok() ? (*service)->Start() : service.status();
+      !started.ok()) {
+    LogError("cannot start: {}", Cause(started));
+    Exit(1);
+  }
+  RunUntilStopped(**service, signals);
+  if (!(*service)->Stop()) {
+    LogError("stopped, but the store did not take the last changes");
+    Exit(1);
+  }
+  LogInfo("stopped");
+  Exit(0);
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+
+#include "evaluator/config/load.h"
+#include "evaluator/notify/courier.h"
+#include "exporter/cli/commands.h"
+
+namespace heartwatch {
+namespace {
+
+Outcome SendAndWait(const std::shared_ptr<const Receiver>& receiver, const Notification& message) {
+  Courier courier;
+  std::optional<Outcome> outcome;
+  courier.Send({receiver->name, receiver, {std::make_shared<const Notification>(message)}}, {},
+               [&](const Outcome& given) { outcome = given; });
+  while (!outcome) courier.Poll(1s);
+  return *outcome;
+}
+
+absl::Status NoSuchReceiver(const Config& config, const std::string& name) {
+  std::vector<std::string> names;
+  for (const auto& [known, receiver] : config.receivers) names.push_back(known);
+  return absl::NotFoundError(
+      fmt::format("unknown receiver '{}'; {}", name,
+                  names.empty() ? "none is configured" : "there are: " + Join(names, ", ")));
+}
+
+}  // namespace
+
+absl::Status TestReceiver(const std::string& config_file, const std::string& name) {
+  const absl::StatusOr<ConfigPtr> config = LoadConfig({config_file, ProcessEnvironment(), "", ""});
+  if (!config.ok()) return config.status();
+  const auto found = (*config)->receivers.find(name);
+  if (found == (*config)->receivers.end()) return NoSuchReceiver(**config, name);
+
+  Notification test;
+  test.notice = Notice::kTest;
+  test.queued_at = test.since = test.event.at = WallNow();
+  test.event.agent = "heartwatch-test";
+  test.settings = std::make_shared<const Settings>();
+  const Outcome outcome = SendAndWait(found->second, test);
+  if (outcome.result == Result::kRetry) {
+    return absl::UnavailableError(fmt::format(
+        "{} did not take the message ({}). A page would be kept, and tried again until it did.",
+        name, outcome.answer));
+  }
+  if (outcome.result == Result::kRefused) {
+    return absl::InvalidArgumentError(
+        fmt::format("{} refused the message for good ({}). Check its URL and credentials: a page "
+                    "would go on to "
+                    "the next step.",
+                    name, outcome.answer));
+  }
+  fmt::print("{} accepted the test message ({})\n", name, outcome.answer);
+
+  // PagerDuty would escalate the test until someone closed it.
+  if (found->second->type == ReceiverType::kPagerDuty) {
+    test.notice = Notice::kRecovered;
+    fmt::print("resolving it: {}\n", SendAndWait(found->second, test).answer);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,90 @@
+#include "exporter/http/access.h"
+
+#include <absl/strings/escaping.h>
+
+#include "evaluator/base/url.h"
+
+namespace heartwatch {
+namespace {
+
+// A bearer token, or the password of Basic authentication.
+std::string PresentedSecret(std::string_view header) {
+  const size_t space = header.find(' ');
+  if (space == std::string_view::npos) return "";
+  const std::string_view scheme = header.substr(0, space);
+  const std::string_view value = Trim(header.substr(space));
+  if (SameWord(scheme, "Bearer")) return std::string(value);
+  std::string pair;
+  if (!SameWord(scheme, "Basic") || !absl::Base64Unescape({value.data(), value.size()}, &pair)) {
+    return "";
+  }
+  const size_t colon = pair.find(':');
+  return colon == std::string::npos ? "" : pair.substr(colon + 1);
+}
+
+std::string HostOf(const std::string& url) { return Lower(ParseUrl(url).value_or(Url()).host); }
+
+std::string_view WithoutPort(std::string_view host) {
+  return host.ends_with(']') ? host : host.substr(0, host.rfind(':'));
+}
+
+// Any other name may have been pointed at this machine by a web page.
+bool IsOwnHost(std::string_view header, const Config& config) {
+  const std::string host = Lower(WithoutPort(header));
+  const bool loopback =
+      host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos;
+  return loopback || host.empty() || host == "localhost" || host == "[::1]" ||
+         host == WithoutPort(HostOf(config.external_url));
+}
+
+}  // namespace
+
+absl::StatusOr<Caller> Identify(const Request& request, const Config& config) {
+  std::string secret = PresentedSecret(request.Header("Authorization"));
+  if (const Credential* credential = config.FindCredential(secret)) {
+    return Caller{*credential, std::move(secret)};
+  }
+  if (config.has_tokens) {
+    return absl::UnauthenticatedError(secret.empty() ? "a token is required" : "unknown token");
+  }
+  if (!config.allow_anonymous && !IsOwnHost(request.Header("Host"), config)) {
+    return absl::PermissionDeniedError(
+        "foreign Host name: with no tokens configured, use 127.0.0.1 or localhost");
+  }
+  return Caller{{Role::kAdmin, "", ""}, ""};
+}
+
+absl::Status CheckSameSite(const Request& request, const Config& config) {
+  const std::string_view site = request.Header("Sec-Fetch-Site");
+  const std::string_view origin = request.Header("Origin");
+  bool same = site == "same-origin" || site == "none";
+  if (site.empty()) {
+    // Browsers send Sec-Fetch-Site only over HTTPS and to loopback.
+    const std::string host = origin.empty() ? "" : HostOf(std::string(origin));
+    same = origin.empty() || (!host.empty() && (host == Lower(request.Header("Host")) ||
+                                                host == HostOf(config.external_url)));
+  }
+  return same ? absl::OkStatus() : absl::PermissionDeniedError("cross-site requests are refused");
+}
+
+absl::Status MayReport(const Caller& caller, const Heartbeat& beat, const Config& config) {
+  const std::string& id = beat.agent_id;
+  if (id == kSelfId) return SelfIdRefusal();
+  if (!caller.agent.empty() && caller.agent != id) {
+    return absl::PermissionDeniedError("agent_id: this key is for another agent");
+  }
+  if (caller.secret.empty() && !config.agent_keys.empty() && config.agent_keys.contains(id)) {
+    return absl::UnauthenticatedError("agent_id: this agent has a key, which is required");
+  }
+  if (caller.tenant.empty()) return absl::OkStatus();
+  const std::vector<std::string> tenants = config.TenantsOf(id);
+  if (!caller.Sees(tenants)) {
+    return absl::PermissionDeniedError("agent_id: not one of this tenant's agents");
+  }
+  if (beat.snooze && !caller.Controls(tenants)) {
+    return absl::PermissionDeniedError("snooze: another tenant also lists this agent");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace heartwatch

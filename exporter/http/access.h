@@ -1,0 +1,37 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <string>
+
+#include "evaluator/config/config.h"
+#include "evaluator/policy/heartbeat.h"
+#include "exporter/http/request.h"
+
+namespace heartwatch {
+
+// Who is asking.
+struct Caller : Credential {
+  std::string secret;  // Empty if anonymous.
+
+  [[nodiscard]] bool Has(Role needed) const { return role == needed || role == Role::kAdmin; }
+
+  // `tenants` are those that list an agent. A tenant may only control what is its alone.
+  [[nodiscard]] bool Sees(const std::vector<std::string>& tenants) const {
+    return tenant.empty() || Contains(tenants, tenant);
+  }
+  [[nodiscard]] bool Controls(const std::vector<std::string>& tenants) const {
+    return tenant.empty() || (tenants.size() == 1 && tenants[0] == tenant);
+  }
+};
+
+// From the Authorization header. With no tokens configured, anyone is an administrator, as long as
+// the Host header shows that they meant to reach this machine.
+absl::StatusOr<Caller> Identify(const Request& request, const Config& config);
+
+// Refuses what a browser sends on behalf of another site.
+absl::Status CheckSameSite(const Request& request, const Config& config);
+
+absl::Status MayReport(const Caller& caller, const Heartbeat& beat, const Config& config);
+
+}  // namespace heartwatch

@@ -1,0 +1,52 @@
+#include "exporter/http/gzip.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include "evaluator/base/text.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr int kGzipWindow = MAX_WBITS + 16;
+constexpr int kMemoryLevel = 8;
+constexpr size_t kBufferBytes = 64 << 10;
+
+}  // namespace
+
+bool AcceptsGzip(std::string_view accept_encoding) {
+  return std::ranges::any_of(Split(accept_encoding, ','), [](std::string_view offer) {
+    const size_t weight = offer.find('=');
+    return SameWord(Trim(offer.substr(0, offer.find(';'))), "gzip") &&
+           (weight == std::string_view::npos || ParseNumber(offer.substr(weight + 1)) > 0);
+  });
+}
+
+// On an exposition, higher levels take twice as long for the same size.
+Gzip::Gzip(const Sink& sink)
+    : sink_(sink), stream_(std::make_unique<z_stream>()), buffer_(kBufferBytes, '\0') {
+  if (deflateInit2(stream_.get(), Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, kMemoryLevel,
+                   Z_DEFAULT_STRATEGY) != Z_OK) {
+    throw std::bad_alloc();
+  }
+}
+
+Gzip::~Gzip() { deflateEnd(stream_.get()); }
+
+bool Gzip::Write(std::string_view text) { return Deflate(text, Z_NO_FLUSH); }
+
+void Gzip::Finish() { Deflate("", Z_FINISH); }
+
+bool Gzip::Deflate(std::string_view text, int flush) {
+  stream_->next_in = reinterpret_cast<const Bytef*>(text.data());
+  stream_->avail_in = static_cast<uInt>(text.size());
+  do {
+    stream_->next_out = reinterpret_cast<Bytef*>(buffer_.data());
+    stream_->avail_out = kBufferBytes;
+    deflate(stream_.get(), flush);
+    if (!sink_({buffer_.data(), kBufferBytes - stream_->avail_out})) return false;
+  } while (stream_->avail_out == 0);
+  return true;
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,115 @@
+#include "exporter/http/request.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <civetweb.h>
+#include <fmt/core.h>
+
+#include "evaluator/base/text.h"
+#include "evaluator/base/url.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr size_t kReadBytes = 64 << 10;
+constexpr size_t kMostDiscarded = 32 << 20;
+
+// The time allowed for each kReadBytes of a body. civetweb's own limit starts again with each byte.
+constexpr Duration kReadTime = 10s;
+constexpr Duration kDiscardTime = 2s;
+
+std::string FormDecode(std::string_view text) { return PercentDecode(Replace(text, "+", " ")); }
+
+}  // namespace
+
+Request::Request(mg_connection* connection, std::atomic<SteadyTime>& deadline)
+    : connection_(connection), deadline_(deadline) {
+  const mg_request_info& info = *mg_get_request_info(connection);
+  method_ = info.request_method;
+  length_ = info.content_length;
+  body_unread_ = length_ > 0 || (length_ < 0 && !Header("Transfer-Encoding").empty());
+
+  std::string_view path = info.local_uri_raw;
+  if (path.starts_with('/')) path.remove_prefix(1);
+  const std::vector<std::string_view> segments = Split(path, '/');
+  path_.resize(segments.size());
+  std::ranges::transform(segments, path_.begin(), PercentDecode);
+
+  if (info.query_string == nullptr) return;
+  for (const std::string_view pair : Split(info.query_string, '&')) {
+    if (pair.empty()) continue;
+    const size_t equals = pair.find('=');
+    query_.emplace_back(
+        FormDecode(pair.substr(0, equals)),
+        equals == std::string_view::npos ? "" : FormDecode(pair.substr(equals + 1)));
+  }
+}
+
+std::string_view Request::Header(const char* name) const {
+  const char* value = mg_get_header(connection_, name);
+  return value == nullptr ? std::string_view() : value;
+}
+
+std::optional<std::string> Request::Query(std::string_view name) const {
+  const auto found = std::ranges::find(query_, name, &decltype(query_)::value_type::first);
+  return found == query_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<std::string> Request::QueryNames() const {
+  std::vector<std::string> names;
+  names.reserve(query_.size());
+  for (const auto& [name, value] : query_) names.push_back(name);
+  return names;
+}
+
+bool Request::IsHttp10() const {
+  return std::string_view(mg_get_request_info(connection_)->http_version) == "1.0";
+}
+
+bool Request::AwaitsContinue() const {
+  return !continued_ && !Header("Expect").empty() && !IsHttp10();
+}
+
+absl::StatusOr<std::string> Request::ReadBody(size_t limit, size_t keep) {
+  const auto too_large = [&] {
+    return absl::OutOfRangeError(fmt::format("the body is over the limit of {} MiB", limit >> 20));
+  };
+  if (length_ > static_cast<int64_t>(limit)) return too_large();
+  std::string body;
+  if (!body_unread_) return body;
+  if (AwaitsContinue()) mg_printf(connection_, "HTTP/1.1 100 Continue\r\n\r\n");
+  continued_ = true;
+
+  const absl::Cleanup disarm = [this] { deadline_ = SteadyTime::max(); };
+  const size_t expected = length_ < 0 ? SIZE_MAX : static_cast<size_t>(length_);
+  for (size_t total = 0; total < expected;) {
+    if (body.size() > keep) body.erase(0, body.size() - keep);
+    const size_t before = body.size();
+    const size_t wanted = std::min(kReadBytes, expected - total);
+    body.resize(before + wanted);
+    deadline_ = SteadyClock::now() + kReadTime;
+    const int count = mg_read(connection_, body.data() + before, wanted);
+    // A body that stalls reads as one that has ended.
+    broken_ = count < 0 || (length_ >= 0 && static_cast<size_t>(count) < wanted);
+    if (broken_) return absl::DeadlineExceededError("the body stopped before its end");
+    body.resize(before + static_cast<size_t>(count));
+    total += static_cast<size_t>(count);
+    if (total > limit) return too_large();
+    if (count == 0) break;
+  }
+  body_unread_ = false;
+  return body;
+}
+
+void Request::DiscardBody() {
+  if (!body_unread_ || broken_ || AwaitsContinue()) return;
+  std::string sink(kReadBytes, '\0');
+  deadline_ = SteadyClock::now() + kDiscardTime;
+  for (size_t total = 0; total < kMostDiscarded && SteadyClock::now() < deadline_.load();) {
+    const int count = mg_read(connection_, sink.data(), sink.size());
+    if (count < std::ssize(sink)) break;
+    total += sink.size();
+  }
+  deadline_ = SteadyTime::max();
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,170 @@
+#include "exporter/http/server.h"
+
+#include <civetweb.h>
+#include <fmt/format.h>
+
+#include <csignal>
+#include <thread>
+
+#include "evaluator/base/text.h"
+#include "exporter/service/log.h"
+
+namespace heartwatch {
+namespace {
+
+// civetweb holds a thread for as long as a connection is open. Half of them may idle on kept-alive
+// connections, and the rest are for whoever comes next.
+constexpr int kThreads = 1000;
+constexpr int kMostKeptAlive = kThreads / 2;
+
+constexpr int kWorkerThread = 1;
+constexpr int kInterrupt = SIGURG;
+constexpr Duration kLongestStream = 2min;
+
+bool Write(mg_connection* connection, std::string_view bytes) {
+  return mg_write(connection, bytes.data(), bytes.size()) == std::ssize(bytes);
+}
+
+std::string HeadOf(const Response& response, bool keep_alive, bool chunked) {
+  std::string head;
+  head.reserve(256 + response.headers.size());
+  head.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ");
+  head.append(mg_get_response_code_text(nullptr, response.status));
+  head.append("\r\nContent-Type: ").append(response.content_type);
+  head.append("\r\nCache-Control: no-cache, no-store\r\nX-Content-Type-Options: nosniff\r\n");
+  head.append(response.headers);
+  if (response.status == 401) head.append("WWW-Authenticate: Basic realm=\"heartwatch\"\r\n");
+  if (response.status == 503) head.append("Retry-After: 1\r\n");
+  if (chunked) head.append("Transfer-Encoding: chunked\r\n");
+  if (!response.stream) {
+    head.append("Content-Length: ").append(std::to_string(response.body.size())).append("\r\n");
+  }
+  return head.append(keep_alive ? "Connection: keep-alive\r\n\r\n" : "Connection: close\r\n\r\n");
+}
+
+bool Stream(mg_connection* connection, const Response& response, bool chunked) {
+  const SteadyTime deadline = SteadyClock::now() + kLongestStream;
+  bool open = true;
+  response.stream([&](std::string_view piece) {
+    if (open && !piece.empty()) {
+      open = SteadyClock::now() < deadline &&
+             (chunked
+                  ? mg_send_chunk(connection, piece.data(), static_cast<unsigned>(piece.size())) > 0
+                  : Write(connection, piece));
+    }
+    return open;
+  });
+  return open && chunked && Write(connection, "0\r\n\r\n");
+}
+
+}  // namespace
+
+HttpServer& HttpServer::Of(const mg_context* context) {
+  return *static_cast<HttpServer*>(mg_get_user_data(context));
+}
+
+absl::StatusOr<std::string> HttpServer::Listen(const std::string& address) {
+  // The socket is hidden inside civetweb, so a signal is the only way to end its wait for a client.
+  struct sigaction interrupt {};
+  interrupt.sa_handler = [](int) {};
+  sigaction(kInterrupt, &interrupt, nullptr);
+
+  mg_callbacks callbacks{};
+  callbacks.begin_request = [](mg_connection* connection) {
+    return Of(mg_get_context(connection)).Serve(connection);
+  };
+  callbacks.init_thread = [](const mg_context* context, int type) -> void* {
+    const std::lock_guard lock(Of(context).mutex_);
+    return type == kWorkerThread ? &Of(context).workers_.emplace_back() : nullptr;
+  };
+  callbacks.init_connection = [](const mg_connection* connection, void** /*data*/) {
+    ++Of(mg_get_context(connection)).connections_;
+    return 0;
+  };
+  callbacks.connection_close = [](const mg_connection* connection) {
+    --Of(mg_get_context(connection)).connections_;
+  };
+  // civetweb's messages can quote a path, and so a key. Only one about starting is ever shown.
+  callbacks.log_message = [](const mg_connection* connection, const char* message) {
+    HttpServer& server = Of(mg_get_context(connection));
+    const std::lock_guard lock(server.mutex_);
+    if (server.first_complaint_.empty()) server.first_complaint_ = message;
+    return 1;
+  };
+
+  const std::string threads = std::to_string(kThreads);
+  std::vector<const char*> options;
+  for (const auto& [name, value] : {std::pair{"listening_ports", address.c_str()},
+                                    {"num_threads", threads.c_str()},
+                                    {"listen_backlog", "8192"},
+                                    {"connection_queue", "1024"},
+                                    {"enable_keep_alive", "yes"},
+                                    {"keep_alive_timeout_ms", "30000"},
+                                    {"request_timeout_ms", "5000"},
+                                    {"tcp_nodelay", "1"},
+                                    {"decode_url", "no"},
+                                    {"access_control_allow_origin", ""}}) {
+    options.insert(options.end(), {name, value});
+  }
+  options.push_back(nullptr);
+  mg_init_library(0);
+  const mg_context* context = mg_start(&callbacks, this, options.data());
+  mg_server_port port{};
+  if (context == nullptr || mg_get_server_ports(context, 1, &port) != 1) {
+    const std::lock_guard lock(mutex_);
+    return absl::UnavailableError(
+        fmt::format("cannot listen on {}: {}", address, first_complaint_));
+  }
+  return fmt::format("{}:{}", address.substr(0, address.rfind(':')), port.port);
+}
+
+Response HttpServer::Answer(Request& request) {
+  if (refusing_) return ErrorResponse(absl::UnavailableError("heartwatch is stopping"));
+  try {
+    return handler_(request);
+  } catch (const std::exception& error) {  // It must not unwind through civetweb's C.
+    LogError("a request failed: {}", error.what());
+    return ErrorResponse(absl::InternalError("internal error"));
+  }
+}
+
+bool HttpServer::KeepsAlive(const Request& request) const {
+  if (refusing_ || connections_ > kMostKeptAlive || request.HasUnreadBody()) return false;
+  const std::string_view wish = request.Header("Connection");
+  return wish.empty() ? !request.IsHttp10() : SameWord(wish, "keep-alive");
+}
+
+int HttpServer::Serve(mg_connection* connection) {
+  ++answering_;
+  heard_.store(true, std::memory_order_relaxed);
+  Request request(connection, static_cast<Worker*>(mg_get_thread_pointer(connection))->deadline);
+  const Response response = Answer(request);
+
+  const bool chunked = response.stream && !request.IsHttp10();
+  const bool with_body = request.method() != "HEAD";
+  bool keep_alive = KeepsAlive(request) && (chunked || !response.stream);
+  std::string bytes = HeadOf(response, keep_alive, chunked);
+  if (with_body) bytes += response.body;
+  keep_alive &= Write(connection, bytes);
+  --answering_;
+  if (with_body && response.stream) keep_alive &= Stream(connection, response, chunked);
+  request.DiscardBody();
+  if (!keep_alive) mg_disable_connection_keep_alive(connection);
+  return response.status;
+}
+
+bool HttpServer::Tick() {
+  const SteadyTime now = SteadyClock::now();
+  const std::lock_guard lock(mutex_);
+  for (const Worker& worker : workers_) {
+    if (worker.deadline.load() < now) pthread_kill(worker.thread, kInterrupt);
+  }
+  return !heard_.exchange(false) && connections_ >= std::max<ssize_t>(std::ssize(workers_), 1);
+}
+
+void HttpServer::AwaitAnswers(Duration longest) const {
+  const SteadyTime deadline = SteadyClock::now() + longest;
+  while (answering_ > 0 && SteadyClock::now() < deadline) std::this_thread::sleep_for(1ms);
+}
+
+}  // namespace heartwatch

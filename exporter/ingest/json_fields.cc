@@ -1,0 +1,194 @@
+#include "exporter/ingest/json_fields.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "evaluator/base/crypto.h"
+#include "exporter/ingest/packet.h"
+
+namespace heartwatch {
+namespace {
+
+using Element = simdjson::dom::element;
+
+constexpr size_t kMaxDepth = 32;
+constexpr size_t kLongestKeptId = 64;
+constexpr double kLargestCount = 1e15;
+
+absl::Status Expected(std::string_view what) {
+  return absl::InvalidArgumentError(fmt::format("expected {}", what));
+}
+
+// Boot and run ids are only ever compared, so a long one is kept as its digest.
+absl::Status ReadOpaqueId(std::string_view text, std::string& to) {
+  text = Trim(text);
+  to = text.size() > kLongestKeptId ? Hex(Sha256(text)) : std::string(text);
+  return absl::OkStatus();
+}
+
+absl::Status ReadWhole(std::string_view text, double least, std::optional<int64_t>& to) {
+  const std::optional<double> number = ParseNumber(text);
+  if (!number || *number != std::floor(*number) || *number < least || *number > kLargestCount) {
+    return Expected(least == 0 ? "a whole number, 0 or more" : "a whole number");
+  }
+  to = static_cast<int64_t>(*number);
+  return absl::OkStatus();
+}
+
+absl::Status ReadTime(std::string_view text, std::optional<Timestamp>& to) {
+  to = ParseTimestamp(text);
+  if (!to) return Expected("RFC 3339, such as 2027-01-05T10:00:00Z, or Unix seconds");
+  if (to->time <= Time()) to.reset();  // Zero is how many languages spell "never".
+  return absl::OkStatus();
+}
+
+template <class Enum, class Target>
+absl::Status ReadName(std::string_view text, Target& to) {
+  const std::optional<Enum> value = ParseName<Enum>(Trim(text));
+  if (!value) return absl::InvalidArgumentError(ExpectedNames<Enum>());
+  to = *value;
+  return absl::OkStatus();
+}
+
+struct Field {
+  std::string_view name;
+  absl::Status (*read)(std::string_view text, Heartbeat& beat);
+};
+
+constexpr std::array<Field, 14> kFields{{
+    {"agent_id",
+     [](std::string_view text, Heartbeat& beat) {
+       absl::StatusOr<std::string> id = ParseAgentId(text);
+       if (id.ok()) beat.agent_id = *std::move(id);
+       return id.status();
+     }},
+    {"status", [](auto text, auto& beat) { return ReadName<Health>(text, beat.status); }},
+    {"version",
+     [](auto text, auto& beat) {
+       beat.version = Head(OneLine(text), kMaxVersionBytes);
+       return absl::OkStatus();
+     }},
+    {"consecutive_failures",
+     [](auto text, auto& beat) { return ReadWhole(text, 0, beat.consecutive_failures); }},
+    {"last_success",
+     [](auto text, auto& beat) {
+       std::optional<Timestamp> success;
+       absl::Status status = ReadTime(text, success);
+       if (success) beat.last_success = success->time;
+       return status;
+     }},
+    {"timestamp", [](auto text, auto& beat) { return ReadTime(text, beat.timestamp); }},
+    {"type",
+     [](auto text, auto& beat) {
+       return ReadName<BeatType>(SameWord(Trim(text), "AGENT_STARTED") ? "started" : text,
+                                 beat.type);
+     }},
+    {"message",
+     [](auto text, auto& beat) {
+       beat.message = CleanMessage(text);
+       return absl::OkStatus();
+     }},
+    {"boot_id", [](auto text, auto& beat) { return ReadOpaqueId(text, beat.boot_id); }},
+    {"run_id", [](auto text, auto& beat) { return ReadOpaqueId(text, beat.run_id); }},
+    {"exit_code",
+     [](auto text, auto& beat) { return ReadWhole(text, -kLargestCount, beat.exit_code); }},
+    {"output",
+     [](auto text, auto& beat) {
+       beat.output = CleanOutput(text);
+       return absl::OkStatus();
+     }},
+    {"busy",
+     [](auto text, auto& beat) {
+       const std::optional<bool> busy = ParseBool(text);
+       beat.busy = busy.value_or(false);
+       return busy ? absl::OkStatus() : Expected("true or false");
+     }},
+    {"snooze",
+     [](auto text, auto& beat) {
+       const absl::StatusOr<Duration> snooze = ParseDuration(text);
+       if (!snooze.ok()) return snooze.status();
+       beat.snooze = *snooze;
+       return *snooze <= kMaxSnooze ? absl::OkStatus() : Expected("at most 7d");
+     }},
+}};
+
+// A string as it is, and any other value as JSON, so that `7` and `"7"` read the same.
+std::string_view AsText(Element value, std::string& scratch) {
+  if (value.is_string()) return value.get_string().value_unsafe();
+  scratch =
+      value.is_int64() ? std::to_string(value.get_int64().value_unsafe()) : simdjson::minify(value);
+  return scratch;
+}
+
+const Field* FindField(std::string_view key) {
+  const Field* exact = std::ranges::find(kFields, key, &Field::name);
+  if (exact != kFields.end()) return exact;
+  return std::ranges::find_if(kFields,
+                              [&](const Field& field) { return SameWord(key, field.name); });
+}
+
+}  // namespace
+
+JsonReader::JsonReader() {
+  // simdjson counts the document itself as a level.
+  if (parser_.allocate(0, kMaxDepth + 1) != simdjson::SUCCESS) throw std::bad_alloc();
+}
+
+absl::StatusOr<Element> JsonReader::Parse(std::string_view json) {
+  json = WithoutByteOrderMark(json);
+  if (json.empty()) return absl::InvalidArgumentError("empty: expected a JSON object");
+  Element element;
+  simdjson::error_code error = parser_.parse(json.data(), json.size()).get(element);
+  if (error == simdjson::UTF8_ERROR) error = parser_.parse(RepairUtf8(json)).get(element);
+  if (error == simdjson::SUCCESS) return element;
+  if (error == simdjson::DEPTH_ERROR) {
+    return absl::InvalidArgumentError("JSON nested deeper than the limit of 32");
+  }
+  if (json.find('\0') != std::string_view::npos) {
+    return absl::InvalidArgumentError("not valid JSON: it has NUL bytes; send UTF-8, not UTF-16");
+  }
+  return absl::InvalidArgumentError(
+      fmt::format("not valid JSON: {}", simdjson::error_message(error)));
+}
+
+std::string MemberText(simdjson::dom::object object, std::string_view name) {
+  std::string scratch;
+  for (const simdjson::dom::key_value_pair member : object) {
+    if (!SameWord(member.key, name) || member.value.is_null()) continue;
+    return std::string(Trim(AsText(member.value, scratch)));
+  }
+  return "";
+}
+
+absl::StatusOr<Heartbeat> ToHeartbeat(Element item) {
+  simdjson::dom::object object;
+  if (item.get(object) != simdjson::SUCCESS) return Expected("a JSON object with an agent_id");
+  absl::StatusOr<Heartbeat> beat(absl::in_place);
+  std::array<std::optional<Element>, kFields.size()> given;
+  std::string scratch;
+  for (const simdjson::dom::key_value_pair member : object) {
+    const Field* field = FindField(member.key);
+    if (field == kFields.end() || member.value.is_null()) continue;
+    const auto refuse = [&](std::string_view cause) {
+      return absl::InvalidArgumentError(fmt::format("{}: {}", field->name, cause));
+    };
+    const bool is_id = field == kFields.begin();
+    if (is_id && !member.value.is_string() && !member.value.is_int64())
+      return refuse("expected text");
+    const std::optional<Element> earlier =
+        std::exchange(given[static_cast<size_t>(field - kFields.begin())], member.value);
+    if (earlier && simdjson::minify(*earlier) != simdjson::minify(member.value)) {
+      return refuse("given twice, with different values");
+    }
+    const std::string_view text = AsText(member.value, scratch);
+    if (text.empty() && !is_id) continue;  // As an unset shell variable leaves it.
+    if (const absl::Status read = field->read(text, *beat); !read.ok()) {
+      return refuse(std::string(read.message()));
+    }
+  }
+  if (beat->agent_id.empty()) return absl::InvalidArgumentError("agent_id: required");
+  return beat;
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+#include <simdjson.h>
+
+#include <string>
+#include <string_view>
+
+#include "evaluator/policy/heartbeat.h"
+
+namespace heartwatch {
+
+// Parses JSON as people save it: with a byte-order mark, or with stray bytes in its text.
+class JsonReader {
+ public:
+  JsonReader();
+
+  // The element lasts until the next call.
+  absl::StatusOr<simdjson::dom::element> Parse(std::string_view json);
+
+ private:
+  simdjson::dom::parser parser_;
+};
+
+// A member as trimmed text, whatever the letter case of its name. Empty if there is none.
+std::string MemberText(simdjson::dom::object object, std::string_view name);
+
+absl::StatusOr<Heartbeat> ToHeartbeat(simdjson::dom::element item);
+
+}  // namespace heartwatch

@@ -1,0 +1,82 @@
+#include "exporter/ingest/packet.h"
+
+#include "exporter/ingest/json_fields.h"
+
+namespace heartwatch {
+namespace {
+
+// A reader holds on to many times what it has parsed, and there are a thousand threads.
+constexpr size_t kLargestForKeptReader = 2048;
+
+template <class Use>
+auto WithReader(std::string_view json, Use use) {
+  thread_local JsonReader kept;
+  if (json.size() <= kLargestForKeptReader) return use(kept.Parse(json));
+  return use(JsonReader().Parse(json));
+}
+
+// Whether a line starts and ends a JSON object, which no line of an indented document does.
+bool LooksWhole(std::string_view line) {
+  return line.starts_with('{') && Trim(line).ends_with('}');
+}
+
+}  // namespace
+
+absl::StatusOr<Heartbeat> ReadPacket(std::string_view json) {
+  return WithReader(json, [](const auto& item) -> absl::StatusOr<Heartbeat> {
+    if (!item.ok()) return item.status();
+    return ToHeartbeat(*item);
+  });
+}
+
+absl::Status ReadPackets(std::string_view body,
+                         absl::FunctionRef<void(absl::StatusOr<Heartbeat>&&)> each) {
+  body = Trim(WithoutByteOrderMark(body));
+  absl::Status whole = WithReader(body, [&](const auto& document) {
+    if (!document.ok()) return document.status();
+    if (document->is_array()) {
+      for (const simdjson::dom::element item : *document) each(ToHeartbeat(item));
+    } else {
+      each(ToHeartbeat(*document));
+    }
+    return absl::OkStatus();
+  });
+  if (whole.ok()) return whole;
+
+  // Each line is parsed alone, so that a bad one spoils no other.
+  const std::vector<std::string_view> lines = Split(body, '\n');
+  if (lines.size() == 1 || std::ranges::none_of(lines, LooksWhole)) return whole;
+  for (const std::string_view line : lines) {
+    if (!Trim(line).empty()) each(ReadPacket(line));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<std::string>> ReadMembers(std::string_view json,
+                                                     std::span<const std::string_view> keys) {
+  return WithReader(json, [&](const auto& item) -> absl::StatusOr<std::vector<std::string>> {
+    if (!item.ok()) return item.status();
+    if (!item->is_object()) return absl::InvalidArgumentError("expected a JSON object");
+    std::vector<std::string> values;
+    for (const std::string_view key : keys) values.push_back(MemberText(*item, key));
+    return values;
+  });
+}
+
+absl::StatusOr<bool> ReadAlertmanagerWebhook(std::string_view json) {
+  const auto members = ReadMembers(json, Names("status"));
+  if (!members.ok()) return members.status();
+  const std::string status = Lower(members->front());
+  if (status == "firing" || status == "resolved") return status == "firing";
+  return absl::InvalidArgumentError("status: expected firing or resolved");
+}
+
+std::string CleanMessage(std::string_view bytes) {
+  return std::string(Head(CleanText(Trim(bytes)), kMaxMessageBytes));
+}
+
+std::string CleanOutput(std::string_view bytes) {
+  return std::string(Tail(CleanText(Tail(bytes, 4 * kMaxOutputBytes)), kMaxOutputBytes));
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
+
+#include <string>
+#include <string_view>
+
+#include "evaluator/policy/heartbeat.h"
+
+namespace heartwatch {
+
+inline constexpr size_t kMaxBodyBytes = 1 << 20;
+
+// Reads one JSON object, an array of them or JSON Lines, and gives `each` every item in turn: its
+// heartbeat, or an error that names the field. Fails only if the body has no items to tell apart.
+absl::Status ReadPackets(std::string_view body,
+                         absl::FunctionRef<void(absl::StatusOr<Heartbeat>&&)> each);
+
+// Reads exactly one JSON object.
+absl::StatusOr<Heartbeat> ReadPacket(std::string_view json);
+
+// Whether Alertmanager's webhook says `firing`.
+absl::StatusOr<bool> ReadAlertmanagerWebhook(std::string_view json);
+
+// The members of one JSON object as text, by the names in `keys`, in any letter case.
+absl::StatusOr<std::vector<std::string>> ReadMembers(std::string_view json,
+                                                     std::span<const std::string_view> keys);
+
+// Clean, and within the limits.
+std::string CleanMessage(std::string_view bytes);
+std::string CleanOutput(std::string_view bytes);
+
+}  // namespace heartwatch

@@ -1,0 +1,115 @@
+#include "exporter/metrics/telemetry.h"
+
+#include <prometheus/counter.h>
+#include <prometheus/gauge.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+
+namespace heartwatch {
+
+using prometheus::Counter;
+using prometheus::Family;
+using prometheus::Gauge;
+using prometheus::Histogram;
+
+struct Telemetry::Metrics {
+  template <class Metric>
+  Family<Metric>& Define(const std::string& name, const std::string& help) {
+    return prometheus::detail::Builder<Metric>()
+        .Name("heartwatch_" + name)
+        .Help(help)
+        .Register(registry);
+  }
+
+  Counter& Notifications(const std::string& receiver, std::string_view result) {
+    return notifications.Add({{"receiver", receiver}, {"result", std::string(result)}});
+  }
+
+  prometheus::Registry registry;
+  Family<Counter>& heartbeats = Define<Counter>("heartbeats_total", "Heartbeats received.");
+  Counter& accepted = heartbeats.Add({{"result", "accepted"}});
+  Counter& refused = heartbeats.Add({{"result", "refused"}});
+  Family<Counter>& event_family = Define<Counter>("events_total", "Events recorded.");
+  std::vector<Counter*> events;
+  Family<Counter>& notifications =
+      Define<Counter>("notifications_total", "Attempts at notifications, by how they ended.");
+  Histogram& delivery =
+      Define<Histogram>("delivery_duration_seconds", "From queueing a message to its being taken.")
+          .Add({}, Histogram::BucketBoundaries{0.01, 0.05, 0.25, 1, 5, 30, 60, 300, 1800});
+  Histogram& detection =
+      Define<Histogram>("detection_lag_seconds", "From a deadline to its AGENT_DOWN.")
+          .Add({}, Histogram::BucketBoundaries{0.001, 0.005, 0.02, 0.1, 0.5, 2, 10});
+  Counter& store_errors =
+      Define<Counter>("store_errors_total", "Failed writes to the store.").Add({});
+  Gauge& store_healthy =
+      Define<Gauge>("store_healthy", "0 while the store is failing or stalled.").Add({});
+  Counter& spool_errors =
+      Define<Counter>("spool_errors_total", "Broken packet files and unreadable spool directories.")
+          .Add({});
+  Gauge& reload_succeeded =
+      Define<Gauge>("config_last_reload_successful", "0 if the last reload was refused.").Add({});
+};
+
+Telemetry::Telemetry() : metrics_(std::make_unique<Metrics>()) {
+  for (const std::string& type : AllNames<EventType>()) {
+    metrics_->events.push_back(&metrics_->event_family.Add({{"type", type}}));
+  }
+  metrics_->Define<Gauge>("build_info", "The running version.")
+      .Add({{"version", HEARTWATCH_VERSION}}, 1.0);
+  metrics_->Define<Gauge>("start_time_seconds", "When this process started.")
+      .Add({}, UnixSeconds(WallNow()));
+  SetReloadSucceeded(true);
+}
+
+Telemetry::~Telemetry() = default;
+
+void Telemetry::CountHeartbeats(size_t accepted, size_t refused) {
+  if (accepted > 0) metrics_->accepted.Increment(static_cast<double>(accepted));
+  if (refused > 0) metrics_->refused.Increment(static_cast<double>(refused));
+}
+
+void Telemetry::CountEvent(EventType type) {
+  metrics_->events[static_cast<size_t>(type)]->Increment();
+}
+
+void Telemetry::CountAttempt(const Delivery& delivery, Result result, Time now) {
+  double count = 0;
+  for (const NotificationPtr& member : delivery.members) {
+    if (member->notice == Notice::kRefresh && result == Result::kDelivered) continue;
+    ++count;
+    if (result != Result::kDelivered) continue;
+    metrics_->delivery.Observe(Seconds(std::max(now - member->queued_at, Duration{})));
+  }
+  metrics_->Notifications(delivery.lane, Name(result)).Increment(count);
+}
+
+void Telemetry::CountStoreError() { metrics_->store_errors.Increment(); }
+
+void Telemetry::CountSpoolError() { metrics_->spool_errors.Increment(); }
+
+void Telemetry::ObserveDetection(Duration lag) { metrics_->detection.Observe(Seconds(lag)); }
+
+void Telemetry::SetReloadSucceeded(bool succeeded) {
+  metrics_->reload_succeeded.Set(succeeded ? 1 : 0);
+}
+
+std::vector<prometheus::MetricFamily> Telemetry::Collect(
+    const std::vector<ReceiverStatus>& receivers, bool store_healthy) {
+  prometheus::MetricFamily pending{"heartwatch_notifications_pending",
+                                   "Notifications that a receiver has yet to take.",
+                                   prometheus::MetricType::Gauge,
+                                   {}};
+  for (const ReceiverStatus& receiver : receivers) {
+    prometheus::ClientMetric& series = pending.metric.emplace_back();
+    series.label = {{"receiver", receiver.name}};
+    series.gauge.value = static_cast<double>(receiver.pending);
+    // A counter that first appears as 1 shows no increase.
+    for (const auto result : kNames<Result>) metrics_->Notifications(receiver.name, result);
+  }
+  metrics_->store_healthy.Set(store_healthy ? 1 : 0);
+  std::vector<prometheus::MetricFamily> families = metrics_->registry.Collect();
+  if (!receivers.empty()) families.push_back(std::move(pending));
+  return families;
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,41 @@
+#include "exporter/service/command_runner.h"
+
+#include "exporter/service/subprocess.h"
+
+namespace heartwatch {
+
+CommandRunner::CommandRunner(Engine& engine) : engine_(engine) {
+  engine.WakeWhen([](const Core& core) { return core.HasCommand() ? kAtOnce : kNever; },
+                  [this] { bell_.Ring(); });
+}
+
+void CommandRunner::Run() {
+  while (!stopping_) {
+    const std::optional<Command> command =
+        engine_.With([](Core& core, Time now) { return core.TakeCommand(now); });
+    if (!command) {
+      bell_.Sleep(1h);
+      continue;
+    }
+    bell_.Ring();  // There may be more for the next worker.
+    const ConfigPtr config = engine_.config();
+    CommandResult result = RunSubprocess(command->arguments, config->command_timeout, stopping_);
+    if (stopping_ && !result.succeeded) break;
+
+    // An agent's logs may well show the token that it reports with.
+    std::vector<std::string> secrets = config->secrets;
+    if (const auto key = config->agent_keys.find(command->agent); key != config->agent_keys.end()) {
+      secrets.push_back(key->second);
+    }
+    result.output = Redact(CleanText(result.output), secrets);
+    engine_.With([&](Core& core, Time now) { core.FinishCommand(*command, result, now); });
+  }
+  bell_.Ring();
+}
+
+void CommandRunner::Stop() {
+  stopping_ = true;
+  bell_.Ring();
+}
+
+}  // namespace heartwatch

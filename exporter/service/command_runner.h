@@ -1,0 +1,27 @@
+#pragma once
+
+#include "exporter/service/engine.h"
+#include "exporter/service/signals.h"
+
+namespace heartwatch {
+
+// Runs the log and stop commands that the core asks for.
+class CommandRunner {
+ public:
+  static constexpr int kAtATime = 4;
+
+  explicit CommandRunner(Engine& engine);
+
+  // One worker. Returns after Stop.
+  void Run();
+
+  // Kills what is running. The core will ask for it again after a restart.
+  void Stop();
+
+ private:
+  Engine& engine_;
+  Bell bell_;
+  std::atomic<bool> stopping_ = false;
+};
+
+}  // namespace heartwatch

@@ -1,0 +1,69 @@
+#include "exporter/service/engine.h"
+
+#include <thread>
+
+namespace heartwatch {
+namespace {
+
+constexpr size_t kAgentsPerSlice = 1000;
+
+}  // namespace
+
+Engine::Engine(const ConfigPtr& config, Changes stored, Core::Listeners listeners)
+    : core_(config, std::move(stored), WallNow(), std::move(listeners)), config_(config) {}
+
+std::unique_lock<std::mutex> Engine::Lock() {
+  std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) {
+    ++waiting_;
+    lock.lock();
+    --waiting_;
+  }
+  return lock;
+}
+
+// A mutex is not fair: whoever has just released it would win it back every time.
+void Engine::GiveWay() const {
+  if (waiting_ > 0) std::this_thread::sleep_for(50us);
+}
+
+void Engine::WakeLoops() {
+  for (Loop& loop : loops_) {
+    const Time due = loop.due(core_);
+    if (due < std::exchange(loop.last_due, due)) loop.wake();
+  }
+}
+
+void Engine::WakeWhen(Time (*due)(const Core&), std::function<void()> wake) {
+  const std::unique_lock lock = Lock();
+  loops_.push_back({due, std::move(wake)});
+}
+
+void Engine::Scan(std::string after,
+                  absl::FunctionRef<bool(const Agent&, const Core&, Time)> visit) {
+  for (bool more = true; more; GiveWay()) {
+    more = false;
+    With([&](const Core& core, Time now) {
+      size_t visited = 0;
+      core.fleet().Scan(after, [&](const Agent& agent) {
+        if (!visit(agent, core, now)) return false;
+        more = ++visited == kAgentsPerSlice;
+        if (more) after = agent.id;
+        return !more;
+      });
+    });
+  }
+}
+
+void Engine::Reconfigure(const ConfigPtr& config) {
+  With([&](Core& core, Time now) { core.Reconfigure(config, now); });
+  const std::lock_guard lock(config_mutex_);
+  config_ = config;
+}
+
+ConfigPtr Engine::config() const {
+  const std::lock_guard lock(config_mutex_);
+  return config_;
+}
+
+}  // namespace heartwatch

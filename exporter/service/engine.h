@@ -1,0 +1,61 @@
+#pragma once
+
+#include <absl/cleanup/cleanup.h>
+#include <absl/functional/function_ref.h>
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <vector>
+
+#include "evaluator/config/load.h"
+#include "evaluator/core/core.h"
+
+namespace heartwatch {
+
+// The core behind its lock, on the real clock. Nothing slow may happen under the lock.
+class Engine {
+ public:
+  Engine(const ConfigPtr& config, Changes stored, Core::Listeners listeners);
+
+  // Calls `use(core, now)` under the lock, then wakes each loop that has been given work.
+  template <class Use>
+  auto With(Use&& use) {
+    const std::unique_lock lock = Lock();
+    const absl::Cleanup wake = [this] { WakeLoops(); };
+    return use(core_, core_.Observe(WallNow()));
+  }
+
+  // Visits agents in order of id, from the first after `after`, while `visit` returns true. The
+  // lock is released between slices.
+  void Scan(std::string after, absl::FunctionRef<bool(const Agent&, const Core&, Time)> visit);
+
+  // Between two slices of a long job: lets those who are waiting for the lock have it.
+  void GiveWay() const;
+
+  // `wake` is called, under the lock, whenever `due` moves earlier.
+  void WakeWhen(Time (*due)(const Core&), std::function<void()> wake);
+
+  void Reconfigure(const ConfigPtr& config);
+  [[nodiscard]] ConfigPtr config() const;
+
+ private:
+  struct Loop {
+    Time (*due)(const Core&);
+    std::function<void()> wake;
+    Time last_due = kNever;
+  };
+
+  std::unique_lock<std::mutex> Lock();
+  void WakeLoops();
+
+  std::mutex mutex_;
+  std::atomic<int> waiting_ = 0;
+  Core core_;
+  std::vector<Loop> loops_;
+
+  mutable std::mutex config_mutex_;
+  ConfigPtr config_;
+};
+
+}  // namespace heartwatch

@@ -1,0 +1,104 @@
+#include "exporter/service/self_beat.h"
+
+#include <thread>
+
+#include "evaluator/base/files.h"
+#include "evaluator/base/status.h"
+#include "evaluator/notify/http_client.h"
+#include "exporter/service/log.h"
+
+namespace heartwatch {
+namespace {
+
+// A disk that hiccups is no reason to wake anyone.
+constexpr Duration kTroubleBeforePage = 5s;
+constexpr size_t kMostFollowed = 100;
+
+// On a thread of its own, unless the last one is still at it.
+void StartUnlessBusy(std::future<void>& task, std::function<void()> work) {
+  if (task.valid() && task.wait_for(0s) != std::future_status::ready) return;
+  task = std::async(std::launch::async, std::move(work));
+}
+
+void WritePacket(const std::string& path) {
+  const std::string packet =
+      fmt::format(R"({{"agent_id":"{}","status":"healthy","timestamp":"{}","version":"{}"}})"
+                  "\n",
+                  kSelfId, FormatTime(WallNow()), HEARTWATCH_VERSION);
+  const absl::Status written = ReplaceFile(path, packet, 0644);
+  if (!written.ok()) LogWarning("[SelfHeartbeat] packet_file: {}", Cause(written));
+}
+
+void Ping(const SelfConfig& self) {
+  HttpRequest request;
+  request.method = "GET";
+  request.url = self.ping_url;
+  request.timeout = self.timeout;
+  const HttpAnswer answer = HttpClient().Fetch(request);
+  if (answer.ok()) return;
+  LogWarning("[SelfHeartbeat] ping_url: {}",
+             answer.status == 0 ? answer.error : fmt::format("HTTP {}", answer.status));
+}
+
+}  // namespace
+
+void SelfBeat::Run() {
+  while (!stopping_) {
+    const ConfigPtr config = engine_.config();
+    const std::optional<std::string> trouble = store_.Trouble(kTroubleBeforePage);
+    const bool news = said_failed_ ? store_.Healthy() && attempts_.empty() : trouble.has_value();
+    if (news || SteadyClock::now() >= last_beat_ + config->self.interval) Beat(trouble);
+    Follow(config->self);
+    const auto until_next = last_beat_ + config->self.interval - SteadyClock::now();
+    const bool about_to_be_stored = !attempts_.empty() && store_.Healthy();
+    std::this_thread::sleep_for(
+        std::min<SteadyClock::duration>(until_next, about_to_be_stored ? 10ms : 500ms));
+  }
+}
+
+void SelfBeat::Beat(const std::optional<std::string>& trouble) {
+  Heartbeat beat;
+  beat.agent_id = kSelfId;
+  beat.type = std::exchange(restarted_, false) ? BeatType::kStarted : BeatType::kHeartbeat;
+  beat.status = trouble ? Health::kFailed : Health::kHealthy;
+  beat.message = trouble.value_or("");
+  beat.version = HEARTWATCH_VERSION;
+  const Batch batch =
+      engine_.With([&](Core& core, Time now) { return core.Report(beat, now).value().must_store; });
+  said_failed_ = trouble.has_value();
+  last_beat_ = SteadyClock::now();
+  if (attempts_.size() == kMostFollowed) attempts_.pop_front();
+  attempts_.push_back({++beats_, batch, last_beat_});
+}
+
+void SelfBeat::Follow(const SelfConfig& self) {
+  for (Attempt& attempt : attempts_) {
+    const bool hung = SteadyClock::now() - attempt.began >= self.timeout;
+    if (attempt.given_up || store_.Has(attempt.batch) || !(hung || store_.Failing())) continue;
+    attempt.given_up = true;
+    LogWarning("[SelfHeartbeat] beat {} {}; giving it up", attempt.number,
+               store_.Failing() ? "failed, as the store is failing"
+                                : "timed out after " + FormatDuration(self.timeout));
+  }
+  for (; !attempts_.empty() && store_.Has(attempts_.front().batch); attempts_.pop_front()) {
+    const Attempt& attempt = attempts_.front();
+    if (attempt.given_up) {
+      LogInfo("[SelfHeartbeat] beat {} was stored late, after {}", attempt.number,
+              RoughDuration(std::chrono::floor<Duration>(SteadyClock::now() - attempt.began)));
+      continue;
+    }
+    if (++successes_ == 1 || successes_ % 10 == 0) {
+      LogInfo("[SelfHeartbeat] beat stored ({} so far)", successes_);
+    }
+    if (loops_turning_()) PassOn(self);
+  }
+}
+
+void SelfBeat::PassOn(const SelfConfig& self) {
+  if (!self.packet_file.empty()) {
+    StartUnlessBusy(writing_file_, [path = self.packet_file] { WritePacket(path); });
+  }
+  if (!self.ping_url.empty()) StartUnlessBusy(pinging_, [self] { Ping(self); });
+}
+
+}  // namespace heartwatch

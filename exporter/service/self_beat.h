@@ -1,0 +1,56 @@
+#pragma once
+
+#include <deque>
+#include <future>
+
+#include "exporter/service/store_writer.h"
+
+namespace heartwatch {
+
+// heartwatch's own heartbeat. It takes the ordinary path into the core and the store, says `failed`
+// while the store is in trouble, and once stored is passed on to whatever watches from outside.
+class SelfBeat {
+ public:
+  // `restarted` is for a start after an unclean exit.
+  SelfBeat(Engine& engine, const StoreWriter& store, std::function<bool()> loops_turning,
+           bool restarted)
+      : engine_(engine),
+        store_(store),
+        loops_turning_(std::move(loops_turning)),
+        restarted_(restarted) {}
+
+  // The first beat, which must come before any timer fires.
+  void Start() { Beat(std::nullopt); }
+
+  // Returns after Stop.
+  void Run();
+  void Stop() { stopping_ = true; }
+
+ private:
+  struct Attempt {
+    int64_t number;
+    Batch batch;
+    SteadyTime began;
+    bool given_up = false;
+  };
+
+  void Beat(const std::optional<std::string>& trouble);
+  void Follow(const SelfConfig& self);
+  void PassOn(const SelfConfig& self);
+
+  Engine& engine_;
+  const StoreWriter& store_;
+  std::function<bool()> loops_turning_;
+  bool restarted_;
+  std::atomic<bool> stopping_ = false;
+
+  SteadyTime last_beat_;
+  bool said_failed_ = false;
+  int64_t beats_ = 0;
+  int64_t successes_ = 0;
+  std::deque<Attempt> attempts_;
+  std::future<void> writing_file_;
+  std::future<void> pinging_;
+};
+
+}  // namespace heartwatch

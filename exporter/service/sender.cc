@@ -1,0 +1,57 @@
+#include "exporter/service/sender.h"
+
+#include "exporter/service/log.h"
+
+namespace heartwatch {
+
+Sender::Sender(Engine& engine, Telemetry& telemetry, std::string signing_key)
+    : engine_(engine), telemetry_(telemetry), signing_key_(std::move(signing_key)) {
+  engine.WakeWhen([](const Core& core) { return core.NextDelivery(); },
+                  [this] { courier_.Wake(); });
+}
+
+void Sender::Run() {
+  while (!stopping_ || in_flight_ > 0) {
+    Time next = kNever;
+    std::vector<Delivery> deliveries = engine_.With([&](Core& core, Time now) {
+      if (stopping_) return std::vector<Delivery>();
+      std::vector<Delivery> ready = core.TakeDeliveries(now);
+      next = core.NextDelivery();
+      return ready;
+    });
+    for (Delivery& taken : deliveries) {
+      const auto delivery = std::make_shared<const Delivery>(std::move(taken));
+      ++in_flight_;
+      courier_.Send(*delivery, {engine_.config()->external_url, signing_key_},
+                    [this, delivery](const Outcome& outcome) { Finish(*delivery, outcome); });
+    }
+    pulse_.Beat();
+    courier_.Poll(std::chrono::ceil<Duration>(TimeUntil(next, 1s)));
+  }
+}
+
+void Sender::Stop() {
+  stopping_ = true;
+  courier_.Wake();
+}
+
+void Sender::Finish(const Delivery& delivery, const Outcome& outcome) {
+  --in_flight_;
+  const Time finished = engine_.With([&](Core& core, Time now) {
+    core.FinishDelivery(delivery, outcome, now);
+    return now;
+  });
+  telemetry_.CountAttempt(delivery, outcome.result, finished);
+
+  const Notification& first = delivery.first();
+  if (first.notice == Notice::kRefresh && outcome.result == Result::kDelivered) return;
+  constexpr std::array kLevels{LogLevel::kInfo, LogLevel::kWarning, LogLevel::kError};
+  const std::string what = delivery.members.size() == 1
+                               ? fmt::format("{} for {}", Name(first.notice), first.event.agent)
+                               : fmt::format("{} notifications", delivery.members.size());
+  Log(kLevels[static_cast<size_t>(outcome.result)],
+      fmt::format("receiver {}: {}: {} ({})", delivery.lane, what, Name(outcome.result),
+                  outcome.answer));
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "evaluator/notify/courier.h"
+#include "exporter/metrics/telemetry.h"
+#include "exporter/service/engine.h"
+#include "exporter/service/signals.h"
+
+namespace heartwatch {
+
+// Sends what the outbox has ready, and tells the core how each attempt ended.
+class Sender {
+ public:
+  Sender(Engine& engine, Telemetry& telemetry, std::string signing_key);
+
+  // After Stop it starts nothing new, and returns once the requests under way have ended.
+  void Run();
+  void Stop();
+  [[nodiscard]] bool Turning() const { return pulse_.Alive(); }
+
+ private:
+  void Finish(const Delivery& delivery, const Outcome& outcome);
+
+  Engine& engine_;
+  Telemetry& telemetry_;
+  std::string signing_key_;
+  Courier courier_;
+  size_t in_flight_ = 0;
+  Pulse pulse_;
+  std::atomic<bool> stopping_ = false;
+};
+
+}  // namespace heartwatch

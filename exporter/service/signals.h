@@ -1,0 +1,56 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <utility>
+
+#include "evaluator/base/time.h"
+
+namespace heartwatch {
+
+using SteadyClock = std::chrono::steady_clock;
+using SteadyTime = SteadyClock::time_point;
+
+// Wakes one sleeping thread. A ring that finds nobody asleep is kept for the next.
+class Bell {
+ public:
+  void Ring() {
+    {
+      const std::lock_guard lock(mutex_);
+      rung_ = true;
+    }
+    changed_.notify_one();
+  }
+
+  void Sleep(std::chrono::nanoseconds longest) {
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, longest, [&] { return rung_; });
+    rung_ = false;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool rung_ = false;
+};
+
+// Shows other threads that a loop is still turning.
+class Pulse {
+ public:
+  void Beat() { last_ = SteadyClock::now(); }
+  [[nodiscard]] bool Alive() const { return SteadyClock::now() - last_.load() < 5s; }
+
+ private:
+  std::atomic<SteadyTime> last_{SteadyClock::now()};
+};
+
+// The time from now until `due`, at most `longest`.
+inline std::chrono::nanoseconds TimeUntil(Time due, Duration longest) {
+  const auto now = std::chrono::system_clock::now();
+  const Time floor = std::chrono::floor<Duration>(now);
+  return std::max<std::chrono::nanoseconds>(std::clamp(due, floor, floor + longest) - now, 0ns);
+}
+
+}  // namespace heartwatch

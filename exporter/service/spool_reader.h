@@ -1,0 +1,29 @@
+#pragma once
+
+#include "exporter/ingest/spool.h"
+#include "exporter/metrics/telemetry.h"
+#include "exporter/service/engine.h"
+
+namespace heartwatch {
+
+// Feeds packet files to the core.
+class SpoolReader {
+ public:
+  // Reads all that is there before it returns.
+  SpoolReader(Engine& engine, Telemetry& telemetry, const std::vector<SpoolRow>& known);
+
+  // Returns after Stop.
+  void Run();
+  void Stop() { stopping_ = true; }
+
+ private:
+  void OnFile(const SpoolRow& file, const absl::StatusOr<Heartbeat>& beat);
+
+  Engine& engine_;
+  Telemetry& telemetry_;
+  Spool spool_;
+  ConfigPtr scanned_with_;
+  std::atomic<bool> stopping_ = false;
+};
+
+}  // namespace heartwatch

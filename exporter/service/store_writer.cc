@@ -1,0 +1,126 @@
+#include "exporter/service/store_writer.h"
+
+#include <malloc.h>
+
+#include <thread>
+
+#include "evaluator/base/status.h"
+#include "exporter/service/log.h"
+
+namespace heartwatch {
+namespace {
+
+// Routine heartbeats must be on disk within a second.
+constexpr Duration kFlushEvery = 900ms;
+constexpr Duration kRetryEvery = 500ms;
+constexpr Duration kHousekeepingEvery = 1min;
+constexpr Duration kLongestWait = 10s;
+
+// Fewer than the HTTP threads, so that waiting for the disk never leaves heartwatch deaf.
+constexpr int kMostWaiters = 800;
+
+}  // namespace
+
+StoreWriter::StoreWriter(Engine& engine, std::unique_ptr<Store> store, Telemetry& telemetry)
+    : engine_(engine), store_(std::move(store)), telemetry_(telemetry) {
+  engine.WakeWhen([](const Core& core) { return core.HasUrgentChanges() ? kAtOnce : kNever; },
+                  [this] { bell_.Ring(); });
+}
+
+void StoreWriter::Run() {
+  SteadyTime next_flush;
+  for (bool last = false; !last;) {
+    last = closing_;
+    const bool flush = last || SteadyClock::now() >= next_flush;
+    if (flush) next_flush = SteadyClock::now() + kFlushEvery;
+    std::optional<Changes> changes = engine_.With([&](Core& core, Time now) {
+      return flush || core.HasUrgentChanges() ? std::optional(core.TakeChanges(now, flush))
+                                              : std::nullopt;
+    });
+    if (changes) {
+      changes->bookmark.running = !last;
+      WriteUntilStored(*changes);
+      engine_.With([&](Core& core, Time) { core.Stored(*changes); });
+      changes.reset();
+    }
+    if (flush && SteadyClock::now() >= next_prune_) Prune();
+    if (!closing_) bell_.Sleep(next_flush - SteadyClock::now());
+  }
+  store_->Checkpoint().IgnoreError();  // The log is just as safe.
+  const std::lock_guard lock(mutex_);
+  closed_ = true;
+  changed_.notify_all();
+}
+
+// Meanwhile the core gathers the next batch as a set, so a failing disk costs little memory.
+void StoreWriter::WriteUntilStored(const Changes& changes) {
+  const auto progress = [this] { last_progress_ = SteadyClock::now(); };
+  while (true) {
+    progress();
+    const absl::Status status = store_->Write(changes, progress);
+    last_progress_ = kIdle;
+    std::unique_lock lock(mutex_);
+    if (status.ok()) {
+      stored_ = changes.batch;
+      if (failing_.exchange(false)) LogInfo("the store works again");
+    } else {
+      telemetry_.CountStoreError();
+      failure_ = Cause(status);
+      if (!failing_.exchange(true)) {
+        failing_since_ = SteadyClock::now();
+        LogError("the store is failing, so pages go out from memory: {}", failure_);
+      }
+    }
+    lock.unlock();
+    changed_.notify_all();
+    if (status.ok()) return;
+    std::this_thread::sleep_for(kRetryEvery);
+  }
+}
+
+void StoreWriter::Prune() {
+  const Duration retention = engine_.config()->event_retention;
+  last_progress_ = SteadyClock::now();
+  const absl::StatusOr<bool> found = store_->Prune(WallNow() - retention);
+  last_progress_ = kIdle;
+  if (!found.ok()) telemetry_.CountStoreError();
+  if (found.value_or(false)) return;  // There may be more.
+  next_prune_ = SteadyClock::now() + std::min(kHousekeepingEvery, retention);
+  malloc_trim(0);  // Hands back what archived agents and past storms held.
+}
+
+bool StoreWriter::StalledFor(Duration least) const {
+  const SteadyTime progress = last_progress_;
+  return progress != kIdle && SteadyClock::now() - progress >= least;
+}
+
+absl::Status StoreWriter::Await(Batch batch) {
+  if (!Has(batch)) {
+    const SteadyTime give_up = SteadyClock::now() + kLongestWait;
+    std::unique_lock lock(mutex_);
+    if (waiters_ == kMostWaiters) return absl::UnavailableError("overloaded");
+    ++waiters_;
+    while (!Has(batch) && Healthy() && SteadyClock::now() < give_up) changed_.wait_for(lock, 100ms);
+    --waiters_;
+  }
+  if (Has(batch) && Healthy()) return absl::OkStatus();
+  return absl::UnavailableError(failing_ ? "the store is failing" : "the store is stalled");
+}
+
+std::optional<std::string> StoreWriter::Trouble(Duration least) const {
+  const std::lock_guard lock(mutex_);
+  if (failing_ && SteadyClock::now() - failing_since_ >= least) {
+    return "the store is failing: " + failure_;
+  }
+  if (StalledFor(least)) return "the store is stalled: a write has not returned";
+  return std::nullopt;
+}
+
+bool StoreWriter::Close(Duration longest) {
+  closing_ = true;
+  bell_.Ring();
+  std::unique_lock lock(mutex_);
+  return changed_.wait_for(lock, longest, [&] { return closed_; });
+}
+
+}  // namespace heartwatch

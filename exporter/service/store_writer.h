@@ -1,0 +1,65 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "evaluator/store/store.h"
+#include "exporter/metrics/telemetry.h"
+#include "exporter/service/engine.h"
+#include "exporter/service/signals.h"
+
+namespace heartwatch {
+
+// Writes the core's changes outside the lock: all that has gathered, in one transaction.
+class StoreWriter {
+ public:
+  StoreWriter(Engine& engine, std::unique_ptr<Store> store, Telemetry& telemetry);
+
+  // Returns after Close.
+  void Run();
+
+  // Waits until `batch` is on disk. Refuses at once while the store is failing or stalled, or if
+  // too many are already waiting.
+  absl::Status Await(Batch batch);
+
+  [[nodiscard]] bool Has(Batch batch) const { return stored_ >= batch; }
+  [[nodiscard]] bool Failing() const { return failing_; }
+  [[nodiscard]] bool Healthy() const { return !failing_ && !StalledFor(kStall); }
+
+  // What is wrong, if it has been so for `least`.
+  [[nodiscard]] std::optional<std::string> Trouble(Duration least) const;
+
+  // Writes what is left and marks the exit as clean. Returns whether that was done in time.
+  bool Close(Duration longest);
+
+ private:
+  static constexpr Duration kStall = 1500ms;
+  static constexpr SteadyTime kIdle = SteadyTime::max();
+
+  [[nodiscard]] bool StalledFor(Duration least) const;
+  void WriteUntilStored(const Changes& changes);
+  void Prune();
+
+  Engine& engine_;
+  std::unique_ptr<Store> store_;
+  Telemetry& telemetry_;
+  Bell bell_;
+  SteadyTime next_prune_;
+
+  std::atomic<Batch> stored_ = 0;
+  std::atomic<SteadyTime> last_progress_ = kIdle;
+  std::atomic<bool> failing_ = false;
+  std::atomic<bool> closing_ = false;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  int waiters_ = 0;
+  bool closed_ = false;
+  SteadyTime failing_since_;
+  std::string failure_;
+};
+
+}  // namespace heartwatch

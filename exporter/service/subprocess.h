@@ -1,0 +1,19 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "evaluator/incidents/commands.h"
+
+namespace heartwatch {
+
+// Runs a program with no shell and no input, and gives the raw tail of its output. Its whole
+// process group is killed if it outlasts `timeout`, floods its output, or `cancel` is set.
+CommandResult RunSubprocess(std::vector<std::string> arguments, Duration timeout,
+                            const std::atomic<bool>& cancel);
+
+// The null-terminated array that exec takes. It points into `arguments`.
+std::vector<char*> ArgumentArray(std::vector<std::string>& arguments);
+
+}  // namespace heartwatch

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "exporter/service/engine.h"
+#include "exporter/service/signals.h"
+
+namespace heartwatch {
+
+// Sleeps until the core's next timer, and fires it.
+class TimerLoop {
+ public:
+  explicit TimerLoop(Engine& engine);
+
+  // Returns after Stop.
+  void Run();
+  void Stop() { stopping_ = true; }
+  [[nodiscard]] bool Turning() const { return pulse_.Alive(); }
+
+ private:
+  Engine& engine_;
+  Bell bell_;
+  Pulse pulse_;
+  std::atomic<bool> stopping_ = false;
+};
+
+}  // namespace heartwatch
