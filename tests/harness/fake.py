@@ -1,0 +1,101 @@
+"""A loopback HTTP server that records what it is sent. Fakes of real services build on it."""
+
+import json
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from email.message import Message
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+from harness.wait import eventually
+
+
+@dataclass
+class Received:
+    method: str
+    path: str
+    headers: Message
+    body: bytes
+    at: float  # On time.monotonic().
+    status: int = 0  # What it was answered.
+
+    @property
+    def json(self) -> Any:
+        return json.loads(self.body.decode())
+
+
+@dataclass
+class Answer:
+    status: int = 200
+    body: object = ""  # Text as it is, and anything else as JSON.
+    headers: dict[str, str] = field(default_factory=dict)
+
+
+class Fake:
+    """Takes everything, as a webhook would, unless `answer` is overridden or `script` is set."""
+
+    def __init__(self) -> None:
+        self.requests: list[Received] = []
+        # Has the first say on each request; None leaves it to `answer`.
+        self.script: Callable[[Received], Answer | None] = lambda _: None
+        self.port = 0
+        self._server: ThreadingHTTPServer | None = None
+
+    def answer(self, request: Received) -> Answer:
+        return Answer()
+
+    def start(self) -> None:
+        """Starting again after `stop` takes the same port."""
+        fake = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def handle_request(self) -> None:
+                length = int(self.headers.get("Content-Length", 0))
+                body = self.rfile.read(length)
+                if len(body) < length:
+                    return  # The sender was killed.
+                request = Received(self.command, self.path, self.headers, body, time.monotonic())
+                answer = fake.script(request) or fake.answer(request)
+                request.status = answer.status
+                fake.requests.append(request)
+                text = answer.body if isinstance(answer.body, str) else json.dumps(answer.body)
+                self.send_response(answer.status)
+                for name, value in answer.headers.items():
+                    self.send_header(name, value)
+                self.send_header("Content-Length", str(len(text.encode())))
+                self.end_headers()
+                self.wfile.write(text.encode())
+
+            do_GET = do_POST = handle_request
+
+            def log_message(self, format: str, *args: Any) -> None:
+                pass
+
+        class Server(ThreadingHTTPServer):
+            request_queue_size = 128
+
+        self._server = Server(("127.0.0.1", self.port), Handler)
+        self.port = self._server.server_port
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def stop(self) -> None:
+        """Connections are refused from now on."""
+        if self._server:
+            self._server.shutdown()
+            self._server.server_close()
+            self._server = None
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def taken(self) -> list[Received]:
+        return [request for request in self.requests if request.status < 300]
+
+    def wait_for(self, count: int, seconds: float = 30) -> list[Received]:
+        """All that it has taken, once that is at least `count`."""
+        eventually(lambda: len(self.taken) >= count, f"{count} messages", seconds)
+        return self.taken
