@@ -1,0 +1,82 @@
+// How heartwatch itself is doing: contact with this page, the store and the receivers.
+
+import { h } from "./dom.js";
+import { clock, count } from "./format.js";
+import { badge, entries, entry, icon, joined, panel } from "./parts.js";
+
+/** @typedef {import("./types.js").Summary} Summary */
+
+/**
+ * Why the present state, or the records, could not be loaded.
+ * @typedef {{live?: string, records?: string}} Trouble
+ */
+
+/** @param {string} tone @param {string} title @param {string} text */
+const warning = (tone, title, text) =>
+  h(
+    `p.warning.${tone}`,
+    { "data-key": title },
+    icon("warning"),
+    h("span", {}, h("strong", {}, title), ` ${text}`),
+  );
+
+/** @param {Summary | undefined} summary @param {Trouble} trouble */
+export function warnings(summary, trouble) {
+  if (trouble.live) {
+    const asOf = summary ? `What you see is from ${clock(summary.now, summary.now)}. ` : "";
+    return [
+      warning("bad", `Lost contact with heartwatch: ${trouble.live}.`, `${asOf}Still trying.`),
+    ];
+  }
+  if (!summary) return [];
+  const { storeHealthy, receivers, tenant } = summary;
+  return [
+    !storeHealthy &&
+      warning(
+        "bad",
+        "The store is failing.",
+        "Pages still go out, but a restart would lose recent changes. Check the disk.",
+      ),
+    ...receivers
+      .filter(({ failing }) => failing)
+      .map(({ name, lastAnswer }) =>
+        warning("bad", `Messages are not reaching ${name}.`, `Last answer: ${lastAnswer}`),
+      ),
+    // A tenant is never shown the receivers.
+    !tenant &&
+      receivers.length === 0 &&
+      warning("warn", "No receiver is configured.", "Incidents are recorded, but nobody is paged."),
+    trouble.records &&
+      warning(
+        "warn",
+        `The history cannot be read: ${trouble.records}.`,
+        "Events, pages and silences may be out of date.",
+      ),
+  ];
+}
+
+/** @param {Summary | undefined} summary @param {Trouble} trouble */
+export const contact = (summary, trouble) => [
+  h("span.quiet", {}, joined(summary?.tenant, summary?.role === "read" && "Read only")),
+  trouble.live
+    ? badge({ label: "No contact", icon: "warning", tone: "bad" })
+    : summary && badge({ label: "Live", icon: "pulse", tone: "quiet" }),
+];
+
+/** @param {import("./types.js").Receiver} receiver @returns {import("./parts.js").Look} */
+function receiverLook({ failing, lastAnswer }) {
+  if (failing) return { label: "failing", icon: "down", tone: "bad" };
+  if (lastAnswer === null) return { label: "nothing sent yet", icon: "idle", tone: "quiet" };
+  return { label: "delivering", icon: "up", tone: "good" };
+}
+
+/** @param {Summary} summary */
+export function receiversPanel({ receivers }) {
+  const items = receivers.map((receiver) => {
+    const { name, type, pending } = receiver;
+    const look = receiverLook(receiver);
+    const note = joined(type, look.label, pending > 0 && `${count(pending)} queued`);
+    return entry(name, look, { title: name, note });
+  });
+  return items.length > 0 && panel("Receivers", entries(items, ""));
+}
