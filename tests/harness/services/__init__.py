@@ -1,0 +1,25 @@
+"""Loopback fakes of the services that heartwatch sends to. Each enforces its service's rules."""
+
+from harness.services.discord import Discord
+from harness.services.github import GitHub
+from harness.services.ntfy import Ntfy
+from harness.services.pagerduty import PagerDuty
+from harness.services.pushover import Pushover
+from harness.services.service import Service
+from harness.services.slack import SlackApi, SlackWebhook
+from harness.services.webhook import Webhook
+
+__all__ = [
+    "Discord",
+    "GitHub",
+    "Ntfy",
+    "PagerDuty",
+    "Pushover",
+    "Service",
+    "SlackApi",
+    "SlackWebhook",
+    "Webhook",
+]
+
+FOR_PEOPLE: list[type[Service]] = [Discord, SlackWebhook, SlackApi, Pushover, Ntfy]
+EVERY_SERVICE: list[type[Service]] = [*FOR_PEOPLE, Webhook, PagerDuty, GitHub]
