@@ -1,0 +1,60 @@
+"""Agents come, fail and go for ten minutes, and heartwatch does not grow."""
+
+import itertools
+import json
+import os
+import time
+
+import pytest
+
+from e2e.faults.usage import KIB, MIB, SANITIZED, memory
+from e2e.faults.watch import Pager, repeating
+from harness.lab import Lab
+from harness.wait import eventually
+
+SECONDS = int(os.environ.get("HEARTWATCH_SOAK_SECONDS", 600))
+STEADY = [{"agent_id": f"steady-{n}"} for n in range(200)]
+
+
+@pytest.mark.soak
+def test_memory_and_store_stay_flat_under_churn(lab: Lab) -> None:
+    pager = lab.fake(Pager())
+    spool = lab.new_directory("spool")
+    pods = {"match": "pod-*", "threshold": "1s", "archive_after": "2s"}
+    server = lab.serve(pager.config(agents=[pods], event_retention="5s", spool_dirs=[str(spool)]))
+    rounds = itertools.count()
+    born: set[str] = set()
+
+    def churn() -> None:
+        number = next(rounds)
+        names = [f"pod-{number}-{n}" for n in range(10)]
+        born.update(names)
+        (spool / f"{number}.json").write_text(json.dumps({"agent_id": names[0]}))
+        (spool / f"{number - 50}.json").unlink(missing_ok=True)
+        boots = [{"agent_id": name, "boot_id": name, "version": name} for name in names[1:]]
+        job = {"agent_id": "job", "type": "run-finished", "run_id": str(number), "output": "done"}
+        server.beat_all([*boots, *STEADY, job])
+        silence = {"match": f"pod-{number}-1*", "duration": "1500ms"}
+        assert server.request("POST", "/api/silences", silence).status == 200
+
+    resident, stored = [], []
+    with repeating(churn):
+        for _ in range(SECONDS):
+            time.sleep(1)
+            for path in ("/metrics", "/api/agents", "/api/events", "/api/notifications"):
+                server.get(path)
+            resident.append(memory(server, "VmRSS"))
+            stored.append(sum(file.stat().st_size for file in server.data_dir.iterdir()))
+
+    eventually(lambda: "pod-" not in server.get("/metrics").text, "the last pods to be archived")
+    assert {request.json["agentId"] for request in pager.taken} == born
+
+    # The first quarter fills caches and the write-ahead log.
+    quarter = SECONDS // 4
+    resident_peaks, stored_peaks = (
+        [max(samples[n * quarter : (n + 1) * quarter]) for n in range(4)]
+        for samples in (resident, stored)
+    )
+    print(f"{len(born)} agents; peaks by quarter: memory {resident_peaks}, store {stored_peaks}")
+    assert SANITIZED or resident_peaks[3] < resident_peaks[1] + MIB
+    assert stored_peaks[3] < stored_peaks[1] + 512 * KIB
