@@ -1,0 +1,173 @@
+"""Who may use which route."""
+
+import re
+from base64 import b64encode
+from pathlib import Path
+
+import pytest
+
+from harness.heartwatch import ROOT, Heartwatch, command
+from harness.lab import Lab
+
+# Each secret is its holder's name and this, so that a leak is easy to find.
+MARK = "-s3cret"
+ROLES = ("ingest", "read", "admin")
+CONFIG = {
+    "agents": [{"id": "keyed", "key": f"key{MARK}"}],
+    "tenants": {"acme": {"agents": ["acme-*"]}, "rival": {"agents": ["rival-*"]}},
+    "tokens": [
+        *({"token": role + MARK, "role": role} for role in ROLES),
+        *({"token": name + MARK, "role": "admin", "tenant": name} for name in ("acme", "rival")),
+    ],
+}
+
+# `acme-1` and silence 1 are acme's. The key is another agent's. SECRET is the caller's own.
+TABLE = """
+                                            nobody wrong key ingest read admin acme rival
+    POST   /api/heartbeats                     401   401 403    200  403   200  200   403
+    POST   /api/heartbeats/alertmanager/acme-1 401   401 403    200  403   200  200   403
+    POST   /ping/SECRET                        404   404 200    404  404   404  404   404
+    POST   /ping/SECRET/acme-1                 404   404 404    200  404   200  200   404
+    POST   /ping/acme-1                        404   404 404    404  404   404  404   404
+    POST   /api/push/SECRET                    404   404 200    404  404   404  404   404
+    GET    /                                   401   401 403    403  200   200  200   200
+    GET    /metrics                            401   401 403    403  200   200  200   200
+    GET    /api/summary                        401   401 403    403  200   200  200   200
+    GET    /api/agents                         401   401 403    403  200   200  200   200
+    GET    /api/agents/acme-1                  401   401 403    403  200   200  200   404
+    GET    /api/events                         401   401 403    403  200   200  200   200
+    GET    /api/notifications                  401   401 403    403  200   200  200   200
+    GET    /api/silences                       401   401 403    403  200   200  200   200
+    POST   /api/silences                       401   401 403    403  403   200  200   403
+    DELETE /api/silences/1                     401   401 403    403  403   200  200   404
+    POST   /api/agents/acme-1/ack              401   401 403    403  403   200  200   404
+    DELETE /api/agents/acme-1                  401   401 403    403  403   200  200   404
+    POST   /-/reload                           401   401 403    403  403   200  403   403
+    GET    /-/healthy                          200   200 200    200  200   200  200   200
+    GET    /-/ready                            200   200 200    200  200   200  200   200
+    GET    /assets/none.css                    404   404 404    404  404   404  404   404
+    GET    /ack/1/unsigned                     404   404 404    404  404   404  404   404
+    POST   /ack/1/unsigned                     404   404 404    404  404   404  404   404
+"""
+CALLERS, *ROUTES = (line.split() for line in TABLE.strip().splitlines())
+
+# One body that suits every route.
+BODY = {"agent_id": "acme-1", "match": "acme-1", "duration": "1h"}
+
+
+@pytest.fixture
+def guarded(lab: Lab) -> Heartwatch:
+    return lab.serve(CONFIG, token=f"admin{MARK}")
+
+
+@pytest.mark.parametrize("caller", CALLERS)
+def test_every_route_with_every_caller(guarded: Heartwatch, caller: str) -> None:
+    guarded.request("POST", "/api/silences", BODY, f"acme{MARK}")
+    token = None if caller == "nobody" else caller + MARK
+    answered, expected = {}, {}
+    for method, path, *statuses in ROUTES:
+        guarded.beat("acme-1", status="failed")
+        body = BODY | ({"status": "firing"} if "alertmanager" in path else {})
+        reply = guarded.request(method, path.replace("SECRET", caller + MARK), body, token)
+        answered[method, path] = reply.status
+        expected[method, path] = int(statuses[CALLERS.index(caller)])
+        assert MARK not in reply.text
+    assert answered == expected
+
+    guarded.stop()
+    for file in (guarded.log_file, *guarded.data_dir.iterdir()):
+        assert MARK.encode() not in file.read_bytes(), file
+
+
+def test_the_table_leaves_out_no_route() -> None:
+    source = (ROOT / "exporter/api/routes.cc").read_text()
+    rules = re.findall(r'\{"(\w*)", "(.*)", Access::', source)
+    assert rules
+    for method, pattern in rules:
+        fits = re.compile(f"{method or '.*'} /{pattern.replace('**', '.+').replace('*', '[^/]+')}")
+        assert any(fits.fullmatch(f"{row[0]} {row[1]}") for row in ROUTES), (method, pattern)
+
+
+def test_a_token_can_be_the_password_of_basic_authentication(guarded: Heartwatch) -> None:
+    def status(pair: str) -> int:
+        header = {"Authorization": f"Basic {b64encode(pair.encode()).decode()}"}
+        return guarded.request("GET", "/metrics", headers=header).status
+
+    assert (status(f"anyone:read{MARK}"), status(f":read{MARK}")) == (200, 200)
+    assert (status(f"read{MARK}:"), status(f"anyone:ingest{MARK}")) == (401, 403)
+    assert guarded.request("GET", "/").headers["WWW-Authenticate"].startswith("Basic ")
+
+
+def test_tokens_come_from_the_environment_and_from_files_that_a_reload_reads_again(
+    lab: Lab, tmp_path: Path
+) -> None:
+    def status(token: str) -> int:
+        return server.request("GET", "/metrics", token=token).status
+
+    file = tmp_path / "token"
+    file.write_text("first\n")
+    config = {"tokens": [{"token_file": str(file), "role": "read"}]}
+    server = lab.serve(
+        config, {f"HEARTWATCH_{role.upper()}_TOKEN": role for role in ROLES}, "admin"
+    )
+    assert [status(token) for token in (*ROLES, "first", "second")] == [403, 200, 200, 200, 401]
+    file.write_text("second\n")
+    assert server.reload(config).status == 200
+    assert (status("first"), status("second")) == (401, 200)
+
+
+def test_an_agent_with_a_key_cannot_be_reported_for_anonymously(lab: Lab) -> None:
+    server = lab.serve({"agents": [{"id": "keyed", "key": "its-key"}]})
+    packet = {"agent_id": "keyed", "status": "firing"}
+    assert server.request("POST", "/api/heartbeats/alertmanager/keyed", packet).status == 401
+    assert server.request("POST", "/ping/keyed").status == 404
+    packet["status"] = "healthy"
+    for token in (None, "another-key"):
+        assert server.request("POST", "/api/heartbeats", packet, token).status == 401
+    assert server.agent("keyed")["lastHeartbeatAt"] is None
+    assert server.request("POST", "/api/heartbeats", packet, "its-key").status == 200
+
+
+def test_without_tokens_other_sites_and_foreign_names_are_refused(lab: Lab) -> None:
+    server = lab.serve({"external_url": "https://watch.example"})
+    for headers, status in [
+        ({"Sec-Fetch-Site": "cross-site"}, 403),
+        ({"Sec-Fetch-Site": "same-site"}, 403),
+        ({"Origin": "https://other.example"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Host": "other.example"}, 403),
+        ({"Host": "127.0.0.1.other.example"}, 403),
+        ({"Host": "other.example", "Sec-Fetch-Site": "same-origin"}, 403),
+        ({"Sec-Fetch-Site": "same-origin"}, 200),
+        ({"Origin": server.url}, 200),
+        ({"Host": f"localhost:{server.port}"}, 200),
+        ({"Host": "watch.example", "Origin": "https://watch.example"}, 200),
+    ]:
+        for line in ("POST /api/heartbeats", "GET /ping/etl", "GET /metrics", "POST /-/reload"):
+            method, path = line.split()
+            assert server.request(method, path, BODY, None, headers).status == status, headers
+
+
+def test_another_site_cannot_borrow_the_password_that_a_browser_keeps(guarded: Heartwatch) -> None:
+    def status(method: str, path: str, headers: dict[str, str]) -> int:
+        return guarded.request(method, path, BODY, guarded.token, headers).status
+
+    assert status("POST", "/api/silences", {"Sec-Fetch-Site": "cross-site"}) == 403
+    assert status("GET", "/", {"Sec-Fetch-Site": "cross-site"}) == 200  # A link in a page.
+    assert status("POST", "/api/silences", {"Host": "any.example"}) == 200
+
+
+@pytest.mark.parametrize(
+    ("config", "allowed"),
+    [
+        ("listen: 0.0.0.0:10042", False),
+        ("listen: ':10042'", False),
+        ("listen: 0.0.0.0:10042\nagents: [{id: etl, key: its-key}]", False),
+        ("listen: 0.0.0.0:10042\ntokens: [{token: secret, role: ingest}]", True),
+        ("listen: 0.0.0.0:10042\nallow_anonymous: true", True),
+        ("listen: localhost:10042", True),
+    ],
+)
+def test_an_address_beyond_loopback_needs_a_token(config: str, allowed: bool) -> None:
+    checked = command("check-config", "/dev/stdin", stdin=config)
+    assert (checked.returncode == 0, "needs a token" in checked.stderr) == (allowed, not allowed)
