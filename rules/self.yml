@@ -1,0 +1,65 @@
+# Watches heartwatch itself. Load this file however you page.
+groups:
+  - name: heartwatch-self
+    rules:
+      - alert: HeartwatchAbsent
+        expr: absent(heartwatch_build_info)
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: No heartwatch can be scraped, so agents may be dying unnoticed
+          runbook: docs/prometheus.md#heartwatchabsent
+
+      # One of several replicas or shards. With none left, the alert above takes over.
+      - alert: HeartwatchInstanceDown
+        expr: up == 0 and on (job) heartwatch_build_info
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "heartwatch on {{ $labels.instance }} cannot be scraped"
+          runbook: docs/prometheus.md#heartwatchinstancedown
+
+      - alert: HeartwatchDeliveriesFailing
+        expr: |
+          sum without (result) (increase(heartwatch_notifications_total{result="refused"}[15m])) > 0
+          or (
+            heartwatch_notifications_pending > 0
+            and ignoring (result) increase(heartwatch_notifications_total{result="retry"}[5m]) > 0
+            unless ignoring (result) increase(heartwatch_notifications_total{result="delivered"}[5m]) > 0
+          )
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "The receiver {{ $labels.receiver }} is not taking heartwatch's pages"
+          runbook: docs/prometheus.md#heartwatchdeliveriesfailing
+
+      - alert: HeartwatchDeliveriesBackedUp
+        expr: heartwatch_notifications_pending > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The queue for {{ $labels.receiver }} has not been empty for 15 minutes"
+          runbook: docs/prometheus.md#heartwatchdeliveriesbackedup
+
+      # A warning, because the page for this is the agent `heartwatch` going down.
+      - alert: HeartwatchStoreFailing
+        expr: heartwatch_store_healthy == 0 or increase(heartwatch_store_errors_total[5m]) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "heartwatch on {{ $labels.instance }} cannot write to its store"
+          runbook: docs/prometheus.md#heartwatchstorefailing
+
+      - alert: HeartwatchReloadFailed
+        expr: heartwatch_config_last_reload_successful == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "heartwatch on {{ $labels.instance }} refused its new configuration"
+          runbook: docs/prometheus.md#heartwatchreloadfailed

@@ -1,0 +1,100 @@
+rule_files: [../self.yml]
+
+tests:
+  - name: one replica goes, and then the other
+    interval: 1m
+    input_series:
+      - {series: 'up{job="hw", instance="a"}', values: 1 0x19}
+      - {series: 'up{job="hw", instance="b"}', values: 1x9 0x10}
+      - {series: 'up{job="other", instance="c"}', values: 0x20}
+      - {series: 'heartwatch_build_info{job="hw", instance="a"}', values: 1 stale}
+      - {series: 'heartwatch_build_info{job="hw", instance="b"}', values: 1x9 stale}
+    alert_rule_test:
+      - {alertname: HeartwatchInstanceDown, eval_time: 5m}
+      - alertname: HeartwatchInstanceDown
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {job: hw, instance: a, severity: critical}
+            exp_annotations:
+              summary: heartwatch on a cannot be scraped
+              runbook: docs/prometheus.md#heartwatchinstancedown
+      - {alertname: HeartwatchAbsent, eval_time: 14m}
+      - alertname: HeartwatchAbsent
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: No heartwatch can be scraped, so agents may be dying unnoticed
+              runbook: docs/prometheus.md#heartwatchabsent
+      - {alertname: HeartwatchInstanceDown, eval_time: 15m}
+
+  - name: a refusal and an unreachable receiver, but not a single retry or a busy receiver
+    interval: 1m
+    input_series:
+      - {series: 'heartwatch_notifications_total{receiver="revoked", result="refused"}', values: 0 1x29}
+      - {series: 'heartwatch_notifications_total{receiver="offline", result="retry"}', values: 0+1x10}
+      - {series: 'heartwatch_notifications_total{receiver="offline", result="delivered"}', values: 7x10}
+      - {series: 'heartwatch_notifications_pending{receiver="offline"}', values: 0 1x9 0}
+      - {series: 'heartwatch_notifications_total{receiver="hiccup", result="retry"}', values: 0 1x9}
+      - {series: 'heartwatch_notifications_pending{receiver="hiccup"}', values: 0 1 0x28}
+      - {series: 'heartwatch_notifications_total{receiver="busy", result="retry"}', values: 0+1x30}
+      - {series: 'heartwatch_notifications_total{receiver="busy", result="delivered"}', values: 0+1x30}
+      - {series: 'heartwatch_notifications_pending{receiver="busy"}', values: 40x30}
+    alert_rule_test:
+      - {alertname: HeartwatchDeliveriesFailing, eval_time: 5m}
+      - alertname: HeartwatchDeliveriesFailing
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {receiver: revoked, severity: critical}
+            exp_annotations:
+              summary: The receiver revoked is not taking heartwatch's pages
+              runbook: docs/prometheus.md#heartwatchdeliveriesfailing
+          - exp_labels: {receiver: offline, severity: critical}
+            exp_annotations:
+              summary: The receiver offline is not taking heartwatch's pages
+              runbook: docs/prometheus.md#heartwatchdeliveriesfailing
+      - {alertname: HeartwatchDeliveriesFailing, eval_time: 20m}
+      - {alertname: HeartwatchDeliveriesBackedUp, eval_time: 14m}
+      - alertname: HeartwatchDeliveriesBackedUp
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {receiver: busy, severity: warning}
+            exp_annotations:
+              summary: The queue for busy has not been empty for 15 minutes
+              runbook: docs/prometheus.md#heartwatchdeliveriesbackedup
+
+  - name: a stalled store and one that keeps failing, but not a single error
+    interval: 1m
+    input_series:
+      - {series: 'heartwatch_store_healthy{instance="stalled"}', values: 1 0x9}
+      - {series: 'heartwatch_store_healthy{instance="flaky"}', values: 1x10}
+      - {series: 'heartwatch_store_errors_total{instance="flaky"}', values: 0+1x10}
+      - {series: 'heartwatch_store_errors_total{instance="once"}', values: 0 1x9}
+    alert_rule_test:
+      - {alertname: HeartwatchStoreFailing, eval_time: 5m}
+      - alertname: HeartwatchStoreFailing
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {instance: stalled, severity: warning}
+            exp_annotations:
+              summary: heartwatch on stalled cannot write to its store
+              runbook: docs/prometheus.md#heartwatchstorefailing
+          - exp_labels: {instance: flaky, severity: warning}
+            exp_annotations:
+              summary: heartwatch on flaky cannot write to its store
+              runbook: docs/prometheus.md#heartwatchstorefailing
+
+  - name: a bad file is refused, and later mended
+    interval: 1m
+    input_series:
+      - {series: 'heartwatch_config_last_reload_successful{instance="a"}', values: 1 0x5 1}
+    alert_rule_test:
+      - {alertname: HeartwatchReloadFailed, eval_time: 5m}
+      - alertname: HeartwatchReloadFailed
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations:
+              summary: heartwatch on a refused its new configuration
+              runbook: docs/prometheus.md#heartwatchreloadfailed
+      - {alertname: HeartwatchReloadFailed, eval_time: 7m}
