@@ -1,0 +1,16 @@
+# Apply a filled-in copy of secret.yaml first. It is not listed here, so that applying this
+# directory never overwrites it.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+
+resources:
+  - service.yaml
+  - service-monitor.yaml
+  - stateful-set.yaml
+
+configMapGenerator:
+  - name: heartwatch
+    files: [heartwatch.yaml=fleet.yaml]
+
+images:
+  - {name: heartwatch, newName: heartwatch, newTag: 0.1.0} # Where you pushed the image.

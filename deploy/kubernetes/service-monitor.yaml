@@ -1,0 +1,12 @@
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata:
+  name: heartwatch
+spec:
+  selector:
+    matchLabels: {app.kubernetes.io/name: heartwatch}
+  endpoints:
+    - port: http
+      interval: 30s
+      authorization:
+        credentials: {name: heartwatch, key: HEARTWATCH_READ_TOKEN}
