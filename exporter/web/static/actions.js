@@ -31,14 +31,14 @@ export const dismiss = () => render(byId("outcome"));
 export const acknowledge = (id) =>
   api.acknowledge(id).then(
     () => succeeded(`Acknowledged ${id}.`),
-    (error) => failed(`Acknowledging ${id}: ${api.explain(error)}.`),
+    (error) => failed(`Error acknowledging ${id}: ${api.explain(error)}.`),
   );
 
 /** @param {string} id */
 export const lift = (id) =>
   api.liftSilence(id).then(
     () => succeeded("Lifted the silence."),
-    (error) => failed(`Lifting the silence: ${api.explain(error)}.`),
+    (error) => failed(`Error lifting the silence: ${api.explain(error)}.`),
   );
 
 /** @param {string} id */
@@ -60,7 +60,7 @@ export async function submitSilence() {
     dialog.close();
     succeeded(`Silenced ${match} for ${form.duration.value}.`);
   } catch (error) {
-    render(byId("refusal"), `Silencing: ${api.explain(error)}.`);
+    render(byId("refusal"), `Error: ${api.explain(error)}.`);
   } finally {
     form.removeAttribute("aria-busy");
   }

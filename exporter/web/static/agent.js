@@ -46,8 +46,14 @@ export const downFor = ({ alert }, now) =>
  * Why it is down, and what it last said.
  * @param {Agent} agent
  */
-export const evidence = ({ alert, message }) => [
-  alert && h("p.why", { "data-key": "why" }, `${capitalised(alert.summary)}.`),
+export const evidence = ({ alert, message, runbookUrl }) => [
+  alert &&
+    h(
+      "p.why",
+      { "data-key": "why" },
+      `${capitalised(alert.summary)}. `,
+      runbookUrl && h("a", { href: runbookUrl }, "Runbook"),
+    ),
   message && h("blockquote", {}, message),
 ];
 
@@ -78,7 +84,7 @@ export function gauge(agent, now) {
 }
 
 /** @param {Agent} agent @param {View} view */
-export function actions({ agentId, alert, runbookUrl }, { summary }) {
+export function actions({ agentId, alert }, { summary }) {
   const admin = summary.role === "admin";
   /** @param {string} selector @param {string} action @param {Look["icon"]} shape */
   const button = (selector, action, shape) =>
@@ -98,7 +104,6 @@ export function actions({ agentId, alert, runbookUrl }, { summary }) {
     { "data-key": "actions" },
     admin && alert && !alert.acknowledged && button("button.primary", "acknowledge", "seen"),
     admin && button("button", "silence", "silenced"),
-    runbookUrl && h("a", { href: runbookUrl, rel: "noreferrer" }, "Runbook"),
   );
 }
 

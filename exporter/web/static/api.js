@@ -58,9 +58,9 @@ async function getLists({ show, reason, kind, q, limit }) {
   const late = show === "late";
   /** @param {string[]} states @returns {Promise<Listing>} */
   const list = async (states) => {
-    const state = states.filter((one) => !show || late || one === show).join();
+    const state = states.filter((one) => !show || one === (late ? "up" : show)).join();
     if (!state) return { agents: [], next: null };
-    return get("agents", { state, status: late ? "degraded" : "", reason, kind, q, limit });
+    return get("agents", { state, status: late ? "degraded,down" : "", reason, kind, q, limit });
   };
   const [down, others] = await Promise.all([list(["down"]), list(reason ? [] : ["up", "idle"])]);
   return { down, others };

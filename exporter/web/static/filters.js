@@ -37,7 +37,7 @@ export function reasonChips({ reasons }, route) {
 }
 
 /** @param {Summary} summary @param {Route} route */
-export function toolbar({ states, heartbeatStatuses }, route) {
+export function toolbar({ states, late }, route) {
   const kinds = Object.entries({ "": "Any kind", ...KINDS }).map(([value, label]) =>
     h("option", { value, selected: value === route.kind }, label),
   );
@@ -67,7 +67,7 @@ export function toolbar({ states, heartbeatStatuses }, route) {
       { role: "group", "aria-label": "State" },
       chip("show", "", "All", states.up + states.idle + states.down, route),
       chip("show", "down", "Down", states.down, route),
-      chip("show", "late", "Late", heartbeatStatuses.degraded, route),
+      chip("show", "late", "Late", late, route),
       chip("show", "up", "Up", states.up, route),
       chip("show", "idle", "Idle", states.idle, route),
     ),

@@ -48,7 +48,7 @@ function firstSteps({ tokensRequired }) {
     "section.panel.welcome",
     {},
     h("h2", {}, "Send the first heartbeat"),
-    h("pre", {}, command.join(" \\\n  ")),
+    h("pre", { tabindex: "0" }, command.join(" \\\n  ")),
     h(
       "p.quiet",
       {},

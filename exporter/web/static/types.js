@@ -9,7 +9,7 @@
  * @property {boolean} tokensRequired
  * @property {boolean} storeHealthy
  * @property {{up: number, idle: number, down: number}} states
- * @property {{degraded: number}} heartbeatStatuses
+ * @property {number} late
  * @property {Record<string, number>} reasons
  * @property {Receiver[]} receivers
  */

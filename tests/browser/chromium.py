@@ -1,0 +1,109 @@
+"""Headless Chromium, and the few things that the tests do with a page in it."""
+
+import os
+import shutil
+from typing import Any
+
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+
+from harness.wait import eventually
+
+FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-dev-shm-usage",
+    "--disable-smooth-scrolling",
+    "--no-proxy-server",
+]
+
+
+def installed(program: str) -> str:
+    path = shutil.which(program)
+    assert path, f"{program} is not on PATH"
+    return path
+
+
+class Browser:
+    def __init__(self) -> None:
+        options: Any = webdriver.ChromeOptions()  # Selenium is only partly typed.
+        options.binary_location = installed("chromium")
+        for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
+            options.add_argument(flag)
+        options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
+        self.driver: Any = webdriver.Chrome(
+            service=Service(installed("chromedriver")), options=options
+        )
+        # Parts of the console messages that this test causes on purpose, such as "net::ERR".
+        self.expected_failures: list[str] = []
+
+    def emulate(self, width: int = 1280, scheme: str = "light") -> None:
+        screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+        media = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", media)
+
+    def open(self, url: str) -> None:
+        self.driver.get(url)
+
+    def evaluate(self, expression: str, *arguments: object) -> Any:
+        return self.driver.execute_script(f"return {expression}", *arguments)
+
+    def wait_for(self, expression: str, *arguments: object) -> Any:
+        [value] = eventually(
+            lambda: [got] if (got := self.evaluate(expression, *arguments)) else None,
+            f"{expression} {arguments}",
+        )
+        return value
+
+    def texts(self, selector: str) -> list[str]:
+        """Of the visible elements that fit, each on one line."""
+        texts = self.evaluate(
+            "[...document.querySelectorAll(arguments[0])]"
+            ".filter(one => one.checkVisibility()).map(one => one.innerText)",
+            selector,
+        )
+        return [" ".join(text.split()) for text in texts]
+
+    def expect(self, selector: str, *texts: str) -> None:
+        """Waits until the elements that fit read exactly so. No text means no element."""
+        try:
+            eventually(lambda: self.texts(selector) == list(texts), selector)
+        except AssertionError:
+            assert self.texts(selector) == list(texts)
+
+    def expect_within(self, selector: str, part: str) -> None:
+        try:
+            eventually(lambda: part in " ".join(self.texts(selector)), selector)
+        except AssertionError:
+            assert part in " ".join(self.texts(selector))
+
+    def find(self, selector: str) -> Any:
+        script = "[...document.querySelectorAll(arguments[0])].find(one => one.checkVisibility())"
+        return self.wait_for(script, selector)
+
+    def click(self, selector: str) -> None:
+        self.find(selector).click()
+
+    def press(self, *keys: str) -> None:
+        chain: Any = webdriver.ActionChains
+        chain(self.driver).send_keys(*keys).perform()
+
+    @property
+    def focused(self) -> str:
+        """What a screen reader would call the focused element."""
+        return str(self.driver.switch_to.active_element.accessible_name)
+
+    def wake(self) -> None:
+        """Makes the page refresh now, which spares a test the wait for its timer."""
+        self.evaluate("dispatchEvent(new Event('online'))")
+
+    def complaints(self) -> list[str]:
+        """The console's errors and warnings since the last call, CSP violations among them."""
+        messages = [entry["message"] for entry in self.driver.get_log("browser")]
+        return [one for one in messages if not any(part in one for part in self.expected_failures)]
