@@ -34,7 +34,7 @@ struct ScheduleOptions {
 absl::Status Schedule(const ScheduleOptions& options);
 
 struct ClientOptions {
-  std::string url = "http://127.0.0.1:10042";
+  std::string url;
   std::string token;
   std::string retry_for = "2m";
   bool json = false;

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <sys/ioctl.h>
+#include <sys/eventfd.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
@@ -12,7 +12,6 @@
 #include <csignal>
 
 #include "evaluator/base/status.h"
-#include "evaluator/policy/heartbeat.h"
 #include "exporter/service/subprocess.h"
 
 namespace heartwatch {
@@ -23,13 +22,18 @@ constexpr int kCannotRun = 126;
 constexpr int kNotFound = 127;
 
 // Whoever stopped the job is waiting for this process too, so its report gets only a few tries.
-constexpr int kPausesWhenStopping = 3;
+constexpr Duration kPatienceWhenStopping = 2s;
 
 bool SameFile(int left, int right) {
   struct stat first {};
   struct stat second {};
   return fstat(left, &first) == 0 && fstat(right, &second) == 0 && first.st_dev == second.st_dev &&
          first.st_ino == second.st_ino;
+}
+
+// A terminal is left as it is, because programs write differently to a pipe.
+Pipe PipeInPlaceOf(int fd) {
+  return fcntl(fd, F_GETFD) != 0 || isatty(fd) == 1 ? Pipe() : Pipe::Open();
 }
 
 [[noreturn]] void Exec(std::vector<std::string>& command) {
@@ -56,87 +60,69 @@ Job::Job(std::vector<std::string> command) {
 
   // With `2>&1`, one pipe keeps the two in order.
   const bool merged = SameFile(STDOUT_FILENO, STDERR_FILENO);
-  const Descriptor out = Capture(STDOUT_FILENO);
-  const Descriptor err = merged ? Descriptor() : Capture(STDERR_FILENO);
+  Pipe out = PipeInPlaceOf(STDOUT_FILENO);
+  Pipe err = merged ? Pipe() : PipeInPlaceOf(STDERR_FILENO);
   signals_ = Descriptor(signalfd(-1, &handled, SFD_CLOEXEC));
+  ended_ = Descriptor(eventfd(0, EFD_CLOEXEC));
   pid_ = fork();
-  if (pid_ > 0) return;
-
-  // If there can be no child, the job still runs: in this process, and unwatched.
-  if (pid_ == 0 && out) dup2(out.get(), STDOUT_FILENO);
-  if (pid_ == 0 && (merged ? out : err)) dup2((merged ? out : err).get(), STDERR_FILENO);
-  sigprocmask(SIG_SETMASK, &original, nullptr);
-  Exec(command);
-}
-
-// A terminal is left as it is, because programs write differently to a pipe.
-Descriptor Job::Capture(int to) {
-  std::array<int, 2> ends{};
-  if (fcntl(to, F_GETFD) != 0 || isatty(to) == 1 || pipe2(ends.data(), O_CLOEXEC) != 0) {
-    return Descriptor();
+  if (pid_ <= 0) {
+    // If there can be no child, the job still runs: in this process, and unwatched.
+    const Descriptor& errors = merged ? out.in : err.in;
+    if (pid_ == 0 && out.in) dup2(out.in.get(), STDOUT_FILENO);
+    if (pid_ == 0 && errors) dup2(errors.get(), STDERR_FILENO);
+    sigprocmask(SIG_SETMASK, &original, nullptr);
+    Exec(command);
   }
-  streams_.push_back({Descriptor(ends[0]), to});
-  return Descriptor(ends[1]);
+  for (const auto& [pipe, to] : {std::pair{&out, STDOUT_FILENO}, {&err, STDERR_FILENO}}) {
+    if (!pipe->out) continue;
+    relays_.push_back(std::async(std::launch::async, Relay, std::move(pipe->out), to, ended_.get(),
+                                 std::ref(tail_)));
+  }
 }
 
-// If our reader has gone, closing the pipe tells the job so.
-void Job::Relay(Stream& stream) {
-  const std::string_view bytes = ReadIntoTail(stream.from.get(), tail_, 4 * kMaxOutputBytes);
-  if (bytes.empty() || (!WriteAll(stream.to, bytes) && errno == EPIPE)) stream.from = Descriptor();
-}
-
-// Returns whether the job has ended.
-bool Job::HandleSignal() {
-  signalfd_siginfo signal{};
-  if (read(signals_.get(), &signal, sizeof(signal)) != sizeof(signal)) return false;
-  const auto number = static_cast<int>(signal.ssi_signo);
-  if (number == SIGCHLD) return waitpid(pid_, &status_, WNOHANG) == pid_;
-  told_to_stop_ |= number == SIGINT || number == SIGTERM;
-  // The terminal sends its keys to the whole group, so the job has them already.
-  const bool from_keyboard =
-      signal.ssi_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
-  if (!from_keyboard) kill(pid_, number);
-  return false;
+void Job::ForwardSignalsUntilExit() {
+  while (waitpid(pid_, &status_, WNOHANG) != pid_) {
+    signalfd_siginfo signal{};
+    if (read(signals_.get(), &signal, sizeof(signal)) <= 0 || signal.ssi_signo == SIGCHLD) continue;
+    const auto number = static_cast<int>(signal.ssi_signo);
+    told_to_stop_ |= number == SIGINT || number == SIGTERM;
+    // The terminal sends its keys to the whole group, so the job has them already.
+    const bool from_keyboard =
+        signal.ssi_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
+    if (!from_keyboard) kill(pid_, number);
+  }
 }
 
 int Job::Wait() {
-  for (bool ended = false; !ended;) {
-    std::vector<pollfd> watched{{signals_.get(), POLLIN, 0}};
-    for (const Stream& stream : streams_) watched.push_back({stream.from.get(), POLLIN, 0});
-    poll(watched.data(), watched.size(), -1);
-    for (size_t i = 1; i < watched.size(); ++i) {
-      if (watched[i].revents != 0) Relay(streams_[i - 1]);
+  ForwardSignalsUntilExit();
+  eventfd_write(ended_.get(), 1);
+  for (std::future<absl::Status>& relay : relays_) {
+    // Whoever reads the output may be slow, or stuck.
+    while (relay.wait_for(50ms) == std::future_status::timeout && Pause(1ms)) {
+      if (told_to_stop_) waited_since_told_ += 50ms;
     }
-    ended = watched[0].revents != 0 && HandleSignal();
+    if (relay.wait_for(0s) == std::future_status::timeout) continue;
+    if (const absl::Status relayed = relay.get(); !relayed.ok()) {
+      const std::string line = fmt::format("heartwatch: {}\n", Cause(relayed));
+      tail_.Append(line);
+      WriteAll(STDERR_FILENO, line);
+      if (status_ == 0 || WIFSIGNALED(status_)) status_ = W_EXITCODE(1, 0);
+    }
   }
-  for (Stream& stream : streams_) Drain(stream);
   return WIFEXITED(status_) ? WEXITSTATUS(status_) : kSignalBase + WTERMSIG(status_);
 }
 
-// What the job left running may still write. `cat` takes over, so that it is neither waited for
-// nor cut off.
-void Job::Drain(Stream& stream) {
-  constexpr int kReadsToEmptyAPipe = 17;
-  pollfd readable{stream.from.get(), POLLIN, 0};
-  for (int i = 0; i < kReadsToEmptyAPipe && stream.from && poll(&readable, 1, 0) > 0; ++i)
-    Relay(stream);
-  if (!stream.from || fork() != 0) return;
-  dup2(stream.from.get(), STDIN_FILENO);
-  dup2(stream.to, STDOUT_FILENO);
-  close(STDERR_FILENO);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-  execl("/bin/cat", "cat", nullptr);
-  std::_Exit(kCannotRun);
-}
-
 bool Job::Pause(Duration wait) {
-  if (told_to_stop_ && ++pauses_since_told_ > kPausesWhenStopping) return false;
+  if (told_to_stop_ && (waited_since_told_ += wait) > kPatienceWhenStopping) return false;
   pollfd signalled{signals_.get(), POLLIN, 0};
   signalfd_siginfo signal{};
-  return poll(&signalled, 1, static_cast<int>(wait.count())) == 0 ||
-         (read(signals_.get(), &signal, sizeof(signal)) > 0 && signal.ssi_signo == SIGCHLD);
+  if (poll(&signalled, 1, static_cast<int>(wait.count())) == 0 ||
+      (read(signals_.get(), &signal, sizeof(signal)) > 0 && signal.ssi_signo == SIGCHLD)) {
+    return true;
+  }
+  told_to_stop_ = true;
+  waited_since_told_ = kPatienceWhenStopping;
+  return false;
 }
 
 void Job::ExitAlike() const {

@@ -2,11 +2,12 @@
 
 #include <sys/types.h>
 
+#include <future>
 #include <string>
 #include <vector>
 
-#include "evaluator/base/files.h"
 #include "evaluator/base/time.h"
+#include "exporter/cli/relay.h"
 
 namespace heartwatch {
 
@@ -17,10 +18,11 @@ class Job {
   // Starts it. No other thread may exist yet.
   explicit Job(std::vector<std::string> command);
 
-  // Returns the exit code as a shell gives it.
+  // Returns the exit code as a shell gives it. A job whose output could not be written, as on a
+  // full disk, has failed, just as it would have by itself.
   int Wait();
 
-  [[nodiscard]] const std::string& output() const { return tail_; }
+  [[nodiscard]] std::string output() const { return tail_.Text(); }
 
   // After Wait: sleeps, unless a signal comes. Returns whether none did.
   bool Pause(Duration wait);
@@ -29,23 +31,16 @@ class Job {
   [[noreturn]] void ExitAlike() const;
 
  private:
-  struct Stream {
-    Descriptor from;
-    int to;
-  };
-
-  Descriptor Capture(int to);
-  void Relay(Stream& stream);
-  void Drain(Stream& stream);
-  bool HandleSignal();
+  void ForwardSignalsUntilExit();
 
   Descriptor signals_;
-  std::vector<Stream> streams_;
+  Descriptor ended_;
+  OutputTail tail_;
+  std::vector<std::future<absl::Status>> relays_;
   pid_t pid_ = -1;
   int status_ = 0;
   bool told_to_stop_ = false;
-  int pauses_since_told_ = 0;
-  std::string tail_;
+  Duration waited_since_told_{};
 };
 
 }  // namespace heartwatch

@@ -10,12 +10,17 @@ namespace {
 
 constexpr int kUsageError = 2;
 
+std::string Variable(const char* name, const char* otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
 // Declares every command and its flags. Parsing runs the chosen one.
 class CommandLine {
  public:
   CommandLine() {
     app_.set_version_flag("--version", "heartwatch " HEARTWATCH_VERSION);
-    app_.require_subcommand(1);
+    app_.require_subcommand(0, 1);
     app_.footer("Run 'heartwatch COMMAND --help' for a command's flags.");
     AddServe();
     AddOfflineCommands();
@@ -25,8 +30,15 @@ class CommandLine {
   }
 
   int Run(int argc, char** argv) {
+    // CLI11 would take `[a,b]` in a job's arguments for a list of its own.
+    if (argc > 1 && argv[1] == std::string_view("run")) {
+      char** dashes = std::find(argv, argv + argc, std::string_view("--"));
+      command_.assign(std::min(dashes + 1, argv + argc), argv + argc);
+      argc = static_cast<int>(dashes - argv);
+    }
     try {
       app_.parse(argc, argv);
+      if (app_.get_subcommands().empty()) throw CLI::RequiredError("A command");
     } catch (const CLI::ParseError& error) {
       if (argc == 1) std::fputs(app_.help().c_str(), stderr);
       return app_.exit(error) == 0 ? 0 : kUsageError;
@@ -47,11 +59,10 @@ class CommandLine {
   CLI::App& AddClient(const char* name, const char* summary, const char* example,
                       const std::function<absl::Status()>& run) {
     CLI::App& command = Add(name, summary, example, run);
-    command
-        .add_option("--url", client_.url, "Where heartwatch is (default http://127.0.0.1:10042)")
-        ->envname("HEARTWATCH_URL");
-    command.add_option("--token", client_.token, "A token, or the agent's key")
-        ->envname("HEARTWATCH_TOKEN");
+    command.add_option("--url", client_.url,
+                       "Default: HEARTWATCH_URL, or else http://127.0.0.1:10042");
+    command.add_option("--token", client_.token,
+                       "A token or the agent's key. Default: HEARTWATCH_TOKEN");
     return command;
   }
 
@@ -135,10 +146,10 @@ class CommandLine {
 
     CLI::App& run = AddClient("run", "Run a job, and report its start, exit code and output",
                               "backup -- borgmatic --stats", [this]() -> absl::Status {
+                                if (command_.empty()) throw CLI::RequiredError("-- COMMAND");
                                 RunJob(client_, id_, command_, verbose_);
                               });
-    run.add_option("ID", id_, "The agent")->required();
-    run.add_option("COMMAND", command_, "The job and its arguments, after --")->required();
+    run.add_option("ID", id_, "The agent. After it come -- and the job's command")->required();
     run.add_flag("--verbose", verbose_, "Say so on standard error if a report is not taken");
     for (CLI::App* command : {&beat, &run}) {
       command->add_option("--retry-for", client_.retry_for, "How long to keep trying (default 2m)");
@@ -188,7 +199,9 @@ class CommandLine {
 
   ServeOptions serve_;
   ScheduleOptions schedule_;
-  ClientOptions client_;
+  // With envname(), the commands that were not chosen would put a variable over the flag.
+  ClientOptions client_{Variable("HEARTWATCH_URL", "http://127.0.0.1:10042"),
+                        Variable("HEARTWATCH_TOKEN", "")};
   Parameters parameters_;
   std::string config_;
   std::string data_dir_;

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <syslog.h>
 
@@ -25,6 +26,12 @@ void RunJob(const ClientOptions& client, const std::string& id, std::vector<std:
   });
   const int exit_code = job.Wait();
   ended.set_value();
+
+  // Standard error is the job's, unless a person is watching. The rest of a pipeline must not wait
+  // for the report.
+  verbose |= isatty(STDERR_FILENO) == 1;
+  const int null = open("/dev/null", O_RDWR);
+  for (int fd = STDIN_FILENO; fd <= (verbose ? STDOUT_FILENO : STDERR_FILENO); ++fd) dup2(null, fd);
   started.wait();
 
   report["type"] = "run-finished";
@@ -32,12 +39,10 @@ void RunJob(const ClientOptions& client, const std::string& id, std::vector<std:
   report["output"] = CleanOutput(job.output());
   const absl::Status finished = api.Report(report, [&](Duration wait) { return job.Pause(wait); });
   if (!finished.ok()) {
-    // Standard error is the job's, unless a person is watching.
     const std::string warning =
         fmt::format("the run of {} was not reported: {}", id, Cause(finished));
     syslog(LOG_WARNING, "%s", warning.c_str());
-    if (verbose || isatty(STDERR_FILENO) == 1)
-      WriteAll(STDERR_FILENO, "heartwatch: " + warning + "\n");
+    WriteAll(STDERR_FILENO, "heartwatch: " + warning + "\n");
   }
   job.ExitAlike();
 }
