@@ -11,6 +11,12 @@
 
 namespace heartwatch {
 
+Pipe Pipe::Open() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return {};
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
 absl::Status SystemError(std::string_view what) {
   const std::error_code error(errno, std::generic_category());
   return absl::UnavailableError(fmt::format("{}: {}", what, error.message()));
@@ -30,14 +36,10 @@ absl::StatusOr<std::string> ReadFile(const std::string& path, size_t limit) {
   return absl::OutOfRangeError(fmt::format("{}: larger than the limit of {} bytes", path, limit));
 }
 
-std::string_view ReadIntoTail(int fd, std::string& tail, size_t keep) {
-  constexpr size_t kPipeBytes = 64 << 10;
-  if (tail.size() > keep) tail.erase(0, tail.size() - keep);
-  const size_t before = tail.size();
-  tail.resize(before + kPipeBytes);
-  const ssize_t count = read(fd, tail.data() + before, kPipeBytes);
-  tail.resize(before + static_cast<size_t>(std::max<ssize_t>(count, 0)));
-  return std::string_view(tail).substr(before);
+std::string_view ReadSome(int fd, std::string& buffer) {
+  buffer.resize(64 << 10);
+  const ssize_t count = read(fd, buffer.data(), buffer.size());
+  return {buffer.data(), static_cast<size_t>(std::max<ssize_t>(count, 0))};
 }
 
 bool WriteAll(int fd, std::string_view bytes) {

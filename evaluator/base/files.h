@@ -13,7 +13,8 @@ namespace heartwatch {
 // Owns a file descriptor; negative means none.
 class Descriptor {
  public:
-  explicit Descriptor(int fd = -1) : fd_(fd) {}
+  Descriptor() = default;
+  explicit Descriptor(int fd) : fd_(fd) {}
   Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
   Descriptor& operator=(Descriptor other) noexcept {
     std::swap(fd_, other.fd_);
@@ -27,7 +28,15 @@ class Descriptor {
   explicit operator bool() const { return fd_ >= 0; }
 
  private:
-  int fd_;
+  int fd_ = -1;
+};
+
+// Both ends are closed on exec. Neither is open if there could be no pipe.
+struct Pipe {
+  static Pipe Open();
+
+  Descriptor out;
+  Descriptor in;
 };
 
 // "what: " and the text for errno.
@@ -36,9 +45,8 @@ absl::Status SystemError(std::string_view what);
 // Refuses a file of more than `limit` bytes, without reading the rest of it.
 absl::StatusOr<std::string> ReadFile(const std::string& path, size_t limit);
 
-// Reads once onto the end of `tail`, which keeps at least its last `keep` bytes. Returns what was
-// read: nothing at the end of the input.
-std::string_view ReadIntoTail(int fd, std::string& tail, size_t keep);
+// Reads once into `buffer`, and returns what was read: nothing at the end of the input.
+std::string_view ReadSome(int fd, std::string& buffer);
 
 bool WriteAll(int fd, std::string_view bytes);
 

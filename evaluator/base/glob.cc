@@ -25,8 +25,14 @@ bool GlobMatches(const std::string& glob, const std::string& id) {
   return glob == id || fnmatch(glob.c_str(), id.c_str(), 0) == 0;
 }
 
-bool HasWildcard(std::string_view glob) {
-  return glob.find_first_of(kSpecial) != std::string_view::npos;
+std::optional<std::string> OnlyMatch(std::string_view glob) {
+  std::string id;
+  for (size_t i = 0; i < glob.size(); ++i) {
+    const bool escaped = glob[i] == '\\' && i + 1 < glob.size();
+    if (!escaped && Contains(kSpecial, glob[i])) return std::nullopt;
+    id += glob[escaped ? ++i : i];
+  }
+  return id;
 }
 
 void GlobSet::Add(std::string glob, int64_t tag) {

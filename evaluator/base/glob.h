@@ -11,7 +11,9 @@ namespace heartwatch {
 
 // Shell-style: `*`, `?` and `[a-z]`. Any id matches itself, whatever characters it has.
 bool GlobMatches(const std::string& glob, const std::string& id);
-bool HasWildcard(std::string_view glob);
+
+// The one id that a glob without wildcards stands for.
+std::optional<std::string> OnlyMatch(std::string_view glob);
 
 // Many globs, matched at once. Each is filed under its longest literal part, so a lookup tries only
 // the globs that could fit.

@@ -193,6 +193,11 @@ std::string_view Tail(std::string_view utf8, size_t bytes) {
   return utf8;
 }
 
+void AppendKeepingTail(std::string& text, std::string_view more, size_t keep) {
+  text += more;
+  if (text.size() > 2 * keep) text.erase(0, text.size() - keep);
+}
+
 std::string Shorten(std::string_view utf8, size_t bytes) {
   if (utf8.size() <= bytes) return std::string(utf8);
   if (bytes < kEllipsis.size()) return "";

@@ -60,6 +60,9 @@ std::string Composed(std::string_view utf8);
 std::string_view Head(std::string_view utf8, size_t bytes);
 std::string_view Tail(std::string_view utf8, size_t bytes);
 
+// For a stream of any length: `text` keeps at least its last `keep` bytes.
+void AppendKeepingTail(std::string& text, std::string_view more, size_t keep);
+
 // Head, ending in an ellipsis if anything was cut.
 std::string Shorten(std::string_view utf8, size_t bytes);
 

@@ -17,6 +17,9 @@ using Type = YamlValue::Type;
 constexpr size_t kMaxDepth = 32;
 constexpr size_t kMaxExpandedBytes = 128 << 20;
 constexpr size_t kBytesPerValue = 64;
+constexpr int64_t kMaxMarks = 1'000'000;
+constexpr std::string_view kTooLarge =
+    "too large: with its aliases expanded, the limit is about a million values";
 
 // YAML::Node would hide duplicate keys and later documents, and is several times larger.
 class Builder : public YAML::EventHandler {
@@ -85,6 +88,13 @@ class Builder : public YAML::EventHandler {
 
 Document::Document(std::string file, std::string_view text, const Environment& environment)
     : file_(std::move(file)), environment_(environment) {
+  // yaml-cpp can queue every token of a `[...]` or `{...}` before it reports the first.
+  const auto is_mark = [](char byte) { return Contains(std::string_view("[]{},:?"), byte); };
+  if (std::ranges::count_if(text, is_mark) > kMaxMarks) Fail(0, kTooLarge);
+  // To yaml-cpp such a file is one line, and so all comment if it starts with one.
+  if (text.find('\r') != std::string_view::npos && text.find('\n') == std::string_view::npos) {
+    Fail(1, "its lines end in CR alone: save it with LF or CRLF");
+  }
   std::istringstream stream{std::string(text)};
   Builder builder(*this);
   try {
@@ -111,7 +121,7 @@ void Document::Fail(int line, std::string_view cause) const {
 void Document::Charge(const YamlValue& value) {
   bytes_read_ += kBytesPerValue + value.text.size();
   if (bytes_read_ > kMaxExpandedBytes) {
-    Fail(value.line, "too large: with its aliases expanded, the limit is about a million values");
+    Fail(value.line, kTooLarge);
   }
 }
 

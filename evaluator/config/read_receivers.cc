@@ -1,5 +1,7 @@
 #include "evaluator/config/read_receivers.h"
 
+#include <absl/strings/escaping.h>
+
 #include <regex>
 
 #include "evaluator/base/url.h"
@@ -210,6 +212,12 @@ void CollectSecrets(Receiver& receiver) {
     std::ranges::move(SecretsOfUrl(url), std::back_inserter(secrets));
   }
   std::erase(secrets, "");
+  // An echo may be escaped for JSON or for a URL.
+  for (const std::string& secret : std::vector(secrets)) {
+    for (const std::string& form : {Replace(secret, "/", "\\/"), PercentEncode(secret)}) {
+      if (form != secret) secrets.push_back(form);
+    }
+  }
   std::ranges::stable_sort(secrets, std::greater(), &std::string::size);
 }
 
@@ -236,6 +244,7 @@ std::vector<std::string> SecretsOfUrl(const std::string& url) {
   std::ranges::replace_if(
       rest, [](char byte) { return byte == ':' || byte == '&' || byte == '='; }, '/');
   std::vector<std::string> secrets{url};
+  if (!parts.user.empty()) secrets.push_back(absl::Base64Escape(PercentDecode(parts.user)));
   for (const std::string_view part : Split(rest, '/')) {
     if (part.size() < kShortestSecretPart || part == "webhooks" || part == "services") continue;
     secrets.emplace_back(part);

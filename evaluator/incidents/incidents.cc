@@ -9,6 +9,8 @@ constexpr size_t kDownsToFlap = 3;
 constexpr Duration kFlapWindow = 1h;
 constexpr Duration kTimeToSettle = 15min;
 constexpr Duration kRefreshEvery = 1min;
+constexpr Duration kEchoEvery = 10s;
+constexpr Duration kEchoFor = 5min;
 
 // How long a ticket waits for its log command to get a turn.
 constexpr Duration kLogsPatience = 1min;
@@ -83,6 +85,10 @@ void Incidents::OnAcknowledged(const Event& event, Time now) {
 void Incidents::OnOutcome(const Delivery& delivery, const Outcome& outcome, Time now) {
   if (outcome.result == Result::kRetry) return;
   for (const NotificationPtr& member : delivery.members) {
+    if (outcome.partial && member->event.type != EventType::kDown &&
+        now < member->event.at + kEchoFor) {
+      echoes_.emplace_back(now + kEchoEvery, member);
+    }
     if (!IsPage(member->notice)) continue;
     Incident* incident = Edit(member->incident);
     if (incident == nullptr) continue;
@@ -103,7 +109,18 @@ void Incidents::Wake(const std::string& glob, Time now) {
   }
 }
 
+Time Incidents::NextTimer() const {
+  return std::min(
+      {timers_.Next(), refreshes_.Next(), echoes_.empty() ? kNever : echoes_.front().first});
+}
+
 std::string Incidents::FireTimer(Time now) {
+  if (!echoes_.empty() && echoes_.front().first <= now) {
+    const NotificationPtr resolution = echoes_.front().second;
+    echoes_.pop_front();
+    if (OfAgent(resolution->event.agent) == nullptr) pager_.Repeat(*resolution, now);
+    return resolution->event.agent;
+  }
   const bool refresh = refreshes_.Next() < timers_.Next();
   Incident& incident = *by_id_.at((refresh ? refreshes_ : timers_).NextKey());
   std::string agent = incident.agent();
@@ -184,6 +201,7 @@ void Incidents::FinishCommand(const Command& command, const CommandResult& resul
 
 void Incidents::MoveBack(Duration step, Time now) {
   commands_.MoveBack(step);
+  for (auto& [at, resolution] : echoes_) at -= step;
   for (auto& [id, incident] : by_id_) {
     incident->step_at -= step;
     incident->changed_at -= step;

@@ -36,7 +36,7 @@ class Incidents {
   // Has the timers look again at the agents that `glob` matches, as when a silence is lifted.
   void Wake(const std::string& glob, Time now);
 
-  [[nodiscard]] Time NextTimer() const { return std::min(timers_.Next(), refreshes_.Next()); }
+  [[nodiscard]] Time NextTimer() const;
 
   // Returns the agent that it was for.
   std::string FireTimer(Time now);
@@ -73,6 +73,10 @@ class Incidents {
   StringMap<Incident*> by_agent_;
   TimerQueue timers_;
   TimerQueue refreshes_;
+
+  // Resolutions that an Alertmanager missed. It would page again for an alert that its peers
+  // closed.
+  std::deque<std::pair<Time, NotificationPtr>> echoes_;
   absl::btree_set<int64_t> changed_;
 };
 

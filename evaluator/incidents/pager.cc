@@ -111,6 +111,12 @@ bool Pager::Refresh(const Incident& incident, Time now) {
   return needed;
 }
 
+void Pager::Repeat(Notification resolution, Time now) {
+  if (!Is(resolution.receiver, ReceiverType::kAlertmanager)) return;
+  resolution.notice = Notice::kRefresh;
+  outbox_.Push(std::move(resolution), now);
+}
+
 void Pager::Acknowledge(Incident& incident, const Event& event, Time now) {
   StopRinging(incident, now);
   for (const Told& told : incident.told) {

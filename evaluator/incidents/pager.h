@@ -26,6 +26,7 @@ class Pager {
   // Returns whether any receiver needs this.
   bool Refresh(const Incident& incident, Time now);
 
+  void Repeat(Notification resolution, Time now);
   void Acknowledge(Incident& incident, const Event& event, Time now);
 
   // Announces a recovery to all who were told, and an archiving to machines only.

@@ -16,6 +16,13 @@ std::string Presentable(const std::string& answer, const Receiver& receiver,
   return Shorten(OneLine(text), kMaxAnswerBytes);
 }
 
+Outcome Combine(const std::vector<Outcome>& outcomes) {
+  auto [best, worst] = std::ranges::minmax(outcomes, {}, &Outcome::result);
+  best.partial = best.result == Result::kDelivered && worst.result != Result::kDelivered;
+  if (best.partial) best.answer += "; but another of its URLs failed: " + worst.answer;
+  return best;
+}
+
 }  // namespace
 
 void Courier::Send(const Delivery& delivery, const Links& links,
@@ -25,22 +32,18 @@ void Courier::Send(const Delivery& delivery, const Links& links,
     files_.push_back({std::async(std::launch::async, WriteTicketFile, delivery), std::move(done)});
     return;
   }
-  struct Pending {
-    size_t requests;
-    std::optional<Outcome> best;
-    std::function<void(Outcome)> done;
-  };
   const Protocol* protocol = &ProtocolOf(receiver->type);
   const std::string ack = links.Acknowledge(delivery);
   const std::string signature = ack.substr(ack.rfind('/') + 1);
   std::vector<HttpRequest> requests = protocol->requests(delivery, links, WallNow());
-  auto pending = std::make_shared<Pending>(Pending{requests.size(), {}, std::move(done)});
+  const auto outcomes = std::make_shared<std::vector<Outcome>>();
   for (HttpRequest& request : requests) {
-    http_.Start(std::move(request), [=](const HttpAnswer& answer) {
-      Outcome outcome = protocol->outcome(answer, WallNow());
+    http_.Start(std::move(request), [=, expected = requests.size()](const HttpAnswer& answer) {
+      Outcome& outcome = outcomes->emplace_back(protocol->outcome(answer, WallNow()));
       outcome.answer = Presentable(outcome.answer, *receiver, signature);
-      if (!pending->best || outcome.result < pending->best->result) pending->best = outcome;
-      if (--pending->requests == 0) pending->done(*pending->best);
+      // An issue's number means nothing in another repository, and a reload may name one.
+      if (!outcome.handle.empty()) outcome.handle.insert(0, receiver->repo + "#");
+      if (outcomes->size() == expected) done(Combine(*outcomes));
     });
   }
 }

@@ -28,7 +28,7 @@ std::string FileName(const Delivery& delivery) {
 
 Outcome WriteTicketFile(const Delivery& delivery) {
   const Notification& first = delivery.first();
-  const std::string name = first.handle.empty() ? FileName(delivery) : first.handle;
+  const std::string name = first.handle.ends_with(".md") ? first.handle : FileName(delivery);
   const std::string path = std::filesystem::path(delivery.receiver->path) / name;
   const std::string body = TicketBody(delivery);
 

@@ -13,17 +13,16 @@ constexpr Duration kThrottleWait = 1min;
 // A recovery is a comment, and the issue stays open for a person to close.
 std::vector<HttpRequest> Requests(const Delivery& delivery, const Links& /*links*/, Time /*now*/) {
   const Receiver& receiver = *delivery.receiver;
-  const std::string& issue = delivery.first().handle;
-  std::string url = fmt::format(
-      "{}/repos/{}/issues", receiver.api_url.empty() ? "https://api.github.com" : receiver.api_url,
-      receiver.repo);
+  const std::vector<std::string_view> issue = Split(delivery.first().handle, '#');
   Json body{{"body", TicketBody(delivery)}};
-  if (delivery.first().notice == Notice::kRecovered && IsDigits(issue)) {
-    url += fmt::format("/{}/comments", issue);
+  std::string path = fmt::format("/repos/{}/issues", receiver.repo);
+  if (delivery.first().notice == Notice::kRecovered && issue.size() == 2) {
+    path = fmt::format("/repos/{}/issues/{}/comments", issue[0], issue[1]);
   } else {
     body["title"] = MessageTitle(delivery);
   }
-  HttpRequest request = PostJson(url, Dump(body));
+  const std::string api = receiver.api_url.empty() ? "https://api.github.com" : receiver.api_url;
+  HttpRequest request = PostJson(api + path, Dump(body));
   request.headers.insert(request.headers.end(), {"Authorization: Bearer " + receiver.token,
                                                  "Accept: application/vnd.github+json",
                                                  "X-GitHub-Api-Version: 2022-11-28"});

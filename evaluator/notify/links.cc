@@ -9,7 +9,7 @@ namespace heartwatch {
 
 std::string Links::Acknowledge(const Delivery& delivery) const {
   const Notification& page = delivery.first();
-  if (external_url.empty() || delivery.members.size() > 1 || !IsPage(page.notice) ||
+  if (external_url.empty() || delivery.Sole() == nullptr || !IsPage(page.notice) ||
       delivery.receiver->tenant_owned || !delivery.receiver->pages()) {
     return "";
   }
@@ -19,7 +19,7 @@ std::string Links::Acknowledge(const Delivery& delivery) const {
 
 std::string Links::StatusPage(const Delivery& delivery) const {
   if (external_url.empty()) return "";
-  return delivery.members.size() > 1 ? external_url + "/" : AgentPage(delivery.first().event.agent);
+  return delivery.Sole() == nullptr ? external_url + "/" : AgentPage(delivery.first().event.agent);
 }
 
 std::string Links::AgentPage(const std::string& agent) const {

@@ -66,7 +66,7 @@ std::string Standing(const Notification& notification, const Markup& markup) {
   } else if (notification.notice == Notice::kReminder) {
     sentences.push_back(fmt::format("Reminder: still down after {}.", open_for));
   }
-  if (notification.flapping && notification.notice == Notice::kDown) {
+  if (notification.flapping && !notification.introduced) {
     sentences.push_back(fmt::format(
         "It is {}: down 3 times within an hour. No more up and down messages until it has been "
         "steady for 15m.",
@@ -156,21 +156,22 @@ std::string Hint(const Notification& notification, const Markup& markup, size_t 
   const std::string hint = crashloop && settings.crashloop_hint
                                ? *settings.crashloop_hint
                                : settings.hint.value_or(std::string(built_in));
-  const std::string id = ShellWord(notification.event.agent);
+  const std::string& id = notification.event.agent;
   const std::string cut = Shorten(hint, max_bytes);
   std::string text;
   bool code = false;
   for (const std::string_view part : Split(cut, '`')) {
-    const std::string filled = Replace(part, "{agent}", id);
-    if (!filled.empty()) text += code ? markup.Code(filled) : markup.Text(filled);
-    code = !code;
+    if (!std::exchange(code, !code)) {
+      text += Replace(markup.Text(part), "{agent}", markup.Code(id));
+    } else if (!part.empty()) {
+      text += markup.Code(Replace(part, "{agent}", ShellWord(id)));
+    }
   }
   return text;
 }
 
-std::string RunbookUrl(const Notification& notification) {
-  return Replace(notification.settings->runbook_url, "{agent}",
-                 PercentEncode(notification.event.agent));
+std::string RunbookUrl(const Settings& settings, std::string_view agent) {
+  return Replace(settings.runbook_url, "{agent}", PercentEncode(agent));
 }
 
 std::string MessageText(const Delivery& delivery, const MessageStyle& style) {
@@ -182,18 +183,19 @@ std::string MessageText(const Delivery& delivery, const MessageStyle& style) {
                         style.mention.empty() ? "" : " ", style.mention);
   }
   const size_t limit = style.max_bytes - siren.size();
-  if (delivery.members.size() > 1) return siren + DigestText(delivery, markup, limit);
-  if (!IsPage(delivery.first().notice)) return Headline(delivery.first(), markup);
+  const Notification* sole = delivery.Sole();
+  if (sole == nullptr) return siren + DigestText(delivery, markup, limit);
+  if (!IsPage(sole->notice)) return Headline(*sole, markup);
 
   for (size_t room = limit;; room = room * 3 / 4) {
-    const std::string text = Page(delivery.first(), style, room);
+    const std::string text = Page(*sole, style, room);
     if (text.size() <= limit || room == 0) return siren + Shorten(text, limit);
   }
 }
 
 std::string MessageTitle(const Delivery& delivery) {
-  if (delivery.members.size() > 1) return DigestTitle(delivery);
-  const Notification& notification = delivery.first();
+  if (delivery.Sole() == nullptr) return DigestTitle(delivery);
+  const Notification& notification = *delivery.Sole();
   if (notification.notice == Notice::kTest) return "heartwatch test";
   std::string_view state = "RECOVERED";
   if (IsPage(notification.notice)) {

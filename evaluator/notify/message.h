@@ -30,6 +30,9 @@ std::string Complaint(const Evidence& evidence, const Settings& settings, const 
 
 // What to try, and where to read more. Either may be empty.
 std::string Hint(const Notification& notification, const Markup& markup, size_t max_bytes = 1000);
-std::string RunbookUrl(const Notification& notification);
+std::string RunbookUrl(const Settings& settings, std::string_view agent);
+inline std::string RunbookUrl(const Notification& notification) {
+  return RunbookUrl(*notification.settings, notification.event.agent);
+}
 
 }  // namespace heartwatch

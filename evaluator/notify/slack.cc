@@ -24,7 +24,8 @@ std::vector<HttpRequest> Requests(const Delivery& delivery, const Links& links, 
   body["channel"] = receiver.channel;
   const std::string api = receiver.api_url.empty() ? "https://slack.com" : receiver.api_url;
   HttpRequest request = PostJson(Endpoint(api, "/api/chat.postMessage"), Dump(body));
-  request.headers.push_back("Authorization: Bearer " + receiver.token);
+  request.headers = {"Content-Type: application/json; charset=utf-8",
+                     "Authorization: Bearer " + receiver.token};
   return {request};
 }
 
@@ -37,8 +38,8 @@ Outcome OutcomeOf(const HttpAnswer& answer, Time now) {
     outcome.result = Contains(kPassingErrors, error) ? Result::kRetry : Result::kRefused;
     outcome.answer += ": " + error;
     outcome.wait = WaitOf(answer.Header("retry-after"));
-  } else if (answer.ok() && !answer.error.empty()) {
-    outcome = {Result::kRetry, answer.error, 0s, ""};
+  } else if (answer.ok() && body.value("ok", Json()) != true && Trim(answer.body) != "ok") {
+    outcome = {Result::kRetry, outcome.answer + ", but not Slack's ok: " + answer.body, 0s, ""};
   }
   outcome.wait = std::max(outcome.wait, kPacePerChannel + 1ms);
   return outcome;

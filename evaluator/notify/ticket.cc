@@ -26,8 +26,9 @@ std::string LastKnownGood(const Evidence& evidence) {
 // On GitHub, only code style keeps `@name` and `#123` from reaching anyone.
 std::string Single(const Notification& page, const Markup& markup) {
   const Evidence& evidence = page.evidence;
-  std::string logs = Trim(page.logs).empty() ? evidence.message : page.logs;
-  if (!evidence.output.empty()) logs += "\n" + evidence.output;
+  std::vector<std::string> sources{page.logs, evidence.output, evidence.message};
+  std::erase_if(sources, [](const std::string& text) { return Trim(text).empty(); });
+  const std::string logs = Join(sources, "\n\n");
   std::string body = fmt::format(
       "{}\n\n- **Agent:** {}\n- **Failure Time:** {}\n- **Last Known Good:** {}\n"
       "- **Consecutive Failures:** {}\n\n### Recent Logs\n\n{}\n\n{}",

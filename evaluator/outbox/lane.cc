@@ -31,6 +31,7 @@ void Lane::Configure(std::shared_ptr<const Receiver> receiver) {
   if (!receiver || !receiver_ || *receiver != *receiver_) {
     not_before_ = Time();
     backoff_ = 0s;
+    failing_ = false;
     trying_since_.reset();
   }
   receiver_ = std::move(receiver);
@@ -111,6 +112,7 @@ std::vector<NotificationRow> Lane::Finish(const Delivery& delivery, const Outcom
                                           Time now) {
   --in_flight_;
   last_answer_ = outcome.answer;
+  failing_ = outcome.result != Result::kDelivered;
   Duration wait = std::min(outcome.wait, kLongestWait);
   if (outcome.result == Result::kRetry) {
     // Requests that were under way together count as one failure.

@@ -43,6 +43,9 @@ class Lane {
   [[nodiscard]] size_t pending() const { return pending_; }
   [[nodiscard]] const std::string& last_answer() const { return last_answer_; }
 
+  // Whether its latest attempt was not taken.
+  [[nodiscard]] bool failing() const { return failing_; }
+
   // When the first attempt since it last took a message began.
   [[nodiscard]] std::optional<Time> trying_since() const { return trying_since_; }
 
@@ -79,6 +82,7 @@ class Lane {
   Duration backoff_{};
   std::optional<Time> trying_since_;
   std::string last_answer_;
+  bool failing_ = false;
 
   int64_t sent_in_burst_ = 0;
   Time last_sent_;

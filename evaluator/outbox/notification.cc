@@ -4,6 +4,14 @@
 
 namespace heartwatch {
 
+const Notification* Delivery::Sole() const {
+  const auto same_page = [&](const NotificationPtr& member) {
+    return IsPage(member->notice) && member->incident == first().incident;
+  };
+  return members.size() == 1 || std::ranges::all_of(members, same_page) ? members.back().get()
+                                                                        : nullptr;
+}
+
 std::string EmergencyTag(const Delivery& delivery) {
   if (!delivery.receiver || delivery.receiver->type != ReceiverType::kPushover ||
       delivery.urgency != Urgency::kEmergency) {
@@ -11,7 +19,7 @@ std::string EmergencyTag(const Delivery& delivery) {
   }
   // The time keeps apart the tags of instances that share a Pushover application.
   const Notification& first = delivery.first();
-  return delivery.members.size() == 1
+  return delivery.Sole() != nullptr
              ? fmt::format("hw{}-{}", UnixMillis(first.since), first.incident)
              : fmt::format("hw{}-digest{}", UnixMillis(first.since), first.id);
 }

@@ -18,7 +18,7 @@ enum class Notice : uint8_t {
   kRecovered,     // Or archived: the event says which.
   kAcknowledged,  // For PagerDuty.
   kCancel,        // Stops a Pushover emergency from ringing.
-  kRefresh,       // Keeps an alert alive in Alertmanager. Never stored.
+  kRefresh,       // Says it again to Alertmanager. Never stored.
   kTest,
 };
 constexpr auto NamesOf(Notice) {
@@ -77,6 +77,9 @@ struct Delivery {
   Urgency urgency = Urgency::kNormal;  // The highest of theirs.
 
   [[nodiscard]] const Notification& first() const { return *members.front(); }
+
+  // The notification to show, or none for a digest. Of one incident's pages, the last says it all.
+  [[nodiscard]] const Notification* Sole() const;
 };
 
 // What a Pushover emergency can later be cancelled by. Empty for any other delivery.
@@ -91,6 +94,7 @@ struct Outcome {
   std::string answer;  // For people, with no secret in it.
   Duration wait{};     // What the service asks for before the next request.
   std::string handle;
+  bool partial = false;  // Delivered, but not to every one of the receiver's URLs.
 };
 
 enum class Progress : uint8_t { kQueued, kDelivered, kRefused, kDropped };

@@ -28,9 +28,7 @@ bool IsEmpty(const Value& value) {
     return !value;
   } else if constexpr (requires { value.empty(); }) {
     return value.empty();
-  } else if constexpr (std::is_enum_v<Value> || std::same_as<Value, Escalation>) {
-    return false;
-  } else if constexpr (std::equality_comparable<Value>) {
+  } else if constexpr (std::equality_comparable<Value> && !std::is_enum_v<Value>) {
     return value == Value{};
   } else {
     return false;

@@ -60,7 +60,7 @@ void CheckIntegrity(Database& database) {
 void Migrate(Database& database) {
   const auto version = static_cast<size_t>(CheckVersion(database));
   if (version == kMigrations.size()) return;
-  database.Execute("BEGIN IMMEDIATE");
+  database.Execute("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE");
   for (size_t step = version; step < kMigrations.size(); ++step)
     database.Execute(kMigrations[step]);
   database.Execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",

@@ -67,6 +67,8 @@ Database::Database(const std::string& path, Mode mode) : database_(nullptr, &sql
   database_.reset(database);
   if (result != SQLITE_OK) throw StoreError(sqlite3_errstr(result));
   sqlite3_busy_timeout(database, kBusyMillis);
+  // Closing a store that turned out to be damaged must not change it.
+  sqlite3_db_config(database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
 }
 
 void Database::Execute(const std::string& sql) {
@@ -82,6 +84,12 @@ std::string Database::Value(const char* sql) {
 
 // SQLite has often rolled back by itself, so a failure here means nothing.
 void Database::RollBack() { sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
+
+bool Database::HasMoved() const {
+  int moved = 0;
+  sqlite3_file_control(database_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  return moved != 0;
+}
 
 int64_t Database::RowsChanged() const { return sqlite3_changes64(database_.get()); }
 

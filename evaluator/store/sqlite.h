@@ -65,6 +65,7 @@ class Database {
   std::string Value(const char* sql);
 
   void RollBack();
+  [[nodiscard]] bool HasMoved() const;
   [[nodiscard]] int64_t RowsChanged() const;
 
  private:

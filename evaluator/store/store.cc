@@ -83,14 +83,18 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::string& path) {
   return Guarded([&]() -> absl::StatusOr<std::unique_ptr<Store>> {
     // Opening to write could already change the file, by applying its log.
     if (std::error_code ignored; std::filesystem::exists(path, ignored)) {
+      Require(!std::filesystem::is_empty(path, ignored) ||
+                  !std::filesystem::exists(path + "-wal", ignored) ||
+                  std::filesystem::is_empty(path + "-wal", ignored),
+              "it is empty, but its write-ahead log is not");
       Database existing(path, Mode::kReadOnly);
       CheckVersion(existing);
       CheckIntegrity(existing);
     }
     Database database(path, Mode::kReadWrite);
     database.Execute(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -8000;"
-        "PRAGMA journal_size_limit = 16777216");
+        "PRAGMA synchronous = FULL; PRAGMA cache_size = -4000; PRAGMA journal_size_limit = "
+        "16777216");
     Migrate(database);
     return std::unique_ptr<Store>(new Store(std::move(database)));
   });
@@ -138,6 +142,7 @@ absl::StatusOr<Changes> Store::Load() {
       stored.spool.push_back({std::string(row.Text(0)), std::string(row.Text(1))});
     });
     CheckConsistent(stored);
+    database_.Execute("PRAGMA journal_mode = WAL");  // Only now, as this changes a restored backup.
     return stored;
   });
 }
@@ -172,6 +177,7 @@ absl::Status Store::Write(const Changes& changes, const std::function<void()>& o
     }
   };
   absl::Status status = Guarded([&] {
+    if (database_.HasMoved()) throw StoreError("its file has been removed or replaced");
     database_.Execute("BEGIN IMMEDIATE");
     put_meta_.Run(std::string_view("bookmark"), Encode(changes.bookmark));
     if (changes.gaps) put_meta_.Run(std::string_view("gaps"), Encode(*changes.gaps));

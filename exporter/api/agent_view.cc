@@ -49,6 +49,7 @@ std::string AgentView::ToJson(bool with_output) const {
   json["lastExitCode"] = OrNull(agent_.exit_code);
   json["lastRunSeconds"] = agent_.run_duration ? Json(Seconds(*agent_.run_duration)) : Json();
   json["labels"] = settings.labels;
+  json["runbookUrl"] = OrNull(RunbookUrl(settings, agent_.id));
   json["silenced"] = silenced_;
   json["flapping"] = flapping_;
   Json& alert = json["alert"];

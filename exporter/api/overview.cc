@@ -6,6 +6,9 @@
 namespace heartwatch {
 namespace {
 
+// For agents that register during a scrape.
+constexpr size_t kRoomToGrow = 10'000;
+
 // None for a tenant: they tell of the whole fleet.
 std::vector<ReceiverStatus> Receivers(const Call& call) {
   std::vector<ReceiverStatus> receivers;
@@ -13,8 +16,8 @@ std::vector<ReceiverStatus> Receivers(const Call& call) {
   call.backend.engine.With([&](const Core& core, Time) {
     for (const auto& [name, lane] : core.outbox().lanes()) {
       if (!lane.receiver()) continue;
-      receivers.push_back(
-          {name, std::string(Name(lane.receiver()->type)), lane.pending(), lane.last_answer()});
+      receivers.push_back({name, std::string(Name(lane.receiver()->type)), lane.pending(),
+                           lane.failing(), lane.last_answer()});
     }
   });
   return receivers;
@@ -37,7 +40,10 @@ class Tally {
 }  // namespace
 
 Answer GetMetrics(Call& call) {
-  const auto agents = std::make_shared<std::deque<AgentSample>>();
+  const auto agents = std::make_shared<std::vector<AgentSample>>();
+  agents->reserve(call.backend.engine.With([](const Core& core, Time) {
+    return core.fleet().size();
+  }) + kRoomToGrow);
   call.backend.engine.Scan("", [&](const Agent& agent, const Core& core, Time now) {
     if (call.caller.Sees(agent.settings->tenants)) agents->emplace_back(agent, core, now);
     return true;
@@ -77,6 +83,7 @@ Answer GetSummary(Call& call) {
     receivers.push_back({{"name", receiver.name},
                          {"type", receiver.type},
                          {"pending", receiver.pending},
+                         {"failing", receiver.failing},
                          {"lastAnswer", OrNull(receiver.last_answer)}});
   }
   return JsonResponse(Dump({{"now", FormatTime(WallNow())},

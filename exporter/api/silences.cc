@@ -25,11 +25,14 @@ std::string SilenceJson(const Silence& silence) {
 }  // namespace
 
 Answer ListSilences(Call& call) {
+  if (absl::Status known = call.CheckQuery({"agent"}); !known.ok()) return known;
+  const std::string agent = Composed(call.request.Query("agent").value_or(""));
   const std::map<int64_t, Silence> all =
       call.backend.engine.With([](const Core& core, Time) { return core.silences().all(); });
   std::vector<std::string> items;
   for (const auto& [id, silence] : all) {
-    if (Owns(call.caller, silence)) items.push_back(SilenceJson(silence));
+    const bool covers = agent.empty() || GlobMatches(silence.match, agent);
+    if (covers && Owns(call.caller, silence)) items.push_back(SilenceJson(silence));
   }
   return Listing("silences", items, "null");
 }
@@ -52,7 +55,8 @@ Answer AddSilence(Call& call) {
   if (*length == 0s) return absl::InvalidArgumentError("duration: must be more than zero");
 
   // A glob is harmless, as a tenant's silence only ever covers what is that tenant's alone.
-  if (!HasWildcard(silence.match) && !call.caller.Controls(call.config.TenantsOf(silence.match))) {
+  const std::optional<std::string> only = OnlyMatch(silence.match);
+  if (only && !call.caller.Controls(call.config.TenantsOf(*only))) {
     return absl::PermissionDeniedError("match: not an agent that is this tenant's alone");
   }
   const absl::Status status = call.Commit([&](Core& core, Time now) {

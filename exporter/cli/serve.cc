@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 
@@ -22,6 +23,13 @@ void RaiseFileLimit() {
   getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = std::max(limit.rlim_cur, std::min(limit.rlim_max, kEnough));
   setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+// By default each of a thousand threads may keep its last scrape's memory in an arena of its own.
+void TuneAllocator() {
+  mallopt(M_ARENA_MAX, 2);
+  mallopt(M_MMAP_THRESHOLD, 2 << 20);
+  mallopt(M_TRIM_THRESHOLD, 4 << 20);
 }
 
 // Called before any thread starts, so that only sigtimedwait ever sees these.
@@ -72,6 +80,7 @@ void RunUntilStopped(Service& service, const sigset_t& signals) {
 absl::Status Serve(const ServeOptions& options) {
   const sigset_t signals = ClaimSignals();
   RaiseFileLimit();
+  TuneAllocator();
   StartLog(options.log_format == "json");
   const absl::StatusOr<std::unique_ptr<Service>> service =
       Service::Open({options.config, ProcessEnvironment(), options.listen, options.data_dir});

@@ -24,17 +24,18 @@ std::string PresentedSecret(std::string_view header) {
 
 std::string HostOf(const std::string& url) { return Lower(ParseUrl(url).value_or(Url()).host); }
 
-std::string_view WithoutPort(std::string_view host) {
-  return host.ends_with(']') ? host : host.substr(0, host.rfind(':'));
+// Any other name may have been pointed at this machine by a web page.
+bool IsLoopbackHost(std::string_view header) {
+  const std::string host =
+      Lower(header.ends_with(']') ? header : header.substr(0, header.rfind(':')));
+  const bool numeric = host.find_first_not_of("0123456789.") == std::string::npos;
+  return host.empty() || host == "localhost" || host == "[::1]" ||
+         (numeric && host.starts_with("127."));
 }
 
-// Any other name may have been pointed at this machine by a web page.
-bool IsOwnHost(std::string_view header, const Config& config) {
-  const std::string host = Lower(WithoutPort(header));
-  const bool loopback =
-      host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos;
-  return loopback || host.empty() || host == "localhost" || host == "[::1]" ||
-         host == WithoutPort(HostOf(config.external_url));
+// A proxy on this machine would make every visitor an administrator.
+bool CameThroughProxy(const Request& request) {
+  return !request.Header("X-Forwarded-For").empty() || !request.Header("Forwarded").empty();
 }
 
 }  // namespace
@@ -47,9 +48,11 @@ absl::StatusOr<Caller> Identify(const Request& request, const Config& config) {
   if (config.has_tokens) {
     return absl::UnauthenticatedError(secret.empty() ? "a token is required" : "unknown token");
   }
-  if (!config.allow_anonymous && !IsOwnHost(request.Header("Host"), config)) {
+  if (!config.allow_anonymous &&
+      (!IsLoopbackHost(request.Header("Host")) || CameThroughProxy(request))) {
     return absl::PermissionDeniedError(
-        "foreign Host name: with no tokens configured, use 127.0.0.1 or localhost");
+        "a foreign Host name, or a proxy: reach heartwatch as 127.0.0.1 or localhost, or configure "
+        "a token");
   }
   return Caller{{Role::kAdmin, "", ""}, ""};
 }

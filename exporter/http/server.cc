@@ -154,10 +154,15 @@ int HttpServer::Serve(mg_connection* connection) {
 }
 
 bool HttpServer::Tick() {
-  const SteadyTime now = SteadyClock::now();
   const std::lock_guard lock(mutex_);
-  for (const Worker& worker : workers_) {
-    if (worker.deadline.load() < now) pthread_kill(worker.thread, kInterrupt);
+  // Within a chunked body, civetweb gives up only if a signal finds it with nothing newly read.
+  for (int round = 0; round < 2; ++round) {
+    const SteadyTime now = SteadyClock::now();
+    const auto interrupted = std::ranges::count_if(workers_, [&](const Worker& worker) {
+      return worker.deadline.load() < now && pthread_kill(worker.thread, kInterrupt) == 0;
+    });
+    if (interrupted == 0) break;
+    std::this_thread::sleep_for(5ms);
   }
   return !heard_.exchange(false) && connections_ >= std::max<ssize_t>(std::ssize(workers_), 1);
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "evaluator/base/crypto.h"
+#include "exporter/ingest/mend.h"
 #include "exporter/ingest/packet.h"
 
 namespace heartwatch {
@@ -60,7 +61,7 @@ constexpr std::array<Field, 14> kFields{{
     {"agent_id",
      [](std::string_view text, Heartbeat& beat) {
        absl::StatusOr<std::string> id = ParseAgentId(text);
-       if (id.ok()) beat.agent_id = *std::move(id);
+       if (id.ok()) beat.agent_id.swap(*id);
        return id.status();
      }},
     {"status", [](auto text, auto& beat) { return ReadName<Health>(text, beat.status); }},
@@ -140,13 +141,21 @@ absl::StatusOr<Element> JsonReader::Parse(std::string_view json) {
   if (json.empty()) return absl::InvalidArgumentError("empty: expected a JSON object");
   Element element;
   simdjson::error_code error = parser_.parse(json.data(), json.size()).get(element);
-  if (error == simdjson::UTF8_ERROR) error = parser_.parse(RepairUtf8(json)).get(element);
+  if (error == simdjson::UTF8_ERROR || error == simdjson::STRING_ERROR ||
+      error == simdjson::NUMBER_ERROR || (error != simdjson::SUCCESS && MentionsNonNumber(json))) {
+    error = parser_.parse(Mend(json)).get(element);
+  }
   if (error == simdjson::SUCCESS) return element;
   if (error == simdjson::DEPTH_ERROR) {
     return absl::InvalidArgumentError("JSON nested deeper than the limit of 32");
   }
   if (json.find('\0') != std::string_view::npos) {
     return absl::InvalidArgumentError("not valid JSON: it has NUL bytes; send UTF-8, not UTF-16");
+  }
+  if (json.find("}{") != std::string_view::npos) {
+    return absl::InvalidArgumentError(
+        "not valid JSON: put each object on a line of its own (curl -d removes line ends; "
+        "--data-binary keeps them)");
   }
   return absl::InvalidArgumentError(
       fmt::format("not valid JSON: {}", simdjson::error_message(error)));

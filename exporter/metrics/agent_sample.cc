@@ -1,19 +1,33 @@
 #include "exporter/metrics/agent_sample.h"
 
+#include <limits>
+
 namespace heartwatch {
+namespace {
+
+double Value(Time time) { return UnixSeconds(time); }
+double Value(Duration duration) { return Seconds(duration); }
+double Value(int64_t count) { return static_cast<double>(count); }
+
+template <class Type>
+double Value(const std::optional<Type>& value) {
+  return value ? Value(*value) : std::numeric_limits<double>::quiet_NaN();
+}
+
+}  // namespace
 
 AgentSample::AgentSample(const Agent& agent, const Core& core, Time now)
     : id(agent.id),
       version(agent.version),
       settings(agent.settings),
-      age(now - agent.SilentSince()),
-      deadline(agent.deadline),
-      heard_at(agent.heard_at),
-      last_success(agent.last_success),
-      consecutive_failures(agent.consecutive_failures),
-      run_duration(agent.run_duration),
-      restarts_in_window(RestartsInWindow(agent, now)),
-      restarts_total(agent.restarts_total),
+      age(Value(now - agent.SilentSince())),
+      deadline(Value(agent.deadline)),
+      heard_at(Value(agent.heard_at)),
+      last_success(Value(agent.last_success)),
+      consecutive_failures(Value(agent.consecutive_failures)),
+      run_duration(Value(agent.run_duration)),
+      restarts_total(Value(agent.restarts_total)),
+      restarts_in_window(static_cast<uint16_t>(RestartsInWindow(agent, now))),
       reason(agent.holding.First()),
       bucket(BucketOf(agent, now)),
       state(StateOf(agent, now)),

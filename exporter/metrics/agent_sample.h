@@ -9,26 +9,27 @@
 namespace heartwatch {
 
 // What a scrape needs of one agent, copied under the lock so that it can be written out after.
+// A scrape holds one for every agent, so it is small: a value that does not apply is NaN.
 struct AgentSample {
   AgentSample(const Agent& agent, const Core& core, Time now);
 
   std::string id;
   std::string version;
   std::shared_ptr<const Settings> settings;
-  Duration age;
-  Time deadline;
-  std::optional<Time> heard_at;
-  std::optional<Time> last_success;
-  std::optional<int64_t> consecutive_failures;
-  std::optional<Duration> run_duration;
-  int64_t restarts_in_window;
-  int64_t restarts_total;
+  double age;
+  double deadline;
+  double heard_at;
+  double last_success;
+  double consecutive_failures;
+  double run_duration;
+  double restarts_total;
+  uint16_t restarts_in_window;
   std::optional<Reason> reason;
   Bucket bucket;
   State state;
   Health status;
-  bool suppressed;
-  bool drifted;
+  bool suppressed : 1;
+  bool drifted : 1;
 };
 
 }  // namespace heartwatch

@@ -12,9 +12,9 @@ namespace {
 using prometheus::MetricFamily;
 using prometheus::MetricType;
 
-constexpr size_t kAgentsPerSlice = 1000;
+constexpr size_t kSamplesPerSlice = 1000;
 
-MetricFamily CountByState(const std::deque<AgentSample>& agents) {
+MetricFamily CountByState(std::span<const AgentSample> agents) {
   MetricFamily family{
       "heartwatch_agents", "Agents that are up, idle or down.", MetricType::Gauge, {}};
   for (const std::string& state : AllNames<State>()) {
@@ -27,23 +27,29 @@ MetricFamily CountByState(const std::deque<AgentSample>& agents) {
 
 }  // namespace
 
-void WriteExposition(std::vector<MetricFamily> own, const std::deque<AgentSample>& agents,
+void WriteExposition(std::vector<MetricFamily> own, std::span<const AgentSample> agents,
                      const Sink& sink) {
-  const prometheus::TextSerializer serializer;
   own.push_back(CountByState(agents));
+  const prometheus::TextSerializer serializer;
   if (!sink(serializer.Serialize(own))) return;
+
   SeriesList series;
+  std::ostringstream text;
   for (const AgentFamily& family : AgentFamilies()) {
     const std::string name = "heartwatch_" + std::string(family.name);
     const MetricType type = name.ends_with("_total") ? MetricType::Counter : MetricType::Gauge;
-    sink(serializer.Serialize({MetricFamily{name, std::string(family.help), type, {}}}));
-    for (size_t first = 0; first < agents.size(); first += kAgentsPerSlice) {
+    std::string heading = serializer.Serialize({{name, std::string(family.help), type, {}}});
+    for (size_t first = 0; first < agents.size(); first += kSamplesPerSlice) {
       series.Restart(name, type);
-      for (size_t i = first; i < std::min(first + kAgentsPerSlice, agents.size()); ++i) {
-        family.add(agents[i], series);
+      for (const AgentSample& agent :
+           agents.subspan(first, std::min(kSamplesPerSlice, agents.size() - first))) {
+        family.add(agent, series);
       }
-      const std::string text = serializer.Serialize(series.Finish());
-      if (!sink(std::string_view(text).substr(text.find('\n') + 1))) return;
+      text.str("");
+      serializer.Serialize(text, series.Finish());
+      // Each slice starts with a TYPE line, which a family may have only once.
+      const std::string_view lines = text.view().substr(text.view().find('\n') + 1);
+      if (!lines.empty() && !(sink(std::exchange(heading, "")) && sink(lines))) return;
     }
   }
 }

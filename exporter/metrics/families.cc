@@ -1,5 +1,7 @@
 #include "exporter/metrics/families.h"
 
+#include <cmath>
+
 namespace heartwatch {
 namespace {
 
@@ -10,18 +12,10 @@ void Set(Label& label, std::string_view name, std::string_view value) {
   label.value = value;
 }
 
-double Value(Time time) { return UnixSeconds(time); }
-double Value(Duration duration) { return Seconds(duration); }
-double Value(int64_t count) { return static_cast<double>(count); }
-
 // One series with a member's value, or none if the agent has no such value.
 template <auto kMember>
 void AddMember(const AgentSample& agent, SeriesList& series) {
-  if constexpr (requires { (agent.*kMember).has_value(); }) {
-    if (agent.*kMember) series.Add(agent, Value(*(agent.*kMember)));
-  } else {
-    series.Add(agent, Value(agent.*kMember));
-  }
+  if (!std::isnan(agent.*kMember)) series.Add(agent, agent.*kMember);
 }
 
 void AddStatus(const AgentSample& agent, SeriesList& series) {
@@ -42,7 +36,7 @@ void AddInfo(const AgentSample& agent, SeriesList& series) {
   auto label = series.Add(agent, 1, 3 + agent.settings->labels.size()).begin();
   Set(*++label, "kind", Name(agent.settings->kind));
   Set(*++label, "version", agent.version);
-  Set(*++label, "reported_status", agent.heard_at ? Name(agent.status) : "");
+  Set(*++label, "reported_status", std::isnan(agent.heard_at) ? "" : Name(agent.status));
   for (const auto& [name, value] : agent.settings->labels) Set(*++label, name, value);
 }
 

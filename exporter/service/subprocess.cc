@@ -57,23 +57,25 @@ std::vector<char*> ArgumentArray(std::vector<std::string>& arguments) {
 
 CommandResult RunSubprocess(std::vector<std::string> arguments, Duration timeout,
                             const std::atomic<bool>& cancel) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return {false, Cause(SystemError("pipe")), ""};
-  Descriptor output(ends[0]);
-  const absl::StatusOr<pid_t> pid = Spawn(arguments, Descriptor(ends[1]).get());
+  Pipe pipe = Pipe::Open();
+  if (!pipe.out) return {false, Cause(SystemError("pipe")), ""};
+  Descriptor& output = pipe.out;
+  const absl::StatusOr<pid_t> pid = Spawn(arguments, Descriptor(std::move(pipe.in)).get());
   if (!pid.ok()) return {false, Cause(pid.status()), ""};
 
   CommandResult result;
   const SteadyTime deadline = SteadyClock::now() + timeout;
+  std::string buffer;
   size_t total = 0;
   int status = 0;
   for (bool exited = false; result.summary.empty();) {
     exited = exited || waitpid(*pid, &status, WNOHANG) == *pid;
     pollfd readable{output.get(), POLLIN, 0};
     if (poll(&readable, 1, exited ? 0 : kCheckEveryMillis) > 0) {
-      const size_t count = ReadIntoTail(output.get(), result.output, kKeptBytes).size();
-      if (count == 0) output = Descriptor();
-      total += count;
+      const std::string_view bytes = ReadSome(output.get(), buffer);
+      if (bytes.empty()) output = Descriptor();
+      AppendKeepingTail(result.output, bytes, kKeptBytes);
+      total += bytes.size();
     } else if (exited) {
       result.succeeded = status == 0;
       result.summary = WIFEXITED(status) ? fmt::format("exit code {}", WEXITSTATUS(status))

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace heartwatch {
+
+// Ordinary JSON encoders write things that simdjson refuses, and a live agent would be paged for
+// them. This puts U+FFFD in place of stray bytes and of half an escaped emoji, and quotes every
+// number, so that 128-bit ids and NaN are read as text.
+std::string Mend(std::string_view json);
+
+bool MentionsNonNumber(std::string_view json);
+
+}  // namespace heartwatch
