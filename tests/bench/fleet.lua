@@ -1,0 +1,58 @@
+-- A wrk script: heartbeats for a fleet, one agent after another.
+-- Arguments: the interface, the number of agents, and optionally a header such as "Connection: close".
+
+local BATCH = 1000
+
+local function id(n) return string.format("agent-%07d", n) end
+
+local function packet(n)
+  return string.format(
+    '{"agent_id":"%s","status":"healthy","consecutive_failures":0,' ..
+    '"last_success":"2027-01-01T00:00:00Z","version":"1.4.2"}', id(n))
+end
+
+-- The same four facts as Pushgateway takes them.
+local PUSH = 'agent_info{status="healthy",version="1.4.2"} 1\n' ..
+  "agent_consecutive_failures 0\nagent_last_success_timestamp_seconds 1798761600\n"
+
+local function batch(first, count, agents)
+  local packets = {}
+  for n = first, first + count - 1 do packets[#packets + 1] = packet(n % agents) end
+  return "[" .. table.concat(packets, ",") .. "]"
+end
+
+local requests = {}
+local sent = 0
+
+function init(arguments)
+  local interface, agents = arguments[1], tonumber(arguments[2])
+  local name, value = string.match(arguments[3] or "", "^(.-): (.*)$")
+  if name then wrk.headers[name] = value end
+  for n = 0, agents - 1, interface == "batch" and BATCH or 1 do
+    local request
+    if interface == "single" then
+      request = wrk.format("POST", "/api/heartbeats", nil, packet(n))
+    elseif interface == "batch" then
+      request = wrk.format("POST", "/api/heartbeats", nil, batch(n, BATCH, agents))
+    elseif interface == "ping" then
+      request = wrk.format("GET", "/ping/" .. id(n))
+    else
+      assert(interface == "pushgateway", "unknown interface")
+      request = wrk.format("PUT", "/metrics/job/fleet/agent/" .. id(n), nil, PUSH)
+    end
+    requests[#requests + 1] = request
+  end
+end
+
+-- A prime stride, so that the order is not the one in which the agents were registered.
+function request()
+  sent = sent + 1
+  return requests[(sent * 7919) % #requests + 1]
+end
+
+function done(summary, latency)
+  local errors = summary.errors
+  io.write(string.format('{"rate":%f,"p99":%f,"failed":%d}\n',
+    summary.requests / summary.duration * 1e6, latency:percentile(99) / 1e6,
+    errors.status + errors.connect + errors.read + errors.write + errors.timeout))
+end

@@ -1,0 +1,95 @@
+"""Load, stopwatches and tables for the benchmarks."""
+
+import json
+import re
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from harness.lab import Lab
+
+SCRIPT = Path(__file__).with_name("fleet.lua")
+BATCH = 1000  # As in the script.
+
+
+@contextmanager
+def scratch_lab() -> Iterator[Lab]:
+    """On the checkout's disk, because the usual temporary directory may be in memory."""
+    with tempfile.TemporaryDirectory(dir=SCRIPT.parents[2] / "build") as directory:
+        with Lab(Path(directory)) as lab:
+            yield lab
+
+
+def agent_id(number: int) -> str:
+    return f"agent-{number:07d}"
+
+
+def fleet(agents: int) -> list[dict[str, Any]]:
+    """The packets that the wrk script sends."""
+    facts = {
+        "status": "healthy",
+        "consecutive_failures": 0,
+        "last_success": "2027-01-01T00:00:00Z",
+        "version": "1.4.2",
+    }
+    return [{"agent_id": agent_id(number), **facts} for number in range(agents)]
+
+
+@dataclass
+class Load:
+    rate: float  # Requests a second.
+    p99: float  # Seconds.
+
+
+def wrk(port: int, interface: str, agents: int, seconds: int = 3, header: str = "") -> Load:
+    arguments = ["-t1", "-c16", f"-d{seconds}s", "-s", str(SCRIPT), f"http://127.0.0.1:{port}"]
+    output = subprocess.check_output(["wrk", *arguments, "--", interface, str(agents), header])
+    result = json.loads(output.splitlines()[-1])
+    assert result["failed"] == 0, output.decode()
+    return Load(result["rate"], result["p99"])
+
+
+def fetch_seconds(port: int, path: str, *headers: str) -> float:
+    """As curl times it, to the last byte."""
+    arguments = ["--fail", "--silent", "--output", "/dev/null", "--write-out", "%{time_total}"]
+    arguments += [f"-H{header}" for header in headers]
+    return float(subprocess.check_output(["curl", *arguments, f"http://127.0.0.1:{port}{path}"]))
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def median_of(rounds: int, measure: Callable[[], float]) -> float:
+    return statistics.median(measure() for _ in range(rounds))
+
+
+def peak_megabytes(pid: int) -> float:
+    found = re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{pid}/status").read_text())
+    assert found
+    return int(found[1]) * 1024 / 1e6
+
+
+def cpu_seconds(pid: int) -> float:
+    return time.clock_gettime(~pid << 3 | 2)  # Linux's id for the CPU clock of a process.
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+
+
+def print_row(*cells: str) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def print_heading(*cells: str) -> None:
+    print_row(*cells)
+    print("|---" * len(cells) + "|")

@@ -1,0 +1,134 @@
+"""heartwatch beside Pushgateway and the Prometheus stack, in one run."""
+
+import statistics
+import threading
+import time
+
+from bench import paging_lag
+from bench.measure import (
+    BATCH,
+    cpu_seconds,
+    duration,
+    fetch_seconds,
+    fleet,
+    median_of,
+    peak_megabytes,
+    print_heading,
+    print_row,
+    scratch_lab,
+    seconds_of,
+    wrk,
+)
+from harness.client import request
+from harness.heartwatch import Heartwatch
+
+SMALL = 10_000
+LARGE = 100_000
+
+
+def verdict(score: float, must: float, goal: float) -> str:
+    """Higher is better where the goal is above the target, and lower where it is below."""
+    sign = 1 if goal > must else -1
+    if sign * score >= sign * goal:
+        return "goal met"
+    return "target met" if sign * score >= sign * must else "MISSED"
+
+
+def report_ratio(work: str, ours: str, theirs: str, ratio: float, must: int, goal: int) -> None:
+    print_row(
+        work, ours, theirs, f"{ratio:.1f}x", f"{must}x", f"{goal}x", verdict(ratio, must, goal)
+    )
+
+
+def report(work: str, value: float, unit: str, must: float, goal: float) -> None:
+    shown = f"{value:,.0f}" if value >= 100 else f"{value:.2g}"
+    limits = (f"{must:,}{unit}", f"{goal:,}{unit}")
+    print_row(work, shown + unit, "", "", *limits, verdict(value, must, goal))
+
+
+def compare_ingest() -> None:
+    with scratch_lab() as lab:
+        server = lab.serve()
+        server.beat_all(fleet(SMALL))
+        gateway, _ = paging_lag.start_pushgateway(lab)
+        wrk(gateway, "pushgateway", SMALL, 1)
+        rounds = [
+            (wrk(server.port, "single", SMALL).rate, wrk(gateway, "pushgateway", SMALL).rate)
+            for _ in range(5)
+        ]
+    ours, theirs = (statistics.median(side) for side in zip(*rounds))
+    work = "Single heartbeats a second, 10,000 agents"
+    report_ratio(work, f"{ours:,.0f}", f"{theirs:,.0f}", ours / theirs, 2, 3)
+
+
+def scrape_and_weigh(port: int, pid: int, interface: str, series: bytes) -> tuple[float, float]:
+    """Fills a server one request at a time, and gives its scrape time and then its peak memory."""
+    while request(port, "GET", "/metrics").body.count(b"\n" + series) < LARGE:
+        wrk(port, interface, LARGE, 8)
+    return median_of(5, lambda: fetch_seconds(port, "/metrics")), peak_megabytes(pid)
+
+
+def compare_scrape(server: Heartwatch) -> None:
+    assert server.process
+    ours = scrape_and_weigh(server.port, server.process.pid, "single", b"heartwatch_agent_info{")
+    with scratch_lab() as lab:
+        theirs = scrape_and_weigh(*paging_lag.start_pushgateway(lab), "pushgateway", b"agent_info{")
+    times = (duration(ours[0]), duration(theirs[0]))
+    report_ratio("Scrape, 100,000 agents", *times, theirs[0] / ours[0], 3, 4)
+    sizes = (f"{ours[1]:,.0f} MB", f"{theirs[1]:,.0f} MB")
+    report_ratio("Peak memory, 100,000 agents", *sizes, theirs[1] / ours[1], 6, 8)
+
+
+def compare_paging(server: Heartwatch) -> None:
+    with scratch_lab() as lab:
+        ours = paging_lag.of_heartwatch(lab, server)
+        theirs = paging_lag.of_the_stack(lab)
+    work = "Deadline to webhook, median"
+    report_ratio(work, duration(ours), duration(theirs), theirs / ours, 20, 50)
+
+
+def p99_during_scrapes(server: Heartwatch) -> float:
+    done = threading.Event()
+
+    def scrape_until_done() -> None:
+        while not done.is_set():
+            fetch_seconds(server.port, "/metrics")
+
+    scraper = threading.Thread(target=scrape_until_done)
+    scraper.start()
+    try:
+        return wrk(server.port, "single", LARGE, 5).p99
+    finally:
+        done.set()
+        scraper.join()
+
+
+def restart_seconds(server: Heartwatch) -> float:
+    server.stop()
+    return seconds_of(lambda: server.start().get("/-/ready"))
+
+
+def idle_percent(server: Heartwatch, seconds: int = 30) -> float:
+    assert server.process
+    time.sleep(2)
+    before = cpu_seconds(server.process.pid)
+    time.sleep(seconds)
+    return (cpu_seconds(server.process.pid) - before) / seconds * 100
+
+
+def main() -> None:
+    print_heading("Work", "heartwatch", "Peer", "Ratio", "Target", "Goal", "Result")
+    compare_ingest()
+    with scratch_lab() as lab:
+        server = lab.serve()
+        compare_scrape(server)
+        compare_paging(server)
+        batched = median_of(3, lambda: wrk(server.port, "batch", LARGE).rate * BATCH)
+        report("Batched heartbeats a second", batched, "", 400_000, 1_000_000)
+        report("Heartbeat p99 during scrapes", p99_during_scrapes(server) * 1000, " ms", 20, 5)
+        report("Ready after a restart", median_of(5, lambda: restart_seconds(server)), " s", 1, 0.3)
+        report("Idle CPU, of one core", idle_percent(server), "%", 1, 0.2)
+
+
+if __name__ == "__main__":
+    main()
