@@ -128,7 +128,7 @@ def test_an_agent_with_a_key_cannot_be_reported_for_anonymously(lab: Lab) -> Non
     assert server.request("POST", "/api/heartbeats", packet, "its-key").status == 200
 
 
-def test_without_tokens_other_sites_and_foreign_names_are_refused(lab: Lab) -> None:
+def test_without_tokens_other_sites_foreign_names_and_proxies_are_refused(lab: Lab) -> None:
     server = lab.serve({"external_url": "https://watch.example"})
     for headers, status in [
         ({"Sec-Fetch-Site": "cross-site"}, 403),
@@ -138,10 +138,12 @@ def test_without_tokens_other_sites_and_foreign_names_are_refused(lab: Lab) -> N
         ({"Host": "other.example"}, 403),
         ({"Host": "127.0.0.1.other.example"}, 403),
         ({"Host": "other.example", "Sec-Fetch-Site": "same-origin"}, 403),
+        ({"Host": "watch.example"}, 403),
+        ({"X-Forwarded-For": "192.0.2.1"}, 403),
+        ({"Forwarded": "for=192.0.2.1"}, 403),
         ({"Sec-Fetch-Site": "same-origin"}, 200),
         ({"Origin": server.url}, 200),
         ({"Host": f"localhost:{server.port}"}, 200),
-        ({"Host": "watch.example", "Origin": "https://watch.example"}, 200),
     ]:
         for line in ("POST /api/heartbeats", "GET /ping/etl", "GET /metrics", "POST /-/reload"):
             method, path = line.split()

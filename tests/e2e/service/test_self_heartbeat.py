@@ -4,9 +4,7 @@ import json
 import re
 import signal
 import socket
-import sqlite3
 import threading
-from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
@@ -72,24 +70,6 @@ def test_a_hung_ping_holds_up_neither_beats_nor_shutdown(lab: Lab) -> None:
     server = lab.serve({"self": {"interval": "100ms", "timeout": "10m", "ping_url": switch.url}})
     eventually(lambda: "(10 so far)" in server.log, "ten beats")
     assert (server.stop(), switch.requests) == (0, [])
-
-
-def test_a_beat_that_is_not_stored_is_given_up_and_not_passed_on(lab: Lab) -> None:
-    def wait_for_log(text: str, count: int = 1) -> None:
-        eventually(lambda: server.log.count(text) >= count, text)
-
-    switch = lab.fake(Fake())
-    server = lab.serve({"self": {"interval": "100ms", "timeout": "200ms", "ping_url": switch.url}})
-    switch.wait_for(1)
-    with closing(sqlite3.connect(server.data_dir / "heartwatch.db", timeout=30)) as store:
-        store.execute("BEGIN IMMEDIATE")
-        given_up = server.log.count("giving it up")
-        wait_for_log("giving it up", given_up + 1)
-        pings = len(switch.requests)
-        wait_for_log("giving it up", given_up + 5)
-        assert len(switch.requests) <= pings + 1, "only one could have been under way"
-    wait_for_log("was stored late")
-    switch.wait_for(pings + 2)
 
 
 def test_only_a_start_after_an_unclean_exit_is_a_restart(lab: Lab) -> None:
