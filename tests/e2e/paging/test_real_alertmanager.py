@@ -8,7 +8,7 @@ from harness.fake import Fake
 from harness.heartwatch import command
 from harness.lab import Lab
 from harness.prometheus import Alertmanager
-from harness.services.paging import drain, fail, paging, recover
+from harness.services.paging import drain, fail, notifications, paging, recover
 from harness.wait import eventually
 
 
@@ -64,6 +64,7 @@ def test_every_replica_gets_the_alert_and_a_dead_one_stops_nothing(lab: Lab) -> 
 
     fail(server, "etl", "web")
     assert firing() == [["etl", "web"]] * 2
+    assert "another of its URLs failed" in notifications(server)[0]["answer"]
     server.command("archive", "web")
     assert firing() == [["etl"]] * 2
     # The new alert has the labels of the one that has only just been resolved.

@@ -53,6 +53,7 @@ class SlackApi(Slack):
 
     def take(self, request: Received) -> Answer:
         require(request.path == "/api/chat.postMessage", "unknown method")
+        require(request.headers.get_content_charset() == "utf-8", "Slack warns of missing_charset")
         if request.headers["Authorization"] != f"Bearer {TOKEN}":
             return self.error("invalid_auth")
         if request.json["channel"] != CHANNEL:
