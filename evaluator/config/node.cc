@@ -6,6 +6,7 @@
 #include <set>
 
 #include "evaluator/base/files.h"
+#include "evaluator/base/status.h"
 #include "evaluator/base/url.h"
 
 namespace heartwatch {
@@ -207,7 +208,11 @@ std::optional<Node> Fields::FindSecret(const std::string& key) const {
   // Taking a blank secret for none would leave open what it was meant to protect.
   if (!file) return values_.contains(key) ? std::optional(values_.at(key)) : std::nullopt;
   if (Find(key)) file->Fail(fmt::format("give '{0}' or '{0}_file', not both", key));
-  return file->Literal(WithoutByteOrderMark(file->Check(ReadFile(file->Path(), kMaxSecretBytes))));
+  const absl::StatusOr<std::string> content = ReadFile(file->Path(), kMaxSecretBytes);
+  // The secret itself may have been given in place of its path.
+  if (!content.ok())
+    file->Fail(Replace(Cause(content.status()), file->Path(), "cannot read the file"));
+  return file->Literal(WithoutByteOrderMark(*content));
 }
 
 Node Fields::RequireSecret(const std::string& key) const {

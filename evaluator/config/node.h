@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "evaluator/base/names.h"
+#include "evaluator/base/status.h"
 #include "evaluator/base/time.h"
 #include "evaluator/config/document.h"
 
@@ -24,7 +25,7 @@ class Node {
 
   template <class Value>
   [[nodiscard]] Value Check(absl::StatusOr<Value> result) const {
-    if (!result.ok()) Fail(std::string(result.status().message()));
+    if (!result.ok()) Fail(Cause(result.status()));
     return *std::move(result);
   }
 

@@ -61,7 +61,10 @@ std::optional<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch,
   Record& record = records_[slot];
   Agent& agent = *record.agent;
   const std::optional<Time> heard_before = agent.heard_at;
-  if (!heard_before && !agent.job && IsRunReport(beat)) {
+  const Time progress_before = agent.progress_at;
+  // A longer interval must not pass for a recovery: only a finish is a sign of life.
+  if (!heard_before && !agent.job && IsRunReport(beat) &&
+      (!agent.IsDown() || (beat.type == BeatType::kRunFinished && !beat.output_only))) {
     agent.job = true;
     agent.settings = resolver_->SettingsFor(agent.id, true);
   }
@@ -73,7 +76,8 @@ std::optional<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch,
   Settle(slot, now);
   if (!held_before.Any() && agent.IsDown()) NoteDown(agent, now);
 
-  if (changed || held_before.Any() || !MayStoreLater(agent, heard_before)) MarkChanged(slot);
+  if (changed || held_before.Any() || !MayStoreLater(agent, heard_before, progress_before))
+    MarkChanged(slot);
   if (record.changed) {
     record.must_store = batch;
   } else if (!std::exchange(record.times_moved, true)) {
@@ -88,10 +92,14 @@ std::optional<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch,
 
 // Losing such a heartbeat in a crash changes no decision: the gap that follows earns the agent its
 // whole threshold again. heartwatch's own beat is there to test the store, so it never waits.
-bool Fleet::MayStoreLater(const Agent& agent, std::optional<Time> heard_before) const {
+bool Fleet::MayStoreLater(const Agent& agent, std::optional<Time> heard_before,
+                          Time progress_before) const {
+  const std::optional<Duration> success_age = agent.settings->max_success_age;
+  const bool averts_no_progress = success_age && agent.progress_at != progress_before &&
+                                  progress_before + *success_age < agent.deadline;
   return heard_before && !gaps_.AnyAfter(*heard_before) && agent.status == Health::kHealthy &&
          !agent.settings->cron && agent.deadline - agent.SilentSince() <= gaps_.startup_grace() &&
-         agent.id != kSelfId;
+         !averts_no_progress && agent.id != kSelfId;
 }
 
 Fleet::Judged Fleet::FireTimer(Time now) {

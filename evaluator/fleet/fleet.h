@@ -98,7 +98,8 @@ class Fleet {
   void Index(Slot slot);
   void Review(Slot slot, Time now);
   void Settle(Slot slot, Time now);
-  [[nodiscard]] bool MayStoreLater(const Agent& agent, std::optional<Time> heard_before) const;
+  [[nodiscard]] bool MayStoreLater(const Agent& agent, std::optional<Time> heard_before,
+                                   Time progress_before) const;
   void MarkChanged(Slot slot);
 
   const Gaps& gaps_;

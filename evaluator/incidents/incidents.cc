@@ -35,7 +35,7 @@ void Incidents::Restore(std::vector<IncidentRow> rows) {
 void Incidents::Reconsider(Time now) {
   for (auto& [id, incident] : by_id_) {
     const bool exhausted = incident->next_step == incident->steps->size();
-    if (exhausted && !incident->acknowledged_until && !pager_.Reached(*incident)) {
+    if (exhausted && !pager_.Reached(*incident)) {
       StartEscalation(*incident, fleet_.Find(incident->agent())->settings->escalation, now);
       incident->step_at = now;
       changed_.insert(id);

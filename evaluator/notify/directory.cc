@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "evaluator/base/files.h"
+#include "evaluator/base/status.h"
 #include "evaluator/notify/message.h"
 #include "evaluator/notify/ticket.h"
 
@@ -44,7 +45,7 @@ Outcome WriteTicketFile(const Delivery& delivery) {
   std::error_code reported_below;
   std::filesystem::create_directories(delivery.receiver->path, reported_below);
   const absl::Status written = ReplaceFile(path, text, 0640);
-  if (!written.ok()) return {Result::kRetry, std::string(written.message()), 0s, ""};
+  if (!written.ok()) return {Result::kRetry, Cause(written), 0s, ""};
   return {Result::kDelivered, "wrote " + name, 0s, name};
 }
 

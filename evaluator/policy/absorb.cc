@@ -35,7 +35,10 @@ class Absorber {
       Set(agent_.output, beat_.output);
       return changed_;
     }
-    const bool waking = !agent_.heard_at || IsIdle(agent_, at_);
+    // Had it really been idle, these reasons would have ended.
+    const bool waking =
+        !agent_.heard_at || (IsIdle(agent_, at_) && !agent_.holding.Has(Reason::kDegradedTooLong) &&
+                             !agent_.holding.Has(Reason::kNoProgress));
     if (!IsRepeatedRunReport()) {
       NoteBoot();
       NoteStop();

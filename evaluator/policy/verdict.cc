@@ -82,18 +82,24 @@ class Trial {
            !Reached(last->at + settings_.crashloop_window + gaps_.AwaySince(last->at));
   }
 
-  bool Active() {
-    return settings_.kind == Kind::kAlwaysOn || (!agent_.stopped && !Reached(agent_.deadline));
+  // Idleness ends the last two reasons, but a gap must not pass for it.
+  bool Active(Reason reason) {
+    if (settings_.kind == Kind::kAlwaysOn) return true;
+    const Time idle_at = agent_.holding.Has(reason)
+                             ? gaps_.Enforceable(agent_.SilentSince(), agent_.deadline)
+                             : agent_.deadline;
+    return !agent_.stopped && !Reached(idle_at);
   }
 
   bool DegradedTooLong() {
-    return agent_.status == Health::kDegraded && Active() &&
+    return agent_.status == Health::kDegraded && Active(Reason::kDegradedTooLong) &&
            Expired(Reason::kDegradedTooLong, agent_.SilentSince(),
                    agent_.degraded_since + settings_.max_degraded);
   }
 
   bool NoProgress() {
-    return settings_.max_success_age && agent_.heard_at > agent_.progress_at && Active() &&
+    return settings_.max_success_age && agent_.heard_at > agent_.progress_at &&
+           Active(Reason::kNoProgress) &&
            Expired(Reason::kNoProgress, agent_.SilentSince(),
                    agent_.progress_at + *settings_.max_success_age);
   }

@@ -71,10 +71,12 @@ Answer GetSummary(Call& call) {
   Tally<State> states;
   Tally<Bucket> buckets;
   Tally<Reason> reasons;
+  int64_t late = 0;
   call.backend.engine.Scan("", [&](const Agent& agent, const Core&, Time now) {
     if (!call.caller.Sees(agent.settings->tenants)) return true;
     states.Count(StateOf(agent, now));
     buckets.Count(BucketOf(agent, now));
+    if (StateOf(agent, now) == State::kUp && BucketOf(agent, now) != Bucket::kOk) ++late;
     if (agent.IsDown()) reasons.Count(*agent.holding.First());
     return true;
   });
@@ -94,6 +96,7 @@ Answer GetSummary(Call& call) {
                             {"storeHealthy", call.backend.store.Healthy()},
                             {"states", states.ToJson()},
                             {"heartbeatStatuses", buckets.ToJson()},
+                            {"late", late},
                             {"reasons", reasons.ToJson()},
                             {"receivers", receivers}}));
 }

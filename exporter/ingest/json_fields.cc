@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "evaluator/base/crypto.h"
+#include "evaluator/base/status.h"
 #include "exporter/ingest/mend.h"
 #include "exporter/ingest/packet.h"
 
@@ -193,7 +194,7 @@ absl::StatusOr<Heartbeat> ToHeartbeat(Element item) {
     const std::string_view text = AsText(member.value, scratch);
     if (text.empty() && !is_id) continue;  // As an unset shell variable leaves it.
     if (const absl::Status read = field->read(text, *beat); !read.ok()) {
-      return refuse(std::string(read.message()));
+      return refuse(Cause(read));
     }
   }
   if (beat->agent_id.empty()) return absl::InvalidArgumentError("agent_id: required");
