@@ -25,6 +25,10 @@ bool GlobMatches(const std::string& glob, const std::string& id) {
   return glob == id || fnmatch(glob.c_str(), id.c_str(), 0) == 0;
 }
 
+std::string LiteralPrefix(std::string_view glob) {
+  return std::string(glob.substr(0, glob.find_first_of(kSpecial)));
+}
+
 std::optional<std::string> OnlyMatch(std::string_view glob) {
   std::string id;
   for (size_t i = 0; i < glob.size(); ++i) {

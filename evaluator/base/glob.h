@@ -12,6 +12,9 @@ namespace heartwatch {
 // Shell-style: `*`, `?` and `[a-z]`. Any id matches itself, whatever characters it has.
 bool GlobMatches(const std::string& glob, const std::string& id);
 
+// What every id that fits starts with.
+std::string LiteralPrefix(std::string_view glob);
+
 // The one id that a glob without wildcards stands for.
 std::optional<std::string> OnlyMatch(std::string_view glob);
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,7 @@ struct Credential {
 struct Tenant {
   std::string name;
   std::vector<std::string> notify;
+  std::set<std::string> prefixes;  // Each of its agents' ids starts with one of these.
 };
 
 struct SelfConfig {

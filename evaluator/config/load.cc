@@ -106,6 +106,9 @@ class Loader {
     AddGlobs(fields.Require("agents"), config_.tenant_globs, config_.tenants.size());
     Tenant& tenant = config_.tenants.emplace_back();
     tenant.name = name;
+    for (const Node& glob : fields.Require("agents").Items()) {
+      tenant.prefixes.insert(LiteralPrefix(Composed(glob.NonEmptyText())));
+    }
     if (const auto notify = fields.Find("notify"))
       tenant.notify = ReadReceiverNames(*notify, paging_);
   }

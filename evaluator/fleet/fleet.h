@@ -71,14 +71,14 @@ class Fleet {
   [[nodiscard]] std::shared_ptr<const Settings> SettingsFor(const std::string& id);
   [[nodiscard]] size_t size() const { return by_id_.size(); }
 
-  // Visits agents in order of id, from the first after `after`, while `visit` returns true.
-  // Returns whether it reached the end.
+  // Visits the agents whose ids start with `prefix` and come after `after`, in order, while `visit`
+  // returns true.
   template <class Visit>
-  bool Scan(std::string_view after, Visit visit) const {
-    for (auto entry = in_order_.upper_bound(after); entry != in_order_.end(); ++entry) {
-      if (!visit(*entry->second)) return false;
+  void Scan(std::string_view prefix, std::string_view after, Visit visit) const {
+    auto entry = after < prefix ? in_order_.lower_bound(prefix) : in_order_.upper_bound(after);
+    while (entry != in_order_.end() && entry->first.starts_with(prefix) && visit(*entry->second)) {
+      ++entry;
     }
-    return true;
   }
 
   [[nodiscard]] bool HasChanges() const { return !changed_.empty(); }

@@ -78,17 +78,15 @@ Answer ListAgents(Call& call) {
 
   std::deque<AgentView> views;
   bool more = false;
-  call.backend.engine.Scan(
-      call.request.Query("after").value_or(""),
-      [&](const Agent& agent, const Core& core, Time now) {
-        if (!call.caller.Sees(agent.settings->tenants) ||
-            !std::ranges::all_of(*tests, [&](const Test& test) { return test(agent, now); })) {
-          return true;
-        }
-        more = views.size() == *limit;
-        if (!more) views.emplace_back(agent, core, now);
-        return !more;
-      });
+  const auto collect = [&](const Agent& agent, const Core& core, Time now) {
+    if (!std::ranges::all_of(*tests, [&](const Test& test) { return test(agent, now); }))
+      return true;
+    more = views.size() == *limit;
+    if (!more) views.emplace_back(agent, core, now);
+    return !more;
+  };
+  call.ScanAgents(collect, call.request.Query("after").value_or(""),
+                  Composed(call.request.Query("match").value_or("")));
   std::vector<std::string> items;
   items.reserve(views.size());
   for (const AgentView& view : views) items.push_back(view.ToJson(false));

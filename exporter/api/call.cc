@@ -17,6 +17,14 @@ absl::Status Call::AwaitStored(Batch batch) const {
   return stored.ok() ? stored : Explained("applied, but not yet stored", stored);
 }
 
+void Call::ScanAgents(Engine::Visitor visit, std::string after, std::string_view glob) const {
+  const Tenant* tenant = config.FindTenant(caller.tenant);
+  backend.engine.Scan(tenant != nullptr ? tenant->prefixes : std::set{LiteralPrefix(glob)},
+                      std::move(after), [&](const Agent& agent, const Core& core, Time now) {
+                        return !caller.Sees(agent.settings->tenants) || visit(agent, core, now);
+                      });
+}
+
 absl::Status Call::CheckQuery(const std::vector<std::string>& names) const {
   for (const std::string& given : request.QueryNames()) {
     if (Contains(names, given)) continue;

@@ -41,6 +41,10 @@ struct Call {
 
   [[nodiscard]] absl::Status AwaitStored(Batch batch) const;
 
+  // Visits the agents that the caller may see, as Engine::Scan does. Those that cannot fit `glob`
+  // may be passed over.
+  void ScanAgents(Engine::Visitor visit, std::string after = "", std::string_view glob = "*") const;
+
   // Refuses a query with any other name in it: a misspelt filter must not pass for none.
   [[nodiscard]] absl::Status CheckQuery(const std::vector<std::string>& names) const;
 

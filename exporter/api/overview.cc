@@ -44,8 +44,8 @@ Answer GetMetrics(Call& call) {
   agents->reserve(call.backend.engine.With([](const Core& core, Time) {
     return core.fleet().size();
   }) + kRoomToGrow);
-  call.backend.engine.Scan("", [&](const Agent& agent, const Core& core, Time now) {
-    if (call.caller.Sees(agent.settings->tenants)) agents->emplace_back(agent, core, now);
+  call.ScanAgents([&](const Agent& agent, const Core& core, Time now) {
+    agents->emplace_back(agent, core, now);
     return true;
   });
   std::vector<prometheus::MetricFamily> own;
@@ -72,8 +72,7 @@ Answer GetSummary(Call& call) {
   Tally<Bucket> buckets;
   Tally<Reason> reasons;
   int64_t late = 0;
-  call.backend.engine.Scan("", [&](const Agent& agent, const Core&, Time now) {
-    if (!call.caller.Sees(agent.settings->tenants)) return true;
+  call.ScanAgents([&](const Agent& agent, const Core&, Time now) {
     states.Count(StateOf(agent, now));
     buckets.Count(BucketOf(agent, now));
     if (StateOf(agent, now) == State::kUp && BucketOf(agent, now) != Bucket::kOk) ++late;

@@ -1,5 +1,8 @@
 #include "exporter/ingest/packet.h"
 
+#include <atomic>
+#include <mutex>
+
 #include "exporter/ingest/json_fields.h"
 
 namespace heartwatch {
@@ -8,10 +11,18 @@ namespace {
 // A reader holds on to many times what it has parsed, and there are a thousand threads.
 constexpr size_t kLargestForKeptReader = 2048;
 
+// For the same reason, only a few large bodies are parsed at a time.
+std::mutex& LargeParseTurn() {
+  static std::array<std::mutex, 4> turns;
+  static std::atomic<size_t> next = 0;
+  return turns[next++ % turns.size()];
+}
+
 template <class Use>
 auto WithReader(std::string_view json, Use use) {
   thread_local JsonReader kept;
   if (json.size() <= kLargestForKeptReader) return use(kept.Parse(json));
+  const std::lock_guard turn(LargeParseTurn());
   return use(JsonReader().Parse(json));
 }
 

@@ -39,19 +39,20 @@ void Engine::WakeWhen(Time (*due)(const Core&), std::function<void()> wake) {
   loops_.push_back({due, std::move(wake)});
 }
 
-void Engine::Scan(std::string after,
-                  absl::FunctionRef<bool(const Agent&, const Core&, Time)> visit) {
-  for (bool more = true; more; GiveWay()) {
-    more = false;
+void Engine::Scan(const std::set<std::string>& prefixes, std::string after, Visitor visit) {
+  bool wanted = true;
+  for (auto prefix = prefixes.begin(); wanted && prefix != prefixes.end(); GiveWay()) {
+    size_t visited = 0;
     With([&](const Core& core, Time now) {
-      size_t visited = 0;
-      core.fleet().Scan(after, [&](const Agent& agent) {
-        if (!visit(agent, core, now)) return false;
-        more = ++visited == kAgentsPerSlice;
-        if (more) after = agent.id;
-        return !more;
+      const Agent* last = nullptr;
+      core.fleet().Scan(*prefix, after, [&](const Agent& agent) {
+        last = &agent;
+        wanted = visit(agent, core, now);
+        return wanted && ++visited < kAgentsPerSlice;
       });
+      if (last != nullptr) after = last->id;
     });
+    if (visited < kAgentsPerSlice) ++prefix;
   }
 }
 

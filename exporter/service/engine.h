@@ -26,9 +26,10 @@ class Engine {
     return use(core_, core_.Observe(WallNow()));
   }
 
-  // Visits agents in order of id, from the first after `after`, while `visit` returns true. The
-  // lock is released between slices.
-  void Scan(std::string after, absl::FunctionRef<bool(const Agent&, const Core&, Time)> visit);
+  // Visits the agents whose ids start with one of `prefixes` and come after `after`, in order,
+  // while `visit` returns true. The lock is released between slices.
+  using Visitor = absl::FunctionRef<bool(const Agent&, const Core&, Time)>;
+  void Scan(const std::set<std::string>& prefixes, std::string after, Visitor visit);
 
   // Between two slices of a long job: lets those who are waiting for the lock have it.
   void GiveWay() const;
