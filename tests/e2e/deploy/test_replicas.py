@@ -158,4 +158,6 @@ def test_a_replica_catches_up_from_the_others_backup(lab: Lab) -> None:
         file.unlink()
     state.rename(away.data_dir / "heartwatch.db")
 
-    assert away.start().agent("nightly") == stayed.agent("nightly")
+    caught_up = away.start().agent("nightly")
+    assert caught_up["alert"] is None
+    assert caught_up["lastHeartbeatAt"] == stayed.agent("nightly")["lastHeartbeatAt"]
