@@ -1,0 +1,202 @@
+// Each record is taken apart here without the store's own list of fields. A new member does not
+// compile until it is named below, and then fails until it is given a value and is stored.
+
+#include <gtest/gtest.h>
+
+#include "evaluator/store/store.h"
+#include "tests/unit/support/values.h"
+
+namespace heartwatch {
+
+using MemberTexts = std::vector<std::string>;
+
+// A pointer or an optional.
+template <class Value>
+concept MayBeAbsent = requires(Value value) {
+  *value;
+};
+
+template <class Value>
+std::string ShowValue(const Value& value) {
+  if constexpr (requires { MembersOf(value); }) {
+    return "{" + Join(MembersOf(value), ", ") + "}";
+  } else if constexpr (std::same_as<Value, std::shared_ptr<const Settings>>) {
+    return "";
+  } else if constexpr (MayBeAbsent<Value>) {
+    return value ? ShowValue(*value) : "none";
+  } else if constexpr (requires(Value list) { list.emplace_back(); }) {
+    std::string text = "[";
+    for (const auto& item : value) text += ShowValue(item) + ";";
+    return text + "]";
+  } else if constexpr (std::same_as<Value, Time>) {
+    return std::to_string(UnixMillis(value));
+  } else {
+    return testing::PrintToString(value);
+  }
+}
+
+template <class... Values>
+MemberTexts ShowEach(const Values&... values) {
+  return {ShowValue(values)...};
+}
+
+// Not in an unnamed namespace, where ShowValue could not find them.
+#define MEMBERS(Record, ...)                           \
+  inline MemberTexts MembersOf(const Record& record) { \
+    const auto& [__VA_ARGS__] = record;                \
+    return ShowEach(__VA_ARGS__);                      \
+  }
+
+MEMBERS(Start, at, restart)
+MEMBERS(Boot, id, timestamp)
+MEMBERS(Run, id, started, renewed)
+MEMBERS(Agent, id, heard_at, last_success, progress_at, settings, due, deadline, holding, status,
+        busy, stopped, declared, job, spooled, clean_exit, consecutive_failures, snoozed_until,
+        version, message, known_since, degraded_since, downs, boots, starts, restarts_total, runs,
+        finished_runs, failed_runs, exit_code, run_duration, output)
+MEMBERS(Event, id, type, at, agent, reason, last_heartbeat, silent_for, result, detail)
+MEMBERS(Step, after, notify, urgency, repeat)
+MEMBERS(Told, receiver, took, handle, ringing)
+MEMBERS(Incident, opened, labels, steps, next_step, step_at, remind_at, acknowledged_until, told,
+        tenants_told, unanswered, awaiting, fell_back, flapping, changed_at, recovered, logs,
+        tickets_waiting, stop_done, timer, refresh_timer, logs_queued, stop_queued)
+MEMBERS(Evidence, reason, last_heartbeat, last_success, expected_at, lasted, away, restarts,
+        failures, failed_runs, exit_code, message, output, pod)
+MEMBERS(Notification, id, receiver, notice, urgency, queued_at, incident, since, labels, flapping,
+        event, evidence, logs, introduced, handle, settings)
+MEMBERS(Silence, id, match, comment, tenant, created_at, until, timer)
+MEMBERS(Gap, ended, length, listened)
+MEMBERS(Bookmark, listening_at, running, last_event, last_notification, last_silence)
+MEMBERS(SpoolRow, path, stamp)
+#undef MEMBERS
+
+namespace {
+
+// Checks that only the members that are not stored have been left as they were.
+template <class Record>
+Record Filled(Record record, size_t unstored = 0) {
+  const MemberTexts given = MembersOf(record);
+  const MemberTexts blank = MembersOf(Record{});
+  size_t left = 0;
+  for (size_t i = 0; i < given.size(); ++i) left += given[i] == blank[i] ? 1U : 0U;
+  EXPECT_EQ(left, unstored) << ShowValue(record);
+  return record;
+}
+
+Time Moment(int millis) { return kMidnight + Duration(millis); }
+
+// Zero and empty text in an optional must not come back as absent.
+Agent FullAgent() {
+  return Filled<Agent>({.id = "é \"a\"",
+                        .heard_at = Moment(1),
+                        .last_success = Moment(2),
+                        .progress_at = Moment(3),
+                        .settings = nullptr,
+                        .due = {},
+                        .deadline = {},
+                        .holding = {Reason::kRunOverdue, Reason::kNoProgress},
+                        .status = Health::kDegraded,
+                        .busy = true,
+                        .stopped = true,
+                        .declared = true,
+                        .job = true,
+                        .spooled = true,
+                        .clean_exit = true,
+                        .consecutive_failures = 0,
+                        .snoozed_until = Moment(4),
+                        .version = "version",
+                        .message = "one\ntwo",
+                        .known_since = Moment(5),
+                        .degraded_since = Moment(6),
+                        .downs = {Moment(7), Moment(8)},
+                        .boots = {Filled<Boot>({std::string("b\0t", 3), Moment(9)}), {}},
+                        .starts = {Filled<Start>({Moment(10), true}), {}},
+                        .restarts_total = 11,
+                        .runs = {Filled<heartwatch::Run>({"run", Moment(12), Moment(13)})},
+                        .finished_runs = {"done", " 1 0"},
+                        .failed_runs = 14,
+                        .exit_code = -15,
+                        .run_duration = 0s,
+                        .output = "output"},
+                       3);
+}
+
+Event FullEvent(int64_t id) {
+  return Filled<Event>({id, EventType::kRecovered, Moment(20), FullAgent().id, Reason::kCrashloop,
+                        Moment(21), 22ms, "result", "detail"});
+}
+
+Incident FullIncident() {
+  const std::vector<Step> steps{{}, Filled<Step>({30ms, {"a", "b"}, Urgency::kLoud, 31ms})};
+  return Filled<Incident>({.opened = FullEvent(7),
+                           .labels = {{"team", "data"}, {"empty", ""}},
+                           .steps = std::make_shared<const std::vector<Step>>(steps),
+                           .next_step = 2,
+                           .step_at = Moment(32),
+                           .remind_at = Moment(33),
+                           .acknowledged_until = Moment(34),
+                           .told = {Filled<Told>({"chat", true, "handle", {"tag"}})},
+                           .tenants_told = true,
+                           .unanswered = true,
+                           .awaiting = {"awaited"},
+                           .fell_back = true,
+                           .flapping = true,
+                           .changed_at = Moment(35),
+                           .recovered = FullEvent(8),
+                           .logs = "",
+                           .tickets_waiting = {"tickets"},
+                           .stop_done = true},
+                          4);
+}
+
+Notification FullNotification() {
+  const auto evidence = Filled<Evidence>({Reason::kFailed, Moment(40), Moment(41), Moment(42), 43ms,
+                                          44ms, 45, 46, 47, 48, "message", "output", true});
+  return Filled<Notification>({.id = 9,
+                               .receiver = "chat",
+                               .notice = Notice::kReminder,
+                               .urgency = Urgency::kEmergency,
+                               .queued_at = Moment(49),
+                               .incident = 7,
+                               .since = Moment(50),
+                               .labels = {{"team", "web"}},
+                               .flapping = true,
+                               .event = FullEvent(7),
+                               .evidence = evidence,
+                               .logs = "logs",
+                               .introduced = true,
+                               .handle = "handle",
+                               .settings = nullptr},
+                              1);
+}
+
+TEST(Records, EveryStoredMemberSurvivesAReopening) {
+  Changes full;
+  full.bookmark = Filled<Bookmark>({Moment(60), true, 61, 62, 63});
+  full.gaps = {{}, Filled<Gap>({Moment(64), 65ms, 66ms})};
+  full.agents.push_back({0, std::make_unique<Agent>()});
+  full.agents.push_back({5, std::make_unique<Agent>(FullAgent())});
+  full.incidents.push_back({7, FullIncident()});
+  full.notifications.emplace_back().notification =
+      std::make_shared<const Notification>(FullNotification());
+  full.silences.push_back(
+      {3, Filled<Silence>({3, "a*", "comment", "acme", Moment(67), Moment(68)}, 1)});
+  full.spool.push_back(Filled<SpoolRow>({"/spool/caf\xe9.json", "stamp"}));
+
+  Scratch scratch;
+  Must(Must(Store::Open(scratch.Path("store")))->Write(full));
+  const Changes read = Must(Must(Store::Open(scratch.Path("store")))->Load());
+
+  EXPECT_EQ(ShowValue(read.bookmark), ShowValue(full.bookmark));
+  EXPECT_EQ(ShowValue(read.gaps), ShowValue(full.gaps));
+  EXPECT_EQ(ShowValue(read.agents.at(0).agent), ShowValue(Agent()));
+  EXPECT_EQ(ShowValue(read.agents.at(1).agent), ShowValue(FullAgent()));
+  EXPECT_EQ(read.agents.at(1).slot, 5U);
+  EXPECT_EQ(ShowValue(read.incidents.at(0).incident), ShowValue(FullIncident()));
+  EXPECT_EQ(ShowValue(read.notifications.at(0).notification), ShowValue(FullNotification()));
+  EXPECT_EQ(ShowValue(read.silences.at(0).silence), ShowValue(full.silences[0].silence));
+  EXPECT_EQ(ShowValue(read.spool), ShowValue(full.spool));
+}
+
+}  // namespace
+}  // namespace heartwatch

@@ -1,0 +1,173 @@
+#include "tests/unit/support/rig.h"
+
+#include <fmt/core.h>
+
+#include "evaluator/config/load.h"
+#include "evaluator/notify/message.h"
+#include "exporter/ingest/packet.h"
+
+namespace heartwatch {
+namespace {
+
+// Late for a tick, but not late enough to be a gap. Days pass four times as quickly for it.
+constexpr Duration kLazyTick = 2s;
+
+std::string PacketOf(const std::string& id, std::string_view fields) {
+  std::string json = fmt::format(R"({{"agent_id": "{}")", id);
+  for (const std::string_view field : Split(fields, ' ')) {
+    if (!field.empty()) json += fmt::format(R"(, "{}")", Replace(field, "=", R"(": ")"));
+  }
+  return json + "}";
+}
+
+std::string EventWords(const Event& event) {
+  switch (event.type) {
+    case EventType::kDown:
+      return std::string(Name(event.reason));
+    case EventType::kRecovered:
+      return "up";
+    case EventType::kAcknowledged:
+      return "acknowledged";
+    case EventType::kArchived:
+      return "archived";
+    case EventType::kStopCommand:
+      return "stop " + event.result;
+  }
+  return "";
+}
+
+std::string AttemptWords(const Attempt& attempt) {
+  const Delivery& delivery = attempt.delivery;
+  const Notification& first = delivery.first();
+  std::vector<std::string> words{FormatDuration(attempt.at), delivery.lane};
+  words.emplace_back(Name(first.notice));
+  if (delivery.members.size() > 1) words.push_back(fmt::format("x{}", delivery.members.size()));
+  if (delivery.urgency != Urgency::kNormal) words.emplace_back(Name(delivery.urgency));
+  if (first.flapping && first.notice == Notice::kDown) words.emplace_back("flapping");
+  if (attempt.result == Result::kRefused) words.emplace_back("refused");
+  return Join(words, " ");
+}
+
+}  // namespace
+
+std::string Attempt::Text() const { return MessageText(delivery, {}); }
+
+Rig::Rig(std::string yaml, Time start)
+    : yaml_(std::move(yaml)), origin_(start), now_(start), store_(Must(Store::Open(":memory:"))) {
+  Boot();
+}
+
+void Rig::Boot() {
+  Core::Listeners listeners;
+  listeners.on_event = [this](const Event& event) { events_.emplace_back(now_ - origin_, event); };
+  core_.emplace(Must(ParseConfig(yaml_)), Must(store_->Load()), now_, std::move(listeners));
+}
+
+void Rig::Reload(std::string yaml) {
+  yaml_ = std::move(yaml);
+  core().Reconfigure(Must(ParseConfig(yaml_)), now_);
+}
+
+void Rig::Pause(Duration length) { now_ = core().Observe(now_ + length); }
+
+void Rig::StepClock(Duration by) {
+  origin_ += by;
+  now_ += by;
+  if (core_) core_->Observe(now_);
+}
+
+Core::Receipt Rig::Beat(const std::string& id, std::string_view fields) {
+  if (!core_) return {};
+  return Must(core_->Report(Must(ReadPacket(PacketOf(id, fields))), now_));
+}
+
+int64_t Rig::AddSilence(std::string match, Duration length, std::string tenant) {
+  Silence silence;
+  silence.match = std::move(match);
+  silence.tenant = std::move(tenant);
+  return Must(core().AddSilence(silence, length, now_)).id;
+}
+
+void Rig::Answer(const std::string& receiver, Result result, Duration wait) {
+  answers_[receiver] = {result, "", wait, ""};
+}
+
+void Rig::Save() { Write(true); }
+
+void Rig::Write(bool with_times) {
+  if (store_stalled_) return;
+  const Changes changes = core().TakeChanges(now_, with_times);
+  Must(store_->Write(changes));
+  core_->Stored(changes);
+}
+
+void Rig::RunTo(Duration elapsed) {
+  const Time end = origin_ + elapsed;
+  while (core_) {
+    RunCommands();
+    if (core_->HasUrgentChanges()) Write(false);
+    const Time next = std::min(core_->NextTimer(), core_->NextDelivery());
+    TickTo(std::min(next, end));
+    if (next > now_) return;
+    if (core_->NextTimer() <= now_) {
+      core_->FireTimers(now_);
+    } else {
+      Send();
+    }
+  }
+  now_ = end;
+}
+
+void Rig::TickTo(Time time) {
+  for (auto ticks = time > now_ ? (time - now_) / kLazyTick : 0; ticks > 0; --ticks) {
+    core_->Observe(now_ += kLazyTick);
+  }
+  now_ = core_->Observe(std::max(now_, time));
+}
+
+void Rig::RunCommands() {
+  while (const std::optional<Command> command = core_->TakeCommand(now_)) {
+    commands_.push_back(*command);
+    if (command_result_) core_->FinishCommand(*command, *command_result_, now_);
+  }
+}
+
+void Rig::Send() {
+  for (const Delivery& delivery : core_->TakeDeliveries(now_)) {
+    Outcome outcome = answers_[delivery.lane];
+    outcome.handle = fmt::format("#{}", attempts_.size() + 1);
+    attempts_.push_back({now_ - origin_, delivery, outcome.result});
+    core_->FinishDelivery(delivery, outcome, now_);
+  }
+}
+
+std::string Rig::Events(const std::string& agent) const {
+  std::vector<std::string> lines;
+  for (const auto& [at, event] : events_) {
+    if (event.agent == agent) lines.push_back(FormatDuration(at) + " " + EventWords(event));
+  }
+  return Join(lines, "; ");
+}
+
+std::string Rig::Messages() const {
+  std::vector<std::string> lines;
+  for (const Attempt& attempt : attempts_) {
+    if (attempt.result != Result::kRetry) lines.push_back(AttemptWords(attempt));
+  }
+  return Join(lines, "; ");
+}
+
+size_t Rig::Count(EventType type) const {
+  return static_cast<size_t>(
+      std::ranges::count(events_, type, [](const auto& entry) { return entry.second.type; }));
+}
+
+std::vector<Attempt> Rig::AttemptsAt(const std::string& receiver) const {
+  std::vector<Attempt> attempts;
+  for (const Attempt& attempt : attempts_) {
+    if (attempt.delivery.lane == receiver) attempts.push_back(attempt);
+  }
+  return attempts;
+}
+
+}  // namespace heartwatch
