@@ -139,7 +139,7 @@ void Model::OnDown(size_t agent, int64_t id) {
     incident.flapping = tracked.downs.size() >= 3 && now - tracked.downs.end()[-3] < 1h;
     incident.prompts = incident.flapping ? 1 : 0;
     incident.excused = scenario_.Absent();
-    incident.troubled = failing_.any() || incident.excused.any();
+    incident.troubled = failing_.any();
   }
   incidents_[*tracked.incident].changed_at = now;
 }
@@ -166,7 +166,6 @@ void Model::OnArchived(size_t agent) {
 
 void Model::Follow(Tracked& tracked, Duration listened) {
   ModelIncident& incident = incidents_[*tracked.incident];
-  incident.troubled |= failing_.any() || incident.excused.any();
   if (clock_.now() - incident.changed_at >= 15min) incident.flapping = false;
   if (!tracked.down && !incident.flapping) {
     Close(tracked, ModelIncident::Ending::kRecovered);

@@ -20,6 +20,7 @@ bool ModelAgent::Hear(const Heartbeat& beat, const Context& context) {
   const Time now = context.clock.now();
   const Rules& rules = context.rules;
   const Said before = said_;
+  const Time progressed_before = progressed;
   if (!IsRetry(beat)) {
     HearHealth(beat, context);
     HearProcess(beat, context);
@@ -36,8 +37,12 @@ bool ModelAgent::Hear(const Heartbeat& beat, const Context& context) {
                        !rules.cron && rules.interval + rules.grace <= context.startup_grace &&
                        heard && context.clock.GapAfter(*heard) == kNever;
   heard = now;
-  if (!routine) heard_for_good = now;
-  return !routine;
+  // Were this success lost, the one before could run out before the next heartbeat has to come.
+  const bool averts_a_page = rules.progresses && progressed != progressed_before &&
+                             progressed_before + kMaxSuccessAge < Deadline(context);
+  if (routine && !averts_a_page) return false;
+  heard_for_good = now;
+  return true;
 }
 
 bool ModelAgent::IsRetry(const Heartbeat& beat) const {
@@ -48,11 +53,12 @@ bool ModelAgent::IsRetry(const Heartbeat& beat) const {
 }
 
 void ModelAgent::HearHealth(const Heartbeat& beat, const Context& context) {
+  const bool wakes = !heard || Idle(context, long_degraded_ || stuck_);
   const bool advanced = beat.last_success && beat.last_success != last_success;
-  if (advanced || !heard || Idle(context)) progressed = context.clock.now();
+  if (advanced || wakes) progressed = context.clock.now();
   if (advanced) last_success = beat.last_success;
 
-  const bool unbroken = said_.status == Health::kDegraded && !Idle(context);
+  const bool unbroken = said_.status == Health::kDegraded && !wakes;
   if (beat.type == BeatType::kHeartbeat) {
     said_.status = beat.status.value_or(Health::kHealthy);
     said_.failures = beat.consecutive_failures.value_or(0);
@@ -99,8 +105,12 @@ Time ModelAgent::Deadline(const Context& context) const {
   return context.clock.FromWall(Time(met - met % rules.interval)) + rules.interval + rules.grace;
 }
 
-bool ModelAgent::Idle(const Context& context) const {
-  return context.rules.scale_to_zero && (said_.stopped || context.clock.now() >= Deadline(context));
+// One that is `down` stays so through a gap, which must not pass for idleness.
+bool ModelAgent::Idle(const Context& context, bool down) const {
+  if (!context.rules.scale_to_zero) return false;
+  const Time deadline = Deadline(context);
+  return said_.stopped ||
+         (down ? Passed(SilentSince(), deadline, context) : context.clock.now() >= deadline);
 }
 
 bool ModelAgent::Certain() const {
@@ -128,11 +138,12 @@ void ModelAgent::Judge(const Context& context) {
   }
 
   const Time too_long = said_.degraded_since + kMaxDegraded;
-  maybe_degraded_ = said_.status == Health::kDegraded && !Idle(context) && now >= too_long;
+  maybe_degraded_ =
+      said_.status == Health::kDegraded && !Idle(context, long_degraded_) && now >= too_long;
   long_degraded_ = maybe_degraded_ && (long_degraded_ || Passed(SilentSince(), too_long, context));
 
   const Time too_old = progressed + kMaxSuccessAge;
-  maybe_stuck_ = context.rules.progresses && heard && !Idle(context) && now >= too_old;
+  maybe_stuck_ = context.rules.progresses && heard && !Idle(context, stuck_) && now >= too_old;
   stuck_ = maybe_stuck_ && heard > progressed && (stuck_ || Passed(*heard, too_old, context));
 }
 

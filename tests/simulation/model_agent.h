@@ -62,7 +62,7 @@ class ModelAgent {
 
   [[nodiscard]] bool Certain() const;
   [[nodiscard]] bool IsRetry(const Heartbeat& beat) const;
-  [[nodiscard]] bool Idle(const Context& context) const;
+  [[nodiscard]] bool Idle(const Context& context, bool down) const;
   [[nodiscard]] Time Deadline(const Context& context) const;
   void HearHealth(const Heartbeat& beat, const Context& context);
   void HearProcess(const Heartbeat& beat, const Context& context);

@@ -54,10 +54,11 @@ void ModelIncident::CheckMessage(const Notification& message, size_t receiver, b
     Require(reminders[receiver] < (now - opened_at) / kRepeatEvery + prompts, "paged-once",
             "{} is reminded of incident {} too often", name, id);
   } else if (IsPage(message.notice)) {
+    const bool hurried = troubled || excused.any();
     int64_t allowed = std::ranges::count_if(*ladder, [&](const Rung& rung) {
-      return rung.notify[receiver] && (troubled || now - opened_at >= rung.after);
+      return rung.notify[receiver] && (hurried || now - opened_at >= rung.after);
     });
-    if (receiver == kAcme ? agent == kTenantJob : troubled) ++allowed;
+    if (receiver == kAcme ? agent == kTenantJob : hurried) ++allowed;
     Require(allowed > 0, "no-early-page", "it is not the turn of {} in incident {}", name, id);
     if (message.notice == Notice::kDown) allowed = 1;
     Require(pages[receiver] < allowed, "paged-once", "{} already took this page of incident {}",

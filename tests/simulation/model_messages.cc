@@ -37,6 +37,7 @@ void Model::Answered(const Delivery& delivery, Result result) {
   const bool delivered = result == Result::kDelivered;
   failing_[receiver] = !delivered;
   for (ModelIncident& incident : incidents_) {
+    if (!delivered && incident.ending == ModelIncident::Ending::kOpen) incident.troubled = true;
     if (delivered && incident.Named()[receiver]) incident.unheard_for = 0s;
   }
   if (result == Result::kRetry) return;

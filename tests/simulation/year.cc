@@ -151,8 +151,8 @@ void RunYear() {
     fmt::print("day {:3}: heap {} bytes, store {} bytes, {} agents archived, {} messages\n", day,
                heap, store, year.archived, year.messages);
     if (day == kDaysToLevelOff) std::tie(early_heap, early_store) = std::pair(heap, store);
-    RequireFlat("heap-is-flat", early_heap, heap, 48 << 10);
     RequireFlat("store-is-flat", early_store, store, 48 << 10);
+    RequireFlat("heap-is-flat", early_heap, heap, 48 << 10);
   }
   Require(year.archived > (kDaysInAYear - 1) * 24 && year.messages > year.archived, "churn",
           "only {} agents were archived", year.archived);
