@@ -93,6 +93,13 @@ def test_starts_and_pages_on_a_disk_that_is_already_full(lab: Lab) -> None:
     assert "broken" in went_down(server)
 
 
+def test_nothing_is_acknowledged_once_the_store_has_been_deleted(lab: Lab) -> None:
+    server = lab.serve()
+    (server.data_dir / "heartwatch.db").unlink()
+    assert post(server, {"agent_id": "etl", "status": "failed"}).status == 503
+    server.kill()
+
+
 def test_a_large_fleet_is_not_paged_during_a_stall_and_scrapes(lab: Lab) -> None:
     pager = lab.fake(Pager())
     fleet = [{"agent_id": f"agent-{n}"} for n in range(10_000)]
