@@ -156,8 +156,10 @@ TEST(Settings, ReadTheSameHoweverTheFileWasSaved) {
            "---\nAgents: {ID: cafe\u0301, Interval: 1H, maxFailures: '7'}\n---\n",
            "x-hour: &hour 1h\nagents: [{id: café, interval: *hour, max_failures: 7, hint: }]",
            "x-a: &a {interval: 1h, max_failures: 1}\nagents: [{max_failures: 7, <<: *a, id: café}]",
-           "x-a: &a {interval: 1h}\nx-b: &b {interval: 2h, max_failures: 7}\n"
-           "x-c: &c {<<: [*a, *b]}\nagents: [{<<: *c, id: café}]",
+           R"(x-a: &a {interval: 1h}
+x-b: &b {interval: 2h, max_failures: 7}
+x-c: &c {<<: [*a, *b]}
+agents: [{<<: *c, id: café}])",
        }) {
     EXPECT_EQ(Setting(ResolverOf(yaml), "café", "interval").value, "1h") << yaml;
     EXPECT_EQ(Setting(ResolverOf(yaml), "café", "max_failures").value, "7") << yaml;
