@@ -1,12 +1,12 @@
 // A configuration file. Whatever loads must be able to run an incident, whose messages and commands
 // are taken from the core and go nowhere.
 
-#include <fcntl.h>
+#include <sys/mman.h>
 
 #include <filesystem>
-#include <fstream>
 
 #include "evaluator/base/crypto.h"
+#include "evaluator/base/files.h"
 #include "evaluator/base/status.h"
 #include "evaluator/config/load.h"
 #include "evaluator/core/core.h"
@@ -16,7 +16,7 @@
 namespace heartwatch {
 namespace {
 
-// The only files that a configuration can reach: one secret and one time zone.
+// The only files that a configuration can reach: one secret, in memory, and one time zone.
 class Sandbox {
  public:
   Sandbox() {
@@ -28,14 +28,14 @@ class Sandbox {
 
   [[nodiscard]] int Open(std::string_view name) const {
     errno = ENOENT;
-    return name == "secret" ? openat(AT_FDCWD, (path_ / name).c_str(), O_RDONLY) : -1;
+    if (name != "secret") return -1;
+    const int file = memfd_create("secret", 0);
+    REQUIRE(WriteAll(file, "http://127.0.0.1/" + marker_ + "\n") && lseek(file, 0, SEEK_SET) == 0);
+    return file;
   }
 
   // libFuzzer learns the strings that are compared, so each input gets a secret it cannot know.
-  void RenewSecret() {
-    marker_ = RandomHex(16);
-    std::ofstream(path_ / "secret") << "http://127.0.0.1/" << marker_ << "\n";
-  }
+  void RenewSecret() { marker_ = RandomHex(16); }
 
   [[nodiscard]] bool Leaks(std::string_view text) const {
     return text.find(marker_) != std::string_view::npos;
