@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
 
 add_subdirectory(bench)
 add_subdirectory(fuzz)

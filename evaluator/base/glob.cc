@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include <clocale>
+
 namespace heartwatch {
 namespace {
 
@@ -22,7 +24,12 @@ std::string_view LongestLiteral(std::string_view glob) {
 }  // namespace
 
 bool GlobMatches(const std::string& glob, const std::string& id) {
-  return glob == id || fnmatch(glob.c_str(), id.c_str(), 0) == 0;
+  // `?` is one character, not one byte. ASCII is much quicker in the default locale.
+  static const locale_t kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t before = uselocale(IsPrintableAscii(id) ? nullptr : kUtf8);
+  const bool fits = glob == id || fnmatch(glob.c_str(), id.c_str(), 0) == 0;
+  uselocale(before);
+  return fits;
 }
 
 std::string LiteralPrefix(std::string_view glob) {

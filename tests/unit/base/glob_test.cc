@@ -13,6 +13,7 @@ TEST(Glob, MatchesWholeIdsAsAShellDoes) {
     const char* id;
     bool want;
   } rows[] = {
+      {"caf?", "café", true},
       {"worker-*", "worker-", true},
       {"worker-*", "my-worker-1", false},
       {"worker", "worker-1", false},
