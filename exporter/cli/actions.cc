@@ -3,25 +3,32 @@
 #include "exporter/cli/client.h"
 
 namespace heartwatch {
+namespace {
+
+absl::Status Confirm(const ClientOptions& client, const absl::StatusOr<Client::Value>& answer,
+                     std::string_view words) {
+  if (client.json || !answer.ok()) return PrintJson(answer);
+  fmt::print("{}\n", words);
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 absl::Status Ack(const ClientOptions& client, const std::string& id) {
-  Client api(client);
-  return api.Show(api.Call("POST", AgentPath(id) + "/ack"),
-                  [&](const Json&) { fmt::print("acknowledged {}\n", id); });
+  return Confirm(client, Client(client).Call("POST", AgentPath(id) + "/ack"), "acknowledged " + id);
 }
 
 absl::Status Archive(const ClientOptions& client, const std::string& id) {
-  Client api(client);
-  return api.Show(api.Call("DELETE", AgentPath(id)),
-                  [&](const Json&) { fmt::print("archived {}\n", id); });
+  return Confirm(client, Client(client).Call("DELETE", AgentPath(id)), "archived " + id);
 }
 
 absl::Status SilenceAgents(const ClientOptions& client, const Parameters& fields) {
   Client api(client);
-  return api.Show(api.Call("POST", "/api/silences", fields), [](const Json& silence) {
-    fmt::print("silence {} covers {} until {}\n", TextAt(silence, "id"), TextAt(silence, "match"),
-               TextAt(silence, "endsAt"));
-  });
+  const absl::StatusOr<Client::Value> silence = api.Call("POST", "/api/silences", fields);
+  if (!silence.ok()) return silence.status();
+  return Confirm(client, silence,
+                 fmt::format("silence {} covers {} until {}", TextOf(*silence, "/id"),
+                             TextOf(*silence, "/match"), TextOf(*silence, "/endsAt")));
 }
 
 }  // namespace heartwatch

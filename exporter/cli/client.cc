@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "evaluator/base/json.h"
 #include "evaluator/base/status.h"
 #include "evaluator/base/url.h"
 #include "evaluator/notify/protocol.h"
@@ -13,21 +14,22 @@ constexpr size_t kLargestPage = 10'000;
 constexpr Duration kFirstPause = 200ms;
 constexpr Duration kLongestPause = 2s;
 
-std::string Complaint(const HttpAnswer& answer) {
-  const Json body = ParseObject(answer.body);
-  const Json errors = body.value("errors", Json());
-  const std::string cause =
-      TextAt(errors.is_array() && !errors.empty() ? errors[0] : body, "error");
-  return fmt::format("{} (HTTP {})", cause.empty() ? "unexpected answer" : OneLine(cause),
-                     answer.status);
-}
-
 }  // namespace
 
 std::string AgentPath(const std::string& id) { return "/api/agents/" + PercentEncode(id); }
 
-absl::StatusOr<Json> Client::Call(const std::string& method, const std::string& path,
-                                  const Parameters& parameters) {
+std::string TextOf(Client::Value value, std::string_view pointer) {
+  if (value.at_pointer(pointer).get(value) != simdjson::SUCCESS || value.is_null()) return "";
+  return value.is_string() ? std::string(std::string_view(value)) : simdjson::minify(value);
+}
+
+absl::Status PrintJson(const absl::StatusOr<Client::Value>& answer) {
+  if (answer.ok()) fmt::print("{}\n", simdjson::minify(*answer));
+  return answer.status();
+}
+
+absl::StatusOr<Client::Value> Client::Call(const std::string& method, const std::string& path,
+                                           const Parameters& parameters) {
   const bool has_scheme = options_.url.find("://") != std::string::npos;
   std::optional<Url> url =
       ParseUrl((has_scheme ? "" : "http://") + std::string(Trim(options_.url)));
@@ -52,10 +54,16 @@ absl::StatusOr<Json> Client::Call(const std::string& method, const std::string& 
   if (!answer.error.empty()) {
     return absl::UnavailableError(fmt::format("cannot reach {}: {}", url->host, answer.error));
   }
-  if (Json json = ParseObject(answer.body); answer.ok() && !json.empty()) return json;
+  Value json;
+  std::string cause;
+  if (parser_.parse(answer.body).get(json) == simdjson::SUCCESS && json.is_object()) {
+    if (answer.ok()) return json;
+    cause = OneLine(TextOf(json, "/errors/0/error") + " " + TextOf(json, "/error"));
+  }
   const bool passing = UsualOutcome(answer, WallNow()).result == Result::kRetry;
-  return absl::Status(passing ? absl::StatusCode::kUnavailable : absl::StatusCode::kInvalidArgument,
-                      Complaint(answer));
+  return absl::Status(
+      passing ? absl::StatusCode::kUnavailable : absl::StatusCode::kInvalidArgument,
+      fmt::format("{} (HTTP {})", cause.empty() ? "unexpected answer" : cause, answer.status));
 }
 
 absl::Status Client::Report(const Parameters& fields, const std::function<bool(Duration)>& pause) {
@@ -70,32 +78,19 @@ absl::Status Client::Report(const Parameters& fields, const std::function<bool(D
   }
 }
 
-absl::StatusOr<Json> Client::List(const std::string& name, Parameters query, size_t most) {
-  Json items = Json::array();
-  Json next;
-  do {
-    query["limit"] = std::to_string(std::min(kLargestPage, most - items.size()));
-    absl::StatusOr<Json> page = Call("GET", "/api/" + name, query);
-    if (!page.ok()) return page;
-    for (Json& item : (*page)[name]) items.push_back(std::move(item));
-    query["after"] = TextAt(*page, "next");
-    next = (*page)["next"];
-  } while (!next.is_null() && items.size() < most);
-  Json all = NewObject();
-  all[name] = std::move(items);
-  all["next"] = next;
-  return all;
-}
-
-absl::Status Client::Show(const absl::StatusOr<Json>& answer,
-                          const std::function<void(const Json&)>& for_people) const {
-  if (!answer.ok()) return answer.status();
-  if (options_.json) {
-    fmt::print("{}\n", Dump(*answer));
-  } else {
-    for_people(*answer);
+absl::StatusOr<std::string> Client::List(const std::string& name, Parameters query,
+                                         const std::function<void(Value)>& each, size_t most) {
+  while (true) {
+    query["limit"] = std::to_string(std::min(kLargestPage, most));
+    const absl::StatusOr<Value> page = Call("GET", "/api/" + name, query);
+    if (!page.ok()) return page.status();
+    for (const Value item : (*page)[name]) {
+      each(item);
+      --most;
+    }
+    query["after"] = TextOf(*page, "/next");
+    if (query["after"].empty() || most == 0) return simdjson::minify((*page)["next"].value());
   }
-  return absl::OkStatus();
 }
 
 }  // namespace heartwatch

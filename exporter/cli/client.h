@@ -1,11 +1,11 @@
 #pragma once
 
 #include <absl/status/statusor.h>
+#include <simdjson.h>
 
 #include <functional>
 #include <string>
 
-#include "evaluator/base/json.h"
 #include "evaluator/notify/http_client.h"
 #include "exporter/cli/commands.h"
 
@@ -14,28 +14,36 @@ namespace heartwatch {
 // Calls a running heartwatch's API.
 class Client {
  public:
+  // Part of an answer. It lasts until the next call.
+  using Value = simdjson::dom::element;
+
   explicit Client(const ClientOptions& options) : options_(options) {}
 
   // An error is Unavailable if trying again could help. `parameters` are the query of a GET, and
   // the JSON body of a POST.
-  absl::StatusOr<Json> Call(const std::string& method, const std::string& path,
-                            const Parameters& parameters = {});
+  absl::StatusOr<Value> Call(const std::string& method, const std::string& path,
+                             const Parameters& parameters = {});
 
   // Sends a heartbeat, trying again for up to `retry_for`. Between tries it calls `pause`, which
   // returns false to give up.
   absl::Status Report(const Parameters& fields, const std::function<bool(Duration)>& pause);
 
-  // Every item of a listing, page after page, up to `most`.
-  absl::StatusOr<Json> List(const std::string& name, Parameters query, size_t most = SIZE_MAX);
-
-  // Prints the answer as JSON, or else what `for_people` makes of it.
-  absl::Status Show(const absl::StatusOr<Json>& answer,
-                    const std::function<void(const Json&)>& for_people) const;
+  // Gives `each` the items of a listing, page after page, up to `most`. Returns the next cursor as
+  // JSON.
+  absl::StatusOr<std::string> List(const std::string& name, Parameters query,
+                                   const std::function<void(Value)>& each, size_t most = SIZE_MAX);
 
  private:
   const ClientOptions& options_;
   HttpClient http_;
+  simdjson::dom::parser parser_;
 };
+
+// What a JSON pointer such as "/alert/reason" leads to, as text. Empty for null or nothing.
+std::string TextOf(Client::Value value, std::string_view pointer);
+
+// Prints the answer, if there is one.
+absl::Status PrintJson(const absl::StatusOr<Client::Value>& answer);
 
 std::string AgentPath(const std::string& id);
 

@@ -45,7 +45,7 @@ using Parameters = std::map<std::string, std::string>;
 
 absl::Status Beat(const ClientOptions& client, Parameters fields);
 absl::Status Status(const ClientOptions& client, const std::string& id, const Parameters& filters);
-absl::Status Events(const ClientOptions& client, const Parameters& query);
+absl::Status Events(const ClientOptions& client, Parameters query);
 absl::Status Ack(const ClientOptions& client, const std::string& id);
 absl::Status Archive(const ClientOptions& client, const std::string& id);
 absl::Status SilenceAgents(const ClientOptions& client, const Parameters& fields);

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "evaluator/base/text.h"
 #include "exporter/cli/client.h"
 #include "exporter/cli/table.h"
@@ -7,34 +9,39 @@ namespace {
 
 constexpr int64_t kDefaultLimit = 1000;
 
-void PrintEvents(const Json& answer) {
-  std::vector<Row> rows{{"ID", "AT", "TYPE", "AGENT", "DETAIL"}};
-  for (const Json& event : answer["events"]) {
-    const std::string detail =
-        TextAt(event, "reason") + TextAt(event, "result") + " " + TextAt(event, "detail");
-    rows.push_back({TextAt(event, "id"), TextAt(event, "at"), TextAt(event, "type"),
-                    TextAt(event, "agentId"), std::string(Trim(detail))});
-  }
-  PrintTable(rows);
+Row EventCells(Client::Value event) {
+  const auto text = [&](std::string_view pointer) { return TextOf(event, pointer); };
+  const std::string detail = text("/reason") + text("/result") + " " + text("/detail");
+  return {text("/id"), text("/at"), text("/type"), text("/agentId"), std::string(Trim(detail))};
 }
 
 }  // namespace
 
-absl::Status Events(const ClientOptions& client, const Parameters& query) {
-  Parameters asked = query;
+absl::Status Events(const ClientOptions& client, Parameters query) {
   const int64_t limit =
-      asked["limit"].empty() ? kDefaultLimit : ParseInteger(asked["limit"]).value_or(0);
+      query["limit"].empty() ? kDefaultLimit : ParseInteger(query["limit"]).value_or(0);
   if (limit < 1) return absl::InvalidArgumentError("--limit: expected a whole number, 1 or more");
-  const bool latest = asked["after"].empty();
-  if (latest) asked["order"] = "newest";
+  const bool latest = query["after"].empty();
+  if (latest) query["order"] = "newest";
 
-  Client api(client);
-  absl::StatusOr<Json> answer = api.List("events", asked, static_cast<size_t>(limit));
-  if (answer.ok() && latest) {
-    std::ranges::reverse((*answer)["events"].get_ref<Json::array_t&>());
-    (*answer)["next"] = nullptr;
+  std::vector<Row> rows{{"ID", "AT", "TYPE", "AGENT", "DETAIL"}};
+  std::vector<std::string> items;
+  const auto add = [&](Client::Value event) {
+    client.json ? items.push_back(simdjson::minify(event)) : rows.push_back(EventCells(event));
+  };
+  const absl::StatusOr<std::string> next =
+      Client(client).List("events", query, add, static_cast<size_t>(limit));
+  if (!next.ok()) return next.status();
+  if (latest) {
+    std::ranges::reverse(items);
+    std::reverse(rows.begin() + 1, rows.end());
   }
-  return api.Show(answer, PrintEvents);
+  if (client.json) {
+    fmt::print("{{\"events\":[{}],\"next\":{}}}\n", Join(items, ","), latest ? "null" : *next);
+  } else {
+    PrintTable(rows);
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace heartwatch

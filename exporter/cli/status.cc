@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "evaluator/base/text.h"
 #include "exporter/cli/client.h"
 #include "exporter/cli/table.h"
@@ -5,41 +7,57 @@
 namespace heartwatch {
 namespace {
 
-Row RowOf(const Json& agent) {
-  const Json& alert = agent.at("alert");
-  std::string why = TextAt(alert, "reason");
-  if (alert.is_object() && alert.value("acknowledged", false)) why += ", acknowledged";
-  if (agent.value("silenced", false)) why += why.empty() ? "silenced" : ", silenced";
-  const auto age = std::chrono::seconds(agent.value("heartbeatAgeSeconds", int64_t{0}));
-  return {TextAt(agent, "agentId"),
-          TextAt(agent, "state"),
-          why,
-          TextAt(agent, "kind"),
-          TextAt(agent, "heartbeatStatus"),
-          agent.at("lastHeartbeatAt").is_null() ? "never" : RoughDuration(age) + " ago",
-          TextAt(agent, "restartsInWindow"),
-          TextAt(agent, "version")};
+Row AgentCells(Client::Value agent) {
+  const auto text = [&](std::string_view pointer) { return TextOf(agent, pointer); };
+  std::string alert = text("/alert/reason");
+  if (text("/alert/acknowledged") == "true") alert += ", acknowledged";
+  if (text("/silenced") == "true") alert += alert.empty() ? "silenced" : ", silenced";
+  const Duration age = ParseDuration(text("/heartbeatAgeSeconds")).value_or(0s);
+  return {text("/agentId"),
+          text("/state"),
+          alert,
+          text("/kind"),
+          text("/heartbeatStatus"),
+          text("/lastHeartbeatAt").empty() ? "never" : RoughDuration(age - age % 1s) + " ago",
+          text("/restartsInWindow"),
+          text("/version")};
 }
 
-void PrintAgents(const Json& answer) {
-  std::vector<Row> rows{
-      {"AGENT", "STATE", "ALERT", "KIND", "HEARTBEAT", "LAST SEEN", "RESTARTS", "VERSION"}};
-  if (answer.contains("agents")) {
-    for (const Json& agent : answer["agents"]) rows.push_back(RowOf(agent));
-  } else {
-    rows.push_back(RowOf(answer));
-  }
-  std::stable_partition(rows.begin() + 1, rows.end(),
-                        [](const Row& row) { return row[1] == "down"; });
-  PrintTable(rows);
+// A page at a time, as a large fleet makes hundreds of megabytes.
+absl::Status PrintAgentsJson(Client& api, const Parameters& filters) {
+  bool first = true;
+  const absl::Status listed =
+      api.List("agents", filters,
+               [&](Client::Value agent) {
+                 fmt::print("{}{}", std::exchange(first, false) ? R"({"agents":[)" : ",",
+                            simdjson::minify(agent));
+               })
+          .status();
+  if (listed.ok()) fmt::print("{}],\"next\":null}}\n", first ? R"({"agents":[)" : "");
+  return listed;
 }
 
 }  // namespace
 
 absl::Status Status(const ClientOptions& client, const std::string& id, const Parameters& filters) {
   Client api(client);
-  return api.Show(id.empty() ? api.List("agents", filters) : api.Call("GET", AgentPath(id)),
-                  PrintAgents);
+  if (client.json)
+    return id.empty() ? PrintAgentsJson(api, filters) : PrintJson(api.Call("GET", AgentPath(id)));
+
+  std::vector<Row> rows{
+      {"AGENT", "STATE", "ALERT", "KIND", "HEARTBEAT", "LAST SEEN", "RESTARTS", "VERSION"}};
+  const auto add = [&](Client::Value agent) { rows.push_back(AgentCells(agent)); };
+  if (id.empty()) {
+    if (const auto listed = api.List("agents", filters, add); !listed.ok()) return listed.status();
+  } else {
+    const absl::StatusOr<Client::Value> agent = api.Call("GET", AgentPath(id));
+    if (!agent.ok()) return agent.status();
+    add(*agent);
+  }
+  std::stable_partition(rows.begin() + 1, rows.end(),
+                        [](const Row& row) { return row[1] == "down"; });
+  PrintTable(rows);
+  return absl::OkStatus();
 }
 
 }  // namespace heartwatch
