@@ -74,8 +74,13 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address) {
     return Of(mg_get_context(connection)).Serve(connection);
   };
   callbacks.init_thread = [](const mg_context* context, int type) -> void* {
+    if (type != kWorkerThread) return nullptr;
+    // A worker that wakes then waits its turn, where it would have preempted whoever is running.
+    // That saves a context switch for most requests, and leaves the timers and the sender ahead.
+    const sched_param batch{};
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &batch);
     const std::lock_guard lock(Of(context).mutex_);
-    return type == kWorkerThread ? &Of(context).workers_.emplace_back() : nullptr;
+    return &Of(context).workers_.emplace_back();
   };
   callbacks.init_connection = [](const mg_connection* connection, void** /*data*/) {
     ++Of(mg_get_context(connection)).connections_;
