@@ -11,6 +11,5 @@ target_include_directories(evaluator PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(
   evaluator
   PUBLIC absl::btree absl::flat_hash_map absl::node_hash_map absl::statusor absl::strings absl::time
-         fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE CURL::libcurl OpenSSL::Crypto PkgConfig::utf8proc simdjson::simdjson SQLite::SQLite3
-          yaml-cpp)
+         fmt::fmt nlohmann_json::nlohmann_json simdjson::simdjson Threads::Threads
+  PRIVATE CURL::libcurl OpenSSL::Crypto PkgConfig::utf8proc SQLite::SQLite3 yaml-cpp)

@@ -21,7 +21,7 @@ target_sources(exporter PRIVATE assets.cc)
 target_link_libraries(
   exporter
   PUBLIC evaluator prometheus-cpp::core
-  PRIVATE civetweb::civetweb PkgConfig::systemd simdjson::simdjson spdlog::spdlog ZLIB::ZLIB)
+  PRIVATE civetweb::civetweb PkgConfig::systemd spdlog::spdlog ZLIB::ZLIB)
 
 add_executable(heartwatch cli/main.cc)
 target_link_libraries(heartwatch PRIVATE exporter CLI11::CLI11)

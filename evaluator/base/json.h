@@ -21,12 +21,6 @@ inline Json NewObject(size_t members = 12) {
   return object;
 }
 
-// Anything but a JSON object reads as an empty one, which suits answers from outside.
-Json ParseObject(std::string_view text);
-
-// A member as text, whether it is a string or a number; otherwise empty.
-std::string TextAt(const Json& object, const char* key);
-
 template <class Value>
 Json OrNull(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();

@@ -1,5 +1,6 @@
 #include "evaluator/config/load.h"
 
+#include <absl/strings/ascii.h>
 #include <arpa/inet.h>
 #include <fmt/core.h>
 #include <unistd.h>
@@ -95,10 +96,19 @@ class Loader {
         return Contains(tenant.notify, receiver.name);
       });
       if (!receiver.tenant_owned) everyone.notify.push_back(receiver.name);
-      std::ranges::copy(receiver.secrets, std::back_inserter(config_.secrets));
+      KeepOutOfLogs(receiver.secrets);
       config_.receivers[receiver.name] = std::make_shared<const Receiver>(receiver);
     }
     config_.default_escalation = std::make_shared<const std::vector<Step>>(1, everyone);
+  }
+
+  // A plain word in a URL, such as "alerts", is far more often just a word in an agent's logs.
+  void KeepOutOfLogs(const std::vector<std::string>& secrets) {
+    constexpr size_t kLongestWord = 11;
+    std::ranges::copy_if(
+        secrets, std::back_inserter(config_.secrets), [](const std::string& secret) {
+          return secret.size() > kLongestWord || !std::ranges::all_of(secret, absl::ascii_islower);
+        });
   }
 
   void ReadTenant(const std::string& name, const Node& node) {
@@ -227,7 +237,7 @@ class Loader {
       self.escalation = ReadEscalation(*node, paging_);
     if (const auto node = fields.FindSecret("ping_url")) {
       self.ping_url = node->Url();
-      std::ranges::move(SecretsOfUrl(self.ping_url), std::back_inserter(config_.secrets));
+      KeepOutOfLogs(SecretsOfUrl(self.ping_url));
     }
   }
 

@@ -11,7 +11,7 @@ namespace {
 
 using enum ReceiverType;
 
-// Shorter parts of a URL are words such as "api", and blanking them would garble every answer.
+// Shorter headers and parts of a URL are words such as "api": blanking them would garble answers.
 constexpr size_t kShortestSecretPart = 6;
 
 // The keys of each type, in the order of ReceiverType. A '*' marks a secret.
@@ -203,6 +203,7 @@ void CollectSecrets(Receiver& receiver) {
   std::vector<std::string>& secrets = receiver.secrets;
   secrets = {receiver.token, receiver.user, receiver.secret, receiver.routing_key};
   for (const auto& [name, value] : receiver.headers) {
+    if (value.size() < kShortestSecretPart) continue;
     secrets.push_back(value);
     secrets.emplace_back(Split(value, ' ').back());  // "Bearer ..."
   }

@@ -1,4 +1,5 @@
 #include "evaluator/base/json.h"
+#include "evaluator/base/json_text.h"
 #include "evaluator/base/url.h"
 #include "evaluator/notify/message.h"
 #include "evaluator/notify/protocol.h"
@@ -54,7 +55,7 @@ std::vector<HttpRequest> Requests(const Delivery& delivery, const Links& links, 
 Outcome OutcomeOf(const HttpAnswer& answer, Time now) {
   Outcome outcome = UsualOutcome(answer, now);
   // The body's wait is exact, and the header's is rounded up.
-  const Duration exact = WaitOf(TextAt(ParseObject(answer.body), "retry_after"));
+  const Duration exact = WaitOf(TextIn(answer.body, "/retry_after"));
   if (answer.status == 429 && exact > 0s) outcome.wait = exact;
   if (answer.Header("x-ratelimit-remaining") == "0") {
     outcome.wait = std::max(outcome.wait, WaitOf(answer.Header("x-ratelimit-reset-after")));

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "evaluator/base/json.h"
+#include "evaluator/base/json_text.h"
 #include "evaluator/notify/message.h"
 #include "evaluator/notify/protocol.h"
 #include "evaluator/notify/ticket.h"
@@ -34,7 +35,7 @@ std::vector<HttpRequest> Requests(const Delivery& delivery, const Links& /*links
 // GitHub throttles with 403 as well as 429.
 Outcome OutcomeOf(const HttpAnswer& answer, Time now) {
   Outcome outcome = UsualOutcome(answer, now);
-  if (answer.ok()) outcome.handle = TextAt(ParseObject(answer.body), "number");
+  if (answer.ok()) outcome.handle = TextIn(answer.body, "/number");
   if (answer.status != 403 && answer.status != 429) return outcome;
 
   Duration wait = WaitOf(answer.Header("retry-after"));

@@ -1,4 +1,5 @@
 #include "evaluator/base/json.h"
+#include "evaluator/base/json_text.h"
 #include "evaluator/base/url.h"
 #include "evaluator/notify/message.h"
 #include "evaluator/notify/protocol.h"
@@ -45,7 +46,7 @@ std::vector<HttpRequest> Requests(const Delivery& delivery, const Links& links, 
 Outcome OutcomeOf(const HttpAnswer& answer, Time now) {
   Outcome outcome = UsualOutcome(answer, now);
   if (answer.status == 429 && outcome.wait == 0s) {
-    const bool quota = TextAt(ParseObject(answer.body), "code") == kDailyQuotaCode;
+    const bool quota = TextIn(answer.body, "/code") == kDailyQuotaCode;
     outcome.wait = quota ? kQuotaWait : kRefillTime;
   }
   return outcome;

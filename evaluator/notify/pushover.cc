@@ -1,4 +1,5 @@
 #include "evaluator/base/json.h"
+#include "evaluator/base/json_text.h"
 #include "evaluator/notify/message.h"
 #include "evaluator/notify/protocol.h"
 
@@ -48,7 +49,7 @@ std::vector<HttpRequest> Requests(const Delivery& delivery, const Links& links, 
 // Every 4xx is final. Even 429 is, as it means that the month's quota is spent.
 Outcome OutcomeOf(const HttpAnswer& answer, Time now) {
   Outcome outcome = UsualOutcome(answer, now);
-  const std::string status = TextAt(ParseObject(answer.body), "status");
+  const std::string status = TextIn(answer.body, "/status");
   if (answer.status / 100 == 4) return {Result::kRefused, outcome.answer, 0s, ""};
   if (answer.ok() && status != "1") {
     outcome.result = status.empty() ? Result::kRetry : Result::kRefused;

@@ -1,4 +1,5 @@
 #include "evaluator/base/json.h"
+#include "evaluator/base/json_text.h"
 #include "evaluator/notify/message.h"
 #include "evaluator/notify/protocol.h"
 
@@ -32,13 +33,13 @@ std::vector<HttpRequest> Requests(const Delivery& delivery, const Links& links, 
 // The Web API reports its errors in a 200.
 Outcome OutcomeOf(const HttpAnswer& answer, Time now) {
   Outcome outcome = UsualOutcome(answer, now);
-  const Json body = ParseObject(answer.body);
-  if (answer.ok() && body.value("ok", Json()) == false) {
-    const std::string error = TextAt(body, "error");
+  const std::string ok = TextIn(answer.body, "/ok");
+  if (answer.ok() && ok == "false") {
+    const std::string error = TextIn(answer.body, "/error");
     outcome.result = Contains(kPassingErrors, error) ? Result::kRetry : Result::kRefused;
     outcome.answer += ": " + error;
     outcome.wait = WaitOf(answer.Header("retry-after"));
-  } else if (answer.ok() && body.value("ok", Json()) != true && Trim(answer.body) != "ok") {
+  } else if (answer.ok() && ok != "true" && Trim(answer.body) != "ok") {
     outcome = {Result::kRetry, outcome.answer + ", but not Slack's ok: " + answer.body, 0s, ""};
   }
   outcome.wait = std::max(outcome.wait, kPacePerChannel + 1ms);

@@ -14,7 +14,7 @@ std::vector<HttpRequest> Requests(const Delivery& delivery, const Links& links, 
   const Receiver& receiver = *delivery.receiver;
   const Notification& notification = delivery.first();
   const std::string ack = links.Acknowledge(delivery);
-  Json body = ParseObject(EventJson(notification.event));
+  Json body = Json::parse(EventJson(notification.event));
   body["notification"] = Name(notification.notice);
   body["urgency"] = Name(notification.urgency);
   body["text"] = MessageText(delivery, {Dialect::kMarkdown, kMaxText, "", ack});

@@ -18,11 +18,6 @@ constexpr Duration kLongestPause = 2s;
 
 std::string AgentPath(const std::string& id) { return "/api/agents/" + PercentEncode(id); }
 
-std::string TextOf(Client::Value value, std::string_view pointer) {
-  if (value.at_pointer(pointer).get(value) != simdjson::SUCCESS || value.is_null()) return "";
-  return value.is_string() ? std::string(std::string_view(value)) : simdjson::minify(value);
-}
-
 absl::Status PrintJson(const absl::StatusOr<Client::Value>& answer) {
   if (answer.ok()) fmt::print("{}\n", simdjson::minify(*answer));
   return answer.status();

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <absl/status/statusor.h>
-#include <simdjson.h>
 
 #include <functional>
 #include <string>
 
+#include "evaluator/base/json_text.h"
 #include "evaluator/notify/http_client.h"
 #include "exporter/cli/commands.h"
 
@@ -38,9 +38,6 @@ class Client {
   HttpClient http_;
   simdjson::dom::parser parser_;
 };
-
-// What a JSON pointer such as "/alert/reason" leads to, as text. Empty for null or nothing.
-std::string TextOf(Client::Value value, std::string_view pointer);
 
 // Prints the answer, if there is one.
 absl::Status PrintJson(const absl::StatusOr<Client::Value>& answer);

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "evaluator/base/json_text.h"
+#include "tests/unit/support/values.h"
 namespace heartwatch {
 namespace {
 
@@ -58,6 +60,15 @@ TEST(Numbers, MustFillTheTextAndBeFinite) {
 TEST(Redact, BlanksEveryCopyOfEachSecret) {
   const std::vector<std::string> secrets{"hunter2", "", "swordfish"};
   EXPECT_EQ(Redact("hunter2 swordfish/hunter2", secrets), "[secret] [secret]/[secret]");
+}
+
+TEST(TextIn, ReadsAnyAnswerSafely) {
+  EXPECT_EQ(TextIn(R"({"a": {"b": "text"}})", "/a/b"), "text");
+  EXPECT_EQ(TextIn(R"({"a": 0.4})", "/a"), "0.4");
+  EXPECT_EQ(TextIn(R"({"a": null})", "/a"), "");
+  EXPECT_EQ(TextIn("<html>", "/a"), "");
+  const std::string deep = Repeated("[", 400'000) + Repeated("]", 400'000);
+  EXPECT_EQ(TextIn(R"({"deep": )" + deep + R"(, "a": 1})", "/a"), "");
 }
 
 }  // namespace

@@ -144,5 +144,14 @@ TEST(Config, FilesHaveLimits) {
                "gone.yml: No such file");
 }
 
+TEST(Secrets, LeavePlainWordsInLogsAlone) {
+  const ConfigPtr config =
+      Must(ParseConfig("receivers: {hook: {type: webhook, url: 'http://127.0.0.1/alerts/Zx81kq',"
+                       " headers: {X-Priority: '5', X-Key: k3y-k3y}}}"));
+  EXPECT_EQ(Redact("5 alerts to Zx81kq with k3y-k3y", config->secrets),
+            "5 alerts to [secret] with [secret]");
+  EXPECT_EQ(Redact("HTTP 503", config->FindReceiver("hook")->secrets), "HTTP 503");
+}
+
 }  // namespace
 }  // namespace heartwatch

@@ -142,5 +142,22 @@ TEST(Pages, CarryJobOutputOnlyWhenAskedTo) {
   }
 }
 
+TEST(Alertmanager, HearsAResolveAgainUntilEveryUrlHasIt) {
+  const auto repeats = [](std::string_view script) {
+    Rig rig(WithReceivers(
+        "threshold: 1w, escalation: [{notify: alerts}]",
+        "  alerts: {type: alertmanager, urls: [http://127.0.0.1/a, http://127.0.0.1/b]}\n"));
+    rig.MissOneUrl("alerts");
+    Play(rig, script);
+    return std::ranges::count_if(rig.AttemptsAt("alerts"), [](const Attempt& attempt) {
+      const Notification& sent = attempt.delivery.first();
+      return sent.notice == Notice::kRefresh && sent.event.type == EventType::kRecovered;
+    });
+  };
+  EXPECT_EQ(repeats("0s status=failed; 1s; 1h wait"), 30) << "every 10 s, for 5 minutes";
+  EXPECT_EQ(repeats("0s status=failed; 1s; 15s answer alerts delivered; 1h wait"), 2);
+  EXPECT_EQ(repeats("0s status=failed; 1s; 5s status=failed; 1h wait"), 0) << "it is down again";
+}
+
 }  // namespace
 }  // namespace heartwatch

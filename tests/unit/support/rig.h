@@ -44,6 +44,7 @@ class Rig {
 
   // How the receiver answers from now on. At first, all take everything.
   void Answer(const std::string& receiver, Result result, Duration wait = 0s);
+  void MissOneUrl(const std::string& receiver) { answers_[receiver].partial = true; }
   void StallStore() { store_stalled_ = true; }
 
   // None leaves commands running for ever.
