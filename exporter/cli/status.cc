@@ -26,7 +26,7 @@ Row AgentCells(Client::Value agent) {
 // A page at a time, as a large fleet makes hundreds of megabytes.
 absl::Status PrintAgentsJson(Client& api, const Parameters& filters) {
   bool first = true;
-  const absl::Status listed =
+  absl::Status listed =
       api.List("agents", filters,
                [&](Client::Value agent) {
                  fmt::print("{}{}", std::exchange(first, false) ? R"({"agents":[)" : ",",
