@@ -203,6 +203,16 @@ Node Fields::Require(std::string_view key) const {
   return *std::move(node);
 }
 
+std::vector<Node> Fields::ItemsOf(std::string_view key) const {
+  if (const std::optional<Node> list = Find(key)) return list->Items();
+  return {};
+}
+
+std::vector<std::pair<std::string, Node>> Fields::EntriesOf(std::string_view key) const {
+  if (const std::optional<Node> mapping = Find(key)) return mapping->Entries();
+  return {};
+}
+
 std::optional<Node> Fields::FindSecret(const std::string& key) const {
   const std::optional<Node> file = Find(key + "_file");
   // Taking a blank secret for none would leave open what it was meant to protect.

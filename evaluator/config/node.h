@@ -88,6 +88,10 @@ class Fields {
   [[nodiscard]] std::optional<Node> Find(std::string_view key) const;
   [[nodiscard]] Node Require(std::string_view key) const;
 
+  // Of the list or the mapping at `key`; none if there is none.
+  [[nodiscard]] std::vector<Node> ItemsOf(std::string_view key) const;
+  [[nodiscard]] std::vector<std::pair<std::string, Node>> EntriesOf(std::string_view key) const;
+
   // `key`, or the content of the file that `key_file` names: one trimmed line.
   [[nodiscard]] std::optional<Node> FindSecret(const std::string& key) const;
   [[nodiscard]] Node RequireSecret(const std::string& key) const;

@@ -75,8 +75,8 @@ void ReadHeaders(const Fields& fields, Receiver& receiver) {
       if (colon == std::string_view::npos) file.Fail("expected 'Name: value' on each line");
       add(std::string(Trim(line.substr(0, colon))), file.Literal(line.substr(colon + 1)));
     }
-  } else if (const auto headers = fields.Find("headers")) {
-    for (const auto& [name, value] : headers->Entries()) add(name, value);
+  } else {
+    for (const auto& [name, value] : fields.EntriesOf("headers")) add(name, value);
   }
 }
 
@@ -228,11 +228,9 @@ std::vector<Receiver> ReadReceivers(const Fields& top, Document& environment) {
   Receiver defaults;
   ReadPacing(top, defaults);
   std::vector<Receiver> receivers;
-  if (const auto mapping = top.Find("receivers")) {
-    for (const auto& [name, node] : mapping->Entries()) {
-      receivers.push_back(ReadReceiver(node, defaults));
-      receivers.back().name = name;
-    }
+  for (const auto& [name, node] : top.EntriesOf("receivers")) {
+    receivers.push_back(ReadReceiver(node, defaults));
+    receivers.back().name = name;
   }
   AddFromEnvironment(environment, defaults, receivers);
   std::ranges::for_each(receivers, CollectSecrets);

@@ -25,6 +25,19 @@ void Call::ScanAgents(Engine::Visitor visit, std::string after, std::string_view
                       });
 }
 
+std::vector<ReceiverStatus> Call::Receivers() const {
+  std::vector<ReceiverStatus> receivers;
+  if (!caller.tenant.empty()) return receivers;
+  backend.engine.With([&](const Core& core, Time) {
+    for (const auto& [name, lane] : core.outbox().lanes()) {
+      if (!lane.receiver()) continue;
+      receivers.push_back({name, std::string(Name(lane.receiver()->type)), lane.pending(),
+                           lane.failing(), lane.last_answer()});
+    }
+  });
+  return receivers;
+}
+
 absl::Status Call::CheckQuery(const std::vector<std::string>& names) const {
   for (const std::string& given : request.QueryNames()) {
     if (Contains(names, given)) continue;

@@ -45,6 +45,9 @@ struct Call {
   // may be passed over.
   void ScanAgents(Engine::Visitor visit, std::string after = "", std::string_view glob = "*") const;
 
+  // None for a tenant: they tell of the whole fleet.
+  [[nodiscard]] std::vector<ReceiverStatus> Receivers() const;
+
   // Refuses a query with any other name in it: a misspelt filter must not pass for none.
   [[nodiscard]] absl::Status CheckQuery(const std::vector<std::string>& names) const;
 

@@ -27,8 +27,10 @@ Answer ListSilences(Call& call);
 Answer AddSilence(Call& call);
 Answer RemoveSilence(Call& call);
 
-// overview.cc
+// metrics.cc
 Answer GetMetrics(Call& call);
+
+// summary.cc
 Answer GetSummary(Call& call);
 
 // pages.cc

@@ -1,27 +1,8 @@
 #include "evaluator/base/json.h"
 #include "exporter/api/handlers.h"
-#include "exporter/http/gzip.h"
-#include "exporter/metrics/exposition.h"
 
 namespace heartwatch {
 namespace {
-
-// For agents that register during a scrape.
-constexpr size_t kRoomToGrow = 10'000;
-
-// None for a tenant: they tell of the whole fleet.
-std::vector<ReceiverStatus> Receivers(const Call& call) {
-  std::vector<ReceiverStatus> receivers;
-  if (!call.caller.tenant.empty()) return receivers;
-  call.backend.engine.With([&](const Core& core, Time) {
-    for (const auto& [name, lane] : core.outbox().lanes()) {
-      if (!lane.receiver()) continue;
-      receivers.push_back({name, std::string(Name(lane.receiver()->type)), lane.pending(),
-                           lane.failing(), lane.last_answer()});
-    }
-  });
-  return receivers;
-}
 
 template <class Enum>
 class Tally {
@@ -39,34 +20,6 @@ class Tally {
 
 }  // namespace
 
-Answer GetMetrics(Call& call) {
-  const auto agents = std::make_shared<std::vector<AgentSample>>();
-  agents->reserve(call.backend.engine.With([](const Core& core, Time) {
-    return core.fleet().size();
-  }) + kRoomToGrow);
-  call.ScanAgents([&](const Agent& agent, const Core& core, Time now) {
-    agents->emplace_back(agent, core, now);
-    return true;
-  });
-  std::vector<prometheus::MetricFamily> own;
-  if (call.caller.tenant.empty()) {
-    own = call.backend.telemetry.Collect(Receivers(call), call.backend.store.Healthy());
-  }
-  const bool gzip = AcceptsGzip(call.request.Header("Accept-Encoding"));
-  Response response(200, kExpositionType);
-  if (gzip) response.headers = "Content-Encoding: gzip\r\n";
-  response.stream = [agents, own, gzip](const Sink& sink) {
-    if (!gzip) {
-      WriteExposition(own, *agents, sink);
-      return;
-    }
-    Gzip compressor(sink);
-    WriteExposition(own, *agents, [&](std::string_view text) { return compressor.Write(text); });
-    compressor.Finish();
-  };
-  return response;
-}
-
 Answer GetSummary(Call& call) {
   Tally<State> states;
   Tally<Bucket> buckets;
@@ -80,7 +33,7 @@ Answer GetSummary(Call& call) {
     return true;
   });
   Json receivers = Json::array();
-  for (const ReceiverStatus& receiver : Receivers(call)) {
+  for (const ReceiverStatus& receiver : call.Receivers()) {
     receivers.push_back({{"name", receiver.name},
                          {"type", receiver.type},
                          {"pending", receiver.pending},

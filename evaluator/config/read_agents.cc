@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+
+#include "evaluator/config/reading.h"
+#include "evaluator/policy/heartbeat.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr std::string_view kBuiltInScaleToZero =
+    "review-e,dev-e-node,dev-e-node-codex,dev-e-dotnet,dev-e-python,dev-e-python-codex,"
+    "rig-planner,rig-planner-codex";
+
+void ReadDefaults(const Node& node, const Paging& paging, Config& config) {
+  const Fields fields = node.AsFields(AgentKeyNames());
+  config.defaults = ReadLayer(fields, fmt::format("defaults ({})", node.Place()), paging);
+  if (const auto steps = fields.Find("escalation"))
+    config.self.escalation = ReadEscalation(*steps, paging);
+}
+
+void ReadAgentVariables(Document& environment, Config& config) {
+  for (const auto& [variable, key] : {std::pair{"AGENT_DOWN_THRESHOLD_SECONDS", "threshold"},
+                                      {"AGENT_CRASHLOOP_WINDOW_SECONDS", "crashloop_window"},
+                                      {"AGENT_CRASHLOOP_MIN_RESTARTS", "crashloop_min_restarts"}}) {
+    if (const auto node = FindVariable(environment, variable)) {
+      config.environment.push_back(
+          {fmt::format("environment ({})", variable), {ReadAssignment(key, *node, {})}});
+    }
+  }
+  const auto ids = FindVariable(environment, "AGENT_SCALE_TO_ZERO_IDS");
+  const std::string list = ids ? ids->Text() : std::string(kBuiltInScaleToZero);
+  if (SameWord(Trim(list), "none")) return;
+  for (const std::string_view id : Split(list, ',')) {
+    (ids ? config.scale_to_zero : config.built_in_scale_to_zero).push_back(Composed(Trim(id)));
+  }
+}
+
+void ReadAgent(const Node& node, const Paging& paging, Config& config) {
+  static const std::vector<std::string> kEntryKeys = [] {
+    std::vector<std::string> keys = AgentKeyNames();
+    keys.insert(keys.end(), {"id", "match", "key", "key_file"});
+    return keys;
+  }();
+  const Fields fields = node.AsFields(kEntryKeys);
+  const std::optional<Node> match = fields.Find("match");
+  const std::optional<Node> key = fields.FindSecret("key");
+  if (match.has_value() == fields.Find("id").has_value()) node.Fail("give either 'id' or 'match'");
+  if (match) {
+    if (key) key->Fail("a key belongs to one agent: declare it with 'id'");
+    const std::string globs =
+        Join(AddGlobs(*match, config.match_globs, config.matches.size()), ", ");
+    config.matches.push_back(
+        ReadLayer(fields, fmt::format("match {} ({})", globs, node.Place()), paging));
+    return;
+  }
+  const Node name = fields.Require("id");
+  const std::string id = name.Check(ParseAgentId(name.Text()));
+  if (id == kSelfId) name.Fail("this id is heartwatch's own: configure it under 'self'");
+  if (id.find('*') != std::string::npos) name.Fail("an id is not a glob: use 'match'");
+  Layer layer = ReadLayer(fields, fmt::format("id {} ({})", id, node.Place()), paging);
+  if (!config.declared.emplace(id, std::move(layer)).second) {
+    name.Fail(fmt::format("duplicate agent '{}'", id));
+  }
+  if (key) config.agent_keys[id] = AddCredential(config, *key, {Role::kIngest, "", id});
+}
+
+void ReadMaintenance(const Node& node, Config& config) {
+  const Fields fields = node.AsFields({"match", "cron", "timezone", "duration"});
+  AddGlobs(fields.Require("match"), config.maintenance_globs, config.maintenance.size());
+  const Node cron = fields.Require("cron");
+  const auto zone = fields.Find("timezone");
+  config.maintenance.push_back(
+      {cron.Check(Cron::Parse(cron.Text())),
+       zone ? zone->Check(LoadZone(zone->NonEmptyText())) : absl::UTCTimeZone(),
+       fields.Require("duration").AsDuration()});
+}
+
+}  // namespace
+
+std::vector<std::string> AddGlobs(const Node& node, GlobSet& globs, size_t tag) {
+  std::vector<std::string> added;
+  for (const Node& item : node.Items()) {
+    globs.Add(added.emplace_back(Composed(item.NonEmptyText())), static_cast<int64_t>(tag));
+  }
+  return added;
+}
+
+void ReadAgents(Reading& reading) {
+  Config& config = reading.config;
+  if (const auto node = reading.top.Find("defaults")) ReadDefaults(*node, reading.paging, config);
+  ReadAgentVariables(reading.environment, config);
+  for (const Node& node : reading.top.ItemsOf("agents")) ReadAgent(node, reading.paging, config);
+  for (const Node& node : reading.top.ItemsOf("maintenance")) ReadMaintenance(node, config);
+}
+
+}  // namespace heartwatch

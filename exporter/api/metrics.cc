@@ -1,0 +1,41 @@
+#include "exporter/api/handlers.h"
+#include "exporter/http/gzip.h"
+#include "exporter/metrics/exposition.h"
+
+namespace heartwatch {
+namespace {
+
+// For agents that register during a scrape.
+constexpr size_t kRoomToGrow = 10'000;
+
+}  // namespace
+
+Answer GetMetrics(Call& call) {
+  const auto agents = std::make_shared<std::vector<AgentSample>>();
+  const size_t fleet =
+      call.backend.engine.With([](const Core& core, Time) { return core.fleet().size(); });
+  agents->reserve(fleet + kRoomToGrow);
+  call.ScanAgents([&](const Agent& agent, const Core& core, Time now) {
+    agents->emplace_back(agent, core, now);
+    return true;
+  });
+  std::vector<prometheus::MetricFamily> own;
+  if (call.caller.tenant.empty()) {
+    own = call.backend.telemetry.Collect(call.Receivers(), call.backend.store.Healthy());
+  }
+  const bool gzip = AcceptsGzip(call.request.Header("Accept-Encoding"));
+  Response response(200, kExpositionType);
+  if (gzip) response.headers = "Content-Encoding: gzip\r\n";
+  response.stream = [agents, own, gzip](const Sink& sink) {
+    if (!gzip) {
+      WriteExposition(own, *agents, sink);
+      return;
+    }
+    Gzip compressor(sink);
+    WriteExposition(own, *agents, [&](std::string_view text) { return compressor.Write(text); });
+    compressor.Finish();
+  };
+  return response;
+}
+
+}  // namespace heartwatch
