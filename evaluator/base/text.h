@@ -24,6 +24,15 @@ bool Contains(const Range& range, const Value& value) {
   return std::find(std::begin(range), std::end(range), value) != std::end(range);
 }
 
+// Of a map, or of a list of pairs.
+template <class Pairs>
+std::vector<std::string> KeysOf(const Pairs& pairs) {
+  std::vector<std::string> keys;
+  keys.reserve(pairs.size());
+  for (const auto& [key, value] : pairs) keys.push_back(key);
+  return keys;
+}
+
 std::string_view Trim(std::string_view text);
 std::string_view WithoutByteOrderMark(std::string_view text);
 std::string Lower(std::string_view text);

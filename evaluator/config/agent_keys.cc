@@ -212,9 +212,7 @@ Layer ReadLayer(const Fields& fields, std::string origin, const Paging& paging) 
 
 Escalation ReadEscalation(const Node& node, const Paging& paging) {
   if (!node.Unexpanded().empty()) {
-    std::vector<std::string> names;
-    for (const auto& [name, steps] : paging.escalations) names.push_back(name);
-    return paging.escalations.at(node.OneOf(names, "escalation"));
+    return paging.escalations.at(node.OneOf(KeysOf(paging.escalations), "escalation"));
   }
   std::vector<Step> steps;
   for (const Node& item : node.Items()) {

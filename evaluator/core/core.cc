@@ -175,7 +175,7 @@ void Core::FireTimers(Time now, size_t most) {
   for (size_t fired = 0; fired < most && NextTimer() <= now; ++fired) {
     if (const Time due = fleet_.NextTimer(); due <= now) {
       const Fleet::Judged judged = fleet_.FireTimer(now);
-      if (listeners_.on_detection && judged.agent->IsDown() && !judged.held_before.Any()) {
+      if (listeners_.on_detection && judged.WentDown()) {
         listeners_.on_detection(now - due);
       }
       Announce(judged, now);

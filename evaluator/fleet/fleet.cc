@@ -69,25 +69,22 @@ std::optional<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch,
     agent.settings = resolver_->SettingsFor(agent.id, true);
   }
 
-  const Reasons held_before = agent.holding;
+  const Judged judged{&agent, agent.holding};
   const bool was_degraded = agent.status == Health::kDegraded;
   const bool had_drifted = agent.HasDrifted();
   const bool changed = Absorb(agent, beat, now);
   Settle(slot, now);
-  if (!held_before.Any() && agent.IsDown()) NoteDown(agent, now);
+  if (judged.WentDown()) NoteDown(agent, now);
 
-  if (changed || held_before.Any() || !MayStoreLater(agent, heard_before, progress_before))
+  if (changed || judged.held_before.Any() || !MayStoreLater(agent, heard_before, progress_before))
     MarkChanged(slot);
   if (record.changed) {
     record.must_store = batch;
   } else if (!std::exchange(record.times_moved, true)) {
     times_moved_.push_back(slot);
   }
-  return Reported{{&agent, held_before},
-                  created,
-                  !was_degraded && agent.status == Health::kDegraded,
-                  !had_drifted && agent.HasDrifted(),
-                  record.must_store};
+  return Reported{judged, created, !was_degraded && agent.status == Health::kDegraded,
+                  !had_drifted && agent.HasDrifted(), record.must_store};
 }
 
 // Losing such a heartbeat in a crash changes no decision: the gap that follows earns the agent its
@@ -105,11 +102,11 @@ bool Fleet::MayStoreLater(const Agent& agent, std::optional<Time> heard_before,
 Fleet::Judged Fleet::FireTimer(Time now) {
   const auto slot = static_cast<Slot>(timers_.NextKey());
   Agent& agent = *records_[slot].agent;
-  const Reasons held_before = agent.holding;
+  const Judged judged{&agent, agent.holding};
   timers_.Set(slot, records_[slot].timer, kNever);
   Settle(slot, now);
-  if (!held_before.Any() && agent.IsDown()) NoteDown(agent, now);
-  return {&agent, held_before};
+  if (judged.WentDown()) NoteDown(agent, now);
+  return judged;
 }
 
 void Fleet::Settle(Slot slot, Time now) {

@@ -40,6 +40,8 @@ class Fleet {
   struct Judged {
     const Agent* agent;
     Reasons held_before;
+
+    [[nodiscard]] bool WentDown() const { return agent->IsDown() && !held_before.Any(); }
   };
 
   explicit Fleet(const Gaps& gaps) : gaps_(gaps) {}

@@ -26,9 +26,11 @@ Answer GetSummary(Call& call) {
   Tally<Reason> reasons;
   int64_t late = 0;
   call.ScanAgents([&](const Agent& agent, const Core&, Time now) {
-    states.Count(StateOf(agent, now));
-    buckets.Count(BucketOf(agent, now));
-    if (StateOf(agent, now) == State::kUp && BucketOf(agent, now) != Bucket::kOk) ++late;
+    const State state = StateOf(agent, now);
+    const Bucket bucket = BucketOf(agent, now);
+    states.Count(state);
+    buckets.Count(bucket);
+    if (state == State::kUp && bucket != Bucket::kOk) ++late;
     if (agent.IsDown()) reasons.Count(*agent.holding.First());
     return true;
   });

@@ -17,8 +17,7 @@ Outcome SendAndWait(const std::shared_ptr<const Receiver>& receiver, const Notif
 }
 
 absl::Status NoSuchReceiver(const Config& config, const std::string& name) {
-  std::vector<std::string> names;
-  for (const auto& [known, receiver] : config.receivers) names.push_back(known);
+  const std::vector<std::string> names = KeysOf(config.receivers);
   return absl::NotFoundError(
       fmt::format("unknown receiver '{}'; {}", name,
                   names.empty() ? "none is configured" : "there are: " + Join(names, ", ")));

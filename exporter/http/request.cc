@@ -54,12 +54,7 @@ std::optional<std::string> Request::Query(std::string_view name) const {
   return found == query_.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::vector<std::string> Request::QueryNames() const {
-  std::vector<std::string> names;
-  names.reserve(query_.size());
-  for (const auto& [name, value] : query_) names.push_back(name);
-  return names;
-}
+std::vector<std::string> Request::QueryNames() const { return KeysOf(query_); }
 
 bool Request::IsHttp10() const {
   return std::string_view(mg_get_request_info(connection_)->http_version) == "1.0";

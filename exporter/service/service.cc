@@ -33,8 +33,7 @@ void LogEvent(const Event& event) {
 }
 
 void LogReceivers(const Config& config) {
-  std::vector<std::string> names;
-  for (const auto& [name, receiver] : config.receivers) names.push_back(name);
+  const std::vector<std::string> names = KeysOf(config.receivers);
   if (names.empty()) {
     LogWarning("no receiver is configured: events are recorded, but nobody is paged");
   } else {
