@@ -5,7 +5,7 @@
 
 #include "exporter/http/access.h"
 #include "exporter/http/response.h"
-#include "exporter/service/store_writer.h"
+#include "exporter/runtime/store_writer.h"
 
 namespace heartwatch {
 

@@ -12,7 +12,7 @@
 #include <csignal>
 
 #include "evaluator/base/status.h"
-#include "exporter/service/subprocess.h"
+#include "exporter/runtime/subprocess.h"
 
 namespace heartwatch {
 namespace {

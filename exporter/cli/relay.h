@@ -5,7 +5,7 @@
 #include <string>
 
 #include "evaluator/base/files.h"
-#include "exporter/service/mutex.h"
+#include "exporter/runtime/mutex.h"
 
 namespace heartwatch {
 

@@ -6,7 +6,7 @@
 
 #include "evaluator/base/status.h"
 #include "exporter/cli/commands.h"
-#include "exporter/service/log.h"
+#include "exporter/runtime/log.h"
 #include "exporter/service/service.h"
 
 #ifdef __SANITIZE_ADDRESS__

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "evaluator/base/time.h"
-#include "exporter/service/clocks.h"
+#include "exporter/runtime/clocks.h"
 
 struct mg_connection;
 

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "evaluator/base/text.h"
-#include "exporter/service/log.h"
+#include "exporter/runtime/log.h"
 
 namespace heartwatch {
 namespace {

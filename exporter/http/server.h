@@ -10,7 +10,7 @@
 
 #include "exporter/http/request.h"
 #include "exporter/http/response.h"
-#include "exporter/service/mutex.h"
+#include "exporter/runtime/mutex.h"
 
 struct mg_context;
 

@@ -5,7 +5,7 @@
 #include "evaluator/base/status.h"
 #include "evaluator/config/reload.h"
 #include "exporter/api/routes.h"
-#include "exporter/service/log.h"
+#include "exporter/runtime/log.h"
 
 namespace heartwatch {
 namespace {

@@ -8,13 +8,13 @@
 
 #include "exporter/api/call.h"
 #include "exporter/http/server.h"
-#include "exporter/service/command_runner.h"
+#include "exporter/runtime/command_runner.h"
+#include "exporter/runtime/mutex.h"
+#include "exporter/runtime/self_beat.h"
+#include "exporter/runtime/sender.h"
+#include "exporter/runtime/spool_reader.h"
+#include "exporter/runtime/timer_loop.h"
 #include "exporter/service/data_dir.h"
-#include "exporter/service/mutex.h"
-#include "exporter/service/self_beat.h"
-#include "exporter/service/sender.h"
-#include "exporter/service/spool_reader.h"
-#include "exporter/service/timer_loop.h"
 
 namespace heartwatch {
 

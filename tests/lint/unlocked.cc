@@ -1,6 +1,6 @@
 // Wrong on purpose, and never built: .ci/lint checks that clang-tidy refuses it.
 
-#include "exporter/service/mutex.h"
+#include "exporter/runtime/mutex.h"
 
 struct Counter {
   void Add() { ++count; }

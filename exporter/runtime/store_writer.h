@@ -7,11 +7,11 @@
 #include <string>
 
 #include "evaluator/store/store.h"
-#include "exporter/metrics/telemetry.h"
-#include "exporter/service/bell.h"
-#include "exporter/service/clocks.h"
-#include "exporter/service/engine.h"
-#include "exporter/service/mutex.h"
+#include "exporter/runtime/bell.h"
+#include "exporter/runtime/clocks.h"
+#include "exporter/runtime/engine.h"
+#include "exporter/runtime/mutex.h"
+#include "exporter/runtime/telemetry.h"
 
 namespace heartwatch {
 

@@ -1,4 +1,4 @@
-#include "exporter/service/clocks.h"
+#include "exporter/runtime/clocks.h"
 
 #include <algorithm>
 #include <atomic>

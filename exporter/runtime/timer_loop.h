@@ -1,8 +1,8 @@
 #pragma once
 
-#include "exporter/service/bell.h"
-#include "exporter/service/engine.h"
-#include "exporter/service/pulse.h"
+#include "exporter/runtime/bell.h"
+#include "exporter/runtime/engine.h"
+#include "exporter/runtime/pulse.h"
 
 namespace heartwatch {
 

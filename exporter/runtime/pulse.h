@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "evaluator/base/time.h"
-#include "exporter/service/clocks.h"
+#include "exporter/runtime/clocks.h"
 
 namespace heartwatch {
 

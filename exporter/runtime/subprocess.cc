@@ -1,4 +1,4 @@
-#include "exporter/service/subprocess.h"
+#include "exporter/runtime/subprocess.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -10,7 +10,7 @@
 
 #include "evaluator/base/files.h"
 #include "evaluator/base/status.h"
-#include "exporter/service/clocks.h"
+#include "exporter/runtime/clocks.h"
 
 namespace heartwatch {
 namespace {

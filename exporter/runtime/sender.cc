@@ -1,6 +1,6 @@
-#include "exporter/service/sender.h"
+#include "exporter/runtime/sender.h"
 
-#include "exporter/service/log.h"
+#include "exporter/runtime/log.h"
 
 namespace heartwatch {
 

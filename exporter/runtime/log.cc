@@ -1,4 +1,4 @@
-#include "exporter/service/log.h"
+#include "exporter/runtime/log.h"
 
 #include <spdlog/async.h>
 #include <spdlog/sinks/stdout_sinks.h>

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "evaluator/notify/courier.h"
-#include "exporter/metrics/telemetry.h"
-#include "exporter/service/engine.h"
-#include "exporter/service/pulse.h"
+#include "exporter/runtime/engine.h"
+#include "exporter/runtime/pulse.h"
+#include "exporter/runtime/telemetry.h"
 
 namespace heartwatch {
 

@@ -1,6 +1,6 @@
-#include "exporter/service/command_runner.h"
+#include "exporter/runtime/command_runner.h"
 
-#include "exporter/service/subprocess.h"
+#include "exporter/runtime/subprocess.h"
 
 namespace heartwatch {
 

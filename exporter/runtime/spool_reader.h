@@ -1,8 +1,8 @@
 #pragma once
 
 #include "exporter/ingest/spool.h"
-#include "exporter/metrics/telemetry.h"
-#include "exporter/service/engine.h"
+#include "exporter/runtime/engine.h"
+#include "exporter/runtime/telemetry.h"
 
 namespace heartwatch {
 

@@ -1,4 +1,4 @@
-#include "exporter/metrics/telemetry.h"
+#include "exporter/runtime/telemetry.h"
 
 #include <prometheus/counter.h>
 #include <prometheus/gauge.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "exporter/service/bell.h"
-#include "exporter/service/engine.h"
+#include "exporter/runtime/bell.h"
+#include "exporter/runtime/engine.h"
 
 namespace heartwatch {
 

@@ -3,7 +3,7 @@
 #include <deque>
 #include <future>
 
-#include "exporter/service/store_writer.h"
+#include "exporter/runtime/store_writer.h"
 
 namespace heartwatch {
 

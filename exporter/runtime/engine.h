@@ -8,7 +8,7 @@
 
 #include "evaluator/core/core.h"
 #include "evaluator/load/load.h"
-#include "exporter/service/mutex.h"
+#include "exporter/runtime/mutex.h"
 
 namespace heartwatch {
 

@@ -1,4 +1,4 @@
-#include "exporter/service/engine.h"
+#include "exporter/runtime/engine.h"
 
 #include <thread>
 

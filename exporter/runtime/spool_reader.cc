@@ -1,10 +1,10 @@
-#include "exporter/service/spool_reader.h"
+#include "exporter/runtime/spool_reader.h"
 
 #include <filesystem>
 
 #include "evaluator/base/status.h"
-#include "exporter/service/clocks.h"
-#include "exporter/service/log.h"
+#include "exporter/runtime/clocks.h"
+#include "exporter/runtime/log.h"
 
 namespace heartwatch {
 namespace {

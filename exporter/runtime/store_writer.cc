@@ -1,11 +1,11 @@
-#include "exporter/service/store_writer.h"
+#include "exporter/runtime/store_writer.h"
 
 #include <malloc.h>
 
 #include <thread>
 
 #include "evaluator/base/status.h"
-#include "exporter/service/log.h"
+#include "exporter/runtime/log.h"
 
 namespace heartwatch {
 namespace {

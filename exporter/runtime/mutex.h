@@ -5,7 +5,7 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "exporter/service/clocks.h"
+#include "exporter/runtime/clocks.h"
 
 namespace heartwatch {
 

@@ -1,4 +1,4 @@
-#include "exporter/service/timer_loop.h"
+#include "exporter/runtime/timer_loop.h"
 
 namespace heartwatch {
 namespace {

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <condition_variable>
 
-#include "exporter/service/mutex.h"
+#include "exporter/runtime/mutex.h"
 
 namespace heartwatch {
 

@@ -1,11 +1,11 @@
-#include "exporter/service/self_beat.h"
+#include "exporter/runtime/self_beat.h"
 
 #include <thread>
 
 #include "evaluator/base/files.h"
 #include "evaluator/base/status.h"
 #include "evaluator/notify/http_client.h"
-#include "exporter/service/log.h"
+#include "exporter/runtime/log.h"
 
 namespace heartwatch {
 namespace {
