@@ -19,13 +19,22 @@ namespace {
 
 unsigned char* Bytes(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
 
+std::string Digest(const EVP_MD* kind, std::string_view data) {
+  std::string digest(static_cast<size_t>(EVP_MD_get_size(kind)), '\0');
+  EVP_Digest(data.data(), data.size(), Bytes(digest), nullptr, kind, nullptr);
+  return digest;
+}
+
 }  // namespace
 
 std::string Sha256(std::string_view data) {
   static const EVP_MD* const kSha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
-  std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  EVP_Digest(data.data(), data.size(), Bytes(digest), nullptr, kSha256, nullptr);
-  return digest;
+  return Digest(kSha256, data);
+}
+
+std::string Sha1(std::string_view data) {
+  static const EVP_MD* const kSha1 = EVP_MD_fetch(nullptr, "SHA1", nullptr);
+  return Digest(kSha1, data);
 }
 
 std::string Hex(std::string_view bytes) {
@@ -45,6 +54,14 @@ std::string RandomHex(size_t bytes) {
     throw std::system_error(errno, std::generic_category(), "getentropy");
   }
   return Hex(random);
+}
+
+std::string AsUuid(std::string hex) {
+  hex.resize(32);
+  hex[12] = '4';
+  hex[16] = "89ab"[hex[16] & 3];
+  for (const size_t dash : {20U, 16U, 12U, 8U}) hex.insert(dash, 1, '-');
+  return hex;
 }
 
 bool EqualInConstantTime(std::string_view left, std::string_view right) {

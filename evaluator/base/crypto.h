@@ -9,10 +9,16 @@ namespace heartwatch {
 
 // Raw bytes.
 std::string Sha256(std::string_view data);
+std::string Sha1(std::string_view data);
 
 std::string Hex(std::string_view bytes);
 std::string HmacSha256Hex(std::string_view key, std::string_view data);
 std::string RandomHex(size_t bytes);
+
+// The first 32 of `hex`, marked and written as a UUID of version 4.
+std::string AsUuid(std::string hex);
+inline std::string RandomUuid() { return AsUuid(RandomHex(16)); }
+
 bool EqualInConstantTime(std::string_view left, std::string_view right);
 
 // The content of a PEM file that has at least one certificate.

@@ -4,6 +4,7 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 #include <utf8proc.h>
 
 #include <charconv>
@@ -51,6 +52,15 @@ std::optional<Number> ParseWhole(std::string_view text) {
   return number;
 }
 
+std::string Normalised(std::string_view utf8, int form) {
+  if (IsPrintableAscii(utf8)) return std::string(utf8);
+  utf8proc_uint8_t* mapped = nullptr;
+  const auto length = utf8proc_map(Bytes(utf8), std::ssize(utf8), &mapped,
+                                   utf8proc_option_t(UTF8PROC_STABLE | form));
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&free)> owner(mapped, &free);
+  return length < 0 ? std::string(utf8) : std::string(mapped, mapped + length);
+}
+
 }  // namespace
 
 std::string_view Trim(std::string_view text) {
@@ -75,6 +85,11 @@ std::vector<std::string_view> Split(std::string_view text, char separator) {
     parts.push_back(text.substr(0, end));
   }
   return parts;
+}
+
+std::vector<std::string> SplitWords(std::string_view text) {
+  return absl::StrSplit(absl::string_view(text.data(), text.size()), absl::ByAnyChar(" \t"),
+                        absl::SkipEmpty());
 }
 
 std::string Join(std::span<const std::string> parts, std::string_view separator) {
@@ -172,13 +187,22 @@ std::string OneLine(std::string_view text) {
   return line;
 }
 
-std::string Composed(std::string_view utf8) {
-  if (IsPrintableAscii(utf8)) return std::string(utf8);
-  utf8proc_uint8_t* mapped = nullptr;
-  const auto length = utf8proc_map(Bytes(utf8), std::ssize(utf8), &mapped,
-                                   utf8proc_option_t(UTF8PROC_STABLE | UTF8PROC_COMPOSE));
-  const std::unique_ptr<utf8proc_uint8_t, decltype(&free)> owner(mapped, &free);
-  return length < 0 ? std::string(utf8) : std::string(mapped, mapped + length);
+std::string Composed(std::string_view utf8) { return Normalised(utf8, UTF8PROC_COMPOSE); }
+
+bool IsSlug(std::string_view text) {
+  return text.size() <= 100 &&
+         text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string_view::npos;
+}
+
+std::string Slugify(std::string_view utf8) {
+  std::string slug;
+  for (const char byte : Lower(Normalised(utf8, UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT))) {
+    const bool between = byte == '-' || absl::ascii_isspace(static_cast<unsigned char>(byte));
+    if (between && !slug.ends_with('-')) slug += '-';
+    if (!between && IsSlug({&byte, 1})) slug += byte;
+  }
+  slug.erase(slug.find_last_not_of("-_") + 1);
+  return slug.erase(0, slug.find_first_not_of("-_"));
 }
 
 std::string_view Head(std::string_view utf8, size_t bytes) {

@@ -24,6 +24,12 @@ bool Contains(const Range& range, const Value& value) {
   return std::find(std::begin(range), std::end(range), value) != std::end(range);
 }
 
+// Appends those of `more` that `to` does not have.
+inline void AddMissing(const std::vector<std::string>& more, std::vector<std::string>& to) {
+  std::ranges::copy_if(more, std::back_inserter(to),
+                       [&](auto& item) { return !Contains(to, item); });
+}
+
 // Of a map, or of a list of pairs.
 template <class Pairs>
 std::vector<std::string> KeysOf(const Pairs& pairs) {
@@ -38,6 +44,7 @@ std::string_view WithoutByteOrderMark(std::string_view text);
 std::string Lower(std::string_view text);
 std::string Replace(std::string_view text, std::string_view from, std::string_view to);
 std::vector<std::string_view> Split(std::string_view text, char separator);
+std::vector<std::string> SplitWords(std::string_view text);  // Between spaces and tabs.
 std::string Join(std::span<const std::string> parts, std::string_view separator);
 bool IsDigits(std::string_view text);
 
@@ -67,6 +74,12 @@ std::string OneLine(std::string_view text);
 
 // Unicode's composed form, so that an accent compares equal however it was typed.
 std::string Composed(std::string_view utf8);
+
+// Up to 100 of a-z, 0-9, '-' and '_'.
+bool IsSlug(std::string_view text);
+
+// Lower-case ASCII words with '-' between them: "Café backup (EU)" is "cafe-backup-eu".
+std::string Slugify(std::string_view utf8);
 
 // At most `bytes` bytes, cut on a character boundary.
 std::string_view Head(std::string_view utf8, size_t bytes);

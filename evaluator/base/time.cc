@@ -7,6 +7,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <filesystem>
 
 #include "evaluator/base/text.h"
 
@@ -135,6 +136,15 @@ absl::StatusOr<absl::TimeZone> LoadZone(const std::string& name) {
   if (named && absl::LoadTimeZone(name, &zone)) return zone;
   return absl::InvalidArgumentError(
       fmt::format("unknown time zone '{}': use an IANA name such as America/New_York", name));
+}
+
+std::string MachineZone() {
+  constexpr std::string_view kZones = "zoneinfo/";
+  std::error_code no_link;
+  const std::string path = std::filesystem::read_symlink("/etc/localtime", no_link);
+  const size_t at = path.find(kZones);
+  return at == std::string::npos || path.ends_with("/UTC") ? "UTC"
+                                                           : path.substr(at + kZones.size());
 }
 
 }  // namespace heartwatch

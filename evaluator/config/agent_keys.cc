@@ -10,8 +10,6 @@
 namespace heartwatch {
 namespace {
 
-using Change = std::function<void(Settings&)>;
-
 constexpr std::array<std::string_view, 4> kAlternatives{"threshold", "interval", "cron",
                                                         "on_calendar"};
 constexpr std::array<std::string_view, 5> kReservedLabels{"agent", "kind", "version",
@@ -56,20 +54,42 @@ std::string Show(const Escalation& escalation) {
   return Join(steps, "; ");
 }
 
-// A key that sets one member to what `read` makes of its value.
+// A key whose value is what `read` makes of it, for `apply` to use.
+template <class Read, class Apply, class ShowIt>
+AgentKey Key(std::string_view name, Read read, Apply apply, ShowIt show) {
+  using Value = std::invoke_result_t<Read, const Node&>;
+  return {
+      name, [=](const Node& node, const Paging&) { return std::any(read(node)); },
+      [=](const std::any& value, Settings& to) { apply(std::any_cast<const Value&>(value), to); },
+      show};
+}
+
+// One that sets a member, and shows what `in_force` gives.
+template <class Member, class Read, class InForce>
+AgentKey Plain(std::string_view name, Member Settings::*member, Read read, InForce in_force) {
+  return Key(
+      name, read, [=](const auto& value, Settings& to) { to.*member = value; },
+      [=](const Settings& settings) { return Show(std::invoke(in_force, settings)); });
+}
+
 template <class Member, class Read>
 AgentKey Plain(std::string_view name, Member Settings::*member, Read read) {
-  return {name,
-          [=](const Node& node, const Paging&) -> Change {
-            return [member, value = Member(read(node))](Settings& to) { to.*member = value; };
-          },
-          [=](const Settings& settings) { return Show(settings.*member); }};
+  return Plain(name, member, read, member);
 }
 
 Duration Positive(const Node& node) { return node.AsDuration(); }
 Duration ZeroOrMore(const Node& node) { return node.AsDuration(0s); }
 int64_t Count(const Node& node) { return node.Integer(0); }
 std::string FreeText(const Node& node) { return CleanText(Trim(node.Text())); }
+
+bool YesOrNo(const Node& node) { return node.Bool(); }
+std::string Line(const Node& node) { return OneLine(node.Text()); }
+
+std::string Slug(const Node& node) {
+  std::string slug = node.Text();
+  if (!IsSlug(slug)) node.Fail("expected up to 100 of a-z, 0-9, '-' and '_'");
+  return slug;
+}
 
 std::optional<Duration> PositiveOrOff(const Node& node) {
   if (SameWord(node.Text(), "off")) return std::nullopt;
@@ -101,33 +121,22 @@ Reasons ReasonList(const Node& node) {
   return reasons;
 }
 
-Change Every(Duration interval, std::optional<Duration> grace,
-             const std::optional<Schedule>& schedule) {
-  return [=](Settings& to) {
-    to.interval = interval;
-    to.grace = grace;
-    to.schedule = schedule;
-  };
-}
-
-Change ReadThreshold(const Node& node, const Paging& /*paging*/) {
-  const Duration threshold = node.AsDuration(2ms);
-  return Every(threshold / 2, threshold - threshold / 2, std::nullopt);
-}
-
-Change ReadInterval(const Node& node, const Paging& /*paging*/) {
-  return Every(Positive(node), std::nullopt, std::nullopt);
+void SetTiming(Duration interval, std::optional<Duration> grace, std::optional<Schedule> schedule,
+               Settings& to) {
+  to.interval = interval;
+  to.grace = grace;
+  to.schedule = std::move(schedule);
 }
 
 AgentKey Scheduled(std::string_view name, Schedule (*read)(const Node&)) {
-  return {name,
-          [=](const Node& node, const Paging&) { return Every(0s, std::nullopt, read(node)); },
-          [=](const Settings& s) {
-            return s.schedule && s.schedule->IsCron() == (name == "cron") ? s.schedule->text() : "";
-          }};
+  return Key(
+      name, read, [](const Schedule& slots, Settings& to) { SetTiming(0s, {}, slots, to); },
+      [=](const Settings& s) {
+        return s.schedule && s.schedule->IsCron() == (name == "cron") ? s.schedule->text() : "";
+      });
 }
 
-Change ReadLabels(const Node& node, const Paging& /*paging*/) {
+Labels ReadLabels(const Node& node) {
   Labels labels;
   for (const auto& [name, value] : node.Entries()) {
     const bool word = std::ranges::all_of(
@@ -140,38 +149,33 @@ Change ReadLabels(const Node& node, const Paging& /*paging*/) {
     }
     labels[name] = FreeText(value);
   }
-  return [labels](Settings& to) {
-    for (const auto& [name, value] : labels) to.labels[name] = value;
-  };
+  return labels;
 }
 
-Change ReadAgentEscalation(const Node& node, const Paging& paging) {
-  return [steps = ReadEscalation(node, paging)](Settings& to) { to.escalation = steps; };
+void MergeLabels(const Labels& labels, Settings& to) {
+  for (const auto& [name, value] : labels) to.labels[name] = value;
 }
 
-std::vector<AgentKey> MakeKeys() {
-  using S = Settings;
-  std::vector<AgentKey> keys{
-      Plain("kind", &S::kind, [](const Node& node) { return node.As<Kind>(); }),
-      {"threshold", ReadThreshold,
-       [](const S& s) { return s.schedule ? "" : Show(s.interval + s.Grace()); }},
-      {"interval", ReadInterval, [](const S& s) { return s.schedule ? "" : Show(s.interval); }},
+using S = Settings;
+
+// An agent may declare these for itself.
+std::vector<AgentKey> ScheduleAndRunKeys() {
+  return {
+      Key(
+          "threshold", [](const Node& node) { return node.AsDuration(2ms); },
+          [](Duration whole, S& to) { SetTiming(whole / 2, whole - whole / 2, {}, to); },
+          [](const S& s) { return s.schedule ? "" : Show(s.interval + s.Grace()); }),
+      Key(
+          "interval", Positive, [](Duration every, S& to) { SetTiming(every, {}, {}, to); },
+          [](const S& s) { return s.schedule ? "" : Show(s.interval); }),
       Scheduled("cron", ReadCron),
       Scheduled("on_calendar", ReadOnCalendar),
       Plain("scheduler", &S::scheduler, [](const Node& node) { return node.As<Scheduler>(); }),
-      {"grace", Plain("", &S::grace, ZeroOrMore).read, [](const S& s) { return Show(s.Grace()); }},
+      Plain("grace", &S::grace, ZeroOrMore, &S::Grace),
       Plain("timezone", &S::zone,
             [](const Node& node) { return node.Check(LoadZone(node.NonEmptyText())); }),
       Plain("early", &S::early, ZeroOrMore),
-      {"max_runtime", Plain("", &S::max_runtime, Positive).read,
-       [](const S& s) { return Show(s.MaxRuntime()); }},
-      Plain("crashloop_window", &S::crashloop_window, Positive),
-      Plain("crashloop_min_restarts", &S::crashloop_min_restarts,
-            [](const Node& node) { return node.Integer(1, kMaxProcesses); }),
-      Plain("min_instances", &S::min_instances,
-            [](const Node& node) { return node.Integer(1, kMaxInstances); }),
-      Plain("depends_on", &S::depends_on, ReadParents),
-      Plain("max_failures", &S::max_failures, Count),
+      Plain("max_runtime", &S::max_runtime, Positive, &S::MaxRuntime),
       Plain("max_failed_runs", &S::max_failed_runs, Count),
       Plain("retry_window", &S::retry_window, ZeroOrMore),
       Plain("ok_exit_codes", &S::ok_exit_codes, ReadExitCodes),
@@ -179,56 +183,98 @@ std::vector<AgentKey> MakeKeys() {
       Plain("expect_values", &S::expect_values, ReadExpectedValues),
       Plain("max_failure_rate", &S::max_failure_rate, ReadFailureRate),
       Plain("max_runs", &S::max_runs, ReadRunLimit),
-      Plain("max_degraded", &S::max_degraded, ZeroOrMore),
       Plain("max_success_age", &S::max_success_age, PositiveOrOff),
-      {"archive_after",
-       Plain("", &S::archive_after,
-             [](const Node& node) { return std::make_optional(PositiveOrOff(node)); })
-           .read,
-       [](const S& s) { return Show(s.ArchiveAfter()); }},
       Plain("failure_words", &S::failure_words, Keywords),
       Plain("success_words", &S::success_words, Keywords),
       Plain("start_words", &S::start_words, Keywords),
-      Plain("post_only", &S::post_only, [](const Node& node) { return node.Bool(); }),
+      Plain("fail_without_words", &S::fail_without_words, YesOrNo),
+  };
+}
+
+std::vector<AgentKey> GeneralKeys() {
+  return {
+      Plain("kind", &S::kind, [](const Node& node) { return node.As<Kind>(); }),
+      Plain("wait_for_first", &S::wait_for_first, YesOrNo),
+      Plain("crashloop_window", &S::crashloop_window, Positive),
+      Plain("crashloop_min_restarts", &S::crashloop_min_restarts,
+            [](const Node& node) { return node.Integer(1, kMaxProcesses); }),
+      Plain("min_instances", &S::min_instances,
+            [](const Node& node) { return node.Integer(1, kMaxInstances); }),
+      Plain("depends_on", &S::depends_on, ReadParents),
+      Plain("max_failures", &S::max_failures, Count),
+      Plain("max_degraded", &S::max_degraded, ZeroOrMore),
+      Plain(
+          "archive_after", &S::archive_after,
+          [](const Node& node) { return std::make_optional(PositiveOrOff(node)); },
+          &S::ArchiveAfter),
+      Plain("post_only", &S::post_only, YesOrNo),
       Plain("expected_version", &S::expected_version, FreeText),
-      {"escalation", ReadAgentEscalation, [](const S& s) { return Show(s.escalation); }},
-      {"labels", ReadLabels, [](const S& s) { return Show(s.labels); }},
+      {"escalation",
+       [](const Node& node, const Paging& paging) { return ReadEscalation(node, paging); },
+       [](const std::any& steps, S& to) { to.escalation = std::any_cast<Escalation>(steps); },
+       [](const S& s) { return Show(s.escalation); }},
+      Plain("name", &S::name, Line),
+      Plain("slug", &S::slug, Slug),
+      Plain("tags", &S::tags, Line),
+      Plain("description", &S::description, FreeText),
+      Key("labels", ReadLabels, MergeLabels, [](const S& s) { return Show(s.labels); }),
       Plain("runbook_url", &S::runbook_url, FreeText),
       Plain("hint", &S::hint, FreeText),
       Plain("crashloop_hint", &S::crashloop_hint, FreeText),
-      Plain("include_output", &S::include_output, [](const Node& node) { return node.Bool(); }),
+      Plain("include_output", &S::include_output, YesOrNo),
       Plain("keep_runs", &S::keep_runs, [](const Node& node) { return node.Integer(1, 10'000); }),
+  };
+}
+
+std::vector<AgentKey> CommandKeys() {
+  return {
       Plain("log_command", &S::log_command, Command),
       Plain("stop_command", &S::stop_command, Command),
       Plain("stop_on", &S::stop_on, ReasonList),
   };
-  return keys;
 }
 
 }  // namespace
 
 std::span<const AgentKey> AgentKeys() {
-  static const std::vector<AgentKey> kKeys = MakeKeys();
+  static const std::vector<AgentKey> kKeys = [] {
+    std::vector<AgentKey> all;
+    for (const auto& [needs, keys] : {std::pair{Source::kSelf, ScheduleAndRunKeys()},
+                                      {Source::kApi, GeneralKeys()},
+                                      {Source::kFile, CommandKeys()}}) {
+      for (const AgentKey& key : keys) all.emplace_back(key).needs = needs;
+    }
+    return all;
+  }();
   return kKeys;
 }
 
-std::vector<std::string> AgentKeyNames() {
-  std::vector<std::string> names;
-  for (const AgentKey& key : AgentKeys()) names.emplace_back(key.name);
-  return names;
+std::vector<std::string> AgentKeyNames(std::vector<std::string> more) {
+  for (const AgentKey& key : AgentKeys()) more.emplace_back(key.name);
+  return more;
 }
 
-Assignment ReadAssignment(std::string_view key, const Node& node, const Paging& paging) {
-  const AgentKey& known = *std::ranges::find(AgentKeys(), key, &AgentKey::name);
-  Assignment assignment{known.name, known.read(node, paging), ""};
-  if (key.ends_with("_command")) {
+const AgentKey* FindAgentKey(std::string_view name) {
+  const auto found = std::ranges::find_if(
+      AgentKeys(), [&](const AgentKey& key) { return SameWord(name, key.name); });
+  return found == AgentKeys().end() ? nullptr : &*found;
+}
+
+void Layer::Apply(const AgentKey& key, Settings& to) const {
+  const auto found = std::ranges::find(assignments, &key, &Assignment::key);
+  if (found != assignments.end()) key.apply(found->value, to);
+}
+
+Assignment ReadAssignment(const AgentKey& key, const Node& node, const Paging& paging) {
+  Assignment assignment{&key, key.read(node, paging), ""};
+  if (key.name.ends_with("_command")) {
     for (const Node& item : node.Items()) assignment.written += item.Unexpanded() + " ";
   }
   return assignment;
 }
 
-Layer ReadLayer(const Fields& fields, std::string origin, const Paging& paging) {
-  Layer layer{std::move(origin), {}};
+Layer ReadLayer(const Fields& fields, Source source, std::string origin, const Paging& paging) {
+  Layer layer{source, std::move(origin)};
   std::string_view chosen;
   for (const AgentKey& key : AgentKeys()) {
     const std::optional<Node> node = fields.Find(key.name);
@@ -240,7 +286,7 @@ Layer ReadLayer(const Fields& fields, std::string origin, const Paging& paging) 
     if (key.name == "grace" && chosen == "threshold") {
       node->Fail("'threshold' already includes the grace: use 'interval' with 'grace'");
     }
-    layer.assignments.push_back(ReadAssignment(key.name, *node, paging));
+    layer.assignments.push_back(ReadAssignment(key, *node, paging));
   }
   return layer;
 }

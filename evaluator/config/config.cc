@@ -28,7 +28,20 @@ const Tenant* Config::FindTenant(std::string_view name) const {
   return found == tenants.end() ? nullptr : &*found;
 }
 
+const Paging& Config::PagingOf(std::string_view tenant) const {
+  static const Paging kNowhere;
+  if (tenant.empty()) return paging;
+  const Tenant* known = FindTenant(tenant);
+  return known != nullptr ? known->paging : kNowhere;
+}
+
+const Tenant* Config::OwnerOf(std::string_view agent) const {
+  const size_t end = agent.find(kAfterTenant);
+  return end == std::string_view::npos ? nullptr : FindTenant(agent.substr(0, end));
+}
+
 std::vector<std::string> Config::TenantsOf(const std::string& agent) const {
+  if (const Tenant* owner = OwnerOf(agent)) return {owner->name};
   std::vector<std::string> names;
   if (agent == kSelfId) return names;
   for (const int64_t index : tenant_globs.Match(agent)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <any>
 #include <map>
 #include <memory>
 #include <set>
@@ -13,18 +13,34 @@
 
 namespace heartwatch {
 
+struct AgentKey;
+
 // One `key: value` for agents.
 struct Assignment {
-  std::string_view key;
-  std::function<void(Settings&)> apply;
+  const AgentKey* key;
+  std::any value;       // Of the type that its key reads.
   std::string written;  // Shown in place of a value that could hold an expanded secret.
 };
 
-// The assignments of `defaults`, of the environment, or of one entry under `agents`.
+// The assignments of `defaults`, of the environment, of one entry under `agents`, or of a
+// declaration.
 struct Layer {
+  Source source = Source::kDefaults;
   std::string origin;
-  std::vector<Assignment> assignments;
-  bool fleet_wide = false;
+  std::vector<Assignment> assignments{};
+  std::string problem{};    // What was left out of a declaration, and why.
+  bool lost_route = false;  // That was its escalation.
+
+  // Only what it assigns to `key`, if anything.
+  void Apply(const AgentKey& key, Settings& to) const;
+};
+
+// What an `escalation` may refer to.
+struct Paging {
+  std::vector<std::string> receivers;
+  std::map<std::string, Hours> hours;
+  std::map<std::string, Escalation> escalations{{"none", NoEscalation()}};
+  bool skips_unknown_receivers = false;
 };
 
 enum class Role : uint8_t { kIngest, kRead, kAdmin };
@@ -44,7 +60,11 @@ struct Tenant {
   std::string name;
   std::vector<std::string> notify;
   std::set<std::string> prefixes;  // Each of its agents' ids starts with one of these.
+  Paging paging;                   // Where its admins may route.
 };
+
+// An id that starts with a tenant's name and this is that tenant's alone.
+inline constexpr std::string_view kAfterTenant = "::";
 
 struct SelfConfig {
   Duration interval = 60s;
@@ -71,7 +91,6 @@ struct Config {
   // For judging and describing a reload.
   bool file_is_empty = false;  // There is one, and it has no more than comments.
   std::vector<std::string> match_names;
-  std::vector<std::string> escalation_names;
 
   // Agents' settings, in the order that they apply. Each GlobSet's tags index the vector by it.
   Escalation default_escalation;
@@ -83,15 +102,14 @@ struct Config {
   GlobSet match_globs;
   std::map<std::string, Layer, std::less<>> declared;
 
-  // For each id that a `depends_on` names, all that it depends on in turn.
-  StringMap<std::vector<std::string>> ancestors;
-
   std::vector<MaintenanceWindow> maintenance;
   GlobSet maintenance_globs;
   std::vector<Tenant> tenants;
   GlobSet tenant_globs;
 
   std::map<std::string, std::shared_ptr<const Receiver>, std::less<>> receivers;
+
+  Paging paging;
 
   bool has_tokens = false;
   StringMap<Credential> credentials;  // By the SHA-256 of the secret.
@@ -103,6 +121,10 @@ struct Config {
   // `secrets`, and the agent's own key.
   [[nodiscard]] std::vector<std::string> SecretsAround(const std::string& agent) const;
   [[nodiscard]] const Tenant* FindTenant(std::string_view name) const;
+  // Of the whole fleet if `tenant` is empty.
+  [[nodiscard]] const Paging& PagingOf(std::string_view tenant) const;
+  // The tenant whose name the id starts with.
+  [[nodiscard]] const Tenant* OwnerOf(std::string_view agent) const;
   [[nodiscard]] std::vector<std::string> TenantsOf(const std::string& agent) const;
 };
 

@@ -8,19 +8,21 @@
 namespace heartwatch {
 namespace {
 
-constexpr size_t kMaxAncestors = 100;
-constexpr std::string_view kTooManyAncestors =
-    "an agent may depend on at most 100 others, directly or through others";
-
 class Tracer {
  public:
-  Tracer(const std::map<std::string, Node>& parents, Config& config)
+  Tracer(const std::map<std::string, Node>& parents, const Config& config)
       : parents_(parents),
-        config_(config),
         resolver_(std::shared_ptr<const Config>(std::shared_ptr<void>(), &config)) {}
 
+  // `parents`, which have been visited, and all that they depend on in turn.
+  [[nodiscard]] std::vector<std::string> Through(const std::vector<std::string>& parents) const {
+    std::vector<std::string> all = parents;
+    for (const std::string& parent : parents) AddMissing(ancestors_.at(parent), all);
+    return all;
+  }
+
   void Visit(const std::string& id) {
-    if (config_.ancestors.contains(id)) return;
+    if (ancestors_.contains(id)) return;
     const Node& named_at = parents_.at(id);
     const auto again = std::ranges::find(path_, id);
     if (again != path_.end()) {
@@ -28,22 +30,20 @@ class Tracer {
     }
     if (path_.size() == kMaxAncestors) named_at.Fail(kTooManyAncestors);
 
-    // A parent is often among the agents that `defaults` or a glob puts behind it.
-    std::vector<std::string> direct = resolver_.SettingsFor(id, false)->depends_on;
-    std::erase(direct, id);
+    const std::vector<std::string> direct = resolver_.ParentsOf(id);
     path_.push_back(id);
     for (const std::string& parent : direct) Visit(parent);
     path_.pop_back();
-    std::vector<std::string> all = AncestorsThrough(direct, config_);
+    std::vector<std::string> all = Through(direct);
     if (all.size() >= kMaxAncestors) named_at.Fail(kTooManyAncestors);
-    config_.ancestors.emplace(id, std::move(all));
+    ancestors_.emplace(id, std::move(all));
   }
 
  private:
   const std::map<std::string, Node>& parents_;
-  Config& config_;
   Resolver resolver_;
   std::vector<std::string> path_;
+  StringMap<std::vector<std::string>> ancestors_;
 };
 
 }  // namespace
@@ -60,19 +60,6 @@ std::vector<std::string> ReadParents(const Node& node) {
   return parents;
 }
 
-std::vector<std::string> AncestorsThrough(const std::vector<std::string>& parents,
-                                          const Config& config) {
-  std::vector<std::string> all = parents;
-  for (const std::string& parent : parents) {
-    const auto found = config.ancestors.find(parent);
-    if (found == config.ancestors.end()) continue;
-    for (const std::string& ancestor : found->second) {
-      if (!Contains(all, ancestor)) all.push_back(ancestor);
-    }
-  }
-  return all;
-}
-
 void Dependencies::Note(const Fields& entry, const std::string& id) {
   const std::optional<Node> node = entry.Find("depends_on");
   if (!node) return;
@@ -83,11 +70,11 @@ void Dependencies::Note(const Fields& entry, const std::string& id) {
   lists_.push_back(*node);
 }
 
-void Dependencies::Trace(Config& config) const {
+void Dependencies::Trace(const Config& config) const {
   Tracer tracer(parents_, config);
   for (const auto& [id, node] : parents_) tracer.Visit(id);
   for (const Node& list : lists_) {
-    if (AncestorsThrough(ReadParents(list), config).size() > kMaxAncestors) {
+    if (tracer.Through(ReadParents(list)).size() > kMaxAncestors) {
       list.Fail(kTooManyAncestors);
     }
   }

@@ -9,12 +9,12 @@
 
 namespace heartwatch {
 
+inline constexpr size_t kMaxAncestors = 100;
+inline constexpr std::string_view kTooManyAncestors =
+    "an agent may depend on at most 100 others, directly or through others";
+
 // The ids of a `depends_on`.
 std::vector<std::string> ReadParents(const Node& node);
-
-// `parents`, and then all that they depend on in turn, each once.
-std::vector<std::string> AncestorsThrough(const std::vector<std::string>& parents,
-                                          const Config& config);
 
 // Gathers every `depends_on` of a file, and then works out the whole graph.
 class Dependencies {
@@ -22,8 +22,8 @@ class Dependencies {
   // `id` is that of an entry which declares one agent.
   void Note(const Fields& entry, const std::string& id = "");
 
-  // Fills in `config.ancestors`, once all entries are read. Refuses a cycle.
-  void Trace(Config& config) const;
+  // Once all entries are read: refuses a cycle, or too many ancestors.
+  void Trace(const Config& config) const;
 
  private:
   std::map<std::string, Node> parents_;  // Where each is first named.

@@ -23,6 +23,8 @@ constexpr int64_t kMaxMarks = 1'000'000;
 constexpr std::string_view kTooLarge =
     "too large: with its aliases expanded, the limit is about a million values";
 
+const Environment kNoVariables;
+
 // YAML::Node would hide duplicate keys and later documents, and is several times larger.
 class Builder : public YAML::EventHandler {
  public:
@@ -135,12 +137,18 @@ Document::Document(std::string file, std::string_view bytes, const Environment& 
   root_ = builder.root() != nullptr ? builder.root() : &Add({});
 }
 
+Document::Document() : environment_(kNoVariables), root_(&Add({})) {}
+
+const YamlValue& Document::AddText(std::string_view text, int line) {
+  return Add({Type::kText, line, Replace(text, "${", "$${"), {}});
+}
+
 std::string Document::Place(int line) const {
   return line > 0 ? fmt::format("{}:{}", file_, line) : file_;
 }
 
 void Document::Fail(int line, std::string_view cause) const {
-  throw ConfigError(fmt::format("{}: {}", Place(line), cause));
+  throw ConfigError(file_.empty() ? std::string(cause) : fmt::format("{}: {}", Place(line), cause));
 }
 
 void Document::Charge(const YamlValue& value) {

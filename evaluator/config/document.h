@@ -29,6 +29,9 @@ class Document {
  public:
   Document(std::string file, std::string_view bytes, const Environment& environment);
 
+  // One with no file and no variables, for values that are added. Its errors name no place.
+  Document();
+
   // "file:line", or the name alone for what has no lines.
   [[nodiscard]] std::string Place(int line) const;
   [[noreturn]] void Fail(int line, std::string_view cause) const;
@@ -38,6 +41,9 @@ class Document {
 
   // Adds a value that is not in the file.
   YamlValue& Add(YamlValue value) { return values_.emplace_back(std::move(value)); }
+
+  // Likewise, text in which `${` is only that.
+  const YamlValue& AddText(std::string_view text, int line);
 
   [[nodiscard]] const YamlValue& root() const { return *root_; }
   [[nodiscard]] const std::string& file() const { return file_; }

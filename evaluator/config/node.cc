@@ -28,10 +28,6 @@ std::string Quotable(std::string_view word) {
 
 std::string Folded(std::string_view key) { return Replace(Replace(Lower(key), "_", ""), "-", ""); }
 
-YamlValue Escaped(std::string_view text, int line) {
-  return {Type::kText, line, Replace(text, "${", "$${"), {}};
-}
-
 }  // namespace
 
 Node::Node(Document& document, const YamlValue& value, std::string key)
@@ -196,7 +192,7 @@ Fields Node::AsFields(const std::vector<std::string>& keys) const {
 }
 
 Node Node::Literal(std::string_view text) const {
-  return {*document_, document_->Add(Escaped(text, value_->line)), key_};
+  return {*document_, document_->AddText(text, value_->line), key_};
 }
 
 std::optional<Node> Fields::Find(std::string_view key) const {
@@ -242,7 +238,7 @@ Node Fields::RequireSecret(const std::string& key) const {
 std::optional<Node> FindVariable(Document& environment, const std::string& name) {
   const auto found = environment.environment().find(name);
   if (found == environment.environment().end() || Trim(found->second).empty()) return std::nullopt;
-  return Node(environment, environment.Add(Escaped(found->second, 0)), name);
+  return Node(environment, environment.AddText(found->second, 0), name);
 }
 
 }  // namespace heartwatch

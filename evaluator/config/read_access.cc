@@ -21,6 +21,26 @@ void ReadToken(Config& config, const Node& node) {
   AddToken(config, fields.RequireSecret("token"), credential);
 }
 
+// A tenant could write out any escalation of its own receivers, so it may name those too.
+Paging ReadRoutes(const Fields& tenant, const std::vector<std::string>& notify, const Paging& all) {
+  Paging own{notify, all.hours};
+  if (const auto more = tenant.Find("receivers")) {
+    AddMissing(ReadReceiverNames(*more, all), own.receivers);
+  }
+  const auto is_own = [&](const Step& step) {
+    return std::ranges::all_of(step.notify,
+                               [&](auto& name) { return Contains(own.receivers, name); });
+  };
+  for (const auto& [name, steps] : all.escalations) {
+    if (std::ranges::all_of(*steps, is_own)) own.escalations[name] = steps;
+  }
+  for (const Node& node : tenant.ItemsOf("escalations")) {
+    own.escalations.insert(
+        *all.escalations.find(node.OneOf(KeysOf(all.escalations), "escalation")));
+  }
+  return own;
+}
+
 }  // namespace
 
 std::string AddCredential(Config& config, const Node& secret, const Credential& credential) {
@@ -34,14 +54,16 @@ std::string AddCredential(Config& config, const Node& secret, const Credential& 
 void ReadTenants(Reading& reading) {
   Config& config = reading.config;
   for (const auto& [name, node] : reading.top.EntriesOf("tenants")) {
-    const Fields fields = node.AsFields({"agents", "notify"});
-    Tenant tenant{name, {}, {}};
-    for (const std::string& glob :
-         AddGlobs(fields.Require("agents"), config.tenant_globs, config.tenants.size())) {
-      tenant.prefixes.insert(LiteralPrefix(glob));
+    const Fields fields = node.AsFields({"agents", "notify", "receivers", "escalations"});
+    Tenant tenant{name, {}, {name + std::string(kAfterTenant)}, {}};
+    for (const Node& globs : fields.ItemsOf("agents")) {
+      for (const std::string& glob : AddGlobs(globs, config.tenant_globs, config.tenants.size())) {
+        tenant.prefixes.insert(LiteralPrefix(glob));
+      }
     }
     if (const auto notify = fields.Find("notify"))
       tenant.notify = ReadReceiverNames(*notify, reading.paging);
+    tenant.paging = ReadRoutes(fields, tenant.notify, reading.paging);
     config.tenants.push_back(std::move(tenant));
   }
 }

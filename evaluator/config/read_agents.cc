@@ -17,8 +17,8 @@ void ReadDefaults(const Node& node, const Paging& paging, Config& config,
   const Fields fields = node.AsFields(AgentKeyNames());
   dependencies.Note(fields);
   crons.Note(fields);
-  config.defaults = ReadLayer(fields, fmt::format("defaults ({})", node.Place()), paging);
-  config.defaults.fleet_wide = true;
+  config.defaults =
+      ReadLayer(fields, Source::kDefaults, fmt::format("defaults ({})", node.Place()), paging);
   if (const auto steps = fields.Find("escalation"))
     config.self.escalation = ReadEscalation(*steps, paging);
 }
@@ -28,9 +28,9 @@ void ReadAgentVariables(Document& environment, Config& config) {
                                       {"AGENT_CRASHLOOP_WINDOW_SECONDS", "crashloop_window"},
                                       {"AGENT_CRASHLOOP_MIN_RESTARTS", "crashloop_min_restarts"}}) {
     if (const auto node = FindVariable(environment, variable)) {
-      config.environment.push_back({fmt::format("environment ({})", variable),
-                                    {ReadAssignment(key, *node, {})},
-                                    /*fleet_wide=*/true});
+      config.environment.push_back({Source::kEnvironment,
+                                    fmt::format("environment ({})", variable),
+                                    {ReadAssignment(*FindAgentKey(key), *node, {})}});
     }
   }
   const auto ids = FindVariable(environment, "AGENT_SCALE_TO_ZERO_IDS");
@@ -43,11 +43,8 @@ void ReadAgentVariables(Document& environment, Config& config) {
 
 void ReadAgent(const Node& node, const Paging& paging, Config& config, Dependencies& dependencies,
                CronChecks& crons) {
-  static const std::vector<std::string> kEntryKeys = [] {
-    std::vector<std::string> keys = AgentKeyNames();
-    keys.insert(keys.end(), {"id", "match", "key", "key_file"});
-    return keys;
-  }();
+  static const std::vector<std::string> kEntryKeys =
+      AgentKeyNames({"id", "match", "key", "key_file"});
   const Fields fields = node.AsFields(kEntryKeys);
   const std::optional<Node> match = fields.Find("match");
   const std::optional<Node> key = fields.FindSecret("key");
@@ -59,8 +56,8 @@ void ReadAgent(const Node& node, const Paging& paging, Config& config, Dependenc
     const std::string globs =
         Join(AddGlobs(*match, config.match_globs, config.matches.size()), ", ");
     config.match_names.push_back(globs);
-    config.matches.push_back(
-        ReadLayer(fields, fmt::format("match {} ({})", globs, node.Place()), paging));
+    config.matches.push_back(ReadLayer(fields, Source::kMatch,
+                                       fmt::format("match {} ({})", globs, node.Place()), paging));
     return;
   }
   const Node name = fields.Require("id");
@@ -69,7 +66,8 @@ void ReadAgent(const Node& node, const Paging& paging, Config& config, Dependenc
   if (id.find('*') != std::string::npos) name.Fail("an id is not a glob: use 'match'");
   dependencies.Note(fields, id);
   crons.Note(fields, id);
-  Layer layer = ReadLayer(fields, fmt::format("id {} ({})", id, node.Place()), paging);
+  Layer layer =
+      ReadLayer(fields, Source::kFile, fmt::format("id {} ({})", id, node.Place()), paging);
   if (!config.declared.emplace(id, std::move(layer)).second) {
     name.Fail(fmt::format("duplicate agent '{}'", id));
   }

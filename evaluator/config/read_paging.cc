@@ -103,10 +103,14 @@ Escalation ReadEscalation(const Node& node, const Paging& paging) {
 std::vector<std::string> ReadReceiverNames(const Node& node, const Paging& paging) {
   std::vector<std::string> names;
   for (const Node& item : node.Items()) {
+    if (paging.skips_unknown_receivers &&
+        !Contains(paging.receivers, Composed(item.NonEmptyText())))
+      continue;
     std::string name = item.OneOf(paging.receivers, "receiver");
     if (Contains(names, name)) item.Fail(fmt::format("duplicate receiver '{}'", name));
     names.push_back(std::move(name));
   }
+  if (names.empty() && paging.skips_unknown_receivers) node.Fail("none of them is left");
   return names;
 }
 

@@ -1,20 +1,12 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
+#include "evaluator/config/config.h"
 #include "evaluator/config/node.h"
-#include "evaluator/policy/settings.h"
 
 namespace heartwatch {
-
-// What an `escalation` may refer to.
-struct Paging {
-  std::vector<std::string> receivers;
-  std::map<std::string, Hours> hours;
-  std::map<std::string, Escalation> escalations{{"none", NoEscalation()}};
-};
 
 Hours ReadHours(const std::string& name, const Node& node);
 

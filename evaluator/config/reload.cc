@@ -36,7 +36,8 @@ NameList Extras(const Config& config, const Config& other) {
   ListExtra("agents", KeysOf(config.declared), KeysOf(other.declared), extras);
   ListExtra("match entries", config.match_names, other.match_names, extras);
   ListExtra("receivers", KeysOf(config.receivers), KeysOf(other.receivers), extras);
-  ListExtra("escalations", config.escalation_names, other.escalation_names, extras);
+  ListExtra("escalations", KeysOf(config.paging.escalations), KeysOf(other.paging.escalations),
+            extras);
   ListExtra("tenants", TenantNames(config), TenantNames(other), extras);
 
   std::map<std::string, size_t> secrets;

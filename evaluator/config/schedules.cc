@@ -1,5 +1,7 @@
 #include "evaluator/config/schedules.h"
 
+#include "evaluator/config/agent_keys.h"
+
 namespace heartwatch {
 namespace {
 
@@ -16,11 +18,7 @@ Schedule ReadExpressions(const Node& node, absl::StatusOr<Schedule> (*parse)(std
 
 std::optional<Scheduler> InheritedScheduler(const Config& config, const std::string& id) {
   Settings settings;
-  const auto apply = [&](const Layer& layer) {
-    for (const Assignment& assignment : layer.assignments) {
-      if (assignment.key == "scheduler") assignment.apply(settings);
-    }
-  };
+  const auto apply = [&](const Layer& layer) { layer.Apply(*FindAgentKey("scheduler"), settings); };
   apply(config.defaults);
   if (id.empty()) return settings.scheduler;
   for (const int64_t index : config.match_globs.Match(id)) {

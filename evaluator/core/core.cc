@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "evaluator/base/status.h"
+
 namespace heartwatch {
 namespace {
 
@@ -44,6 +46,7 @@ void Core::Reconfigure(std::shared_ptr<const Config> config, Time now) {
     Retire(fleet_.Get(id), "removed from the configuration", now);
   }
   incidents_.Reconsider(now);
+  RemarkOnDeclarations();
 }
 
 Time Core::Observe(Duration uptime, Time wall) {
@@ -73,11 +76,25 @@ absl::StatusOr<Core::Receipt> Core::Report(const Heartbeat& beat, Time now) {
   if (fleet_.cut_off() && beat.agent_id != kSelfId) {
     incidents_.OnJudged(fleet_.SetCutOff(std::nullopt, now), now);
   }
+  const absl::Status declared = beat.declare.empty() ? absl::OkStatus() : DeclareItself(beat, now);
+  if (declared.ok()) return Take(beat, now);
+
+  // Its schedule is then not the one that its owner believes, which a page should say.
+  Heartbeat remarked = beat;
+  remarked.Remark("Its declaration is refused: " + Cause(declared));
+  absl::StatusOr<Receipt> receipt = Take(remarked, now);
+  if (receipt.ok()) receipt->complaint = Explained("declare", declared);
+  return receipt;
+}
+
+absl::Status Core::NoRoom() const {
+  return absl::ResourceExhaustedError(
+      fmt::format("agent_id: no room for another agent: max_agents is {}", config_->max_agents));
+}
+
+absl::StatusOr<Core::Receipt> Core::Take(const Heartbeat& beat, Time now) {
   const std::optional<Fleet::Reported> reported = fleet_.Report(beat, batch_, now);
-  if (!reported) {
-    return absl::ResourceExhaustedError(
-        fmt::format("agent_id: no room for another agent: max_agents is {}", config_->max_agents));
-  }
+  if (!reported) return NoRoom();
   if (listeners_.on_remark) {
     if (reported->degraded) listeners_.on_remark(*reported->agent, "reports that it is degraded");
     if (reported->drifted) listeners_.on_remark(*reported->agent, "shows version drift");
@@ -122,7 +139,7 @@ absl::Status Core::Resume(const std::string& id, std::string by, Time now) {
   if (agent == nullptr) return NoSuchAgent();
   if (!agent->paused_at) return absl::OkStatus();
   journal_.Record(EventType::kResumed, id, now, "on request", "", std::move(by));
-  fleet_.Resume(id, now);
+  fleet_.Resume(id, /*by_report=*/false, now);
   return absl::OkStatus();
 }
 
@@ -131,14 +148,14 @@ bool Core::IsAcknowledged(const Agent& agent, Time now) const {
   return incident != nullptr && incident->acknowledged_until > now;
 }
 
-absl::Status Core::Archive(const std::string& id, Time now) {
+absl::Status Core::Archive(const std::string& id, Time now, std::string by) {
   const Agent* agent = fleet_.Find(id);
   if (agent == nullptr) return NoSuchAgent();
-  if (agent->declared) {
+  if (agent->settings->IsInFile()) {
     return absl::FailedPreconditionError(
-        "a declared agent cannot be archived: remove it from the configuration");
+        "the file declares this agent: remove it from the configuration");
   }
-  Retire(*agent, "on request", now);
+  Retire(*agent, "on request", now, std::move(by));
   return absl::OkStatus();
 }
 
@@ -151,12 +168,14 @@ void Core::ArchiveIfDue(const Agent* agent, Time now) {
 
 // A `stopped` that is sent again finds the agent gone, and must leave no trace.
 void Core::Dismiss(const Agent& agent, bool unknown, Time now) {
-  unknown ? fleet_.Remove(agent) : Retire(agent, "as it has stopped", now);
+  if (!unknown) return Retire(agent, "as it has stopped", now);
+  fleet_.Remove(agent);
 }
 
-void Core::Retire(const Agent& agent, std::string why, Time now) {
-  incidents_.OnUnwatched(journal_.Record(EventType::kArchived, agent.id, now, std::move(why)), now);
-  fleet_.Remove(agent);
+void Core::Retire(const Agent& agent, std::string why, Time now, std::string by) {
+  incidents_.OnUnwatched(
+      journal_.Record(EventType::kArchived, agent.id, now, std::move(why), "", std::move(by)), now);
+  for (const Agent* behind : fleet_.Remove(agent)) incidents_.Reconsider(*behind, now);
 }
 
 absl::StatusOr<Silence> Core::AddSilence(Silence silence, Duration length, Time now) {

@@ -45,7 +45,8 @@ class Core {
 
   struct Receipt {
     bool created = false;
-    Batch must_store = 0;  // The heartbeat may be acknowledged once this is stored.
+    Batch must_store = 0;      // The heartbeat may be acknowledged once this is stored.
+    absl::Status complaint{};  // Why its `declare` was refused. The rest was taken.
   };
   absl::StatusOr<Receipt> Report(const Heartbeat& beat, Time now);
 
@@ -56,9 +57,16 @@ class Core {
   absl::Status Acknowledge(const std::string& id, std::string how, std::string by, Time now);
   absl::Status Pause(const std::string& id, bool manual_resume, std::string by, Time now);
   absl::Status Resume(const std::string& id, std::string by, Time now);
-  absl::Status Archive(const std::string& id, Time now);
+  absl::Status Archive(const std::string& id, Time now, std::string by = "");
   absl::StatusOr<Silence> AddSilence(Silence silence, Duration length, Time now);
   absl::Status RemoveSilence(int64_t id, Time now);
+
+  // Replaces the agent's declaration. The same one again changes nothing.
+  absl::Status Declare(const std::string& id, Declaration declaration, std::string by, Time now);
+
+  // A declaration's key outlasts an entry in the file, unless that has a key too.
+  [[nodiscard]] const Agent* AgentWithKey(std::string_view key) const;
+  [[nodiscard]] std::string KeyOf(const Agent& agent) const;
 
   [[nodiscard]] bool IsAcknowledged(const Agent& agent, Time now) const;
   [[nodiscard]] bool IsSilenced(const Agent& agent, Time now) const {
@@ -111,9 +119,13 @@ class Core {
   [[nodiscard]] const Outbox& outbox() const { return outbox_; }
 
  private:
+  absl::StatusOr<Receipt> Take(const Heartbeat& beat, Time now);
+  absl::Status DeclareItself(const Heartbeat& beat, Time now);
+  void RemarkOnDeclarations() const;
+  [[nodiscard]] absl::Status NoRoom() const;
   void ArchiveIfDue(const Agent* agent, Time now);
   void Dismiss(const Agent& agent, bool unknown, Time now);
-  void Retire(const Agent& agent, std::string why, Time now);
+  void Retire(const Agent& agent, std::string why, Time now, std::string by = "");
 
   std::shared_ptr<const Config> config_;
   Listeners listeners_;

@@ -30,7 +30,7 @@ class Replay {
     if (first_) {
       if (event.type == kRecovered || event.type == kWorsened) down_since_ = kAtOnce;
       if (event.type == kResumed) paused_since_ = kAtOnce;
-      first_ = event.type == kAcknowledged || event.type == kStopCommand;
+      first_ = event.type == kAcknowledged || event.type == kStopCommand || event.type == kDeclared;
     }
     if (event.type == kAcknowledged && !std::exchange(acknowledged_, true)) {
       Measure(to_acknowledge_, event.at);

@@ -15,11 +15,13 @@ enum class EventType : uint8_t {
   kStopCommand,
   kWorsened,
   kPaused,
-  kResumed
+  kResumed,
+  kDeclared
 };
 constexpr auto NamesOf(EventType) {
   return Names("AGENT_DOWN", "AGENT_RECOVERED", "AGENT_ACKNOWLEDGED", "AGENT_ARCHIVED",
-               "AGENT_STOP_COMMAND", "AGENT_WORSENED", "AGENT_PAUSED", "AGENT_RESUMED");
+               "AGENT_STOP_COMMAND", "AGENT_WORSENED", "AGENT_PAUSED", "AGENT_RESUMED",
+               "AGENT_DECLARED");
 }
 
 // Its times are wall times.
@@ -37,7 +39,7 @@ struct Event {
 
   std::string result;  // Of a stop command: "ran", "failed" or "skipped".
   std::string detail;
-  std::string by{};  // Who acknowledged, paused or resumed, if that is known.
+  std::string by{};  // Who did it, if that is known.
 
   [[nodiscard]] bool EndsIncident() const {
     return type == EventType::kRecovered || type == EventType::kArchived ||

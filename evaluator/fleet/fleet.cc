@@ -37,9 +37,11 @@ Fleet::Fleet(const Clock& clock, const Gaps& gaps, const std::shared_ptr<const C
     : clock_(clock), gaps_(gaps), resolver_(config) {
   by_id_.reserve(rows.size());
   if (!rows.empty()) records_.resize(std::ranges::max_element(rows, {}, &AgentRow::slot)->slot + 1);
-  for (AgentRow& row : rows) {
-    row.agent->settings = resolver_.SettingsFor(row.agent->id, row.agent->job);
-    records_[row.slot].agent = std::move(row.agent);
+  for (AgentRow& row : rows) records_[row.slot].agent = std::move(row.agent);
+  UseConfig(config);
+  for (const AgentRow& row : rows) {
+    Agent& agent = *records_[row.slot].agent;
+    agent.settings = resolver_.SettingsFor(agent.id, agent.job);
     Index(row.slot);
   }
   for (auto slot = static_cast<Slot>(records_.size()); slot-- > 0;) {
@@ -47,43 +49,18 @@ Fleet::Fleet(const Clock& clock, const Gaps& gaps, const std::shared_ptr<const C
   }
 }
 
-std::vector<std::string> Fleet::Configure(const std::shared_ptr<const Config>& config, Time now) {
-  resolver_ = Resolver(config);
-  capacity_ = static_cast<size_t>(config->max_agents);
-  for (const auto& [id, layer] : config->declared) {
-    if (!by_id_.contains(id)) Add(id, false, now);
-  }
-  std::vector<std::string> dropped;
-  for (Slot slot = 0; slot < records_.size(); ++slot) {
-    if (!records_[slot].agent) continue;
-    Agent& agent = *records_[slot].agent;
-    Resolve(agent);
-    if (agent.declared && !agent.settings->declared) dropped.push_back(agent.id);
-    if (agent.declared != agent.settings->declared) MarkChanged(slot);
-    agent.declared = agent.settings->declared;
-    if (!agent.settings->include_output && !agent.output.empty()) {
-      std::string().swap(agent.output);
-      MarkChanged(slot);
-    }
-    Review(slot, now);
-  }
-  absl::erase_if(dependents_, [](const auto& entry) { return entry.second == 0; });
-  return dropped;
-}
-
 std::optional<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch, Time now) {
   const auto known = by_id_.find(beat.agent_id);
   const bool created = known == by_id_.end();
-  if (created && beat.agent_id != kSelfId && size() - by_id_.count(kSelfId) >= capacity_) {
-    return std::nullopt;
-  }
+  if (created && beat.agent_id != kSelfId && IsFull()) return std::nullopt;
   const Slot slot = created ? Add(beat.agent_id, IsRunReport(beat), now) : known->second;
   Record& record = records_[slot];
   Agent& agent = *record.agent;
   const std::optional<Heartbeat> by_words = DecideByWords(beat, *agent.settings);
   const Heartbeat& meant = by_words ? *by_words : beat;
   const bool resumed = EndsPause(meant, agent);
-  if (resumed) Resume(agent.id, now);
+  const bool awaited = agent.AwaitsFirstReport();
+  if (resumed) Resume(agent.id, /*by_report=*/true, now);
   const std::optional<Time> heard_before = agent.heard_at;
   const Time progress_before = agent.progress_at;
   // A longer interval must not pass for a recovery: only a finish is a sign of life.
@@ -115,7 +92,7 @@ std::optional<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch,
   }
   return Reported{judged,
                   created,
-                  resumed,
+                  resumed || (awaited && !agent.paused_at && !agent.AwaitsFirstReport()),
                   was_late,
                   !was_degraded && agent.status == Health::kDegraded,
                   !had_drifted && agent.HasDrifted(),
@@ -164,10 +141,10 @@ void Fleet::Pause(const std::string& id, bool manual_resume, Time now) {
   MarkChanged(slot);
 }
 
-void Fleet::Resume(const std::string& id, Time now) {
+void Fleet::Resume(const std::string& id, bool by_report, Time now) {
   const Slot slot = by_id_.at(id);
   std::vector<EndedRun> ended;
-  EndPause(*records_[slot].agent, clock_, now, ended);
+  EndPause(*records_[slot].agent, by_report, clock_, now, ended);
   NoteEnded(slot, std::move(ended));
   Review(slot, now);
   MarkChanged(slot);
@@ -245,7 +222,7 @@ Slot Fleet::Add(const std::string& id, bool job, Time now) {
   agent.job = job;
   agent.known_since = agent.progress_at = now;
   agent.settings = resolver_.SettingsFor(id, job);
-  agent.declared = agent.settings->declared;
+  agent.in_file = agent.settings->IsInFile();
   Reschedule(agent, clock_);
   Index(slot);
   MarkChanged(slot);
@@ -256,6 +233,7 @@ void Fleet::Index(Slot slot) {
   const Agent& agent = *records_[slot].agent;
   by_id_.emplace(agent.id, slot);
   in_order_.emplace(agent.id, &agent);
+  directory_.Add(agent);
   CountDependent(agent, 1);
   NoteHeard(agent);
   cut_off_ |= agent.holding.Has(Reason::kCutOff);
@@ -263,7 +241,7 @@ void Fleet::Index(Slot slot) {
 
 void Fleet::CountDependent(const Agent& agent, int64_t change) {
   for (const std::string& ancestor : agent.settings->ancestors) {
-    if (ancestor != agent.id) dependents_[ancestor] += change;
+    dependents_[ancestor] += change;
   }
 }
 
@@ -293,32 +271,33 @@ void Fleet::NoteUnreachable(Agent& agent, Time now) {
   }
 }
 
-void Fleet::Resolve(Agent& agent) {
-  CountDependent(agent, -1);
-  agent.settings = resolver_.SettingsFor(agent.id, agent.job);
-  CountDependent(agent, 1);
-}
-
 int64_t Fleet::DependentsOf(const std::string& id) const {
   const auto found = dependents_.find(id);
   return found == dependents_.end() ? 0 : found->second;
 }
 
-void Fleet::Remove(const Agent& agent) {
+std::vector<const Agent*> Fleet::Remove(const Agent& agent) {
+  const std::vector<std::string> parents = resolver_.Declare(agent.id, nullptr);
   const Slot slot = by_id_.extract(agent.id).mapped();
   in_order_.erase(agent.id);
+  directory_.Remove(agent);
   logbook_.Erase(agent);
   CountDependent(agent, -1);
   timers_.Set(slot, records_[slot].timer, kNever);
   records_[slot].agent.reset();
   free_.push_back(slot);
   MarkChanged(slot);
+  return ResolveBehind(parents);
 }
 
 void Fleet::FollowWallClock(Time now) {
   for (Slot slot = 0; slot < records_.size(); ++slot) {
     if (records_[slot].agent && records_[slot].agent->settings->schedule) Review(slot, now);
   }
+}
+
+bool Fleet::IsFull() const {
+  return size() - by_id_.count(kSelfId) >= static_cast<size_t>(resolver_.config().max_agents);
 }
 
 const Agent* Fleet::Find(std::string_view id) const {

@@ -12,6 +12,7 @@
 #include "evaluator/base/invariant.h"
 #include "evaluator/base/timer_queue.h"
 #include "evaluator/config/resolver.h"
+#include "evaluator/fleet/directory.h"
 #include "evaluator/fleet/logbook.h"
 #include "evaluator/policy/verdict.h"
 
@@ -55,9 +56,20 @@ class Fleet {
   // timers. Returns the ids that are declared no more.
   std::vector<std::string> Configure(const std::shared_ptr<const Config>& config, Time now);
 
+  absl::Status Check(const std::string& id, const Declaration& declaration) {
+    return resolver_.Check(id, declaration);
+  }
+
+  // Likewise for one agent, which is added if need be. Returns those whose settings have changed.
+  std::vector<const Agent*> Declare(const std::string& id, DeclarationPtr declaration, Time now);
+
+  [[nodiscard]] std::vector<Resolver::Explanation> Explain(const Agent& agent) const {
+    return resolver_.Explain(agent.id, *agent.settings, agent.job);
+  }
+
   struct Reported : Judged {
     bool created;
-    bool resumed;
+    bool resumed;  // Nothing was expected of it before.
     bool was_late;
     bool degraded;     // It has just become so.
     bool drifted;      // Likewise.
@@ -74,7 +86,7 @@ class Fleet {
   Judged SetCutOff(std::optional<int64_t> from_agents, Time now);
 
   void Pause(const std::string& id, bool manual_resume, Time now);
-  void Resume(const std::string& id, Time now);
+  void Resume(const std::string& id, bool by_report, Time now);
 
   // The agent has been told to send its last finish again, and that has no id.
   void ExpectAgain(const std::string& id);
@@ -82,7 +94,8 @@ class Fleet {
   // Counts toward flapping.
   void NoteDown(const std::string& id, Time now);
 
-  void Remove(const Agent& agent);
+  // Returns the agents whose ancestors that changes.
+  std::vector<const Agent*> Remove(const Agent& agent);
 
   // Works out the cron slots again, after a step.
   void FollowWallClock(Time now);
@@ -105,7 +118,9 @@ class Fleet {
   [[nodiscard]] const Gaps& gaps() const { return gaps_; }
   [[nodiscard]] const Logbook& logbook() const { return logbook_; }
   [[nodiscard]] Logbook& logbook() { return logbook_; }
+  [[nodiscard]] const Directory& directory() const { return directory_; }
   [[nodiscard]] size_t size() const { return by_id_.size(); }
+  [[nodiscard]] bool IsFull() const;
 
   // Visits the agents whose ids start with `prefix` and come after `after`, in order, while `visit`
   // returns true.
@@ -132,7 +147,10 @@ class Fleet {
 
   Slot Add(const std::string& id, bool job, Time now);
   void Index(Slot slot);
+  void UseConfig(const std::shared_ptr<const Config>& config);
   void Resolve(Agent& agent);
+  std::vector<const Agent*> ResolveBehind(const std::vector<std::string>& parents);
+  void Refit(Slot slot, Time now);
   void CountDependent(const Agent& agent, int64_t change);
   void NoteHeard(const Agent& agent);
   void NoteUnreachable(Agent& agent, Time now);
@@ -146,12 +164,12 @@ class Fleet {
   const Clock& clock_;
   const Gaps& gaps_;
   Resolver resolver_;
-  size_t capacity_ = 0;
 
   std::vector<Record> records_;
   std::vector<Slot> free_;
   absl::flat_hash_map<std::string_view, Slot, StringHash, std::equal_to<>> by_id_;
   absl::btree_map<std::string_view, const Agent*> in_order_;
+  Directory directory_;
   TimerQueue timers_;
   StringMap<int64_t> dependents_;
   Time last_heard_;

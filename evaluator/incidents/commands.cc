@@ -19,9 +19,8 @@ std::string LastLines(std::string_view text) {
 
 }  // namespace
 
-// Anyone may register an id, so only the configuration's own ids ever reach a command.
 bool Commands::NeedsLogs(const Incident& incident, const Agent& agent) {
-  return agent.declared && !agent.settings->log_command.empty() && !incident.logs &&
+  return !agent.settings->log_command.empty() && !incident.logs &&
          (incident.OwnReasons(agent).Any() || incident.worst != Rank::kNone);
 }
 
@@ -29,10 +28,9 @@ bool Commands::Needs(Purpose purpose, const Incident& incident, Time now) const 
   const Agent& agent = fleet_.Get(incident.agent());
   if (purpose == Purpose::kLogs) return NeedsLogs(incident, agent);
   const Reason reason = incident.opened.reason;
-  return agent.declared && !agent.settings->stop_command.empty() &&
-         incident.stop == Stop::kPending && agent.settings->stop_on.Has(reason) &&
-         incident.OwnReasons(agent).Has(reason) && !NeedsLogs(incident, agent) &&
-         !silences_.Cover(agent, now);
+  return !agent.settings->stop_command.empty() && incident.stop == Stop::kPending &&
+         agent.settings->stop_on.Has(reason) && incident.OwnReasons(agent).Has(reason) &&
+         !NeedsLogs(incident, agent) && !silences_.Cover(agent, now);
 }
 
 void Commands::QueueNeeded(const Incident& incident, Time now) {

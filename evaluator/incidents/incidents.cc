@@ -24,17 +24,21 @@ Incidents::Incidents(const std::shared_ptr<const Config>& config, Fleet& fleet,
       commands_(fleet, silences, census_, journal) {}
 
 void Incidents::Reconsider(Time now) {
-  for (const int64_t id : roster_.Ids()) {
-    const Incident& incident = *roster_.WithId(id);
-    if (!incident.ladder.HasStepsLeft() && !pager_.Reached(incident)) {
-      roster_.Edit(id)->owed.clear();
-      Ladder& ladder = roster_.Edit(id)->ladder;
-      ladder = FootOf(fleet_.Get(incident.agent()).settings->escalation, now);
-      ladder.step_at = now;
-    }
-    roster_.Wake(id, now);
-    if (!incident.told.empty()) refresher_.Start(id, now);
+  for (const int64_t id : roster_.Ids()) Reconsider(fleet_.Get(roster_.WithId(id)->agent()), now);
+}
+
+void Incidents::Reconsider(const Agent& agent, Time now) {
+  const Incident* incident = roster_.OfAgent(agent.id);
+  if (incident == nullptr) return;
+  const int64_t id = incident->id();
+  if (!incident->ladder.HasStepsLeft() && !pager_.Reached(*incident)) {
+    roster_.Edit(id)->owed.clear();
+    Ladder& ladder = roster_.Edit(id)->ladder;
+    ladder = FootOf(agent.settings->escalation, now);
+    ladder.step_at = now;
   }
+  roster_.Wake(id, now);
+  if (!incident->told.empty()) refresher_.Start(id, now);
 }
 
 Event Incidents::RecordEvent(EventType type, const Agent& agent, Reason reason, Time now) {

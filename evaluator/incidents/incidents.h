@@ -20,6 +20,7 @@ class Incidents {
 
   // After a start or a reload: a page that nobody took starts again, on the agent's present steps.
   void Reconsider(Time now);
+  void Reconsider(const Agent& agent, Time now);
 
   void OnJudged(const Fleet::Judged& judged, Time now);
   void OnUnwatched(const Event& event, Time now);  // Archived or paused.

@@ -32,7 +32,7 @@ void ReadPaging(Reading& reading) {
   for (const auto& [name, node] : top.EntriesOf("escalations")) {
     paging.escalations[name] = ReadEscalation(node, paging);
   }
-  config.escalation_names = KeysOf(paging.escalations);
+  config.paging = paging;
   ReadTenants(reading);
 
   Step everyone;

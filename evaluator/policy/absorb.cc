@@ -42,7 +42,10 @@ class Absorber {
       NoteProgress(waking);
       Set(agent_.spooled, beat_.spooled_at.has_value());
     }
-    if (IsSignOfLife()) agent_.heard_at = std::max(agent_.heard_at.value_or(at_), at_);
+    if (IsSignOfLife()) {
+      agent_.heard_at = std::max(agent_.heard_at.value_or(at_), at_);
+      Set(agent_.unheard_since_pause, false);
+    }
     if (beat_.snooze) {
       Set(agent_.snoozed_until, at_ + *beat_.snooze);
     } else if (IsSignOfLife()) {

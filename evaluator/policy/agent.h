@@ -51,6 +51,7 @@ struct Run {
   Time started;
   Time renewed;
   bool doubtful = false;  // Its finish may have come first.
+  int64_t report = 0;     // The number of its start among `run_reports`.
 };
 
 // The report that ended a run.
@@ -87,8 +88,8 @@ struct Agent {
   Health status = Health::kHealthy;
   bool busy = false;
   bool stopped = false;
-  bool declared = false;
-  bool job = false;  // First seen through a run.
+  bool in_file = false;  // At the last start or reload, so that the next can tell that it has gone.
+  bool job = false;      // First seen through a run.
   bool spooled = false;
   bool unrecovered = false;  // It was down for want of a run, and has had only failed ones since.
   std::optional<int64_t> consecutive_failures;
@@ -127,12 +128,19 @@ struct Agent {
 
   std::optional<Time> paused_at;
   bool manual_resume = false;  // No report ends the pause.
-  Time resumed_at;
+  Time resumed_at;  // Or when it was declared with a schedule that it had already missed.
+  bool unheard_since_pause = false;
+
+  int64_t run_reports = 0;  // Counts the starts and finishes of its runs.
+  DeclarationPtr declaration;
 
   // An agent never heard from is timed from when it became known.
   [[nodiscard]] Time LastHeard() const { return heard_at.value_or(known_since); }
   [[nodiscard]] Time SilentSince() const { return std::max(LastHeard(), resumed_at); }
   [[nodiscard]] bool IsDown() const { return holding.Any(); }
+  [[nodiscard]] bool AwaitsFirstReport() const {
+    return settings->wait_for_first && (!heard_at || unheard_since_pause);
+  }
   [[nodiscard]] bool IsJob() const { return job || settings->schedule; }
   [[nodiscard]] bool HasDrifted() const {
     return !settings->expected_version.empty() && !version.empty() &&

@@ -26,6 +26,9 @@ struct EndedRun {
   std::string broken_rule;  // Why it counts as failed, in words, if a rule says so.
   Values values;
   std::string output;
+  std::string id{};
+  int64_t start_report = 0;  // The numbers of its reports among the agent's, or 0.
+  int64_t end_report = 0;
 };
 
 }  // namespace heartwatch

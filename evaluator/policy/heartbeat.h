@@ -67,6 +67,10 @@ struct Heartbeat {
   // A ping by another method than POST.
   bool not_posted = false;
 
+  // The settings that the agent declares for itself, as JSON, and with whose token.
+  std::string declare;
+  std::string sender;
+
   // Whatever its exit code, which `ok_exit_codes` may excuse.
   [[nodiscard]] bool IsMarkedFailed() const { return run_failed || status == Health::kFailed; }
   [[nodiscard]] bool SaysFailure() const { return IsMarkedFailed() || exit_code.value_or(0) != 0; }

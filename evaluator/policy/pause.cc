@@ -32,10 +32,12 @@ void BeginPause(Agent& agent, bool manual_resume, const Clock& clock, Time now) 
   Reschedule(agent, clock);
 }
 
-void EndPause(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>& ended) {
+void EndPause(Agent& agent, bool by_report, const Clock& clock, Time now,
+              std::vector<EndedRun>& ended) {
   agent.paused_at.reset();
   agent.manual_resume = false;
   agent.resumed_at = agent.progress_at = now;
+  agent.unheard_since_pause = !by_report;
   ForgetTrouble(agent);
   RenewOrLoseRuns(agent, clock, now, ended);
   Reschedule(agent, clock);

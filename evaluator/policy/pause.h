@@ -11,7 +11,8 @@ void BeginPause(Agent& agent, bool manual_resume, const Clock& clock, Time now);
 
 // Times the agent afresh, and holds nothing against it that it reported before. Adds the runs that
 // this gives up to `ended`.
-void EndPause(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>& ended);
+void EndPause(Agent& agent, bool by_report, const Clock& clock, Time now,
+              std::vector<EndedRun>& ended);
 
 // Whether the report ends the agent's pause. Shutting down is what one pauses an agent for.
 inline bool EndsPause(const Heartbeat& beat, const Agent& agent) {

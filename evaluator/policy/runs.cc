@@ -37,6 +37,8 @@ void LoseRuns(Agent& agent, const Clock& clock, std::vector<EndedRun>& ended, au
     lost.started = clock.ToWall(run.started);
     lost.slot = SlotOf(*agent.settings, clock.ToWall(run.started));
     lost.outcome = RunOutcome::kLost;
+    lost.id = run.id;
+    lost.start_report = run.report;
     return true;
   });
 }
@@ -75,7 +77,7 @@ bool OpenOrRenewRun(Agent& agent, const Heartbeat& beat, const Gaps& gaps, Time 
   }
   if (RepeatsOpenRun(agent, beat, at) || runs.size() == kMaxRuns) return false;
   std::erase_if(runs, [](const Run& run) { return run.doubtful; });
-  runs.push_back({beat.run_id, at, at, MayBeOvertaken(agent, beat, at)});
+  runs.push_back({beat.run_id, at, at, MayBeOvertaken(agent, beat, at), ++agent.run_reports});
   if (!runs.back().doubtful) CountStart(agent, gaps, at);
   return true;
 }
@@ -105,7 +107,10 @@ bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Ga
                    .exit_code = beat.exit_code,
                    .broken_rule = verdict.broken_rule,
                    .values = beat.values,
-                   .output = beat.output});
+                   .output = beat.output,
+                   .id = beat.run_id,
+                   .start_report = run ? run->report : 0,
+                   .end_report = ++agent.run_reports});
 
   Finish& finish = RememberFinish(agent, beat, gaps, at);
   finish.startless = !run;
@@ -117,8 +122,9 @@ bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Ga
 }
 
 void RenewOrLoseRuns(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>& ended) {
-  LoseRuns(agent, clock, ended,
-           [&](const Run& run) { return now - run.renewed >= agent.settings->MaxRuntime(); });
+  LoseRuns(agent, clock, ended, [&](const Run& run) {
+    return agent.AwaitsFirstReport() || now - run.renewed >= agent.settings->MaxRuntime();
+  });
   for (Run& run : agent.runs) run.renewed = now;
 }
 

@@ -69,7 +69,7 @@ Time DueAfter(const Settings& settings, Time heard, const Clock& clock) {
 }
 
 void Reschedule(Agent& agent, const Clock& clock) {
-  if (agent.paused_at) {
+  if (agent.paused_at || agent.AwaitsFirstReport()) {
     agent.due = agent.deadline = kNever;
     return;
   }

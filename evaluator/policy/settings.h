@@ -10,6 +10,7 @@
 
 #include "evaluator/base/names.h"
 #include "evaluator/base/time.h"
+#include "evaluator/policy/declaration.h"
 #include "evaluator/policy/hours.h"
 #include "evaluator/schedule/schedule.h"
 
@@ -123,7 +124,14 @@ using Labels = std::map<std::string, std::string>;
 // Everything that the configuration says about one agent. Agents that it treats alike share one.
 struct Settings {
   Kind kind = Kind::kAlwaysOn;
-  bool declared = false;
+  Source declared_by = Source::kBuiltIn;  // Which is nobody.
+  std::string declaration_problem;        // What of its declaration no longer fits the file.
+  bool wait_for_first = false;
+
+  std::string name;
+  std::optional<std::string> slug;
+  std::string tags;
+  std::string description;
 
   Duration interval = 5min;
   std::optional<Schedule> schedule;  // Replaces `interval`. It already follows the next two.
@@ -153,6 +161,7 @@ struct Settings {
   std::vector<std::string> failure_words;
   std::vector<std::string> success_words;
   std::vector<std::string> start_words;
+  bool fail_without_words = false;
   bool post_only = false;
 
   std::vector<std::string> depends_on;
@@ -172,6 +181,10 @@ struct Settings {
   std::vector<std::string> stop_command;
   Reasons stop_on{Reason::kHeartbeatStale, Reason::kFailed, Reason::kConsecutiveFailures,
                   Reason::kDegradedTooLong};
+
+  // Such an agent is expected even if it never reports, and stays until it is removed.
+  [[nodiscard]] bool IsDeclared() const { return declared_by >= Source::kApi; }
+  [[nodiscard]] bool IsInFile() const { return declared_by == Source::kFile; }
 
   [[nodiscard]] bool MayIdle() const {
     return kind == Kind::kScaleToZero || kind == Kind::kPresence;

@@ -149,7 +149,7 @@ Bucket BucketOf(const Agent& agent, Time now) {
 State StateOf(const Agent& agent, Time now) {
   if (agent.paused_at) return State::kPaused;
   if (agent.IsDown()) return State::kDown;
-  return IsIdle(agent, now) ? State::kIdle : State::kUp;
+  return IsIdle(agent, now) || agent.AwaitsFirstReport() ? State::kIdle : State::kUp;
 }
 
 bool IsIdle(const Agent& agent, Time now) {
@@ -158,7 +158,7 @@ bool IsIdle(const Agent& agent, Time now) {
 }
 
 bool MustRun(const Agent& agent) {
-  if (agent.paused_at) return false;
+  if (agent.paused_at || agent.AwaitsFirstReport()) return false;
   if (agent.settings->kind == Kind::kEphemeral) return !agent.stopped;
   // Only `serve` sends heartwatch's own heartbeat.
   return agent.settings->kind == Kind::kAlwaysOn && (agent.heard_at || agent.id != kSelfId);
@@ -167,7 +167,7 @@ bool MustRun(const Agent& agent) {
 bool SilenceCounts(const Agent& agent) { return MustRun(agent) || agent.busy; }
 
 bool HasLeft(const Agent& agent) {
-  return agent.settings->kind == Kind::kEphemeral && agent.stopped && !agent.declared;
+  return agent.settings->kind == Kind::kEphemeral && agent.stopped && !agent.settings->IsDeclared();
 }
 
 Verdict Judge(const Agent& agent, const Gaps& gaps, Time now) {
@@ -176,7 +176,7 @@ Verdict Judge(const Agent& agent, const Gaps& gaps, Time now) {
 
 Time ArchiveAt(const Agent& agent, const Gaps& gaps) {
   const std::optional<Duration> after = agent.settings->ArchiveAfter();
-  if (!after || agent.declared || agent.paused_at) return kNever;
+  if (!after || agent.settings->IsDeclared() || agent.paused_at) return kNever;
   const bool could_still_page = SilenceCounts(agent) || !agent.runs.empty();
   if (could_still_page && !agent.holding.Has(Reason::kHeartbeatStale) &&
       !agent.holding.Has(Reason::kRunOverdue)) {

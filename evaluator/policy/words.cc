@@ -45,6 +45,11 @@ std::optional<Heartbeat> DecideByWords(const Heartbeat& beat, const Settings& se
   // Healthchecks ignores all the rest. That would lose failures, and the good runs of a job that
   // has only failure words.
   const bool failed = beat.IsMarkedFailed() || HasBadExitCode(beat, settings);
+  if (settings.fail_without_words && beat.type == kRunFinished && !failed && !beat.output_only) {
+    Heartbeat failure = Recast(beat, kRunFinished, true);
+    failure.Remark("The output has none of its success_words");
+    return failure;
+  }
   if (settings.success_words.empty() || beat.type == kRunStarted || failed) return std::nullopt;
   Heartbeat ignored = beat;
   ignored.output_only = true;

@@ -1,6 +1,5 @@
 #include "evaluator/schedule/cron.h"
 
-#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include <array>
@@ -86,9 +85,7 @@ bool AddSpecialDay(const CronField& field, std::string_view item, Calendar& cale
 }  // namespace
 
 std::string NormalCron(std::string_view expression) {
-  const std::vector<std::string> words =
-      absl::StrSplit(Lower(Trim(expression)), absl::ByAnyChar(" \t"), absl::SkipEmpty());
-  std::string text = Join(words, " ");
+  std::string text = Join(SplitWords(Lower(Trim(expression))), " ");
   for (const auto& [nickname, meaning] : kNicknames) {
     if (text == nickname) text = meaning;
   }
@@ -108,8 +105,7 @@ absl::StatusOr<CronFields> ParseCronFields(std::string_view expression, const Cr
       {"day of week", &Calendar::weekdays, 0, syntax.last_weekday, "sun mon tue wed thu fri sat"},
   }};
   if (expression == "@weekly") expression = syntax.weekly;
-  const std::vector<std::string> parts =
-      absl::StrSplit(std::string(expression), ' ', absl::SkipEmpty());
+  const std::vector<std::string> parts = SplitWords(expression);
   if (parts.size() != fields.size()) {
     return absl::InvalidArgumentError(fmt::format(
         "expected 5 fields (minute, hour, day of month, month, day of week) or a name such as "

@@ -1,7 +1,6 @@
 #include "evaluator/schedule/on_calendar.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include <array>
@@ -210,14 +209,10 @@ class EventReader {
   absl::Status status_;
 };
 
-std::vector<std::string> WordsOf(const std::string& text) {
-  return absl::StrSplit(text, absl::ByAnyChar(" \t"), absl::SkipEmpty());
-}
-
 }  // namespace
 
 absl::StatusOr<CalendarEvent> ParseCalendarEvent(std::string_view expression) {
-  std::vector<std::string> words = WordsOf(std::string(Trim(expression)));
+  std::vector<std::string> words = SplitWords(std::string(Trim(expression)));
   if (words.empty()) return absl::InvalidArgumentError("expected an event such as 'Mon 03:00'");
 
   std::optional<absl::TimeZone> zone;
@@ -237,7 +232,7 @@ absl::StatusOr<CalendarEvent> ParseCalendarEvent(std::string_view expression) {
     if (seconds)
       text = absl::FormatTime("%Y-%m-%d %H:%M:%S", absl::FromUnixSeconds(*seconds), *zone);
   }
-  const absl::StatusOr<Calendar> calendar = EventReader().Read(WordsOf(text));
+  const absl::StatusOr<Calendar> calendar = EventReader().Read(SplitWords(text));
   if (!calendar.ok()) return calendar.status();
   return CalendarEvent{*calendar, zone};
 }

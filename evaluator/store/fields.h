@@ -42,6 +42,7 @@ void ForEachField(Is<Run> auto& run, auto&& field) {
   field("started", run.started);
   field("renewed", run.renewed);
   field("doubtful", run.doubtful);
+  field("report", run.report);
 }
 
 void ForEachField(Is<Finish> auto& finish, auto&& field) {
@@ -57,6 +58,14 @@ void ForEachField(Is<Tally> auto& tally, auto&& field) {
   field("at", tally.at);
   field("runs", tally.runs);
   field("failed", tally.failed);
+}
+
+void ForEachField(Is<Declaration> auto& declaration, auto&& field) {
+  field("source", declaration.source);
+  field("settings", declaration.settings);
+  field("key", declaration.key);
+  field("tenant", declaration.tenant);
+  field("notes", declaration.notes);
 }
 
 // The three times that every heartbeat moves have a table of their own.
@@ -77,7 +86,7 @@ void ForEachField(Is<Agent> auto& agent, auto&& field) {
   field("message", agent.message);
   field("busy", agent.busy);
   field("stopped", agent.stopped);
-  field("declared", agent.declared);
+  field("declared", agent.in_file);
   field("job", agent.job);
   field("spooled", agent.spooled);
   field("snoozed_until", agent.snoozed_until);
@@ -101,6 +110,9 @@ void ForEachField(Is<Agent> auto& agent, auto&& field) {
   field("manual_resume", agent.manual_resume);
   field("resumed_at", agent.resumed_at);
   field("arrivals", agent.arrivals);
+  field("unheard_since_pause", agent.unheard_since_pause);
+  field("run_reports", agent.run_reports);
+  field("declaration", agent.declaration);
 }
 
 // Its output has a table of its own.
@@ -112,6 +124,9 @@ void ForEachField(Is<EndedRun> auto& run, auto&& field) {
   field("exit_code", run.exit_code);
   field("broken_rule", run.broken_rule);
   field("values", run.values);
+  field("id", run.id);
+  field("start_report", run.start_report);
+  field("end_report", run.end_report);
 }
 
 void ForEachField(Is<Event> auto& event, auto&& field) {

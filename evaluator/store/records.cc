@@ -20,6 +20,9 @@ template <class Value>
 concept List = std::same_as<Value, std::vector<typename Value::value_type>>;
 
 template <class Value>
+concept Shared = std::same_as<Value, std::shared_ptr<typename Value::element_type>>;
+
+template <class Value>
 concept Numeric = std::is_arithmetic_v<Value>;
 
 template <class Value>
@@ -52,7 +55,7 @@ Json ToJson(const Value& value) {
     return value.name();
   } else if constexpr (std::same_as<Value, Reasons>) {
     return ToJson(value.List());
-  } else if constexpr (Optional<Value> || std::same_as<Value, Escalation>) {
+  } else if constexpr (Optional<Value> || Shared<Value>) {
     return ToJson(*value);
   } else if constexpr (List<Value>) {
     Json list = Json::array();
@@ -86,10 +89,10 @@ void FromJson(Element json, Value& value) {
   } else if constexpr (std::same_as<Value, Reasons>) {
     for (const Element item : json)
       value.Set(ParseName<Reason>(std::string_view(item)).value(), true);
-  } else if constexpr (std::same_as<Value, Escalation>) {
-    auto steps = std::make_shared<std::vector<Step>>();
-    FromJson(json, *steps);
-    value = std::move(steps);
+  } else if constexpr (Shared<Value>) {
+    auto read = std::make_shared<std::remove_const_t<typename Value::element_type>>();
+    FromJson(json, *read);
+    value = std::move(read);
   } else if constexpr (Optional<Value>) {
     FromJson(json, value.emplace());
   } else if constexpr (List<Value>) {

@@ -54,11 +54,17 @@ Json AgentView::HoldJson() const {
 
 Json AgentView::ToJson() const {
   const Settings& settings = *agent_.settings;
-  Json json = NewObject(40);
+  Json json = NewObject(50);
   json["agentId"] = agent_.id;
   json["kind"] = Name(settings.kind);
   json["state"] = Name(StateOf(agent_, now_));
-  json["declared"] = agent_.declared;
+  json["declared"] = settings.IsDeclared();
+  json["declaredBy"] =
+      settings.declared_by == Source::kBuiltIn ? Json() : Json(Name(settings.declared_by));
+  json["awaitingFirstReport"] = agent_.AwaitsFirstReport();
+  json["name"] = OrNull(settings.name);
+  json["tags"] = SplitWords(settings.tags);
+  json["description"] = OrNull(settings.description);
   json["lastHeartbeatAt"] = OrNull(clock_.ToWall(agent_.heard_at));
   json["heartbeatAgeSeconds"] = Seconds(now_ - agent_.LastHeard());
   json["heartbeatStatus"] = Name(BucketOf(agent_, now_));

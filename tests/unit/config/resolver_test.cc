@@ -48,6 +48,12 @@ TEST(Settings, HaveTheirBuiltInValuesAndCanEachBeSet) {
       {"max_success_age", "", "2d", "2d"},
       {"archive_after", "", "1h", "1h"},
       {"expected_version", "", "1.10", "1.10"},
+      {"wait_for_first", "false", "on", "true"},
+      {"fail_without_words", "false", "true", "true"},
+      {"name", "", "' Nightly backup '", "Nightly backup"},
+      {"slug", "", "db_1-eu", "db_1-eu"},
+      {"tags", "", "prod db", "prod db"},
+      {"description", "", "Copies it", "Copies it"},
       {"labels", "", "{team: data}", "team=data"},
       {"runbook_url", "", "http://127.0.0.1/help", "http://127.0.0.1/help"},
       {"hint", "", "look", "look"},
@@ -62,8 +68,10 @@ TEST(Settings, HaveTheirBuiltInValuesAndCanEachBeSet) {
   for (const auto& row : rows) {
     const std::string& key = row[0];
     EXPECT_EQ(Setting(ResolverOf(""), "a", key).value, row[1]) << key;
-    EXPECT_EQ(Setting(ResolverOf("defaults: {" + key + ": " + row[2] + "}"), "a", key).value,
-              row[3]);
+    EXPECT_EQ(
+        Setting(ResolverOf("agents: [{id: a}]\ndefaults: {" + key + ": " + row[2] + "}"), "a", key)
+            .value,
+        row[3]);
   }
 }
 

@@ -50,16 +50,17 @@ MemberTexts ShowEach(const Values&... values) {
 MEMBERS(Process, instance, boot_id, timestamp, version, started, heard, missed_at, fate, restart)
 MEMBERS(Instance, name, heard, due, status, busy, consecutive_failures, degraded_since, version,
         message)
-MEMBERS(Run, id, started, renewed, doubtful)
+MEMBERS(Run, id, started, renewed, doubtful, report)
+MEMBERS(Declaration, source, settings, key, tenant, notes)
 MEMBERS(Finish, id, digest, at, startless, expected_again, broken_rule)
 MEMBERS(Tally, at, runs, failed)
 MEMBERS(Agent, id, heard_at, last_success, progress_at, settings, due, deadline, loops_until,
-        holding, status, busy, stopped, declared, job, spooled, unrecovered, consecutive_failures,
+        holding, status, busy, stopped, in_file, job, spooled, unrecovered, consecutive_failures,
         snoozed_until, version, message, known_since, degraded_since, downs, back_at,
         unreachable_until, processes, restarts_total, instances, short_since, runs, finishes,
         recent_starts, recent_finishes, failed_runs, failing_since, missed_until, values, exit_code,
         run_duration, run_spacing, output, arrivals, runs_ended, output_digest, paused_at,
-        manual_resume, resumed_at)
+        manual_resume, resumed_at, unheard_since_pause, run_reports, declaration)
 MEMBERS(Event, id, type, at, agent, reason, last_heartbeat, silent_for, result, detail, by)
 MEMBERS(Hours, name, days, from, until, zone, outside)
 MEMBERS(Step, after, notify, urgency, repeat, hours)
@@ -114,7 +115,7 @@ Agent FullAgent() {
        .status = Health::kDegraded,
        .busy = true,
        .stopped = true,
-       .declared = true,
+       .in_file = true,
        .job = true,
        .spooled = true,
        .unrecovered = true,
@@ -134,7 +135,7 @@ Agent FullAgent() {
        .instances = {Filled<Instance>(
            {"pod-1", Moment(78), Moment(79), Health::kFailed, true, 0, Moment(80), "v2", "ill"})},
        .short_since = Moment(81),
-       .runs = {Filled<heartwatch::Run>({"run", Moment(12), Moment(13), true})},
+       .runs = {Filled<heartwatch::Run>({"run", Moment(12), Moment(13), true, 113})},
        .finishes = {Filled<Finish>({"done", INT64_MIN, Moment(100), true, true, "rule"})},
        .recent_starts = {Filled<Tally>({Moment(101), 3, 2})},
        .recent_finishes = {{Moment(102), 1, 0}},
@@ -151,7 +152,11 @@ Agent FullAgent() {
        .output_digest = UINT64_MAX,
        .paused_at = Moment(111),
        .manual_resume = true,
-       .resumed_at = Moment(112)},
+       .resumed_at = Moment(112),
+       .unheard_since_pause = true,
+       .run_reports = 114,
+       .declaration = std::make_shared<const Declaration>(Filled<Declaration>(
+           {Source::kSelf, R"({"cron":"@daily"})", "key", "acme", {{"note", "kept"}}}))},
       4);
 }
 

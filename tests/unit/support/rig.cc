@@ -32,6 +32,8 @@ std::string EventWords(const Event& event) {
       return "archived";
     case EventType::kPaused:
       return "paused";
+    case EventType::kDeclared:
+      return "declared";
     case EventType::kResumed:
       return "resumed";
     case EventType::kWorsened:

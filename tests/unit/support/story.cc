@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "evaluator/base/text.h"
+#include "evaluator/config/declarations.h"
 
 namespace heartwatch {
 namespace {
@@ -22,6 +23,10 @@ void Act(Rig& rig, std::string_view action) {
     rig.Beat("a", action);
   } else if (verb == "ack") {
     Must(rig.core().Acknowledge(word_or_a(1), "", "", rig.now()));
+  } else if (verb == "declare") {
+    const std::string id = word_or_a(1);
+    Must(rig.core().Declare(id, Must(ReadDeclaration(words.at(2), Source::kApi, id)), "",
+                            rig.now()));
   } else if (verb == "archive") {
     Must(rig.core().Archive("a", rig.now()));
   } else if (verb == "pause-agent") {

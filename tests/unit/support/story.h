@@ -14,6 +14,7 @@ namespace heartwatch {
 //   FIELD=VALUE ...                   a heartbeat; so is nothing at all
 //   @ID,ID FIELD=VALUE ...            one from each of those agents instead
 //   wait, ack [ID], archive, reload   as they say
+//   declare ID JSON                   through the API; the JSON has no spaces
 //   pause-agent [ID [manual]]         a pause of the agent, which `resume [ID]` ends
 //   kill, boot, restart               heartwatch's own; `restart` is both at once
 //   silence D [GLOB], pause D         for the duration D

@@ -1,0 +1,164 @@
+#include "evaluator/config/declarations.h"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include "evaluator/config/agent_keys.h"
+#include "evaluator/config/dependencies.h"
+#include "evaluator/config/schedules.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr size_t kDeepestJson = 8;
+constexpr size_t kMaxKeyBytes = 200;
+
+// A JSON object as a mapping of the configuration.
+class JsonMapping {
+ public:
+  explicit JsonMapping(std::string_view json) {
+    if (json.size() > kMaxDeclarationBytes) document_.Fail(0, "over the limit of 32 KiB");
+    if (parser_.allocate(json.size(), kDeepestJson) != simdjson::SUCCESS ||
+        parser_.parse(json.data(), json.size()).get(object_) != simdjson::SUCCESS) {
+      document_.Fail(0, "expected a JSON object of settings, nested at most 7 deep");
+    }
+    root_ = &AddMembers(object_);
+  }
+
+  [[nodiscard]] simdjson::dom::object object() const { return object_; }
+
+  Fields AsFields() {
+    static const std::vector<std::string> kKeys = AgentKeyNames({"id", "key", "key_file"});
+    return Node(document_, *root_, "").AsFields(kKeys);
+  }
+
+ private:
+  const YamlValue& AddMembers(simdjson::dom::object object) {
+    YamlValue& mapping = document_.Add({YamlValue::Type::kMapping, 0, "", {}});
+    for (const auto [key, value] : object) {
+      if (key == "<<") document_.Fail(0, "unknown key '<<': only YAML can merge");
+      mapping.children.insert(mapping.children.end(), {&document_.AddText(key, 0), &Add(value)});
+    }
+    return mapping;
+  }
+
+  const YamlValue& Add(simdjson::dom::element value) {
+    if (value.is_object()) return AddMembers(value);
+    if (value.is_null()) return document_.Add({});
+    if (value.is_string()) return document_.AddText(value, 0);
+    if (!value.is_array()) return document_.AddText(simdjson::minify(value), 0);
+    YamlValue& list = document_.Add({YamlValue::Type::kList, 0, "", {}});
+    for (const simdjson::dom::element item : value) list.children.push_back(&Add(item));
+    return list;
+  }
+
+  Document document_;
+  simdjson::dom::parser parser_;
+  simdjson::dom::object object_;
+  const YamlValue* root_ = nullptr;
+};
+
+template <class Read>
+absl::Status Attempt(Read read) {
+  try {
+    read();
+    return absl::OkStatus();
+  } catch (const ConfigError& error) {
+    return absl::InvalidArgumentError(error.what());
+  }
+}
+
+void RefuseKey(const Fields& fields, std::string_view key, Source needed, Source source) {
+  if (needed <= source) return;
+  if (const std::optional<Node> node = fields.Find(key)) {
+    node->Fail(needed == Source::kFile
+                   ? "only the configuration file can set this"
+                   : "an agent can declare only its schedule and the rules for its runs");
+  }
+}
+
+std::string SortedSettings(simdjson::dom::object object) {
+  std::vector<std::string> members;
+  for (const simdjson::dom::key_value_pair member : object) {
+    const AgentKey* known = FindAgentKey(member.key);
+    if (known == nullptr || member.value.is_null()) continue;
+    members.push_back(fmt::format(R"("{}":{})", known->name, simdjson::minify(member.value)));
+  }
+  std::ranges::sort(members);
+  return "{" + Join(members, ",") + "}";
+}
+
+// A tenant must not learn from a page how another's agents are.
+void CheckParents(const Node& node, const std::string& tenant, const Config& config) {
+  for (const std::string& parent : ReadParents(node)) {
+    if (!tenant.empty() && !Contains(config.TenantsOf(parent), tenant)) {
+      node.Fail(fmt::format("'{}' is not one of this tenant's agents", parent));
+    }
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Declaration> ReadDeclaration(std::string_view json, Source source,
+                                            const std::string& id) {
+  Declaration declaration{source};
+  const absl::Status status = Attempt([&] {
+    JsonMapping mapping(json);
+    const Fields fields = mapping.AsFields();
+    for (const AgentKey& key : AgentKeys()) RefuseKey(fields, key.name, key.needs, source);
+    RefuseKey(fields, "key", Source::kApi, source);
+    RefuseKey(fields, "key_file", Source::kFile, source);
+    if (const auto named = fields.Find("id"); named && Composed(named->NonEmptyText()) != id) {
+      named->Fail("not the id of the agent that is being declared");
+    }
+    if (const auto key = fields.Find("key")) {
+      declaration.key = key->NonEmptyText();
+      if (declaration.key.size() > kMaxKeyBytes) key->Fail("must be at most 200 bytes");
+    }
+    declaration.settings = SortedSettings(mapping.object());
+  });
+  if (!status.ok()) return status;
+  return declaration;
+}
+
+absl::Status CheckDeclaration(const Declaration& declaration, const std::string& id,
+                              const Config& config) {
+  return Attempt([&] {
+    JsonMapping mapping(declaration.settings);
+    const Fields fields = mapping.AsFields();
+    ReadLayer(fields, declaration.source, "", config.PagingOf(declaration.tenant));
+    CronChecks crons;
+    crons.Note(fields, id);
+    crons.Run(config);
+    if (const auto parents = fields.Find("depends_on")) {
+      CheckParents(*parents, declaration.tenant, config);
+    }
+  });
+}
+
+Layer LayerOf(const Declaration& declaration, const Config& config) {
+  Layer layer{declaration.source, declaration.source == Source::kApi ? "API" : "its own report"};
+  const Paging& paging = config.PagingOf(declaration.tenant);
+  absl::Status problem;
+  problem.Update(Attempt([&] {
+    JsonMapping mapping(declaration.settings);
+    const Fields fields = mapping.AsFields();
+    for (const AgentKey& key : AgentKeys()) {
+      const std::optional<Node> node = fields.Find(key.name);
+      if (!node) continue;
+      const auto read = [&](const Paging& within) {
+        return Attempt([&] { layer.assignments.push_back(ReadAssignment(key, *node, within)); });
+      };
+      const absl::Status whole = read(paging);
+      if (whole.ok()) continue;
+      problem.Update(whole);
+      Paging forgiving = paging;
+      forgiving.skips_unknown_receivers = true;
+      layer.lost_route |= !read(forgiving).ok() && key.name == "escalation";
+    }
+  }));
+  layer.problem = Cause(problem);
+  return layer;
+}
+
+}  // namespace heartwatch

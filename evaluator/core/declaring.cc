@@ -1,0 +1,83 @@
+// The part of Core that takes declarations.
+
+#include <fmt/core.h>
+
+#include "evaluator/base/status.h"
+#include "evaluator/config/declarations.h"
+#include "evaluator/core/core.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr size_t kMostRemarks = 20;
+
+std::string DescribeChange(const Declaration* before, const Declaration& after) {
+  const std::string_view how = after.source == Source::kApi ? "through the API" : "by its report";
+  if (before == nullptr || before->source != after.source) return fmt::format("declared {}", how);
+  if (before->key == after.key) return fmt::format("changed {}", how);
+  return fmt::format("{}given a new key {}",
+                     before->settings == after.settings ? "" : "changed and ", how);
+}
+
+}  // namespace
+
+absl::Status Core::Declare(const std::string& id, Declaration declaration, std::string by,
+                           Time now) {
+  if (id == kSelfId || config_->declared.contains(id)) {
+    return absl::FailedPreconditionError(
+        "the configuration file declares this agent, so it can only be changed there");
+  }
+  const Agent* agent = fleet_.Find(id);
+  const DeclarationPtr before = agent != nullptr ? agent->declaration : nullptr;
+  if (agent == nullptr && fleet_.IsFull()) return NoRoom();
+  if (absl::Status fits = fleet_.Check(id, declaration); !fits.ok()) return fits;
+  if (before && *before == declaration) return absl::OkStatus();
+  const Agent* holder = fleet_.directory().WithKey(declaration.key);
+  if ((holder != nullptr && holder != agent) ||
+      config_->FindCredential(declaration.key) != nullptr) {
+    return absl::InvalidArgumentError("key: duplicate: another token or key has the same value");
+  }
+
+  journal_.Record(EventType::kDeclared, id, now, DescribeChange(before.get(), declaration), "",
+                  std::move(by));
+  for (const Agent* changed :
+       fleet_.Declare(id, std::make_shared<const Declaration>(std::move(declaration)), now)) {
+    incidents_.Reconsider(*changed, now);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Core::DeclareItself(const Heartbeat& beat, Time now) {
+  const std::string& id = beat.agent_id;
+  const Agent* agent = fleet_.Find(id);
+  const bool has_own = agent != nullptr && agent->settings->declared_by == Source::kSelf;
+  if (has_own && agent->declaration->settings == beat.declare) return absl::OkStatus();
+  const absl::StatusOr<Declaration> declaration = ReadDeclaration(beat.declare, Source::kSelf, id);
+  if (!declaration.ok()) return declaration.status();
+  if (agent != nullptr && agent->settings->IsDeclared()) return fleet_.Check(id, *declaration);
+  return Declare(id, *declaration, beat.sender.empty() ? "a packet file" : beat.sender, now);
+}
+
+void Core::RemarkOnDeclarations() const {
+  if (!listeners_.on_remark) return;
+  size_t remarks = 0;
+  fleet_.Scan("", "", [&](const Agent& agent) {
+    const std::string& problem = agent.settings->declaration_problem;
+    if (problem.empty()) return true;
+    listeners_.on_remark(agent, "is watched without part of its declaration: " + problem);
+    return ++remarks < kMostRemarks;
+  });
+}
+
+const Agent* Core::AgentWithKey(std::string_view key) const {
+  const Agent* agent = fleet_.directory().WithKey(key);
+  return agent != nullptr && !config_->agent_keys.contains(agent->id) ? agent : nullptr;
+}
+
+std::string Core::KeyOf(const Agent& agent) const {
+  const auto in_file = config_->agent_keys.find(agent.id);
+  if (in_file != config_->agent_keys.end()) return in_file->second;
+  return agent.declaration ? agent.declaration->key : "";
+}
+
+}  // namespace heartwatch
