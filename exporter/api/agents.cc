@@ -3,24 +3,13 @@
 #include "exporter/api/agent_view.h"
 #include "exporter/api/handlers.h"
 #include "exporter/api/listing.h"
+#include "exporter/api/settings_view.h"
 #include "exporter/ingest/packet.h"
 
 namespace heartwatch {
 namespace {
 
 using Test = std::function<bool(const Agent&, Time)>;
-
-template <class Change>
-absl::Status ChangeAgent(const Call& call, Change change) {
-  return call.Commit([&](Core& core, Time now) {
-    const absl::StatusOr<const Agent*> agent = call.FindAgent(core);
-    if (!agent.ok()) return agent.status();
-    if (!call.caller.Controls((*agent)->settings->tenants)) {
-      return absl::PermissionDeniedError("another tenant also lists this agent");
-    }
-    return change(core, call.AgentId(2), now);
-  });
-}
 
 // `?name=a,b` keeps the agents for which `value_of` is a or b.
 template <class Enum, class ValueOf>
@@ -102,12 +91,14 @@ Answer ListAgents(Call& call) {
 Answer GetAgent(Call& call) {
   bool has_output = false;
   Output unstored;
+  std::optional<SettingsView> settings;
   const absl::StatusOr<AgentView> view =
       call.backend.engine.With([&](const Core& core, Time now) -> absl::StatusOr<AgentView> {
         const absl::StatusOr<const Agent*> agent = call.FindAgent(core);
         if (!agent.ok()) return agent.status();
         has_output = (*agent)->output_digest != 0;
         unstored = core.fleet().logbook().UnstoredOutput((*agent)->id);
+        settings.emplace(**agent, core);
         AgentView seen(**agent, core, now);
         seen.HideFrom(call.caller, call.config);
         return seen;
@@ -122,12 +113,13 @@ Answer GetAgent(Call& call) {
   }
   Json json = view->ToJson();
   json["output"] = OrNull(output);
+  settings->AddTo(json, call);
   return JsonResponse(Dump(json));
 }
 
 Answer AcknowledgeAgent(Call& call) {
-  const absl::Status status = ChangeAgent(call, [&](Core& core, const std::string& id, Time now) {
-    return core.Acknowledge(id, "through the API", call.caller.name, now);
+  const absl::Status status = call.ChangeAgent([&](Core& core, const Agent& agent, Time now) {
+    return core.Acknowledge(agent.id, "through the API", call.caller.name, now);
   });
   if (!status.ok()) return status;
   return JsonResponse(R"({"acknowledged":true})");
@@ -136,24 +128,25 @@ Answer AcknowledgeAgent(Call& call) {
 Answer PauseAgent(Call& call) {
   const absl::StatusOr<bool> manual = ReadManualResume(call);
   if (!manual.ok()) return manual.status();
-  const absl::Status status = ChangeAgent(call, [&](Core& core, const std::string& id, Time now) {
-    return core.Pause(id, *manual, call.caller.name, now);
+  const absl::Status status = call.ChangeAgent([&](Core& core, const Agent& agent, Time now) {
+    return core.Pause(agent.id, *manual, call.caller.name, now);
   });
   if (!status.ok()) return status;
   return JsonResponse(Dump({{"paused", true}, {"manualResume", *manual}}));
 }
 
 Answer ResumeAgent(Call& call) {
-  const absl::Status status = ChangeAgent(call, [&](Core& core, const std::string& id, Time now) {
-    return core.Resume(id, call.caller.name, now);
+  const absl::Status status = call.ChangeAgent([&](Core& core, const Agent& agent, Time now) {
+    return core.Resume(agent.id, call.caller.name, now);
   });
   if (!status.ok()) return status;
   return JsonResponse(R"({"paused":false})");
 }
 
 Answer ArchiveAgent(Call& call) {
-  const absl::Status status = ChangeAgent(
-      call, [](Core& core, const std::string& id, Time now) { return core.Archive(id, now); });
+  const absl::Status status = call.ChangeAgent([&](Core& core, const Agent& agent, Time now) {
+    return core.Archive(agent.id, now, call.caller.Who());
+  });
   if (!status.ok()) return status;
   return JsonResponse(R"({"archived":true})");
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "evaluator/base/status.h"
+#include "evaluator/base/url.h"
 
 namespace heartwatch {
 namespace {
@@ -10,6 +11,45 @@ namespace {
 constexpr int64_t kHighestLimit = 10'000;
 
 }  // namespace
+
+absl::Status Call::ChangeAgent(
+    absl::FunctionRef<absl::Status(Core&, const Agent&, Time)> change) const {
+  return Commit([&](Core& core, Time now) {
+    const absl::StatusOr<const Agent*> agent = FindAgent(core);
+    if (!agent.ok()) return agent.status();
+    if (!caller.Controls((*agent)->settings->tenants)) {
+      return absl::PermissionDeniedError("another tenant also lists this agent");
+    }
+    return change(core, **agent, now);
+  });
+}
+
+std::optional<Caller> Call::HolderOf(std::string secret) const {
+  if (secret.empty()) return std::nullopt;
+  if (const Credential* known = config.FindCredential(secret)) {
+    return Caller{*known, std::move(secret)};
+  }
+  return backend.engine.With([&](const Core& core, Time) -> std::optional<Caller> {
+    const Agent* agent = core.AgentWithKey(secret);
+    if (agent == nullptr) return std::nullopt;
+    return Caller{{Role::kIngest, "", agent->id}, std::move(secret)};
+  });
+}
+
+std::string Call::BaseUrl() const {
+  if (!config.external_url.empty()) return config.external_url;
+  const std::string_view host = request.Header("Host");
+  return fmt::format("{}://{}", request.Header("X-Forwarded-Proto") == "https" ? "https" : "http",
+                     host.empty() ? config.listen : host);
+}
+
+std::string Call::PingUrl(std::string_view key) const {
+  return BaseUrl() + "/ping/" + PercentEncode(key);
+}
+
+std::string Call::IdPrefix() const {
+  return caller.tenant.empty() ? "" : caller.tenant + std::string(kAfterTenant);
+}
 
 absl::Status Call::AwaitStored(Batch batch) const {
   const absl::Status stored = backend.store.Await(batch);

@@ -39,6 +39,20 @@ struct Call {
     return status.ok() ? AwaitStored(batch) : status;
   }
 
+  // Commit of `change(core, agent, now)`, for the agent of the path.
+  [[nodiscard]] absl::Status ChangeAgent(
+      absl::FunctionRef<absl::Status(Core&, const Agent&, Time)> change) const;
+
+  // Whoever has this token or key, from the file or from a declaration.
+  [[nodiscard]] std::optional<Caller> HolderOf(std::string secret) const;
+
+  // How the caller reaches heartwatch, without a trailing slash.
+  [[nodiscard]] std::string BaseUrl() const;
+  [[nodiscard]] std::string PingUrl(std::string_view key) const;
+
+  // What makes an id the caller's tenant's. Empty if it has none.
+  [[nodiscard]] std::string IdPrefix() const;
+
   [[nodiscard]] absl::Status AwaitStored(Batch batch) const;
 
   // Before history is read: what has happened so far should be in it, but a failing store can still

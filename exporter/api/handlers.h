@@ -20,6 +20,11 @@ Answer PauseAgent(Call& call);
 Answer ResumeAgent(Call& call);
 Answer ArchiveAgent(Call& call);
 
+// declarations.cc
+Answer PutAgent(Call& call);
+Answer ReplaceKey(Call& call);
+Answer GetRouting(Call& call);
+
 // runs.cc
 Answer ListRuns(Call& call);
 Answer GetRunOutput(Call& call);

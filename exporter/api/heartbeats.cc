@@ -11,7 +11,7 @@ namespace heartwatch {
 namespace {
 
 Response Report(const Intake& intake, const absl::Status& stored) {
-  if (stored.ok() && intake.refused() == 0) {
+  if (stored.ok() && intake.refusals().empty()) {
     return JsonResponse(fmt::format(R"({{"accepted":{}}})", intake.accepted()));
   }
   Json body{{"accepted", intake.accepted()}};

@@ -15,12 +15,23 @@ void Intake::Add(absl::StatusOr<Heartbeat>&& item) {
     Refuse(index, std::move(allowed));
     return;
   }
+  if (!item->declare.empty()) {
+    item->sender = call_.caller.Who();
+    if (!call_.caller.Controls(call_.config.TenantsOf(item->agent_id))) {
+      item->declare.clear();
+      Complain(index, absl::PermissionDeniedError("declare: another tenant also lists this agent"));
+    }
+  }
   slice_.emplace_back(index, *std::move(item));
   if (slice_.size() == kHeartbeatsPerSlice) Apply();
 }
 
 void Intake::Refuse(size_t index, absl::Status error) {
   ++refused_;
+  Complain(index, std::move(error));
+}
+
+void Intake::Complain(size_t index, absl::Status error) {
   if (refusals_.size() < kMostRefusalsListed) refusals_.push_back({index, std::move(error)});
 }
 
@@ -33,6 +44,7 @@ void Intake::Apply() {
         continue;
       }
       ++accepted_;
+      if (!receipt->complaint.ok()) Complain(index, receipt->complaint);
       if (beat.type == BeatType::kRunFinished && beat.run_id.empty() && !beat.output_only) {
         unnamed_finishes_.push_back(beat.agent_id);
       }

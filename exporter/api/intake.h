@@ -28,12 +28,14 @@ class Intake {
   [[nodiscard]] size_t refused() const { return refused_; }
   [[nodiscard]] bool created() const { return created_; }
 
-  // In order, and only the first thousand.
+  // In order, and only the first thousand. An item that was taken without its `declare` has one
+  // too.
   [[nodiscard]] const std::vector<Refusal>& refusals() const { return refusals_; }
 
  private:
   void Apply();
   void Refuse(size_t index, absl::Status error);
+  void Complain(size_t index, absl::Status error);
 
   const Call& call_;
   std::vector<std::pair<size_t, Heartbeat>> slice_;

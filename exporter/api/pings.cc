@@ -4,6 +4,7 @@
 #include "evaluator/base/status.h"
 #include "exporter/api/handlers.h"
 #include "exporter/api/intake.h"
+#include "exporter/api/slugs.h"
 #include "exporter/ingest/packet.h"
 #include "exporter/ingest/ping.h"
 
@@ -12,15 +13,24 @@ namespace {
 
 absl::Status NotFound() { return absl::NotFoundError("not found"); }
 
-bool Exists(const Call& call, const std::string& id) {
-  return call.backend.engine.With(
-      [&](const Core& core, Time) { return core.fleet().Find(id) != nullptr; });
+// The id of the known agent that a ping means by `name`, which is a slug or an id.
+absl::StatusOr<std::string> KnownAs(const Call& call, const Core& core, const std::string& name) {
+  for (const std::string& spelling : {name, Lower(name)}) {
+    const std::vector<const Agent*> agents = AgentsWithSlug(call, core, spelling);
+    if (agents.size() > 1 && agents[0]->settings->slug) {
+      return absl::FailedPreconditionError("ambiguous slug");
+    }
+    if (!agents.empty()) return agents[0]->id;
+    const Agent* agent = core.fleet().Find(spelling);
+    if (agent != nullptr && call.caller.Sees(agent->settings->tenants)) return spelling;
+  }
+  return NotFound();
 }
 
 // A UUID is the same in either letter case.
-const Credential* FindPingCredential(const Config& config, const std::string& secret) {
-  const Credential* exact = config.FindCredential(secret);
-  return exact == nullptr && IsUuid(secret) ? config.FindCredential(Lower(secret)) : exact;
+std::optional<Caller> PingHolderOf(const Call& call, const std::string& secret) {
+  std::optional<Caller> exact = call.HolderOf(secret);
+  return !exact && IsUuid(secret) ? call.HolderOf(Lower(secret)) : exact;
 }
 
 std::optional<PingUrl> UrlFrom(const Request& request, size_t segment) {
@@ -37,33 +47,38 @@ struct Target {
 // Works out who is pinging for whom, and sets the caller.
 absl::StatusOr<Target> FindTarget(Call& call) {
   const std::vector<std::string>& path = call.request.path();
-  const Credential* credential = FindPingCredential(call.config, path[1]);
-  const bool by_key = credential != nullptr && !credential->agent.empty();
-  const bool by_token = credential != nullptr && !by_key;
+  std::optional<Caller> holder = PingHolderOf(call, path[1]);
+  const bool by_key = holder && !holder->agent.empty();
+  const bool by_token = holder && !by_key;
   const size_t signal_at = by_token ? 3 : 2;
   const std::optional<PingUrl> url = UrlFrom(call.request, signal_at);
   if (!url) return NotFound();
   const bool create = url->Find("create") == "1";
 
-  if (credential != nullptr) {
-    call.caller = {*credential, path[1]};
+  if (holder) {
+    call.caller = *std::move(holder);
+    call.caller.secret = path[1];
   } else {
     if (call.config.has_tokens) return NotFound();
-    absl::StatusOr<Caller> anyone = Identify(call.request, call.config);
+    absl::StatusOr<Caller> anyone = AdmitAnyone(call.request, call.config);
     if (!anyone.ok()) return anyone.status();
     if (absl::Status site = CheckSameSite(call.request, call.config); !site.ok()) return site;
     call.caller = *std::move(anyone);
   }
   if (!call.caller.Has(Role::kIngest)) return NotFound();
-  if (by_key) return Target{credential->agent, *url, create};
+  if (by_key) return Target{call.caller.agent, *url, create};
 
-  std::string id = call.AgentId(signal_at - 1);
-  if (id.empty()) return absl::InvalidArgumentError("invalid url format");
-  if (id != Lower(id) && !Exists(call, id) && Exists(call, Lower(id))) id = Lower(id);
+  const std::string name = call.AgentId(signal_at - 1);
+  if (name.empty()) return absl::InvalidArgumentError("invalid url format");
+  absl::StatusOr<std::string> id =
+      call.backend.engine.With([&](const Core& core, Time) { return KnownAs(call, core, name); });
   // A UUID in place of an id is a key that heartwatch does not know, and must not become a label.
-  const bool may_register = create || (!by_token && !IsUuid(id));
-  if (!may_register && !Exists(call, id)) return NotFound();
-  return Target{id, *url, create};
+  if (absl::IsNotFound(id.status()) && (create || (!by_token && !IsUuid(name)))) {
+    id =
+        ParseAgentId(call.caller.Sees(call.config.TenantsOf(name)) ? name : call.IdPrefix() + name);
+  }
+  if (!id.ok()) return id.status();
+  return Target{*std::move(id), *url, create};
 }
 
 // Whether the ping made the agent, and had asked to.
@@ -108,11 +123,11 @@ Answer HealthchecksPing(Call& call) {
 
 Answer UptimeKumaPush(Call& call) {
   const std::string& key = call.request.path()[2];
-  const Credential* credential = FindPingCredential(call.config, key);
+  const std::optional<Caller> holder = PingHolderOf(call, key);
   const std::optional<PingUrl> url = UrlFrom(call.request, 3);
   absl::StatusOr<Heartbeat> beat = absl::NotFoundError("Monitor not found or not active.");
-  if (url && credential != nullptr && !credential->agent.empty()) {
-    call.caller = {*credential, key};
+  if (url && holder && !holder->agent.empty()) {
+    call.caller = {*holder, key};
     beat = ReadPush(*url, call.caller.secrets());
   }
   if (beat.ok()) {

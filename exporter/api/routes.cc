@@ -22,12 +22,12 @@ enum class Access : uint8_t {
 
 struct Rule {
   std::string_view method;  // Empty for any.
-  std::string_view path;    // `*` is one segment, and `**` is one or more.
+  std::string_view path;
   Access access;
   Answer (*handler)(Call&);
 };
 
-constexpr std::array<Rule, 27> kRules{{
+constexpr auto kRules = std::to_array<Rule>({
     {"POST", "api/heartbeats", Access::kIngest, PostHeartbeats},
     {"", "ping/**", Access::kOpen, HealthchecksPing},
     {"", "api/push/**", Access::kOpen, UptimeKumaPush},
@@ -36,6 +36,9 @@ constexpr std::array<Rule, 27> kRules{{
     {"GET", "api/summary", Access::kRead, GetSummary},
     {"GET", "api/agents", Access::kRead, ListAgents},
     {"GET", "api/agents/*", Access::kRead, GetAgent},
+    {"PUT", "api/agents/*", Access::kAdmin, PutAgent},
+    {"POST", "api/agents/*/key", Access::kAdmin, ReplaceKey},
+    {"GET", "api/routing", Access::kAdmin, GetRouting},
     {"DELETE", "api/agents/*", Access::kAdmin, ArchiveAgent},
     {"POST", "api/agents/*/ack", Access::kAdmin, AcknowledgeAgent},
     {"POST", "api/agents/*/pause", Access::kAdmin, PauseAgent},
@@ -55,9 +58,38 @@ constexpr std::array<Rule, 27> kRules{{
     {"GET", "-/healthy", Access::kOpen, ProbeHealthy},
     {"GET", "-/ready", Access::kOpen, ProbeReady},
     {"POST", "-/reload", Access::kAdmin, Reload},
-}};
+});
 
-// A trailing slash makes no difference.
+absl::StatusOr<Caller> Admit(Access access, const Call& call) {
+  const Request& request = call.request;
+  const Config& config = call.config;
+  if (access == Access::kOpen) return Caller();
+  if (absl::Status whole = request.CheckWhole(); !whole.ok()) return whole;
+  if (access != Access::kPage) {
+    if (absl::Status site = CheckSameSite(request, config); !site.ok()) return site;
+  }
+  std::optional<Caller> holder = call.HolderOf(PresentedSecret(request));
+  absl::StatusOr<Caller> caller = holder ? *std::move(holder) : AdmitAnyone(request, config);
+  Role needed = Role::kRead;
+  if (access == Access::kIngest) needed = Role::kIngest;
+  if (access == Access::kAdmin) needed = Role::kAdmin;
+  if (!caller.ok() || caller->Has(needed)) return caller;
+  return absl::PermissionDeniedError(
+      fmt::format("this needs a token with the {} role", Name(needed)));
+}
+
+Answer Dispatch(const Rule& rule, Request& request, Backend& backend) {
+  const ConfigPtr config = backend.engine.config();
+  Call call{request, backend, *config, {}};
+  absl::StatusOr<Caller> caller = Admit(rule.access, call);
+  if (!caller.ok()) return caller.status();
+  call.caller = *std::move(caller);
+  if (rule.access != Access::kRead) return rule.handler(call);
+  return AsRead([&] { return rule.handler(call); });
+}
+
+}  // namespace
+
 bool Fits(std::string_view pattern, std::span<const std::string> path) {
   if (path.size() > 1 && path.back().empty()) path = path.first(path.size() - 1);
   for (size_t i = 0; i < path.size(); ++i) {
@@ -71,39 +103,16 @@ bool Fits(std::string_view pattern, std::span<const std::string> path) {
   return false;
 }
 
-absl::StatusOr<Caller> Admit(Access access, const Request& request, const Config& config) {
-  if (access == Access::kOpen) return Caller();
-  if (absl::Status whole = request.CheckWhole(); !whole.ok()) return whole;
-  if (access != Access::kPage) {
-    if (absl::Status site = CheckSameSite(request, config); !site.ok()) return site;
-  }
-  absl::StatusOr<Caller> caller = Identify(request, config);
-  Role needed = Role::kRead;
-  if (access == Access::kIngest) needed = Role::kIngest;
-  if (access == Access::kAdmin) needed = Role::kAdmin;
-  if (!caller.ok() || caller->Has(needed)) return caller;
-  return absl::PermissionDeniedError(
-      fmt::format("this needs a token with the {} role", Name(needed)));
-}
-
-Answer Dispatch(const Rule& rule, Request& request, Backend& backend) {
-  const ConfigPtr config = backend.engine.config();
-  absl::StatusOr<Caller> caller = Admit(rule.access, request, *config);
-  if (!caller.ok()) return caller.status();
-  Call call{request, backend, *config, *std::move(caller)};
-  if (rule.access != Access::kRead) return rule.handler(call);
-
+Answer AsRead(absl::FunctionRef<Answer()> handle) {
   static std::atomic<int> reads = 0;
   const std::shared_ptr<void> turn(nullptr, [](void*) { --reads; });
   if (++reads > kMostReads) return absl::UnavailableError("too many scrapes and listings at once");
-  Answer answer = rule.handler(call);
+  Answer answer = handle();
   if (answer.ok() && answer->stream) {
     answer->stream = [turn, stream = std::move(answer->stream)](const Sink& sink) { stream(sink); };
   }
   return answer;
 }
-
-}  // namespace
 
 Response Route(Request& request, Backend& backend) {
   const std::string_view method = request.method() == "HEAD" ? "GET" : request.method();

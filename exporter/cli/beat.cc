@@ -6,11 +6,13 @@
 #include "evaluator/policy/heartbeat.h"
 #include "exporter/cli/client.h"
 #include "exporter/cli/run_fields.h"
+#include "exporter/cli/setting_flags.h"
 
 namespace heartwatch {
 
 absl::Status Beat(const ClientOptions& client, Parameters fields,
-                  const std::vector<std::string>& values) {
+                  const std::vector<std::string>& values, const SettingFlags& settings) {
+  fields["declare"] = OwnDeclaration(settings);
   SetOutput(fields, fields["output"], client);
   if (const absl::Status set = SetValues(fields, values); !set.ok()) {
     fmt::print(stderr, "heartwatch: a --value is left out: {}\n", Cause(set));

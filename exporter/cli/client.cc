@@ -45,10 +45,6 @@ absl::Status PrintJson(const absl::StatusOr<Client::Value>& answer) {
 
 absl::StatusOr<Client::Value> Client::Call(const std::string& method, const std::string& path,
                                            const Parameters& parameters) {
-  std::optional<Url> url = ServerUrl(options_);
-  if (!url) return absl::InvalidArgumentError("--url: expected one such as http://127.0.0.1:10042");
-  url->path = WithoutTrailingSlash(url->path) + path;
-
   Json body = Json::object();
   std::vector<std::string> query;
   for (const auto& [name, value] : parameters) {
@@ -56,7 +52,15 @@ absl::StatusOr<Client::Value> Client::Call(const std::string& method, const std:
     body[name] = value;
     if (method == "GET") query.push_back(name + "=" + PercentEncode(value));
   }
-  url->query = Join(query, "&");
+  return Send(method, path, body, Join(query, "&"));
+}
+
+absl::StatusOr<Client::Value> Client::Send(const std::string& method, const std::string& path,
+                                           const Json& body, const std::string& query) {
+  std::optional<Url> url = ServerUrl(options_);
+  if (!url) return absl::InvalidArgumentError("--url: expected one such as http://127.0.0.1:10042");
+  url->path = WithoutTrailingSlash(url->path) + path;
+  url->query = query;
   HttpRequest request = PostJson(url->Text(), Dump(body));
   request.method = method;
   request.max_answer_bytes = 256 << 20;
@@ -78,6 +82,9 @@ absl::StatusOr<Client::Value> Client::Call(const std::string& method, const std:
   if (parser_.parse(answer.body).get(json) == simdjson::SUCCESS && json.is_object()) {
     if (answer.ok()) return json;
     cause = OneLine(TextOf(json, "/errors/0/error") + " " + TextOf(json, "/error"));
+    if (answer.status == 400 && TextOf(json, "/accepted") == "1") {
+      return absl::AbortedError("the report counts, but not its settings: " + cause);
+    }
   }
   const bool passing = UsualOutcome(answer, WallNow()).result == Result::kRetry;
   return absl::Status(

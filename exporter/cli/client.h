@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 
+#include "evaluator/base/json.h"
 #include "evaluator/base/json_text.h"
 #include "evaluator/notify/http_client.h"
 #include "exporter/cli/commands.h"
@@ -23,6 +24,12 @@ class Client {
   // the JSON body of a POST.
   absl::StatusOr<Value> Call(const std::string& method, const std::string& path,
                              const Parameters& parameters = {});
+
+  absl::StatusOr<Value> Send(const std::string& method, const std::string& path, const Json& body,
+                             const std::string& query = "");
+
+  // Whether a report counts despite this error.
+  static bool WasTakenInPart(const absl::Status& error) { return absl::IsAborted(error); }
 
   // Sends a heartbeat, trying again for up to `retry_for`. Between tries it calls `pause`, which
   // returns false to give up.

@@ -46,8 +46,23 @@ struct ClientOptions {
 // A packet's fields, or a listing's query, by name. Empty ones are left out.
 using Parameters = std::map<std::string, std::string>;
 
+// Agent settings: those with a flag of their own, by key, and each KEY=VALUE of --set.
+struct SettingFlags {
+  std::map<std::string, std::vector<std::string>> named;
+  std::vector<std::string> pairs;
+};
+
+struct DeclareOptions {
+  std::string id;
+  std::string from;  // A file, in place of `id`.
+  std::string prefix;
+  bool new_key = false;
+};
+absl::Status Declare(const ClientOptions& client, const DeclareOptions& options,
+                     const SettingFlags& flags);
+
 absl::Status Beat(const ClientOptions& client, Parameters fields,
-                  const std::vector<std::string>& values);
+                  const std::vector<std::string>& values, const SettingFlags& settings);
 absl::Status Status(const ClientOptions& client, const std::string& id, const Parameters& filters);
 absl::Status Events(const ClientOptions& client, Parameters query);
 absl::Status Runs(const ClientOptions& client, const std::string& id, Parameters flags);
@@ -61,6 +76,6 @@ absl::Status SilenceAgents(const ClientOptions& client, const Parameters& fields
 // Ends as the job did, whatever happens to heartwatch.
 [[noreturn]] void RunJob(const ClientOptions& client, const std::string& id,
                          std::vector<std::string> command, std::vector<std::string> values,
-                         bool verbose);
+                         const SettingFlags& settings, bool verbose);
 
 }  // namespace heartwatch

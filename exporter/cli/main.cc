@@ -15,6 +15,12 @@ std::string Variable(const char* name, const char* otherwise) {
   return value != nullptr && *value != '\0' ? value : otherwise;
 }
 
+// Named after a field of the API, or a setting: `boot_id` is `--boot-id`.
+std::string FlagFor(std::string name) {
+  std::replace(name.begin(), name.end(), '_', '-');
+  return "--" + name;
+}
+
 // Declares every command and its flags. Parsing runs the chosen one.
 class CommandLine {
  public:
@@ -25,6 +31,7 @@ class CommandLine {
     AddServe();
     AddOfflineCommands();
     AddReporters();
+    AddDeclare();
     AddListings();
     AddHistory();
     AddActions();
@@ -73,11 +80,29 @@ class CommandLine {
     command.add_flag("--json", client_.json, "Print JSON, for scripts");
   }
 
-  // A flag named after a field of the API: `boot_id` is `--boot-id`.
   CLI::Option* AddParameter(CLI::App& command, const std::string& name, const char* help) {
-    std::string flag = "--" + name;
-    std::replace(flag.begin(), flag.end(), '_', '-');
-    return command.add_option(flag, parameters_[name], help);
+    return command.add_option(FlagFor(name), parameters_[name], help);
+  }
+
+  void AddSettings(CLI::App& command) {
+    const auto add = [&](const std::string& flag, std::vector<std::string>& to, const char* help) {
+      command.add_option(flag, to, help)->allow_extra_args(false)->group("Settings");
+    };
+    for (const auto& [key, help] :
+         {std::pair{"cron", "Its cron expression. Repeat it for several"},
+          {"on_calendar", "Its systemd timer's OnCalendar"},
+          {"interval", "How often it reports"},
+          {"threshold", "Silence until its deadline, in place of --interval and --grace"},
+          {"grace", "How late it may be"},
+          {"timezone", "The zone of its schedule"},
+          {"scheduler", "Who runs --cron: debian, kubernetes or systemd"},
+          {"max_runtime", "How long a run may take"},
+          {"min_runtime", "A shorter run has failed"},
+          {"max_failed_runs", "How many failed runs in a row do not page"},
+          {"retry_window", "How long a failed run may wait for a good one"}}) {
+      add(FlagFor(key), settings_.named[key], help);
+    }
+    add("--set", settings_.pairs, "Any other setting, such as 'ok_exit_codes=[0, 24]'");
   }
 
   void AddServe() {
@@ -133,7 +158,7 @@ class CommandLine {
   void AddReporters() {
     CLI::App& beat =
         AddClient("beat", "Send one heartbeat", "etl --status degraded --message 'slow source'",
-                  [this] { return Beat(client_, parameters_, values_); });
+                  [this] { return Beat(client_, parameters_, values_, settings_); });
     beat.add_option("ID", parameters_["agent_id"], "The agent")->required();
     AddParameter(beat, "type", "heartbeat, started, stopped, run-started or run-finished");
     AddParameter(beat, "status", "healthy, degraded or failed");
@@ -154,7 +179,7 @@ class CommandLine {
     CLI::App& run = AddClient("run", "Run a job, and report its start, exit code and output",
                               "backup -- borgmatic --stats", [this]() -> absl::Status {
                                 if (command_.empty()) throw CLI::RequiredError("-- COMMAND");
-                                RunJob(client_, id_, command_, values_, verbose_);
+                                RunJob(client_, id_, command_, values_, settings_, verbose_);
                               });
     run.add_option("ID", id_, "The agent. After it come -- and the job's command")->required();
     run.add_flag("--verbose", verbose_, "Say so on standard error if a report is not taken");
@@ -162,7 +187,23 @@ class CommandLine {
       command->add_option("--value", values_, "A number that the run reports, such as rows=7")
           ->allow_extra_args(false);
       command->add_option("--retry-for", client_.retry_for, "How long to keep trying (default 2m)");
+      AddSettings(*command);
     }
+  }
+
+  void AddDeclare() {
+    CLI::App& declare = AddClient("declare", "Declare an agent, and print its ping URL",
+                                  "backup --cron '30 2 * * *' --timezone Europe/Oslo --grace 30m",
+                                  [this] { return Declare(client_, declare_, settings_); });
+    CLI::App& which = *declare.add_option_group("Agents")->require_option(1);
+    which.add_option("ID", declare_.id, "The agent. The settings replace any that it had");
+    CLI::Option* from = which.add_option("--from", declare_.from,
+                                         "A file with a list of 'agents', as import prints");
+    declare.add_option("--prefix", declare_.prefix, "Goes before each id, such as TENANT::");
+    declare.add_flag("--new-key", declare_.new_key, "Only replace its key, and so its ping URL")
+        ->excludes(from);
+    AddSettings(declare);
+    AddJsonFlag(declare);
   }
 
   void AddListings() {
@@ -232,6 +273,8 @@ class CommandLine {
 
   ServeOptions serve_;
   ScheduleOptions schedule_;
+  DeclareOptions declare_;
+  SettingFlags settings_;
   // With envname(), the commands that were not chosen would put a variable over the flag.
   ClientOptions client_{Variable("HEARTWATCH_URL", "http://127.0.0.1:10042"),
                         Variable("HEARTWATCH_TOKEN", ""), Variable("HEARTWATCH_CA_FILE", "")};

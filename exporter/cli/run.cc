@@ -9,15 +9,19 @@
 #include "exporter/cli/client.h"
 #include "exporter/cli/job.h"
 #include "exporter/cli/run_fields.h"
+#include "exporter/cli/setting_flags.h"
 
 namespace heartwatch {
 
 void RunJob(const ClientOptions& client, const std::string& id, std::vector<std::string> command,
-            std::vector<std::string> values, bool verbose) {
+            std::vector<std::string> values, const SettingFlags& settings, bool verbose) {
   const ValuesFile values_file;
   Job job(std::move(command));
   Client api(client);
-  Parameters report{{"agent_id", id}, {"run_id", RandomHex(16)}, {"type", "run-started"}};
+  Parameters report{{"agent_id", id},
+                    {"run_id", RandomHex(16)},
+                    {"type", "run-started"},
+                    {"declare", OwnDeclaration(settings)}};
 
   // The start is reported beside the job, and given up when the job ends.
   std::promise<void> ended;
@@ -34,8 +38,13 @@ void RunJob(const ClientOptions& client, const std::string& id, std::vector<std:
   // for the report.
   verbose |= isatty(STDERR_FILENO) == 1;
   const int null = open("/dev/null", O_RDWR);
-  for (int fd = STDIN_FILENO; fd <= (verbose ? STDOUT_FILENO : STDERR_FILENO); ++fd) dup2(null, fd);
-  started.wait();
+  for (const int fd : {STDIN_FILENO, STDOUT_FILENO}) dup2(null, fd);
+  if (!verbose && report["declare"].empty()) dup2(null, STDERR_FILENO);
+  // A mistake in the flags is the job's own, so it is said even under cron.
+  if (const absl::Status start = started.get(); Client::WasTakenInPart(start)) {
+    WriteAll(STDERR_FILENO, "heartwatch: " + Cause(start) + "\n");
+  }
+  if (!verbose) dup2(null, STDERR_FILENO);
 
   report["type"] = "run-finished";
   report["exit_code"] = std::to_string(exit_code);
@@ -44,7 +53,7 @@ void RunJob(const ClientOptions& client, const std::string& id, std::vector<std:
   set.Update(written.status());
   if (!set.ok()) report["message"] = "Left out of the report: values: " + Cause(set);
   const absl::Status finished = api.Report(report, [&](Duration wait) { return job.Pause(wait); });
-  if (!finished.ok()) {
+  if (!finished.ok() && !Client::WasTakenInPart(finished)) {
     const std::string warning =
         fmt::format("the run of {} was not reported: {}", id, Cause(finished));
     syslog(LOG_WARNING, "%s", warning.c_str());

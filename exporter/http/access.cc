@@ -1,26 +1,12 @@
 #include "exporter/http/access.h"
 
 #include <absl/strings/escaping.h>
+#include <fmt/core.h>
 
 #include "evaluator/base/url.h"
 
 namespace heartwatch {
 namespace {
-
-// A bearer token, or the password of Basic authentication.
-std::string PresentedSecret(std::string_view header) {
-  const size_t space = header.find(' ');
-  if (space == std::string_view::npos) return "";
-  const std::string_view scheme = header.substr(0, space);
-  const std::string_view value = Trim(header.substr(space));
-  if (SameWord(scheme, "Bearer")) return std::string(value);
-  std::string pair;
-  if (!SameWord(scheme, "Basic") || !absl::Base64Unescape({value.data(), value.size()}, &pair)) {
-    return "";
-  }
-  const size_t colon = pair.find(':');
-  return colon == std::string::npos ? "" : pair.substr(colon + 1);
-}
 
 std::string HostOf(const std::string& url) { return Lower(ParseUrl(url).value_or(Url()).host); }
 
@@ -40,13 +26,32 @@ bool CameThroughProxy(const Request& request) {
 
 }  // namespace
 
-absl::StatusOr<Caller> Identify(const Request& request, const Config& config) {
-  std::string secret = PresentedSecret(request.Header("Authorization"));
-  if (const Credential* credential = config.FindCredential(secret)) {
-    return Caller{*credential, std::move(secret)};
+std::string Caller::Who() const {
+  if (!name.empty()) return name;
+  if (secret.empty()) return "anonymous";
+  if (!agent.empty()) return "its own key";
+  return fmt::format("an {} token{}{}", Name(role), tenant.empty() ? "" : " of ", tenant);
+}
+
+std::string PresentedSecret(const Request& request) {
+  const std::string_view header = request.Header("Authorization");
+  const size_t space = header.find(' ');
+  if (space == std::string_view::npos) return "";
+  const std::string_view scheme = header.substr(0, space);
+  const std::string_view value = Trim(header.substr(space));
+  if (SameWord(scheme, "Bearer")) return std::string(value);
+  std::string pair;
+  if (!SameWord(scheme, "Basic") || !absl::Base64Unescape({value.data(), value.size()}, &pair)) {
+    return "";
   }
+  const size_t colon = pair.find(':');
+  return colon == std::string::npos ? "" : pair.substr(colon + 1);
+}
+
+absl::StatusOr<Caller> AdmitAnyone(const Request& request, const Config& config) {
   if (config.has_tokens) {
-    return absl::UnauthenticatedError(secret.empty() ? "a token is required" : "unknown token");
+    return absl::UnauthenticatedError(PresentedSecret(request).empty() ? "a token is required"
+                                                                       : "unknown token");
   }
   if (!config.allow_anonymous &&
       (!IsLoopbackHost(request.Header("Host")) || CameThroughProxy(request))) {

@@ -27,11 +27,20 @@ struct Caller : Credential {
   [[nodiscard]] bool Controls(const std::vector<std::string>& tenants) const {
     return tenant.empty() || (tenants.size() == 1 && tenants[0] == tenant);
   }
+  [[nodiscard]] bool MayManage(const Settings& settings) const {
+    return role == Role::kAdmin && Controls(settings.tenants);
+  }
+
+  // For an event: its token's name, or else what kind of caller it is.
+  [[nodiscard]] std::string Who() const;
 };
 
-// From the Authorization header. With no tokens configured, anyone is an administrator, as long as
-// the Host header shows that they meant to reach this machine.
-absl::StatusOr<Caller> Identify(const Request& request, const Config& config);
+// In the Authorization header: a bearer token, or the password of Basic authentication.
+std::string PresentedSecret(const Request& request);
+
+// With no tokens configured, anyone is an administrator, as long as the Host header shows that they
+// meant to reach this machine.
+absl::StatusOr<Caller> AdmitAnyone(const Request& request, const Config& config);
 
 // Refuses what a browser sends on behalf of another site.
 absl::Status CheckSameSite(const Request& request, const Config& config);

@@ -23,6 +23,8 @@ int HttpStatusOf(const absl::Status& error) {
       return 408;
     case kFailedPrecondition:
       return 409;
+    case kAlreadyExists:
+      return 412;
     case kOutOfRange:
       return 413;
     case kUnavailable:

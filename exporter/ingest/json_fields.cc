@@ -59,7 +59,7 @@ struct Field {
   absl::Status (*read)(std::string_view text, Heartbeat& beat);
 };
 
-constexpr std::array<Field, 17> kFields{{
+constexpr std::array<Field, 18> kFields{{
     {"agent_id",
      [](std::string_view text, Heartbeat& beat) {
        absl::StatusOr<std::string> id = ParseAgentId(text);
@@ -107,6 +107,11 @@ constexpr std::array<Field, 17> kFields{{
        return beat.exit_code ? absl::OkStatus() : Expected("a whole number, or a signal's name");
      }},
     {"values", [](auto text, auto& beat) { return AddValues(text, beat.values); }},
+    {"declare",
+     [](auto text, auto& beat) {
+       beat.declare = text;
+       return absl::OkStatus();
+     }},
     {"full_output",
      [](auto text, auto& beat) {
        beat.full_output = text;

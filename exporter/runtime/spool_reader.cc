@@ -17,16 +17,15 @@ constexpr Duration kRescanEvery = 10s;
 SpoolReader::SpoolReader(Engine& engine, Telemetry& telemetry, const std::vector<SpoolRow>& known)
     : engine_(engine),
       telemetry_(telemetry),
-      spool_(known,
-             {[this](const SpoolRow& file, const auto& beat) { OnFile(file, beat); },
-              [this](const std::string& agent) { return engine_.config()->SecretsAround(agent); },
-              [this](const std::string& path) {
-                engine_.With([&](Core& core, Time) { core.MarkSpoolFile(path, ""); });
-              },
-              [this](const absl::Status& error) {
-                telemetry_.CountSpoolError();
-                LogWarning("spool directory {}", Cause(error));
-              }}),
+      spool_(known, {[this](const SpoolRow& file, const auto& beat) { OnFile(file, beat); },
+                     [this](const std::string& agent) { return SecretsAround(agent); },
+                     [this](const std::string& path) {
+                       engine_.With([&](Core& core, Time) { core.MarkSpoolFile(path, ""); });
+                     },
+                     [this](const absl::Status& error) {
+                       telemetry_.CountSpoolError();
+                       LogWarning("spool directory {}", Cause(error));
+                     }}),
       scanned_with_(engine.config()) {
   spool_.Scan(scanned_with_->spool_dirs);
 }
@@ -42,6 +41,14 @@ void SpoolReader::Run() {
       scanned_at = SteadyClock::now();
     }
   }
+}
+
+std::vector<std::string> SpoolReader::SecretsAround(const std::string& id) {
+  std::vector<std::string> secrets = engine_.config()->secrets;
+  engine_.With([&](const Core& core, Time) {
+    if (const Agent* agent = core.fleet().Find(id)) secrets.push_back(core.KeyOf(*agent));
+  });
+  return secrets;
 }
 
 void SpoolReader::OnFile(const SpoolRow& file, const absl::StatusOr<Heartbeat>& beat) {

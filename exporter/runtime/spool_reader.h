@@ -17,6 +17,7 @@ class SpoolReader {
   void Stop() { stopping_ = true; }
 
  private:
+  std::vector<std::string> SecretsAround(const std::string& id);
   void OnFile(const SpoolRow& file, const absl::StatusOr<Heartbeat>& beat);
 
   Engine& engine_;

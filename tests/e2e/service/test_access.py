@@ -46,6 +46,12 @@ TABLE = """
     POST   /api/agents/acme-1/ack              401   401 403    403  403   200  200   404
     POST   /api/agents/acme-1/pause            401   401 403    403  403   200  200   404
     POST   /api/agents/acme-1/resume           401   401 403    403  403   200  200   404
+    GET    /api/routing                        401   401 403    403  403   200  200   200
+    POST   /api/agents/acme-1/key              401   401 403    403  403   409  409   404
+    PUT    /api/agents/acme-1                  401   401 403    403  403   201  201   403
+    PUT    /api/agents/acme-1/                 401   401 403    403  403   200  200   403
+    POST   /api/agents/acme-1/key/             401   401 403    403  403   200  200   404
+    PUT    /api/agents/keyed                   401   401 403    403  403   409  403   403
     DELETE /api/agents/acme-1                  401   401 403    403  403   200  200   404
     POST   /-/reload                           401   401 403    403  403   200  403   403
     GET    /-/healthy                          200   200 200    200  200   200  200   200
@@ -74,6 +80,7 @@ def test_every_route_with_every_caller(guarded: Heartwatch, caller: str) -> None
     for method, path, *statuses in ROUTES:
         guarded.beat("acme-1", status="failed")
         body = BODY | ({"status": "firing"} if "alertmanager" in path else {})
+        body = {"interval": "1h"} if method == "PUT" else body
         reply = guarded.request(method, path.replace("SECRET", caller + MARK), body, token)
         answered[method, path] = reply.status
         expected[method, path] = int(statuses[CALLERS.index(caller)])

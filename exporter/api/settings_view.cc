@@ -1,0 +1,33 @@
+#include "exporter/api/settings_view.h"
+
+namespace heartwatch {
+
+SettingsView::SettingsView(const Agent& agent, const Core& core)
+    : settings_(agent.settings),
+      declaration_(settings_->IsInFile() ? nullptr : agent.declaration),
+      rows_(core.fleet().Explain(agent)) {}
+
+void SettingsView::AddTo(Json& json, const Call& call) const {
+  const Caller& caller = call.caller;
+  const bool has_key = declaration_ && !declaration_->key.empty();
+  json["pingUrl"] =
+      has_key && caller.MayManage(*settings_) ? Json(call.PingUrl(declaration_->key)) : Json();
+  json["declarationProblem"] = OrNull(settings_->declaration_problem);
+  json["declaration"] = declaration_ ? Json::parse(declaration_->settings) : Json();
+
+  // A command can hold a secret, and an origin the globs of other tenants.
+  Json settings = NewObject(rows_.size());
+  for (const auto& [key, value, source, origin] : rows_) {
+    settings[std::string(key)] = {{"value", key.ends_with("_command") ? "[command]" : value},
+                                  {"source", Name(source)},
+                                  {"origin", caller.tenant.empty() ? origin : Name(source)}};
+  }
+  const auto seen = [&](const std::string& id) { return caller.Sees(call.config.TenantsOf(id)); };
+  if (!std::ranges::all_of(settings_->depends_on, seen)) {
+    settings.erase("depends_on");
+    if (declaration_) json["declaration"].erase("depends_on");
+  }
+  json["settings"] = std::move(settings);
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,79 @@
+#include <fmt/core.h>
+
+#include "evaluator/base/files.h"
+#include "evaluator/base/status.h"
+#include "evaluator/load/load.h"
+#include "exporter/cli/client.h"
+#include "exporter/cli/setting_flags.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr size_t kLargestList = 8 << 20;
+
+using Declarations = std::vector<std::pair<std::string, Json>>;
+
+absl::StatusOr<Declarations> ReadEntries(const std::string& file) {
+  const absl::StatusOr<std::string> yaml =
+      ReadFile(file == "-" ? "/dev/stdin" : file, kLargestList);
+  if (!yaml.ok()) return yaml.status();
+  try {
+    const Environment environment = ProcessEnvironment();
+    Document document(file, *yaml, environment);
+    Declarations entries;
+    for (const Node& entry :
+         Node(document, document.root(), "").AsFields({"agents"}).ItemsOf("agents")) {
+      Json settings = JsonOf(entry);
+      if (!settings.contains("id") || !settings["id"].is_string()) entry.Fail("'id' is required");
+      std::string id = settings["id"];
+      settings.erase("id");
+      entries.emplace_back(std::move(id), std::move(settings));
+    }
+    return entries;
+  } catch (const ConfigError& error) {
+    return absl::InvalidArgumentError(error.what());
+  }
+}
+
+absl::Status PrintPingUrl(const ClientOptions& client, const absl::StatusOr<Client::Value>& agent,
+                          bool with_id) {
+  if (client.json || !agent.ok()) return PrintJson(agent);
+  fmt::print("{}{}\n", with_id ? TextOf(*agent, "/agentId") + " " : "", TextOf(*agent, "/pingUrl"));
+  return absl::OkStatus();
+}
+
+// One entry that is refused does not hold up the rest.
+absl::Status DeclareAll(const ClientOptions& client, const DeclareOptions& options) {
+  const absl::StatusOr<Declarations> entries = ReadEntries(options.from);
+  if (!entries.ok()) return entries.status();
+  Client api(client);
+  size_t refused = 0;
+  for (const auto& [id, settings] : *entries) {
+    absl::Status status =
+        PrintPingUrl(client, api.Send("PUT", AgentPath(options.prefix + id), settings), true);
+    if (absl::IsUnavailable(status)) return status;
+    if (status.ok()) continue;
+    ++refused;
+    fmt::print(stderr, "heartwatch: {}: {}\n", OneLine(id), Cause(status));
+  }
+  if (refused == 0) return absl::OkStatus();
+  return absl::InvalidArgumentError(fmt::format("{} of {} were refused", refused, entries->size()));
+}
+
+}  // namespace
+
+absl::Status Declare(const ClientOptions& client, const DeclareOptions& options,
+                     const SettingFlags& flags) {
+  const Json settings = SettingsOf(flags);
+  if (!settings.empty() && (options.new_key || !options.from.empty())) {
+    return absl::InvalidArgumentError("--new-key and --from take no settings");
+  }
+  if (!options.from.empty()) return DeclareAll(client, options);
+  Client api(client);
+  const std::string path = AgentPath(options.prefix + options.id);
+  return PrintPingUrl(
+      client, options.new_key ? api.Call("POST", path + "/key") : api.Send("PUT", path, settings),
+      false);
+}
+
+}  // namespace heartwatch
