@@ -138,7 +138,7 @@ absl::Status Core::Resume(const std::string& id, std::string by, Time now) {
   const Agent* agent = fleet_.Find(id);
   if (agent == nullptr) return NoSuchAgent();
   if (!agent->paused_at) return absl::OkStatus();
-  journal_.Record(EventType::kResumed, id, now, "on request", "", std::move(by));
+  journal_.Record(EventType::kResumed, id, now, std::string(kResumedOnRequest), "", std::move(by));
   fleet_.Resume(id, /*by_report=*/false, now);
   return absl::OkStatus();
 }

@@ -24,6 +24,9 @@ constexpr auto NamesOf(EventType) {
                "AGENT_DECLARED");
 }
 
+// The detail of an AGENT_RESUMED that no report brought about.
+inline constexpr std::string_view kResumedOnRequest = "on request";
+
 // Its times are wall times.
 struct Event {
   int64_t id = 0;

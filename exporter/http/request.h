@@ -36,6 +36,7 @@ class Request {
 
   [[nodiscard]] std::optional<std::string> Query(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> QueryNames() const;
+  [[nodiscard]] const auto& query() const { return query_; }
   [[nodiscard]] std::string_view raw_query() const { return raw_query_; }
 
   // A body over `limit` is refused as OutOfRange. With `shorten`, which is given the body each time

@@ -5,6 +5,7 @@
 #include "evaluator/base/status.h"
 #include "evaluator/config/reload.h"
 #include "exporter/api/routes.h"
+#include "exporter/healthchecks/routes.h"
 #include "exporter/runtime/log.h"
 
 namespace heartwatch {
@@ -75,7 +76,9 @@ Service::Service(ConfigSource source, const ConfigPtr& config, DataDir directory
                // An HTTP thread's stack is too small for the YAML parser.
                [this] { return std::async(std::launch::async, &Service::Reload, this).get(); },
                [this] { return LoopsTurning(); }},
-      server_([this](Request& request) { return Route(request, backend_); }) {}
+      server_([this](Request& request) {
+        return (healthchecks::Serves(request) ? healthchecks::Route : Route)(request, backend_);
+      }) {}
 
 Core::Listeners Service::Listeners() {
   return {

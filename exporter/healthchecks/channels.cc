@@ -1,0 +1,62 @@
+#include "exporter/healthchecks/channels.h"
+
+#include "evaluator/base/crypto.h"
+#include "exporter/healthchecks/handlers.h"
+
+namespace heartwatch::healthchecks {
+namespace {
+
+const std::vector<std::string>& ReceiversOf(const Call& call) {
+  return call.config.PagingOf(call.caller.tenant).receivers;
+}
+
+std::string ChannelId(const std::string& name) { return AsUuid(Hex(Sha256("channel " + name))); }
+
+// Terraform finds a channel by Healthchecks' name for its kind.
+std::string KindOf(const Receiver& receiver) {
+  static const Labels kOtherNames{{"pagerduty", "pd"}, {"pushover", "po"}, {"teams", "msteams"}};
+  const auto other = kOtherNames.find(receiver.type);
+  return other == kOtherNames.end() ? receiver.type : other->second;
+}
+
+}  // namespace
+
+std::string ChannelsOf(const Settings& settings, const Call& call) {
+  std::vector<std::string> names;
+  for (const Step& step : *settings.escalation) AddMissing(step.notify, names);
+  std::erase_if(names, [&](const std::string& name) { return !Contains(ReceiversOf(call), name); });
+  std::ranges::transform(names, names.begin(), ChannelId);
+  std::ranges::sort(names);
+  return Join(names, ",");
+}
+
+absl::StatusOr<Json> EscalationFor(const std::string& channels, const Call& call) {
+  if (channels.empty()) return Json("none");
+  const std::vector<std::string>& receivers = ReceiversOf(call);
+  // With none to choose from, "all" must not come to mean that nobody is paged.
+  if (channels == "*") return receivers.empty() ? Json() : Json::array({{{"notify", receivers}}});
+  std::vector<std::string> chosen;
+  for (const std::string_view given : Split(channels, ',')) {
+    if (given.empty()) return absl::InvalidArgumentError("empty channel identifier");
+    const auto found = std::ranges::find_if(receivers, [&](const std::string& name) {
+      return name == given || ChannelId(name) == Lower(given);
+    });
+    if (found == receivers.end()) {
+      return absl::InvalidArgumentError("invalid channel identifier: " + Shorten(given, 100));
+    }
+    AddMissing({*found}, chosen);
+  }
+  return Json::array({{{"notify", chosen}}});
+}
+
+Answer ListChannels(KeyedCall& call) {
+  Json channels = Json::array();
+  for (const std::string& name : ReceiversOf(call)) {
+    channels.push_back({{"id", ChannelId(name)},
+                        {"name", name},
+                        {"kind", KindOf(*call.config.FindReceiver(name))}});
+  }
+  return JsonResponse(Dump({{"channels", channels}}));
+}
+
+}  // namespace heartwatch::healthchecks

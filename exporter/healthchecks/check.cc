@@ -1,0 +1,137 @@
+#include "exporter/healthchecks/check.h"
+
+#include "evaluator/base/crypto.h"
+#include "exporter/api/slugs.h"
+#include "exporter/healthchecks/fields.h"
+#include "exporter/ingest/ping.h"
+
+namespace heartwatch::healthchecks {
+namespace {
+
+// For an agent whose key is no UUID, or is not the caller's to see. It is not a secret.
+std::string UuidOfId(const std::string& id) { return AsUuid(Hex(Sha256("check " + id))); }
+
+std::string UniqueKey(const std::string& id, const std::string& key) {
+  return Hex(Sha1(Replace(IsUuid(key) ? Lower(key) : UuidOfId(id), "-", "").substr(0, 16)));
+}
+
+std::string_view StatusOf(const Agent& agent, Time now) {
+  if (agent.paused_at) return "paused";
+  if (agent.IsDown()) return "down";
+  if (!agent.heard_at || agent.AwaitsFirstReport()) return "new";
+  return IsLate(agent, now) ? "grace" : "up";
+}
+
+Json IsoOrNull(std::optional<Time> wall) { return wall ? Json(IsoTime(*wall)) : Json(); }
+
+absl::Status NoSuchCheck() { return absl::NotFoundError("no such check"); }
+
+std::string IdWithKey(const KeyedCall& call, const std::string& key) {
+  for (const std::string& spelling : {key, Lower(key)}) {
+    if (const std::optional<Caller> holder = call.HolderOf(spelling)) return holder->agent;
+  }
+  return "";
+}
+
+// The id of the agent that the path names by its UUID or, for a GET, by its `unique_key`.
+std::string IdInPath(const KeyedCall& call, bool reading) {
+  constexpr size_t kUniqueKeyLength = 40;
+  std::string id = IdWithKey(call, call.request.path()[3]);
+  const std::string name = Lower(call.request.path()[3]);
+  const bool by_uuid = IsUuid(name);
+  if (!id.empty() || !(by_uuid || (reading && name.size() == kUniqueKeyLength))) return id;
+  call.ScanAgents([&](const Agent& agent, const Core& core, Time) {
+    if (name == (by_uuid ? UuidOfId(agent.id) : UniqueKey(agent.id, core.KeyOf(agent))))
+      id = agent.id;
+    return id.empty();
+  });
+  return id;
+}
+
+}  // namespace
+
+std::string IsoTime(Time wall, bool with_fraction) {
+  return absl::FormatTime(with_fraction ? "%Y-%m-%dT%H:%M:%E6S%Ez" : "%Y-%m-%dT%H:%M:%S%Ez",
+                          ToAbsl(wall), absl::UTCTimeZone());
+}
+
+Check::Check(const Agent& agent, const Core& core, Time now)
+    : id_(agent.id),
+      slug_(SlugOf(agent, *core.config())),
+      key_(core.KeyOf(agent)),
+      settings_(agent.settings),
+      declaration_(settings_->IsInFile() ? nullptr : agent.declaration),
+      status_(StatusOf(agent, now)),
+      started_(!agent.runs.empty() && !agent.paused_at),
+      within_grace_(started_ && !agent.holding.Has(Reason::kRunOverdue)),
+      pings_(agent.run_reports),
+      last_duration_(agent.run_duration) {
+  if (!agent.AwaitsFirstReport()) last_ping_ = core.clock().ToWall(agent.heard_at);
+  const Time next = std::min(agent.due, started_ ? agent.runs.back().started : kNever);
+  if (next != kNever && !agent.IsDown()) next_ping_ = core.clock().ToWall(next);
+}
+
+// A key from the file is a secret of the operator's, unless it came from Healthchecks.
+bool Check::ShowsKeyTo(const Caller& caller) const {
+  return caller.MayManage(*settings_) && !key_.empty() && (declaration_ || IsUuid(key_));
+}
+
+std::string Check::Url(const KeyedCall& call) const {
+  return fmt::format("{}/api/{}/checks/{}", call.BaseUrl(), call.version(),
+                     ShowsKeyTo(call.caller) && IsUuid(key_) ? key_ : UuidOfId(id_));
+}
+
+Json Check::ToJson(const KeyedCall& call) const {
+  Json json = FieldsOf(*settings_, declaration_.get(), call);
+  if (json["name"] == "" && !settings_->slug) json["name"] = id_;
+  json["slug"] = slug_;
+  json["status"] = within_grace_ && call.version() == "v1" ? "started" : status_;
+  json["started"] = started_;
+  json["n_pings"] = pings_;
+  json["last_ping"] = IsoOrNull(last_ping_);
+  json["next_ping"] = IsoOrNull(next_ping_);
+  json["badge_url"] = "";
+  if (last_duration_) json["last_duration"] = *last_duration_ / 1s;
+  if (ShowsKeyTo(call.caller)) {
+    json["ping_url"] = call.PingUrl(key_);
+  } else {
+    json["unique_key"] = UniqueKey(id_, key_);
+  }
+  if (call.caller.role != Role::kAdmin) {
+    json.erase("channels");
+    return json;
+  }
+  const std::string url = Url(call);
+  json["uuid"] = url.substr(url.rfind('/') + 1);
+  json["update_url"] = url;
+  json["pause_url"] = url + "/pause";
+  json["resume_url"] = url + "/resume";
+  return json;
+}
+
+absl::Status WithCheck(const KeyedCall& call, CheckUse use) {
+  const bool reading = call.request.method() == "GET" || call.request.method() == "HEAD";
+  const std::string id = IdInPath(call, reading);
+  const auto with_agent = [&](Core& core, Time now) {
+    const Agent* agent = id == kSelfId ? nullptr : core.fleet().Find(id);
+    if (agent == nullptr) return NoSuchCheck();
+    const std::vector<std::string>& tenants = agent->settings->tenants;
+    if (!(reading ? call.caller.Sees(tenants) : call.caller.Controls(tenants))) {
+      return absl::PermissionDeniedError("this check is not this project's alone");
+    }
+    return use(core, *agent, now);
+  };
+  return reading ? call.backend.engine.With(with_agent) : call.Commit(with_agent);
+}
+
+Answer AnswerWithCheck(const KeyedCall& call, CheckUse use) {
+  std::optional<Check> check;
+  const absl::Status status = WithCheck(call, [&](Core& core, const Agent& agent, Time now) {
+    absl::Status used = use(core, agent, now);
+    check.emplace(agent, core, now);
+    return used;
+  });
+  return status.ok() && check ? Answer(check->ToResponse(call)) : status;
+}
+
+}  // namespace heartwatch::healthchecks

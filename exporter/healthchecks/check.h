@@ -1,0 +1,49 @@
+#pragma once
+
+#include "evaluator/base/json.h"
+#include "exporter/healthchecks/handlers.h"
+
+namespace heartwatch::healthchecks {
+
+// An agent as Healthchecks would show it: copied under the lock, and put into JSON outside it.
+class Check {
+ public:
+  Check(const Agent& agent, const Core& core, Time now);
+
+  [[nodiscard]] Json ToJson(const KeyedCall& call) const;
+  [[nodiscard]] Response ToResponse(const KeyedCall& call, int status = 200) const {
+    return JsonResponse(Dump(ToJson(call)), status);
+  }
+
+  // Where the caller manages it. The last segment is its UUID.
+  [[nodiscard]] std::string Url(const KeyedCall& call) const;
+
+ private:
+  [[nodiscard]] bool ShowsKeyTo(const Caller& caller) const;
+
+  std::string id_;
+  std::string slug_;
+  std::string key_;
+  std::shared_ptr<const Settings> settings_;
+  DeclarationPtr declaration_;
+  std::string_view status_;
+  bool started_ = false;
+  bool within_grace_ = false;  // Its open run is.
+  int64_t pings_;
+  std::optional<Time> last_ping_;
+  std::optional<Time> next_ping_;
+  std::optional<Duration> last_duration_;
+};
+
+// Calls `use` under the lock with the agent that the path names. For any method but GET, the caller
+// must control it, and this waits for the store.
+using CheckUse = absl::FunctionRef<absl::Status(Core&, const Agent&, Time)>;
+absl::Status WithCheck(const KeyedCall& call, CheckUse use);
+
+// The same, and answers with the check as `use` leaves it.
+Answer AnswerWithCheck(const KeyedCall& call, CheckUse use);
+
+// As Healthchecks writes times.
+std::string IsoTime(Time wall, bool with_fraction = false);
+
+}  // namespace heartwatch::healthchecks

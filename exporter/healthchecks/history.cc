@@ -1,0 +1,151 @@
+#include "evaluator/store/history.h"
+
+#include "evaluator/fleet/availability.h"
+#include "evaluator/store/runs.h"
+#include "exporter/healthchecks/check.h"
+#include "exporter/ingest/ping.h"
+
+namespace heartwatch::healthchecks {
+namespace {
+
+constexpr size_t kMostPings = 1000;
+
+// The start or the finish of a run.
+struct Ping {
+  int64_t number;
+  std::string_view type;
+  Time at;
+  std::string run_id;
+  std::optional<Duration> duration{};
+  int64_t body_of_run = 0;  // The run whose output is its body, if it has one.
+};
+
+struct Pings {
+  std::string agent;
+  std::string url;         // Of the check.
+  std::vector<Ping> list;  // Newest first.
+};
+
+absl::StatusOr<Pings> ReadPings(const KeyedCall& call) {
+  Pings pings;
+  int64_t ended = 0;
+  const absl::Status found = WithCheck(call, [&](const Core& core, const Agent& agent, Time now) {
+    pings = {agent.id, Check(agent, core, now).Url(call), {}};
+    ended = agent.runs_ended;
+    for (const Run& run : agent.runs) {
+      pings.list.push_back({run.report, "start", core.clock().ToWall(run.started), run.id});
+    }
+    return absl::OkStatus();
+  });
+  if (!found.ok()) return found;
+  call.AwaitHistory();
+  const auto runs = ReadRuns(call.backend.store_path, pings.agent, ended + 1, kMostPings);
+  if (!runs.ok()) return runs.status();
+  for (const auto& [number, run, output_bytes] : *runs) {
+    if (run.started) pings.list.push_back({run.start_report, "start", *run.started, run.id});
+    if (!run.ended) continue;
+    pings.list.push_back({run.end_report,
+                          run.outcome == RunOutcome::kSucceeded ? "success" : "fail", *run.ended,
+                          run.id, DurationOf(run), output_bytes > 0 ? number : 0});
+  }
+  std::erase_if(pings.list, [](const Ping& ping) { return ping.number == 0; });
+  std::ranges::sort(pings.list, std::greater(), &Ping::number);
+  pings.list.resize(std::min(pings.list.size(), kMostPings));
+  return pings;
+}
+
+absl::StatusOr<TimeRange> FlipRange(const KeyedCall& call) {
+  constexpr int64_t kLatest = 10'000'000'000;
+  std::map<std::string, int64_t> given;
+  for (const auto& [name, most] :
+       {std::pair{"seconds", int64_t{31'536'000}}, {"start", kLatest}, {"end", kLatest}}) {
+    const std::string text = call.request.Query(name).value_or("");
+    const int64_t number = given[name] = text.empty() ? 0 : ParseInteger(text).value_or(-1);
+    if (number < 0 || number > most) {
+      return absl::InvalidArgumentError(fmt::format("{}: expected from 0 to {}", name, most));
+    }
+  }
+  TimeRange range{Time(given["start"] * 1s), given["end"] == 0 ? kNever : Time(given["end"] * 1s)};
+  if (given["seconds"] != 0) {
+    range.from = std::max(range.from, call.backend.engine.Wall() - given["seconds"] * 1s);
+  }
+  return range;
+}
+
+// Whether the check is up after the event, if that is a change of its status.
+std::optional<bool> UpAfter(const Json& event, bool waits_for_first) {
+  using enum EventType;
+  const std::optional<EventType> type = ParseName<EventType>(event.value("type", ""));
+  if (type == kResumed) return !waits_for_first || event.value("detail", "") != kResumedOnRequest;
+  if (type == kRecovered || type == kDown || type == kPaused) return type == kRecovered;
+  return std::nullopt;
+}
+
+}  // namespace
+
+// Who sent a ping, and how, is not kept.
+Answer ListPings(KeyedCall& call) {
+  const absl::StatusOr<Pings> pings = ReadPings(call);
+  if (!pings.ok()) return pings.status();
+  Json list = Json::array();
+  for (const Ping& ping : pings->list) {
+    Json& json = list.emplace_back(NewObject());
+    json["type"] = ping.type;
+    json["date"] = IsoTime(ping.at, /*with_fraction=*/true);
+    json["n"] = ping.number;
+    for (const char* unknown : {"scheme", "remote_addr", "method", "ua"}) json[unknown] = "";
+    json["rid"] = IsUuid(ping.run_id) ? Json(ping.run_id) : Json();
+    json["body_url"] = OrNull(
+        ping.body_of_run == 0 ? "" : fmt::format("{}/pings/{}/body", pings->url, ping.number));
+    if (ping.duration) json["duration"] = static_cast<double>(*ping.duration / 10ms) / 100;
+  }
+  return JsonResponse(Dump({{"pings", list}}));
+}
+
+Answer GetPingBody(KeyedCall& call) {
+  const absl::StatusOr<Pings> pings = ReadPings(call);
+  if (!pings.ok()) return pings.status();
+  const auto ping = std::ranges::find(pings->list, ParseInteger(call.request.path()[5]).value_or(0),
+                                      &Ping::number);
+  const auto body = ReadRunOutput(call.backend.store_path, pings->agent,
+                                  ping == pings->list.end() ? 0 : ping->body_of_run);
+  if (!body.ok()) return body.status();
+  std::string text = body->value_or("");
+  if (text.empty()) return absl::NotFoundError("no such body");
+  return Response(200, kTextType, std::move(text));
+}
+
+Answer ListFlips(KeyedCall& call) {
+  HistoryQuery query;
+  query.newest_first = true;
+  query.limit = 10'000;
+  bool waits_for_first = false;
+  const absl::Status found = WithCheck(call, [&](const Core&, const Agent& agent, Time) {
+    query.agent = agent.id;
+    waits_for_first = agent.settings->wait_for_first;
+    return absl::OkStatus();
+  });
+  const absl::StatusOr<TimeRange> range = found.ok() ? FlipRange(call) : found;
+  if (!range.ok()) return range.status();
+  call.AwaitHistory();
+  const auto events = ReadEvents(call.backend.store_path, query);
+  if (!events.ok()) return events.status();
+
+  Json flips = Json::array();
+  Time went_down = kNever;
+  for (const std::string& text : events->items) {
+    const Json event = Json::parse(text);
+    // Those before are of an earlier agent with the same id.
+    if (event["type"] == Name(EventType::kArchived)) break;
+    const Time at = ParseTimestamp(event.value("at", "")).value_or(Timestamp()).time;
+    const std::optional<bool> up = UpAfter(event, waits_for_first);
+    // A failed run can end a pause, and then the check was never up.
+    const bool never_up = event["type"] == Name(EventType::kResumed) && at == went_down;
+    if (event["type"] == Name(EventType::kDown)) went_down = at;
+    if (!up || never_up || at < range->from || at >= range->to) continue;
+    flips.push_back({{"timestamp", IsoTime(at)}, {"up", *up ? 1 : 0}});
+  }
+  return JsonResponse(Dump({{"flips", flips}}));
+}
+
+}  // namespace heartwatch::healthchecks
