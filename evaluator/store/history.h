@@ -43,9 +43,9 @@ struct PastNotification {
 };
 
 // Any thread may call these. Events come as their public JSON.
-absl::StatusOr<HistoryPage<std::string>> ReadEvents(const std::string& path,
+absl::StatusOr<HistoryPage<std::string>> ReadEvents(const std::string& address,
                                                     const HistoryQuery& query);
-absl::StatusOr<HistoryPage<PastNotification>> ReadNotifications(const std::string& path,
+absl::StatusOr<HistoryPage<PastNotification>> ReadNotifications(const std::string& address,
                                                                 const HistoryQuery& query);
 
 }  // namespace heartwatch

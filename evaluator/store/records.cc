@@ -3,8 +3,8 @@
 #include <simdjson.h>
 
 #include "evaluator/base/json.h"
+#include "evaluator/store/database.h"
 #include "evaluator/store/fields.h"
-#include "evaluator/store/sqlite.h"
 
 namespace heartwatch {
 namespace {
@@ -120,7 +120,7 @@ Record Decode(std::string_view json) {
   try {
     FromJson(parser.parse(json.data(), json.size()), record);
   } catch (const std::exception& error) {
-    throw StoreError(std::string("damaged: a record cannot be read: ") + error.what());
+    throw Unusable(std::string("damaged: a record cannot be read: ") + error.what());
   }
   return record;
 }

@@ -35,16 +35,15 @@ void AddDurations(AgentReport& report, Statement& rows) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<AgentReport>> ReadReport(const std::string& path,
+absl::StatusOr<std::vector<AgentReport>> ReadReport(const std::string& address,
                                                     std::span<const ReportSubject> subjects,
                                                     TimeRange range) {
-  return ReadStore(path, [&](Database& database) {
-    database.Execute("BEGIN");  // One lock and one view for all.
+  return ReadStore(address, [&](Database& database) {
     Tallies tallies(database);
-    Statement events = database.Prepare("SELECT type, at FROM events WHERE agent = ? ORDER BY id");
+    Statement events = database.Prepare("SELECT type, at FROM events WHERE agent = ?1 ORDER BY id");
     Statement durations = database.Prepare(
-        "SELECT duration, succeeded FROM runs WHERE agent = ? AND at >= ? AND at < ? AND "
-        "duration NOT NULL ORDER BY number");
+        "SELECT duration, succeeded FROM runs WHERE agent = ?1 AND at >= ?2 AND at < ?3 AND "
+        "duration IS NOT NULL ORDER BY number");
     std::vector<AgentReport> reports;
     reports.reserve(subjects.size());
     for (const ReportSubject& subject : subjects) {

@@ -27,7 +27,7 @@ struct AgentReport {
 };
 
 // Any thread may call it.
-absl::StatusOr<std::vector<AgentReport>> ReadReport(const std::string& path,
+absl::StatusOr<std::vector<AgentReport>> ReadReport(const std::string& address,
                                                     std::span<const ReportSubject> subjects,
                                                     TimeRange range);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "evaluator/fleet/logbook.h"
+#include "evaluator/store/pace.h"
 #include "evaluator/store/tallies.h"
 
 namespace heartwatch {
@@ -17,9 +18,13 @@ inline std::optional<Duration> DurationOf(const EndedRun& run) {
 class RunWriter {
  public:
   explicit RunWriter(Database& database);
-  void Write(const LogbookRow& row);
+
+  // `again` is for rows that may already be stored.
+  void Write(const std::vector<LogbookRow>& rows, bool again, Pace& pace);
 
  private:
+  int64_t LastNumber(const std::string& agent);
+
   Tallies tallies_;
   Statement last_number_;
   Statement put_run_;
@@ -38,10 +43,10 @@ struct PastRun {
 };
 
 // Any thread may call these. The runs are those numbered below `before`, newest first.
-absl::StatusOr<std::vector<PastRun>> ReadRuns(const std::string& path, const std::string& agent,
+absl::StatusOr<std::vector<PastRun>> ReadRuns(const std::string& address, const std::string& agent,
                                               int64_t before, size_t most);
-absl::StatusOr<std::optional<std::string>> ReadRunOutput(const std::string& path,
+absl::StatusOr<std::optional<std::string>> ReadRunOutput(const std::string& address,
                                                          const std::string& agent, int64_t number);
-absl::StatusOr<std::string> ReadLastOutput(const std::string& path, const std::string& agent);
+absl::StatusOr<std::string> ReadLastOutput(const std::string& address, const std::string& agent);
 
 }  // namespace heartwatch

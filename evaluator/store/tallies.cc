@@ -28,23 +28,25 @@ void CountMarks(std::string_view marks, Time earliest, Time from, Time to, RunCo
 
 }  // namespace
 
+// The casts give digits in either engine: PostgreSQL keeps `marks` as bytes.
 Tallies::Tallies(Database& database)
-    : database_(database),
-      extend_(database.Prepare(
-          "UPDATE tallies SET latest = max(latest, ?2), size = size + 1, failed = failed + ?3 % 2, "
-          "missed = missed + ?3 / 2, marks = marks || ' ' || ((?2 - earliest) * 4 + ?3) "
-          "WHERE id = (SELECT id FROM tallies WHERE agent = ?1 AND earliest BETWEEN ?4 AND ?2 "
-          "AND size < ?5 ORDER BY earliest DESC LIMIT 1)")),
-      begin_(
-          database.Prepare("INSERT INTO tallies VALUES (NULL, ?1, ?2, ?2, 1, ?3 % 2, ?3 / 2, ?3)")),
+    : add_(database.Prepare(
+          "INSERT INTO tallies VALUES (coalesce("
+          "(SELECT id FROM tallies WHERE agent = ?1 AND earliest BETWEEN ?4 AND ?2 AND size < ?5 "
+          "ORDER BY earliest DESC LIMIT 1), (SELECT max(id) + 1 FROM tallies), 1), "
+          "?1, ?2, ?2, 1, ?3 % 2, ?3 / 2, CAST(CAST(?3 AS TEXT) AS BYTEA)) "
+          "ON CONFLICT (id) DO UPDATE SET "
+          "latest = CASE WHEN tallies.latest > ?2 THEN tallies.latest ELSE ?2 END, "
+          "size = tallies.size + 1, failed = tallies.failed + ?3 % 2, "
+          "missed = tallies.missed + ?3 / 2, marks = tallies.marks || ' ' || "
+          "CAST(CAST((?2 - tallies.earliest) * 4 + ?3 AS TEXT) AS BYTEA)")),
       overlapping_(database.Prepare(
-          "SELECT size, failed, missed, earliest, iif(earliest >= ?2 AND latest < ?3, NULL, "
-          "(SELECT marks FROM tallies WHERE id = tally.id)) FROM tallies AS tally "
+          "SELECT size, failed, missed, earliest, CASE WHEN earliest < ?2 OR latest >= ?3 "
+          "THEN (SELECT marks FROM tallies WHERE id = tally.id) END FROM tallies AS tally "
           "WHERE agent = ?1 AND earliest >= ?4 AND earliest < ?3 AND latest >= ?2")) {}
 
 void Tallies::Add(std::string_view agent, Time at, RunOutcome outcome) {
-  extend_.Run(agent, at, MarkOf(outcome), at - kLongestTally, kMostMarks);
-  if (database_.RowsChanged() == 0) begin_.Run(agent, at, MarkOf(outcome));
+  add_.Run(agent, at, MarkOf(outcome), at - kLongestTally, kMostMarks);
 }
 
 RunCounts Tallies::Count(std::string_view agent, Time from, Time to) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "evaluator/policy/ended_run.h"
-#include "evaluator/store/sqlite.h"
+#include "evaluator/store/database.h"
 
 namespace heartwatch {
 
@@ -26,9 +26,7 @@ class Tallies {
   RunCounts Count(std::string_view agent, Time from, Time to);
 
  private:
-  Database& database_;
-  Statement extend_;
-  Statement begin_;
+  Statement add_;
   Statement overlapping_;
 };
 

@@ -109,7 +109,7 @@ Answer GetAgent(Call& call) {
   std::string output;
   if (has_output) {
     output =
-        unstored ? *unstored : ReadLastOutput(call.backend.store_path, view->id()).value_or("");
+        unstored ? *unstored : ReadLastOutput(call.backend.store_address, view->id()).value_or("");
   }
   Json json = view->ToJson();
   json["output"] = OrNull(output);

@@ -14,7 +14,7 @@ struct Backend {
   Engine& engine;
   StoreWriter& store;
   Telemetry& telemetry;
-  std::string store_path;
+  std::string store_address;
   std::string signing_key;
   std::function<absl::Status()> reload;
   std::function<bool()> loops_turning;

@@ -54,7 +54,7 @@ void AddAttempts(const Call& call, std::vector<PastNotification>& rows) {
 Answer ListEvents(Call& call) {
   const absl::StatusOr<HistoryQuery> query = ReadQuery(call, {});
   if (!query.ok()) return query.status();
-  const auto page = ReadEvents(call.backend.store_path, *query);
+  const auto page = ReadEvents(call.backend.store_address, *query);
   if (!page.ok()) return page.status();
   return Listing("events", page->items, Cursor(page->next));
 }
@@ -66,7 +66,7 @@ Answer ListNotifications(Call& call) {
     if (*state != "queued") return absl::InvalidArgumentError("state: expected queued");
     query->queued_only = true;
   }
-  auto page = ReadNotifications(call.backend.store_path, *query);
+  auto page = ReadNotifications(call.backend.store_address, *query);
   if (!page.ok()) return page.status();
   AddAttempts(call, page->items);
 

@@ -111,7 +111,7 @@ Answer GetReport(Call& call) {
   };
   call.ScanAgents(collect, call.request.Query("after").value_or(""), glob);
   call.AwaitHistory();
-  const auto reports = ReadReport(call.backend.store_path, subjects, *range);
+  const auto reports = ReadReport(call.backend.store_address, subjects, *range);
   if (!reports.ok()) return reports.status();
   if (*csv) return CsvResponse(call.request, *reports, next);
 

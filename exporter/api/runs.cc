@@ -58,7 +58,7 @@ Answer ListRuns(Call& call) {
   if (!open.ok()) return open.status();
 
   const int64_t before = after->value_or(INT64_MAX);
-  const auto past = ReadRuns(call.backend.store_path, call.AgentId(2),
+  const auto past = ReadRuns(call.backend.store_address, call.AgentId(2),
                              std::min(before, open->ended + 1), *limit + 1);
   if (!past.ok()) return past.status();
   std::vector<PastRun>& rows = open->runs;
@@ -75,7 +75,7 @@ Answer ListRuns(Call& call) {
 
 Answer GetRunOutput(Call& call) {
   if (const absl::StatusOr<OpenRuns> open = FindOpenRuns(call); !open.ok()) return open.status();
-  const auto output = ReadRunOutput(call.backend.store_path, call.AgentId(2),
+  const auto output = ReadRunOutput(call.backend.store_address, call.AgentId(2),
                                     ParseInteger(call.request.path()[4]).value_or(0));
   if (!output.ok()) return output.status();
   if (const std::optional<std::string>& text = *output) {

@@ -39,7 +39,7 @@ absl::StatusOr<Pings> ReadPings(const KeyedCall& call) {
   });
   if (!found.ok()) return found;
   call.AwaitHistory();
-  const auto runs = ReadRuns(call.backend.store_path, pings.agent, ended + 1, kMostPings);
+  const auto runs = ReadRuns(call.backend.store_address, pings.agent, ended + 1, kMostPings);
   if (!runs.ok()) return runs.status();
   for (const auto& [number, run, output_bytes] : *runs) {
     if (run.started) pings.list.push_back({run.start_report, "start", *run.started, run.id});
@@ -107,7 +107,7 @@ Answer GetPingBody(KeyedCall& call) {
   if (!pings.ok()) return pings.status();
   const auto ping = std::ranges::find(pings->list, ParseInteger(call.request.path()[5]).value_or(0),
                                       &Ping::number);
-  const auto body = ReadRunOutput(call.backend.store_path, pings->agent,
+  const auto body = ReadRunOutput(call.backend.store_address, pings->agent,
                                   ping == pings->list.end() ? 0 : ping->body_of_run);
   if (!body.ok()) return body.status();
   std::string text = body->value_or("");
@@ -128,7 +128,7 @@ Answer ListFlips(KeyedCall& call) {
   const absl::StatusOr<TimeRange> range = found.ok() ? FlipRange(call) : found;
   if (!range.ok()) return range.status();
   call.AwaitHistory();
-  const auto events = ReadEvents(call.backend.store_path, query);
+  const auto events = ReadEvents(call.backend.store_address, query);
   if (!events.ok()) return events.status();
 
   Json flips = Json::array();

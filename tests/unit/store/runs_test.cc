@@ -38,8 +38,9 @@ class RunHistory : public testing::Test {
   }
 
   std::string Rows(const std::string& table) {
-    return Database(path_, Database::Mode::kReadOnly)
-        .Value(("SELECT count(*) FROM " + table).c_str());
+    return std::to_string(Must(ReadStore(path_, [&](Database& database) {
+      return database.Number("SELECT count(*) FROM " + table);
+    })));
   }
 
   Scratch scratch_;

@@ -4,6 +4,7 @@
 
 #include "evaluator/base/files.h"
 #include "evaluator/store/history.h"
+#include "evaluator/store/sqlite.h"
 #include "tests/unit/support/values.h"
 
 namespace heartwatch {
@@ -36,7 +37,7 @@ class StoreTest : public testing::Test {
     Must(store_->Write(changes));
   }
 
-  void Tamper(const std::string& sql) { Database(path_, Database::Mode::kReadWrite).Execute(sql); }
+  void Tamper(const std::string& sql) { Sqlite(path_, Database::Mode::kReadWrite).Execute(sql); }
 
   static std::string Bytes(const std::string& path) { return Must(ReadFile(path, 1 << 24)); }
 
@@ -101,6 +102,18 @@ TEST_F(StoreTest, EventsComeAPageAtATime) {
   const HistoryPage<std::string> last = Must(ReadEvents(path_, query));
   EXPECT_PRED2(Mentions, last.items.at(1), R"({"id":8,)");
   EXPECT_FALSE(last.next);
+}
+
+TEST_F(StoreTest, APageReachesPastAnyNumberOfHiddenRows) {
+  Fill(3000);
+  HistoryQuery query;
+  query.limit = 2;
+  query.visible = [rows = 0](const std::string&, std::string_view) mutable {
+    return ++rows % 1000 == 0;
+  };
+  const HistoryPage<std::string> page = Must(ReadEvents(path_, query));
+  EXPECT_PRED2(Mentions, page.items.at(1), R"({"id":2000,)");
+  EXPECT_EQ(page.next, 2000);
 }
 
 TEST_F(StoreTest, PruningTakesOldHistoryASliceAtATimeAndNothingStillOpen) {

@@ -1,8 +1,9 @@
-#include "evaluator/store/schema.h"
+#include "evaluator/store/sqlite_schema.h"
 
 #include <fmt/core.h>
 
 #include <array>
+#include <filesystem>
 
 #include "evaluator/base/text.h"
 
@@ -103,32 +104,23 @@ constexpr std::array kMigrations{R"sql(
   UPDATE agents SET record = json_set(record, '$.output_digest', 1) WHERE record ->> 'output' NOT NULL;
 )sql"};
 
-int64_t Number(Database& database, const char* sql) {
-  return ParseInteger(database.Value(sql)).value_or(0);
-}
-
-}  // namespace
-
-int64_t CheckVersion(Database& database) {
-  const int64_t version = Number(database, "PRAGMA user_version");
-  if (version > std::ssize(kMigrations)) {
-    throw StoreError(fmt::format(
-        "written by a newer heartwatch: its format is version {}, and this build knows up to {}",
-        version, kMigrations.size()));
+// Opening to write could already change the file, by applying its log.
+void CheckSound(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (!fs::exists(path, ignored)) return;
+  if (fs::is_empty(path, ignored) && fs::exists(path + "-wal", ignored) &&
+      !fs::is_empty(path + "-wal", ignored)) {
+    throw Unusable("damaged: it is empty, but its write-ahead log is not");
   }
-  const bool empty = version == 0 && Number(database, "SELECT count(*) FROM sqlite_schema") == 0;
-  if (!empty && (version < 1 || Number(database, "PRAGMA application_id") != kApplicationId)) {
-    throw StoreError("not a heartwatch store");
-  }
-  return version;
+  Sqlite database(path, Database::Mode::kReadOnly);
+  CheckVersion(database);
+  Statement verdict = database.Prepare("PRAGMA quick_check(1)");
+  if (verdict.Step() && verdict.Text(0) != "ok")
+    throw Unusable("damaged: " + OneLine(verdict.Text(0)));
 }
 
-void CheckIntegrity(Database& database) {
-  const std::string verdict = database.Value("PRAGMA quick_check(1)");
-  if (verdict != "ok") throw StoreError("damaged: " + OneLine(verdict));
-}
-
-void Migrate(Database& database) {
+void Migrate(Sqlite& database) {
   const auto version = static_cast<size_t>(CheckVersion(database));
   if (version == kMigrations.size()) return;
   database.Execute("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE");
@@ -136,6 +128,27 @@ void Migrate(Database& database) {
     database.Execute(kMigrations[step]);
   database.Execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
                                kApplicationId, kMigrations.size()));
+}
+
+}  // namespace
+
+int64_t CheckVersion(Sqlite& database) {
+  const int64_t version = database.Number("PRAGMA user_version");
+  RefuseNewer(version, kMigrations.size());
+  const bool empty = version == 0 && database.Number("SELECT count(*) FROM sqlite_schema") == 0;
+  if (!empty && (version < 1 || database.Number("PRAGMA application_id") != kApplicationId)) {
+    throw Unusable("not a heartwatch store");
+  }
+  return version;
+}
+
+std::unique_ptr<Sqlite> OpenMigratedSqlite(const std::string& path) {
+  CheckSound(path);
+  auto database = std::make_unique<Sqlite>(path, Database::Mode::kReadWrite);
+  database->Execute(
+      "PRAGMA synchronous = FULL; PRAGMA cache_size = -4000; PRAGMA journal_size_limit = 16777216");
+  Migrate(*database);
+  return database;
 }
 
 }  // namespace heartwatch

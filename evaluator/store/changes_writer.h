@@ -1,0 +1,39 @@
+#pragma once
+
+#include "evaluator/core/changes.h"
+#include "evaluator/store/runs.h"
+
+namespace heartwatch {
+
+// Turns a batch into rows. Writing the last one again changes nothing.
+class ChangesWriter {
+ public:
+  explicit ChangesWriter(Database& database);
+  void Write(const Changes& changes, Pace& pace);
+
+ private:
+  // Of one table, by their keys.
+  struct Rows {
+    Rows(Database& database, const Table& table);
+
+    Statement put;
+    Statement erase;
+  };
+
+  void WriteAgents(const Changes& changes, Pace& pace);
+  void WriteNotifications(const std::vector<NotificationRow>& rows, Pace& pace);
+
+  std::optional<Batch> last_tried_;
+  Rows agents_;
+  Rows times_;
+  Rows incidents_;
+  Rows silences_;
+  Rows outbox_;
+  Rows spool_;
+  RunWriter runs_;
+  Statement put_meta_;
+  Statement put_event_;
+  Statement put_notification_;
+};
+
+}  // namespace heartwatch

@@ -1,0 +1,78 @@
+#include "evaluator/store/state.h"
+
+#include <fmt/core.h>
+
+#include "evaluator/store/records.h"
+
+namespace heartwatch {
+namespace {
+
+template <class Visit>
+void ForEachRow(Database& database, const char* sql, Visit visit) {
+  for (Statement rows = database.Prepare(sql); rows.Step();) visit(rows);
+}
+
+void Require(bool consistent, std::string_view what) {
+  if (!consistent) throw Unusable(fmt::format("damaged: {}", what));
+}
+
+// The core takes these for granted.
+void CheckConsistent(const Changes& stored) {
+  StringMap<bool> unclaimed;
+  for (const IncidentRow& row : stored.incidents) {
+    const Incident& incident = *row.incident;
+    const Ladder& ladder = incident.ladder;
+    Require(incident.IsDown() || incident.recovered, "an incident has lost its recovery");
+    Require(ladder.steps && !ladder.steps->empty() && incident.id() == row.id &&
+                ladder.next <= ladder.steps->size(),
+            "an incident has lost its steps");
+    for (const Aside& aside : ladder.asides) {
+      Require(aside.step < ladder.next && (*ladder.steps)[aside.step].hours,
+              "a step has lost its hours");
+    }
+    Require(unclaimed.emplace(incident.agent(), true).second, "an agent has two incidents");
+  }
+  for (const AgentRow& row : stored.agents) {
+    Require(unclaimed.erase(row.agent->id) == 1 || !row.agent->IsDown(),
+            "an agent has lost its incident");
+  }
+  Require(unclaimed.empty(), "an incident has no agent");
+}
+
+}  // namespace
+
+Changes ReadState(Database& database) {
+  Changes stored;
+  ForEachRow(database, "SELECT key, record FROM meta", [&](const Statement& row) {
+    if (row.Text(0) == "bookmark") stored.bookmark = Decode<Bookmark>(row.Text(1));
+    if (row.Text(0) == "gaps") stored.gaps = Decode<std::vector<Gap>>(row.Text(1));
+  });
+  ForEachRow(database,
+             "SELECT slot, record, heard_at, last_success, progress_at "
+             "FROM agents LEFT JOIN agent_times USING (slot) ORDER BY slot",
+             [&](const Statement& row) {
+               Require(row.TimeAt(4).has_value(), "an agent has lost its times");
+               auto agent = std::make_unique<Agent>(Decode<Agent>(row.Text(1)));
+               agent->heard_at = row.TimeAt(2);
+               agent->last_success = row.TimeAt(3);
+               agent->progress_at = *row.TimeAt(4);
+               stored.agents.push_back({static_cast<Slot>(row.Integer(0)), std::move(agent)});
+             });
+  ForEachRow(database, "SELECT id, record FROM incidents", [&](const Statement& row) {
+    stored.incidents.push_back({row.Integer(0), Decode<Incident>(row.Text(1))});
+  });
+  ForEachRow(database, "SELECT id, record FROM silences", [&](const Statement& row) {
+    stored.silences.push_back({row.Integer(0), Decode<Silence>(row.Text(1))});
+  });
+  ForEachRow(database, "SELECT record FROM outbox ORDER BY id", [&](const Statement& row) {
+    stored.notifications.emplace_back().notification =
+        std::make_shared<const Notification>(Decode<Notification>(row.Text(0)));
+  });
+  ForEachRow(database, "SELECT path, stamp FROM spool", [&](const Statement& row) {
+    stored.spool.push_back({std::string(row.Text(0)), std::string(row.Text(1))});
+  });
+  CheckConsistent(stored);
+  return stored;
+}
+
+}  // namespace heartwatch
