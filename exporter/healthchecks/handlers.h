@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include "exporter/api/call.h"
 
 namespace heartwatch::healthchecks {
