@@ -2,8 +2,6 @@
 
 #include <prometheus/text_serializer.h>
 
-#include <sstream>
-
 #include "exporter/metrics/families.h"
 
 namespace heartwatch {
@@ -12,7 +10,7 @@ namespace {
 using prometheus::MetricFamily;
 using prometheus::MetricType;
 
-constexpr size_t kSamplesPerSlice = 1000;
+constexpr size_t kBytesPerWrite = 128 << 10;
 
 MetricFamily CountByState(std::span<const AgentSample> agents) {
   MetricFamily family{
@@ -33,23 +31,18 @@ void WriteExposition(std::vector<MetricFamily> own, std::span<const AgentSample>
   const prometheus::TextSerializer serializer;
   if (!sink(serializer.Serialize(own))) return;
 
-  SeriesList series;
-  std::ostringstream text;
+  SeriesText series;
   for (const AgentFamily& family : AgentFamilies()) {
     const std::string name = "heartwatch_" + std::string(family.name);
     const MetricType type = name.ends_with("_total") ? MetricType::Counter : MetricType::Gauge;
     std::string heading = serializer.Serialize({{name, std::string(family.help), type, {}}});
-    for (size_t first = 0; first < agents.size(); first += kSamplesPerSlice) {
-      series.Restart(name, type);
-      for (const AgentSample& agent :
-           agents.subspan(first, std::min(kSamplesPerSlice, agents.size() - first))) {
-        family.add(agent, series);
-      }
-      text.str("");
-      serializer.Serialize(text, series.Finish());
-      // Each slice starts with a TYPE line, which a family may have only once.
-      const std::string_view lines = text.view().substr(text.view().find('\n') + 1);
-      if (!lines.empty() && !(sink(std::exchange(heading, "")) && sink(lines))) return;
+    series.Restart(name);
+    for (const AgentSample& agent : agents) {
+      family.add(agent, series);
+      const std::string_view lines = series.text();
+      if (lines.size() < (&agent == &agents.back() ? 1 : kBytesPerWrite)) continue;
+      if (!sink(std::exchange(heading, "")) || !sink(lines)) return;
+      series.Clear();
     }
   }
 }

@@ -5,57 +5,51 @@
 namespace heartwatch {
 namespace {
 
-using Label = prometheus::ClientMetric::Label;
-
-void Set(Label& label, std::string_view name, std::string_view value) {
-  if (label.name != name) label.name = name;
-  label.value = value;
-}
-
 // One series with a member's value, or none if the agent has no such value.
 template <auto kMember>
-void AddMember(const AgentSample& agent, SeriesList& series) {
-  if (!std::isnan(agent.*kMember)) series.Add(agent, agent.*kMember);
+void AddMember(const AgentSample& agent, SeriesText& series) {
+  if (!std::isnan(agent.*kMember)) series.Begin(agent.id).End(agent.*kMember);
 }
 
-void AddStatus(const AgentSample& agent, SeriesList& series) {
+void AddStatus(const AgentSample& agent, SeriesText& series) {
   for (const std::string_view bucket : kNames<Bucket>) {
-    Set(series.Add(agent, bucket == Name(agent.bucket) ? 1 : 0, 1)[1], "status", bucket);
+    series.Begin(agent.id).Label("status", bucket).End(bucket == Name(agent.bucket) ? 1 : 0);
   }
 }
 
-void AddFiring(const AgentSample& agent, SeriesList& series) {
-  if (agent.reason) Set(series.Add(agent, 1, 1)[1], "reason", Name(*agent.reason));
+void AddFiring(const AgentSample& agent, SeriesText& series) {
+  if (agent.reason) series.Begin(agent.id).Label("reason", Name(*agent.reason)).End(1);
 }
 
-void AddSuppressed(const AgentSample& agent, SeriesList& series) {
-  if (agent.suppressed) series.Add(agent, 1);
+void AddSuppressed(const AgentSample& agent, SeriesText& series) {
+  if (agent.suppressed) series.Begin(agent.id).End(1);
 }
 
-void AddPaused(const AgentSample& agent, SeriesList& series) {
-  if (agent.state == State::kPaused) series.Add(agent, 1);
+void AddPaused(const AgentSample& agent, SeriesText& series) {
+  if (agent.state == State::kPaused) series.Begin(agent.id).End(1);
 }
 
-void AddInfo(const AgentSample& agent, SeriesList& series) {
-  auto label = series.Add(agent, 1, 3 + agent.settings->labels.size()).begin();
-  Set(*++label, "kind", Name(agent.settings->kind));
-  Set(*++label, "version", agent.version);
-  Set(*++label, "reported_status", std::isnan(agent.heard_at) ? "" : Name(agent.status));
-  for (const auto& [name, value] : agent.settings->labels) Set(*++label, name, value);
+void AddInfo(const AgentSample& agent, SeriesText& series) {
+  series.Begin(agent.id).Label("kind", Name(agent.settings->kind)).Label("version", agent.version);
+  series.Label("reported_status", std::isnan(agent.heard_at) ? "" : Name(agent.status));
+  for (const auto& [name, value] : agent.settings->labels) series.Label(name, value);
+  series.End(1);
 }
 
-void AddInstances(const AgentSample& agent, SeriesList& series) {
-  if (agent.instances > 0 || agent.settings->min_instances > 1) series.Add(agent, agent.instances);
+void AddInstances(const AgentSample& agent, SeriesText& series) {
+  if (agent.instances > 0 || agent.settings->min_instances > 1)
+    series.Begin(agent.id).End(agent.instances);
 }
 
-void AddDrift(const AgentSample& agent, SeriesList& series) {
+void AddDrift(const AgentSample& agent, SeriesText& series) {
   if (agent.settings->expected_version.empty() || agent.version.empty()) return;
-  series.Add(agent, agent.drifted ? 1 : 0);
+  series.Begin(agent.id).End(agent.drifted ? 1 : 0);
 }
 
-void AddRunValues(const AgentSample& agent, SeriesList& series) {
+void AddRunValues(const AgentSample& agent, SeriesText& series) {
   if (!agent.values) return;
-  for (const auto& [name, value] : *agent.values) Set(series.Add(agent, value, 1)[1], "name", name);
+  for (const auto& [name, value] : *agent.values)
+    series.Begin(agent.id).Label("name", name).End(value);
 }
 
 using S = AgentSample;
@@ -86,27 +80,6 @@ constexpr std::array<AgentFamily, 16> kFamilies{{
 }};
 
 }  // namespace
-
-void SeriesList::Restart(const std::string& name, prometheus::MetricType type) {
-  family_[0].name = name;
-  family_[0].type = type;
-  used_ = 0;
-}
-
-std::span<Label> SeriesList::Add(const AgentSample& agent, double value, size_t more) {
-  std::vector<prometheus::ClientMetric>& all = family_[0].metric;
-  if (used_ == all.size()) all.emplace_back();
-  prometheus::ClientMetric& series = all[used_++];
-  series.gauge.value = series.counter.value = value;
-  series.label.resize(1 + more);
-  Set(series.label[0], "agent", agent.id);
-  return series.label;
-}
-
-const std::vector<prometheus::MetricFamily>& SeriesList::Finish() {
-  family_[0].metric.resize(used_);
-  return family_;
-}
 
 std::span<const AgentFamily> AgentFamilies() { return kFamilies; }
 
