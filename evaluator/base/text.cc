@@ -163,9 +163,15 @@ std::string RepairUtf8(std::string_view bytes) {
 }
 
 std::string CleanText(std::string_view bytes) {
-  if (IsPrintableAscii(bytes)) return std::string(bytes);
+  const auto is_plain = [](char byte) { return (byte >= ' ' && byte <= '~') || byte == '\n'; };
   std::string text;
+  text.reserve(bytes.size());
   while (!bytes.empty()) {
+    const auto plain =
+        static_cast<size_t>(std::ranges::find_if_not(bytes, is_plain) - bytes.begin());
+    text += bytes.substr(0, plain);
+    bytes.remove_prefix(plain);
+    if (bytes.empty()) break;
     if (const size_t length = ControlSequenceLength(bytes); length > 0) {
       bytes.remove_prefix(length);
       continue;
@@ -173,7 +179,7 @@ std::string CleanText(std::string_view bytes) {
     const auto [code, character] = TakeCharacter(bytes);
     if (code < 0) {
       text += kReplacement;
-    } else if (code == '\n' || code == '\t' || utf8proc_category(code) != UTF8PROC_CATEGORY_CC) {
+    } else if (code == '\t' || utf8proc_category(code) != UTF8PROC_CATEGORY_CC) {
       text += character;
     }
   }

@@ -3,7 +3,7 @@
 namespace heartwatch {
 
 void Outbox::Configure(const Config& config) {
-  for (auto& [name, lane] : lanes_) {
+  for (auto& [name, lane] : Edit()) {
     if (!config.receivers.contains(name)) lane.Configure(nullptr);
   }
   std::erase_if(lanes_, [](const auto& entry) {
@@ -13,7 +13,7 @@ void Outbox::Configure(const Config& config) {
 }
 
 void Outbox::Restore(NotificationPtr notification, bool over, Time now) {
-  Lane& lane = lanes_[notification->receiver];
+  Lane& lane = Edit()[notification->receiver];
   lane.Push({std::move(notification), now, over}, true);
   ++pending_;
 }
@@ -24,28 +24,38 @@ void Outbox::Push(Notification notification, Time now) {
   notification.queued_at = clock_.ToWall(now);
   auto shared = std::make_shared<const Notification>(std::move(notification));
   if (stored) changed_[shared->id].notification = shared;
-  lanes_[shared->receiver].Push({shared, now, shared->event.EndsIncident()}, false);
+  Edit()[shared->receiver].Push({shared, now, shared->event.EndsIncident()}, false);
   ++pending_;
 }
 
 void Outbox::Close(const std::string& receiver, const std::string& agent, int64_t incident,
                    Time now) {
-  const auto found = lanes_.find(receiver);
+  const auto found = Edit().find(receiver);
   if (found == lanes_.end()) return;
   found->second.Close(agent, incident, now);
   Collect(found->second);
 }
 
 Time Outbox::NextSend() const {
+  if (pending_ == 0) return kNever;
+  if (next_send_) return *next_send_;
   Time next = kNever;
-  if (pending_ == 0) return next;
   for (const auto& [name, lane] : lanes_) next = std::min(next, lane.NextSend(stored_));
-  return next;
+  return next_send_.emplace(next);
+}
+
+Outbox::Lanes& Outbox::Edit() {
+  next_send_.reset();
+  return lanes_;
+}
+
+void Outbox::StoredThrough(int64_t id) {
+  if (std::exchange(stored_, id) != id) next_send_.reset();
 }
 
 std::vector<Delivery> Outbox::Take(Postpone postpone, Time now) {
   std::vector<Delivery> deliveries;
-  for (auto& [name, lane] : lanes_) {
+  for (auto& [name, lane] : Edit()) {
     while (lane.NextSend(stored_) <= now) {
       std::vector<NotificationPtr> members = lane.Take(stored_, postpone, now);
       if (members.empty()) continue;
@@ -58,7 +68,7 @@ std::vector<Delivery> Outbox::Take(Postpone postpone, Time now) {
 }
 
 void Outbox::Finish(const Delivery& delivery, const Outcome& outcome, Time now) {
-  Lane& lane = lanes_.at(delivery.lane);
+  Lane& lane = Edit().at(delivery.lane);
   lane.Finish(delivery, outcome, now);
   Collect(lane);
 }
@@ -73,7 +83,7 @@ void Outbox::Collect(Lane& lane) {
 }
 
 void Outbox::WasAway(Duration length) {
-  for (auto& [name, lane] : lanes_) lane.WasAway(length);
+  for (auto& [name, lane] : Edit()) lane.WasAway(length);
 }
 
 bool Outbox::Holds(const std::string& receiver, const std::string& agent) const {

@@ -52,14 +52,17 @@ class Outbox {
 
   [[nodiscard]] bool HasChanges() const { return !changed_.empty(); }
   std::vector<NotificationRow> TakeChanges();
-  void StoredThrough(int64_t id) { stored_ = id; }
+  void StoredThrough(int64_t id);
 
  private:
+  Lanes& Edit();
   void Collect(Lane& lane);
 
   const Clock& clock_;
   Lanes lanes_;
   size_t pending_ = 0;
+  // Asked after every heartbeat, and so worked out again only after an Edit.
+  mutable std::optional<Time> next_send_;
   int64_t last_id_;
   int64_t stored_;
   absl::btree_map<int64_t, NotificationRow> changed_;
