@@ -85,6 +85,7 @@ struct Config {
   Duration event_retention = 90 * 24h;
   Duration command_timeout = 30s;
   int64_t max_agents = 1'000'000;
+  int max_connections = 2048;
   bool allow_anonymous = false;
   SelfConfig self;
 

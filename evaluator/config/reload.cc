@@ -61,6 +61,8 @@ std::optional<std::string> WhyNotReload(const Config& running, const Config& nex
     return "the file is empty: running with no settings needs a restart";
   if (next.listen != running.listen) return "listen: changing it needs a restart";
   if (next.data_dir != running.data_dir) return "data_dir: changing it needs a restart";
+  if (next.max_connections != running.max_connections)
+    return "max_connections: changing it needs a restart";
   if (next.receivers.empty() && !running.receivers.empty()) {
     return "receivers: removing the last receiver needs a restart";
   }

@@ -68,6 +68,8 @@ void ReadService(const Fields& top, Config& config) {
   if (const auto node = top.Find("event_retention")) config.event_retention = node->AsDuration(1s);
   if (const auto node = top.Find("command_timeout")) config.command_timeout = node->AsDuration();
   if (const auto node = top.Find("max_agents")) config.max_agents = node->Integer(1);
+  if (const auto node = top.Find("max_connections"))
+    config.max_connections = static_cast<int>(node->Integer(8, 65'536));
   if (const auto node = top.Find("allow_anonymous")) config.allow_anonymous = node->Bool();
   if (const auto node = top.Find("data_dir")) config.data_dir = node->Path();
   if (const auto node = top.Find("external_url"))
@@ -110,7 +112,7 @@ Config ReadConfig(std::string_view yaml, const ConfigSource& source) {
                      "max_agents",    "allow_anonymous", "burst",           "digest_every",
                      "self",          "defaults",        "agents",          "receivers",
                      "escalations",   "maintenance",     "tokens",          "tenants",
-                     "hours"});
+                     "hours",         "max_connections"});
 
   Reading reading{top, environment, {}, {}};
   Config& config = reading.config;

@@ -1,5 +1,4 @@
 #include <malloc.h>
-#include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 
 #include <csignal>
@@ -16,16 +15,7 @@
 namespace heartwatch {
 namespace {
 
-// The usual soft limit is too low for the connections alone, and the store needs its own.
-void RaiseFileLimit() {
-  constexpr rlim_t kEnough = 16384;
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = std::max(limit.rlim_cur, std::min(limit.rlim_max, kEnough));
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-// By default each of a thousand threads may keep its last scrape's memory in an arena of its own.
+// By default each of many threads may keep its last scrape's memory in an arena of its own.
 void TuneAllocator() {
   mallopt(M_ARENA_MAX, 2);
   mallopt(M_MMAP_THRESHOLD, 2 << 20);
@@ -79,7 +69,6 @@ void RunUntilStopped(Service& service, const sigset_t& signals) {
 
 absl::Status Serve(const ServeOptions& options) {
   const sigset_t signals = ClaimSignals();
-  RaiseFileLimit();
   TuneAllocator();
   StartLog(options.log_format == "json");
   const absl::StatusOr<std::unique_ptr<Service>> service =

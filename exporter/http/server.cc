@@ -12,10 +12,8 @@
 namespace heartwatch {
 namespace {
 
-// civetweb holds a thread for as long as a connection is open. Half of them may idle on kept-alive
-// connections, and the rest are for whoever comes next.
-constexpr int kThreads = 1000;
-constexpr int kMostKeptAlive = kThreads / 2;
+constexpr Duration kHeaderTime = 5s;
+constexpr Duration kShortestRest = 1s;
 
 constexpr int kWorkerThread = 1;
 constexpr int kInterrupt = SIGURG;
@@ -57,13 +55,35 @@ bool Stream(mg_connection* connection, const Response& response, bool chunked) {
   return open && chunked && Write(connection, "0\r\n\r\n");
 }
 
+// For a request that never reached the handler.
+void RefuseUnread(mg_connection* connection, int status, const std::string& cause) {
+  Response response = ErrorResponse(absl::InvalidArgumentError(cause));
+  response.status = status;
+  Write(connection, HeadOf(response, false, false) + response.body);
+}
+
+std::string CauseBehind(std::string_view complaint) {
+  if (complaint == "Malformed message") {
+    return "the headers have a tab or a control character, are over 32 KiB, or took over 5 s";
+  }
+  if (complaint == "Bad request") {
+    return "not a request that can be read: look for a space in the URL, a header without a colon, "
+           "or a bad Content-Length or Transfer-Encoding";
+  }
+  return OneLine(complaint);
+}
+
 }  // namespace
+
+HttpServer::Worker& HttpServer::WorkerOf(const mg_connection* connection) {
+  return *static_cast<Worker*>(mg_get_thread_pointer(connection));
+}
 
 HttpServer& HttpServer::Of(const mg_context* context) {
   return *static_cast<HttpServer*>(mg_get_user_data(context));
 }
 
-absl::StatusOr<std::string> HttpServer::Listen(const std::string& address) {
+absl::StatusOr<std::string> HttpServer::Listen(const std::string& address, int connections) {
   // The socket is hidden inside civetweb, so a signal is the only way to end its wait for a client.
   struct sigaction interrupt {};
   interrupt.sa_handler = [](int) {};
@@ -73,12 +93,16 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address) {
   callbacks.begin_request = [](mg_connection* connection) {
     return Of(mg_get_context(connection)).Serve(connection);
   };
-  // curl sends a query as it was typed, and a failure must not be lost for its `71°C`.
-  callbacks.http_error = [](mg_connection* connection, int /*status*/, const char* /*message*/) {
-    if (!Request::CanBeSalvaged(connection)) return 1;
-    Of(mg_get_context(connection)).Serve(connection);
+  callbacks.http_error = [](mg_connection* connection, int status, const char* message) {
+    // curl sends a query as it was typed, and a failure must not be lost for its `71°C`.
+    if (Request::CanBeSalvaged(connection)) {
+      Of(mg_get_context(connection)).Serve(connection);
+    } else {
+      RefuseUnread(connection, status, CauseBehind(message));
+    }
     return 0;
   };
+  callbacks.init_context = [](const mg_context* context) { Of(context).context_ = context; };
   callbacks.init_thread = [](const mg_context* context, int type) -> void* {
     if (type != kWorkerThread) return nullptr;
     // A worker that wakes then waits its turn, where it would have preempted whoever is running.
@@ -90,11 +114,21 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address) {
     return &server.workers_.emplace_back();
   };
   callbacks.init_connection = [](const mg_connection* connection, void** /*data*/) {
-    ++Of(mg_get_context(connection)).connections_;
+    Of(mg_get_context(connection)).pool_.Take();
+    WorkerOf(connection).deadline = AwakeClock::now() + kHeaderTime;
     return 0;
   };
   callbacks.connection_close = [](const mg_connection* connection) {
-    --Of(mg_get_context(connection)).connections_;
+    // civetweb hangs up without a word on a whole URL that has another port.
+    const mg_request_info& info = *mg_get_request_info(connection);
+    if (info.http_version != nullptr && info.request_uri != nullptr &&
+        info.local_uri_raw == nullptr && std::string_view(info.request_uri).starts_with("http")) {
+      RefuseUnread(const_cast<mg_connection*>(connection), 400,
+                   "the URL in the request line is not this server's: it is no proxy");
+    }
+    Worker& worker = WorkerOf(connection);
+    worker.deadline = worker.resting_since = AwakeTime::max();
+    Of(mg_get_context(connection)).pool_.Leave();
   };
   // civetweb's messages can quote a path, and so a key. Only one about starting is ever shown.
   callbacks.log_message = [](const mg_connection* connection, const char* message) {
@@ -104,15 +138,17 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address) {
     return 1;
   };
 
-  const std::string threads = std::to_string(kThreads);
+  const std::string threads = std::to_string(connections);
   std::vector<const char*> options;
   for (const auto& [name, value] : {std::pair{"listening_ports", address.c_str()},
                                     {"num_threads", threads.c_str()},
                                     {"listen_backlog", "8192"},
-                                    {"connection_queue", "1024"},
+                                    {"connection_queue", "32"},  // Each holds a descriptor.
+                                    {"max_request_size", "32768"},
+                                    {"enable_auth_domain_check", "no"},
                                     {"enable_keep_alive", "yes"},
                                     {"keep_alive_timeout_ms", "30000"},
-                                    {"request_timeout_ms", "5000"},
+                                    {"request_timeout_ms", "10000"},
                                     {"tcp_nodelay", "1"},
                                     {"decode_url", "no"},
                                     {"access_control_allow_origin", ""}}) {
@@ -120,14 +156,21 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address) {
   }
   options.push_back(nullptr);
   mg_init_library(0);
-  const mg_context* context = mg_start(&callbacks, this, options.data());
+  const mg_context* context = nullptr;
+  if (!pool_.Adopt([&] { context = mg_start(&callbacks, this, options.data()); },
+                   [&](const void* argument) { return argument != context_; })) {
+    return absl::UnavailableError(
+        "cannot start threads to answer requests: raise the limit on tasks");
+  }
   mg_server_port port{};
   if (context == nullptr || mg_get_server_ports(context, 1, &port) != 1) {
     const MutexLock lock(mutex_);
     return absl::UnavailableError(
         fmt::format("cannot listen on {}: {}", address, first_complaint_));
   }
-  return fmt::format("{}:{}", address.substr(0, address.rfind(':')), port.port);
+  std::string bound = fmt::format("{}:{}", address.substr(0, address.rfind(':')), port.port);
+  probe_.emplace(bound);
+  return bound;
 }
 
 Response HttpServer::Answer(Request& request) {
@@ -141,7 +184,9 @@ Response HttpServer::Answer(Request& request) {
 }
 
 bool HttpServer::KeepsAlive(const Request& request) const {
-  if (refusing_ || connections_ > kMostKeptAlive || request.HasUnreadBody()) return false;
+  // Half of the threads may idle on kept-alive connections, and the rest are for whoever comes
+  // next.
+  if (refusing_ || pool_.busy() > pool_.capacity() / 2 || request.HasUnreadBody()) return false;
   const std::string_view wish = request.Header("Connection");
   return wish.empty() ? !request.IsHttp10() : SameWord(wish, "keep-alive");
 }
@@ -149,7 +194,10 @@ bool HttpServer::KeepsAlive(const Request& request) const {
 int HttpServer::Serve(mg_connection* connection) {
   ++answering_;
   heard_.store(true, std::memory_order_relaxed);
-  Request request(connection, static_cast<Worker*>(mg_get_thread_pointer(connection))->deadline);
+  Worker& worker = WorkerOf(connection);
+  worker.deadline.store(AwakeTime::max(), std::memory_order_relaxed);
+  worker.resting_since.store(AwakeTime::max(), std::memory_order_relaxed);
+  Request request(connection, worker.deadline);
   const Response response = Answer(request);
 
   const bool chunked = response.stream && !request.IsHttp10();
@@ -161,22 +209,35 @@ int HttpServer::Serve(mg_connection* connection) {
   --answering_;
   if (with_body && response.stream) keep_alive &= Stream(connection, response, chunked);
   request.DiscardBody();
-  if (!keep_alive) mg_disable_connection_keep_alive(connection);
+  if (keep_alive) {
+    worker.resting_since.store(AwakeClock::now(), std::memory_order_relaxed);
+  } else {
+    mg_disable_connection_keep_alive(connection);
+  }
   return response.status;
 }
 
-bool HttpServer::Tick() {
+void HttpServer::CutOff(bool full) {
   const MutexLock lock(mutex_);
   // Within a chunked body, civetweb gives up only if a signal finds it with nothing newly read.
   for (int round = 0; round < 2; ++round) {
     const AwakeTime now = AwakeClock::now();
     const auto interrupted = std::ranges::count_if(workers_, [&](const Worker& worker) {
-      return worker.deadline.load() < now && pthread_kill(worker.thread, kInterrupt) == 0;
+      const bool in_the_way = full && worker.resting_since.load() < now - kShortestRest;
+      return (in_the_way || worker.deadline.load() < now) &&
+             pthread_kill(worker.thread, kInterrupt) == 0;
     });
     if (interrupted == 0) break;
     std::this_thread::sleep_for(5ms);
   }
-  return !heard_.exchange(false) && connections_ >= std::max<ssize_t>(std::ssize(workers_), 1);
+}
+
+bool HttpServer::Tick() {
+  const bool full = !pool_.MakeRoom();
+  CutOff(full);
+  const bool crowded = pool_.busy() > pool_.capacity() * 3 / 4;
+  const bool kept_waiting = probe_ && probe_->KeptWaiting(crowded);
+  return (!heard_.exchange(false) && full) || kept_waiting;
 }
 
 void HttpServer::AwaitAnswers(Duration longest) const {

@@ -8,15 +8,17 @@
 #include <functional>
 #include <string>
 
+#include "exporter/http/queue_probe.h"
 #include "exporter/http/request.h"
 #include "exporter/http/response.h"
+#include "exporter/http/worker_pool.h"
 #include "exporter/runtime/mutex.h"
 
 struct mg_context;
 
 namespace heartwatch {
 
-// civetweb, with every path answered by one handler. The handler runs on a 100 kB stack.
+// civetweb, with every path answered by one handler. The handler runs on a 256 kB stack.
 // Once listening, the server stays until the process ends.
 class HttpServer {
  public:
@@ -25,10 +27,10 @@ class HttpServer {
   explicit HttpServer(Handler handler) : handler_(std::move(handler)) {}
 
   // Returns the address with the port that it got.
-  absl::StatusOr<std::string> Listen(const std::string& address);
+  absl::StatusOr<std::string> Listen(const std::string& address, int connections);
 
-  // Cuts off clients that are too slow. Returns whether the server is deaf: every thread is held by
-  // a connection, and no request has arrived since the last call.
+  // Cuts off clients that are too slow. Returns whether the server is deaf: connections hold the
+  // threads, and new ones wait long for them.
   bool Tick();
 
   // From now on, every request gets a 503.
@@ -39,15 +41,20 @@ class HttpServer {
   struct Worker {
     pthread_t thread = pthread_self();
     std::atomic<AwakeTime> deadline = AwakeTime::max();
+    std::atomic<AwakeTime> resting_since = AwakeTime::max();  // On a kept-alive connection.
   };
 
   static HttpServer& Of(const mg_context* context);
+  static Worker& WorkerOf(const mg_connection* connection);
+  void CutOff(bool full);
   int Serve(mg_connection* connection);
   Response Answer(Request& request);
   [[nodiscard]] bool KeepsAlive(const Request& request) const;
 
   Handler handler_;
-  std::atomic<int> connections_ = 0;
+  const mg_context* context_ = nullptr;
+  WorkerPool pool_;
+  std::optional<QueueProbe> probe_;
   std::atomic<int> answering_ = 0;
   std::atomic<bool> heard_ = false;
   std::atomic<bool> refusing_ = false;

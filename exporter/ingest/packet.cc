@@ -8,7 +8,7 @@
 namespace heartwatch {
 namespace {
 
-// A reader holds on to many times what it has parsed, and there are a thousand threads.
+// A reader holds on to many times what it has parsed, and there can be thousands of threads.
 constexpr size_t kLargestForKeptReader = 2048;
 
 // For the same reason, only a few large bodies are parsed at a time.

@@ -17,7 +17,11 @@ constexpr size_t kMostFollowed = 100;
 // On a thread of its own, unless the last one is still at it.
 void StartUnlessBusy(std::future<void>& task, std::function<void()> work) {
   if (task.valid() && task.wait_for(0s) != std::future_status::ready) return;
-  task = std::async(std::launch::async, std::move(work));
+  try {
+    task = std::async(std::launch::async, std::move(work));
+  } catch (const std::system_error& error) {
+    LogWarning("[SelfHeartbeat] cannot start a thread: {}", error.what());
+  }
 }
 
 void WritePacket(const std::string& path) {

@@ -16,9 +16,6 @@ constexpr Duration kRetryEvery = 500ms;
 constexpr Duration kHousekeepingEvery = 1min;
 constexpr Duration kLongestWait = 10s;
 
-// Fewer than the HTTP threads, so that waiting for the disk never leaves heartwatch deaf.
-constexpr int kMostWaiters = 800;
-
 }  // namespace
 
 StoreWriter::StoreWriter(Engine& engine, std::unique_ptr<Store> store, Telemetry& telemetry)
@@ -102,12 +99,9 @@ absl::Status StoreWriter::Await(Batch batch) {
   if (!Has(batch)) {
     const AwakeTime give_up = AwakeClock::now() + kLongestWait;
     const MutexLock lock(mutex_);
-    if (waiters_ == kMostWaiters) return absl::UnavailableError("overloaded");
-    ++waiters_;
     while (!Has(batch) && Healthy() && AwakeClock::now() < give_up) {
       mutex_.Wait(changed_, SteadyClock::now() + 100ms);
     }
-    --waiters_;
   }
   if (Has(batch) && Healthy()) return absl::OkStatus();
   return absl::UnavailableError(failing_ ? "the store is failing" : "the store is stalled");

@@ -23,8 +23,7 @@ class StoreWriter {
   // Returns after Close.
   void Run();
 
-  // Waits until `batch` is on disk. Refuses at once while the store is failing or stalled, or if
-  // too many are already waiting.
+  // Waits until `batch` is on disk. Refuses at once while the store is failing or stalled.
   absl::Status Await(Batch batch);
 
   [[nodiscard]] bool Has(Batch batch) const { return stored_ >= batch; }
@@ -59,7 +58,6 @@ class StoreWriter {
 
   mutable Mutex mutex_;
   std::condition_variable changed_;
-  int waiters_ ABSL_GUARDED_BY(mutex_) = 0;
   bool closed_ ABSL_GUARDED_BY(mutex_) = false;
   AwakeTime failing_since_ ABSL_GUARDED_BY(mutex_);
   std::string failure_ ABSL_GUARDED_BY(mutex_);

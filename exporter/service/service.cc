@@ -92,7 +92,8 @@ Core::Listeners Service::Listeners() {
 
 absl::Status Service::Start() {
   const ConfigPtr config = engine_.config();
-  const absl::StatusOr<std::string> address = server_.Listen(config->listen);
+  const absl::StatusOr<std::string> address =
+      server_.Listen(config->listen, ConnectionsThatFit(config->max_connections, 1));
   if (!address.ok()) return address.status();
   self_.Start();
   Launch(store_);
@@ -114,7 +115,7 @@ void Service::Tick() {
   const bool deaf = server_.Tick();
   if (!deaf && !deaf_since_) return;
   engine_.With([&](Core& core, Time now) {
-    if (!deaf_since_) LogError("every connection is held by an idle or slow client");
+    if (!deaf_since_) LogError("every connection is held, so other clients are left waiting");
     core.NotListening(std::min(deaf_since_.value_or(now - Core::kTick), now), now);
     deaf_since_ = deaf ? std::optional(now) : std::nullopt;
   });

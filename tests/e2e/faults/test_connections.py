@@ -1,12 +1,17 @@
 """Idle, slow and numerous clients neither keep heartbeats out nor cause a false page."""
 
 import json
+import os
+import re
 import resource
 import select
 import socket
+import time
 from collections.abc import Iterable
 from contextlib import closing, suppress
+from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection, HTTPResponse
+from pathlib import Path
 
 import pytest
 
@@ -17,9 +22,7 @@ from harness.heartwatch import Heartwatch
 from harness.lab import Lab
 from harness.wait import eventually
 
-THREADS = 1000
 MOST_READS = 16
-MOST_WAITING = 800
 POST = b"POST /api/heartbeats HTTP/1.1\r\nHost: 127.0.0.1\r\n"
 
 
@@ -121,28 +124,19 @@ def test_too_many_scrapes_are_refused_and_heartbeats_are_not(lab: Lab) -> None:
         assert went_down(server) == ["watched-dead"]
 
 
-def test_too_many_heartbeats_waiting_for_the_disk_are_refused_but_count(lab: Lab) -> None:
+def test_heartbeats_that_wait_for_a_stalled_disk_are_refused_but_count(lab: Lab) -> None:
     disk = BadDisk(lab, "")
     server = disk.server
-    sent: set[str] = set()
-
-    # On a busy machine the store can be found stalled before they have all arrived.
-    def overloaded() -> bool:
-        agents = [f"agent-{len(sent) + n}" for n in range(MOST_WAITING + 100)]
-        sent.update(agents)
-        clients = [connect(lab, server, heartbeat(agent)[:-1]) for agent in agents]
-        with disk.being("stalled"):
-            for client in clients:
-                client.sendall(b"}")
-            replies = [reply_to(client) for client in clients]
-        for client, reply in zip(clients, replies):
-            client.close()
-            assert (reply.status, reply.headers["Retry-After"]) == (503, "1")
-            assert reply.json["accepted"] == 1
-        eventually(lambda: server.metrics()["heartwatch_store_healthy"], "the store to work")
-        return any("overloaded" in reply.text for reply in replies)
-
-    eventually(overloaded, "a refusal for overload", 60)
+    sent = {f"agent-{n}" for n in range(900)}
+    clients = [connect(lab, server, heartbeat(agent)[:-1]) for agent in sent]
+    with disk.being("stalled"):
+        for client in clients:
+            client.sendall(b"}")
+        replies = [reply_to(client) for client in clients]
+    for reply in replies:
+        assert (reply.status, reply.headers["Retry-After"]) == (503, "1")
+        assert reply.json["accepted"] == 1
+    eventually(lambda: server.metrics()["heartwatch_store_healthy"], "the store to work")
     assert server.stop() == 0
     listed = server.start().get("/api/agents?limit=10000").json["agents"]
     heard = {view["agentId"] for view in listed if view["state"] == "up"}
@@ -154,11 +148,100 @@ def test_too_many_heartbeats_waiting_for_the_disk_are_refused_but_count(lab: Lab
 )
 def test_more_silent_clients_than_threads_cause_no_false_page(lab: Lab, opening: bytes) -> None:
     pager = lab.fake(Pager())
-    server = lab.serve(pager.config(defaults={"threshold": "3s"}))
+    server = lab.serve(pager.config(defaults={"threshold": "3s"}, max_connections=200))
     with beating(server, "alive"):
         server.beat("dead")
-        for _ in range(THREADS + 200):
+        for _ in range(240):
             connect(lab, server, opening)
         pager.expect("dead", "down")
         assert went_down(server) == ["dead"]
     assert "every connection is held" in server.log
+
+
+def threads_of(server: Heartwatch) -> int:
+    assert server.process
+    return len(list(Path(f"/proc/{server.process.pid}/task").iterdir()))
+
+
+def test_threads_start_as_connections_come(lab: Lab) -> None:
+    server = lab.serve()
+    server.beat("etl")
+    assert threads_of(server) < 40
+    clients = [connect(lab, server, heartbeat("etl")) for _ in range(900)]
+    assert {reply_to(client).headers["Connection"] for client in clients} == {"keep-alive"}
+    assert 900 < threads_of(server) < 1300
+
+
+def test_clients_that_slow_links_leave_waiting_are_not_paged(lab: Lab) -> None:
+    """Requests get in all the time, but later than a client waits."""
+    pager = lab.fake(Pager())
+    server = lab.serve(pager.config(defaults={"threshold": "5s"}, max_connections=16))
+    ended = time.monotonic() + 10
+
+    def impatient() -> None:
+        with suppress(OSError), socket.create_connection(("127.0.0.1", server.port), 1) as client:
+            client.sendall(
+                heartbeat("alive").replace(b"\r\n", b"\r\nExpect: 100-continue\r\n", 1)[:-1]
+            )
+            client.recv(100)
+            client.sendall(b"}")
+
+    def slow(_: int) -> None:
+        while time.monotonic() < ended:
+            with socket.create_connection(("127.0.0.1", server.port), 60) as client:
+                client.sendall(POST + b"Expect: 100-continue\r\nContent-Length: 2\r\n\r\n")
+                client.recv(100)
+                time.sleep(0.4)
+
+    with repeating(impatient):
+        server.beat_all([{"agent_id": "alive"}, {"agent_id": "dead"}])
+        with ThreadPoolExecutor(120) as crowd:
+            list(crowd.map(slow, range(120)))
+        pager.expect("dead", "down")
+        assert went_down(server) == ["dead"]
+
+
+def test_a_body_may_pause_for_longer_than_the_headers_may_take(lab: Lab) -> None:
+    client = connect(lab, lab.serve(), heartbeat("etl")[:-1])
+    time.sleep(6.5)
+    client.sendall(b"}")
+    assert reply_to(client).status == 200
+
+
+def test_a_page_goes_out_while_clients_want_more_descriptors_than_there_are(lab: Lab) -> None:
+    pager = lab.fake(Pager())
+    server = lab.prepare(pager.config()).start(prefix=("prlimit", "--nofile=256"))
+    failure = b'{"agent_id": "etl", "status": "failed"}'
+    first = connect(lab, server, POST + b"Content-Length: %d\r\n\r\n" % len(failure))
+    crowd = [connect(lab, server, heartbeat("slow")[:-1]) for _ in range(1000)]
+    eventually(lambda: "every connection is held" in server.log, "the pool to fill")
+    first.sendall(failure)
+    pager.expect("etl", "down")
+    assert count_closed(crowd) == 0
+    assert not re.search("(?i)too many open files|: retry", server.log)
+    for client in crowd:
+        client.close()
+
+
+def test_under_a_limit_on_tasks_it_starts_and_keeps_room_to_page(lab: Lab) -> None:
+    """The limit is a user's and does not bind root, so the server gets a user of its own."""
+    pager = lab.fake(Pager())
+    config = pager.config(agents=[{"id": "etl", "log_command": ["echo", "its logs"]}])
+    config = json.loads(json.dumps(config).replace("127.0.0.1", "localhost"))
+    config["receivers"]["tickets"] = {"type": "directory", "path": "tickets"}
+    server = lab.prepare(config)
+    user = ("unshare", "--user", "--map-current-user")
+    if os.geteuid() == 0:
+        user = (
+            "setpriv",
+            f"--ruid={100_000 + os.getpid()}",
+            "--bounding-set=-sys_resource,-sys_admin",
+        )
+    server.start(prefix=(*user, "prlimit", "--nproc=128"))
+    crowd = [connect(lab, server, heartbeat("kept")) for _ in range(200)]
+    server.beat("etl", status="failed")
+    pager.expect("etl", "down")
+    tickets = server.directory / "tickets"
+    eventually(lambda: any("its logs" in f.read_text() for f in tickets.glob("*.md")), "the ticket")
+    assert "the limit on tasks leaves room for only" in server.log
+    assert {reply_to(client).status for client in crowd} == {200}
