@@ -90,7 +90,8 @@ struct Config {
   SelfConfig self;
 
   // For judging and describing a reload.
-  bool file_is_empty = false;  // There is one, and it has no more than comments.
+  bool file_is_empty = false;            // There is one, and it has no more than comments.
+  std::map<std::string, bool> included;  // For each included file, whether it is empty.
   std::vector<std::string> match_names;
 
   // Agents' settings, in the order that they apply. Each GlobSet's tags index the vector by it.

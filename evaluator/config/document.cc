@@ -111,8 +111,9 @@ class Builder : public YAML::EventHandler {
 
 }  // namespace
 
-Document::Document(std::string file, std::string_view bytes, const Environment& environment)
-    : file_(std::move(file)), environment_(environment) {
+Document::Document(std::string file, std::string_view bytes, const Environment& environment,
+                   Document* includer)
+    : file_(std::move(file)), environment_(environment), includer_(includer) {
   const std::optional<std::string> decoded = DecodeYaml(bytes);
   if (!decoded) Fail(0, "not valid UTF-8 or UTF-16: save the file as UTF-8");
   const std::string& text = *decoded;
@@ -129,6 +130,7 @@ Document::Document(std::string file, std::string_view bytes, const Environment& 
     // lines before that one show it.
     const auto at = static_cast<size_t>(error->mark.pos);
     bytes_read_ = 0;
+    includer_ = nullptr;
     Builder(*this, text)
         .Parse(text.substr(0, at < text.size() ? text.rfind('\n', at) + 1 : at) + "\n");
     // What follows a colon is quoted from the file, and could be a secret.
@@ -152,8 +154,9 @@ void Document::Fail(int line, std::string_view cause) const {
 }
 
 void Document::Charge(const YamlValue& value) {
-  bytes_read_ += kBytesPerValue + value.text.size();
-  if (bytes_read_ > kMaxExpandedBytes) {
+  size_t& meter = (includer_ != nullptr ? includer_ : this)->bytes_read_;
+  meter += kBytesPerValue + value.text.size();
+  if (meter > kMaxExpandedBytes) {
     Fail(value.line, kTooLarge);
   }
 }

@@ -27,7 +27,9 @@ struct YamlValue {
 // A parsed YAML file. Aliases share the value that they name.
 class Document {
  public:
-  Document(std::string file, std::string_view bytes, const Environment& environment);
+  // An included file shares the meter of its `includer`.
+  Document(std::string file, std::string_view bytes, const Environment& environment,
+           Document* includer = nullptr);
 
   // One with no file and no variables, for values that are added. Its errors name no place.
   Document();
@@ -55,6 +57,7 @@ class Document {
   std::deque<YamlValue> values_;
   const YamlValue* root_ = nullptr;
   size_t bytes_read_ = 0;
+  Document* includer_ = nullptr;
 };
 
 }  // namespace heartwatch

@@ -208,13 +208,25 @@ Node Fields::Require(std::string_view key) const {
 }
 
 std::vector<Node> Fields::ItemsOf(std::string_view key) const {
-  if (const std::optional<Node> list = Find(key)) return list->Items();
-  return {};
+  std::vector<Node> items;
+  if (const std::optional<Node> list = Find(key)) items = list->Items();
+  for (const Fields& part : parts_) std::ranges::move(part.ItemsOf(key), std::back_inserter(items));
+  return items;
 }
 
 std::vector<std::pair<std::string, Node>> Fields::EntriesOf(std::string_view key) const {
-  if (const std::optional<Node> mapping = Find(key)) return mapping->Entries();
-  return {};
+  std::vector<std::pair<std::string, Node>> entries;
+  if (const std::optional<Node> mapping = Find(key)) entries = mapping->Entries();
+  for (const Fields& part : parts_) {
+    std::ranges::move(part.EntriesOf(key), std::back_inserter(entries));
+  }
+  std::map<std::string_view, const Node*> first;
+  for (const auto& [name, node] : entries) {
+    if (const auto [other, fresh] = first.emplace(name, &node); !fresh) {
+      node.Fail(fmt::format("duplicate name under '{}': also at {}", key, other->second->Place()));
+    }
+  }
+  return entries;
 }
 
 std::optional<Node> Fields::FindSecret(const std::string& key) const {

@@ -93,6 +93,9 @@ class Fields {
   [[nodiscard]] std::optional<Node> Find(std::string_view key) const;
   [[nodiscard]] Node Require(std::string_view key) const;
 
+  // Adds the lists and mappings of another file to those of this one.
+  void Append(Fields part) { parts_.push_back(std::move(part)); }
+
   // Of the list or the mapping at `key`; none if there is none.
   [[nodiscard]] std::vector<Node> ItemsOf(std::string_view key) const;
   [[nodiscard]] std::vector<std::pair<std::string, Node>> EntriesOf(std::string_view key) const;
@@ -104,6 +107,7 @@ class Fields {
  private:
   Node mapping_;
   std::map<std::string, Node, std::less<>> values_;
+  std::vector<Fields> parts_;
 };
 
 // A variable of the environment, unless it is unset or blank.

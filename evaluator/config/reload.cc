@@ -33,6 +33,7 @@ NameList TenantNames(const Config& config) {
 // What `config` has and `other` lacks.
 NameList Extras(const Config& config, const Config& other) {
   NameList extras;
+  ListExtra("files", KeysOf(config.included), KeysOf(other.included), extras);
   ListExtra("agents", KeysOf(config.declared), KeysOf(other.declared), extras);
   ListExtra("match entries", config.match_names, other.match_names, extras);
   ListExtra("receivers", KeysOf(config.receivers), KeysOf(other.receivers), extras);
@@ -59,6 +60,12 @@ NameList Extras(const Config& config, const Config& other) {
 std::optional<std::string> WhyNotReload(const Config& running, const Config& next) {
   if (next.file_is_empty && !running.file_is_empty)
     return "the file is empty: running with no settings needs a restart";
+  for (const auto& [file, was_empty] : running.included) {
+    const auto now = next.included.find(file);
+    if (!was_empty && now != next.included.end() && now->second)
+      return file +
+             ": the file has become empty: if that is meant, delete it or write 'agents: []'";
+  }
   if (next.listen != running.listen) return "listen: changing it needs a restart";
   if (next.data_dir != running.data_dir) return "data_dir: changing it needs a restart";
   if (next.max_connections != running.max_connections)

@@ -8,12 +8,11 @@
 #include "evaluator/base/files.h"
 #include "evaluator/base/url.h"
 #include "evaluator/config/reading.h"
+#include "evaluator/load/includes.h"
 #include "evaluator/load/read_receivers.h"
 
 namespace heartwatch {
 namespace {
-
-constexpr size_t kMaxFileBytes = 8 << 20;
 
 // A plain word in a URL, such as "alerts", is far more often just a word in an agent's logs.
 void KeepOutOfLogs(const std::vector<std::string>& secrets, Config& config) {
@@ -105,18 +104,13 @@ Config ReadConfig(std::string_view yaml, const ConfigSource& source) {
   Document file(source.file.empty() ? "configuration" : source.file, yaml, source.environment);
   Document environment("environment", "", source.environment);
   Document flags("command line", "", source.environment);
-  const Fields top =
-      Node(file, file.root(), "")
-          .AsFields({"listen",        "data_dir",        "external_url",    "spool_dirs",
-                     "startup_grace", "ack_timeout",     "event_retention", "command_timeout",
-                     "max_agents",    "allow_anonymous", "burst",           "digest_every",
-                     "self",          "defaults",        "agents",          "receivers",
-                     "escalations",   "maintenance",     "tokens",          "tenants",
-                     "hours",         "max_connections"});
+  const ConfigFiles files(file);
+  const Fields& top = files.top();
 
   Reading reading{top, environment, {}, {}};
   Config& config = reading.config;
   config.file_is_empty = !source.file.empty() && file.root().type == YamlValue::Type::kNull;
+  config.included = files.included();
   ReadPaging(reading);
   ReadAgents(reading);
   ReadTokens(reading);

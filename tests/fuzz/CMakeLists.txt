@@ -18,4 +18,4 @@ foreach(source IN LISTS sources)
   add_dependencies(fuzzers ${fuzzer})
 endforeach()
 
-target_link_options(config_fuzzer PRIVATE LINKER:--wrap=open)
+target_link_options(config_fuzzer PRIVATE LINKER:--wrap=open,--wrap=stat)

@@ -115,3 +115,9 @@ void Fuzz(std::string_view input) {
 extern "C" int __wrap_open(const char* path, int /*flags*/, ...) {
   return heartwatch::sandbox.Open(path);
 }
+
+// And those of `stat`, with which each `include` starts.
+extern "C" int __wrap_stat(const char* /*path*/, struct stat* /*about*/) {
+  errno = ENOENT;
+  return -1;
+}
