@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "exporter/import/import.h"
+
 // The commands, one file each, and what they take from the command line. main.cc prints an error
 // that one returns, and exits with 1.
 
@@ -24,6 +26,7 @@ absl::Status CheckConfig(const std::string& file, const std::string& agent);
 absl::Status Simulate(const std::string& config_file, const std::string& timeline);
 absl::Status TestReceiver(const std::string& config_file, const std::string& name);
 absl::Status Backup(const std::string& data_dir, const std::string& file);
+absl::Status PrintImport(ImportKind kind, const ImportOptions& options);
 
 struct ScheduleOptions {
   std::string expression;

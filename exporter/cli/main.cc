@@ -30,6 +30,7 @@ class CommandLine {
     app_.footer("Run 'heartwatch COMMAND --help' for a command's flags.");
     AddServe();
     AddOfflineCommands();
+    AddImport();
     AddReporters();
     AddDeclare();
     AddListings();
@@ -155,6 +156,24 @@ class CommandLine {
     backup.add_option("--data-dir", data_dir_, "Where the store is (default ./heartwatch-data)");
   }
 
+  void AddImport() {
+    CLI::App& command = Add("import", "Print a configuration for the jobs that you have elsewhere",
+                            "crontab /etc/crontab /etc/cron.d > conf.d/cron.yaml", [this] {
+                              return PrintImport(*ParseName<ImportKind>(import_kind_), import_);
+                            });
+    command.add_option("KIND", import_kind_, "What the sources are")
+        ->required()
+        ->check(CLI::IsMember(AllNames<ImportKind>()));
+    command.add_option("SOURCE", import_.sources, "Files or directories; - for standard input")
+        ->required();
+    command.add_option("--prefix", import_.prefix, "Starts each id, such as web1-");
+    command.add_option("--timezone", import_.timezone,
+                       "Of the machine that runs cron or systemd (default: this one's)");
+    command.add_flag("--system", import_.system, "The crontab has a user before each command");
+    command.add_flag("--ignore-cron-tz", import_.ignore_cron_tz,
+                     "As Debian's and Ubuntu's cron do");
+  }
+
   void AddReporters() {
     CLI::App& beat =
         AddClient("beat", "Send one heartbeat", "etl --status degraded --message 'slow source'",
@@ -275,6 +294,8 @@ class CommandLine {
   ScheduleOptions schedule_;
   DeclareOptions declare_;
   SettingFlags settings_;
+  std::string import_kind_;
+  ImportOptions import_;
   // With envname(), the commands that were not chosen would put a variable over the flag.
   ClientOptions client_{Variable("HEARTWATCH_URL", "http://127.0.0.1:10042"),
                         Variable("HEARTWATCH_TOKEN", ""), Variable("HEARTWATCH_CA_FILE", "")};

@@ -11,7 +11,7 @@ from harness.heartwatch import command
 
 COMMANDS = (
     "serve check-config simulate schedule beat run status events ack silence archive "
-    "test-receiver backup"
+    "test-receiver backup import"
 ).split()
 
 CONFIG = """\

@@ -1,0 +1,145 @@
+// The answer of Healthchecks' `GET /api/v3/checks/`, or of an earlier version.
+
+#include <fmt/core.h>
+
+#include "evaluator/base/json_text.h"
+#include "evaluator/base/url.h"
+#include "evaluator/schedule/cron.h"
+#include "exporter/import/kinds.h"
+#include "exporter/ingest/ping.h"
+
+namespace heartwatch {
+namespace {
+
+using Check = simdjson::dom::element;
+
+bool IsOn(Check check, std::string_view field) { return TextOf(check, field) == "true"; }
+
+// Older versions give the UUID only inside URLs, and a read-only key gets none.
+std::string UuidOf(Check check) {
+  for (const std::string_view field : {"/uuid", "/ping_url", "/update_url"}) {
+    const std::string text = WithoutTrailingSlash(TextOf(check, field));
+    const std::string last = text.substr(text.rfind('/') + 1);
+    if (IsUuid(last)) return Lower(last);
+  }
+  return "";
+}
+
+std::vector<std::string> TrimmedParts(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  for (const std::string_view part : Split(text, separator)) {
+    if (!Trim(part).empty()) parts.emplace_back(Trim(part));
+  }
+  return parts;
+}
+
+// Returns whether the check has one.
+bool ReadCheckSchedule(Check check, FoundJob& job) {
+  job.expressions = TrimmedParts(TextOf(check, "/schedule"), '\n');
+  if (job.expressions.empty()) {
+    const absl::StatusOr<Duration> period = ParseDuration(TextOf(check, "/timeout"));
+    if (!period.ok()) return false;
+    job.rules.Set("interval", *period);
+  } else {
+    // One line of five words is cron, which Healthchecks reads as Debian does.
+    const bool cron =
+        job.expressions.size() == 1 && Split(NormalCron(job.expressions[0]), ' ').size() == 5;
+    job.dialect = cron ? "cron" : "on_calendar";
+    if (cron) job.rules.Set("scheduler", "debian");
+    const std::string zone = TextOf(check, "/tz");
+    job.rules.Set("timezone", zone.empty() ? "UTC" : zone);
+  }
+  job.rules.Set("grace", ParseDuration(TextOf(check, "/grace")).value_or(kUsualGrace));
+  return true;
+}
+
+void ReadCheckFilters(Check check, FoundJob& job) {
+  if (TextOf(check, "/methods") == "POST") job.rules.TurnOn("post_only");
+  if (IsOn(check, "/filter_subject") || IsOn(check, "/filter_body")) {
+    job.notes.emplace_back("it takes pings by email, which heartwatch does not: use its ping URL");
+  }
+  // Keywords that are only for email would make heartwatch ignore good pings.
+  if (!IsOn(check, "/filter_http_body")) return;
+  job.rules.Set("failure_words", TrimmedParts(TextOf(check, "/failure_kw"), ','));
+  job.rules.Set("success_words", TrimmedParts(TextOf(check, "/success_kw"), ','));
+  job.rules.Set("start_words", TrimmedParts(TextOf(check, "/start_kw"), ','));
+  if (IsOn(check, "/filter_default_fail")) {
+    job.notes.emplace_back(
+        "a ping with no keyword does not fail at once. With success_words it is ignored, so the "
+        "job is paged as late");
+  }
+}
+
+void ReadCheckState(Check check, FoundJob& job) {
+  const std::string status = TextOf(check, "/status");
+  const bool manual = IsOn(check, "/manual_resume");
+  if (status == "paused" && manual) return job.Mute("it is paused until someone resumes it");
+  if (status == "paused" || status == "new") job.rules.TurnOn("wait_for_first");
+  if (status == "paused") job.notes.emplace_back("it is paused, so it waits for its next ping");
+  if (status == "down") {
+    job.notes.emplace_back("it is down now, but is paged only when it next fails or is late");
+  }
+  if (manual)
+    job.notes.emplace_back("manual_resume is a choice of each pause: pause --manual-resume");
+}
+
+void ReadCheck(Check check, const std::string& origin, Findings& found) {
+  FoundJob job;
+  const std::string name = OneLine(TextOf(check, "/name"));
+  const std::string slug = TextOf(check, "/slug");
+  job.origin = origin;
+  job.key = UuidOf(check);
+  job.id = slug.empty() ? name : slug;
+  if (job.id.empty()) job.id = "check";
+  if (!slug.empty()) job.claim = FoundJob::Claim::kSlug;
+  if (!ReadCheckSchedule(check, job)) {
+    return found.LeaveOut(origin, "it has neither a 'timeout' nor a 'schedule'");
+  }
+  job.details.Set("name", name);
+  job.details.Set("slug", slug);
+  job.details.Set("tags", OneLine(TextOf(check, "/tags")));
+  job.details.Set("description", TextOf(check, "/desc"));
+  ReadCheckFilters(check, job);
+  ReadCheckState(check, job);
+  if (job.key.empty()) {
+    job.notes.emplace_back(
+        "it has no UUID, so its ping URL is lost: list with a read-write API key");
+  }
+  if (std::string_view to; check["channels"].get(to) == simdjson::SUCCESS && to.empty()) {
+    job.notes.emplace_back(
+        "it notified nobody, and now pages: to keep that, add 'escalation: none'");
+  }
+  found.jobs.push_back(std::move(job));
+}
+
+}  // namespace
+
+absl::Status ReadHealthchecks(const std::string& source, Findings& found) {
+  const absl::StatusOr<std::string> text = ReadSourceText(source);
+  if (!text.ok()) return text.status();
+  const std::string name = NameOfSource(source);
+  const auto refuse = [&](std::string_view why) {
+    return absl::InvalidArgumentError(
+        fmt::format("{}: {}: expected the answer of GET /api/v3/checks/", name, why));
+  };
+  simdjson::dom::parser parser;
+  simdjson::dom::element root;
+  if (parser.parse(*text).get(root) != simdjson::SUCCESS) return refuse("not JSON, or cut off");
+  if (const std::string error = TextOf(root, "/error"); !error.empty()) {
+    return refuse(fmt::format("Healthchecks answered '{}'", Shorten(OneLine(error), 100)));
+  }
+  // The list alone is what `jq .checks` leaves.
+  simdjson::dom::array checks;
+  if (root.get(checks) != simdjson::SUCCESS && root["checks"].get(checks) != simdjson::SUCCESS) {
+    return refuse("no list of 'checks'");
+  }
+  size_t number = 0;
+  for (const Check check : checks) {
+    const std::string title = Shorten(OneLine(TextOf(check, "/name")), 60);
+    ReadCheck(check, fmt::format("check {}{}", ++number, title.empty() ? "" : ", " + title), found);
+  }
+  found.Note(name, "integrations and past pings are not carried over: add receivers");
+  return absl::OkStatus();
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,97 @@
+"""`import healthchecks`, and the pings that follow it."""
+
+import json
+from typing import Any
+from uuid import UUID
+
+from harness.imports import GOOD, WAIT, Imported, imported, refused
+from harness.lab import Lab
+
+
+def uuid(number: int) -> str:
+    return str(UUID(int=number + 1))
+
+
+def checks(*fields: dict[str, Any]) -> Imported:
+    usual = {"name": "", "slug": "", "timeout": 3600, "grace": 600, "status": "up"}
+    listed = [usual | {"uuid": uuid(n)} | own for n, own in enumerate(fields)]
+    return imported("healthchecks", "-", stdin=json.dumps({"checks": listed}))
+
+
+def test_ping_urls_change_only_their_host(lab: Lab) -> None:
+    old = {"name": "Old", "uuid": None, "ping_url": f"https://hc.example/ping/{uuid(1)}"}
+    result = checks({"name": "Nightly", "slug": "db_backup"}, old, {"slug": "heartwatch"})
+    tokens = "tokens: [{token: ping-key, role: ingest}, {token: boss, role: admin}]\n"
+    server = lab.serve(result.text + tokens, token="boss")
+    for path, agent in [
+        ("ping-key/db_backup", "db_backup"),
+        (uuid(1), "old"),
+        ("ping-key/heartwatch", "heartwatch-2"),
+    ]:
+        assert server.agent(agent)["state"] == "up"
+        assert server.request("GET", f"/ping/{path}/fail").text == "OK"
+        assert server.agent(agent)["state"] == "down"
+    assert uuid(1) not in result.notes
+
+
+def test_each_kind_of_check_is_paged_when_it_was_there() -> None:
+    result = checks(
+        {"slug": "period"},
+        {"slug": "cron", "schedule": "0 9 13 * fri", "tz": "Asia/Tokyo"},
+        {"slug": "calendar", "schedule": "Sat 12:00\r\nWed 06:00\r\n", "tz": "UTC"},
+    )
+    timeline = [("2027-01-05T10:00:00Z", GOOD), ("2027-01-20T00:00:00Z", WAIT)]
+    assert result.downs("period", *timeline) == ["2027-01-05T11:10:00Z"]
+    assert result.downs("cron", *timeline) == ["2027-01-08T00:10:00Z"]
+    assert result.downs("calendar", *timeline) == ["2027-01-06T06:10:00Z"]
+
+
+def test_new_and_paused_checks_wait_for_a_ping() -> None:
+    held = {"slug": "held", "status": "paused", "manual_resume": True}
+    result = checks({"slug": "new", "status": "new"}, {"slug": "paused", "status": "paused"}, held)
+    timeline = [("2027-01-01T00:00:00Z", WAIT), ("2027-01-05T10:00:00Z", GOOD)]
+    for agent in ("new", "paused"):
+        downs = result.downs(agent, *timeline, ("2027-01-06T00:00:00Z", WAIT))
+        assert downs == ["2027-01-05T11:10:00Z"]
+    assert result.agents["held"]["escalation"] == "none"
+
+
+def test_keywords_count_only_if_they_were_for_http() -> None:
+    words = {"success_kw": "done, ${OK} ,", "failure_kw": "ERROR", "methods": "POST"}
+    result = checks(
+        {"slug": "http", "filter_http_body": True, **words},
+        {"slug": "mail", "filter_subject": True, **words},
+    )
+    assert "done ${OK}" in result.run("check-config", "--agent", "http")
+    assert result.agents["http"]["post_only"]
+    assert "success_words" not in result.agents["mail"]
+    assert "(mail): it takes pings by email" in result.notes
+
+
+def test_any_text_stays_text() -> None:
+    names = ["Nightly backup (DB)", "null", "- a: [b", "${HOME} $${", "Копия 🎉", "../*", "", "1e3"]
+    text = "a \"quote\"\n# ${not}: 'a key'\n\\"
+    agents = checks(*({"name": name, "desc": text} for name in [*names, names[0]])).agents
+    ids = ["nightly-backup-db", "null", "a-b", "home", "Копия", "job", "check", "1e3"]
+    assert list(agents) == [*ids, "nightly-backup-db-2"]
+    assert agents["a-b"]["name"] == "- a: [b"
+    assert agents["a-b"]["description"] == text.replace("${", "$${")
+
+
+def test_a_bad_check_costs_no_other_and_a_bad_detail_no_check() -> None:
+    result = checks(
+        {"name": "zone", "schedule": "0 0 * * *", "tz": "Mars/Base"},
+        {"name": "kept", "slug": "Kept!"},
+        {"name": "twin", "uuid": uuid(1)},
+        {"name": "empty", "timeout": None},
+        {"name": "read-only", "uuid": None, "unique_key": "0" * 40},
+    )
+    assert list(result.agents) == ["kept", "read-only"]
+    for note in ["zone: left", "twin: left", "empty: left", "over: slug", "read-write API key"]:
+        assert note in result.notes
+
+
+def test_another_answer_is_refused() -> None:
+    assert "wrong api key" in refused("healthchecks", "-", stdin='{"error": "wrong api key"}')
+    assert "cut off" in refused("healthchecks", "-", stdin='{"checks": [{"name": "a"},')
+    assert "no list" in refused("healthchecks", "-", stdin='{"channels": []}')
