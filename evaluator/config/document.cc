@@ -153,8 +153,13 @@ void Document::Fail(int line, std::string_view cause) const {
   throw ConfigError(file_.empty() ? std::string(cause) : fmt::format("{}: {}", Place(line), cause));
 }
 
+std::optional<std::string> Document::Claim(std::string name, int line) {
+  const auto [claim, fresh] = Main().claims_.emplace(std::move(name), Place(line));
+  return fresh ? std::nullopt : std::optional(claim->second);
+}
+
 void Document::Charge(const YamlValue& value) {
-  size_t& meter = (includer_ != nullptr ? includer_ : this)->bytes_read_;
+  size_t& meter = Main().bytes_read_;
   meter += kBytesPerValue + value.text.size();
   if (meter > kMaxExpandedBytes) {
     Fail(value.line, kTooLarge);

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -27,7 +28,7 @@ struct YamlValue {
 // A parsed YAML file. Aliases share the value that they name.
 class Document {
  public:
-  // An included file shares the meter of its `includer`.
+  // An included file shares the meter and the claims of its `includer`.
   Document(std::string file, std::string_view bytes, const Environment& environment,
            Document* includer = nullptr);
 
@@ -47,16 +48,23 @@ class Document {
   // Likewise, text in which `${` is only that.
   const YamlValue& AddText(std::string_view text, int line);
 
+  // Notes that `name` is declared at `line`. Returns the earlier place, in any file, if there is
+  // one.
+  std::optional<std::string> Claim(std::string name, int line);
+
   [[nodiscard]] const YamlValue& root() const { return *root_; }
   [[nodiscard]] const std::string& file() const { return file_; }
   [[nodiscard]] const Environment& environment() const { return environment_; }
 
  private:
+  Document& Main() { return includer_ != nullptr ? *includer_ : *this; }
+
   std::string file_;
   const Environment& environment_;
   std::deque<YamlValue> values_;
   const YamlValue* root_ = nullptr;
   size_t bytes_read_ = 0;
+  std::map<std::string, std::string> claims_;
   Document* includer_ = nullptr;
 };
 

@@ -191,6 +191,12 @@ Fields Node::AsFields(const std::vector<std::string>& keys) const {
   return {*this, std::move(values)};
 }
 
+void Node::Claim(const std::string& what, const std::string& secret) const {
+  if (const auto other = document_->Claim(what + '\n' + secret, value_->line)) {
+    Fail(fmt::format("duplicate {}: also at {}", what, *other));
+  }
+}
+
 Node Node::Literal(std::string_view text) const {
   return {*document_, document_->AddText(text, value_->line), key_};
 }

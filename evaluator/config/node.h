@@ -59,6 +59,10 @@ class Node {
   // A mapping with these keys only, in any letter case.
   [[nodiscard]] Fields AsFields(const std::vector<std::string>& keys) const;
 
+  // Fails with both places if any file has declared `what` before. A `secret` tells several apart,
+  // and is not shown.
+  void Claim(const std::string& what, const std::string& secret = "") const;
+
   // A value from elsewhere, whose errors point here.
   [[nodiscard]] Node Literal(std::string_view text) const;
 

@@ -45,9 +45,8 @@ Paging ReadRoutes(const Fields& tenant, const std::vector<std::string>& notify, 
 
 std::string AddCredential(Config& config, const Node& secret, const Credential& credential) {
   std::string text = secret.NonEmptyText();
-  if (!config.credentials.emplace(Sha256(text), credential).second) {
-    secret.Fail("duplicate: another token or key has the same value");
-  }
+  secret.Claim("token or key", text);
+  config.credentials.emplace(Sha256(text), credential);
   return text;
 }
 

@@ -66,11 +66,9 @@ void ReadAgent(const Node& node, const Paging& paging, Config& config, Dependenc
   if (id.find('*') != std::string::npos) name.Fail("an id is not a glob: use 'match'");
   dependencies.Note(fields, id);
   crons.Note(fields, id);
-  Layer layer =
-      ReadLayer(fields, Source::kFile, fmt::format("id {} ({})", id, node.Place()), paging);
-  if (!config.declared.emplace(id, std::move(layer)).second) {
-    name.Fail(fmt::format("duplicate agent '{}'", id));
-  }
+  name.Claim(fmt::format("agent '{}'", id));
+  config.declared.emplace(
+      id, ReadLayer(fields, Source::kFile, fmt::format("id {} ({})", id, node.Place()), paging));
   if (key) config.agent_keys[id] = AddCredential(config, *key, {Role::kIngest, "", id});
 }
 

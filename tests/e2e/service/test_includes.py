@@ -67,7 +67,7 @@ TOKEN = "\ntokens: [{token: hunter2, role: read}]"
         ("include: [c.yaml]", "b.yaml:1: include: an included file cannot include"),
         (agent("etl"), "b.yaml:1: id: duplicate agent 'etl': also at conf.d/a.yaml:1"),
         (HOOK, "b.yaml:2: hook: duplicate name under 'receivers': also at conf.d/a.yaml:3"),
-        (TOKEN, "b.yaml:2: token: duplicate: the token or key at conf.d/a.yaml:4 has the same"),
+        (TOKEN, "b.yaml:2: token: duplicate token or key: also at conf.d/a.yaml:4"),
         ("-> gone.yaml", "main.yaml:1: include: conf.d/b.yaml: No such file"),
     ],
 )
