@@ -102,6 +102,7 @@ Duration TakeRandomMinute(std::string& schedule) {
 // Without the words of the line, which may be no schedule at all but a stray secret.
 std::optional<std::string> FaultOfCron(const std::string& expression) {
   if (expression.find('=') != std::string::npos) return "neither a job nor a variable";
+  if (expression.find("\u00A0") != std::string::npos) return "cron cannot read its no-break space";
   const absl::StatusOr<Schedule> schedule = Schedule::FromCron(expression);
   const absl::Status status =
       schedule.ok() ? schedule->CheckFor(Scheduler::kDebian) : schedule.status();
@@ -188,6 +189,7 @@ absl::Status ReadCrontab(const std::string& source, const ImportOptions& options
     if (!line.empty() && line[0] != '#') lines.push_back(SplitCronLine(line, number));
   }
 
+  if (lines.empty()) found.Note(NameOfSource(source), "it has no jobs");
   const bool system = options.system || IsSystemPath(source);
   CrontabReader reader(options, system || HasUserFields(lines), found);
   for (const CronLine& line : lines) {

@@ -49,7 +49,9 @@ bool ReadCheckSchedule(Check check, FoundJob& job) {
     const std::string zone = TextOf(check, "/tz");
     job.rules.Set("timezone", zone.empty() ? "UTC" : zone);
   }
-  job.rules.Set("grace", ParseDuration(TextOf(check, "/grace")).value_or(kUsualGrace));
+  const absl::StatusOr<Duration> grace = ParseDuration(TextOf(check, "/grace"));
+  job.rules.Set("grace", grace.value_or(kUsualGrace));
+  if (!grace.ok()) job.notes.emplace_back("its 'grace' is no number of seconds, so it has an hour");
   return true;
 }
 

@@ -21,7 +21,8 @@ absl::Status TooManyJobs() {
 // Letters of any script, but no punctuation, symbols or emoji.
 bool BelongsInId(int32_t code) {
   if (code < 0x80) return code == '_' || absl::ascii_isalnum(static_cast<unsigned char>(code));
-  return (code >= 0xC0 && code < 0x2000) || (code >= 0x3040 && code < 0xD7B0);
+  return (code >= 0xC0 && code < 0x2000) || (code >= 0x3040 && code < 0xD7B0) ||
+         (code >= 0xFF10 && code < 0xFFA0);
 }
 
 // "Nightly backup (DB)" is "nightly-backup-db".
