@@ -187,6 +187,7 @@ absl::Status ReadCrontab(const std::string& source, const ImportOptions& options
     const std::string_view line = Trim(raw);
     ++number;
     if (!line.empty() && line[0] != '#') lines.push_back(SplitCronLine(line, number));
+    if (lines.size() > kMostJobs) return TooManyJobs();
   }
 
   if (lines.empty()) found.Note(NameOfSource(source), "it has no jobs");

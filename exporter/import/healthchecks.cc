@@ -4,7 +4,6 @@
 
 #include "evaluator/base/json_text.h"
 #include "evaluator/base/url.h"
-#include "evaluator/schedule/cron.h"
 #include "exporter/import/kinds.h"
 #include "exporter/ingest/ping.h"
 
@@ -12,6 +11,8 @@ namespace heartwatch {
 namespace {
 
 using Check = simdjson::dom::element;
+
+constexpr size_t kLongestAnswer = 32 << 20;
 
 bool IsOn(Check check, std::string_view field) { return TextOf(check, field) == "true"; }
 
@@ -42,8 +43,7 @@ bool ReadCheckSchedule(Check check, FoundJob& job) {
     job.rules.Set("interval", *period);
   } else {
     // One line of five words is cron, which Healthchecks reads as Debian does.
-    const bool cron =
-        job.expressions.size() == 1 && Split(NormalCron(job.expressions[0]), ' ').size() == 5;
+    const bool cron = job.expressions.size() == 1 && SplitWords(job.expressions[0]).size() == 5;
     job.dialect = cron ? "cron" : "on_calendar";
     if (cron) job.rules.Set("scheduler", "debian");
     const std::string zone = TextOf(check, "/tz");
@@ -65,11 +65,7 @@ void ReadCheckFilters(Check check, FoundJob& job) {
   job.rules.Set("failure_words", TrimmedParts(TextOf(check, "/failure_kw"), ','));
   job.rules.Set("success_words", TrimmedParts(TextOf(check, "/success_kw"), ','));
   job.rules.Set("start_words", TrimmedParts(TextOf(check, "/start_kw"), ','));
-  if (IsOn(check, "/filter_default_fail")) {
-    job.notes.emplace_back(
-        "a ping with no keyword does not fail at once. With success_words it is ignored, so the "
-        "job is paged as late");
-  }
+  if (IsOn(check, "/filter_default_fail")) job.rules.TurnOn("fail_without_words");
 }
 
 void ReadCheckState(Check check, FoundJob& job) {
@@ -117,7 +113,7 @@ void ReadCheck(Check check, const std::string& origin, Findings& found) {
 }  // namespace
 
 absl::Status ReadHealthchecks(const std::string& source, Findings& found) {
-  const absl::StatusOr<std::string> text = ReadSourceText(source);
+  const absl::StatusOr<std::string> text = ReadSourceText(source, kLongestAnswer);
   if (!text.ok()) return text.status();
   const std::string name = NameOfSource(source);
   const auto refuse = [&](std::string_view why) {
@@ -135,6 +131,7 @@ absl::Status ReadHealthchecks(const std::string& source, Findings& found) {
   if (root.get(checks) != simdjson::SUCCESS && root["checks"].get(checks) != simdjson::SUCCESS) {
     return refuse("no list of 'checks'");
   }
+  if (checks.size() > kMostJobs) return TooManyJobs();
   size_t number = 0;
   for (const Check check : checks) {
     const std::string title = Shorten(OneLine(TextOf(check, "/name")), 60);

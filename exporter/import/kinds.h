@@ -17,8 +17,12 @@ absl::Status ReadTimers(const ImportOptions& options, Findings& found);
 absl::Status ReadHealthchecks(const std::string& source, Findings& found);
 absl::Status ReadUptimeKuma(const std::string& source, Findings& found);
 
+// More could not be written to one file, so they are refused before any is read.
+inline constexpr size_t kMostJobs = 50'000;
+absl::Status TooManyJobs();
+
 // A file, or standard input for "-", as UTF-8 whose lines end in LF.
-absl::StatusOr<std::string> ReadSourceText(const std::string& source);
+absl::StatusOr<std::string> ReadSourceText(const std::string& source, size_t limit = 4 << 20);
 std::string NameOfSource(const std::string& source);
 
 // Sorted.

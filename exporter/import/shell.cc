@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::string_view kEndOfWord = " \t\n;&|()<>";
 
+bool IsQuote(char byte) { return byte == '"' || byte == '\''; }
+
 // What closes the quote or substitution that `text` starts with, if it starts with one that counts
 // before `closer`.
 std::optional<char> CloserOf(std::string_view text, char closer) {
@@ -33,9 +35,9 @@ std::string TakeShellWord(std::string_view& rest) {
       piece = rest.substr(0, 1);
     } else if (piece[0] == closer && !open.empty()) {
       open.pop_back();
-      outer_quote = open.empty() && (closer == '"' || closer == '\'');
+      outer_quote = open.empty() && IsQuote(closer);
     } else if (const std::optional<char> next = CloserOf(rest, closer)) {
-      outer_quote = open.empty() && (next == '"' || next == '\'');
+      outer_quote = open.empty() && IsQuote(*next);
       open += *next;
       if (piece == "$" || piece == "=") piece = rest.substr(0, 2);
     }

@@ -3,19 +3,16 @@
 #include "exporter/import/kinds.h"
 
 namespace heartwatch {
-namespace {
-
-constexpr size_t kMaxSourceBytes = 32 << 20;
-
-}  // namespace
+absl::Status TooManyJobs() {
+  return absl::OutOfRangeError("more jobs than one file can hold: import the source in parts");
+}
 
 std::string NameOfSource(const std::string& source) {
   return source == "-" ? "standard input" : OneLine(source);
 }
 
-absl::StatusOr<std::string> ReadSourceText(const std::string& source) {
-  absl::StatusOr<std::string> bytes =
-      ReadFile(source == "-" ? "/dev/stdin" : source, kMaxSourceBytes);
+absl::StatusOr<std::string> ReadSourceText(const std::string& source, size_t limit) {
+  absl::StatusOr<std::string> bytes = ReadFile(source == "-" ? "/dev/stdin" : source, limit);
   if (!bytes.ok()) return bytes;
   const std::optional<std::string> text = DecodeYaml(*bytes);
   if (!text || text->find('\0') != std::string::npos) {

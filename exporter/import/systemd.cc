@@ -106,11 +106,10 @@ std::optional<int64_t> ParseUnitExitStatus(std::string_view word) {
 
 void ReadExitStatuses(const SystemdUnit& service, FoundJob& job) {
   std::set<int64_t> codes{0};
-  const std::string words = OneLine(Join(service.All("Service.SuccessExitStatus"), " "));
-  for (const std::string_view word : Split(words, ' ')) {
+  for (const std::string& word : SplitWords(Join(service.All("Service.SuccessExitStatus"), " "))) {
     if (const std::optional<int64_t> code = ParseUnitExitStatus(word)) {
       codes.insert(*code);
-    } else if (!word.empty()) {
+    } else {
       job.notes.push_back(
           fmt::format("SuccessExitStatus {}: add its number to ok_exit_codes", word));
     }

@@ -20,6 +20,7 @@ std::vector<fs::path> SearchPathOf(const fs::path& directory) {
   for (const std::string_view known : kSystemDirectories) {
     if (!path.ends_with(known)) continue;
     std::vector<fs::path> all;
+    all.reserve(kSystemDirectories.size());
     for (const std::string_view other : kSystemDirectories) {
       all.emplace_back(path.substr(0, path.size() - known.size()).append(other));
     }

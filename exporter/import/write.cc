@@ -14,10 +14,6 @@ using Claim = FoundJob::Claim;
 
 constexpr size_t kLongestMadeUpId = 100;
 
-absl::Status TooManyJobs() {
-  return absl::OutOfRangeError("more jobs than one file can hold: import the source in parts");
-}
-
 // Letters of any script, but no punctuation, symbols or emoji.
 bool BelongsInId(int32_t code) {
   if (code < 0x80) return code == '_' || absl::ascii_isalnum(static_cast<unsigned char>(code));
@@ -125,7 +121,6 @@ absl::StatusOr<std::string> LoadableEntry(FoundJob& job) {
 }  // namespace
 
 absl::StatusOr<Imported> WriteConfiguration(Findings found, const std::string& prefix) {
-  constexpr size_t kMostJobs = 50'000;
   if (found.jobs.size() > kMostJobs) return TooManyJobs();
   JoinDuplicates(found);
   GiveIds(found.jobs, prefix);

@@ -12,10 +12,10 @@ def uuid(number: int) -> str:
     return str(UUID(int=number + 1))
 
 
-def checks(*fields: dict[str, Any]) -> Imported:
+def checks(*fields: dict[str, Any], prefix: str = "") -> Imported:
     usual = {"name": "", "slug": "", "timeout": 3600, "grace": 600, "status": "up"}
     listed = [usual | {"uuid": uuid(n)} | own for n, own in enumerate(fields)]
-    return imported("healthchecks", "-", stdin=json.dumps({"checks": listed}))
+    return imported("healthchecks", "-", "--prefix", prefix, stdin=json.dumps({"checks": listed}))
 
 
 def test_ping_urls_change_only_their_host(lab: Lab) -> None:
@@ -32,6 +32,28 @@ def test_ping_urls_change_only_their_host(lab: Lab) -> None:
         assert server.request("GET", f"/ping/{path}/fail").text == "OK"
         assert server.agent(agent)["state"] == "down"
     assert uuid(1) not in result.notes
+
+
+def test_projects_as_tenants_keep_their_slugs_apart(lab: Lab) -> None:
+    tokens = [{"token": f"{name}-key", "role": "ingest", "tenant": name} for name in "ab"]
+    main = {"include": "?.yaml", "tenants": {"a": {}, "b": {}}, "tokens": tokens}
+    server = lab.prepare(main, {"HEARTWATCH_ADMIN_TOKEN": "boss"}, "boss")
+    for number, name in enumerate("ab"):
+        project = checks({"slug": "backup", "uuid": uuid(number)}, prefix=f"{name}::")
+        (server.directory / f"{name}.yaml").write_text(project.text)
+    assert server.start().request("GET", "/ping/b-key/backup/fail").text == "OK"
+    assert [server.agent(f"{name}::backup")["state"] for name in "ab"] == ["up", "down"]
+
+
+def test_the_output_can_be_declared_through_the_api(lab: Lab) -> None:
+    fields = {"slug": "1e3", "name": "true", "desc": "${HOME}", "status": "new", "methods": "POST"}
+    server = lab.serve(env={"HEARTWATCH_ADMIN_TOKEN": "boss"}, token="boss")
+    (server.directory / "checks.yaml").write_text(checks(fields).text)
+    assert server.command("declare", "--from", server.directory / "checks.yaml").returncode == 0
+    agent = server.agent("1e3")
+    assert (agent["name"], agent["description"], agent["state"]) == ("true", "${HOME}", "idle")
+    assert server.request("POST", f"/ping/{uuid(0)}").text == "OK"
+    assert server.agent("1e3")["state"] == "up"
 
 
 def test_each_kind_of_check_is_paged_when_it_was_there() -> None:
@@ -59,11 +81,11 @@ def test_new_and_paused_checks_wait_for_a_ping() -> None:
 def test_keywords_count_only_if_they_were_for_http() -> None:
     words = {"success_kw": "done, ${OK} ,", "failure_kw": "ERROR", "methods": "POST"}
     result = checks(
-        {"slug": "http", "filter_http_body": True, **words},
+        {"slug": "http", "filter_http_body": True, "filter_default_fail": True, **words},
         {"slug": "mail", "filter_subject": True, **words},
     )
     assert "done ${OK}" in result.run("check-config", "--agent", "http")
-    assert result.agents["http"]["post_only"]
+    assert result.agents["http"]["post_only"] and result.agents["http"]["fail_without_words"]
     assert "success_words" not in result.agents["mail"]
     assert "(mail): it takes pings by email" in result.notes
 
