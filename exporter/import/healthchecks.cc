@@ -105,7 +105,7 @@ void ReadCheck(Check check, const std::string& origin, Findings& found) {
   }
   if (std::string_view to; check["channels"].get(to) == simdjson::SUCCESS && to.empty()) {
     job.notes.emplace_back(
-        "it notified nobody, and now pages: to keep that, add 'escalation: none'");
+        "it had no integrations: if it should page nobody, it needs 'escalation: none'");
   }
   found.jobs.push_back(std::move(job));
 }

@@ -48,6 +48,7 @@ class Sandbox {
 };
 
 Sandbox sandbox;
+thread_local bool loading = false;
 
 void CheckSettings(const ConfigPtr& config, const std::string& id) {
   Resolver resolver(config);
@@ -95,7 +96,9 @@ void Fuzz(std::string_view input) {
   static const bool kConfined = ParseConfig("self: {ping_url_file: secret}").ok();
   REQUIRE(kConfined);
 
+  loading = true;
   const absl::StatusOr<ConfigPtr> config = ParseConfig(input, {"hw.yml", {{"A", "5"}}, "", ""});
+  loading = false;
   if (!config.ok()) {
     CheckError(config.status());
     REQUIRE(Cause(config.status()).starts_with("hw.yml"));
@@ -116,8 +119,10 @@ extern "C" int __wrap_open(const char* path, int /*flags*/, ...) {
   return heartwatch::sandbox.Open(path);
 }
 
-// And those of `stat`, with which each `include` starts.
-extern "C" int __wrap_stat(const char* /*path*/, struct stat* /*about*/) {
+// And those of `stat`, with which each `include` starts. libFuzzer needs it too, between inputs.
+extern "C" int __real_stat(const char* path, struct stat* about);
+extern "C" int __wrap_stat(const char* path, struct stat* about) {
+  if (!heartwatch::loading) return __real_stat(path, about);
   errno = ENOENT;
   return -1;
 }

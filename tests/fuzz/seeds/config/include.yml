@@ -1,0 +1,1 @@
+include: [conf.d/*.yaml, /etc/*/x.yaml]
