@@ -4,6 +4,7 @@
 
 #include "evaluator/base/json_text.h"
 #include "evaluator/base/url.h"
+#include "exporter/healthchecks/sent.h"
 #include "exporter/import/kinds.h"
 #include "exporter/ingest/ping.h"
 
@@ -26,24 +27,17 @@ std::string UuidOf(Check check) {
   return "";
 }
 
-std::vector<std::string> TrimmedParts(const std::string& text, char separator) {
-  std::vector<std::string> parts;
-  for (const std::string_view part : Split(text, separator)) {
-    if (!Trim(part).empty()) parts.emplace_back(Trim(part));
-  }
-  return parts;
-}
-
 // Returns whether the check has one.
 bool ReadCheckSchedule(Check check, FoundJob& job) {
-  job.expressions = TrimmedParts(TextOf(check, "/schedule"), '\n');
+  const std::string schedule = TextOf(check, "/schedule");
+  for (const std::string& line : healthchecks::LinesOf(schedule))
+    job.expressions.emplace_back(Trim(line));
   if (job.expressions.empty()) {
     const absl::StatusOr<Duration> period = ParseDuration(TextOf(check, "/timeout"));
     if (!period.ok()) return false;
     job.rules.Set("interval", *period);
   } else {
-    // One line of five words is cron, which Healthchecks reads as Debian does.
-    const bool cron = job.expressions.size() == 1 && SplitWords(job.expressions[0]).size() == 5;
+    const bool cron = healthchecks::IsCron(schedule);  // Which Healthchecks reads as Debian does.
     job.dialect = cron ? "cron" : "on_calendar";
     if (cron) job.rules.Set("scheduler", "debian");
     const std::string zone = TextOf(check, "/tz");
@@ -62,9 +56,9 @@ void ReadCheckFilters(Check check, FoundJob& job) {
   }
   // Keywords that are only for email would make heartwatch ignore good pings.
   if (!IsOn(check, "/filter_http_body")) return;
-  job.rules.Set("failure_words", TrimmedParts(TextOf(check, "/failure_kw"), ','));
-  job.rules.Set("success_words", TrimmedParts(TextOf(check, "/success_kw"), ','));
-  job.rules.Set("start_words", TrimmedParts(TextOf(check, "/start_kw"), ','));
+  job.rules.Set("failure_words", TextOf(check, "/failure_kw"));
+  job.rules.Set("success_words", TextOf(check, "/success_kw"));
+  job.rules.Set("start_words", TextOf(check, "/start_kw"));
   if (IsOn(check, "/filter_default_fail")) job.rules.TurnOn("fail_without_words");
 }
 

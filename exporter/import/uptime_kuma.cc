@@ -17,22 +17,22 @@ namespace {
 constexpr Duration kKumaBuffer = 1s;
 
 // Even to read, SQLite would make the two files that go with a database in WAL mode.
-Database OpenUntouched(const std::string& path, bool wal_mode) {
+Sqlite OpenUntouched(const std::string& path, bool wal_mode) {
   std::error_code ignored;
   const auto open = [&](std::string_view how) {
-    return Database(fmt::format("file:{}?{}", PercentEncode(path), how), Database::Mode::kReadOnly);
+    return Sqlite(fmt::format("file:{}?{}", PercentEncode(path), how), Sqlite::Mode::kReadOnly);
   };
   if (!wal_mode) return open("mode=ro");
   if (!std::filesystem::exists(path + "-wal", ignored)) return open("immutable=1");
   if (std::filesystem::exists(path + "-shm", ignored)) return open("readonly_shm=1");
   // A copy, which nobody writes. Without locks, the log's index is kept in memory.
-  Database copy = open("vfs=unix-none");
+  Sqlite copy = open("vfs=unix-none");
   copy.Execute("PRAGMA locking_mode = EXCLUSIVE");
   return copy;
 }
 
 // Versions differ in their tables and columns.
-bool HasColumn(Database& kuma, std::string_view table, std::string_view column) {
+bool HasColumn(Sqlite& kuma, std::string_view table, std::string_view column) {
   return kuma
       .Prepare(
           "SELECT 1 FROM sqlite_master AS t, pragma_table_info(t.name) AS c "
@@ -43,7 +43,7 @@ bool HasColumn(Database& kuma, std::string_view table, std::string_view column) 
 
 // The texts in the second column, by the monitor in the first.
 using ByMonitor = std::map<int64_t, std::vector<std::string>>;
-ByMonitor ReadByMonitor(Database& kuma, std::string_view table, const char* sql) {
+ByMonitor ReadByMonitor(Sqlite& kuma, std::string_view table, const char* sql) {
   ByMonitor texts;
   if (!HasColumn(kuma, table, "monitor_id")) return texts;
   for (Statement row = kuma.Prepare(sql); row.Step();) {
@@ -60,16 +60,22 @@ struct KumaMonitor {
   bool active, upside_down, resends;
 };
 
-std::vector<KumaMonitor> ReadMonitors(Database& kuma) {
-  std::string sql = "SELECT id, name, type, interval, active";
-  for (const char* column : {"push_token", "description", "retry_interval", "maxretries",
-                             "upside_down", "resend_interval"}) {
-    sql.append(", ").append(HasColumn(kuma, "monitor", column) ? column : "NULL");
-  }
+std::vector<KumaMonitor> ReadMonitors(Sqlite& kuma) {
+  std::string sql = "SELECT id";
+  // SQLite lets any column hold any type.
+  const auto select = [&](const char* type, std::initializer_list<const char*> columns) {
+    for (const char* column : columns) {
+      sql += fmt::format(", CAST({} AS {})", HasColumn(kuma, "monitor", column) ? column : "NULL",
+                         type);
+    }
+  };
+  select("TEXT", {"name", "type", "push_token", "description"});
+  select("INTEGER",
+         {"interval", "retry_interval", "maxretries", "active", "upside_down", "resend_interval"});
   // Of two with one token, Kuma gives a push to the first that is active.
   sql += " FROM monitor ORDER BY active DESC, id";
   std::vector<KumaMonitor> monitors;
-  for (Statement row = kuma.Prepare(sql.c_str()); row.Step();) {
+  for (Statement row = kuma.Prepare(sql); row.Step();) {
     // The bounds are far beyond Kuma's own, and keep the products from overflowing.
     const auto seconds = [&](int at) {
       return std::clamp<int64_t>(row.Integer(at), 0, INT32_MAX) * 1s;
@@ -77,12 +83,12 @@ std::vector<KumaMonitor> ReadMonitors(Database& kuma) {
     monitors.push_back({.id = row.Integer(0),
                         .name = OneLine(row.Text(1)),
                         .type = OneLine(row.Text(2)),
-                        .token = std::string(Trim(row.Text(5))),
-                        .description = std::string(row.Text(6)),
-                        .interval = seconds(3),
-                        .retry_interval = seconds(row.Integer(7) > 0 ? 7 : 3),
-                        .retries = std::clamp<int64_t>(row.Integer(8), 0, 1'000'000),
-                        .active = row.Integer(4) != 0,
+                        .token = std::string(Trim(row.Text(3))),
+                        .description = std::string(row.Text(4)),
+                        .interval = seconds(5),
+                        .retry_interval = seconds(row.Integer(6) > 0 ? 6 : 5),
+                        .retries = std::clamp<int64_t>(row.Integer(7), 0, 1'000'000),
+                        .active = row.Integer(8) != 0,
                         .upside_down = row.Integer(9) != 0,
                         .resends = row.Integer(10) > 0});
   }
@@ -115,7 +121,7 @@ FoundJob JobOfMonitor(const KumaMonitor& monitor) {
   return job;
 }
 
-void ReadKumaTables(Database& kuma, Findings& found) {
+void ReadKumaTables(Sqlite& kuma, Findings& found) {
   ByMonitor tags =
       ReadByMonitor(kuma, "monitor_tag",
                     "SELECT monitor_id, name || coalesce(':' || nullif(value, ''), '') "
@@ -160,8 +166,8 @@ absl::Status ReadUptimeKuma(const std::string& source, Findings& found) {
   file.close();  // Closing it later would drop SQLite's locks.
   if (!header.starts_with("SQLite format 3")) return refuse("not an SQLite file: expected kuma.db");
   try {
-    Database kuma = OpenUntouched(path, /*wal_mode=*/header[19] == 2);
-    kuma.Execute("BEGIN");  // One snapshot for all tables.
+    Sqlite kuma = OpenUntouched(path, /*wal_mode=*/header[19] == 2);
+    kuma.Begin(Sqlite::Mode::kReadOnly);  // One snapshot for all tables.
     if (!HasColumn(kuma, "monitor", "type")) return refuse("not Uptime Kuma's: it has no monitors");
     ReadKumaTables(kuma, found);
   } catch (const StoreError& failure) {

@@ -20,10 +20,10 @@ struct ScratchFile {
 
 // One monitor for each line, with `|` between its columns.
 void WriteMonitors(const std::string& path, std::string_view input) {
-  Database kuma(path, Database::Mode::kReadWrite);
+  Sqlite kuma(path, Sqlite::Mode::kReadWrite);
   kuma.Execute(
       "PRAGMA synchronous = OFF; BEGIN; CREATE TABLE monitor (id INTEGER PRIMARY KEY, type, name, "
-      "push_token, interval, active, maxretries, retry_interval, description)");
+      "push_token, interval INT, active INT, maxretries INT, retry_interval INT, description)");
   Statement insert = kuma.Prepare("INSERT INTO monitor VALUES (NULL, 'push', ?, ?, ?, ?, ?, ?, ?)");
   for (const std::string_view line : Split(input, '\n')) {
     std::vector<std::string_view> row = Split(line, '|');
