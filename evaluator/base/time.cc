@@ -138,13 +138,13 @@ absl::StatusOr<absl::TimeZone> LoadZone(const std::string& name) {
       fmt::format("unknown time zone '{}': use an IANA name such as America/New_York", name));
 }
 
-std::string MachineZone() {
+std::optional<std::string> MachineZone() {
   constexpr std::string_view kZones = "zoneinfo/";
-  std::error_code no_link;
-  const std::string path = std::filesystem::read_symlink("/etc/localtime", no_link);
+  std::error_code error;
+  const std::string path = std::filesystem::read_symlink("/etc/localtime", error);
+  if (error == std::errc::no_such_file_or_directory || path.ends_with("/UTC")) return "UTC";
   const size_t at = path.find(kZones);
-  return at == std::string::npos || path.ends_with("/UTC") ? "UTC"
-                                                           : path.substr(at + kZones.size());
+  return at == std::string::npos ? std::nullopt : std::optional(path.substr(at + kZones.size()));
 }
 
 }  // namespace heartwatch

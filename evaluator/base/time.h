@@ -58,7 +58,7 @@ std::string FormatTime(Time time, absl::TimeZone zone = absl::UTCTimeZone());
 // An IANA name such as "Europe/Oslo".
 absl::StatusOr<absl::TimeZone> LoadZone(const std::string& name);
 
-// The name of the zone that this machine's cron and timers follow; "UTC" if it cannot be told.
-std::string MachineZone();
+// The name of the zone that this machine's cron and timers follow, whatever TZ says, if it has one.
+std::optional<std::string> MachineZone();
 
 }  // namespace heartwatch

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
+
 #include "evaluator/base/status.h"
 #include "evaluator/schedule/cron.h"
 #include "evaluator/schedule/on_calendar.h"
@@ -69,7 +71,20 @@ struct Schedule::Line {
 
 Schedule::Schedule(Line line) : lines_{std::make_shared<const Line>(std::move(line))} {}
 
+// A fleet has far fewer expressions than jobs, and a parsed one takes a kilobyte.
 absl::StatusOr<Schedule> Schedule::FromCron(std::string_view expression) {
+  constexpr size_t kMostRemembered = 4096;
+  static std::mutex mutex;
+  static StringMap<Schedule> parsed;
+  const std::lock_guard lock(mutex);
+  if (const auto known = parsed.find(expression); known != parsed.end()) return known->second;
+  absl::StatusOr<Schedule> schedule = ParseCron(expression);
+  if (parsed.size() == kMostRemembered) parsed.clear();
+  if (schedule.ok() && expression.size() <= 200) parsed.emplace(expression, *schedule);
+  return schedule;
+}
+
+absl::StatusOr<Schedule> Schedule::ParseCron(std::string_view expression) {
   Line line;
   expression = Trim(expression);
   if (expression.starts_with("CRON_TZ=") || expression.starts_with("TZ=")) {

@@ -52,6 +52,7 @@ class Schedule {
   struct Line;
 
   explicit Schedule(Line line);
+  static absl::StatusOr<Schedule> ParseCron(std::string_view expression);
 
   std::vector<std::shared_ptr<const Line>> lines_;
   std::optional<Scheduler> scheduler_;

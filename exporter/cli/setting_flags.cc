@@ -46,10 +46,11 @@ Json SettingsOf(const SettingFlags& flags) {
 
 std::string OwnDeclaration(const SettingFlags& flags) {
   Json settings = SettingsOf(flags);
+  const std::string zone = MachineZone().value_or("UTC");
   // A container says UTC whatever its scheduler follows, so that is left to the server.
   if ((settings.contains("cron") || settings.contains("on_calendar")) &&
-      !settings.contains("timezone") && MachineZone() != "UTC") {
-    settings["timezone"] = MachineZone();
+      !settings.contains("timezone") && zone != "UTC") {
+    settings["timezone"] = zone;
   }
   return settings.empty() ? "" : Dump(settings);
 }

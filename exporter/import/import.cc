@@ -9,17 +9,6 @@ namespace {
 
 constexpr size_t kLongestPrefix = 64;
 
-// Both cron and systemd go by /etc/localtime, whatever TZ says in this shell.
-absl::StatusOr<std::string> MachineZone() {
-  constexpr std::string_view kDatabase = "zoneinfo/";
-  std::error_code error;
-  const std::string target = std::filesystem::read_symlink("/etc/localtime", error);
-  if (error == std::errc::no_such_file_or_directory || target.ends_with("/UTC")) return "UTC";
-  const size_t at = target.find(kDatabase);
-  if (at != std::string::npos) return target.substr(at + kDatabase.size());
-  return absl::InvalidArgumentError("this machine's time zone has no name: give --timezone");
-}
-
 absl::Status CheckOptions(ImportKind kind, const ImportOptions& options) {
   const auto refuse = [](const char* why) { return absl::InvalidArgumentError(why); };
   if (kind != ImportKind::kCrontab && (options.system || options.ignore_cron_tz)) {
@@ -37,8 +26,9 @@ absl::Status ChooseZone(ImportKind kind, ImportOptions& options, Findings& found
     return absl::InvalidArgumentError("--timezone is only for a crontab or systemd");
   }
   if (options.timezone.empty()) {
-    const absl::StatusOr<std::string> zone = MachineZone();
-    if (!zone.ok()) return zone.status();
+    const std::optional<std::string> zone = MachineZone();
+    if (!zone)
+      return absl::InvalidArgumentError("this machine's time zone has no name: give --timezone");
     options.timezone = *zone;
     found.Note("time zone", "taken to be this machine's, " + *zone +
                                 ". If the jobs run elsewhere, give --timezone");
