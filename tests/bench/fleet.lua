@@ -11,7 +11,7 @@ local function packet(n)
     '"last_success":"2027-01-01T00:00:00Z","version":"1.4.2"}', id(n))
 end
 
--- The same four facts as Pushgateway takes them.
+-- The same four facts as Pushgateway and VictoriaMetrics take them.
 local PUSH = 'agent_info{status="healthy",version="1.4.2"} 1\n' ..
   "agent_consecutive_failures 0\nagent_last_success_timestamp_seconds 1798761600\n"
 
@@ -36,6 +36,10 @@ function init(arguments)
       request = wrk.format("POST", "/api/heartbeats", nil, batch(n, BATCH, agents))
     elseif interface == "ping" then
       request = wrk.format("GET", "/ping/" .. id(n))
+    elseif interface == "victoria" then
+      local labels = '{agent="' .. id(n) .. '"'
+      local lines = PUSH:gsub("agent_info{", "agent_info" .. labels .. ","):gsub("(s) ", "%1" .. labels .. "} ")
+      request = wrk.format("POST", "/api/v1/import/prometheus", nil, lines)
     else
       assert(interface == "pushgateway", "unknown interface")
       request = wrk.format("PUT", "/metrics/job/fleet/agent/" .. id(n), nil, PUSH)

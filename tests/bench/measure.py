@@ -47,8 +47,18 @@ class Load:
     p99: float  # Seconds.
 
 
-def wrk(port: int, interface: str, agents: int, seconds: int = 3, header: str = "") -> Load:
-    arguments = ["-t1", "-c16", f"-d{seconds}s", "-s", str(SCRIPT), f"http://127.0.0.1:{port}"]
+def wrk(
+    port: int, interface: str, agents: int, seconds: int = 3, header: str = "", clients: int = 16
+) -> Load:
+    arguments = [
+        "-t1",
+        f"-c{clients}",
+        f"-d{seconds}s",
+        "--timeout=10s",
+        "-s",
+        str(SCRIPT),
+        f"http://127.0.0.1:{port}",
+    ]
     output = subprocess.check_output(["wrk", *arguments, "--", interface, str(agents), header])
     result = json.loads(output.splitlines()[-1])
     assert result["failed"] == 0, output.decode()

@@ -1,4 +1,4 @@
-"""heartwatch beside Pushgateway and the Prometheus stack, in one run."""
+"""heartwatch beside VictoriaMetrics, Pushgateway and the Prometheus stack, in one run."""
 
 import statistics
 import threading
@@ -21,6 +21,8 @@ from bench.measure import (
 )
 from harness.client import request
 from harness.heartwatch import Heartwatch
+from harness.lab import Lab
+from harness.wait import free_port
 
 SMALL = 10_000
 LARGE = 100_000
@@ -34,7 +36,7 @@ def verdict(score: float, must: float, goal: float) -> str:
     return "target met" if sign * score >= sign * must else "MISSED"
 
 
-def report_ratio(work: str, ours: str, theirs: str, ratio: float, must: int, goal: int) -> None:
+def report_ratio(work: str, ours: str, theirs: str, ratio: float, must: float, goal: float) -> None:
     print_row(
         work, ours, theirs, f"{ratio:.1f}x", f"{must}x", f"{goal}x", verdict(ratio, must, goal)
     )
@@ -46,19 +48,32 @@ def report(work: str, value: float, unit: str, must: float, goal: float) -> None
     print_row(work, shown + unit, "", "", *limits, verdict(value, must, goal))
 
 
+def start_victoria(lab: Lab) -> int:
+    port = free_port()
+    flags = [f"-httpListenAddr=127.0.0.1:{port}", f"-storageDataPath={lab.new_directory('vm')}"]
+    lab.program(["victoria-metrics", *flags], port, "/health")
+    return port
+
+
 def compare_ingest() -> None:
+    shapes = [
+        ("Heartbeats a second, 16 connections", "", 16, 2, 2.5),
+        ("A connection for each heartbeat", "Connection: close", 16, 1.8, 2.5),
+        ("900 busy connections", "", 900, 1.2, 2),
+    ]
     with scratch_lab() as lab:
         server = lab.serve()
         server.beat_all(fleet(SMALL))
-        gateway, _ = paging_lag.start_pushgateway(lab)
-        wrk(gateway, "pushgateway", SMALL, 1)
-        rounds = [
-            (wrk(server.port, "single", SMALL).rate, wrk(gateway, "pushgateway", SMALL).rate)
-            for _ in range(5)
-        ]
-    ours, theirs = (statistics.median(side) for side in zip(*rounds))
-    work = "Single heartbeats a second, 10,000 agents"
-    report_ratio(work, f"{ours:,.0f}", f"{theirs:,.0f}", ours / theirs, 2, 3)
+        sides = ((server.port, "single"), (start_victoria(lab), "victoria"))
+        wrk(*sides[1], SMALL, 3)
+        series = request(sides[1][0], "GET", "/api/v1/series/count").json["data"]
+        assert series == [3 * SMALL], series
+        for work, header, clients, must, goal in shapes:
+            rounds = [
+                [wrk(*side, SMALL, 3, header, clients).rate for side in sides] for _ in range(5)
+            ]
+            ours, theirs = (statistics.median(side) for side in zip(*rounds))
+            report_ratio(work, f"{ours:,.0f}", f"{theirs:,.0f}", ours / theirs, must, goal)
 
 
 def scrape_and_weigh(port: int, pid: int, interface: str, series: bytes) -> tuple[float, float]:
@@ -74,9 +89,9 @@ def compare_scrape(server: Heartwatch) -> None:
     with scratch_lab() as lab:
         theirs = scrape_and_weigh(*paging_lag.start_pushgateway(lab), "pushgateway", b"agent_info{")
     times = (duration(ours[0]), duration(theirs[0]))
-    report_ratio("Scrape, 100,000 agents", *times, theirs[0] / ours[0], 3, 4)
+    report_ratio("Scrape, 100,000 agents", *times, theirs[0] / ours[0], 5, 10)
     sizes = (f"{ours[1]:,.0f} MB", f"{theirs[1]:,.0f} MB")
-    report_ratio("Peak memory, 100,000 agents", *sizes, theirs[1] / ours[1], 6, 8)
+    report_ratio("Peak memory, 100,000 agents", *sizes, theirs[1] / ours[1], 10, 16)
 
 
 def compare_paging(server: Heartwatch) -> None:

@@ -1,0 +1,159 @@
+"""What real fleets do: idle for days, beat steadily, finish at midnight, sit on slow links."""
+
+import asyncio
+import json
+import random
+import re
+import resource
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator
+from pathlib import Path
+
+from bench.measure import (
+    agent_id,
+    duration,
+    fleet,
+    peak_megabytes,
+    print_heading,
+    print_row,
+    scratch_lab,
+    wrk,
+)
+from e2e.faults.watch import went_down
+from harness.heartwatch import Heartwatch
+from harness.lab import Lab
+from harness.wait import free_port
+
+Rows = Iterator[tuple[str, str]]
+
+DAY = 86_400
+
+
+def bytes_written(server: Heartwatch) -> int:
+    """To the disk, and not only to the page cache."""
+    assert server.process
+    found = re.search(r"\nwrite_bytes: (\d+)", Path(f"/proc/{server.process.pid}/io").read_text())
+    assert found
+    return int(found[1])
+
+
+def daily_writes(lab: Lab) -> Rows:
+    """Each agent beats once a minute, at a moment of its own. The three run side by side."""
+    seconds = 180
+    servers = {size: lab.serve() for size in (0, 50, 100_000)}
+    packets = {size: random.Random(1).sample(fleet(size), size) for size in servers}
+    for size, server in servers.items():
+        server.beat_all(packets[size])
+    time.sleep(2)
+    before = {size: bytes_written(server) for size, server in servers.items()}
+    began = time.monotonic()
+    for tenth in range(seconds * 10):
+        for size, server in servers.items():
+            first, end = ((tenth % 600 + step) * size // 600 for step in (0, 1))
+            server.beat_all(packets[size][first:end])
+        time.sleep(max(0.0, began + (tenth + 1) / 10 - time.monotonic()))
+    for size, server in servers.items():
+        daily = (bytes_written(server) - before[size]) * DAY / (time.monotonic() - began)
+        yield f"Written in a day, {size:,} agents", f"{daily / 1e6:,.0f} MB"
+        server.stop()
+
+
+async def post(server: Heartwatch, packet: dict[str, object], pause: float = 0) -> int:
+    """On a connection of its own. The body follows the headers after `pause`."""
+    body = json.dumps(packet).encode()
+    reader, writer = await asyncio.open_connection("127.0.0.1", server.port)
+    try:
+        writer.write(b"POST /api/heartbeats HTTP/1.0\r\nContent-Length: %d\r\n\r\n" % len(body))
+        await asyncio.sleep(pause)
+        writer.write(body)
+        return int((await reader.read())[9:12])
+    finally:
+        writer.close()
+
+
+def for_each(agents: int, spread: float, act: Callable[[int], Awaitable[None]]) -> float:
+    """Starts `act` for each agent within `spread` seconds, and gives the time until all end."""
+
+    async def everyone() -> None:
+        began = time.monotonic()
+        tasks = []
+        for number in range(agents):
+            if (wait := began + number * spread / agents - time.monotonic()) > 0:
+                await asyncio.sleep(wait)
+            tasks.append(asyncio.ensure_future(act(number)))
+        await asyncio.gather(*tasks)
+
+    began = time.monotonic()
+    asyncio.run(everyone())
+    return time.monotonic() - began
+
+
+def midnight(lab: Lab) -> Rows:
+    jobs = 20_000
+    server = lab.serve({"defaults": {"cron": "0 * * * *"}})
+    server.beat_all([{"agent_id": agent_id(n), "type": "run-started"} for n in range(jobs)])
+    output = random.Random(1).randbytes(5000).hex("\n", 40)[:10_000]
+    answers: Counter[int] = Counter()
+
+    async def finish(number: int) -> None:
+        packet = {"agent_id": agent_id(number), "type": "run-finished", "output": output}
+        while (status := await post(server, {**packet})) != 200:
+            answers[status] += 1
+            await asyncio.sleep(1)
+
+    took = duration(for_each(jobs, 4, finish))
+    yield "20,000 jobs finish within 4 s, with 10 kB each", f"{took}, {answers.total()} refusals"
+    server.stop()
+
+
+def slow_links(lab: Lab) -> Rows:
+    """200 of them are on fast links, and give up after 5 s."""
+    server = lab.serve({"defaults": {"threshold": "25s"}})
+
+    async def beat_on(number: int) -> None:
+        for _ in range(6):
+            pause = 0 if number % 50 == 0 else 3
+            attempt = asyncio.wait_for(
+                post(server, {"agent_id": agent_id(number)}, pause), 5 + pause
+            )
+            await asyncio.gather(attempt, asyncio.sleep(10), return_exceptions=True)
+
+    for_each(10_000, 10, beat_on)
+    assert server.process
+    result = f"{len(went_down(server))} paged, {peak_megabytes(server.process.pid):,.0f} MB"
+    yield "10,000 agents beat every 10 s, with bodies that take 3 s", result
+    server.stop()
+
+
+def many_receivers(lab: Lab) -> Rows:
+    nowhere = f"http://127.0.0.1:{free_port()}"
+    names = [f"team{number}" for number in range(3000)]
+    server = lab.serve(
+        {
+            "receivers": {name: {"type": "webhook", "url": f"{nowhere}/{name}"} for name in names},
+            "tenants": {name: {"notify": name} for name in names},
+        }
+    )
+    server.beat_all(fleet(1000))
+    rates = [wrk(server.port, "single", 1000).rate]
+    server.beat("team0::job", status="failed")
+    rates.append(wrk(server.port, "single", 1000).rate)
+    yield "Heartbeats a second with 3,000 receivers; while a page is stuck", "; ".join(
+        f"{rate:,.0f}" for rate in rates
+    )
+    server.stop()
+
+
+def main() -> None:
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    print_heading("Work", "Result")
+    for shape in (midnight, slow_links, many_receivers, daily_writes):
+        with scratch_lab() as lab:
+            for row in shape(lab):
+                print_row(*row)
+
+
+if __name__ == "__main__":
+    main()
