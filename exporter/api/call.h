@@ -50,6 +50,9 @@ struct Call {
   [[nodiscard]] std::string BaseUrl() const;
   [[nodiscard]] std::string PingUrl(std::string_view key) const;
 
+  // Where the caller may route.
+  [[nodiscard]] const Paging& paging() const { return config.PagingOf(caller.tenant); }
+
   // What makes an id the caller's tenant's. Empty if it has none.
   [[nodiscard]] std::string IdPrefix() const;
 

@@ -67,7 +67,7 @@ Answer ReplaceKey(Call& call) {
 }
 
 Answer GetRouting(Call& call) {
-  const Paging& paging = call.config.PagingOf(call.caller.tenant);
+  const Paging& paging = call.paging();
   Json receivers = Json::array();
   for (const std::string& name : paging.receivers) {
     receivers.push_back({{"name", name}, {"type", call.config.FindReceiver(name)->type}});

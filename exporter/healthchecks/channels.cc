@@ -6,10 +6,6 @@
 namespace heartwatch::healthchecks {
 namespace {
 
-const std::vector<std::string>& ReceiversOf(const Call& call) {
-  return call.config.PagingOf(call.caller.tenant).receivers;
-}
-
 std::string ChannelId(const std::string& name) { return AsUuid(Hex(Sha256("channel " + name))); }
 
 // Terraform finds a channel by Healthchecks' name for its kind.
@@ -21,18 +17,18 @@ std::string KindOf(const Receiver& receiver) {
 
 }  // namespace
 
-std::string ChannelsOf(const Settings& settings, const Call& call) {
+std::string ChannelsOf(const Settings& settings, const Paging& paging) {
   std::vector<std::string> names;
   for (const Step& step : *settings.escalation) AddMissing(step.notify, names);
-  std::erase_if(names, [&](const std::string& name) { return !Contains(ReceiversOf(call), name); });
+  std::erase_if(names, [&](const std::string& name) { return !Contains(paging.receivers, name); });
   std::ranges::transform(names, names.begin(), ChannelId);
   std::ranges::sort(names);
   return Join(names, ",");
 }
 
-absl::StatusOr<Json> EscalationFor(const std::string& channels, const Call& call) {
+absl::StatusOr<Json> EscalationFor(const std::string& channels, const Paging& paging) {
   if (channels.empty()) return Json("none");
-  const std::vector<std::string>& receivers = ReceiversOf(call);
+  const std::vector<std::string>& receivers = paging.receivers;
   // With none to choose from, "all" must not come to mean that nobody is paged.
   if (channels == "*") return receivers.empty() ? Json() : Json::array({{{"notify", receivers}}});
   std::vector<std::string> chosen;
@@ -51,7 +47,7 @@ absl::StatusOr<Json> EscalationFor(const std::string& channels, const Call& call
 
 Answer ListChannels(KeyedCall& call) {
   Json channels = Json::array();
-  for (const std::string& name : ReceiversOf(call)) {
+  for (const std::string& name : call.paging().receivers) {
     channels.push_back({{"id", ChannelId(name)},
                         {"name", name},
                         {"kind", KindOf(*call.config.FindReceiver(name))}});

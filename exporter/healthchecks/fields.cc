@@ -83,7 +83,7 @@ void ApplyWords(const Json& after, Json& settings, Declaration& declaration) {
 
 }  // namespace
 
-Json FieldsOf(const Settings& settings, const Declaration* declaration, const Call& call) {
+Json FieldsOf(const Settings& settings, const Declaration* declaration, const Paging& paging) {
   const Json written = Json::parse(declaration != nullptr ? declaration->settings : "{}");
   Json fields = NewObject(40);
   fields["name"] = AsWritten(written, "name", settings.name);
@@ -111,11 +111,11 @@ Json FieldsOf(const Settings& settings, const Declaration* declaration, const Ca
 
   // One that names none is paged as the file says. Terraform would take that for a change.
   const bool names_none = settings.declared_by == Source::kApi && !written.contains("escalation");
-  fields["channels"] = names_none ? "" : ChannelsOf(settings, call);
+  fields["channels"] = names_none ? "" : ChannelsOf(settings, paging);
   return fields;
 }
 
-absl::Status ApplyFields(const Json& sent, const Json& before, const Call& call,
+absl::Status ApplyFields(const Json& sent, const Json& before, const Paging& paging,
                          Declaration& declaration) {
   Json after = before;
   after.update(sent);
@@ -138,7 +138,7 @@ absl::Status ApplyFields(const Json& sent, const Json& before, const Call& call,
   }
   // Sending back what was read must neither flatten an escalation nor turn paging off.
   if (changes("channels")) {
-    const absl::StatusOr<Json> escalation = EscalationFor(sent["channels"], call);
+    const absl::StatusOr<Json> escalation = EscalationFor(sent["channels"], paging);
     if (!escalation.ok()) return escalation.status();
     settings["escalation"] = *escalation;
   }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "evaluator/base/json.h"
-#include "exporter/healthchecks/handlers.h"
+#include "evaluator/config/config.h"
+#include "evaluator/policy/agent.h"
 
 // A check's fields, and the declaration that they stand for.
 
@@ -11,10 +12,10 @@ inline constexpr int64_t kUsualTimeout = 86'400;
 inline constexpr int64_t kUsualGrace = 3'600;
 
 // The fields of an agent. Text is as it was sent. `declaration` is the one in force, if any.
-Json FieldsOf(const Settings& settings, const Declaration* declaration, const Call& call);
+Json FieldsOf(const Settings& settings, const Declaration* declaration, const Paging& paging);
 
 // Changes `declaration` so that FieldsOf gives what was `sent`. `before` is what it gave until now.
-absl::Status ApplyFields(const Json& sent, const Json& before, const Call& call,
+absl::Status ApplyFields(const Json& sent, const Json& before, const Paging& paging,
                          Declaration& declaration);
 
 // Whether a Healthchecks user has asked that no ping ends a pause.

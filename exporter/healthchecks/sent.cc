@@ -1,5 +1,7 @@
 #include "exporter/healthchecks/sent.h"
 
+#include <fmt/core.h>
+
 #include "evaluator/config/declarations.h"
 #include "exporter/ingest/json_fields.h"
 
@@ -125,9 +127,9 @@ std::vector<std::string> LinesOf(std::string_view schedule) {
   return lines;
 }
 
-absl::StatusOr<Json> ReadSent(const KeyedCall& call) {
+absl::StatusOr<Json> ReadSent(std::string_view text) {
   JsonReader reader;
-  const absl::StatusOr<Element> body = reader.Parse(Trim(call.body).empty() ? "{}" : call.body);
+  const absl::StatusOr<Element> body = reader.Parse(Trim(text).empty() ? "{}" : text);
   if (!body.ok()) return absl::InvalidArgumentError("could not parse request body");
   Json sent = Json::object();
   if (body->is_null()) return sent;

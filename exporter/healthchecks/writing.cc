@@ -68,7 +68,7 @@ absl::Status Write(const std::string& id, const Json& sent, const Json& before,
   declaration.source = Source::kApi;
   declaration.tenant = call.caller.tenant;
   if (declaration.key.empty()) declaration.key = RandomUuid();
-  const absl::Status applied = ApplyFields(sent, before, call, declaration);
+  const absl::Status applied = ApplyFields(sent, before, call.paging(), declaration);
   return applied.ok() ? core.Declare(id, std::move(declaration), call.caller.Who(), now) : applied;
 }
 
@@ -81,7 +81,7 @@ absl::Status Create(const std::string& id, const Json& sent, const Call& call, C
 }
 
 absl::Status Update(const Agent& agent, Json sent, const Call& call, Core& core, Time now) {
-  Json before = FieldsOf(*agent.settings, agent.declaration.get(), call);
+  Json before = FieldsOf(*agent.settings, agent.declaration.get(), call.paging());
   // Its own choice of channels is none, or one that no longer works, whichever are paged.
   if (!agent.settings->IsDeclared() || !agent.settings->declaration_problem.empty())
     before["channels"] = "";
@@ -109,7 +109,7 @@ Json WithImpliedSlug(Json sent, const KeyedCall& call) {
 }  // namespace
 
 Answer CreateCheck(KeyedCall& call) {
-  const absl::StatusOr<Json> sent = ReadSent(call);
+  const absl::StatusOr<Json> sent = ReadSent(call.body);
   if (!sent.ok()) return sent.status();
   const Json meant = WithImpliedSlug(*sent, call);
   std::optional<Check> check;
@@ -130,7 +130,7 @@ Answer CreateCheck(KeyedCall& call) {
 }
 
 Answer UpdateCheck(KeyedCall& call) {
-  const absl::StatusOr<Json> sent = ReadSent(call);
+  const absl::StatusOr<Json> sent = ReadSent(call.body);
   if (!sent.ok()) return sent.status();
   return AnswerWithCheck(call, [&](Core& core, const Agent& agent, Time now) {
     return Update(agent, WithImpliedSlug(*sent, call), call, core, now);
