@@ -56,7 +56,7 @@ Time Core::Observe(Duration uptime, Time wall) {
   if (now - before > kLatestTick) NotListening(before, now);
   if (stepped) {
     fleet_.FollowWallClock(now);
-    incidents_.Wake("*", now);
+    incidents_.Wake([](const std::string&) { return true; }, now);
   }
   return now;
 }
@@ -179,19 +179,25 @@ void Core::Retire(const Agent& agent, std::string why, Time now, std::string by)
 }
 
 absl::StatusOr<Silence> Core::AddSilence(Silence silence, Duration length, Time now) {
-  if (silences_.all().size() >= Silences::kMost) {
-    return absl::FailedPreconditionError(
-        fmt::format("there are already {} silences, which is the limit", Silences::kMost));
-  }
+  if (const Agent* named = fleet_.Named(silence.match, silence.tenant))
+    silence.agents = {named->id};
   silence.created_at = now;
   silence.until = now + length;
-  return silences_.Add(std::move(silence));
+  const int64_t last_id = silences_.last_id();
+  absl::StatusOr<Silence> added = silences_.Add(std::move(silence));
+  // The one that it replaces may have lasted longer, or covered more.
+  if (added.ok() && added->id <= last_id) {
+    incidents_.Wake(
+        [&](const std::string& id) { return added->Fits(id) || GlobMatches(added->match, id); },
+        now);
+  }
+  return added;
 }
 
 absl::Status Core::RemoveSilence(int64_t id, Time now) {
   const auto found = silences_.all().find(id);
   if (found == silences_.all().end()) return absl::NotFoundError("no such silence");
-  incidents_.Wake(found->second.match, now);
+  incidents_.Wake([&](const std::string& agent) { return found->second.Fits(agent); }, now);
   silences_.Remove(id);
   return absl::OkStatus();
 }

@@ -14,6 +14,7 @@ class Mean {
   [[nodiscard]] std::optional<Duration> Get() const {
     return count_ == 0 ? std::nullopt : std::optional(sum_ / count_);
   }
+  [[nodiscard]] int64_t count() const { return count_; }
 
  private:
   Duration sum_{};
@@ -45,42 +46,48 @@ class Replay {
   Availability Finish() {
     EndOutage(kNever);
     EndPause(kNever);
-    const Duration watched = Overlap(range_.from, range_.to) - paused_;
-    Availability result{std::nullopt, incidents_, to_acknowledge_.Get(), to_recover_.Get()};
-    if (watched > 0s) result.uptime = std::max(1 - Seconds(down_) / Seconds(watched), 0.0);
+    const Duration watched = range_.Overlap(range_) - Total(pauses_);
+    Availability result{std::nullopt,
+                        std::ssize(outages_),
+                        to_acknowledge_.Get(),
+                        to_recover_.Get(),
+                        to_acknowledge_.count(),
+                        to_recover_.count(),
+                        range_,
+                        outages_,
+                        pauses_};
+    if (watched > 0s)
+      result.uptime = std::max(1 - Seconds(Total(outages_)) / Seconds(watched), 0.0);
     return result;
   }
 
  private:
   [[nodiscard]] bool Within(Time at) const { return at >= range_.from && at < range_.to; }
 
-  [[nodiscard]] Duration Overlap(Time from, Time to) const {
-    from = std::max(from, range_.from);
-    to = std::min(to, range_.to);
-    return from < to ? to - from : Duration();
+  [[nodiscard]] Duration Total(const std::vector<TimeRange>& spans) const {
+    Duration total{};
+    for (const TimeRange span : spans) total += range_.Overlap(span);
+    return total;
   }
 
   void Measure(Mean& mean, Time at) const {
     if (Within(at) && down_since_ != kAtOnce && down_since_ != kNever) mean.Add(at - down_since_);
   }
 
-  void EndOutage(Time at) {
-    const Duration overlap = Overlap(down_since_, at);
-    down_ += overlap;
-    if (overlap > 0s || Within(down_since_)) ++incidents_;
-    down_since_ = kNever;
+  void End(Time& since, Time at, std::vector<TimeRange>& spans) const {
+    const TimeRange span{std::exchange(since, kNever), at};
+    if (range_.Overlap(span) > 0s || Within(span.from)) spans.push_back(span);
   }
-
-  void EndPause(Time at) { paused_ += Overlap(std::exchange(paused_since_, kNever), at); }
+  void EndOutage(Time at) { End(down_since_, at, outages_); }
+  void EndPause(Time at) { End(paused_since_, at, pauses_); }
 
   TimeRange range_;
   bool first_ = true;  // No event has yet shown how the agent stood.
   Time down_since_ = kNever;
   Time paused_since_ = kNever;
   bool acknowledged_ = false;
-  Duration down_{};
-  Duration paused_{};
-  int64_t incidents_ = 0;
+  std::vector<TimeRange> outages_;
+  std::vector<TimeRange> pauses_;
   Mean to_acknowledge_;
   Mean to_recover_;
 };

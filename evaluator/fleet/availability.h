@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "evaluator/fleet/event.h"
 
@@ -11,6 +12,12 @@ namespace heartwatch {
 struct TimeRange {
   Time from;
   Time to;
+
+  [[nodiscard]] Duration Overlap(TimeRange other) const {
+    const Time first = std::max(from, other.from);
+    const Time last = std::min(to, other.to);
+    return first < last ? last - first : Duration();
+  }
 };
 
 struct PastEvent {
@@ -25,6 +32,14 @@ struct Availability {
   // Means over the acknowledgements and recoveries within the range, each from its AGENT_DOWN.
   std::optional<Duration> to_acknowledge;
   std::optional<Duration> to_recover;
+  int64_t acknowledgements = 0;
+  int64_t recoveries = 0;
+
+  // What `uptime` and `incidents` come from. Each list is in order, and holds what overlaps
+  // `known`, uncut: from kAtOnce if its start is not on record, and to kNever if it goes on.
+  TimeRange known{};
+  std::vector<TimeRange> outages{};
+  std::vector<TimeRange> pauses{};
 };
 
 // From all of one agent's events, in order. Retention may have taken the oldest.

@@ -271,6 +271,15 @@ void Fleet::NoteUnreachable(Agent& agent, Time now) {
   }
 }
 
+const Agent* Fleet::Named(const std::string& match, const std::string& tenant) const {
+  for (const std::string& id : {match, OnlyMatch(match).value_or("")}) {
+    const Agent* agent = Find(id);
+    if (agent != nullptr && (tenant.empty() || Contains(agent->settings->tenants, tenant)))
+      return agent;
+  }
+  return nullptr;
+}
+
 int64_t Fleet::DependentsOf(const std::string& id) const {
   const auto found = dependents_.find(id);
   return found == dependents_.end() ? 0 : found->second;

@@ -104,6 +104,11 @@ class Fleet {
   [[nodiscard]] const Agent& Get(std::string_view id) const {
     return Existing(Find(id), "the agent to exist");
   }
+
+  // The agent that a `match` means alone, because it is that agent's id, plain or escaped. To a
+  // tenant, only its own agents exist.
+  [[nodiscard]] const Agent* Named(const std::string& match, const std::string& tenant) const;
+
   [[nodiscard]] int64_t DependentsOf(const std::string& id) const;
 
   // What could keep the agent from being heard: its ancestors, nearest first, then heartwatch.

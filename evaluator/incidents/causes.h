@@ -19,6 +19,9 @@ class Causes {
   // Whether heartwatch's being cut off would explain what nothing else does.
   [[nodiscard]] bool CouldBeCutOff(const Incident& incident, Time now) const;
 
+  // That of the nearest cause, if one explains all of it.
+  [[nodiscard]] const Incident* Above(const Incident& incident) const;
+
   // The incident that its pages go into: its own, unless a cause explains all of it.
   [[nodiscard]] const Incident& RootOf(const Incident& incident) const;
 
@@ -26,7 +29,6 @@ class Causes {
   [[nodiscard]] std::optional<Hold> HoldOf(const Incident& incident, Time now) const;
 
  private:
-  [[nodiscard]] const Incident* Above(const Incident& incident) const;
   [[nodiscard]] bool IsDownCause(const Agent& agent, std::string_view id) const;
   [[nodiscard]] bool Explains(const Agent& cause, const Agent& agent, Time lapse) const;
   [[nodiscard]] Blame Released(Blame blame, const Agent& agent, Time now) const;

@@ -124,9 +124,11 @@ struct Incident {
 
   Ladder ladder;
   std::optional<Time> acknowledged_until;
+  std::optional<Event> acknowledgement;  // The latest, even if it has ended.
 
   std::vector<Told> told;
-  std::vector<Told> told_of_another;  // Tenants' receivers, which may not know of this agent.
+  std::vector<Told> told_of_another;    // Tenants' receivers, which may not know of this agent.
+  std::vector<std::string> refused_by;  // Receivers whose last answer to a page was a refusal.
   bool tenants_told = false;
   std::vector<Ring> rings;
 

@@ -96,6 +96,7 @@ void Incidents::OnUnwatched(const Event& event, Time now) {
 void Incidents::OnAcknowledged(const Event& event, Time now) {
   Incident& incident = Existing(roster_.Edit(event.agent), "an incident to acknowledge");
   Acknowledge(incident, pager_.config().ack_timeout, now);
+  incident.acknowledgement = event;
   sirens_.Stop(incident, now);
   pager_.Acknowledge(incident, event, now);
   Advance(incident, now);
@@ -125,10 +126,10 @@ bool Incidents::Postpone(const Notification& page, bool maybe_taken, Time now) {
   return true;
 }
 
-void Incidents::Wake(const std::string& glob, Time now) {
+void Incidents::Wake(absl::FunctionRef<bool(const std::string& agent)> fits, Time now) {
   for (const int64_t id : roster_.Ids()) {
     const std::string& agent = roster_.WithId(id)->agent();
-    if (!GlobMatches(glob, agent)) continue;
+    if (!fits(agent)) continue;
     roster_.Wake(id, now);
     roster_.WakeBehind(agent, now);
   }

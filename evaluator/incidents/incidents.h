@@ -38,8 +38,8 @@ class Incidents {
   // The incidents whose page nobody has taken, though all have been tried.
   [[nodiscard]] const std::set<int64_t>& undelivered() const { return undelivered_; }
 
-  // Has the timers look again at the agents that `glob` matches, as when a silence is lifted.
-  void Wake(const std::string& glob, Time now);
+  // Has the timers look again at the agents that fit, as when a silence is lifted.
+  void Wake(absl::FunctionRef<bool(const std::string& agent)> fits, Time now);
 
   // The same for those that are waiting on `agent`.
   void WakeBehind(const Agent& agent, Time now) { roster_.WakeBehind(agent.id, now); }
@@ -59,6 +59,9 @@ class Incidents {
     return roster_.OfAgent(agent);
   }
   [[nodiscard]] const Incident* WithId(int64_t id) const { return roster_.WithId(id); }
+  [[nodiscard]] const Incident* Above(const Incident& incident) const {
+    return causes_.Above(incident);
+  }
   [[nodiscard]] std::optional<Hold> HoldOf(const Incident& incident, Time now) const {
     return causes_.HoldOf(incident, now);
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/btree_set.h>
+
 #include <map>
 #include <optional>
 #include <set>
@@ -22,8 +24,13 @@ struct Silence {
   Time created_at;
   Time until;
   std::string created_by{};
+  std::vector<std::string> agents{};  // In order. If there are any, `match` is only for show.
 
   Time timer = kNever;  // Not stored.
+
+  [[nodiscard]] bool Fits(const std::string& id) const {
+    return agents.empty() ? GlobMatches(match, id) : std::ranges::binary_search(agents, id);
+  }
 };
 
 struct SilenceRow {
@@ -35,10 +42,12 @@ struct SilenceRow {
 class Silences {
  public:
   static constexpr size_t kMost = 10'000;
+  static constexpr size_t kMostListed = 1'000'000;  // In the `agents` of all together.
 
   Silences(const Clock& clock, const std::vector<SilenceRow>& stored, int64_t last_id);
 
-  const Silence& Add(Silence silence);
+  // It takes the place, and the id, of any that the same tenant has for the same agents.
+  absl::StatusOr<Silence> Add(Silence silence);
   void Remove(int64_t id);
 
   // Of those that cover the agent now, the one that lasts longest.
@@ -61,6 +70,7 @@ class Silences {
   int64_t last_id_;
   GlobSet globs_;  // Also holds `removed_` silences that are gone.
   size_t removed_ = 0;
+  absl::btree_set<std::pair<std::string_view, int64_t>> listed_;  // Each silence's `agents`.
   TimerQueue timers_;
   std::set<int64_t> changed_;
 };

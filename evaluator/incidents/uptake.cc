@@ -41,7 +41,9 @@ void Pager::Heard(Incident& incident, const Notification& page, const Outcome& o
   Told* told = FindTold(incident.told, page.receiver);
   if (told == nullptr) return;
   const bool on_call = IsOnCall(incident, page.receiver);
+  std::erase(incident.refused_by, page.receiver);
   if (outcome.result == Result::kRefused) {
+    incident.refused_by.push_back(page.receiver);
     if (outbox_.HoldsPage(page.receiver, incident.agent())) return;
     ForgetUnlessTaken(incident, page.receiver);
     if (on_call) NoteRefused(incident, Owe(page, true), now);

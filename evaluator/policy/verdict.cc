@@ -152,6 +152,17 @@ State StateOf(const Agent& agent, Time now) {
   return IsIdle(agent, now) || agent.AwaitsFirstReport() ? State::kIdle : State::kUp;
 }
 
+Condition ConditionOf(const Agent& agent, Time now) {
+  const State state = StateOf(agent, now);
+  if (state == State::kPaused) return Condition::kPaused;
+  if (state == State::kDown) return Condition::kDown;
+  if (state == State::kIdle) return Condition::kIdle;
+  if (!agent.runs.empty()) return Condition::kRunning;
+  if (now >= agent.due) return Condition::kLate;
+  if (agent.status == Health::kDegraded) return Condition::kDegraded;
+  return agent.heard_at ? Condition::kUp : Condition::kExpected;
+}
+
 bool IsIdle(const Agent& agent, Time now) {
   if (agent.stopped) return agent.settings->kind != Kind::kAlwaysOn;
   return agent.settings->MayIdle() && now >= agent.deadline;

@@ -12,6 +12,21 @@ constexpr auto NamesOf(Bucket) { return Names("ok", "degraded", "down"); }
 enum class State : uint8_t { kUp, kIdle, kDown, kPaused };
 constexpr auto NamesOf(State) { return Names("up", "idle", "down", "paused"); }
 
+// The one word for how an agent stands. The last five are kinds of State::kUp.
+enum class Condition : uint8_t {
+  kDown,
+  kPaused,
+  kIdle,
+  kRunning,
+  kLate,
+  kDegraded,
+  kExpected,
+  kUp
+};
+constexpr auto NamesOf(Condition) {
+  return Names("down", "paused", "idle", "running", "late", "degraded", "expected", "up");
+}
+
 struct Verdict {
   Reasons holding;
   Time changes_at = kNever;  // Without a heartbeat, nothing changes before this.
@@ -20,6 +35,7 @@ struct Verdict {
 
 Bucket BucketOf(const Agent& agent, Time now);
 State StateOf(const Agent& agent, Time now);
+Condition ConditionOf(const Agent& agent, Time now);
 
 // Stopped, unless it is always-on; or past its deadline, if its kind may idle.
 bool IsIdle(const Agent& agent, Time now);

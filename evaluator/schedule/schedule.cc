@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "evaluator/base/status.h"
+#include "evaluator/schedule/calendar_words.h"
 #include "evaluator/schedule/cron.h"
 #include "evaluator/schedule/on_calendar.h"
 #include "evaluator/schedule/stretch.h"
@@ -43,12 +44,28 @@ struct Schedule::Line {
     return timetables[IsCron() ? static_cast<size_t>(scheduler) : 0];
   }
 
+  [[nodiscard]] std::span<const absl::StatusOr<Timetable>> Readings(
+      std::optional<Scheduler> scheduler) const {
+    return scheduler && Of(*scheduler).ok() ? std::span(&Of(*scheduler), 1) : std::span(timetables);
+  }
+
+  [[nodiscard]] std::string InWords(std::optional<Scheduler> scheduler) const {
+    std::vector<std::string> readings;
+    for (const auto& timetable : Readings(scheduler)) {
+      if (!timetable.ok()) continue;
+      if (timetable->every) return "every " + FormatDuration(*timetable->every);
+      const std::string words = CalendarInWords(timetable->calendar);
+      if (timetable->calendar.months != 0 && !Contains(readings, words)) readings.push_back(words);
+    }
+    if (readings.empty()) return "never";
+    return Join(readings, "; or, with another scheduler, ");
+  }
+
   [[nodiscard]] Upcoming After(Time after, std::optional<Scheduler> scheduler,
                                absl::TimeZone in) const {
-    const bool chosen = scheduler && Of(*scheduler).ok();
     Upcoming all{kNever, kAtOnce};
     const Calendar* settled = nullptr;  // Most expressions mean the same to all: search once.
-    for (const auto& timetable : chosen ? std::span(&Of(*scheduler), 1) : std::span(timetables)) {
+    for (const auto& timetable : Readings(scheduler)) {
       if (!timetable.ok()) continue;
       if (timetable->every) {
         const Time run = std::chrono::floor<std::chrono::seconds>(after) + *timetable->every;
@@ -181,6 +198,15 @@ std::string Schedule::text() const {
   texts.reserve(lines_.size());
   for (const auto& line : lines_) texts.push_back(line->text);
   return Join(texts, "; ");
+}
+
+std::string Schedule::InWords() const {
+  std::vector<std::string> texts;
+  for (const auto& line : lines_) {
+    const absl::TimeZone own = line->zone.value_or(zone_);
+    texts.push_back(line->InWords(scheduler_) + (own == zone() ? "" : " (" + own.name() + ")"));
+  }
+  return Join(texts, "; and ");
 }
 
 }  // namespace heartwatch

@@ -48,6 +48,9 @@ class Schedule {
   [[nodiscard]] absl::TimeZone zone() const;  // That of the first expression.
   [[nodiscard]] std::string text() const;
 
+  // Such as "at 02:30 on Monday to Friday". A zone is named only where it is not zone().
+  [[nodiscard]] std::string InWords() const;
+
  private:
   struct Line;
 

@@ -223,7 +223,9 @@ void ForEachField(Is<Incident> auto& incident, auto&& field) {
   field("explained_in", incident.explained_in);
   field("ladder", incident.ladder);
   field("acknowledged_until", incident.acknowledged_until);
+  field("acknowledgement", incident.acknowledgement);
   field("told", incident.told);
+  field("refused_by", incident.refused_by);
   field("told_of_another", incident.told_of_another);
   field("tenants_told", incident.tenants_told);
   field("rings", incident.rings);
@@ -285,6 +287,7 @@ void ForEachField(Is<Silence> auto& silence, auto&& field) {
   field("created_at", silence.created_at);
   field("until", silence.until);
   field("created_by", silence.created_by);
+  field("agents", silence.agents);
 }
 
 void ForEachField(Is<Gap> auto& gap, auto&& field) {

@@ -14,9 +14,11 @@ constexpr int64_t kRowsAtATime = 1024;
 template <class Item, class Read>
 absl::StatusOr<HistoryPage<Item>> ReadPage(const std::string& address, std::string_view select,
                                            const HistoryQuery& query, Read read) {
-  const std::string sql = fmt::format(
-      "{} WHERE id {} ?1 AND {} ORDER BY id {} LIMIT ?3", select, query.newest_first ? "<" : ">",
-      query.agent.empty() ? "?2 = ''" : "agent = ?2", query.newest_first ? "DESC" : "");
+  const std::string sql =
+      fmt::format("{} WHERE id {} ?1 AND {}{} ORDER BY id {} LIMIT ?3", select,
+                  query.newest_first ? "<" : ">", query.agent.empty() ? "?2 = ''" : "agent = ?2",
+                  query.type.empty() ? "" : fmt::format(" AND type = '{}'", query.type),
+                  query.newest_first ? "DESC" : "");
   return ReadStore(address, [&](Database& database) {
     Statement rows = database.Prepare(sql);
     HistoryPage<Item> page;

@@ -16,6 +16,7 @@ struct HistoryQuery {
   std::optional<int64_t> after;  // The cursor of the page before.
   bool newest_first = false;
   size_t limit = 1000;
+  std::string_view type{};   // For events: one of the names of EventType, or empty for all.
   bool queued_only = false;  // For notifications.
 
   // Whether the caller may see a row. The receiver is empty for an event.

@@ -5,6 +5,7 @@
 #include "evaluator/notify/complaint.h"
 #include "evaluator/notify/message.h"
 #include "evaluator/policy/processes.h"
+#include "exporter/api/schedule_view.h"
 
 namespace heartwatch {
 namespace {
@@ -20,11 +21,12 @@ AgentView::AgentView(const Agent& agent, const Core& core, Time now)
       parents_(agent.settings->depends_on),
       hold_(core.HoldOf(agent, now)),
       behind_(agent.id == kSelfId ? 0 : core.fleet().DependentsOf(agent.id)),
-      acknowledged_(core.IsAcknowledged(agent, now)),
+      tenants_(agent.settings->tenants),
       silenced_(core.IsSilenced(agent, now)) {
   std::erase(parents_, agent.id);
   if (const Incident* incident = core.incidents().OfAgent(agent.id)) {
-    since_ = incident->IsFlapping() ? clock_.ToWall(incident->changed_at) : incident->opened.at;
+    since_ = DownSince(*incident, clock_);
+    if (agent.IsDown()) incident_.emplace(*incident, core, now);
     flapping_ = incident->IsFlapping();
   }
   if (agent.IsDown()) evidence_ = GatherEvidence(agent, *agent.holding.First(), core.fleet(), now);
@@ -32,7 +34,10 @@ AgentView::AgentView(const Agent& agent, const Core& core, Time now)
 
 void AgentView::HideFrom(const Caller& caller, const Config& config) {
   const auto hidden = [&](const std::string& id) { return !caller.Sees(config.TenantsOf(id)); };
+  controlled_ = caller.MayManage(*agent_.settings);
   if (caller.tenant.empty()) return;
+  tenants_ = {caller.tenant};
+  if (incident_) incident_->HideFrom(caller, config);
   std::erase_if(parents_, hidden);
   if (hold_ && !hold_->cause.empty() && hidden(hold_->cause)) hold_->cause = kUnnamedCause;
 }
@@ -40,6 +45,7 @@ void AgentView::HideFrom(const Caller& caller, const Config& config) {
 Json AgentView::InstanceJson(const Instance& instance) const {
   return {{"instance", instance.name},
           {"lastHeartbeatAt", FormatTime(clock_.ToWall(instance.heard))},
+          {"late", now_ >= instance.due && !agent_.paused_at},
           {"reportedStatus", Name(instance.status)},
           {"consecutiveFailures", OrNull(instance.consecutive_failures)},
           {"restartsInWindow", RestartsInWindow(agent_, now_, instance.name)},
@@ -54,7 +60,7 @@ Json AgentView::HoldJson() const {
 
 Json AgentView::ToJson() const {
   const Settings& settings = *agent_.settings;
-  Json json = NewObject(50);
+  Json json = NewObject(60);
   json["agentId"] = agent_.id;
   json["kind"] = Name(settings.kind);
   json["state"] = Name(StateOf(agent_, now_));
@@ -65,6 +71,11 @@ Json AgentView::ToJson() const {
   json["name"] = OrNull(settings.name);
   json["tags"] = SplitWords(settings.tags);
   json["description"] = OrNull(settings.description);
+  json["condition"] = Name(ConditionOf(agent_, now_));
+  json["job"] = agent_.IsJob();
+  json["schedule"] = ScheduleJson(settings, clock_.ToWall(now_));
+  json["tenants"] = tenants_;
+  json["mayControl"] = controlled_;
   json["lastHeartbeatAt"] = OrNull(clock_.ToWall(agent_.heard_at));
   json["heartbeatAgeSeconds"] = Seconds(now_ - agent_.LastHeard());
   json["heartbeatStatus"] = Name(BucketOf(agent_, now_));
@@ -103,14 +114,15 @@ Json AgentView::ToJson() const {
   json["silenced"] = silenced_;
   json["flapping"] = flapping_;
   Json& alert = json["alert"];
-  if (agent_.IsDown()) {
+  if (incident_) {
     alert = {{"reason", Name(evidence_.reason)},
              {"since", FormatTime(since_)},
-             {"acknowledged", acknowledged_ || (hold_ && hold_->by == Hold::By::kAcknowledgement)},
+             {"acknowledged", incident_->acknowledged()},
              {"silenced", hold_ && hold_->Silences()},
              {"cause", hold_ ? OrNull(hold_->cause) : Json()},
              {"hold", HoldJson()},
              {"summary", Complaint(evidence_, settings, Markup(Dialect::kPlain))}};
+    incident_->AddTo(alert);
   }
   return json;
 }

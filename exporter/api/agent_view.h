@@ -4,6 +4,7 @@
 
 #include "evaluator/base/json.h"
 #include "evaluator/core/core.h"
+#include "exporter/api/incident_view.h"
 #include "exporter/http/access.h"
 
 namespace heartwatch {
@@ -15,7 +16,7 @@ class AgentView {
 
   [[nodiscard]] const std::string& id() const { return agent_.id; }
 
-  // Leaves out the ids of agents that the caller may not see.
+  // Leaves out the agents, tenants and receivers that the caller may not see.
   void HideFrom(const Caller& caller, const Config& config);
 
   [[nodiscard]] Json ToJson() const;
@@ -32,7 +33,9 @@ class AgentView {
   std::vector<std::string> parents_;
   std::optional<Hold> hold_;
   int64_t behind_;
-  bool acknowledged_;
+  std::optional<IncidentView> incident_;  // While it is down.
+  std::vector<std::string> tenants_;
+  bool controlled_ = false;
   bool silenced_;
   bool flapping_ = false;
 };

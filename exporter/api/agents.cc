@@ -32,9 +32,10 @@ absl::Status AddFilter(const Request& request, std::string_view name, ValueOf va
 absl::StatusOr<std::vector<Test>> ReadFilters(const Call& call) {
   const Request& request = call.request;
   std::vector<Test> tests;
-  absl::Status status =
-      call.CheckQuery({"state", "status", "kind", "reason", "match", "q", "limit", "after"});
+  absl::Status status = call.CheckQuery(
+      {"state", "condition", "status", "kind", "reason", "match", "q", "limit", "after"});
   status.Update(AddFilter<State>(request, "state", StateOf, tests));
+  status.Update(AddFilter<Condition>(request, "condition", ConditionOf, tests));
   status.Update(AddFilter<Bucket>(request, "status", BucketOf, tests));
   status.Update(AddFilter<Kind>(
       request, "kind", [](const Agent& agent, Time) { return agent.settings->kind; }, tests));
@@ -42,9 +43,6 @@ absl::StatusOr<std::vector<Test>> ReadFilters(const Call& call) {
       request, "reason", [](const Agent& agent, Time) { return agent.holding.First(); }, tests));
   if (!status.ok()) return status;
 
-  if (const std::string glob = Composed(request.Query("match").value_or("")); !glob.empty()) {
-    tests.emplace_back([glob](const Agent& agent, Time) { return GlobMatches(glob, agent.id); });
-  }
   if (const std::string part = Composed(Trim(request.Query("q").value_or(""))); !part.empty()) {
     tests.emplace_back([part](const Agent& agent, Time) {
       return strcasestr(agent.id.c_str(), part.c_str()) != nullptr;

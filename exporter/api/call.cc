@@ -68,11 +68,19 @@ absl::StatusOr<const Agent*> Call::FindAgent(const Core& core) const {
   return absl::NotFoundError("no such agent");
 }
 
-void Call::ScanAgents(Engine::Visitor visit, std::string after, std::string_view glob) const {
+void Call::ScanAgents(Engine::Visitor visit, std::string after, const std::string& match) const {
+  const bool named = !match.empty() && backend.engine.With([&](const Core& core, Time now) {
+    const Agent* agent = core.fleet().Named(match, caller.tenant);
+    if (agent != nullptr && agent->id > after) visit(*agent, core, now);
+    return agent != nullptr;
+  });
+  if (named) return;
   const Tenant* tenant = config.FindTenant(caller.tenant);
-  backend.engine.Scan(tenant != nullptr ? tenant->prefixes : std::set{LiteralPrefix(glob)},
+  backend.engine.Scan(tenant != nullptr ? tenant->prefixes : std::set{LiteralPrefix(match)},
                       std::move(after), [&](const Agent& agent, const Core& core, Time now) {
-                        return !caller.Sees(agent.settings->tenants) || visit(agent, core, now);
+                        const bool fits = caller.Sees(agent.settings->tenants) &&
+                                          (match.empty() || GlobMatches(match, agent.id));
+                        return !fits || visit(agent, core, now);
                       });
 }
 
@@ -105,11 +113,18 @@ absl::StatusOr<size_t> Call::Limit(size_t usual) const {
   return static_cast<size_t>(std::min(limit, kHighestLimit));
 }
 
-absl::StatusOr<std::optional<int64_t>> Call::After() const {
-  const std::string text = request.Query("after").value_or("");
+absl::StatusOr<std::optional<int64_t>> Call::After(std::string_view name) const {
+  const std::string text = request.Query(name).value_or("");
   const std::optional<int64_t> after = ParseInteger(text);
-  if (!after && !text.empty()) return absl::InvalidArgumentError("after: expected an id");
+  if (!after && !text.empty()) return Explained(name, absl::InvalidArgumentError("expected an id"));
   return after;
+}
+
+absl::StatusOr<absl::TimeZone> Call::Zone() const {
+  const std::string name = OneLine(Head(Trim(request.Query("timezone").value_or("")), 60));
+  const absl::StatusOr<absl::TimeZone> zone = name.empty() ? absl::UTCTimeZone() : LoadZone(name);
+  if (!zone.ok()) return Explained("timezone", zone.status());
+  return *zone;
 }
 
 std::string Call::AgentId(size_t segment) const {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "exporter/api/survey.h"
 #include "exporter/http/access.h"
 #include "exporter/http/response.h"
 #include "exporter/runtime/store_writer.h"
@@ -18,6 +19,7 @@ struct Backend {
   std::string signing_key;
   std::function<absl::Status()> reload;
   std::function<bool()> loops_turning;
+  Surveys surveys{};
 };
 
 // One request that has passed its route's access check.
@@ -65,9 +67,10 @@ struct Call {
   // The agent of /api/agents/{id}. Another tenant's looks the same as none.
   [[nodiscard]] absl::StatusOr<const Agent*> FindAgent(const Core& core) const;
 
-  // Visits the agents that the caller may see, as Engine::Scan does. Those that cannot fit `glob`
-  // may be passed over.
-  void ScanAgents(Engine::Visitor visit, std::string after = "", std::string_view glob = "*") const;
+  // Visits the agents that the caller may see, as Engine::Scan does. With a `match`, only the one
+  // that it names, or else those that it fits as a glob.
+  void ScanAgents(Engine::Visitor visit, std::string after = "",
+                  const std::string& match = "") const;
 
   // None for a tenant: they tell of the whole fleet.
   [[nodiscard]] std::vector<ReceiverStatus> Receivers() const;
@@ -79,7 +82,10 @@ struct Call {
   [[nodiscard]] absl::StatusOr<size_t> Limit(size_t usual = 1000) const;
 
   // Its `after`, where that is a number.
-  [[nodiscard]] absl::StatusOr<std::optional<int64_t>> After() const;
+  [[nodiscard]] absl::StatusOr<std::optional<int64_t>> After(std::string_view name = "after") const;
+
+  // Its `timezone`, or UTC.
+  [[nodiscard]] absl::StatusOr<absl::TimeZone> Zone() const;
 
   // The agent named by a segment of the path.
   [[nodiscard]] std::string AgentId(size_t segment) const;

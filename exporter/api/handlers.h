@@ -32,8 +32,15 @@ Answer GetRunOutput(Call& call);
 // report.cc
 Answer GetReport(Call& call);
 
+// report_summary.cc
+Answer GetReportSummary(Call& call);
+
+// schedule_view.cc
+Answer PreviewSchedule(Call& call);
+
 // history.cc
 Answer ListEvents(Call& call);
+Answer ListArchived(Call& call);
 Answer ListNotifications(Call& call);
 
 // silences.cc
@@ -47,9 +54,18 @@ Answer GetMetrics(Call& call);
 // summary.cc
 Answer GetSummary(Call& call);
 
+// overview.cc
+Answer GetOverview(Call& call);
+
+// bulk.cc
+Answer GetSelection(Call& call);
+Answer AcknowledgeAgents(Call& call);
+
 // pages.cc
 Answer GetStatusPage(Call& call);
 Answer GetAsset(Call& call);
+
+// ack_link.cc
 Answer FollowAckLink(Call& call);
 
 // operations.cc

@@ -2,13 +2,14 @@
 
 #include "evaluator/base/json.h"
 #include "exporter/api/handlers.h"
+#include "exporter/api/incident_view.h"
 #include "exporter/api/listing.h"
 
 namespace heartwatch {
 namespace {
 
 absl::StatusOr<HistoryQuery> ReadQuery(const Call& call, std::vector<std::string> names) {
-  names.insert(names.end(), {"agent", "after", "limit", "order"});
+  names.insert(names.end(), {"after", "limit"});
   const absl::Status known = call.CheckQuery(names);
   const absl::StatusOr<size_t> limit = known.ok() ? call.Limit() : known;
   if (!limit.ok()) return limit.status();
@@ -24,12 +25,10 @@ absl::StatusOr<HistoryQuery> ReadQuery(const Call& call, std::vector<std::string
   if (!query.newest_first && order != "oldest") {
     return absl::InvalidArgumentError("order: expected oldest or newest");
   }
-  if (const Tenant* tenant = call.config.FindTenant(call.caller.tenant)) {
-    query.visible = [&call, tenant](const std::string& agent, std::string_view receiver) {
-      const Receiver* known = call.config.FindReceiver(receiver);
-      const bool own = receiver.empty() || Contains(tenant->notify, receiver) ||
-                       (known != nullptr && !known->tenant_owned);
-      return own && call.caller.Sees(call.config.TenantsOf(agent));
+  if (!call.caller.tenant.empty()) {
+    query.visible = [&call](const std::string& agent, std::string_view receiver) {
+      return (receiver.empty() || MaySeeReceiver(call.caller, call.config, receiver)) &&
+             call.caller.Sees(call.config.TenantsOf(agent));
     };
   }
   call.AwaitHistory();
@@ -52,15 +51,33 @@ void AddAttempts(const Call& call, std::vector<PastNotification>& rows) {
 }  // namespace
 
 Answer ListEvents(Call& call) {
-  const absl::StatusOr<HistoryQuery> query = ReadQuery(call, {});
+  const absl::StatusOr<HistoryQuery> query = ReadQuery(call, {"agent", "order"});
   if (!query.ok()) return query.status();
   const auto page = ReadEvents(call.backend.store_address, *query);
   if (!page.ok()) return page.status();
   return Listing("events", page->items, Cursor(page->next));
 }
 
+// Each is the event that archived it. An id that has come back is no longer archived.
+Answer ListArchived(Call& call) {
+  absl::StatusOr<HistoryQuery> query = ReadQuery(call, {"q"});
+  if (!query.ok()) return query.status();
+  const std::string part = Composed(Trim(call.request.Query("q").value_or("")));
+  std::set<std::string> listed;
+  query->type = Name(EventType::kArchived);
+  query->newest_first = true;
+  query->visible = [&, visible = query->visible](const std::string& agent, std::string_view) {
+    const auto gone = [&](const Core& core, Time) { return core.fleet().Find(agent) == nullptr; };
+    return strcasestr(agent.c_str(), part.c_str()) != nullptr && (!visible || visible(agent, "")) &&
+           call.backend.engine.With(gone) && listed.insert(agent).second;
+  };
+  const auto page = ReadEvents(call.backend.store_address, *query);
+  if (!page.ok()) return page.status();
+  return Listing("archived", page->items, Cursor(page->next));
+}
+
 Answer ListNotifications(Call& call) {
-  absl::StatusOr<HistoryQuery> query = ReadQuery(call, {"state"});
+  absl::StatusOr<HistoryQuery> query = ReadQuery(call, {"state", "agent", "order"});
   if (!query.ok()) return query.status();
   if (const std::optional<std::string> state = call.request.Query("state")) {
     if (*state != "queued") return absl::InvalidArgumentError("state: expected queued");

@@ -27,19 +27,9 @@ Answer GetMetrics(Call& call) {
     });
     own = call.backend.telemetry.Collect(call.Receivers(), call.backend.store.Healthy(), dropped);
   }
-  const bool gzip = AcceptsGzip(call.request.Header("Accept-Encoding"));
   Response response(200, kExpositionType);
-  if (gzip) response.headers = "Content-Encoding: gzip\r\n";
-  response.stream = [agents, own, gzip](const Sink& sink) {
-    if (!gzip) {
-      WriteExposition(own, *agents, sink);
-      return;
-    }
-    Gzip compressor(sink);
-    WriteExposition(own, *agents, [&](std::string_view text) { return compressor.Write(text); });
-    compressor.Finish();
-  };
-  return response;
+  response.stream = [agents, own](const Sink& sink) { WriteExposition(own, *agents, sink); };
+  return CompressedFor(call.request, std::move(response));
 }
 
 }  // namespace heartwatch

@@ -1,6 +1,5 @@
-#include "evaluator/store/report.h"
+#include "exporter/api/report.h"
 
-#include "evaluator/base/json.h"
 #include "evaluator/base/url.h"
 #include "exporter/api/handlers.h"
 #include "exporter/api/listing.h"
@@ -12,26 +11,17 @@ namespace {
 constexpr Duration kUsualRange = 30 * 24h;
 constexpr size_t kAgentsInCsv = 10'000;  // Few who open a spreadsheet would look for a next page.
 
-absl::StatusOr<Time> ReadMoment(const Request& request, std::string_view name, Time otherwise) {
+absl::StatusOr<Time> ReadMoment(const Request& request, std::string_view name, absl::TimeZone zone,
+                                Time otherwise) {
   const std::string text = request.Query(name).value_or("");
   if (text.empty()) return otherwise;
-  for (const std::string& spelling : {text, text + "T00:00:00Z"}) {
-    if (const std::optional<Timestamp> moment = ParseTimestamp(spelling)) return moment->time;
+  if (const std::optional<Timestamp> moment = ParseTimestamp(text)) return moment->time;
+  if (const std::optional<Timestamp> date = ParseTimestamp(text + "T00:00:00Z")) {
+    return FromAbsl(
+        absl::FromCivil(absl::ToCivilDay(ToAbsl(date->time), absl::UTCTimeZone()), zone));
   }
   return absl::InvalidArgumentError(
       fmt::format("{}: expected a date, an RFC 3339 time (with + as %2B) or Unix seconds", name));
-}
-
-// Only as much of it as has passed, and as history is kept for.
-absl::StatusOr<TimeRange> ReadRange(const Call& call) {
-  const Time now = call.backend.engine.Wall() + 1ms;
-  const absl::StatusOr<Time> to = ReadMoment(call.request, "to", now);
-  const absl::StatusOr<Time> from =
-      to.ok() ? ReadMoment(call.request, "from", *to - kUsualRange) : to;
-  if (!from.ok()) return from.status();
-  if (*from >= *to)
-    return absl::InvalidArgumentError("from: must be before 'to', which is now by default");
-  return TimeRange{std::max(*from, now - call.config.event_retention), std::min(*to, now)};
 }
 
 absl::StatusOr<bool> WantsCsv(const Request& request) {
@@ -49,24 +39,6 @@ ReportSubject SubjectOf(const Agent& agent, const Core& core) {
     subject.standing = {EventType::kDown, core.incidents().OfAgent(agent.id)->opened.at};
   }
   return subject;
-}
-
-Json ReportJson(const AgentReport& report) {
-  const Availability& availability = report.availability;
-  std::array<Json, kReportFields.size()> values{report.agent,
-                                                OrNull(availability.uptime),
-                                                availability.incidents,
-                                                OrNull(availability.to_acknowledge),
-                                                OrNull(availability.to_recover),
-                                                report.counts.runs,
-                                                report.counts.failed,
-                                                report.counts.missed,
-                                                OrNull(report.usual_duration),
-                                                OrNull(report.latest_duration)};
-  Json json = NewObject();
-  for (size_t i = 0; i < values.size(); ++i)
-    json[std::string(kReportFields[i])] = std::move(values[i]);
-  return json;
 }
 
 Response CsvResponse(const Request& request, const std::vector<AgentReport>& reports,
@@ -92,33 +64,69 @@ Response CsvResponse(const Request& request, const std::vector<AgentReport>& rep
 
 }  // namespace
 
-Answer GetReport(Call& call) {
-  const absl::Status known = call.CheckQuery({"from", "to", "match", "format", "limit", "after"});
-  const absl::StatusOr<bool> csv = known.ok() ? WantsCsv(call.request) : known;
-  if (!csv.ok()) return csv.status();
-  const absl::StatusOr<size_t> limit = *csv ? call.Limit(kAgentsInCsv) : call.Limit();
-  const absl::StatusOr<TimeRange> range = limit.ok() ? ReadRange(call) : limit.status();
-  if (!range.ok()) return range.status();
+Json ReportJson(const AgentReport& report) {
+  const Availability& availability = report.availability;
+  std::array<Json, kReportFields.size()> values{report.agent,
+                                                OrNull(availability.uptime),
+                                                availability.incidents,
+                                                OrNull(availability.to_acknowledge),
+                                                OrNull(availability.to_recover),
+                                                report.counts.runs,
+                                                report.counts.failed,
+                                                report.counts.missed,
+                                                OrNull(report.usual_duration),
+                                                OrNull(report.latest_duration)};
+  Json json = NewObject();
+  for (size_t i = 0; i < values.size(); ++i)
+    json[std::string(kReportFields[i])] = std::move(values[i]);
+  return json;
+}
 
+absl::StatusOr<TimeRange> ReadReportRange(const Call& call, absl::TimeZone zone) {
+  const Time now = call.backend.engine.Wall() + 1ms;
+  const absl::StatusOr<Time> to = ReadMoment(call.request, "to", zone, now);
+  const absl::StatusOr<Time> from =
+      to.ok() ? ReadMoment(call.request, "from", zone, *to - kUsualRange) : to;
+  if (!from.ok()) return from.status();
+  if (*from >= *to)
+    return absl::InvalidArgumentError("from: must be before 'to', which is now by default");
+  return TimeRange{std::max(*from, now - call.config.event_retention), std::min(*to, now)};
+}
+
+absl::StatusOr<ReportPage> ReadReportPage(const Call& call, TimeRange range, std::string after,
+                                          size_t limit) {
   std::vector<ReportSubject> subjects;
   std::string next;
-  const std::string glob = Composed(call.request.Query("match").value_or(""));
   const auto collect = [&](const Agent& agent, const Core& core, Time) {
-    if (!glob.empty() && !GlobMatches(glob, agent.id)) return true;
-    if (subjects.size() == *limit) next = subjects.back().agent;
+    if (subjects.size() == limit) next = subjects.back().agent;
     if (next.empty()) subjects.push_back(SubjectOf(agent, core));
     return next.empty();
   };
-  call.ScanAgents(collect, call.request.Query("after").value_or(""), glob);
+  call.ScanAgents(collect, std::move(after), Composed(call.request.Query("match").value_or("")));
   call.AwaitHistory();
-  const auto reports = ReadReport(call.backend.store_address, subjects, *range);
+  auto reports = ReadReport(call.backend.store_address, subjects, range);
   if (!reports.ok()) return reports.status();
-  if (*csv) return CsvResponse(call.request, *reports, next);
+  return ReportPage{*std::move(reports), next};
+}
+
+Answer GetReport(Call& call) {
+  const absl::Status known =
+      call.CheckQuery({"from", "to", "timezone", "match", "format", "limit", "after"});
+  const absl::StatusOr<bool> csv = known.ok() ? WantsCsv(call.request) : known;
+  if (!csv.ok()) return csv.status();
+  const absl::StatusOr<size_t> limit = *csv ? call.Limit(kAgentsInCsv) : call.Limit();
+  const absl::StatusOr<absl::TimeZone> zone = limit.ok() ? call.Zone() : limit.status();
+  const absl::StatusOr<TimeRange> range = zone.ok() ? ReadReportRange(call, *zone) : zone.status();
+  if (!range.ok()) return range.status();
+  const absl::StatusOr<ReportPage> page =
+      ReadReportPage(call, *range, call.request.Query("after").value_or(""), *limit);
+  if (!page.ok()) return page.status();
+  if (*csv) return CsvResponse(call.request, page->reports, page->next);
 
   std::vector<std::string> items;
-  items.reserve(reports->size());
-  for (const AgentReport& report : *reports) items.push_back(Dump(ReportJson(report)));
-  return Listing("agents", items, Dump(OrNull(next)));
+  items.reserve(page->reports.size());
+  for (const AgentReport& report : page->reports) items.push_back(Dump(ReportJson(report)));
+  return Listing("agents", items, Dump(OrNull(page->next)));
 }
 
 }  // namespace heartwatch

@@ -46,6 +46,12 @@ constexpr auto kRules = std::to_array<Rule>({
     {"GET", "api/agents/*/runs", Access::kRead, ListRuns},
     {"GET", "api/agents/*/runs/*/output", Access::kRead, GetRunOutput},
     {"GET", "api/report", Access::kRead, GetReport},
+    {"GET", "api/report/summary", Access::kRead, GetReportSummary},
+    {"GET", "api/overview", Access::kRead, GetOverview},
+    {"GET", "api/selection", Access::kAdmin, GetSelection},
+    {"POST", "api/acknowledgements", Access::kAdmin, AcknowledgeAgents},
+    {"GET", "api/schedule", Access::kRead, PreviewSchedule},
+    {"GET", "api/archived", Access::kRead, ListArchived},
     {"GET", "api/events", Access::kRead, ListEvents},
     {"GET", "api/notifications", Access::kRead, ListNotifications},
     {"GET", "api/silences", Access::kRead, ListSilences},
@@ -124,6 +130,7 @@ Response Route(Request& request, Backend& backend) {
       continue;
     }
     Answer answer = Dispatch(rule, request, backend);
+    if (answer.ok() && rule.access == Access::kAdmin && method != "GET") backend.surveys.Expire();
     return answer.ok() ? *std::move(answer) : ErrorResponse(answer.status());
   }
   if (allowed.empty()) return ErrorResponse(absl::NotFoundError("no such route"));

@@ -1,39 +1,11 @@
-#include "evaluator/base/json.h"
+#include "exporter/api/summary.h"
+
+#include "exporter/api/counts.h"
 #include "exporter/api/handlers.h"
 
 namespace heartwatch {
-namespace {
 
-template <class Enum>
-class Counts {
- public:
-  void Count(Enum value) { ++counts_[static_cast<size_t>(value)]; }
-  [[nodiscard]] Json ToJson() const {
-    Json json;
-    for (size_t i = 0; i < counts_.size(); ++i) json[std::string(kNames<Enum>[i])] = counts_[i];
-    return json;
-  }
-
- private:
-  std::array<int64_t, kNames<Enum>.size()> counts_{};
-};
-
-}  // namespace
-
-Answer GetSummary(Call& call) {
-  Counts<State> states;
-  Counts<Bucket> buckets;
-  Counts<Reason> reasons;
-  int64_t late = 0;
-  call.ScanAgents([&](const Agent& agent, const Core&, Time now) {
-    const State state = StateOf(agent, now);
-    const Bucket bucket = BucketOf(agent, now);
-    states.Count(state);
-    buckets.Count(bucket);
-    if (state == State::kUp && bucket != Bucket::kOk) ++late;
-    if (agent.IsDown()) reasons.Count(*agent.holding.First());
-    return true;
-  });
+Json ServiceJson(const Call& call) {
   Json receivers = Json::array();
   for (const ReceiverStatus& receiver : call.Receivers()) {
     receivers.push_back({{"name", receiver.name},
@@ -42,17 +14,35 @@ Answer GetSummary(Call& call) {
                          {"failing", receiver.failing},
                          {"lastAnswer", OrNull(receiver.last_answer)}});
   }
-  return JsonResponse(Dump({{"now", FormatTime(call.backend.engine.Wall())},
-                            {"version", HEARTWATCH_VERSION},
-                            {"role", Name(call.caller.role)},
-                            {"tenant", OrNull(call.caller.tenant)},
-                            {"tokensRequired", call.config.has_tokens},
-                            {"storeHealthy", call.backend.store.Healthy()},
-                            {"states", states.ToJson()},
-                            {"heartbeatStatuses", buckets.ToJson()},
-                            {"late", late},
-                            {"reasons", reasons.ToJson()},
-                            {"receivers", receivers}}));
+  Json json = NewObject(20);
+  json["now"] = FormatTime(call.backend.engine.Wall());
+  json["version"] = HEARTWATCH_VERSION;
+  json["role"] = Name(call.caller.role);
+  json["tenant"] = OrNull(call.caller.tenant);
+  json["tokensRequired"] = call.config.has_tokens;
+  json["storeHealthy"] = call.backend.store.Healthy();
+  json["receivers"] = std::move(receivers);
+  return json;
+}
+
+Answer GetSummary(Call& call) {
+  Counts<State> states;
+  Counts<Bucket> buckets;
+  Counts<Condition> conditions;
+  Counts<Reason> reasons;
+  call.ScanAgents([&](const Agent& agent, const Core&, Time now) {
+    states.Count(StateOf(agent, now));
+    buckets.Count(BucketOf(agent, now));
+    conditions.Count(ConditionOf(agent, now));
+    if (agent.IsDown()) reasons.Count(*agent.holding.First());
+    return true;
+  });
+  Json json = ServiceJson(call);
+  json["states"] = states.ToJson();
+  json["heartbeatStatuses"] = buckets.ToJson();
+  json["late"] = conditions.Of(Condition::kLate);
+  json["reasons"] = reasons.ToJson();
+  return JsonResponse(Dump(json));
 }
 
 }  // namespace heartwatch

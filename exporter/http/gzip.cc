@@ -22,6 +22,19 @@ bool AcceptsGzip(std::string_view accept_encoding) {
   });
 }
 
+Response CompressedFor(const Request& request, Response response) {
+  if (!AcceptsGzip(request.Header("Accept-Encoding"))) return response;
+  response.headers += "Content-Encoding: gzip\r\n";
+  response.stream = [body = std::exchange(response.body, ""),
+                     stream = response.stream](const Sink& sink) {
+    Gzip compressor(sink);
+    const Sink compress = [&](std::string_view text) { return compressor.Write(text); };
+    stream ? stream(compress) : void(compress(body));
+    compressor.Finish();
+  };
+  return response;
+}
+
 // On an exposition, higher levels take twice as long for the same size.
 Gzip::Gzip(const Sink& sink)
     : sink_(sink), stream_(std::make_unique<z_stream>()), buffer_(kBufferBytes, '\0') {

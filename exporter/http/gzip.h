@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "exporter/http/request.h"
 #include "exporter/http/response.h"
 
 struct z_stream_s;
@@ -11,6 +12,9 @@ struct z_stream_s;
 namespace heartwatch {
 
 bool AcceptsGzip(std::string_view accept_encoding);
+
+// Makes it a stream of gzip, if the client takes that.
+Response CompressedFor(const Request& request, Response response);
 
 // Compresses a streamed body on its way to a sink.
 class Gzip {

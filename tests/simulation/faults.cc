@@ -76,12 +76,21 @@ void AddSilence(Stage& on) {
     return;
   }
   world.Trace("{}: silenced until {}", silence.match, World::Stamp(world.elapsed + length));
-  Hush& hush = on.record.hushes.emplace_back(
-      Hush{Hush::Kind::kSilence, silence.match, {world.elapsed, world.elapsed + length}});
-  world.After(world.Between(0s, 3 * length), [&on, &hush, id = silence.id] {
-    if (!on.host.Operate([&](Core& core, Time now) { return core.RemoveSilence(id, now); })) return;
-    on.world.Note(hush.agent, "lifted silence");
-    hush.span.ended = on.world.elapsed;
+  // A match has one silence at a time, which keeps its id.
+  const auto end_hush = [&on, match = silence.match] {
+    for (Hush& hush : on.record.hushes) {
+      if (hush.kind == Hush::Kind::kSilence && hush.agent == match)
+        hush.span.ended = std::min(hush.span.ended, on.world.elapsed);
+    }
+  };
+  end_hush();
+  on.record.hushes.push_back(
+      {Hush::Kind::kSilence, silence.match, {world.elapsed, world.elapsed + length}});
+  world.After(world.Between(0s, 3 * length), [&on, end_hush, silence] {
+    if (!on.host.Operate([&](Core& core, Time now) { return core.RemoveSilence(silence.id, now); }))
+      return;
+    on.world.Note(silence.match, "lifted silence");
+    end_hush();
   });
 }
 

@@ -2,13 +2,13 @@
 
 import time
 from datetime import datetime, timedelta, timezone
-from pathlib import Path
 
 import pytest
 
 from e2e.faults.watch import Pager, beating, went_down
 from harness.heartwatch import Config, Heartwatch
 from harness.lab import Lab
+from harness.past import faked_clock
 from harness.wait import eventually
 
 DAY = 86400
@@ -26,15 +26,7 @@ class WallClock:
         fresh.rename(self.file)
 
     def serve(self, config: Config) -> Heartwatch:
-        [library] = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
-        env = {
-            "LD_PRELOAD": str(library),
-            "FAKETIME_TIMESTAMP_FILE": str(self.file),
-            "FAKETIME_NO_CACHE": "1",
-            "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-            "FAKETIME_FORCE_MONOTONIC_FIX": "0",
-            "ASAN_OPTIONS": "verify_asan_link_order=0",
-        }
+        env = faked_clock(FAKETIME_TIMESTAMP_FILE=str(self.file), FAKETIME_NO_CACHE="1")
         return self.lab.serve(config, env)
 
 

@@ -38,6 +38,12 @@ TABLE = """
     GET    /api/agents/acme-1/runs             401   401 403    403  200   200  200   404
     GET    /api/agents/acme-1/runs/1/output    401   401 403    403  200   200  200   404
     GET    /api/report                         401   401 403    403  200   200  200   200
+    GET    /api/report/summary                 401   401 403    403  200   200  200   200
+    GET    /api/overview                       401   401 403    403  200   200  200   200
+    GET    /api/archived                       401   401 403    403  200   200  200   200
+    GET    /api/schedule                       401   401 403    403  400   400  400   400
+    GET    /api/selection                      401   401 403    403  403   400  400   400
+    POST   /api/acknowledgements               401   401 403    403  403   400  400   400
     GET    /api/events                         401   401 403    403  200   200  200   200
     GET    /api/notifications                  401   401 403    403  200   200  200   200
     GET    /api/silences                       401   401 403    403  200   200  200   200

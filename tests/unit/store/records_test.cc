@@ -71,14 +71,15 @@ MEMBERS(Told, receiver, urgency, paged_at, ahead, took, handle)
 MEMBERS(Ladder, steps, next, step_at, remind_at, asides, uptake, fell_back_at, awaiting, shared)
 MEMBERS(Blame, on, cause, until, back_at, allowance, spared)
 MEMBERS(Incident, opened, labels, phase, changed_at, settles_at, recovered, worst, worsened, blame,
-        explained_by, explained_in, ladder, acknowledged_until, told, told_of_another, tenants_told,
-        rings, owed, resend_at, resend_wait, logs, tickets_waiting, stop, timer)
+        explained_by, explained_in, ladder, acknowledged_until, acknowledgement, told,
+        told_of_another, refused_by, tenants_told, rings, owed, resend_at, resend_wait, logs,
+        tickets_waiting, stop, timer)
 MEMBERS(Evidence, reason, last_heartbeat, last_success, expected_at, lasted, away, restarts,
         failures, failed_runs, exit_code, message, output, pod, instance, instances, behind,
         for_agent, outlasted, steady_for, off_slot, broken_rule)
 MEMBERS(Notification, id, receiver, notice, urgency, queued_at, incident, since, labels, flapping,
         cause, event, evidence, logs, introduced, handle, settings)
-MEMBERS(Silence, id, match, comment, tenant, created_at, until, created_by, timer)
+MEMBERS(Silence, id, match, comment, tenant, created_at, until, created_by, agents, timer)
 MEMBERS(Gap, ended, length, listened)
 MEMBERS(Bookmark, listening_at, running, last_event, last_notification, last_silence, clock_offsets)
 MEMBERS(Clock::Offset, since, ahead)
@@ -193,8 +194,10 @@ Incident FullIncident() {
        .explained_in = 5,
        .ladder = ladder,
        .acknowledged_until = Moment(34),
+       .acknowledgement = FullEvent(10),
        .told = {told},
        .told_of_another = {told, {}},
+       .refused_by = {"phone"},
        .tenants_told = true,
        .rings = {Filled<Ring>({"phone", "tag", "receipt", true})},
        .owed = {Filled<Owed>({"chat", Urgency::kLoud, true, true})},
@@ -241,7 +244,7 @@ TEST(Records, EveryStoredMemberSurvivesAReopening) {
   full.notifications.emplace_back().notification =
       std::make_shared<const Notification>(FullNotification());
   full.silences.push_back(
-      {3, Filled<Silence>({3, "a*", "comment", "acme", Moment(67), Moment(68), "ada"}, 1)});
+      {3, Filled<Silence>({3, "a*", "comment", "acme", Moment(67), Moment(68), "ada", {"a"}}, 1)});
   full.spool.push_back(Filled<SpoolRow>({"/spool/caf\xe9.json", "stamp"}));
 
   Scratch scratch;

@@ -1,0 +1,106 @@
+// Acting on many agents takes two requests: one for who they are, and one that names them. So an
+// agent that goes down while a person reads the number is not hushed unseen.
+
+#include "exporter/api/bulk.h"
+
+#include <fmt/core.h>
+
+#include "evaluator/incidents/outlook.h"
+#include "exporter/api/handlers.h"
+#include "exporter/api/sieve.h"
+#include "exporter/ingest/packet.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr size_t kMostSelected = 100'000;
+constexpr size_t kAcknowledgedPerSlice = 200;
+
+absl::Status TooManySelected() {
+  return absl::InvalidArgumentError(fmt::format(
+      "agents: at most {} at a time; narrow the filters, or silence a glob", kMostSelected));
+}
+
+// Returns whether it did. One whose cause is among `all` is left to that.
+bool AcknowledgeUnlessCovered(const Call& call, const std::vector<std::string>& all,
+                              const std::string& id, Core& core, Time now) {
+  const Agent* agent = core.fleet().Find(id);
+  if (agent == nullptr || !agent->IsDown() || !call.caller.Controls(agent->settings->tenants))
+    return false;
+  const Incidents& incidents = core.incidents();
+  const Incident& incident = Existing(incidents.OfAgent(id), "an incident while down");
+  if (AcknowledgedOne(incident, incidents, now) != nullptr) return false;
+  for (const Incident* cause = incidents.Above(incident); cause != nullptr;
+       cause = incidents.Above(*cause)) {
+    if (std::ranges::binary_search(all, cause->agent())) return false;
+  }
+  return core.Acknowledge(id, "through the API", call.caller.name, now).ok();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> ReadAgentList(const Call& call, std::string_view json) {
+  const absl::Status expected = absl::InvalidArgumentError("agents: expected a list of agent ids");
+  const Json list = Json::parse(json, nullptr, /*allow_exceptions=*/false);
+  if (!list.is_array() || list.empty()) return expected;
+  if (list.size() > kMostSelected) return TooManySelected();
+  std::vector<std::string> ids;
+  ids.reserve(list.size());
+  for (const Json& item : list) {
+    const absl::StatusOr<std::string> id =
+        item.is_string() ? ParseAgentId(item.get_ref<const std::string&>()) : expected;
+    if (!id.ok()) return expected;
+    if (!call.caller.tenant.empty() && !call.caller.Controls(call.config.TenantsOf(*id))) {
+      return absl::PermissionDeniedError("agents: not all are this tenant's alone");
+    }
+    ids.push_back(*id);
+  }
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  return ids;
+}
+
+Answer GetSelection(Call& call) {
+  const absl::StatusOr<Sieve> sieve = Sieve::Read(call, {"for"});
+  if (!sieve.ok()) return sieve.status();
+  const std::string purpose = call.request.Query("for").value_or("");
+  if (purpose != "acknowledge" && purpose != "silence") {
+    return absl::InvalidArgumentError("for: expected acknowledge or silence");
+  }
+  const std::shared_ptr<const Survey> survey = call.backend.surveys.For(call);
+  std::vector<std::string_view> ids;
+  int64_t shared = 0;
+  const auto take = [&](const Sighting& agent) {
+    if (!sieve->Passes(agent)) return;
+    if (call.caller.Controls(agent.settings->tenants)) return ids.push_back(agent.id);
+    ++shared;
+  };
+  for (const Sighting& agent : survey->down) {
+    if (purpose == "silence" || !agent.acknowledged) take(agent);
+  }
+  if (purpose == "silence") std::ranges::for_each(survey->others, take);
+  if (ids.size() > kMostSelected) return TooManySelected();
+  return JsonResponse(Dump({{"agents", ids}, {"shared", shared}}));
+}
+
+Answer AcknowledgeAgents(Call& call) {
+  const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxListBytes);
+  const auto members = body.ok() ? ReadMembers(*body, Names("agents")) : body.status();
+  const auto ids = members.ok() ? ReadAgentList(call, members->front()) : members.status();
+  if (!ids.ok()) return ids.status();
+  int64_t acknowledged = 0;
+  for (std::span<const std::string> left = *ids; !left.empty(); call.backend.engine.GiveWay()) {
+    const auto slice = left.first(std::min(left.size(), kAcknowledgedPerSlice));
+    left = left.subspan(slice.size());
+    call.backend.engine.With([&](Core& core, Time now) {
+      acknowledged += std::ranges::count_if(slice, [&](const std::string& id) {
+        return AcknowledgeUnlessCovered(call, *ids, id, core, now);
+      });
+    });
+  }
+  const absl::Status stored = call.Commit([](Core&, Time) { return absl::OkStatus(); });
+  if (!stored.ok()) return stored;
+  return JsonResponse(Dump({{"acknowledged", acknowledged}}));
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "evaluator/base/json.h"
+#include "evaluator/store/report.h"
+#include "exporter/api/call.h"
+
+namespace heartwatch {
+
+// The query's `from` and `to`: only as much as has passed, and as history is kept for. A date means
+// midnight in `zone`.
+absl::StatusOr<TimeRange> ReadReportRange(const Call& call, absl::TimeZone zone);
+
+struct ReportPage {
+  std::vector<AgentReport> reports;
+  std::string next;
+};
+
+// For the first `limit` agents past `after` that the query's `match` fits.
+absl::StatusOr<ReportPage> ReadReportPage(const Call& call, TimeRange range, std::string after,
+                                          size_t limit);
+
+Json ReportJson(const AgentReport& report);
+
+}  // namespace heartwatch

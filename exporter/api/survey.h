@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "evaluator/core/core.h"
+#include "exporter/runtime/mutex.h"
+
+namespace heartwatch {
+
+struct Call;
+
+// As much of an agent as is needed to count, filter and order it.
+struct Sighting {
+  std::string id;
+  std::shared_ptr<const Settings> settings;
+  Condition condition = Condition::kUp;
+
+  // For one that is down.
+  Reason reason = Reason::kHeartbeatStale;
+  bool acknowledged = false;
+  bool silenced = false;
+  int64_t incident = 0;
+  int64_t incident_above = 0;
+  const Sighting* cause = nullptr;  // The furthest of its causes that is in the survey.
+};
+
+// One look at all the agents that a caller may see. Counts and lists that come from the same one
+// agree, and are worked out without the core's lock.
+struct Survey {
+  std::vector<Sighting> down;    // The newest incident first.
+  std::vector<Sighting> others;  // By id.
+
+  // How long it stands, which is about a hundred times what it takes.
+  [[nodiscard]] Duration Lifetime() const;
+};
+
+// Shares each tenant's survey among its readers, so that ten open pages cost no more than one.
+class Surveys {
+ public:
+  std::shared_ptr<const Survey> For(const Call& call);
+
+  // Whoever has changed something must see that at once.
+  void Expire() { ++changes_; }
+
+ private:
+  struct Kept {
+    std::shared_ptr<const Survey> survey;
+    std::shared_ptr<const Config> config;
+    int64_t changes = 0;
+    SteadyTime until;
+  };
+
+  std::atomic<int64_t> changes_ = 0;
+  Mutex mutex_;
+  std::map<std::string, Kept> by_tenant_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace heartwatch
