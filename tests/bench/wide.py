@@ -80,7 +80,7 @@ def reads(server: Heartwatch, size: int) -> Rows:
     yield "A page of agents", fetched(server, f"/api/agents?limit=100&after={agent_id(size // 2)}")
     yield "Agents filtered by state", fetched(server, "/api/agents?state=down")
     yield "Agents filtered by glob", fetched(server, "/api/agents?match=*999*&limit=100")
-    yield "Summary for the status page", fetched(server, "/api/summary")
+    yield "Summary", fetched(server, "/api/summary")
 
 
 def commands(server: Heartwatch) -> Rows:

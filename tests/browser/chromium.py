@@ -6,7 +6,9 @@ from typing import Any
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.keys import Keys
 
+from harness.heartwatch import Heartwatch
 from harness.wait import eventually
 
 FLAGS = [
@@ -21,6 +23,9 @@ FLAGS = [
     "--disable-smooth-scrolling",
     "--no-proxy-server",
 ]
+
+NAMED = """[...document.querySelectorAll('a, button, label, summary')].some(one =>
+  one.checkVisibility() && (one.ariaLabel ?? one.textContent.trim()) === arguments[0])"""
 
 
 def installed(program: str) -> str:
@@ -51,6 +56,13 @@ class Browser:
     def open(self, url: str) -> None:
         self.driver.get(url)
 
+    def visit(self, server: Heartwatch, fragment: str = "", token: str | None = None) -> None:
+        """With the server's token, unless another is given."""
+        token = token or server.token
+        self.open(
+            f"{server.url.replace('//', f'//me:{token}@') if token else server.url}/#{fragment}"
+        )
+
     def evaluate(self, expression: str, *arguments: object) -> Any:
         return self.driver.execute_script(f"return {expression}", *arguments)
 
@@ -75,13 +87,13 @@ class Browser:
         try:
             eventually(lambda: self.texts(selector) == list(texts), selector)
         except AssertionError:
-            assert self.texts(selector) == list(texts)
+            assert (found := self.texts(selector)) == list(texts), found
 
     def expect_within(self, selector: str, part: str) -> None:
         try:
             eventually(lambda: part in " ".join(self.texts(selector)), selector)
         except AssertionError:
-            assert part in " ".join(self.texts(selector))
+            assert part in (found := " ".join(self.texts(selector))), found
 
     def find(self, selector: str) -> Any:
         script = "[...document.querySelectorAll(arguments[0])].find(one => one.checkVisibility())"
@@ -93,6 +105,26 @@ class Browser:
     def press(self, *keys: str) -> None:
         chain: Any = webdriver.ActionChains
         chain(self.driver).send_keys(*keys).perform()
+
+    def tab_to(self, name: str) -> None:
+        """Presses Tab until what is so called has the focus, going round the page if need be."""
+        passed = []
+        while self.focused != name:
+            passed.append(self.focused)
+            assert len(passed) < 100, f"Tab does not reach {name}: {passed}"
+            self.press(Keys.TAB)
+
+    def activate(self, name: str, *then: str) -> None:
+        """Uses a link or a button by keyboard, once it is there."""
+        self.wait_for(NAMED, name)
+        self.tab_to(name)
+        self.press(Keys.ENTER, *then)
+
+    def fill(self, label: str, text: str) -> None:
+        """Tabbing into a line of text selects it, so this replaces what was there."""
+        self.wait_for(NAMED, label)
+        self.tab_to(label)
+        self.press(text)
 
     @property
     def focused(self) -> str:

@@ -21,5 +21,6 @@ def page(chromium: Browser, lab: Lab) -> Iterator[Browser]:
     chromium.expected_failures = []
     chromium.emulate()
     yield chromium
+    chromium.evaluate("location.protocol === 'http:' && sessionStorage.clear()")
     chromium.open("about:blank")
     assert chromium.complaints() == []

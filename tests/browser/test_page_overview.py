@@ -9,6 +9,7 @@ from selenium.webdriver.common.keys import Keys
 from browser.chromium import Browser
 from harness.heartwatch import ROOT, environment
 from harness.lab import Lab
+from harness.services.paging import fail, recover
 
 IDS = ".card a.id, .row a.id"
 
@@ -16,6 +17,25 @@ IDS = ".card a.id, .row a.id"
 def test_the_scripts_pass_the_type_checker() -> None:
     tsc = subprocess.run(["tsc", "-p", ROOT / "tests/browser"], capture_output=True, text=True)
     assert tsc.returncode == 0, tsc.stdout
+
+
+@pytest.mark.parametrize(
+    "header, enum, script",
+    [
+        ("fleet/event.h", "EventType", "timeline.js"),
+        ("incidents/hold.h", "Hold::By", "incident.js"),
+        ("incidents/outlook.h", "Reach", "incident.js"),
+        ("policy/verdict.h", "Condition", "agent.js"),
+        ("policy/ended_run.h", "RunOutcome", "runs.js"),
+    ],
+)
+def test_the_page_has_words_for_each_of_the_api_s(header: str, enum: str, script: str) -> None:
+    source = (ROOT / "evaluator" / header).read_text()
+    [names] = re.findall(rf"NamesOf\({enum}\) {{\s*return Names\((.*?)\)", source, re.S)
+    keys = re.findall(
+        r'^  "?([\w-]+)"?: ', (ROOT / "exporter/web/static" / script).read_text(), re.M
+    )
+    assert set(re.findall(r'"(.*?)"', names)) <= set(keys)
 
 
 @pytest.mark.parametrize("token", ["", "an-admin-token-for-the-page"])
@@ -43,7 +63,7 @@ def test_those_that_are_down_come_first_with_their_reasons(lab: Lab, page: Brows
     page.expect(IDS, "z-broken", "mute", "a-well", "heartwatch")
     page.expect(".card .badge", "Failed", "No heartbeat")
     page.expect(".card blockquote", "disk full")
-    page.expect_within("[data-key=mute]", "Never heard from")
+    page.expect_within("[data-key=mute]", "never seen since it was declared")
     assert page.driver.title == "2 down · heartwatch"
 
 
@@ -69,46 +89,79 @@ def test_every_state_has_a_word_and_filters_narrow_the_lists(lab: Lab, page: Bro
     server.beat("weak", status="degraded")
     page.open(server.url)
     page.expect(".row .badge", "Up", "Running", "Idle", "Late", "Degraded")
-    page.expect(".segments button", "All 7", "Down 2", "Late 1", "Up 4", "Idle 1")
+    page.expect(".segments button", "All 7", "Down 2", "Late 1", "Up 3", "Idle 1", "Archived")
 
     for chip, ids in {
         "late": ["slow"],
         "idle": ["nap"],
-        "up": ["heartwatch", "job", "slow", "weak"],
+        "up": ["heartwatch", "job", "weak"],
         "crashloop": ["loop"],
     }.items():
         page.click(f".chip[value={chip}]")
         page.expect(IDS, *ids)
 
     page.press("/", "EA")
-    page.expect_within("main", "No agent fits these filters")
+    page.expect_within("main", "No agent fits")
+    page.expect(".segments button", "All 2", "Down 0", "Late 0", "Up 2", "Archived")
     page.click(".chip[value=crashloop]")
     page.expect(IDS, "heartwatch", "weak")
     page.driver.refresh()
     page.expect(IDS, "heartwatch", "weak")
 
     page.find("select").send_keys("Scale")
-    page.click("[data-action=clear]")
+    page.click("[data-click=clear]")
     page.expect(".row a", "heartwatch", "job", "nap", "slow", "weak")
     assert page.evaluate(
         "[...document.querySelectorAll('.toolbar :is(input, select)')]" ".map(one => one.value)"
     ) == ["", ""]
 
 
-def test_a_large_fleet_is_fetched_a_little_at_a_time(lab: Lab, page: Browser) -> None:
-    server = lab.serve()
-    ids = [f"a-{number:04}" for number in range(2000)]
-    server.beat_all([{"agent_id": one} for one in ids])
-    server.beat("z-last", status="failed")
-    page.open(server.url)
-    page.expect(IDS, "z-last", *ids[:50])
-    page.click("[data-action=more]")
-    page.expect(IDS, "z-last", *ids[:100])
-    page.press("/", "1999")
-    page.expect(IDS, "a-1999")
+def test_back_undoes_each_filter_and_a_search_whole(lab: Lab, page: Browser) -> None:
+    server = lab.serve({"agents": [{"match": "etl", "labels": {"team": "data"}}]})
+    fail(server, "etl", "web")
+    page.visit(server)
+    page.activate("Down 2")
+    page.expect(IDS, "web", "etl")
+    page.press("/", "team=data")
+    page.expect(IDS, "etl")
 
-    urls = page.evaluate("performance.getEntriesByType('resource').map(one => one.name)")
-    assert {url.split("limit=")[-1] for url in urls if "/api/agents" in url} == {"50", "100"}
+    page.driver.back()
+    page.expect(IDS, "web", "etl")
+    assert page.find("#search").get_property("value") == ""
+    page.driver.back()
+    page.expect(IDS, "web", "etl", "heartwatch")
+    page.driver.forward()
+    page.expect(IDS, "web", "etl")
+
+
+def test_a_mistyped_link_is_no_loss_of_contact(lab: Lab, page: Browser) -> None:
+    server = lab.serve()
+    fail(server, "etl")
+    page.expected_failures = ["status of 400"]
+    page.visit(server, "reason=sadness")
+    page.expect_within("main", "These filters cannot be used: reason: expected one of")
+    page.expect("h1", "1 agent is down")
+    page.activate("Clear filters")
+    page.expect(IDS, "etl", "heartwatch")
+
+
+def test_a_storm_shows_its_newest_and_every_page_can_be_reached(lab: Lab, page: Browser) -> None:
+    server = lab.serve()
+    newest_first = [f"a-{number * 7 % 620:03}" for number in range(620)]
+    well = [f"b-{number:02}" for number in range(60)]
+    recover(server, *well)
+    fail(server, *reversed(newest_first))
+    page.visit(server)
+    page.expect(IDS, *newest_first[:50], *well[:50])
+    page.click("[name=after]:last-child")
+    page.expect(".row a", *well[50:], "heartwatch")
+
+    page.visit(server, "show=down&limit=500")
+    page.expect(".pager span", "1–500 of 620")
+    page.click("[name=older]:last-child")
+    page.expect(IDS, *newest_first[500:])
+    page.click("[name=older]:first-child")
+    page.expect(".pager span", "1–500 of 620")
 
 
 def test_updates_and_going_back_keep_the_reader_s_place(lab: Lab, page: Browser) -> None:
@@ -137,44 +190,3 @@ def test_updates_and_going_back_keep_the_reader_s_place(lab: Lab, page: Browser)
     page.expect("h1", "1 agent is down")
     assert page.evaluate("document.activeElement") == link
     assert top() == pytest.approx(before, abs=2)
-
-
-def contrast(first: str, second: str) -> float:
-    """WCAG's ratio, for two colours written as `rgb(r, g, b)`."""
-
-    def luminance(colour: str) -> float:
-        levels = [int(level) / 255 for level in re.findall(r"\d+", colour)]
-        linear = [v / 12.92 if v <= 0.04045 else ((v + 0.055) / 1.055) ** 2.4 for v in levels]
-        return float(0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2])
-
-    darker, lighter = sorted([luminance(first), luminance(second)])
-    return (lighter + 0.05) / (darker + 0.05)
-
-
-TEXT_COLOURS = """[...document.querySelectorAll('body *')]
-  .filter(one => one.checkVisibility() && one.innerText)
-  .map(one => {
-    let under = one;
-    while (getComputedStyle(under).backgroundColor.startsWith('rgba')) under = under.parentElement;
-    return [one.innerText, getComputedStyle(one).color, getComputedStyle(under).backgroundColor];
-  })"""
-
-
-def test_it_is_legible_on_a_small_phone_in_light_and_dark(lab: Lab, page: Browser) -> None:
-    server = lab.serve()
-    server.beat("w" * 200, status="failed", message="m" * 1000, output="o" * 1000)
-    server.beat("v" * 200, status="degraded", version="9" * 100)
-    server.request("POST", "/api/silences", {"match": "w" * 200, "duration": "1h"})
-    backgrounds = set()
-    for fragment in ["", "agent=" + "w" * 200]:
-        page.open(f"{server.url}/#{fragment}")
-        page.expect("#detail h1", *(["w" * 200] if fragment else []))
-        page.find("[data-action=lift]")
-        for scheme in ["light", "dark"]:
-            page.emulate(320, scheme)
-            root = "document.documentElement"
-            assert page.evaluate(f"{root}.scrollWidth <= {root}.clientWidth")
-            colours = page.evaluate(TEXT_COLOURS)
-            assert [text for text, ink, paper in colours if contrast(ink, paper) < 4.5] == []
-            backgrounds.add(colours[0][2])
-    assert len(backgrounds) == 2

@@ -40,7 +40,7 @@ def test_a_receiver_in_trouble_is_named(lab: Lab, page: Browser, status: int, fa
     server = lab.serve({"receivers": {"ops": {"type": "webhook", "url": hook.url}}})
     server.beat("etl", status="failed")
     page.open(server.url)
-    page.expect(".paged li", f"ops: {fate}")
+    page.expect(".paged li", f"ops {fate}")
     page.expect(".warning", f"Messages are not reaching ops. Last answer: HTTP {status}: <i>no</i>")
 
 
@@ -80,6 +80,6 @@ def test_it_works_under_a_sub_path_and_without_the_history(lab: Lab, page: Brows
 
     page.open(f"{proxy.url}/watch/")
     page.expect(WARNINGS, NO_RECEIVER, "The history cannot be read: HTTP 502.")
-    page.click("[data-action=acknowledge]")
+    page.click("[data-click=acknowledge]")
     page.expect(".card .badge", "Failed", "Acknowledged")
     assert [got.path for got in proxy.requests if got.status == 404] == []

@@ -1,67 +1,161 @@
-// Acknowledging, silencing and lifting a silence, and saying how each went.
+// What an admin can do to one agent, or to all that the filters show.
 
-import * as api from "./api.js";
-import { byId, h, render } from "./dom.js";
+import { SLOW, agentPath, call, get } from "./api.js";
+import { ask, dismiss, failed, succeeded } from "./dialog.js";
+import { h } from "./dom.js";
+import { count, plural } from "./format.js";
+import { VERBATIM, code } from "./parts.js";
+import { filtersOf, isFiltered } from "./route.js";
 
-const SHOWN_MS = 6000;
+/** @typedef {import("./route.js").Route} Route */
 
-const dialog = /** @type {HTMLDialogElement} */ (byId("silence"));
-const form = /** @type {HTMLFormElement} */ (dialog.querySelector("form"));
-let fading = 0;
+const DURATIONS = ["30m", "2h", "8h", "1d", "1w"];
+const NAMED = 5;
 
-/** @param {string} text */
-function succeeded(text) {
-  clearTimeout(fading);
-  render(byId("outcome"), text);
-  fading = setTimeout(dismiss, SHOWN_MS);
+/** @param {import("./dom.js").Child[]} agents What says, or asks, whom it is for. */
+const silenceFields = (...agents) => [
+  h("p.quiet", {}, "Pages and the stop command wait until it ends. Events are still recorded."),
+  h(
+    "fieldset.choices",
+    {},
+    h("legend", {}, "For"),
+    ...DURATIONS.map((value) => {
+      const usual = value === "2h";
+      const radio = { type: "radio", name: "duration", value, checked: usual, autofocus: usual };
+      return h("label", {}, h("input", radio), value);
+    }),
+  ),
+  ...agents,
+  h(
+    "label.field",
+    {},
+    h("span", {}, "Comment ", h("span.note", {}, "(optional)")),
+    h("input", { name: "comment", autocomplete: "off" }),
+  ),
+];
+
+/** @param {string} id */
+function silence(id) {
+  const match = h(
+    "label.field",
+    {},
+    h("span", {}, "Agents ", h("span.note", {}, "(an id, or a glob such as worker-*)")),
+    h("input.mono", { name: "match", value: id, required: true, ...VERBATIM }),
+  );
+  return ask(
+    { title: ["Silence"], content: silenceFields(match), verb: "Silence" },
+    async (body) => {
+      const added = await call("POST", "silences", { body });
+      succeeded("Silenced ", code(added.match), ` for ${body.duration}.`);
+    },
+  );
 }
 
 /**
- * A failure stays until it is dismissed.
- * @param {string} text
+ * Finds who they are, and has `confirm` ask about exactly those. With no filter, it is all that are
+ * down.
+ * @param {"acknowledge" | "silence"} purpose @param {Route} route
+ * @param {(agents: string[], roll: Element) => Promise<unknown>} confirm
  */
-function failed(text) {
-  clearTimeout(fading);
-  render(byId("outcome"), text, h("button.small", { "data-action": "dismiss" }, "Dismiss"));
-}
-
-export const dismiss = () => render(byId("outcome"));
-
-/** @param {string} id */
-export const acknowledge = (id) =>
-  api.acknowledge(id).then(
-    () => succeeded(`Acknowledged ${id}.`),
-    (error) => failed(`Error acknowledging ${id}: ${api.explain(error)}.`),
+async function withSelection(purpose, route, confirm) {
+  const filters = isFiltered(route) ? filtersOf(route) : { show: "down" };
+  /** @type {{agents: string[], shared: number} | void} */
+  const found = await get("selection", { ...filters, for: purpose }).catch(failed("counting them"));
+  if (!found) return;
+  const { agents, shared } = found;
+  if (agents.length === 0) return succeeded(`There is nothing left for you to ${purpose}.`);
+  const roll = h(
+    "ul.roll",
+    {},
+    ...agents.slice(0, NAMED).map((id) => h("li", {}, code(id))),
+    agents.length > NAMED && h("li.quiet", {}, `and ${count(agents.length - NAMED)} more`),
+    shared > 0 && h("li.quiet", {}, `Left out: ${plural(shared, "agent")} not yours alone`),
   );
-
-/** @param {string} id */
-export const lift = (id) =>
-  api.liftSilence(id).then(
-    () => succeeded("Lifted the silence."),
-    (error) => failed(`Error lifting the silence: ${api.explain(error)}.`),
-  );
-
-/** @param {string} id */
-export function askForSilence(id) {
-  form.reset();
-  // The match is a glob, and must fit this agent alone.
-  form.match.value = id.replace(/[*?[]/g, "\\$&");
-  render(byId("refusal"));
-  dialog.showModal();
+  await confirm(agents, roll);
 }
 
-export const cancelSilence = () => dialog.close();
+/** @param {Route} route */
+const acknowledgeAll = (route) =>
+  withSelection("acknowledge", route, (agents, roll) => {
+    const many = plural(agents.length, "agent");
+    const content = [h("p.quiet", {}, "Their later steps and reminders will be held."), roll];
+    return ask({ title: [`Acknowledge ${many}?`], content, verb: "Acknowledge" }, async () => {
+      await call("POST", "acknowledgements", { body: { agents }, ...SLOW });
+      succeeded(`Acknowledged ${many}.`);
+    });
+  });
 
-export async function submitSilence() {
-  if (form.hasAttribute("aria-busy")) return;
-  form.setAttribute("aria-busy", "true");
-  try {
-    const { match } = await api.addSilence(Object.fromEntries(new FormData(form)));
-    dialog.close();
-    succeeded(`Silenced ${match} for ${form.duration.value}.`);
-  } catch (error) {
-    render(byId("refusal"), `Error: ${api.explain(error)}.`);
-  } finally {
-    form.removeAttribute("aria-busy");
-  }
+/** @param {Route} route */
+const silenceAll = (route) =>
+  withSelection("silence", route, (agents, roll) => {
+    const many = plural(agents.length, "agent");
+    const question = { title: [`Silence ${many}?`], content: silenceFields(roll), verb: "Silence" };
+    return ask(question, async (fields) => {
+      await call("POST", "silences", { body: { ...fields, agents }, ...SLOW });
+      succeeded(`Silenced ${many} for ${fields.duration}.`);
+    });
+  });
+
+/** @param {string} id */
+function pause(id) {
+  /** @param {string} value @param {string} label */
+  const choice = (value, label) => {
+    const radio = { type: "radio", name: "manual_resume", value, checked: value === "false" };
+    return h("label.check", {}, h("input", radio), label);
+  };
+  const content = [
+    h("p.quiet", {}, "Nothing is expected of it meanwhile, and an open incident ends."),
+    h(
+      "fieldset",
+      {},
+      h("legend", {}, "Until"),
+      choice("false", "It next reports"),
+      choice("true", "Someone resumes it"),
+    ),
+  ];
+  return ask({ title: ["Pause ", code(id), "?"], content, verb: "Pause" }, async (body) => {
+    await call("POST", `${agentPath(id)}/pause`, { body });
+    succeeded("Paused ", code(id), ".");
+  });
 }
+
+/** @param {string} id @param {string} verb @param {string} loss */
+function remove(id, verb, loss) {
+  const content = [h("p.quiet", {}, loss)];
+  return ask({ title: [`${verb} `, code(id), "?"], content, verb, dangerous: true }, async () => {
+    await call("DELETE", agentPath(id));
+    succeeded(`${verb}d `, code(id), ".");
+  });
+}
+
+/** @type {import("./types.js").Handlers} */
+export const ACTIONS = {
+  acknowledge: ({ value }) =>
+    call("POST", `${agentPath(value)}/ack`).then(
+      () => succeeded("Acknowledged ", code(value), "."),
+      failed("acknowledging ", code(value)),
+    ),
+  resume: ({ value }) =>
+    call("POST", `${agentPath(value)}/resume`).then(
+      () => succeeded("Resumed ", code(value), "."),
+      failed("resuming ", code(value)),
+    ),
+  lift: ({ value }) =>
+    call("DELETE", `silences/${value}`).then(
+      () => succeeded("Lifted the silence."),
+      failed("lifting the silence"),
+    ),
+  silence: ({ value }) => silence(value),
+  pause: ({ value }) => pause(value),
+  archive: ({ value }) =>
+    remove(value, "Archive", "Its runs and output are removed. It comes back if it reports again."),
+  delete: ({ value }) =>
+    remove(
+      value,
+      "Delete",
+      "Its settings, runs and output are removed, and its ping URL stops working.",
+    ),
+  acknowledgeAll: (_button, _view, route) => acknowledgeAll(route),
+  silenceAll: (_button, _view, route) => silenceAll(route),
+  dismiss,
+};

@@ -3,7 +3,6 @@
 import { h } from "./dom.js";
 import {
   KINDS,
-  REASONS,
   capitalised,
   duration,
   percent,
@@ -11,40 +10,51 @@ import {
   relative,
   secondsBetween,
 } from "./format.js";
-import { agentLink, badge, icon, joined } from "./parts.js";
-import { whoWasPaged } from "./records.js";
+import { explained, response } from "./incident.js";
+import { agentLink, badge, button, joined, said } from "./parts.js";
 
 /** @typedef {import("./types.js").Agent} Agent */
-/** @typedef {import("./types.js").View} View */
+/** @typedef {import("./types.js").Overview} Overview */
 /** @typedef {import("./parts.js").Look} Look */
 
 export const SELF = "heartwatch";
 
-/** @param {Agent} agent @returns {Look} */
-export function lookOf(agent) {
-  if (agent.alert) return { label: REASONS[agent.alert.reason], icon: "down", tone: "bad" };
-  if (agent.state === "paused") return { label: "Paused", icon: "paused", tone: "quiet" };
-  if (agent.state === "idle") return { label: "Idle", icon: "idle", tone: "quiet" };
-  if (agent.openRuns > 0) return { label: "Running", icon: "running", tone: "info" };
-  if (agent.heartbeatStatus !== "ok") return { label: "Late", icon: "late", tone: "warn" };
-  if (agent.reportedStatus === "degraded")
-    return { label: "Degraded", icon: "warning", tone: "warn" };
-  if (!agent.lastHeartbeatAt) return { label: "Expected", icon: "late", tone: "quiet" };
-  return { label: "Up", icon: "up", tone: "good" };
+/** @type {Record<Agent["condition"], Look>} */
+const CONDITIONS = {
+  down: { label: "Down", icon: "down", tone: "bad" },
+  paused: { label: "Paused", icon: "paused", tone: "quiet" },
+  idle: { label: "Idle", icon: "idle", tone: "quiet" },
+  running: { label: "Running", icon: "running", tone: "info" },
+  late: { label: "Late", icon: "late", tone: "warn" },
+  degraded: { label: "Degraded", icon: "warning", tone: "warn" },
+  expected: { label: "Expected", icon: "late", tone: "quiet" },
+  up: { label: "Up", icon: "up", tone: "good" },
+};
+
+/** @param {Agent} agent @param {Overview} overview */
+function conditionBadge({ condition, alert, awaitingFirstReport }, { reasons }) {
+  if (alert) return badge({ ...CONDITIONS.down, label: reasons[alert.reason].title });
+  const unheard = awaitingFirstReport && condition === "idle";
+  return badge({ ...CONDITIONS[condition], ...(unheard && { label: "Awaiting first ping" }) });
 }
 
 /** @param {Agent} agent */
-export const tags = (agent) => [
-  agent.alert?.acknowledged && badge({ label: "Acknowledged", icon: "seen", tone: "info" }),
-  agent.silenced && badge({ label: "Silenced", icon: "silenced", tone: "info" }),
-  agent.alert?.cause &&
-    badge({ label: `Behind ${agent.alert.cause}`, icon: "idle", tone: "info" }),
-  agent.flapping && badge({ label: "Flapping", icon: "pulse", tone: "warn" }),
+const marks = ({ alert, silenced, flapping }) => [
+  alert?.acknowledged && badge({ label: "Acknowledged", icon: "seen", tone: "info" }),
+  (silenced || alert?.silenced) && badge({ label: "Silenced", icon: "silenced", tone: "info" }),
+  flapping && badge({ label: "Flapping", icon: "pulse", tone: "warn" }),
 ];
 
-/** @param {Agent} agent @param {string} now */
-export const downFor = ({ alert }, now) =>
-  alert && h("span.since", {}, `Down for ${duration(secondsBetween(alert.since, now))}`);
+/** @param {Agent} agent @param {Overview} overview */
+export const badges = (agent, overview) =>
+  h(
+    "div.badges",
+    {},
+    conditionBadge(agent, overview),
+    ...marks(agent),
+    agent.alert &&
+      h("span.since", {}, `Down for ${duration(secondsBetween(agent.alert.since, overview.now))}`),
+  );
 
 /**
  * Why it is down, and what it last said.
@@ -55,7 +65,8 @@ export const evidence = ({ alert, message, runbookUrl }) => [
     h(
       "p.why",
       { "data-key": "why" },
-      `${capitalised(alert.summary)}. `,
+      said(`${capitalised(alert.summary)}.`),
+      " ",
       runbookUrl && h("a", { href: runbookUrl }, "Runbook"),
     ),
   message && h("blockquote", {}, message),
@@ -66,71 +77,63 @@ export const evidence = ({ alert, message, runbookUrl }) => [
  * @param {Agent} agent @param {string} now
  */
 export function gauge(agent, now) {
-  const age = agent.heartbeatAgeSeconds;
-  const deadline = agent.deadlineAt ?? now;
-  const span = age + secondsBetween(now, deadline);
-  const idle = agent.state === "idle" || !agent.deadlineAt;
-  const tone = idle
-    ? "quiet"
-    : { ok: "good", degraded: "warn", down: "bad" }[agent.heartbeatStatus];
-  const due = percent(age + secondsBetween(now, agent.dueAt ?? now), span);
+  const { heartbeatAgeSeconds: age, dueAt, deadlineAt, condition } = agent;
+  const span = age + secondsBetween(now, deadlineAt ?? now);
+  const awaited = dueAt && deadlineAt && condition !== "idle";
+  const next =
+    awaited &&
+    (agent.heartbeatStatus === "ok"
+      ? `due ${relative(dueAt, now)}`
+      : `deadline ${relative(deadlineAt, now)}`);
   return h(
     "div.gauge",
     { "data-key": "gauge" },
     h("span", {}, agent.lastHeartbeatAt ? `Heard ${duration(age)} ago` : "Never heard from"),
-    h("span.quiet", {}, idle ? "not expected" : `deadline ${relative(deadline, now)}`),
+    h("span.quiet", {}, condition === "running" ? "running now" : next || "not expected"),
     h(
-      `svg.bar.${tone}`,
+      `svg.bar.${CONDITIONS[condition].tone}`,
       { "aria-hidden": "true" },
-      h("rect", { width: idle ? "0" : percent(age, span), height: "100%" }),
-      !idle && h("rect.notch", { x: due, width: "2", height: "100%" }),
+      awaited && h("rect", { width: percent(age, span), height: "100%" }),
+      awaited &&
+        h("rect.notch", {
+          x: percent(age + secondsBetween(now, dueAt), span),
+          width: "2",
+          height: "100%",
+        }),
     ),
   );
 }
 
-/** @param {Agent} agent @param {View} view */
-export function actions({ agentId, alert }, { summary }) {
-  const admin = summary.role === "admin";
-  /** @param {string} selector @param {string} action @param {Look["icon"]} shape */
-  const button = (selector, action, shape) =>
-    h(
-      selector,
-      {
-        "data-key": action,
-        "data-action": action,
-        value: agentId,
-        "aria-label": `${capitalised(action)} ${agentId}`,
-      },
-      icon(shape),
-      capitalised(action),
-    );
-  return h(
+/** @param {Agent} agent */
+export const actions = ({ agentId, alert, mayControl }) =>
+  mayControl &&
+  h(
     "div.actions",
     { "data-key": "actions" },
-    admin && alert && !alert.acknowledged && button("button.primary", "acknowledge", "seen"),
-    admin && button("button", "silence", "silenced"),
+    alert && !alert.acknowledged && button("button.primary", "acknowledge", agentId, "seen"),
+    button("button", "silence", agentId, "silenced"),
   );
-}
 
-/** @param {Agent} agent @param {View} view */
-export function card(agent, view) {
-  const { now } = view.summary;
-  const handled = agent.alert?.acknowledged || agent.alert?.cause || agent.silenced;
+/** @param {Agent} agent @param {Overview} overview */
+export function card(agent, overview) {
+  const { alert } = agent;
+  const unhandled = alert && !alert.acknowledged && !alert.silenced;
   return h(
-    handled ? "li.card" : "li.card.unhandled",
+    unhandled ? "li.card.unhandled" : "li.card",
     { "data-key": agent.agentId, tabindex: "-1" },
-    h("div.badges", {}, badge(lookOf(agent)), ...tags(agent), downFor(agent, now)),
-    h("h3", {}, agentLink(agent.agentId)),
+    badges(agent, overview),
+    h("h3", {}, agentLink(agent.agentId), agent.name && h("bdi.note", {}, agent.name)),
     ...evidence(agent),
-    whoWasPaged(agent, view.records?.notifications ?? []),
-    h("footer", {}, gauge(agent, now), actions(agent, view)),
+    explained(agent, overview),
+    h("footer", {}, alert && response(alert, overview), actions(agent)),
   );
 }
 
-/** @param {Agent} agent @param {View} view */
-export function row(agent, { summary }) {
+/** @param {Agent} agent @param {Overview} overview */
+export function row(agent, overview) {
   const note = joined(
-    agent.agentId === SELF && "This server",
+    agent.name,
+    agent.agentId === SELF ? "This server" : capitalised(agent.schedule.words),
     agent.kind !== "always-on" && KINDS[agent.kind],
     agent.instances.length > 0 && plural(agent.instances.length, "instance"),
     agent.version && agent.version + (agent.versionDrift ? " (unexpected)" : ""),
@@ -139,8 +142,8 @@ export function row(agent, { summary }) {
   return h(
     "li.row",
     { "data-key": agent.agentId },
-    h("div.name", {}, agentLink(agent.agentId), h("span.note", {}, note)),
-    h("div.badges", {}, ...tags(agent), badge(lookOf(agent))),
-    gauge(agent, summary.now),
+    h("div.name", {}, agentLink(agent.agentId), h("div.note", {}, note)),
+    h("div.badges", {}, ...marks(agent), conditionBadge(agent, overview)),
+    gauge(agent, overview.now),
   );
 }

@@ -1,11 +1,11 @@
 // Requests to heartwatch. The browser adds the token that it asked for when the page opened.
 
-/** @typedef {import("./route.js").Route} Route */
-/** @typedef {import("./types.js").Listing} Listing */
-/** @typedef {import("./types.js").View} View */
+import { ZONE } from "./format.js";
 
 const PATIENCE_MS = 10_000;
-const RECORDS = 100;
+
+/** For what reads or changes much of a large fleet. */
+export const SLOW = { patience: 120_000 };
 
 /** Where heartwatch is, with a proxy's sub-path and without any password. */
 export const BASE = new URL(".", location.origin + location.pathname);
@@ -21,81 +21,63 @@ export class Refusal extends Error {
 /** @param {unknown} error */
 export const explain = (error) => (error instanceof Refusal ? error.message : "no answer");
 
-/** @param {string} method @param {string} path @param {object} [body] @returns {Promise<any>} */
-async function call(method, path, body) {
+/**
+ * For `catch`: turns one kind of refusal into a value.
+ * @template T @param {number} status @param {(message: string) => T} value
+ */
+export const when = (status, value) => (/** @type {unknown} */ error) => {
+  if (error instanceof Refusal && error.status === status) return value(error.message);
+  throw error;
+};
+
+/** @typedef {{body?: object, headers?: Record<string, string>, patience?: number}} Options */
+
+/** @param {string} method @param {string} path @param {Options} options */
+export async function request(method, path, { body, headers, patience = PATIENCE_MS } = {}) {
   const limit = new AbortController();
-  setTimeout(() => limit.abort(), PATIENCE_MS);
+  setTimeout(() => limit.abort(), patience);
   const response = await fetch(new URL(`api/${path}`, BASE), {
     method,
+    headers,
     body: JSON.stringify(body),
     signal: limit.signal,
   });
-  if (response.ok) return response.json();
+  if (response.ok) return response;
   // A proxy's own error page is not JSON.
   const { error } = await response.json().catch(() => ({}));
   throw new Refusal(response.status, error ?? `HTTP ${response.status}`);
 }
 
-/** @param {string} path @param {Record<string, string | number>} query */
-function get(path, query = {}) {
+/** @param {string} method @param {string} path @param {Options} [options] @returns {Promise<any>} */
+export const call = async (method, path, options) => (await request(method, path, options)).json();
+
+/** @param {string} path @param {Record<string, string | number>} query Empty values are left out. */
+export function withQuery(path, query) {
   const given = Object.entries(query).filter(([, value]) => value !== "");
-  const pairs = given.map(([name, value]) => `${name}=${encodeURIComponent(value)}`);
-  return call("GET", `${path}?${pairs.join("&")}`);
+  return `${path}?${given.map(([name, value]) => `${name}=${encodeURIComponent(value)}`).join("&")}`;
 }
 
+/** @param {string} path @param {Record<string, string | number>} query @param {Options} [options] */
+export const get = (path, query = {}, options) => call("GET", withQuery(path, query), options);
+
 /** @param {string} id */
-const agentPath = (id) => `agents/${encodeURIComponent(id)}`;
+export const agentPath = (id) => `agents/${encodeURIComponent(id)}`;
 
 /** @param {string} id @returns {Promise<import("./types.js").Agent | null>} */
-const getAgent = (id) =>
-  get(agentPath(id)).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
+export const getAgent = (id) => get(agentPath(id)).catch(when(404, () => null));
 
 /**
- * Those that are down are asked for separately, so that no size of fleet can push them off the page.
- * @param {Route} route
+ * What every view needs: the time, the caller's role, warnings, and how many are down.
+ * @param {string} cause Its `shown` is how many agents this one explains.
+ * @returns {Promise<import("./types.js").Overview>}
  */
-async function getLists({ show, reason, kind, q, limit }) {
-  const late = show === "late";
-  /** @param {string[]} states @returns {Promise<Listing>} */
-  const list = async (states) => {
-    const state = states.filter((one) => !show || one === (late ? "up" : show)).join();
-    if (!state) return { agents: [], next: null };
-    return get("agents", { state, status: late ? "degraded,down" : "", reason, kind, q, limit });
-  };
-  const notDown = reason ? [] : ["up", "idle", "paused"];
-  const [down, others] = await Promise.all([list(["down"]), list(notDown)]);
-  return { down, others };
-}
-
-/** @param {Route} route @returns {Promise<View>} */
-export async function getLive(route) {
-  const [summary, agent, lists] = await Promise.all([
-    get("summary"),
-    route.agent ? getAgent(route.agent) : undefined,
-    route.agent ? undefined : getLists(route),
-  ]);
-  return { summary, agent, lists };
-}
+export const getService = (cause = "heartwatch") => get("overview", { limit: 1, cause });
 
 /**
- * @param {string} agent Empty for all.
- * @returns {Promise<Pick<View, "records">>}
+ * By the reader's days, or by UTC's if the server does not know that zone.
+ * @param {Record<string, string>} query @returns {Promise<import("./types.js").Report>}
  */
-export async function getRecords(agent) {
-  const newest = { agent, order: "newest", limit: RECORDS };
-  const [{ events }, { notifications }, { silences }] = await Promise.all([
-    get("events", newest),
-    get("notifications", newest),
-    get("silences", { agent }),
-  ]);
-  return { records: { events, notifications, silences } };
-}
-
-/** @param {string} id */
-export const acknowledge = (id) => call("POST", `${agentPath(id)}/ack`);
-
-/** @param {object} silence @returns {Promise<import("./types.js").Silence>} */
-export const addSilence = (silence) => call("POST", "silences", silence);
-
-/** @param {string} id */
-export const liftSilence = (id) => call("DELETE", `silences/${id}`);
+export const getReport = (query) =>
+  get("report/summary", { ...query, timezone: ZONE }, SLOW).catch(
+    when(400, () => get("report/summary", query, SLOW)),
+  );

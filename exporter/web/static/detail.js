@@ -1,104 +1,212 @@
 // Everything about one agent.
 
-import { actions, downFor, evidence, gauge, lookOf, tags } from "./agent.js";
+import { SELF, actions, badges, evidence, gauge } from "./agent.js";
+import { agentPath, get, getAgent, getReport, getService, when } from "./api.js";
+import { dayStrip } from "./charts.js";
+import { CONNECT_HANDLERS, connectPanel, isBeingConnected } from "./connect.js";
 import { h } from "./dom.js";
-import { KINDS, capitalised, count, duration, plural } from "./format.js";
-import { badge, icon, joined, moment, panel } from "./parts.js";
+import {
+  detailsPanel,
+  instancesPanel,
+  schedulePanel,
+  settingsPanel,
+  startsPanel,
+} from "./facts.js";
+import { duration, plural, secondsBetween, shortClock, uptime } from "./format.js";
+import { response } from "./incident.js";
+import { button, entries, entry, icon, panel, said } from "./parts.js";
 import { notificationsPanel, silencesPanel } from "./records.js";
-import { hrefWith } from "./route.js";
-import { incidentsPanel } from "./timeline.js";
+import { href, hrefWith } from "./route.js";
+import { RUN_HANDLERS, runsPanel } from "./runs.js";
+import { eventsPanel } from "./timeline.js";
 
 /** @typedef {import("./types.js").Agent} Agent */
+/** @typedef {import("./types.js").View} View */
 
-/**
- * Only those that apply to this agent.
- * @param {Agent} agent
- * @param {string} now
- */
-function facts(agent, now) {
-  /** @param {string | null} time */
-  const when = (time) => time && moment(time, now);
-  const expected = agent.state !== "idle" && agent.state !== "paused";
-  /** @type {Record<string, import("./dom.js").Child>} */
-  const values = {
-    "Last heartbeat": when(agent.lastHeartbeatAt) ?? "Never",
-    Due: expected && when(agent.dueAt),
-    Deadline: expected && when(agent.deadlineAt),
-    "Snoozed until": when(agent.snoozedUntil),
-    "Last success": when(agent.lastSuccessAt),
-    "Last report": capitalised(joined(agent.reportedStatus, agent.busy && "busy")),
-    "Failures in a row": agent.consecutiveFailures ? count(agent.consecutiveFailures) : null,
-    "Open runs": agent.openRuns > 0 && count(agent.openRuns),
-    "Last run": capitalised(
-      joined(
-        agent.lastExitCode !== null && `exit code ${agent.lastExitCode}`,
-        agent.lastRunSeconds !== null && `took ${duration(agent.lastRunSeconds)}`,
-        agent.failedRuns > 0 && `${plural(agent.failedRuns, "failed run")} in a row`,
-      ),
-    ),
-    Version: joined(agent.version, agent.versionDrift && "not the expected one"),
-    Kind: joined(KINDS[agent.kind], agent.declared ? "declared" : "registered itself"),
-    Labels: joined(...Object.entries(agent.labels).map((pair) => pair.join("="))),
-  };
+const RECORDS = 100;
+
+/** @param {Agent} agent */
+function upkeep({ agentId, mayControl, pausedAt, declaredBy }) {
+  if (!mayControl || agentId === SELF) return null;
+  const edit = h(
+    "a.button.small",
+    { href: href({ view: "edit", agent: agentId }) },
+    icon("edit"),
+    "Edit",
+  );
   return h(
-    "dl.facts",
+    "div.actions",
     {},
-    ...Object.entries(values).map(
-      ([name, value]) =>
-        value && h("div", { "data-key": name }, h("dt", {}, name), h("dd", {}, value)),
-    ),
+    declaredBy !== "file" && edit,
+    pausedAt
+      ? button("button.small", "resume", agentId, "running")
+      : button("button.small", "pause", agentId, "paused"),
+    declaredBy !== "file" &&
+      button("button.small", declaredBy === "api" ? "delete" : "archive", agentId, "archive"),
   );
 }
 
-/** @param {Agent} agent @param {string} now */
-function starts({ recentStartsAt, restartsInWindow }, now) {
-  if (recentStartsAt.length === 0) return [h("p.quiet", {}, "None reported.")];
+/**
+ * Each tag and label leads to the agents that have it.
+ * @param {Agent} agent
+ */
+function about({ name, description, tags, labels }) {
+  /** @param {string} text @param {string} q */
+  const link = (text, q) => h("a.tag", { href: href({ q }) }, text);
+  const links = [
+    ...tags.map((tag) => link(tag, `tag=${tag}`)),
+    // A search is split at its spaces.
+    ...Object.entries(labels).map(([key, value]) =>
+      link(`${key}=${value}`, /\s/.test(value) ? value : `${key}=${value}`),
+    ),
+  ];
   return [
-    h("p.note", {}, `${plural(restartsInWindow, "restart")} in the crashloop window`),
-    h("ul.starts", {}, ...[...recentStartsAt].reverse().map((at) => h("li", {}, moment(at, now)))),
+    name && h("p.words", {}, said(name)),
+    description && h("p.description.quiet", {}, description),
+    links.length > 0 && h("div.tags", {}, ...links),
   ];
 }
 
-/** @param {import("./types.js").View | undefined} view @param {string} id */
-export function detail(view, id) {
-  const back = h("a.back", { href: hrefWith({ agent: "" }) }, icon("back"), "All agents");
-  const title = h("h1.id", { tabindex: "-1" }, id);
-  if (view?.agent === undefined) return [back, title];
+/** @param {string} id @param {Agent | null | undefined} agent */
+const heading = (id, agent) => [
+  h("a.back", { href: hrefWith({ agent: "", before: "" }) }, icon("back"), "All agents"),
+  h(
+    "header.title",
+    {},
+    h("div", {}, h("h1.id", { tabindex: "-1" }, id), ...(agent ? about(agent) : [])),
+    agent && upkeep(agent),
+  ),
+];
 
-  const {
-    agent,
-    summary: { now },
-  } = view;
-  const standing = agent
+/** @param {View} view */
+const reportOf = ({ report, agent }) =>
+  report?.agents.find((one) => one.agentId === agent?.agentId);
+
+/** @param {View} view */
+function uptimeOf(view) {
+  const own = reportOf(view);
+  return (
+    own &&
+    h(
+      "div.uptime",
+      { "data-key": "uptime" },
+      h(
+        "p.note",
+        {},
+        h("b.figure", {}, uptime(own.uptime)),
+        ` up in the last 30 days, with ${plural(own.incidents, "incident")}. `,
+        h("a", { href: href({ view: "report", match: own.agentId }) }, "Report"),
+      ),
+      dayStrip(own.days),
+    )
+  );
+}
+
+/**
+ * While it is down, the incident takes the place of its uptime.
+ * @param {Agent | null} agent @param {View} view
+ */
+function standing(agent, view) {
+  const { overview } = view;
+  const content = agent
     ? [
-        h("div.badges", { "aria-live": "polite" }, badge(lookOf(agent)), ...tags(agent)),
-        downFor(agent, now),
+        badges(agent, overview),
         ...evidence(agent),
-        h("footer", {}, gauge(agent, now), actions(agent, view)),
+        overview.shown > 0 &&
+          h(
+            "a",
+            { href: href({ cause: agent.agentId }) },
+            `Explains ${plural(overview.shown, "more agent")}`,
+          ),
+        agent.alert ? response(agent.alert, overview) : agent.lastHeartbeatAt && uptimeOf(view),
+        h("footer", {}, gauge(agent, overview.now), actions(agent)),
       ]
     : [h("p", {}, "No agent has this id. It may have been archived.")];
-  return [
-    back,
-    title,
-    h(
-      "div.columns.even",
-      {},
-      h(
-        "div.stack",
-        { tabindex: "-1" },
-        h("section.card.standing", { "aria-label": "State", tabindex: "-1" }, ...standing),
-        silencesPanel(view),
-        notificationsPanel(view),
-        incidentsPanel(view),
+  return h("section.card.standing", { "aria-label": "State", tabindex: "-1" }, ...content);
+}
+
+/** @param {View} view */
+function outagesPanel(view) {
+  const { now } = view.overview;
+  const outages = reportOf(view)?.outages.map(({ from, to }) =>
+    entry(
+      String(from),
+      { icon: "down", tone: "bad" },
+      {
+        title: from
+          ? `Down for ${duration(secondsBetween(from, to ?? now))}${to ? "" : " so far"}`
+          : "Down",
+        aside: h("time", {}, from ? shortClock(from, now) : "Before the records begin"),
+      },
+    ),
+  );
+  return (
+    Boolean(outages?.length) &&
+    panel("Outages", view.agent?.alert && uptimeOf(view), entries(outages, "", 5))
+  );
+}
+
+/** @type {import("./types.js").Screen} */
+export const detail = {
+  title: ({ agent }) => agent,
+
+  async live(route) {
+    const [overview, agent] = await Promise.all([getService(route.agent), getAgent(route.agent)]);
+    return { overview, agent };
+  },
+
+  async records({ agent, before }) {
+    const newest = { agent, order: "newest", limit: RECORDS };
+    // In two rounds, since the server takes only so many reads at once.
+    const [{ events }, { notifications }, { silences }] = await Promise.all([
+      get("events", newest),
+      get("notifications", newest),
+      get("silences", { agent }),
+    ]);
+    const [runs, report] = await Promise.all([
+      get(`${agentPath(agent)}/runs`, { limit: RECORDS, after: before }).catch(
+        when(404, () => undefined),
       ),
-      agent &&
+      // As a glob, the id of an agent that has gone could fit the whole fleet.
+      getReport({ match: agent.replace(/[*?[\\]/g, "\\$&") }),
+    ]);
+    return { events, notifications, silences, runs, report };
+  },
+
+  handlers: { ...RUN_HANDLERS, ...CONNECT_HANDLERS },
+
+  draw(view, route) {
+    const { agent, runs } = view;
+    const { now } = view.overview;
+    if (agent === undefined) return heading(route.agent, agent);
+    const connecting = agent && isBeingConnected(agent);
+    const main = agent && [
+      instancesPanel(agent, now),
+      (agent.job || Boolean(runs?.runs.length)) && runsPanel(view, route),
+      agent.output &&
+        !runs?.runs[0]?.outputBytes &&
+        panel("Last output", h("pre.output", { tabindex: "0" }, agent.output)),
+      outagesPanel(view),
+    ];
+    return [
+      ...heading(route.agent, agent),
+      connecting && connectPanel(agent, now),
+      h(
+        "div.columns.even",
+        {},
+        standing(agent, view),
+        agent ? schedulePanel(agent, now) : h("div"),
+        h("div.stack", { tabindex: "-1" }, silencesPanel(view), ...(main ?? []), eventsPanel(view)),
         h(
           "div.stack",
           {},
-          panel("Details", facts(agent, now)),
-          panel("Recent starts", ...starts(agent, now)),
-          agent.output && panel("Last output", h("pre", {}, agent.output)),
+          notificationsPanel(view),
+          agent && detailsPanel(agent, now),
+          agent && startsPanel(agent, now),
+          agent && !connecting && connectPanel(agent, now),
+          agent && settingsPanel(agent),
         ),
-    ),
-  ];
-}
+      ),
+    ];
+  },
+};

@@ -2,7 +2,7 @@
 
 /** @typedef {Element | string | false | null | undefined} Child */
 
-const SVG_TAGS = new Set(["svg", "path", "rect"]);
+const SVG_TAGS = new Set(["svg", "g", "title", "path", "rect", "line", "circle", "text"]);
 
 /** @param {Child[]} children */
 const present = (children) => /** @type {(Element | string)[]} */ (children.filter(Boolean));
@@ -48,11 +48,13 @@ export function render(parent, ...children) {
 function childrenByKey(parent) {
   /** @type {Map<string, ChildNode>} */
   const nodes = new Map();
+  /** @type {Map<string, number>} */
+  const seen = new Map();
   for (const node of parent.childNodes) {
     const own = node instanceof Element ? node.getAttribute("data-key") : null;
-    let key = `${node.nodeName}/${own}`;
-    while (nodes.has(key)) key += "/";
-    nodes.set(key, node);
+    const key = `${node.nodeName}/${own}`;
+    seen.set(key, (seen.get(key) ?? 0) + 1);
+    nodes.set(`${seen.get(key)}/${key}`, node);
   }
   return nodes;
 }
@@ -79,6 +81,10 @@ function patchChildren(parent, model) {
 
 /** @param {Element} element @param {Element} model */
 function patchElement(element, model) {
+  // A field is set only when what it is drawn with changes, so a refresh loses nothing typed.
+  const field = element.matches("input, select, textarea");
+  const drawn = field && drawnValue(element) !== drawnValue(model);
+  const { value } = /** @type {HTMLInputElement} */ (model);
   for (const name of element.getAttributeNames()) {
     // What the reader has unfolded stays so.
     if (!model.hasAttribute(name) && name !== "open") element.removeAttribute(name);
@@ -87,8 +93,10 @@ function patchElement(element, model) {
     if (element.getAttribute(name) !== value) element.setAttribute(name, value);
   }
   patchChildren(element, model);
-  if (element instanceof HTMLInputElement || element instanceof HTMLSelectElement) {
-    const { value } = /** @type {typeof element} */ (model);
-    if (element.value !== value) element.value = value;
-  }
+  const input = /** @type {HTMLInputElement} */ (element);
+  if (drawn && input.value !== value) input.value = value;
 }
+
+/** @param {Element} field */
+const drawnValue = (field) =>
+  (field.querySelector("[selected]") ?? field).getAttribute("value") ?? field.textContent;

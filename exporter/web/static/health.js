@@ -1,10 +1,11 @@
-// How heartwatch itself is doing: contact with this page, the store and the receivers.
+// The masthead, and how heartwatch itself is doing: contact with this page, the store and the receivers.
 
 import { h } from "./dom.js";
 import { clock, count } from "./format.js";
 import { badge, entries, entry, icon, joined, panel } from "./parts.js";
+import { href } from "./route.js";
 
-/** @typedef {import("./types.js").Summary} Summary */
+/** @typedef {import("./types.js").Overview} Overview */
 
 /**
  * Why the present state, or the records, could not be loaded.
@@ -20,16 +21,16 @@ const warning = (tone, title, text) =>
     h("span", {}, h("strong", {}, title), ` ${text}`),
   );
 
-/** @param {Summary | undefined} summary @param {Trouble} trouble */
-export function warnings(summary, trouble) {
+/** @param {Overview | undefined} overview @param {Trouble} trouble */
+export function warnings(overview, trouble) {
   if (trouble.live) {
-    const asOf = summary ? `What you see is from ${clock(summary.now, summary.now)}. ` : "";
+    const asOf = overview ? `What you see is from ${clock(overview.now, overview.now)}. ` : "";
     return [
       warning("bad", `Lost contact with heartwatch: ${trouble.live}.`, `${asOf}Still trying.`),
     ];
   }
-  if (!summary) return [];
-  const { storeHealthy, receivers, tenant } = summary;
+  if (!overview) return [];
+  const { storeHealthy, receivers, tenant } = overview;
   return [
     !storeHealthy &&
       warning(
@@ -55,12 +56,24 @@ export function warnings(summary, trouble) {
   ];
 }
 
-/** @param {Summary | undefined} summary @param {Trouble} trouble */
-export const contact = (summary, trouble) => [
-  h("span.quiet", {}, joined(summary?.tenant, summary?.role === "read" && "Read only")),
+/** @param {Overview | undefined} overview @param {import("./route.js").Route} route */
+export function sections(overview, { view }) {
+  /** @param {string} name @param {import("./dom.js").Child[]} label */
+  const link = (name, ...label) =>
+    h("a", { href: href({ view: name }), "aria-current": name === view && "page" }, ...label);
+  return [
+    link("", "Status"),
+    link("report", "Report"),
+    overview?.role === "admin" && link("new", icon("add"), "New check"),
+  ];
+}
+
+/** @param {Overview | undefined} overview @param {Trouble} trouble */
+export const contact = (overview, trouble) => [
+  h("span.quiet.who", {}, joined(overview?.tenant, overview?.role === "read" && "Read only")),
   trouble.live
     ? badge({ label: "No contact", icon: "warning", tone: "bad" })
-    : summary && badge({ label: "Live", icon: "pulse", tone: "quiet" }),
+    : overview && badge({ label: "Live", icon: "pulse", tone: "quiet" }),
 ];
 
 /** @param {import("./types.js").Receiver} receiver @returns {import("./parts.js").Look} */
@@ -70,7 +83,7 @@ function receiverLook({ failing, lastAnswer }) {
   return { label: "delivering", icon: "up", tone: "good" };
 }
 
-/** @param {Summary} summary */
+/** @param {Overview} overview */
 export function receiversPanel({ receivers }) {
   const items = receivers.map((receiver) => {
     const { name, type, pending } = receiver;

@@ -1,144 +1,142 @@
 // Keeps the page in step with heartwatch and with the URL, and hands out what the reader does.
 
-import * as actions from "./actions.js";
-import * as api from "./api.js";
+import { ACTIONS } from "./actions.js";
+import { explain } from "./api.js";
 import { detail } from "./detail.js";
 import { byId, render } from "./dom.js";
+import { form } from "./form.js";
 import { count } from "./format.js";
-import { contact, warnings } from "./health.js";
+import { contact, sections, warnings } from "./health.js";
 import { overview } from "./overview.js";
-import { hrefWith, readRoute } from "./route.js";
+import { report } from "./report.js";
+import { readRoute } from "./route.js";
 
 /** @typedef {import("./types.js").View} View */
 
-const REFRESH_MS = 2000;
+const RETRY_MS = 2000;
 const TYPING_MS = 150;
 
 let route = readRoute();
+/** @type {Record<string, import("./types.js").Screen>} */
+const SCREENS = { report, new: form, edit: form };
+const screen = () => SCREENS[route.view] ?? (route.agent ? detail : overview);
+
+/** Views that differ only in their filters are one place. The overview's is "". */
+const place = () => (screen() === overview ? "" : `${route.view}/${route.agent}`);
+
 /**
- * The open agent's by its id, and the overview's, which is kept for coming back to, by "".
- * @type {Map<string, View>}
+ * What is known of this place, and of the overview, which is kept for coming back to.
+ * @type {Map<string, Partial<View>>}
  */
 const views = new Map();
 /** @type {import("./health.js").Trouble} */
 const trouble = {};
-let timer = 0;
-let latestTurn = 0;
+/** @type {import("./types.js").Overview | undefined} */
+let service;
 let overviewScroll = 0;
 
 function draw() {
-  const view = views.get(route.agent);
+  const view = views.get(place());
   const stale = Boolean(trouble.live);
-  const down = view?.summary.states.down;
+  const down = service?.fleet.down;
   const alarm = stale ? "No contact" : down && `${count(down)} down`;
-  document.title = [alarm, route.agent, "heartwatch"].filter(Boolean).join(" · ");
+  document.title = [alarm, screen().title(route), "heartwatch"].filter(Boolean).join(" · ");
   document.body.classList.toggle("stale", stale);
-  render(byId("contact"), ...contact(view?.summary, trouble));
-  render(byId("warnings"), ...warnings(view?.summary, trouble));
-  byId("overview").hidden = Boolean(route.agent);
-  byId("detail").hidden = !route.agent;
-  if (route.agent) render(byId("detail"), ...detail(view, route.agent));
-  else render(byId("overview"), ...overview(view, route, stale));
-}
-
-// The records come second: they need the store, and who is down must show without it.
-async function refresh() {
-  const turn = latestTurn;
-  const { agent } = route;
-  /**
-   * @param {keyof typeof trouble} part
-   * @param {Promise<Partial<View>>} loading
-   * @returns {Promise<boolean>} Whether it loaded, and is still wanted.
-   */
-  async function show(part, loading) {
-    const result = await loading.catch(api.explain);
-    if (turn !== latestTurn) return false;
-    trouble[part] = typeof result === "string" ? result : undefined;
-    if (typeof result !== "string") views.set(agent, Object.assign({}, views.get(agent), result));
-    draw();
-    return !trouble[part];
-  }
-  try {
-    if (await show("live", api.getLive(route))) await show("records", api.getRecords(agent));
-  } finally {
-    if (turn === latestTurn) refreshIn(REFRESH_MS);
-  }
+  render(byId("sections"), ...sections(service, route));
+  render(byId("contact"), ...contact(service, trouble));
+  render(byId("warnings"), ...warnings(service, trouble));
+  byId("overview").hidden = place() !== "";
+  byId("detail").hidden = place() === "";
+  const latest = view?.overview ?? service;
+  const content = latest ? screen().draw({ ...view, overview: latest }, route, stale) : [];
+  render(byId(place() ? "detail" : "overview"), ...content);
 }
 
 /**
- * Answers that are still on their way are dropped.
- * @param {number} milliseconds
+ * Loads one part of the view again and again. Returns what starts it afresh, which drops an answer
+ * that is still on its way.
+ * @param {keyof typeof trouble} part @param {() => number} pause
  */
-function refreshIn(milliseconds) {
-  ++latestTurn;
-  clearTimeout(timer);
-  timer = setTimeout(refresh, milliseconds);
+function poll(part, pause) {
+  let timer = 0;
+  let latestTurn = 0;
+  async function load() {
+    const turn = latestTurn;
+    const result = await screen()[part](route).catch(explain);
+    if (turn !== latestTurn) return;
+    restart(typeof result === "string" ? RETRY_MS : pause());
+    trouble[part] = typeof result === "string" ? result : undefined;
+    if (typeof result !== "string") {
+      views.set(place(), { ...views.get(place()), ...result });
+      service = result.overview ?? service;
+    }
+    draw();
+  }
+  /** @param {number} wait */
+  function restart(wait) {
+    ++latestTurn;
+    clearTimeout(timer);
+    timer = setTimeout(load, wait);
+  }
+  return restart;
 }
+
+const pace = () => (service ? 1000 * service.refreshSeconds : RETRY_MS);
+
+// The records need the store, and who is down must show without it.
+const polls = [poll("live", pace), poll("records", () => screen().recordsLast?.(route) ?? pace())];
+const refresh = (wait = 0) => polls.forEach((restart) => restart(wait));
 
 function navigate() {
-  const left = route.agent;
+  const left = { place: place(), agent: route.agent };
   route = readRoute();
-  refreshIn(0);
-  if (route.agent === left) return;
-  if (left) views.delete(left);
+  refresh(document.activeElement?.matches("#search") ? TYPING_MS : 0);
+  if (place() === left.place) return draw();
+  if (left.place) views.delete(left.place);
+  trouble.records = undefined;
+  render(byId("detail"));
   draw();
-  const link =
-    !route.agent && document.querySelector(`#overview [data-agent="${CSS.escape(left)}"]`);
+  const link = !place() && document.querySelector(`[data-agent="${CSS.escape(left.agent)}"]`);
   const start = link || document.querySelector("main > :not([hidden]) h1");
   if (start instanceof HTMLElement) start.focus({ preventScroll: true });
-  scrollTo(0, route.agent ? 0 : overviewScroll);
+  scrollTo(0, place() ? 0 : overviewScroll);
 }
 
 /**
- * Filters leave no trail for the Back button.
- * @param {Record<string, string>} changes
+ * An element names its handler in `data-click`, `data-input` and so on. A handler that gives a
+ * promise has changed something at heartwatch, or fetched something.
+ * @param {Event} event
  */
-function filter(changes, wait = 0) {
-  history.replaceState(null, "", hrefWith({ limit: "", ...changes }));
-  route = readRoute();
-  refreshIn(wait);
+async function handle(event) {
+  const element = event.target instanceof Element && event.target.closest(`[data-${event.type}]`);
+  const view = views.get(place());
+  if (!(element instanceof HTMLElement) || !service) return;
+  if (event.type === "submit") event.preventDefault();
+  const handler = { ...ACTIONS, ...screen().handlers }[element.dataset[event.type] ?? ""];
+  const work = handler(/** @type {any} */ (element), { overview: service, ...view }, route);
+  draw();
+  if (!(work instanceof Promise)) return;
+  await work;
+  draw();
+  refresh(event.type === "input" ? TYPING_MS : 0);
 }
 
-/**
- * By `data-action`.
- * @type {Record<string, (button: HTMLButtonElement) => unknown>}
- */
-const BUTTONS = {
-  acknowledge: ({ value }) => actions.acknowledge(value).then(() => refreshIn(0)),
-  lift: ({ value }) => actions.lift(value).then(() => refreshIn(0)),
-  silence: ({ value }) => actions.askForSilence(value),
-  cancel: actions.cancelSilence,
-  dismiss: actions.dismiss,
-  filter: ({ name, value, ariaPressed }) =>
-    filter({ show: "", reason: "", [name]: ariaPressed === "true" ? "" : value }),
-  clear: () => filter({ q: "", show: "", kind: "", reason: "" }),
-  more: ({ value }) => filter({ limit: value }),
-};
-
-addEventListener("click", ({ target }) => {
-  const button = target instanceof Element && target.closest("button");
-  if (button && button.dataset.action) BUTTONS[button.dataset.action](button);
-});
-byId("overview").addEventListener("input", ({ target }) => {
-  const { name, value } = /** @type {HTMLInputElement} */ (target);
-  filter({ [name]: value }, TYPING_MS);
-});
-addEventListener("submit", (event) => {
-  event.preventDefault();
-  actions.submitSilence().then(() => refreshIn(0));
-});
+for (const type of ["click", "input", "change", "submit", "toggle"]) {
+  addEventListener(type, handle, { capture: true });
+}
 addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target instanceof HTMLInputElement) return;
+  const typing = event.target instanceof Element && event.target.closest("input, textarea, dialog");
+  if (event.key !== "/" || typing || place()) return;
   event.preventDefault();
   document.getElementById("search")?.focus();
 });
 addEventListener("scroll", () => {
-  if (!route.agent) overviewScroll = scrollY;
+  if (!place()) overviewScroll = scrollY;
 });
 addEventListener("hashchange", navigate);
 // A phone that wakes, or finds its network again, must not go on showing what was true before.
-addEventListener("online", () => refreshIn(0));
-document.addEventListener("visibilitychange", () => document.hidden || refreshIn(0));
+addEventListener("online", () => refresh());
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
 
 history.scrollRestoration = "manual";
 refresh();

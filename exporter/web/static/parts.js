@@ -1,7 +1,7 @@
 // Small pieces that every view uses.
 
 import { h } from "./dom.js";
-import { clock, relative } from "./format.js";
+import { capitalised, clock, relative } from "./format.js";
 import { hrefWith } from "./route.js";
 
 /** @typedef {import("./dom.js").Child} Child */
@@ -26,8 +26,16 @@ const ICONS = {
   stop: "M5 5h10v10H5z",
   back: "M12 4.5 6.5 10l5.5 5.5",
   open: "M5.5 8l4.5 4.5L14.5 8",
+  archive: "M3 4h14v3.5H3zm1.2 3.5V16h11.6V7.5M8.2 11h3.6",
+  edit: "M3.5 16.5l.8-3.6 9.2-9.2 2.8 2.8-9.2 9.2zM11.6 5.6l2.8 2.8",
+  add: "M10 4v12M4 10h12",
+  copy: "M7.5 7.5h9v9h-9zm-2 5h-2v-9h9v2",
+  download: "M10 3.5v9m-3.8-3.6L10 12.7l3.8-3.8M4 16.5h12",
   search: "M9 3.5a5.5 5.5 0 1 0 0 11 5.5 5.5 0 0 0 0-11zM13 13l4 4",
 };
+
+/** For an input that takes ids and expressions, which no phone should correct. */
+export const VERBATIM = { autocomplete: "off", autocapitalize: "none", spellcheck: "false" };
 
 /** @param {keyof ICONS} name @param {string} tone */
 export const icon = (name, tone = "plain") =>
@@ -40,8 +48,62 @@ export const icon = (name, tone = "plain") =>
 /** @param {Look} look */
 export const badge = (look) => h(`span.badge.${look.tone}`, {}, icon(look.icon), look.label);
 
+/**
+ * Someone else's text, whose direction cannot turn the words around it.
+ * @param {Child} text
+ */
+export const said = (text) => h("bdi", {}, text);
+
+/** @param {string} text */
+export const code = (text) => h("code", {}, text);
+
 /** @param {string} id */
-export const agentLink = (id) => h("a.id", { href: hrefWith({ agent: id }), "data-agent": id }, id);
+export const agentLink = (id) =>
+  h("a.id", { href: hrefWith({ agent: id, view: "", before: "" }), "data-agent": id }, id);
+
+/**
+ * One that does `action` to an agent.
+ * @param {string} selector @param {string} action @param {string} id @param {keyof ICONS} shape
+ */
+export const button = (selector, action, id, shape) =>
+  h(
+    selector,
+    {
+      "data-key": action,
+      "data-click": action,
+      value: id,
+      "aria-label": `${capitalised(action)} ${id}`,
+    },
+    icon(shape),
+    capitalised(action),
+  );
+
+/** @param {Record<string, string | boolean>} attributes @param {string[][]} choices @param {string} chosen */
+export const select = (attributes, choices, chosen) =>
+  h(
+    "div.select",
+    {},
+    h(
+      "select",
+      attributes,
+      ...choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+    ),
+    icon("open"),
+  );
+
+/**
+ * Those that have a value.
+ * @param {Record<string, Child>} values
+ */
+export const facts = (values) =>
+  h(
+    "dl.facts",
+    {},
+    ...Object.entries(values).map(
+      ([name, value]) =>
+        value && h("div", { "data-key": name }, h("dt", {}, name), h("dd", {}, value)),
+    ),
+  );
 
 /** @param {string} time @param {string} now */
 export const ago = (time, now) =>
@@ -53,7 +115,13 @@ export const ago = (time, now) =>
  * @param {string} now
  */
 export const moment = (time, now) =>
-  h("time", { datetime: time }, clock(time, now), h("span.quiet", {}, ` · ${relative(time, now)}`));
+  h(
+    "time.moment",
+    { datetime: time },
+    clock(time, now),
+    " ",
+    h("span.quiet", {}, relative(time, now)),
+  );
 
 /** @param {string} title @param {Child[]} children */
 export const panel = (title, ...children) =>
@@ -65,13 +133,13 @@ export const panel = (title, ...children) =>
   );
 
 /** @param {Element[] | undefined} items Undefined until loaded. @param {string} whenEmpty */
-export function entries(items, whenEmpty) {
+export function entries(items, whenEmpty, unfolded = UNFOLDED) {
   if (!items?.length) return h("p.quiet", {}, items ? whenEmpty : "Loading…");
-  const folded = items.slice(UNFOLDED);
+  const folded = items.slice(unfolded);
   return h(
     "div",
     { "data-key": "entries" },
-    h("ul.entries", {}, ...items.slice(0, UNFOLDED)),
+    h("ul.entries", {}, ...items.slice(0, unfolded)),
     folded.length > 0 &&
       h("details", {}, h("summary", {}, `${folded.length} more`), h("ul.entries", {}, ...folded)),
   );
@@ -93,4 +161,7 @@ export const entry = (key, look, { title, note, aside }) =>
   );
 
 /** @param {Child[]} parts */
-export const joined = (...parts) => parts.filter(Boolean).join(" · ");
+export function joined(...parts) {
+  const nodes = parts.filter(Boolean).flatMap((part) => [" · ", said(part)]);
+  return nodes.length > 0 && h("span", {}, ...nodes.slice(1));
+}

@@ -1,18 +1,25 @@
 // The API's answers, as far as the page reads them. Only the type checker loads this file.
 
 /**
- * @typedef {object} Summary
+ * @typedef {object} Overview
  * @property {string} now
  * @property {string} version
  * @property {"read" | "admin"} role
  * @property {string | null} tenant
+ * @property {string[]} tenants
  * @property {boolean} tokensRequired
  * @property {boolean} storeHealthy
- * @property {{up: number, idle: number, down: number, paused: number}} states
- * @property {number} late
- * @property {Record<string, number>} reasons
  * @property {Receiver[]} receivers
+ * @property {{empty: boolean, down: number, unhandled: number, explained: number}} fleet
+ * @property {Record<string, number>} counts
+ * @property {Record<string, {title: string, count: number}>} reasons
+ * @property {number} shown
+ * @property {number} refreshSeconds
+ * @property {Page} incidents
+ * @property {Page} others
  */
+
+/** @typedef {{total: number, skipped: number, previous: string | null, next: string | null, items: Agent[]}} Page */
 
 /**
  * @typedef {object} Receiver
@@ -28,7 +35,21 @@
  * @property {string} agentId
  * @property {string} kind
  * @property {"up" | "idle" | "down" | "paused"} state
- * @property {boolean} declared
+ * @property {"down" | "paused" | "idle" | "running" | "late" | "degraded" | "expected" | "up"} condition
+ * @property {boolean} job
+ * @property {{words: string, expression: string | null, timezone: string | null, nextRunAt: string | null, graceSeconds: number}} schedule
+ * @property {string[]} tenants
+ * @property {boolean} mayControl
+ * @property {"file" | "api" | "self" | null} declaredBy
+ * @property {string | null} name
+ * @property {string[]} tags
+ * @property {string | null} description
+ * @property {boolean} awaitingFirstReport
+ * @property {string | null} pausedAt
+ * @property {boolean} manualResume
+ * @property {string[]} dependsOn
+ * @property {number} dependents
+ * @property {Record<string, number>} values
  * @property {string | null} lastHeartbeatAt
  * @property {number} heartbeatAgeSeconds
  * @property {"ok" | "degraded" | "down"} heartbeatStatus
@@ -44,17 +65,20 @@
  * @property {string | null} message
  * @property {boolean} busy
  * @property {string | null} snoozedUntil
- * @property {number} openRuns
  * @property {number} failedRuns
- * @property {number | null} lastExitCode
- * @property {number | null} lastRunSeconds
  * @property {Record<string, string>} labels
  * @property {string | null} runbookUrl
  * @property {boolean} silenced
  * @property {boolean} flapping
- * @property {{instance: string}[]} instances
+ * @property {Instance[]} instances
+ * @property {number} minInstances
+ * @property {{count: number, agents: {agentId: string, reason: string}[]} | null} [explains]
  * @property {Alert | null} alert
- * @property {string | null} [output]
+ * @property {string | null} output This and those below are not in lists.
+ * @property {string | null} pingUrl
+ * @property {Record<string, unknown> | null} declaration
+ * @property {string | null} declarationProblem
+ * @property {Record<string, {value: string, source: string, origin: string}>} settings
  */
 
 /**
@@ -62,11 +86,62 @@
  * @property {string} reason
  * @property {string} since
  * @property {boolean} acknowledged
+ * @property {boolean} silenced
  * @property {string | null} cause
  * @property {string} summary
+ * @property {{by: string, until: string | null} | null} hold
+ * @property {{receiver: string, state: string, at: string | null}[]} told
+ * @property {{at: string, by: string | null, detail: string | null} | null} acknowledgement
+ * @property {{at: string, receivers: string[], urgency: string, reminder: boolean} | null} nextPage
  */
 
-/** @typedef {{agents: Agent[], next: string | null}} Listing */
+/**
+ * @typedef {object} Instance
+ * @property {string} instance
+ * @property {string} lastHeartbeatAt
+ * @property {boolean} late
+ * @property {string} reportedStatus
+ * @property {number | null} consecutiveFailures
+ * @property {number} restartsInWindow
+ * @property {string | null} version
+ * @property {string | null} message
+ */
+
+/**
+ * @typedef {object} Run
+ * @property {number | null} id
+ * @property {string | null} slot
+ * @property {string | null} startedAt
+ * @property {string | null} endedAt
+ * @property {number | null} durationSeconds
+ * @property {"running" | "succeeded" | "failed" | "missed" | "lost"} outcome
+ * @property {number | null} exitCode
+ * @property {string | null} brokenRule
+ * @property {Record<string, number>} values
+ * @property {number} outputBytes
+ */
+
+/** @typedef {{date: string, uptime: number | null, downSeconds: number, incidents: number}} Day */
+
+/**
+ * @typedef {object} Figures
+ * @property {number | null} uptime
+ * @property {number} incidents
+ * @property {number | null} timeToAcknowledgeSeconds
+ * @property {number | null} timeToRecoverSeconds
+ * @property {number} runs
+ * @property {number} failedRuns
+ * @property {number} missedRuns
+ */
+
+/**
+ * @typedef {object} Report
+ * @property {string} timezone
+ * @property {Figures & {agents: number, slower: number}} totals
+ * @property {Day[]} days
+ * @property {(Figures & {agentId: string, days: Day[], outages: {from: string | null, to: string | null}[]})[]} agents
+ * @property {{agentId: string, usualDurationSeconds: number, latestDurationSeconds: number}[]} slower
+ */
 
 /**
  * @typedef {object} AgentEvent
@@ -94,20 +169,52 @@
  * @property {string | null} answer
  */
 
-/** @typedef {{id: number, match: string, comment: string, createdBy: string | null, endsAt: string}} Silence */
-
 /**
- * Events and notifications are newest first.
- * @typedef {{events: AgentEvent[], notifications: Notification[], silences: Silence[]}} Records
+ * @typedef {object} Silence
+ * @property {number} id
+ * @property {string | null} match
+ * @property {string[]} agents
+ * @property {number | null} agentCount
+ * @property {string} comment
+ * @property {string | null} createdBy
+ * @property {string} endsAt
  */
 
 /**
  * What the page knows. A part is absent until it has loaded; `agent` is null if there is none.
+ * Events, notifications and runs are newest first.
  * @typedef {object} View
- * @property {Summary} summary
- * @property {{down: Listing, others: Listing}} [lists]
+ * @property {Overview} overview
+ * @property {string} [refusal] Why the server did not take the route's filters.
  * @property {Agent | null} [agent]
- * @property {Records} [records]
+ * @property {AgentEvent[]} [events]
+ * @property {Notification[]} [notifications]
+ * @property {Silence[]} [silences]
+ * @property {{archived: AgentEvent[], next: number | null}} [archived]
+ * @property {{runs: Run[], next: number | null}} [runs]
+ * @property {Report} [report]
+ * @property {Routing | null} [routing] Null unless the reader is an admin.
+ * @property {{words: string, timezone: string, nextRunsAt: string[]} | string} [preview] Or its refusal.
+ */
+
+/** @typedef {{receivers: {name: string}[], escalations: string[], idPrefix: string}} Routing */
+
+/** @typedef {import("./route.js").Route} Route */
+
+/**
+ * By the name in an element's `data-click`, `data-input` and so on.
+ * @typedef {Record<string, (element: HTMLInputElement & HTMLFormElement, view: View, route: Route) => unknown>} Handlers
+ */
+
+/**
+ * One of the page's views.
+ * @typedef {object} Screen
+ * @property {(route: Route) => string} title
+ * @property {(route: Route) => Promise<Partial<View>>} live Loads what is true now.
+ * @property {(route: Route) => Promise<Partial<View>>} records Loads what needs the store.
+ * @property {(route: Route) => number} [recordsLast] In milliseconds, if longer than the rest.
+ * @property {Handlers} handlers
+ * @property {(view: View, route: Route, stale: boolean) => import("./dom.js").Child[]} draw
  */
 
 export {};

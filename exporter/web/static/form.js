@@ -1,0 +1,186 @@
+// Creating and editing a check.
+
+import { agentPath, call, explain, get, getAgent, getService, when } from "./api.js";
+import { succeeded } from "./dialog.js";
+import { h } from "./dom.js";
+import { declarationOf, draftOf, dropDraft, keepDraft, keptDraft } from "./draft.js";
+import { extras, identity, paging, timing } from "./fields.js";
+import { ZONE } from "./format.js";
+import { code } from "./parts.js";
+import { go, href } from "./route.js";
+
+/** @typedef {import("./route.js").Route} Route */
+/** @typedef {import("./types.js").View} View */
+/** @typedef {import("./draft.js").Draft} Draft */
+
+const ADOPTION =
+  "Saving declares this agent. It is then watched until it is deleted, and a schedule in its own reports is ignored.";
+
+/** Why the last attempt to save failed, and for which agent, until something is typed. */
+let refused = { agent: "", message: "" };
+let saving = false;
+
+/** @param {Route} route @returns {string} Empty for a new check. */
+const editedBy = ({ view, agent }) => (view === "edit" ? agent : "");
+
+/** @param {Partial<View>} view @param {Route} route @returns {Draft} */
+const draftFor = ({ agent, routing }, route) =>
+  keptDraft(editedBy(route)) ??
+  (agent
+    ? draftOf(agent.declaration ?? {})
+    : { id: routing?.idPrefix ?? "", timing: "interval", interval: "1d" });
+
+/** @param {View["agent"]} agent @param {string} key */
+const inherited = (agent, key) => {
+  const setting = agent?.settings[key];
+  return setting && setting.source !== "api" ? setting.value : "";
+};
+
+/** @param {Draft} draft @param {View["agent"]} agent @returns {Promise<View["preview"]>} */
+async function previewOf(draft, agent) {
+  const { timing, timezone, scheduler } = draft;
+  if (timing === "interval" || !draft[timing]?.trim()) return undefined;
+  return get("schedule", {
+    [timing]: draft[timing],
+    timezone: timezone || inherited(agent, "timezone"),
+    scheduler: timing === "cron" ? scheduler || inherited(agent, "scheduler") : "",
+  }).catch(when(400, (message) => message));
+}
+
+/**
+ * A message starts with the key at fault, which may be one inside a setting. If no field has it,
+ * the message is the whole form's, "".
+ * @param {string} message @param {Draft} draft @returns {Record<string, string>}
+ */
+function blame(message, draft) {
+  const [, key, cause] = message.match(/^(.+?): (.*)/s) ?? [];
+  if (!key) return { "": message };
+  if (draft.other?.includes(`"${key}"`) && !draft[key]) return { other: message };
+  if (document.getElementById(`field-${key}`)) return { [key]: cause };
+  if (key === "notify") return { escalation: cause };
+  return { [draft.labels?.includes(key) ? "labels" : ""]: message };
+}
+
+/** @param {View} view @param {Route} route */
+async function save(view, route) {
+  const edited = editedBy(route);
+  const draft = draftFor(view, route);
+  const id = edited || draft.id.trim();
+  try {
+    // A browser would take these for steps of the path.
+    if (/^\.*$/.test(id)) throw new SyntaxError("id: expected one such as db-backup");
+    const headers = edited ? undefined : { "If-None-Match": "*" };
+    const { agentId } = await call("PUT", agentPath(id), { body: declarationOf(draft), headers });
+    dropDraft(edited);
+    go(href({ agent: agentId }), true);
+    succeeded(edited ? "Saved " : "Created ", code(agentId), ".");
+  } catch (error) {
+    const message = error instanceof SyntaxError ? error.message : explain(error);
+    refused = { agent: edited, message };
+    const [name] = Object.keys(blame(message, draft));
+    const field = document.getElementById(`field-${name}`);
+    field?.closest("details")?.setAttribute("open", "");
+    field?.focus();
+  }
+}
+
+/** @param {View} view @param {string} edited @returns {string | false} */
+function obstacle({ agent, routing }, edited) {
+  if (!routing) return "This needs a token with the admin role.";
+  if (!edited) return false;
+  if (!agent) return "No agent has this id. It may have been archived.";
+  if (agent.declaredBy === "file")
+    return "The configuration file declares it, so it can only be changed there.";
+  return !agent.mayControl && "Another tenant also lists this agent.";
+}
+
+/** @type {import("./types.js").Screen} */
+export const form = {
+  title: (route) => (editedBy(route) ? `Edit ${route.agent}` : "New check"),
+
+  async live(route) {
+    const [overview, agent] = await Promise.all([
+      getService(),
+      editedBy(route) ? getAgent(route.agent) : null,
+    ]);
+    if (overview.role !== "admin") return { overview, agent, routing: null };
+    const [routing, preview] = await Promise.all([
+      get("routing"),
+      previewOf(draftFor({ agent }, route), agent),
+    ]);
+    return { overview, agent, routing, preview };
+  },
+  records: async () => ({}),
+
+  handlers: {
+    async type(form, view, route) {
+      const draft = draftFor(view, route);
+      for (const { type, name, value, checked } of /** @type {HTMLInputElement[]} */ ([
+        ...form.elements,
+      ])) {
+        if (name && (type !== "radio" || checked))
+          draft[name] = type !== "checkbox" || checked ? value : "";
+      }
+      if (form.notify) draft.notify = new FormData(form).getAll("notify").join("\n");
+      // A schedule's zone is most often its author's.
+      if (draft.timing !== "interval" && !view.agent?.schedule.timezone) draft.timezone ??= ZONE;
+      keepDraft(editedBy(route), draft);
+      refused.message = "";
+    },
+    async save(_form, view, route) {
+      if (saving) return;
+      saving = true;
+      await save(view, route);
+      saving = false;
+    },
+    cancel(_button, _view, route) {
+      dropDraft(editedBy(route));
+      refused.message = "";
+      go(href({ agent: editedBy(route) }), true);
+    },
+  },
+
+  draw(view, route) {
+    const { agent, routing, preview } = view;
+    const edited = editedBy(route);
+    const title = h(
+      "header.title.narrow",
+      {},
+      h("h1", { tabindex: "-1" }, edited ? "Edit " : "New check", edited && code(edited)),
+    );
+    if (routing === undefined) return [title];
+    const problem = obstacle(view, edited);
+    if (problem || !routing) return [title, h("p.panel.narrow", {}, problem)];
+
+    const draft = draftFor(view, route);
+    const errors = {
+      ...blame(typeof preview === "string" ? preview : "", draft),
+      ...blame(refused.agent === edited ? refused.message : "", draft),
+    };
+    /** @type {import("./fields.js").Sheet} */
+    const sheet = { draft, errors, view, inherited: (key) => inherited(agent, key) };
+    return [
+      title,
+      h(
+        "form.check-form.stack.narrow",
+        { "data-input": "type", "data-submit": "save", novalidate: true },
+        agent && agent.declaredBy !== "api" && h("p.warning.warn", {}, ADOPTION),
+        identity(sheet, !edited),
+        timing(sheet),
+        paging(sheet, routing),
+        extras(sheet),
+        h("p.error", { role: "alert", "data-key": "error" }, errors[""] && `Error: ${errors[""]}.`),
+        h(
+          "div.actions",
+          {},
+          h("button.primary", {}, edited ? "Save" : "Create check"),
+          h(
+            "button",
+            { type: "button", "data-click": "cancel" },
+            keptDraft(edited) ? "Discard changes" : "Cancel",
+          ),
+        ),
+      ),
+    ];
+  },
+};

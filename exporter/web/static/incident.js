@@ -1,0 +1,118 @@
+// What is being done about an incident: who was told, who has it, and what happens next.
+
+import { h } from "./dom.js";
+import { count, plural, relative, shortClock } from "./format.js";
+import { agentLink, icon, said } from "./parts.js";
+import { href } from "./route.js";
+
+/** @typedef {import("./types.js").Alert} Alert */
+/** @typedef {import("./types.js").Overview} Overview */
+/** @typedef {import("./dom.js").Child} Child */
+
+/** The API's stand-in for a cause that is another tenant's. */
+const UNNAMED = "n/a";
+
+/** @type {Record<string, Omit<import("./parts.js").Look, "label">>} */
+export const FATES = {
+  delivered: { icon: "up", tone: "good" },
+  queued: { icon: "late", tone: "quiet" },
+  retrying: { icon: "warning", tone: "warn" },
+  postponed: { icon: "silenced", tone: "quiet" },
+  refused: { icon: "down", tone: "bad" },
+  dropped: { icon: "down", tone: "bad" },
+};
+
+/** @type {Record<string, (cause: Child) => Child[]>} */
+const HOLDS = {
+  silence: (cause) => ["By a silence", cause && " of ", cause],
+  maintenance: (cause) => ["By a maintenance window", cause && " of ", cause],
+  acknowledgement: (cause) => ["By the acknowledgement", cause && " of ", cause],
+  cause: (cause) => ["While ", cause, " is down, whose pages cover it"],
+  "late-parent": (cause) => ["While ", cause, " is late"],
+  "recovered-cause": (cause) => ["To give it time to report, now that ", cause, " is back"],
+  "late-run": () => ["While the late run is under way"],
+};
+
+/** @param {string} text */
+const aside = (text) => h("span", {}, " ", h("span.quiet", {}, text));
+
+/** @param {Alert} alert @param {string} now */
+function told({ told }, now) {
+  if (told.length === 0) return ["Nobody yet"];
+  const items = told.map(({ receiver, state, at }) =>
+    h(
+      "li",
+      {},
+      icon(FATES[state].icon, FATES[state].tone),
+      h("span", {}, said(receiver), aside(state === "delivered" && at ? relative(at, now) : state)),
+    ),
+  );
+  return [h("ul.paged", {}, ...items)];
+}
+
+/** @param {Alert} alert @param {string} now */
+function owner({ acknowledged, acknowledgement }, now) {
+  if (!acknowledgement) return [acknowledged ? "Someone" : "Nobody yet"];
+  const { by, detail, at } = acknowledgement;
+  return [by ? said(by) : `Someone, ${detail}`, aside(relative(at, now))];
+}
+
+/** @param {Alert} alert @param {string} now */
+function held({ hold, cause }, now) {
+  if (!hold) return null;
+  const other = cause === UNNAMED ? "something that it depends on" : cause && agentLink(cause);
+  return [...HOLDS[hold.by](other), hold.until && `, until ${shortClock(hold.until, now)}`];
+}
+
+/** @param {Alert} alert @param {string} now */
+function next({ nextPage }, now) {
+  if (!nextPage) return ["No more pages"];
+  const { reminder, receivers, urgency, at } = nextPage;
+  return [
+    reminder ? "Reminds " : "Pages ",
+    said(receivers.join(", ")),
+    urgency !== "normal" && ` (${urgency})`,
+    aside(relative(at, now)),
+  ];
+}
+
+/** @param {Alert} alert @param {Overview} overview */
+export const response = (alert, { now }) =>
+  h(
+    "dl.response",
+    {},
+    ...Object.entries({ Told: told, "Taken by": owner, Held: held, Next: next }).map(
+      ([name, words]) => {
+        const content = words(alert, now);
+        return (
+          content && h("div", { "data-key": name }, h("dt", {}, name), h("dd", {}, ...content))
+        );
+      },
+    ),
+  );
+
+/**
+ * The agents whose silence this one explains, folded.
+ * @param {import("./types.js").Agent} agent @param {Overview} overview
+ */
+export const explained = ({ agentId, explains }, { reasons }) =>
+  explains &&
+  h(
+    "details.explained",
+    {},
+    h("summary", {}, `Explains ${plural(explains.count, "more agent")}`),
+    h(
+      "ul",
+      {},
+      ...explains.agents.map((one) =>
+        h(
+          "li",
+          { "data-key": one.agentId },
+          agentLink(one.agentId),
+          h("span.note", {}, reasons[one.reason].title),
+        ),
+      ),
+    ),
+    explains.count > explains.agents.length &&
+      h("a", { href: href({ cause: agentId }) }, `List all ${count(explains.count)}`),
+  );
