@@ -50,7 +50,9 @@ def time_first_paint(server: Heartwatch, page: Browser) -> None:
         times = []
         for _ in range(LOADS):
             page.open("about:blank")
-            time.sleep(5)  # So that no load finds the survey of the one before.
+            # An admin's request ends the survey, so that each load pays for its own.
+            assert server.request("POST", "/api/agents/agent-0000000/resume").status == 200
+            time.sleep(0.5)
             page.open(server.url)
             times.append(page.wait_for("window.paintedAt") / 1000)
         print_row(name, duration(statistics.median(times)), duration(max(times)))
@@ -86,7 +88,7 @@ def replayed(server: Heartwatch, pages: list[Requests]) -> Iterator[None]:
 def main(agents: int) -> None:
     well = agents * 4 // 5
     with scratch_lab() as lab:
-        server = lab.serve({"defaults": {"threshold": "1d"}})
+        server = lab.serve({"defaults": {"threshold": "50m"}})
         packets = fleet(agents)
         server.beat_all(packets[:well] + [one | {"status": "failed"} for one in packets[well:]])
         page = Browser()
