@@ -131,6 +131,7 @@ Fleet::Judged Fleet::SetCutOff(std::optional<int64_t> from_agents, Time now) {
   dependents_[kSelfId] = from_agents.value_or(0);
   self.holding.Set(Reason::kCutOff, cut_off_);
   if (!cut_off_) self.back_at = now;
+  NoteState(self);
   MarkChanged(slot);
   return judged;
 }
@@ -138,6 +139,7 @@ Fleet::Judged Fleet::SetCutOff(std::optional<int64_t> from_agents, Time now) {
 void Fleet::Pause(const std::string& id, bool manual_resume, Time now) {
   const Slot slot = by_id_.at(id);
   BeginPause(*records_[slot].agent, manual_resume, clock_, now);
+  NoteState(*records_[slot].agent);
   MarkChanged(slot);
 }
 
@@ -145,6 +147,7 @@ void Fleet::Resume(const std::string& id, bool by_report, Time now) {
   const Slot slot = by_id_.at(id);
   std::vector<EndedRun> ended;
   EndPause(*records_[slot].agent, by_report, clock_, now, ended);
+  NoteState(*records_[slot].agent);
   NoteEnded(slot, std::move(ended));
   Review(slot, now);
   MarkChanged(slot);
@@ -178,6 +181,7 @@ void Fleet::Settle(Slot slot, const Reasons& held_before, Time now) {
   if (held_before.Any() && !verdict.holding.Any() && agent.id != kSelfId) agent.back_at = now;
   agent.holding = verdict.holding;
   agent.loops_until = verdict.loops_until;
+  if (held_before.Any() != agent.IsDown()) NoteState(agent);
   std::vector<EndedRun> ended;
   const Upkeep runs = MissRuns(agent, clock_, now, ended);
   if (runs.changed) MarkChanged(slot);
@@ -234,6 +238,7 @@ void Fleet::Index(Slot slot) {
   by_id_.emplace(agent.id, slot);
   in_order_.emplace(agent.id, &agent);
   directory_.Add(agent);
+  NoteState(agent);
   CountDependent(agent, 1);
   NoteHeard(agent);
   cut_off_ |= agent.holding.Has(Reason::kCutOff);
@@ -242,6 +247,14 @@ void Fleet::Index(Slot slot) {
 void Fleet::CountDependent(const Agent& agent, int64_t change) {
   for (const std::string& ancestor : agent.settings->ancestors) {
     dependents_[ancestor] += change;
+  }
+}
+
+void Fleet::NoteState(const Agent& agent) {
+  if (agent.IsDown() || agent.paused_at) {
+    down_or_paused_.emplace(agent.id, &agent);
+  } else {
+    down_or_paused_.erase(agent.id);
   }
 }
 
@@ -289,6 +302,7 @@ std::vector<const Agent*> Fleet::Remove(const Agent& agent) {
   const std::vector<std::string> parents = resolver_.Declare(agent.id, nullptr);
   const Slot slot = by_id_.extract(agent.id).mapped();
   in_order_.erase(agent.id);
+  down_or_paused_.erase(agent.id);
   directory_.Remove(agent);
   logbook_.Erase(agent);
   CountDependent(agent, -1);

@@ -37,6 +37,8 @@ struct AgentTimes {
   Time progress_at;
 };
 
+enum class Among : uint8_t { kAll, kDownOrPaused };
+
 // The agents' records and timers. A heartbeat costs the same whatever their number.
 class Fleet {
  public:
@@ -130,9 +132,11 @@ class Fleet {
   // Visits the agents whose ids start with `prefix` and come after `after`, in order, while `visit`
   // returns true.
   template <class Visit>
-  void Scan(std::string_view prefix, std::string_view after, Visit visit) const {
-    auto entry = after < prefix ? in_order_.lower_bound(prefix) : in_order_.upper_bound(after);
-    while (entry != in_order_.end() && entry->first.starts_with(prefix) && visit(*entry->second)) {
+  void Scan(std::string_view prefix, std::string_view after, Visit visit,
+            Among among = Among::kAll) const {
+    const auto& agents = among == Among::kAll ? in_order_ : down_or_paused_;
+    auto entry = after < prefix ? agents.lower_bound(prefix) : agents.upper_bound(after);
+    while (entry != agents.end() && entry->first.starts_with(prefix) && visit(*entry->second)) {
       ++entry;
     }
   }
@@ -157,6 +161,7 @@ class Fleet {
   std::vector<const Agent*> ResolveBehind(const std::vector<std::string>& parents);
   void Refit(Slot slot, Time now);
   void CountDependent(const Agent& agent, int64_t change);
+  void NoteState(const Agent& agent);
   void NoteHeard(const Agent& agent);
   void NoteUnreachable(Agent& agent, Time now);
   void NoteEnded(Slot slot, std::vector<EndedRun> runs);
@@ -174,6 +179,7 @@ class Fleet {
   std::vector<Slot> free_;
   absl::flat_hash_map<std::string_view, Slot, StringHash, std::equal_to<>> by_id_;
   absl::btree_map<std::string_view, const Agent*> in_order_;
+  absl::btree_map<std::string_view, const Agent*> down_or_paused_;
   Directory directory_;
   TimerQueue timers_;
   StringMap<int64_t> dependents_;

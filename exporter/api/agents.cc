@@ -51,6 +51,19 @@ absl::StatusOr<std::vector<Test>> ReadFilters(const Call& call) {
   return tests;
 }
 
+// Those that are down or paused are few, and have an index of their own.
+Among AmongWhich(const Request& request) {
+  const auto only_those = [&](std::string_view name) {
+    const std::string words = request.Query(name).value_or("");
+    return std::ranges::all_of(Split(words, ','), [](std::string_view word) {
+      return SameWord(word, Name(State::kDown)) || SameWord(word, Name(State::kPaused));
+    });
+  };
+  const bool by_reason = !request.Query("reason").value_or("").empty();
+  return by_reason || only_those("state") || only_those("condition") ? Among::kDownOrPaused
+                                                                     : Among::kAll;
+}
+
 absl::StatusOr<bool> ReadManualResume(const Call& call) {
   if (absl::Status known = call.CheckQuery({"manual_resume"}); !known.ok()) return known;
   const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxBodyBytes);
@@ -79,7 +92,7 @@ Answer ListAgents(Call& call) {
     return !more;
   };
   call.ScanAgents(collect, call.request.Query("after").value_or(""),
-                  Composed(call.request.Query("match").value_or("")));
+                  Composed(call.request.Query("match").value_or("")), AmongWhich(call.request));
   std::vector<std::string> items;
   items.reserve(views.size());
   for (const AgentView& view : views) items.push_back(Dump(view.ToJson()));

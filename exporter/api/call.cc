@@ -68,7 +68,8 @@ absl::StatusOr<const Agent*> Call::FindAgent(const Core& core) const {
   return absl::NotFoundError("no such agent");
 }
 
-void Call::ScanAgents(Engine::Visitor visit, std::string after, const std::string& match) const {
+void Call::ScanAgents(Engine::Visitor visit, std::string after, const std::string& match,
+                      Among among) const {
   const bool named = !match.empty() && backend.engine.With([&](const Core& core, Time now) {
     const Agent* agent = core.fleet().Named(match, caller.tenant);
     if (agent != nullptr && agent->id > after) visit(*agent, core, now);
@@ -76,12 +77,14 @@ void Call::ScanAgents(Engine::Visitor visit, std::string after, const std::strin
   });
   if (named) return;
   const Tenant* tenant = config.FindTenant(caller.tenant);
-  backend.engine.Scan(tenant != nullptr ? tenant->prefixes : std::set{LiteralPrefix(match)},
-                      std::move(after), [&](const Agent& agent, const Core& core, Time now) {
-                        const bool fits = caller.Sees(agent.settings->tenants) &&
-                                          (match.empty() || GlobMatches(match, agent.id));
-                        return !fits || visit(agent, core, now);
-                      });
+  backend.engine.Scan(
+      tenant != nullptr ? tenant->prefixes : std::set{LiteralPrefix(match)}, std::move(after),
+      [&](const Agent& agent, const Core& core, Time now) {
+        const bool fits =
+            caller.Sees(agent.settings->tenants) && (match.empty() || GlobMatches(match, agent.id));
+        return !fits || visit(agent, core, now);
+      },
+      among);
 }
 
 std::vector<ReceiverStatus> Call::Receivers() const {

@@ -69,8 +69,8 @@ struct Call {
 
   // Visits the agents that the caller may see, as Engine::Scan does. With a `match`, only the one
   // that it names, or else those that it fits as a glob.
-  void ScanAgents(Engine::Visitor visit, std::string after = "",
-                  const std::string& match = "") const;
+  void ScanAgents(Engine::Visitor visit, std::string after = "", const std::string& match = "",
+                  Among among = Among::kAll) const;
 
   // None for a tenant: they tell of the whole fleet.
   [[nodiscard]] std::vector<ReceiverStatus> Receivers() const;

@@ -1,5 +1,7 @@
 #include "exporter/api/settings_view.h"
 
+#include "exporter/api/incident_view.h"
+
 namespace heartwatch {
 
 SettingsView::SettingsView(const Agent& agent, const Core& core)
@@ -22,10 +24,17 @@ void SettingsView::AddTo(Json& json, const Call& call) const {
                                   {"source", Name(source)},
                                   {"origin", caller.tenant.empty() ? origin : Name(source)}};
   }
+  const auto hide = [&](const char* key) {
+    settings.erase(key);
+    if (declaration_) json["declaration"].erase(key);
+  };
   const auto seen = [&](const std::string& id) { return caller.Sees(call.config.TenantsOf(id)); };
-  if (!std::ranges::all_of(settings_->depends_on, seen)) {
-    settings.erase("depends_on");
-    if (declaration_) json["declaration"].erase("depends_on");
+  if (!std::ranges::all_of(settings_->depends_on, seen)) hide("depends_on");
+  for (const Step& step : *settings_->escalation) {
+    const auto known = [&](const std::string& name) {
+      return MaySeeReceiver(caller, call.config, name);
+    };
+    if (!std::ranges::all_of(step.notify, known)) hide("escalation");
   }
   json["settings"] = std::move(settings);
 }

@@ -67,17 +67,21 @@ void Engine::WakeWhen(Time (*due)(const Core&), std::function<void()> wake) {
   loops_.push_back({due, std::move(wake)});
 }
 
-void Engine::Scan(const std::set<std::string>& prefixes, std::string after, Visitor visit) {
+void Engine::Scan(const std::set<std::string>& prefixes, std::string after, Visitor visit,
+                  Among among) {
   bool wanted = true;
   for (auto prefix = prefixes.begin(); wanted && prefix != prefixes.end(); GiveWay()) {
     size_t visited = 0;
     With([&](const Core& core, Time now) {
       const Agent* last = nullptr;
-      core.fleet().Scan(*prefix, after, [&](const Agent& agent) {
-        last = &agent;
-        wanted = visit(agent, core, now);
-        return wanted && ++visited < kAgentsPerSlice;
-      });
+      core.fleet().Scan(
+          *prefix, after,
+          [&](const Agent& agent) {
+            last = &agent;
+            wanted = visit(agent, core, now);
+            return wanted && ++visited < kAgentsPerSlice;
+          },
+          among);
       if (last != nullptr) after = last->id;
     });
     if (visited < kAgentsPerSlice) ++prefix;

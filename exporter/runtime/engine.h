@@ -27,7 +27,7 @@ class Engine {
   // Visits the agents whose ids start with one of `prefixes` and come after `after`, in order,
   // while `visit` returns true. The lock is released between slices.
   using Visitor = absl::FunctionRef<bool(const Agent&, const Core&, Time)>;
-  void Scan(const std::set<std::string>& prefixes, std::string after, Visitor visit);
+  void Scan(const std::set<std::string>& prefixes, std::string after, Visitor visit, Among among);
 
   // Between two slices of a long job: lets those who are waiting for the lock have it.
   void GiveWay() const;

@@ -208,3 +208,25 @@ def test_a_mistaken_request_is_refused_with_its_cause(lab: Lab) -> None:
         method, path = line.split()
         reply = server.request(method, path, body)
         assert (reply.status, cause in reply.json["error"]) == (status, True), (line, reply.text)
+
+
+def test_a_filter_by_state_follows_each_change_and_a_restart(lab: Lab) -> None:
+    def check(down: str, paused: str) -> None:
+        for query, ids in [("state=down", down), ("state=paused", paused), ("reason=failed", down)]:
+            listed = server.get(f"/api/agents?{query}").json["agents"]
+            assert "".join(agent["agentId"] for agent in listed) == ids, query
+
+    server = lab.serve()
+    server.beat_all([{"agent_id": agent, "status": "failed"} for agent in "abcde"])
+    check("abcde", "")
+    server.beat("a")
+    for agent in "abc":
+        server.request("POST", f"/api/agents/{agent}/pause")
+    server.request("DELETE", "/api/agents/d")
+    check("e", "abc")
+    server.request("POST", "/api/agents/a/resume")
+    server.beat("b", status="failed")
+    check("be", "c")
+    server.kill()
+    server.start()
+    check("be", "c")

@@ -52,6 +52,18 @@ def test_a_tenant_reads_of_its_own_agents_only(server: Heartwatch) -> None:
         assert not re.search("rival|unlisted", server.get(path).text), path
 
 
+def test_a_tenant_is_not_shown_an_escalation_to_another(lab: Lab, hooks: dict[str, Fake]) -> None:
+    config = {
+        "receivers": {"rival": {"type": "webhook", "url": hooks["rival"].url}},
+        "tenants": {"acme": {"agents": "shared"}, "rival": {"agents": "shared", "notify": "rival"}},
+        "agents": [{"id": "shared", "escalation": [{"notify": "rival"}]}],
+        "tokens": [{"token": name, "role": "read", "tenant": name} for name in TENANTS],
+    }
+    server = lab.serve(config)
+    answers = [server.request("GET", "/api/agents/shared", token=name).text for name in TENANTS]
+    assert ["rival" in answer for answer in answers] == [False, True]
+
+
 def test_a_tenant_pages_through_its_own_items_without_empty_pages(server: Heartwatch) -> None:
     server.token = "rival"
     for name in ("agents", "events"):
