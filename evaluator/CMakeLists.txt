@@ -2,6 +2,7 @@ find_package(CURL REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(yaml-cpp REQUIRED)
+pkg_check_modules(pq REQUIRED IMPORTED_TARGET GLOBAL libpq>=14)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
@@ -12,4 +13,5 @@ target_link_libraries(
   evaluator
   PUBLIC absl::btree absl::flat_hash_map absl::node_hash_map absl::statusor absl::strings absl::time
          fmt::fmt nlohmann_json::nlohmann_json simdjson::simdjson Threads::Threads
-  PRIVATE CURL::libcurl OpenSSL::Crypto PkgConfig::utf8proc SQLite::SQLite3 yaml-cpp)
+  PRIVATE CURL::libcurl OpenSSL::Crypto PkgConfig::pq PkgConfig::utf8proc SQLite::SQLite3
+          yaml-cpp)

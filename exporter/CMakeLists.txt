@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(civetweb REQUIRED)
+find_package(CURL REQUIRED)
 find_package(prometheus-cpp REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -21,7 +22,7 @@ target_sources(exporter PRIVATE assets.cc)
 target_link_libraries(
   exporter
   PUBLIC evaluator prometheus-cpp::core
-  PRIVATE civetweb::civetweb PkgConfig::systemd spdlog::spdlog ZLIB::ZLIB)
+  PRIVATE civetweb::civetweb CURL::libcurl PkgConfig::systemd spdlog::spdlog ZLIB::ZLIB)
 
 add_executable(heartwatch cli/main.cc)
 target_link_libraries(heartwatch PRIVATE exporter CLI11::CLI11)

@@ -5,6 +5,7 @@
 #include <poll.h>
 
 #include <array>
+#include <climits>
 #include <cstdio>
 #include <filesystem>
 #include <system_error>
@@ -15,6 +16,12 @@ Pipe Pipe::Open() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return {};
   return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+std::string HostName() {
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  gethostname(host.data(), host.size() - 1);
+  return host.data();
 }
 
 absl::Status SystemError(std::string_view what) {

@@ -39,6 +39,8 @@ struct Pipe {
   Descriptor write_end;
 };
 
+std::string HostName();
+
 // "what: " and the text for errno.
 absl::Status SystemError(std::string_view what);
 

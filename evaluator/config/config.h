@@ -78,7 +78,9 @@ struct SelfConfig {
 struct Config {
   std::string listen = "127.0.0.1:10042";
   std::string data_dir = "./heartwatch-data";
-  std::string external_url;  // Without a trailing slash.
+  std::string database_url;   // For libpq, and a secret. Empty for SQLite in `data_dir`.
+  std::string advertise_url;  // Where other instances reach this one, if it was given.
+  std::string external_url;   // Without a trailing slash.
   std::vector<std::string> spool_dirs;
   Duration startup_grace = 1h;
   Duration ack_timeout = 24h;
@@ -88,6 +90,9 @@ struct Config {
   int max_connections = 2048;
   bool allow_anonymous = false;
   SelfConfig self;
+
+  // Of all that instances should agree on. Comments and layout make no difference to it.
+  uint64_t digest = 0;
 
   // For judging and describing a reload.
   bool file_is_empty = false;            // There is one, and it has no more than comments.

@@ -158,6 +158,11 @@ std::optional<std::string> Document::Claim(std::string name, int line) {
   return fresh ? std::nullopt : std::optional(claim->second);
 }
 
+void Document::NoteRead(std::string_view key, std::string_view text) {
+  for (const std::string_view part : {key, text})
+    Main().digest_ = Main().digest_ * 31 + std::hash<std::string_view>()(part);
+}
+
 void Document::Charge(const YamlValue& value) {
   size_t& meter = Main().bytes_read_;
   meter += kBytesPerValue + value.text.size();

@@ -28,7 +28,7 @@ struct YamlValue {
 // A parsed YAML file. Aliases share the value that they name.
 class Document {
  public:
-  // An included file shares the meter and the claims of its `includer`.
+  // An included file shares the meter, the digest and the claims of its `includer`.
   Document(std::string file, std::string_view bytes, const Environment& environment,
            Document* includer = nullptr);
 
@@ -41,6 +41,10 @@ class Document {
 
   // Reading is metered, because a few aliases can stand for billions of values.
   void Charge(const YamlValue& value);
+
+  // `digest` covers every key and value that has been read so far, in order.
+  void NoteRead(std::string_view key, std::string_view text);
+  [[nodiscard]] uint64_t digest() const { return digest_; }
 
   // Adds a value that is not in the file.
   YamlValue& Add(YamlValue value) { return values_.emplace_back(std::move(value)); }
@@ -66,6 +70,7 @@ class Document {
   size_t bytes_read_ = 0;
   std::map<std::string, std::string> claims_;
   Document* includer_ = nullptr;
+  uint64_t digest_ = 0;
 };
 
 }  // namespace heartwatch

@@ -77,6 +77,7 @@ std::string Node::Text() const {
   }
   text += rest;
   if (!IsUtf8(text) || text.find('\0') != std::string::npos) Fail("not valid UTF-8 text");
+  document_->NoteRead(key_, Trim(text));
   return text;
 }
 

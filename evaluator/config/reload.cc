@@ -70,6 +70,9 @@ std::optional<std::string> WhyNotReload(const Config& running, const Config& nex
   if (next.data_dir != running.data_dir) return "data_dir: changing it needs a restart";
   if (next.max_connections != running.max_connections)
     return "max_connections: changing it needs a restart";
+  if (next.database_url != running.database_url) return "database_url: changing it needs a restart";
+  if (next.advertise_url != running.advertise_url)
+    return "advertise_url: changing it needs a restart";
   if (next.receivers.empty() && !running.receivers.empty()) {
     return "receivers: removing the last receiver needs a restart";
   }

@@ -73,9 +73,7 @@ absl::StatusOr<Core::Receipt> Core::Report(const Heartbeat& beat, Time now) {
     const auto settings = known != nullptr ? known->settings : fleet_.SettingsFor(beat.agent_id);
     if (settings->post_only) return Receipt{false, 0};
   }
-  if (fleet_.cut_off() && beat.agent_id != kSelfId) {
-    incidents_.OnJudged(fleet_.SetCutOff(std::nullopt, now), now);
-  }
+  if (beat.agent_id != kSelfId) EndCutOff(now);
   const absl::Status declared = beat.declare.empty() ? absl::OkStatus() : DeclareItself(beat, now);
   if (declared.ok()) return Take(beat, now);
 
@@ -85,6 +83,10 @@ absl::StatusOr<Core::Receipt> Core::Report(const Heartbeat& beat, Time now) {
   absl::StatusOr<Receipt> receipt = Take(remarked, now);
   if (receipt.ok()) receipt->complaint = Explained("declare", declared);
   return receipt;
+}
+
+void Core::EndCutOff(Time now) {
+  if (fleet_.cut_off()) incidents_.OnJudged(fleet_.SetCutOff(std::nullopt, now), now);
 }
 
 absl::Status Core::NoRoom() const {
@@ -293,6 +295,15 @@ Changes Core::TakeChanges(Time now, bool with_times) {
     changes.spool.push_back({path, std::move(stamp)});
   }
   return changes;
+}
+
+Changes Core::TakeEverything(Time now) {
+  gaps_changed_ = true;
+  fleet_.MarkAllChanged();
+  incidents_.MarkAllChanged();
+  outbox_.MarkAllChanged();
+  silences_.MarkAllChanged();
+  return TakeChanges(now);
 }
 
 void Core::Stored(const Changes& changes) {

@@ -50,6 +50,9 @@ class Core {
   };
   absl::StatusOr<Receipt> Report(const Heartbeat& beat, Time now);
 
+  // As any agent's report does.
+  void EndCutOff(Time now);
+
   // For a finish with no id, which was taken but answered with a request to try again.
   void ExpectAgain(const std::string& id) { fleet_.ExpectAgain(id); }
 
@@ -106,6 +109,9 @@ class Core {
   // One consistent batch. The driver keeps writing it until that succeeds, then calls Stored.
   Changes TakeChanges(Time now, bool with_times = true);
   void Stored(const Changes& changes);
+
+  // A batch with all that a store would load, changed or not, for one that has lost some of it.
+  Changes TakeEverything(Time now);
 
   // The batch after which everything so far is stored, apart from routine heartbeats.
   [[nodiscard]] Batch LatestBatch() const { return HasUrgentChanges() ? batch_ : batch_ - 1; }

@@ -336,6 +336,10 @@ void Fleet::MarkChanged(Slot slot) {
   if (!std::exchange(records_[slot].changed, true)) changed_.push_back(slot);
 }
 
+void Fleet::MarkAllChanged() {
+  for (Slot slot = 0; slot < records_.size(); ++slot) MarkChanged(slot);
+}
+
 std::vector<AgentRow> Fleet::TakeChanges() {
   std::vector<AgentRow> rows;
   rows.reserve(changed_.size());

@@ -142,6 +142,7 @@ class Fleet {
   }
 
   [[nodiscard]] bool HasChanges() const { return !changed_.empty(); }
+  void MarkAllChanged();
   std::vector<AgentRow> TakeChanges();
   std::vector<AgentTimes> TakeTimes();
 

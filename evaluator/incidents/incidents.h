@@ -67,6 +67,9 @@ class Incidents {
   }
 
   [[nodiscard]] bool HasChanges() const { return roster_.HasChanges(); }
+  void MarkAllChanged() {
+    for (const int64_t id : roster_.Ids()) roster_.Edit(id);
+  }
   std::vector<IncidentRow> TakeChanges() { return roster_.TakeChanges(); }
 
  private:

@@ -60,6 +60,9 @@ class Silences {
   [[nodiscard]] int64_t last_id() const { return last_id_; }
 
   [[nodiscard]] bool HasChanges() const { return !changed_.empty(); }
+  void MarkAllChanged() {
+    for (const auto& [id, silence] : silences_) changed_.insert(id);
+  }
   std::vector<SilenceRow> TakeChanges();
 
  private:

@@ -9,6 +9,7 @@
 #include "evaluator/base/url.h"
 #include "evaluator/config/reading.h"
 #include "evaluator/load/includes.h"
+#include "evaluator/load/read_database.h"
 #include "evaluator/load/read_receivers.h"
 
 namespace heartwatch {
@@ -70,7 +71,6 @@ void ReadService(const Fields& top, Config& config) {
   if (const auto node = top.Find("max_connections"))
     config.max_connections = static_cast<int>(node->Integer(8, 65'536));
   if (const auto node = top.Find("allow_anonymous")) config.allow_anonymous = node->Bool();
-  if (const auto node = top.Find("data_dir")) config.data_dir = node->Path();
   if (const auto node = top.Find("external_url"))
     config.external_url = WithoutTrailingSlash(node->Url());
   for (const Node& node : top.ItemsOf("spool_dirs")) {
@@ -116,7 +116,11 @@ Config ReadConfig(std::string_view yaml, const ConfigSource& source) {
   ReadTokens(reading);
   if (const auto self = top.Find("self")) ReadSelf(*self, reading.paging, config);
   ReadService(top, config);
+  config.digest = file.digest() + environment.digest();
 
+  // The rest may differ from one instance to the next.
+  ReadDatabase(reading);
+  if (const auto node = top.Find("data_dir")) config.data_dir = node->Path();
   if (!source.data_dir.empty()) config.data_dir = source.data_dir;
   if (!source.listen.empty()) {
     ReadListen(Node(flags, flags.root(), "--listen").Literal(source.listen), config);

@@ -17,14 +17,16 @@ struct HttpRequest {
   Duration timeout = 15s;
   size_t max_answer_bytes = 64 << 10;
   bool follow_redirects = false;
+  bool direct = false;  // Whatever proxy the environment names.
 };
 
 struct HttpAnswer {
   int64_t status = 0;                          // 0 if none came.
   std::map<std::string, std::string> headers;  // Names in lower case.
   std::string body;
-  std::string error;  // Why the answer is missing or cut short. It never quotes the URL.
-  bool sent = false;  // Some of the request went out.
+  std::string error;     // Why the answer is missing or cut short. It never quotes the URL.
+  bool sent = false;     // Some of the request went out.
+  bool refused = false;  // The host is there, and nothing listens on the port.
 
   [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
   [[nodiscard]] std::string_view Header(const std::string& name) const {

@@ -43,6 +43,7 @@ struct HttpClient::Transfer {
     request.headers.emplace_back("Expect:");
     headers = ListOf(request.headers);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
+    if (request.direct) curl_easy_setopt(curl, CURLOPT_PROXY, "");
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "heartwatch/" HEARTWATCH_VERSION);
     if (request.method != "GET" && request.method != "DELETE") {
       curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, std::ssize(request.body));
@@ -91,6 +92,9 @@ bool HttpClient::Step() {
     long sent_bytes = 0;
     curl_easy_getinfo(transfer->easy.get(), CURLINFO_REQUEST_SIZE, &sent_bytes);
     answer.sent = sent_bytes > 0;
+    long system_error = 0;
+    curl_easy_getinfo(transfer->easy.get(), CURLINFO_OS_ERRNO, &system_error);
+    answer.refused = message->data.result == CURLE_COULDNT_CONNECT && system_error == ECONNREFUSED;
     if (answer.status < 200) answer.status = 0;
     curl_multi_remove_handle(multi_, transfer->easy.get());
     transfer->done(std::move(answer));

@@ -8,6 +8,8 @@ namespace heartwatch {
 
 // The links in messages. Each is empty without an `external_url`.
 struct Links {
+  static constexpr size_t kKeyBytes = 32;
+
   std::string external_url;
   std::string signing_key;
 

@@ -91,6 +91,14 @@ const Backlog::Chain* Backlog::Find(const std::string& agent) const {
   return found == chains_.end() ? nullptr : &found->second;
 }
 
+std::vector<NotificationPtr> Backlog::Queued() const {
+  std::vector<NotificationPtr> queued;
+  for (const auto& [key, chain] : chains_) {
+    for (const Entry& entry : chain.entries) queued.push_back(entry.notification);
+  }
+  return queued;
+}
+
 void Backlog::Finish(const Entry& entry, Progress progress, int64_t attempts, std::string answer,
                      Time now) {
   --pending_;

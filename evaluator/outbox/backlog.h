@@ -75,6 +75,7 @@ class Backlog {
 
   void WasAway(Duration length);
 
+  [[nodiscard]] std::vector<NotificationPtr> Queued() const;  // In no order.
   [[nodiscard]] size_t pending() const { return pending_; }
   [[nodiscard]] int64_t dropped() const { return dropped_; }
   std::vector<NotificationRow> TakeChanges() { return std::exchange(changes_, {}); }

@@ -50,6 +50,7 @@ class Lane {
   [[nodiscard]] std::optional<Time> TryingSince(const std::string& agent) const;
 
   [[nodiscard]] const std::shared_ptr<const Receiver>& receiver() const { return receiver_; }
+  [[nodiscard]] std::vector<NotificationPtr> Queued() const { return backlog_.Queued(); }
   [[nodiscard]] size_t pending() const { return backlog_.pending(); }
   [[nodiscard]] int64_t dropped() const { return backlog_.dropped(); }
   [[nodiscard]] const std::string& last_answer() const { return last_answer_; }

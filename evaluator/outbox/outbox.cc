@@ -106,6 +106,14 @@ Time Outbox::DeadAt(const std::string& receiver, const std::string& agent, Time 
   return found == lanes_.end() ? now : found->second.TryingSince(agent).value_or(now) + kPatience;
 }
 
+void Outbox::MarkAllChanged() {
+  for (const auto& [name, lane] : lanes_) {
+    for (const NotificationPtr& queued : lane.Queued()) {
+      if (queued->id != 0) changed_[queued->id].notification = queued;
+    }
+  }
+}
+
 std::vector<NotificationRow> Outbox::TakeChanges() {
   std::vector<NotificationRow> rows;
   rows.reserve(changed_.size());

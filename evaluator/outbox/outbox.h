@@ -51,6 +51,7 @@ class Outbox {
   [[nodiscard]] int64_t last_id() const { return last_id_; }
 
   [[nodiscard]] bool HasChanges() const { return !changed_.empty(); }
+  void MarkAllChanged();
   std::vector<NotificationRow> TakeChanges();
   void StoredThrough(int64_t id);
 

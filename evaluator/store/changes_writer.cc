@@ -26,7 +26,8 @@ ChangesWriter::Rows::Rows(Database& database, const Table& table)
           database.Prepare(fmt::format("DELETE FROM {} WHERE {} = ?1", table.name, table.key()))) {}
 
 ChangesWriter::ChangesWriter(Database& database)
-    : agents_(database, kAgents),
+    : database_(database),
+      agents_(database, kAgents),
       times_(database, kAgentTimes),
       incidents_(database, kIncidents),
       silences_(database, kSilenceTable),
@@ -54,6 +55,18 @@ void ChangesWriter::Write(const Changes& changes, Pace& pace) {
   pace.Each(changes.spool, [&](const SpoolRow& row) {
     row.stamp.empty() ? spool_.erase.Run(row.path) : spool_.put.Run(row.path, row.stamp);
   });
+}
+
+// Either batch may be there in part. What became of a message that is no longer queued is not
+// known.
+void ChangesWriter::Rewrite(const Changes& refused, const Changes& everything, Pace& pace) {
+  last_tried_ = refused.batch;
+  Write(refused, pace);
+  database_.Prepare("DELETE FROM notifications WHERE id IN (SELECT id FROM outbox)").Run();
+  for (const Table* table : {&kAgents, &kAgentTimes, &kIncidents, &kSilenceTable, &kOutbox})
+    database_.Prepare(fmt::format("DELETE FROM {}", table->name)).Run();
+  last_tried_ = everything.batch;
+  Write(everything, pace);
 }
 
 void ChangesWriter::WriteAgents(const Changes& changes, Pace& pace) {

@@ -10,6 +10,7 @@ class ChangesWriter {
  public:
   explicit ChangesWriter(Database& database);
   void Write(const Changes& changes, Pace& pace);
+  void Rewrite(const Changes& refused, const Changes& everything, Pace& pace);
 
  private:
   // Of one table, by their keys.
@@ -23,6 +24,7 @@ class ChangesWriter {
   void WriteAgents(const Changes& changes, Pace& pace);
   void WriteNotifications(const std::vector<NotificationRow>& rows, Pace& pace);
 
+  Database& database_;
   std::optional<Batch> last_tried_;
   Rows agents_;
   Rows times_;

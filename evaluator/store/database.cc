@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "evaluator/store/postgres_schema.h"
 #include "evaluator/store/sqlite_schema.h"
 
 namespace heartwatch {
@@ -16,8 +17,10 @@ void RefuseNewer(int64_t version, size_t known) {
 }
 
 std::unique_ptr<Database> OpenDatabase(const std::string& address, Database::Mode mode) {
-  return mode == Database::Mode::kReadOnly ? std::make_unique<Sqlite>(address, mode)
-                                           : OpenMigratedSqlite(address);
+  const bool to_read = mode == Database::Mode::kReadOnly;
+  if (IsPostgres(address))
+    return to_read ? std::make_unique<Postgres>(address) : OpenMigratedPostgres(address);
+  return to_read ? std::make_unique<Sqlite>(address, mode) : OpenMigratedSqlite(address);
 }
 
 }  // namespace heartwatch

@@ -151,8 +151,9 @@ class Database {
   }
 };
 
-// An address is the path of a SQLite file. To write, this creates the store or brings it up to
-// date. One that is damaged, newer or foreign is reported and left untouched.
+// An address is a PostgreSQL URL, or else the path of a SQLite file. To write, this creates the
+// store or brings it up to date. One that is damaged, newer or foreign is reported and left
+// untouched.
 std::unique_ptr<Database> OpenDatabase(const std::string& address, Database::Mode mode);
 
 // Gives `read` the store on a connection of its own, so any thread may call this and the writer

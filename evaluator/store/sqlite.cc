@@ -1,5 +1,6 @@
 #include "evaluator/store/sqlite.h"
 
+#include <fmt/core.h>
 #include <sqlite3.h>
 
 #include "evaluator/base/text.h"
@@ -76,9 +77,13 @@ Statement Sqlite::Prepare(const std::string& sql) {
   return Statement(std::make_unique<SqliteCursor>(database_.get(), sql));
 }
 
+// Replacing a whole row is a little quicker than updating it, unless that disturbs an index.
 Statement Sqlite::PreparePut(const Table& table) {
+  const std::string values =
+      "VALUES (" + Join(std::vector<std::string>(table.width(), "?"), ", ") + ")";
+  if (table.fixed > 1) return Prepare(table.Put(values));
   return Prepare(
-      table.Put("VALUES (" + Join(std::vector<std::string>(table.width(), "?"), ", ") + ")"));
+      fmt::format("INSERT OR REPLACE INTO {} ({}) {}", table.name, table.columns, values));
 }
 
 void Sqlite::Begin(Mode mode) {
@@ -93,6 +98,16 @@ void Sqlite::Begin(Mode mode) {
 void Sqlite::RollBack() { sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
 
 int64_t Sqlite::RowsChanged() { return sqlite3_changes64(database_.get()); }
+
+std::unique_ptr<Sqlite> Sqlite::TemporaryCopy() {
+  auto copy = std::make_unique<Sqlite>("", Mode::kReadWrite);
+  sqlite3* target = copy->database_.get();
+  sqlite3_backup* backup = sqlite3_backup_init(target, "main", database_.get(), "main");
+  const int result = backup != nullptr ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(target);
+  sqlite3_backup_finish(backup);
+  if (result != SQLITE_DONE) throw StoreError(sqlite3_errstr(result));
+  return copy;
+}
 
 void Sqlite::Execute(const std::string& sql) {
   if (sqlite3_exec(database_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {

@@ -24,6 +24,9 @@ class Sqlite final : public Database {
   // Any number of statements.
   void Execute(const std::string& sql);
 
+  // In a file that goes when it is closed.
+  std::unique_ptr<Sqlite> TemporaryCopy();
+
  private:
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
 };

@@ -151,4 +151,13 @@ std::unique_ptr<Sqlite> OpenMigratedSqlite(const std::string& path) {
   return database;
 }
 
+std::unique_ptr<Sqlite> ReadMigratedSqlite(const std::string& path) {
+  CheckSound(path);
+  auto file = std::make_unique<Sqlite>(path, Database::Mode::kReadOnly);
+  if (CheckVersion(*file) == std::ssize(kMigrations)) return file;
+  std::unique_ptr<Sqlite> copy = file->TemporaryCopy();
+  Migrate(*copy);
+  return copy;
+}
+
 }  // namespace heartwatch

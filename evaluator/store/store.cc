@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "evaluator/store/sqlite_schema.h"
 #include "evaluator/store/state.h"
 
 namespace heartwatch {
@@ -28,12 +27,21 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::string& address) {
   });
 }
 
-absl::Status Store::Backup(const std::string& path, const std::string& copy) {
+std::unique_ptr<Store> Store::Shared(const std::string& url, int64_t term) {
+  auto database = std::make_unique<Postgres>(url);
+  const Fence fence(*database, term);
+  std::unique_ptr<Store> store(new Store(std::move(database)));
+  store->fence_.emplace(fence);
+  return store;
+}
+
+absl::Status Store::Change(const std::function<void()>& work) {
   return Guarded([&] {
-    Sqlite database(path, Mode::kReadOnly);
-    CheckVersion(database);
-    database.Execute("PRAGMA synchronous = FULL");
-    database.Prepare("VACUUM INTO ?1").Run(copy);
+    database_->Transact(Mode::kReadWrite, [&] {
+      if (fence_) fence_->Enter();
+      work();
+    });
+    if (fence_) fence_->Committed();
     return absl::OkStatus();
   });
 }
@@ -41,7 +49,11 @@ absl::Status Store::Backup(const std::string& path, const std::string& copy) {
 absl::StatusOr<Changes> Store::Load() {
   return Guarded([&]() -> absl::StatusOr<Changes> {
     Changes stored;
-    database_->Transact(Mode::kReadOnly, [&] { stored = ReadState(*database_); });
+    // Behind the fence, as an earlier leader may be in the middle of a commit.
+    database_->Transact(fence_ ? Mode::kReadWrite : Mode::kReadOnly, [&] {
+      if (fence_) fence_->EnterToLoad();
+      stored = ReadState(*database_);
+    });
     database_->Adopt();
     return stored;
   });
@@ -49,28 +61,36 @@ absl::StatusOr<Changes> Store::Load() {
 
 absl::Status Store::Write(const Changes& changes, const std::function<void()>& on_progress) {
   Pace pace(on_progress);
-  return Guarded([&] {
-    database_->Transact(Mode::kReadWrite, [&] { writer_.Write(changes, pace); });
-    return absl::OkStatus();
+  return Change([&] {
+    if (fence_) fence_->Continue(changes.batch);
+    writer_.Write(changes, pace);
+  });
+}
+
+absl::Status Store::Rewrite(const Changes& refused, const Changes& everything,
+                            const std::function<void()>& on_progress) {
+  Pace pace(on_progress);
+  return Change([&] {
+    if (fence_) fence_->StartOver(everything.batch);
+    writer_.Rewrite(refused, everything, pace);
   });
 }
 
 // Ids follow time, so the oldest rows come first and no index is needed.
 absl::StatusOr<bool> Store::Prune(Time cutoff) {
-  return Guarded([&]() -> absl::StatusOr<bool> {
-    bool found = false;
-    database_->Transact(Mode::kReadWrite, [&] {
-      for (const auto& [table, time, which] : kPruned) {
-        const std::string sql = fmt::format(
-            "DELETE FROM {0} WHERE id IN (SELECT id FROM (SELECT id, {1} FROM {0} WHERE {2} "
-            "ORDER BY id LIMIT ?1) AS oldest WHERE {1} < ?2)",
-            table, time, which);
-        database_->Prepare(sql).Run(kPruneSlice, cutoff);
-        found |= database_->RowsChanged() > 0;
-      }
-    });
-    return found;
+  bool found = false;
+  const absl::Status status = Change([&] {
+    for (const auto& [table, time, which] : kPruned) {
+      const std::string sql = fmt::format(
+          "DELETE FROM {0} WHERE id IN (SELECT id FROM (SELECT id, {1} FROM {0} WHERE {2} "
+          "ORDER BY id LIMIT ?1) AS oldest WHERE {1} < ?2)",
+          table, time, which);
+      database_->Prepare(sql).Run(kPruneSlice, cutoff);
+      found |= database_->RowsChanged() > 0;
+    }
   });
+  if (!status.ok()) return status;
+  return found;
 }
 
 absl::Status Store::Checkpoint() {

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "evaluator/store/changes_writer.h"
+#include "evaluator/store/fence.h"
 
 namespace heartwatch {
 
@@ -16,13 +17,19 @@ class Store {
   // Creates the store if there is none. A damaged or newer one is reported and left untouched.
   static absl::StatusOr<std::unique_ptr<Store>> Open(const std::string& address);
 
-  // Copies a store, in use or not, to a new file.
-  static absl::Status Backup(const std::string& path, const std::string& copy);
+  // A store in PostgreSQL, for the instance that holds its lease in `term`. Once another has
+  // claimed the lease, every call fails.
+  static std::unique_ptr<Store> Shared(const std::string& url, int64_t term);
 
   absl::StatusOr<Changes> Load();
 
   // All or nothing, and on disk when it returns. Calls `on_progress` every few hundred rows.
+  // Fails with DataLoss if the database has lost earlier writes, which only Rewrite can mend.
   absl::Status Write(const Changes& changes, const std::function<void()>& on_progress = {});
+
+  // Keeps the history of `refused`, and puts `everything` in place of all that Load would give.
+  absl::Status Rewrite(const Changes& refused, const Changes& everything,
+                       const std::function<void()>& on_progress = {});
 
   // Deletes a slice of the history from before `cutoff`, and says whether it found any.
   absl::StatusOr<bool> Prune(Time cutoff);
@@ -34,7 +41,11 @@ class Store {
   explicit Store(std::unique_ptr<Database> database)
       : database_(std::move(database)), writer_(*database_) {}
 
+  // Runs `work` in a transaction that may write.
+  absl::Status Change(const std::function<void()>& work);
+
   std::unique_ptr<Database> database_;
+  std::optional<Fence> fence_;
   ChangesWriter writer_;
 };
 

@@ -38,7 +38,7 @@ inline constexpr Table kTallies{"tallies",
 inline constexpr Table kLastOutputs{"last_outputs", "agent, text"};
 
 inline constexpr std::array kTables{
-    kMeta,   kAgents,        kAgentTimes, kIncidents,  kSilenceTable, kOutbox,     kSpool,
-    kEvents, kNotifications, kRuns,       kRunOutputs, kTallies,      kLastOutputs};
+    &kMeta,   &kAgents,        &kAgentTimes, &kIncidents,  &kSilenceTable, &kOutbox,     &kSpool,
+    &kEvents, &kNotifications, &kRuns,       &kRunOutputs, &kTallies,      &kLastOutputs};
 
 }  // namespace heartwatch

@@ -25,8 +25,15 @@ absl::Status Serve(const ServeOptions& options);
 absl::Status CheckConfig(const std::string& file, const std::string& agent);
 absl::Status Simulate(const std::string& config_file, const std::string& timeline);
 absl::Status TestReceiver(const std::string& config_file, const std::string& name);
-absl::Status Backup(const std::string& data_dir, const std::string& file);
 absl::Status PrintImport(ImportKind kind, const ImportOptions& options);
+
+// Where a store is, as `serve` would find it.
+struct StoreOptions {
+  std::string config;
+  std::string data_dir;
+};
+absl::Status Backup(const StoreOptions& options, const std::string& file);
+absl::Status CopyStore(const StoreOptions& options, bool to_postgres);
 
 struct ScheduleOptions {
   std::string expression;

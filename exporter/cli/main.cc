@@ -30,6 +30,7 @@ class CommandLine {
     app_.footer("Run 'heartwatch COMMAND --help' for a command's flags.");
     AddServe();
     AddOfflineCommands();
+    AddStoreCommands();
     AddImport();
     AddReporters();
     AddDeclare();
@@ -148,12 +149,24 @@ class CommandLine {
             "--config heartwatch.yaml admin", [this] { return TestReceiver(config_, id_); });
     test.add_option("NAME", id_, "The receiver")->required();
     test.add_option("--config", config_, "Not needed for a receiver from the environment");
+  }
 
+  void AddStoreCommands() {
     CLI::App& backup =
-        Add("backup", "Copy the store, even while it is in use",
-            "--data-dir /var/lib/heartwatch copy.db", [this] { return Backup(data_dir_, file_); });
+        Add("backup", "Copy the store to a SQLite file, even while it is in use",
+            "--data-dir /var/lib/heartwatch copy.db", [this] { return Backup(store_, file_); });
     backup.add_option("FILE", file_, "The copy, which must not exist yet")->required();
-    backup.add_option("--data-dir", data_dir_, "Where the store is (default ./heartwatch-data)");
+    CLI::App& copy = Add("copy-store", "Copy a stopped store between SQLite and PostgreSQL",
+                         "--config heartwatch.yaml --to postgresql",
+                         [this] { return CopyStore(store_, engine_ == "postgresql"); });
+    copy.add_option("--to", engine_, "The engine that gets it, which must have none yet")
+        ->required()
+        ->check(CLI::IsMember({"postgresql", "sqlite"}));
+    for (CLI::App* command : {&backup, &copy}) {
+      command->add_option("--config", store_.config,
+                          "For its data_dir and database_url. Default: HEARTWATCH_DATABASE_URL");
+      command->add_option("--data-dir", store_.data_dir, "Of SQLite (default ./heartwatch-data)");
+    }
   }
 
   void AddImport() {
@@ -301,7 +314,8 @@ class CommandLine {
                         Variable("HEARTWATCH_TOKEN", ""), Variable("HEARTWATCH_CA_FILE", "")};
   Parameters parameters_;
   std::string config_;
-  std::string data_dir_;
+  StoreOptions store_;
+  std::string engine_;
   std::string file_;
   std::string id_;
   std::vector<std::string> command_;

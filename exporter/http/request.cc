@@ -1,8 +1,9 @@
 #include "exporter/http/request.h"
 
-#include <absl/cleanup/cleanup.h>
 #include <civetweb.h>
 #include <fmt/core.h>
+
+#include <utility>
 
 #include "evaluator/base/text.h"
 #include "evaluator/base/url.h"
@@ -26,13 +27,6 @@ std::optional<std::string_view> RefusedTarget(const mg_request_info& info) {
   const size_t end = rest.substr(0, rest.find('\n')).rfind(" HTTP/1.");
   if (end == std::string_view::npos || !rest.starts_with('/')) return std::nullopt;
   return rest.substr(0, end);
-}
-
-std::string_view FindHeader(std::string_view head, std::string_view name) {
-  const size_t found = Lower(head).find("\n" + Lower(name) + ":");
-  if (found == std::string::npos) return {};
-  const std::string_view rest = head.substr(found + name.size() + 2);
-  return Trim(rest.substr(0, rest.find_first_of("\r\n")));
 }
 
 }  // namespace
@@ -60,6 +54,7 @@ Request::Request(mg_connection* connection, std::atomic<AwakeTime>& deadline)
     path = info.local_uri_raw;
     if (info.query_string != nullptr) raw_query_ = info.query_string;
   }
+  raw_path_ = path;
   if (path.starts_with('/')) path.remove_prefix(1);
   const std::vector<std::string_view> segments = Split(path, '/');
   path_.resize(segments.size());
@@ -77,9 +72,32 @@ absl::Status Request::CheckWhole() const {
 }
 
 std::string_view Request::Header(const char* name) const {
-  if (salvaged_) return FindHeader(mg_get_request_info(connection_)->request_uri, name);
+  if (salvaged_) {
+    for (const auto& [given, value] : Headers()) {
+      if (Lower(given) == Lower(name)) return value;
+    }
+    return {};
+  }
   const char* value = mg_get_header(connection_, name);
   return value == nullptr ? std::string_view() : value;
+}
+
+std::vector<std::pair<std::string_view, std::string_view>> Request::Headers() const {
+  const mg_request_info& info = *mg_get_request_info(connection_);
+  std::vector<std::pair<std::string_view, std::string_view>> headers;
+  if (!salvaged_) {
+    for (const mg_header& header :
+         std::span(info.http_headers, static_cast<size_t>(info.num_headers)))
+      headers.emplace_back(header.name, header.value);
+    return headers;
+  }
+  const std::vector<std::string_view> lines = Split(info.request_uri, '\n');
+  for (std::string_view line : std::span(lines).subspan(1)) {
+    line = line.substr(0, line.find('\r'));
+    if (const size_t colon = line.find(':'); colon != std::string_view::npos)
+      headers.emplace_back(line.substr(0, colon), Trim(line.substr(colon + 1)));
+  }
+  return headers;
 }
 
 std::optional<std::string> Request::Query(std::string_view name) const {
@@ -103,32 +121,42 @@ absl::StatusOr<std::string> Request::ReadBody(size_t limit, const Shortener& sho
   };
   const size_t most_read = shorten ? kMostShortened : limit;
   if (length_ > static_cast<int64_t>(most_read)) return too_large(most_read);
-  std::string body;
-  if (!body_unread_) return body;
+  if (const absl::StatusOr<std::string_view> start = PeekBody(); !start.ok()) return start.status();
+  for (std::string body = std::move(peeked_);;) {
+    if (received_ > most_read) return too_large(most_read);
+    if (shorten) shorten(body);
+    if (body.size() > limit) return too_large(limit);
+    if (!body_unread_) return body;
+    if (absl::Status read = ReadMore(body, kReadBytes); !read.ok()) return read;
+  }
+}
+
+absl::StatusOr<std::string_view> Request::PeekBody() {
+  if (body_unread_ && received_ == 0) {
+    if (absl::Status read = ReadMore(peeked_, kPeekedBytes); !read.ok()) return read;
+  }
+  return peeked_;
+}
+
+absl::Status Request::ReadMore(std::string& body, size_t most) {
   if (salvaged_) return CheckWhole();
   if (AwaitsContinue()) mg_printf(connection_, "HTTP/1.1 100 Continue\r\n\r\n");
   continued_ = true;
 
-  const absl::Cleanup disarm = [this] { deadline_ = AwakeTime::max(); };
-  const size_t expected = length_ < 0 ? SIZE_MAX : static_cast<size_t>(length_);
-  for (size_t total = 0; total < expected;) {
-    const size_t before = body.size();
-    const size_t wanted = std::min(kReadBytes, expected - total);
-    body.resize(before + wanted);
-    deadline_ = AwakeClock::now() + kReadTime;
-    const int count = mg_read(connection_, body.data() + before, wanted);
-    // A body that stalls reads as one that has ended.
-    broken_ = count < 0 || (length_ >= 0 && static_cast<size_t>(count) < wanted);
-    if (broken_) return absl::DeadlineExceededError("the body stopped before its end");
-    body.resize(before + static_cast<size_t>(count));
-    total += static_cast<size_t>(count);
-    if (total > most_read) return too_large(most_read);
-    if (shorten) shorten(body);
-    if (body.size() > limit) return too_large(limit);
-    if (count == 0) break;
-  }
-  body_unread_ = false;
-  return body;
+  const size_t before = body.size();
+  const size_t wanted =
+      length_ < 0 ? most : std::min(most, static_cast<size_t>(length_) - received_);
+  body.resize(before + wanted);
+  deadline_ = AwakeClock::now() + kReadTime;
+  const int count = broken_ ? -1 : mg_read(connection_, body.data() + before, wanted);
+  deadline_ = AwakeTime::max();
+  // A body that stalls reads as one that has ended.
+  broken_ = count < 0 || (length_ >= 0 && static_cast<size_t>(count) < wanted);
+  body.resize(before + (broken_ ? 0 : static_cast<size_t>(count)));
+  if (broken_) return absl::DeadlineExceededError("the body stopped before its end");
+  received_ += static_cast<size_t>(count);
+  body_unread_ = count > 0 && std::cmp_not_equal(received_, length_);
+  return absl::OkStatus();
 }
 
 void Request::DiscardBody() {

@@ -34,9 +34,12 @@ class Request {
   // Empty if there is none.
   [[nodiscard]] std::string_view Header(const char* name) const;
 
+  [[nodiscard]] std::vector<std::pair<std::string_view, std::string_view>> Headers() const;
+
   [[nodiscard]] std::optional<std::string> Query(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> QueryNames() const;
   [[nodiscard]] const auto& query() const { return query_; }
+  [[nodiscard]] std::string_view raw_path() const { return raw_path_; }
   [[nodiscard]] std::string_view raw_query() const { return raw_query_; }
 
   // A body over `limit` is refused as OutOfRange. With `shorten`, which is given the body each time
@@ -44,6 +47,15 @@ class Request {
   using Shortener = std::function<void(std::string&)>;
   absl::StatusOr<std::string> ReadBody(size_t limit, const Shortener& shorten = nullptr);
 
+  // The start of the body. ReadBody still gives it.
+  static constexpr size_t kPeekedBytes = 64 << 10;
+  absl::StatusOr<std::string_view> PeekBody();
+
+  // Appends up to `most` bytes of what follows. ReadBody cannot be used afterwards.
+  absl::Status ReadMore(std::string& body, size_t most);
+
+  // Negative if not given.
+  [[nodiscard]] int64_t body_length() const { return length_; }
   [[nodiscard]] bool HasUnreadBody() const { return body_unread_; }
 
   // Closing on a client that is still sending resets the connection, and it never sees the answer.
@@ -57,10 +69,13 @@ class Request {
   mg_connection* connection_;
   std::atomic<AwakeTime>& deadline_;
   std::string_view method_;
+  std::string_view raw_path_;
   std::string_view raw_query_;
   std::vector<std::string> path_;
   std::vector<std::pair<std::string, std::string>> query_;
-  int64_t length_;  // Negative if not given.
+  int64_t length_;
+  size_t received_ = 0;
+  std::string peeked_;
   bool body_unread_;
   bool continued_ = false;
   bool broken_ = false;

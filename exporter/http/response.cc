@@ -38,4 +38,10 @@ Response ErrorResponse(const absl::Status& error) {
   return {HttpStatusOf(error), kJsonType, Dump({{"error", Cause(error)}}) + "\n"};
 }
 
+Response Untaken(const std::string& why) {
+  Response response = ErrorResponse(absl::UnavailableError(why));
+  response.headers = kUntakenHeader;
+  return response;
+}
+
 }  // namespace heartwatch

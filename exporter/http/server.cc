@@ -23,16 +23,20 @@ bool Write(mg_connection* connection, std::string_view bytes) {
   return mg_write(connection, bytes.data(), bytes.size()) == std::ssize(bytes);
 }
 
+void AppendUsualHeaders(const Response& response, std::string& head) {
+  head.append("Content-Type: ").append(response.content_type);
+  head.append("\r\nCache-Control: no-cache, no-store\r\nX-Content-Type-Options: nosniff\r\n");
+  if (response.status == 401) head.append("WWW-Authenticate: Basic realm=\"heartwatch\"\r\n");
+  if (response.status == 503) head.append("Retry-After: 1\r\n");
+}
+
 std::string HeadOf(const Response& response, bool keep_alive, bool chunked) {
   std::string head;
   head.reserve(256 + response.headers.size());
   head.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ");
-  head.append(mg_get_response_code_text(nullptr, response.status));
-  head.append("\r\nContent-Type: ").append(response.content_type);
-  head.append("\r\nCache-Control: no-cache, no-store\r\nX-Content-Type-Options: nosniff\r\n");
+  head.append(mg_get_response_code_text(nullptr, response.status)).append("\r\n");
+  if (!response.relayed) AppendUsualHeaders(response, head);
   head.append(response.headers);
-  if (response.status == 401) head.append("WWW-Authenticate: Basic realm=\"heartwatch\"\r\n");
-  if (response.status == 503) head.append("Retry-After: 1\r\n");
   if (chunked) head.append("Transfer-Encoding: chunked\r\n");
   if (!response.stream) {
     head.append("Content-Length: ").append(std::to_string(response.body.size())).append("\r\n");
@@ -43,7 +47,7 @@ std::string HeadOf(const Response& response, bool keep_alive, bool chunked) {
 bool Stream(mg_connection* connection, const Response& response, bool chunked) {
   const AwakeTime deadline = AwakeClock::now() + kLongestStream;
   bool open = true;
-  response.stream([&](std::string_view piece) {
+  const Sink sink = [&](std::string_view piece) {
     if (open && !piece.empty()) {
       open = AwakeClock::now() < deadline &&
              (chunked
@@ -51,7 +55,12 @@ bool Stream(mg_connection* connection, const Response& response, bool chunked) {
                   : Write(connection, piece));
     }
     return open;
-  });
+  };
+  try {
+    response.stream(sink);
+  } catch (const BrokenOff&) {
+    return false;
+  }
   return open && chunked && Write(connection, "0\r\n\r\n");
 }
 
@@ -174,7 +183,7 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address, int c
 }
 
 Response HttpServer::Answer(Request& request) {
-  if (refusing_) return ErrorResponse(absl::UnavailableError("heartwatch is stopping"));
+  if (refusing_) return Untaken("heartwatch is stopping");
   try {
     return handler_(request);
   } catch (const std::exception& error) {  // It must not unwind through civetweb's C.

@@ -48,6 +48,12 @@ class Lease {
 
 }  // namespace
 
+std::chrono::nanoseconds SinceBoot() {
+  timespec time{};
+  clock_gettime(CLOCK_BOOTTIME, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
 AwakeTime AwakeClock::now() {
   static Lease lease;
   return lease.Now();

@@ -19,4 +19,7 @@ struct AwakeClock {
 
 using AwakeTime = AwakeClock::time_point;
 
+// Unlike SteadyClock, this runs on while the machine is suspended.
+std::chrono::nanoseconds SinceBoot();
+
 }  // namespace heartwatch

@@ -4,13 +4,18 @@
 
 namespace heartwatch {
 
-CommandRunner::CommandRunner(Engine& engine) : engine_(engine) {
+CommandRunner::CommandRunner(Engine& engine, MandateSource mandate)
+    : engine_(engine), mandate_(std::move(mandate)) {
   engine.WakeWhen([](const Core& core) { return core.HasCommand() ? kAtOnce : kNever; },
                   [this] { bell_.Ring(); });
 }
 
 void CommandRunner::Run() {
   while (!stopping_) {
+    if (mandate_() != Mandate::kFull) {
+      bell_.Sleep(100ms);
+      continue;
+    }
     const std::optional<Command> command =
         engine_.With([](Core& core, Time now) { return core.TakeCommand(now); });
     if (!command) {
@@ -20,12 +25,18 @@ void CommandRunner::Run() {
     bell_.Ring();  // There may be more for the next worker.
     const ConfigPtr config = engine_.config();
     // An agent's logs may well show the token that it reports with.
-    const CommandResult result = RunSubprocess(command->arguments, config->command_timeout,
-                                               config->SecretsAround(command->agent), stopping_);
+    const CommandResult result =
+        RunSubprocess(command->arguments, config->command_timeout,
+                      config->SecretsAround(command->agent), [this] { return WhyCutOff(); });
     if (stopping_ && !result.succeeded) break;
     engine_.With([&](Core& core, Time now) { core.FinishCommand(*command, result, now); });
   }
   bell_.Ring();
+}
+
+std::string_view CommandRunner::WhyCutOff() const {
+  if (stopping_) return "heartwatch is stopping";
+  return mandate_() < Mandate::kFinishCommands ? "another instance may be taking over" : "";
 }
 
 void CommandRunner::Stop() {

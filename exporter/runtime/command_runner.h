@@ -2,6 +2,7 @@
 
 #include "exporter/runtime/bell.h"
 #include "exporter/runtime/engine.h"
+#include "exporter/runtime/mandate.h"
 
 namespace heartwatch {
 
@@ -10,7 +11,7 @@ class CommandRunner {
  public:
   static constexpr int kAtATime = 4;
 
-  explicit CommandRunner(Engine& engine);
+  CommandRunner(Engine& engine, MandateSource mandate);
 
   // One worker. Returns after Stop.
   void Run();
@@ -19,7 +20,10 @@ class CommandRunner {
   void Stop();
 
  private:
+  [[nodiscard]] std::string_view WhyCutOff() const;
+
   Engine& engine_;
+  MandateSource mandate_;
   Bell bell_;
   std::atomic<bool> stopping_ = false;
 };

@@ -7,13 +7,6 @@ namespace {
 
 constexpr size_t kAgentsPerSlice = 1000;
 
-// Unlike std::chrono::steady_clock, this runs on while the machine is suspended.
-std::chrono::nanoseconds SinceBoot() {
-  timespec time{};
-  clock_gettime(CLOCK_BOOTTIME, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
-
 }  // namespace
 
 Engine::Engine(const ConfigPtr& config, Changes stored, Core::Listeners listeners)

@@ -10,8 +10,10 @@
 namespace heartwatch {
 namespace {
 
-// A disk that hiccups is no reason to wake anyone.
-constexpr Duration kTroubleBeforePage = 5s;
+// A disk that hiccups is no reason to wake anyone. Nor is a database that restarts, or a leader
+// that has lost it and is about to be replaced.
+Duration TroubleBeforePage(const Config& config) { return config.database_url.empty() ? 5s : 15s; }
+
 constexpr size_t kMostFollowed = 100;
 
 // On a thread of its own, unless the last one is still at it.
@@ -51,7 +53,7 @@ void SelfBeat::Run() {
     const ConfigPtr config = engine_.config();
     const std::optional<std::string> paging =
         engine_.With([](const Core& core, Time) { return core.PagingTrouble(); });
-    std::optional<std::string> trouble = store_.Trouble(kTroubleBeforePage);
+    std::optional<std::string> trouble = store_.Trouble(TroubleBeforePage(*config));
     if (!trouble) trouble = paging;
     const bool news =
         said_failed_ ? !paging && store_.Healthy() && attempts_.empty() : trouble.has_value();
@@ -73,7 +75,10 @@ void SelfBeat::Beat(const std::optional<std::string>& trouble) {
   beat.version = HEARTWATCH_VERSION;
   const Batch batch =
       engine_.With([&](Core& core, Time now) { return core.Report(beat, now).value().must_store; });
-  if (trouble && !said_failed_) LogError("[SelfHeartbeat] failed: {}", *trouble);
+  if (trouble && !said_failed_) {
+    LogError("[SelfHeartbeat] failed: {}", *trouble);
+    first_said_failed_in_ = batch;
+  }
   said_failed_ = trouble.has_value();
   last_beat_ = SteadyClock::now();
   if (attempts_.size() == kMostFollowed) attempts_.pop_front();
@@ -103,10 +108,21 @@ void SelfBeat::Follow(const SelfConfig& self) {
   }
 }
 
+bool SelfBeat::Retract() {
+  if (!said_failed_ || store_.Has(first_said_failed_in_)) return false;
+  engine_.With([](Core& core, Time now) { core.EndCutOff(now); });
+  Beat(std::nullopt);
+  return true;
+}
+
+void SelfBeat::WritePacketFile(const SelfConfig& self) {
+  if (self.packet_file.empty()) return;
+  StartUnlessBusy(writing_file_, [path = self.packet_file] { WritePacket(path); });
+}
+
 void SelfBeat::PassOn(const SelfConfig& self) {
-  if (!self.packet_file.empty()) {
-    StartUnlessBusy(writing_file_, [path = self.packet_file] { WritePacket(path); });
-  }
+  ++passed_on_;
+  WritePacketFile(self);
   if (!self.ping_url.empty()) StartUnlessBusy(pinging_, [self] { Ping(self); });
 }
 

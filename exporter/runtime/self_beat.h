@@ -27,6 +27,14 @@ class SelfBeat {
   void Run();
   void Stop() { stopping_ = true; }
 
+  // After Run has returned: takes back a failure that was never stored, and so that no other core
+  // will. Returns whether there was one.
+  bool Retract();
+
+  // How many beats have been passed on. A follower writes its own packet file for each.
+  [[nodiscard]] int64_t passed_on() const { return passed_on_; }
+  void WritePacketFile(const SelfConfig& self);
+
  private:
   struct Attempt {
     int64_t number;
@@ -44,9 +52,11 @@ class SelfBeat {
   std::function<bool()> loops_turning_;
   bool restarted_;
   std::atomic<bool> stopping_ = false;
+  std::atomic<int64_t> passed_on_ = 0;
 
   SteadyTime last_beat_;
   bool said_failed_ = false;
+  Batch first_said_failed_in_ = 0;
   int64_t beats_ = 0;
   int64_t successes_ = 0;
   std::deque<Attempt> attempts_;

@@ -4,8 +4,11 @@
 
 namespace heartwatch {
 
-Sender::Sender(Engine& engine, Telemetry& telemetry, std::string signing_key)
-    : engine_(engine), telemetry_(telemetry), signing_key_(std::move(signing_key)) {
+Sender::Sender(Engine& engine, Telemetry& telemetry, std::string signing_key, MandateSource mandate)
+    : engine_(engine),
+      telemetry_(telemetry),
+      signing_key_(std::move(signing_key)),
+      mandate_(std::move(mandate)) {
   engine.WakeWhen([](const Core& core) { return core.NextDelivery(); },
                   [this] { courier_.Wake(); });
 }
@@ -15,21 +18,32 @@ void Sender::Run() {
     Time next = kNever;
     Time wall;
     std::vector<Delivery> deliveries = engine_.With([&](Core& core, Time now) {
-      if (stopping_) return std::vector<Delivery>();
+      if (stopping_ || (mandate_() == Mandate::kNone && !own_news_only_)) {
+        next = now + 50ms;
+        return std::vector<Delivery>();
+      }
       std::vector<Delivery> ready = core.TakeDeliveries(now);
       next = core.NextDelivery();
       wall = core.clock().ToWall(now);
       return ready;
     });
-    for (Delivery& taken : deliveries) {
-      const auto delivery = std::make_shared<const Delivery>(std::move(taken));
-      ++in_flight_;
-      courier_.Send(*delivery, {engine_.config()->external_url, signing_key_}, wall,
-                    [this, delivery](const Outcome& outcome) { Finish(*delivery, outcome); });
-    }
+    for (Delivery& taken : deliveries) Send(std::move(taken), wall);
     pulse_.Beat();
     courier_.Poll(std::chrono::ceil<Duration>(engine_.TimeUntil(next, 1s)));
   }
+}
+
+void Sender::Send(Delivery taken, Time wall) {
+  const auto is_own = [](const NotificationPtr& member) { return member->event.agent == kSelfId; };
+  if (own_news_only_ && std::ranges::none_of(taken.members, is_own)) {
+    return engine_.With([&](Core& core, Time now) {
+      core.FinishDelivery(taken, {Result::kDelivered, "", 0s, ""}, now);
+    });
+  }
+  const auto delivery = std::make_shared<const Delivery>(std::move(taken));
+  ++in_flight_;
+  courier_.Send(*delivery, {engine_.config()->external_url, signing_key_}, wall,
+                [this, delivery](const Outcome& outcome) { Finish(*delivery, outcome); });
 }
 
 void Sender::Stop() {

@@ -37,9 +37,9 @@ void StoreWriter::Run() {
     if (changes) {
       changes->bookmark.running = !last;
       WriteUntilStored(*changes);
-      engine_.With([&](Core& core, Time) { core.Stored(*changes); });
       changes.reset();
     }
+    if (abandoned_) return;
     if (flush && SteadyClock::now() >= next_prune_) Prune();
     if (!closing_) bell_.Sleep(next_flush - SteadyClock::now());
   }
@@ -52,15 +52,37 @@ void StoreWriter::Run() {
 // Meanwhile the core gathers the next batch as a set, so a failing disk costs little memory.
 void StoreWriter::WriteUntilStored(const Changes& changes) {
   const auto progress = [this] { last_progress_ = AwakeClock::now(); };
-  while (true) {
+  std::optional<Changes> everything;
+  while (!abandoned_) {
     progress();
-    const absl::Status status = store_->Write(changes, progress);
+    const absl::Status status = everything ? store_->Rewrite(changes, *everything, progress)
+                                           : store_->Write(changes, progress);
     last_progress_ = kIdle;
-    NoteWrite(changes.batch, status);
+    if (absl::IsDataLoss(status)) {
+      LogError("{}, so it is given all that this instance remembers", Cause(status));
+      everything = engine_.With([](Core& core, Time now) { return core.TakeEverything(now); });
+      everything->bookmark.running = changes.bookmark.running;
+      continue;
+    }
+    const Changes& tried = everything ? *everything : changes;
+    NoteWrite(tried.batch, status);
     changed_.notify_all();
-    if (status.ok()) return;
+    if (status.ok()) return engine_.With([&](Core& core, Time) { core.Stored(tried); });
     std::this_thread::sleep_for(kRetryEvery);
   }
+}
+
+void StoreWriter::FailForGood(std::string why) {
+  const MutexLock lock(mutex_);
+  failing_ = true;
+  failing_since_ = AwakeClock::now() - 24h;
+  failure_ = std::move(why);
+}
+
+void StoreWriter::Abandon() {
+  abandoned_ = true;
+  bell_.Ring();
+  changed_.notify_all();
 }
 
 void StoreWriter::NoteWrite(Batch batch, const absl::Status& status) {
@@ -68,7 +90,7 @@ void StoreWriter::NoteWrite(Batch batch, const absl::Status& status) {
   if (status.ok()) {
     stored_ = batch;
     if (failing_.exchange(false)) LogInfo("the store works again");
-  } else {
+  } else if (!abandoned_) {
     telemetry_.CountStoreError();
     failure_ = Cause(status);
     if (!failing_.exchange(true)) {
@@ -104,6 +126,7 @@ absl::Status StoreWriter::Await(Batch batch) {
     }
   }
   if (Has(batch) && Healthy()) return absl::OkStatus();
+  if (abandoned_) return absl::UnavailableError("another instance has taken over");
   return absl::UnavailableError(failing_ ? "the store is failing" : "the store is stalled");
 }
 

@@ -20,15 +20,21 @@ class StoreWriter {
  public:
   StoreWriter(Engine& engine, std::unique_ptr<Store> store, Telemetry& telemetry);
 
-  // Returns after Close.
+  // Returns after Close or Abandon.
   void Run();
+
+  // In place of Run, for a core that has no store: it has always been failing, for this reason.
+  void FailForGood(std::string why);
+
+  // Writes no more, and turns away those who wait.
+  void Abandon();
 
   // Waits until `batch` is on disk. Refuses at once while the store is failing or stalled.
   absl::Status Await(Batch batch);
 
   [[nodiscard]] bool Has(Batch batch) const { return stored_ >= batch; }
   [[nodiscard]] bool Failing() const { return failing_; }
-  [[nodiscard]] bool Healthy() const { return !failing_ && !StalledFor(kStall); }
+  [[nodiscard]] bool Healthy() const { return !failing_ && !abandoned_ && !StalledFor(kStall); }
 
   // What is wrong, if it has been so for `least`.
   [[nodiscard]] std::optional<std::string> Trouble(Duration least) const;
@@ -55,6 +61,7 @@ class StoreWriter {
   std::atomic<AwakeTime> last_progress_ = kIdle;
   std::atomic<bool> failing_ = false;
   std::atomic<bool> closing_ = false;
+  std::atomic<bool> abandoned_ = false;
 
   mutable Mutex mutex_;
   std::condition_variable changed_;

@@ -56,7 +56,7 @@ std::vector<char*> ArgumentArray(std::vector<std::string>& arguments) {
 }
 
 CommandResult RunSubprocess(std::vector<std::string> arguments, Duration timeout, Secrets secrets,
-                            const std::atomic<bool>& cancel) {
+                            const std::function<std::string_view()>& why_cut_off) {
   Pipe pipe = Pipe::Open();
   if (!pipe.read_end) return {false, Cause(SystemError("pipe")), ""};
   Descriptor& output = pipe.read_end;
@@ -87,7 +87,8 @@ CommandResult RunSubprocess(std::vector<std::string> arguments, Duration timeout
     if (total > kFloodBytes) result.summary = "cut off after 16 MiB of output";
     if (AwakeClock::now() >= deadline)
       result.summary = "timed out after " + FormatDuration(timeout);
-    if (cancel) result.summary = "cut off, as heartwatch is stopping";
+    if (const std::string_view why = why_cut_off(); !why.empty())
+      result.summary = fmt::format("cut off, as {}", why);
   }
   kill(-*pid, SIGKILL);
   waitpid(*pid, nullptr, 0);

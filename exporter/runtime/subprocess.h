@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atomic>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -10,9 +10,10 @@
 namespace heartwatch {
 
 // Runs a program with no shell and no input, and gives the scrubbed tail of its output. Its whole
-// process group is killed if it outlasts `timeout`, floods its output, or `cancel` is set.
+// process group is killed if it outlasts `timeout`, floods its output, or `why_cut_off` gives
+// a reason.
 CommandResult RunSubprocess(std::vector<std::string> arguments, Duration timeout, Secrets secrets,
-                            const std::atomic<bool>& cancel);
+                            const std::function<std::string_view()>& why_cut_off);
 
 // The null-terminated array that exec takes. It points into `arguments`.
 std::vector<char*> ArgumentArray(std::vector<std::string>& arguments);

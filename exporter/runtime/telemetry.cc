@@ -93,6 +93,18 @@ void Telemetry::SetReloadSucceeded(bool succeeded) {
   metrics_->reload_succeeded.Set(succeeded ? 1 : 0);
 }
 
+void Telemetry::SetStanding(const InstanceStanding& standing) {
+  const auto set = [&](const char* name, const char* help, bool value) {
+    metrics_->Define<Gauge>(name, help).Add({}).Set(value ? 1 : 0);
+  };
+  set("leader", "1 on the instance that leads.", standing.leads);
+  set("leader_reachable", "1 if this instance leads, or can pass requests to one that does.",
+      standing.reaches_leader);
+  set("database_reachable", "1 if this instance can use the database.", standing.reaches_database);
+  set("config_differs", "1 if another instance has a different configuration.",
+      standing.config_differs);
+}
+
 std::vector<prometheus::MetricFamily> Telemetry::Collect(
     const std::vector<ReceiverStatus>& receivers, bool store_healthy, const Dropped& left_out) {
   prometheus::MetricFamily pending{"heartwatch_notifications_pending",

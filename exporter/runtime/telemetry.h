@@ -25,6 +25,16 @@ struct Dropped {
   int64_t outputs = 0;
 };
 
+// Of an instance among those that share a database.
+struct InstanceStanding {
+  bool leads = false;
+  bool reaches_leader = false;
+  bool reaches_database = false;
+  bool config_differs = false;
+
+  bool operator==(const InstanceStanding&) const = default;
+};
+
 // heartwatch's metrics about itself. Any thread may use it.
 class Telemetry {
  public:
@@ -38,6 +48,9 @@ class Telemetry {
   void CountSpoolError();
   void ObserveDetection(Duration lag);
   void SetReloadSucceeded(bool succeeded);
+
+  // Its series exist from the first call on.
+  void SetStanding(const InstanceStanding& standing);
 
   std::vector<prometheus::MetricFamily> Collect(const std::vector<ReceiverStatus>& receivers,
                                                 bool store_healthy, const Dropped& left_out);

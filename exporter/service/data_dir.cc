@@ -4,35 +4,34 @@
 #include <fmt/core.h>
 #include <sys/file.h>
 
-#include <array>
-#include <climits>
 #include <filesystem>
 
 #include "evaluator/base/crypto.h"
 #include "evaluator/base/text.h"
 #include "evaluator/base/time.h"
+#include "evaluator/notify/links.h"
 
 namespace heartwatch {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kKeyBytes = 32;
 constexpr size_t kSmallFile = 4096;
 
 std::string DescribeThisProcess() {
-  std::array<char, HOST_NAME_MAX + 1> host{};
-  gethostname(host.data(), host.size() - 1);
-  return fmt::format("pid {} on {}, since {}\n", getpid(), host.data(), FormatTime(WallNow()));
+  return fmt::format("pid {} on {}, since {}\n", getpid(), HostName(), FormatTime(WallNow()));
 }
 
-absl::StatusOr<std::string> SigningKey(const std::string& path) {
+std::string KeyPath(const std::string& data_dir) { return fs::path(data_dir) / "link.key"; }
+
+absl::StatusOr<std::string> SigningKey(const std::string& data_dir) {
+  const std::string path = KeyPath(data_dir);
   if (std::error_code unreadable; !fs::exists(path, unreadable)) {
-    const absl::Status written = ReplaceFile(path, RandomHex(kKeyBytes), 0600);
+    const absl::Status written = WriteSigningKey(data_dir, RandomHex(Links::kKeyBytes));
     if (!written.ok()) return written;
   }
   absl::StatusOr<std::string> key = ReadFile(path, kSmallFile);
-  if (key.ok() && key->size() < kKeyBytes) {
+  if (key.ok() && key->size() < Links::kKeyBytes) {
     return absl::DataLossError(path + ": damaged; remove it, and a new key will be made");
   }
   return key;
@@ -41,6 +40,10 @@ absl::StatusOr<std::string> SigningKey(const std::string& path) {
 }  // namespace
 
 std::string StorePath(const std::string& data_dir) { return fs::path(data_dir) / "heartwatch.db"; }
+
+absl::Status WriteSigningKey(const std::string& data_dir, const std::string& key) {
+  return ReplaceFile(KeyPath(data_dir), key, 0600);
+}
 
 absl::StatusOr<DataDir> DataDir::Claim(const std::string& path) {
   std::error_code error;
@@ -60,7 +63,7 @@ absl::StatusOr<DataDir> DataDir::Claim(const std::string& path) {
   // Only for the message above, so a full disk is no reason to stop here.
   if (ftruncate(lock.get(), 0) == 0) WriteAll(lock.get(), DescribeThisProcess());
 
-  absl::StatusOr<std::string> key = SigningKey(fs::path(path) / "link.key");
+  absl::StatusOr<std::string> key = SigningKey(path);
   if (!key.ok()) return key.status();
   return DataDir{std::move(lock), *std::move(key)};
 }

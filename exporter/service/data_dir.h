@@ -9,6 +9,7 @@
 namespace heartwatch {
 
 std::string StorePath(const std::string& data_dir);
+absl::Status WriteSigningKey(const std::string& data_dir, const std::string& key);
 
 // A data directory that this process alone is serving.
 struct DataDir {

@@ -2,23 +2,16 @@
 
 #include <absl/status/statusor.h>
 
-#include <future>
 #include <memory>
-#include <vector>
 
-#include "exporter/api/call.h"
 #include "exporter/http/server.h"
-#include "exporter/runtime/command_runner.h"
-#include "exporter/runtime/mutex.h"
-#include "exporter/runtime/self_beat.h"
-#include "exporter/runtime/sender.h"
-#include "exporter/runtime/spool_reader.h"
-#include "exporter/runtime/timer_loop.h"
 #include "exporter/service/data_dir.h"
+#include "exporter/service/front.h"
 
 namespace heartwatch {
 
-// The running heartwatch: the core, and the threads that connect it to the world.
+// The running heartwatch: the HTTP server, and behind it an office of its own on SQLite, or its
+// place among the instances that share a PostgreSQL database.
 //
 // Once started it is never destroyed. A hung disk or client can hold a thread for ever, so the
 // process ends after Stop without waiting for them.
@@ -29,43 +22,42 @@ class Service {
   absl::Status Start();
 
   // Call it about twice a second.
-  void Tick();
+  void Tick() { office()->NoteDeafness(server_.Tick()); }
 
   // A bad configuration leaves the old one running.
   absl::Status Reload();
 
-  // Lets requests under way end, and stores everything, in a few seconds at most. Returns whether
-  // the store got it all.
+  // Lets requests under way end, stores everything and hands over, in a few seconds at most.
+  // Returns whether the store got it all.
   bool Stop();
 
-  [[nodiscard]] bool LoopsTurning() const { return timers_.Turning() && sender_.Turning(); }
+  [[nodiscard]] bool LoopsTurning() const { return office()->LoopsTurning(); }
 
  private:
-  Service(ConfigSource source, const ConfigPtr& config, DataDir directory,
-          std::unique_ptr<Store> store, Changes stored);
+  Service(ConfigSource source, ConfigPtr config);
 
-  Core::Listeners Listeners();
+  absl::Status OpenAlone(const ConfigPtr& config);
+  absl::Status OpenShared(const ConfigPtr& config);
+  Office::House House(std::string store_address);
+  [[nodiscard]] std::shared_ptr<Office> office() const {
+    return succession_ ? succession_->seat().office : only_office_;
+  }
   absl::Status Apply(const absl::StatusOr<ConfigPtr>& config)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(reload_mutex_);
 
   ConfigSource source_;
-  DataDir directory_;
-  bool restarted_;
-  std::vector<SpoolRow> spool_read_;
   Telemetry telemetry_;
-  Engine engine_;
-  StoreWriter store_;
-  TimerLoop timers_;
-  Sender sender_;
-  CommandRunner commands_;
-  SelfBeat self_;
-  SpoolReader spool_;
-  Backend backend_;
+
+  DataDir directory_;
+  std::shared_ptr<Office> only_office_;
+
+  std::unique_ptr<Succession> succession_;
+  std::unique_ptr<Front> front_;
+
   HttpServer server_;
 
   Mutex reload_mutex_;
-  std::vector<std::future<void>> awaited_at_stop_;
-  std::optional<Time> deaf_since_;
+  ConfigPtr config_ ABSL_GUARDED_BY(reload_mutex_);
 };
 
 }  // namespace heartwatch

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "evaluator/core/changes.h"
+#include "evaluator/store/postgres.h"
+
+namespace heartwatch {
+
+// Lets one term's leader write to a shared store, and nobody else.
+//
+// A writer locks the row of `last_write`, and only then checks its term. A new leader changes the
+// term first, and takes that lock before it loads. So whatever an old leader commits is in what the
+// new one loads, and after that the old one can commit nothing.
+class Fence {
+ public:
+  Fence(Postgres& database, int64_t term) : database_(database), term_(term) {}
+
+  // First in each transaction. Throws if the term is over.
+  void Enter();
+
+  // The same, for reading what the core is to start from.
+  void EnterToLoad();
+
+  // Before a batch is written. Throws unless the store has all that came before it, which a
+  // promoted standby may not.
+  void Continue(Batch batch);
+
+  // The same, for a batch that needs nothing before it.
+  void StartOver(Batch batch);
+
+  void Committed();
+
+ private:
+  using Mark = std::pair<int64_t, Batch>;  // Of a term.
+
+  Postgres& database_;
+  int64_t term_;
+  bool last_went_well_ = false;
+  Mark found_;
+  Mark expected_;
+  std::optional<Mark> writing_;
+};
+
+}  // namespace heartwatch

@@ -1,0 +1,149 @@
+#include "exporter/cluster/election.h"
+
+namespace heartwatch {
+namespace {
+
+// How long the lease must stand still before it is claimed: if its holder is gone from its address,
+// if nothing is known of it, and if it still leads. The last lets a leader be first back to a
+// database that was away, with all that it has not stored.
+constexpr Duration kPatienceWithGone = 1250ms;
+constexpr Duration kPatienceWithSilent = 5s;
+constexpr Duration kPatienceWithLeading = 8s;
+
+// From the start of the last renewal. Each ends before the patience that it goes with.
+constexpr Duration kStartsCommandsFor = 1s;
+constexpr Duration kConfirmedFor = 4s;
+
+// After a pause of this length, an instance listens for as long before it trusts what it knows.
+constexpr Duration kPause = 2500ms;
+
+// The longer is while an instance holds a term, and is still loading the store or failing to.
+constexpr Duration kLeaderlessBeforeStandIn = 10s;
+constexpr Duration kLoadingBeforeStandIn = 30s;
+
+// An older copy would page for too many runs that it has missed.
+constexpr Duration kOldestCopy = 5min;
+
+}  // namespace
+
+void Election::Tick(Time now) {
+  if (now - std::exchange(ticked_at_, now) >= kPause) woke_at_ = now;
+  if (PostAt(now) >= Post::kUnconfirmed || Leader(now) != nullptr) led_at_ = now;
+}
+
+bool Election::IsCurrent(Time now) const {
+  return now < ticked_at_ + kPause && now >= woke_at_ + kPause;
+}
+
+void Election::Saw(const LeaseRow& lease, const std::vector<Member>& members,
+                   std::optional<int64_t> renewed, Time began, Time now) {
+  if (lease_ != lease) lease_still_since_ = now;
+  lease_ = lease;
+  NoteTerm(lease.term);
+  if (renewed == term_ && lease.term == term_) renewed_at_ = began;
+  for (const Member& member : members) Hear(member, now);
+  peers_.ForgetSilent(members, now);
+}
+
+void Election::Hear(const Member& member, Time now) {
+  if (member.id == id_) return;
+  peers_.Hear(member, now);
+  NoteTerm(member.term);
+}
+
+void Election::NoteTerm(int64_t term) {
+  highest_term_ = std::max(highest_term_, term);
+  if (term_ < highest_term_) term_ = 0;
+}
+
+// A promoted standby may show an earlier term than the leader's.
+Duration Election::Patience(const LeaseRow& lease, Time now) const {
+  const bool free = lease.holder.empty() || lease.holder == id_;
+  const Peer* leader = peers_.FindAlive(now, [&](const Peer& peer) {
+    return peer.Leads() && (peer.term > lease.term || (peer.term == lease.term && !free));
+  });
+  if (leader != nullptr) {
+    const bool renews_elsewhere = leader->post == Post::kLeader && leader->term > lease.term;
+    return renews_elsewhere ? Duration::max() : kPatienceWithLeading;
+  }
+  if (free) return 0s;
+  const Peer* holder = peers_.Find(lease.holder);
+  const bool gone = holder != nullptr && holder->gone_since != kNever;
+  return gone ? kPatienceWithGone : kPatienceWithSilent;
+}
+
+bool Election::ShouldClaim(Time now) const {
+  return term_ == 0 && lease_ && now >= abstains_until_ && IsCurrent(now) &&
+         now - lease_still_since_ >= Patience(*lease_, now);
+}
+
+void Election::Claimed(int64_t term, Time began) {
+  replaced_term_ = highest_term_;
+  term_ = term;
+  renewed_at_ = began;
+  NoteTerm(term);
+}
+
+// The copy goes into the core that stands in, and ends with it.
+void Election::Seated(int64_t seat, bool blank) {
+  if (seat != kStandingIn || blank) copied_at_.reset();
+  seat_ = seat;
+}
+
+bool Election::HasAnnounced() const {
+  return term_ == 0 || std::ranges::all_of(peers_.all(), [&](const auto& entry) {
+           const Peer& peer = entry.second;
+           return peer.term != replaced_term_ || peer.term == 0 || peer.told_term == term_;
+         });
+}
+
+bool Election::Remembers() const {
+  return copied_at_ && (seat_ == kStandingIn || led_at_ < *copied_at_ + kOldestCopy);
+}
+
+// Of those that can hear each other only one does: first one with a copy, then one that has begun.
+bool Election::ShouldStandIn(Time now) const {
+  const bool standing_in = seat_ == kStandingIn;
+  const bool loading =
+      peers_.FindAlive(now, [](const Peer& peer) { return peer.term != 0; }) != nullptr;
+  const Time due = led_at_ + (loading ? kLoadingBeforeStandIn : kLeaderlessBeforeStandIn);
+  if (!standing_in && (now < due || !IsCurrent(now))) return false;
+  const auto rank = std::tuple(Remembers(), standing_in, id_);
+  return peers_.FindAlive(now, [&](const Peer& peer) {
+    return peer.Leads() || std::tuple(peer.remembers, peer.post == Post::kStandIn, peer.id) > rank;
+  }) == nullptr;
+}
+
+int64_t Election::WantedSeat(Time now) const {
+  if (term_ != 0) return term_;
+  return ShouldStandIn(now) ? kStandingIn : kVacant;
+}
+
+Mandate Election::MandateOf(int64_t seat, Time now) const {
+  if (seat == kVacant || seat != (seat == kStandingIn ? seat_ : term_)) return Mandate::kNone;
+  if (seat == term_ && now < renewed_at_ + kConfirmedFor)
+    return now < renewed_at_ + kStartsCommandsFor ? Mandate::kFull : Mandate::kFinishCommands;
+  return IsCurrent(now) ? Mandate::kPage : Mandate::kNone;
+}
+
+Post Election::PostAt(Time now) const {
+  if (seat_ == kStandingIn) return Post::kStandIn;
+  if (term_ == 0 || seat_ != term_) return Post::kFollower;
+  return now < renewed_at_ + kConfirmedFor ? Post::kLeader : Post::kUnconfirmed;
+}
+
+const Peer* Election::Leader(Time now) const {
+  return peers_.FindAlive(
+      now, [&](const Peer& peer) { return peer.Leads() && peer.term == highest_term_; });
+}
+
+const Peer* Election::Target(Time now) const {
+  const Peer* target = Leader(now);
+  if (target == nullptr) {
+    target = peers_.FindAlive(
+        now, [](const Peer& peer) { return peer.post == Post::kStandIn && peer.remembers; });
+  }
+  return target != nullptr && target->IsReachable(now) ? target : nullptr;
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "evaluator/store/lease.h"
+#include "exporter/cluster/peers.h"
+#include "exporter/runtime/mandate.h"
+
+namespace heartwatch {
+
+// What one instance should be doing, from what it has seen of the lease and of the others. Only the
+// database ever gives it a term. It owns no clock, thread or socket, and its times are steady ones.
+class Election {
+ public:
+  // The term of a core that has none.
+  static constexpr int64_t kStandingIn = -1;
+  static constexpr int64_t kVacant = 0;
+
+  explicit Election(std::string id) : id_(std::move(id)) {}
+  void Begin(Time now) { ticked_at_ = led_at_ = now; }
+
+  // Call it several times a second. A longer lapse is a pause, after which nothing known is
+  // current.
+  void Tick(Time now);
+
+  // `renewed` is the term, if any, that the visit which began at `began` renewed.
+  void Saw(const LeaseRow& lease, const std::vector<Member>& members,
+           std::optional<int64_t> renewed, Time began, Time now);
+  void LostDatabase() { lease_.reset(); }
+  void Hear(const Member& member, Time now);
+  Peers& peers() { return peers_; }
+  [[nodiscard]] const Peers& peers() const { return peers_; }
+
+  [[nodiscard]] bool ShouldClaim(Time now) const;
+  void Claimed(int64_t term, Time began);
+
+  void Resign() { term_ = 0; }
+
+  // It claims no term before `until`.
+  void Abstain(Time until) { abstains_until_ = std::max(abstains_until_, until); }
+
+  // It has made a copy of the store.
+  void Copied(Time now) { copied_at_ = now; }
+
+  // Which core it should be running: that of its term, a stand-in's, or none.
+  [[nodiscard]] int64_t WantedSeat(Time now) const;
+  void Seated(int64_t seat, bool blank);
+
+  // Whether the last leader has been told of this term, or would not listen.
+  [[nodiscard]] bool HasAnnounced() const;
+
+  [[nodiscard]] Mandate MandateOf(int64_t seat, Time now) const;
+  [[nodiscard]] Post PostAt(Time now) const;
+
+  [[nodiscard]] const Peer* Leader(Time now) const;
+
+  // Who should get this instance's requests, if it can be reached.
+  [[nodiscard]] const Peer* Target(Time now) const;
+
+  [[nodiscard]] bool Remembers() const;
+  [[nodiscard]] const std::optional<LeaseRow>& lease() const { return lease_; }
+  [[nodiscard]] int64_t term() const { return term_; }
+  [[nodiscard]] int64_t highest_term() const { return highest_term_; }
+
+ private:
+  void NoteTerm(int64_t term);
+  [[nodiscard]] bool IsCurrent(Time now) const;
+  [[nodiscard]] Duration Patience(const LeaseRow& lease, Time now) const;
+  [[nodiscard]] bool ShouldStandIn(Time now) const;
+
+  std::string id_;
+  Peers peers_;
+  Time ticked_at_;
+  Time woke_at_ = kAtOnce;
+
+  std::optional<LeaseRow> lease_;  // None while the database is away.
+  Time lease_still_since_;
+  int64_t highest_term_ = 0;
+  Time led_at_;  // When somebody was last known to lead.
+
+  int64_t term_ = 0;
+  int64_t replaced_term_ = 0;
+  Time renewed_at_;
+  Time abstains_until_ = kAtOnce;
+  int64_t seat_ = kVacant;
+  std::optional<Time> copied_at_;
+};
+
+}  // namespace heartwatch

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "evaluator/base/names.h"
+
+namespace heartwatch {
+
+enum class Post : uint8_t {
+  kFollower,
+  kStandIn,      // Nobody leads, so it pages from its last copy of the store, if it has one.
+  kUnconfirmed,  // It leads, but cannot renew its lease.
+  kLeader,
+};
+constexpr auto NamesOf(Post) { return Names("follower", "stand-in", "unconfirmed", "leader"); }
+
+// What an instance tells the others about itself, through the database and directly.
+struct Member {
+  std::string id;  // New at each start.
+  std::string url;
+  int64_t sequence = 0;  // Rises with each telling.
+  Post post = Post::kFollower;
+  int64_t term = 0;        // While it holds the lease, which is before it leads.
+  bool remembers = false;  // It has a recent copy of the store.
+  bool has_tokens = false;
+  uint64_t config = 0;     // A digest.
+  int64_t self_beats = 0;  // That it has stored and passed on.
+
+  [[nodiscard]] bool Leads() const { return post >= Post::kUnconfirmed; }
+};
+
+std::string ToText(const Member& member);
+std::optional<Member> ParseMember(std::string_view text);
+
+// The same with a signature, for the network.
+std::string ToSignedText(const Member& member, const std::string& key);
+std::optional<Member> ParseSignedMember(std::string_view text, const std::string& key);
+
+// Where the others can reach an instance that listens on `listen`. For a wildcard, that is the
+// address from which it reaches the database, or failing a useful one, its host's name.
+std::string UrlOfListener(const std::string& listen, const std::string& towards_database,
+                          const std::string& host_name);
+
+}  // namespace heartwatch

@@ -1,0 +1,73 @@
+#include "exporter/service/front.h"
+
+#include <absl/cleanup/cleanup.h>
+
+#include <thread>
+
+#include "exporter/api/routes.h"
+
+namespace heartwatch {
+namespace {
+
+// Long enough for a leader that was killed to be replaced.
+constexpr Duration kWaitForLeader = 4s;
+
+}  // namespace
+
+// Only the leader has agents in its metrics, so each is counted once. A tenant's scrape has nothing
+// else, and only the leader knows the key of a declared agent.
+bool Front::IsAboutThisInstance(const Request& request) const {
+  if (Fits("-/*", request.path())) return true;
+  if (!Fits("metrics", request.path())) return false;
+  const std::string secret = PresentedSecret(request);
+  const ConfigPtr config = succession_.config();
+  const Credential* credential = config->FindCredential(secret);
+  return secret.empty() ||
+         (credential != nullptr ? credential->tenant.empty() : !config->has_tokens);
+}
+
+Response Front::Answer(Request& request) {
+  if (Fits("-/peer", request.path())) return succession_.membership().AnswerPeer(request);
+  if (Fits("-/ready", request.path()) && !succession_.IsReady())
+    return ErrorResponse(absl::UnavailableError("no leader can be reached"));
+  if (IsAboutThisInstance(request)) return succession_.seat().office->Answer(request);
+
+  std::optional<Response> response = TryOnce(request);
+  if (response) return *std::move(response);
+  if (!request.Header(Forwarder::kHeader).empty()) return Untaken("this instance does not lead");
+
+  const absl::Cleanup leave = [this] { --waiting_; };
+  // The other threads are for probes, and for the other instances.
+  const bool has_room = ++waiting_ <= succession_.config()->max_connections / 2;
+  const AwakeTime deadline = AwakeClock::now() + (has_room ? kWaitForLeader : 0s);
+  while (!response && !stopping_ && AwakeClock::now() < deadline) {
+    std::this_thread::sleep_for(20ms);
+    response = TryOnce(request);
+  }
+  return response ? *std::move(response) : Untaken("no leader can be reached");
+}
+
+std::optional<Response> Front::TryOnce(Request& request) {
+  if (const Succession::Seat seat = succession_.seat(); seat.TakesRequests())
+    return seat.office->Answer(request);
+  if (!request.Header(Forwarder::kHeader).empty()) return std::nullopt;
+
+  Membership& membership = succession_.membership();
+  const std::optional<Member> target = membership.With([](const Election& election, Time now) {
+    const Peer* peer = election.Target(now);
+    return peer != nullptr ? std::optional<Member>(*peer) : std::nullopt;
+  });
+  if (!target) return std::nullopt;
+  // It would take whoever this instance is open to for an administrator.
+  if (!target->has_tokens && succession_.config()->has_tokens)
+    return Untaken(
+        "this instance has tokens and the leader has none: give both the same configuration");
+  return forwarder_.Pass(request, target->url, [&membership, id = target->id] {
+    return membership.With([&](const Election& election, Time now) {
+      const Peer* peer = election.peers().Find(id);
+      return peer != nullptr && peer->IsHeard(now);
+    });
+  });
+}
+
+}  // namespace heartwatch

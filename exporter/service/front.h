@@ -1,0 +1,28 @@
+#pragma once
+
+#include "exporter/cluster/forwarder.h"
+#include "exporter/service/succession.h"
+
+namespace heartwatch {
+
+// Takes every request of an instance that shares a database, and finds it the core that leads.
+class Front {
+ public:
+  explicit Front(Succession& succession) : succession_(succession) {}
+
+  Response Answer(Request& request);
+
+  // Requests that are waiting for a leader get a 503.
+  void StopWaiting() { stopping_ = true; }
+
+ private:
+  [[nodiscard]] bool IsAboutThisInstance(const Request& request) const;
+  std::optional<Response> TryOnce(Request& request);
+
+  Succession& succession_;
+  Forwarder forwarder_;
+  std::atomic<int> waiting_ = 0;
+  std::atomic<bool> stopping_ = false;
+};
+
+}  // namespace heartwatch

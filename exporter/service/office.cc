@@ -1,0 +1,139 @@
+#include "exporter/service/office.h"
+
+#include <thread>
+
+#include "exporter/api/routes.h"
+#include "exporter/healthchecks/routes.h"
+#include "exporter/runtime/log.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr Duration kWaitForDeeds = 3s;
+constexpr Duration kWaitForStore = 3s;
+constexpr Duration kWaitForLastWord = 1min;
+
+void LogEvent(const Event& event) {
+  const bool down = event.type == EventType::kDown || event.type == EventType::kWorsened;
+  const std::string detail =
+      down ? std::string(Name(event.reason)) : std::string(Trim(event.result + " " + event.detail));
+  Log(down ? LogLevel::kWarning : LogLevel::kInfo,
+      fmt::format("{} {} {}", Name(event.type), event.agent, detail));
+}
+
+Core::Listeners ListenersFor(Telemetry& telemetry) {
+  return {
+      [&telemetry](const Event& event) {
+        telemetry.CountEvent(event.type);
+        LogEvent(event);
+      },
+      [](const Agent& agent, std::string_view remark) { LogWarning("{} {}", agent.id, remark); },
+      [&telemetry](Duration lag) { telemetry.ObserveDetection(lag); }};
+}
+
+bool HoldsOwnNews(const Core& core, Time /*now*/) {
+  return std::ranges::any_of(core.outbox().lanes(), [](const auto& entry) {
+    return entry.second.Holds(std::string(kSelfId));
+  });
+}
+
+}  // namespace
+
+Office::Office(const House& house, const ConfigPtr& config, Papers papers)
+    : has_store_(papers.store != nullptr),
+      mandate_(std::move(papers.mandate)),
+      restarted_(has_store_ && papers.stored.bookmark.running),
+      spool_read_(std::move(papers.stored.spool)),
+      engine_(config, std::move(papers.stored), ListenersFor(house.telemetry)),
+      store_(engine_, std::move(papers.store), house.telemetry),
+      timers_(engine_),
+      sender_(engine_, house.telemetry, papers.signing_key, mandate_),
+      commands_(engine_, mandate_),
+      self_(
+          engine_, store_, [this] { return LoopsTurning(); }, restarted_),
+      spool_(engine_, house.telemetry, std::exchange(spool_read_, {})),
+      backend_{engine_,
+               store_,
+               house.telemetry,
+               house.store_address,
+               papers.signing_key,
+               house.reload,
+               [this] { return LoopsTurning(); }} {
+  if (!papers.why_no_store.empty()) store_.FailForGood(std::move(papers.why_no_store));
+}
+
+// An exception in a loop ends the process, which a supervisor then restarts.
+template <class Loop>
+std::future<void> Office::Launch(Loop& loop) {
+  std::promise<void> ended;
+  std::future<void> future = ended.get_future();
+  std::thread([held = shared_from_this(), &loop, ended = std::move(ended)]() mutable {
+    loop.Run();
+    ended.set_value();
+  }).detach();
+  return future;
+}
+
+void Office::Open() {
+  self_.Start();
+  if (has_store_) Launch(store_);
+  Launch(timers_);
+  self_ended_ = Launch(self_);
+  Launch(spool_);
+  awaited_at_stop_.push_back(Launch(sender_));
+  for (int i = 0; i < CommandRunner::kAtATime; ++i) awaited_at_stop_.push_back(Launch(commands_));
+  open_ = true;
+  if (restarted_) LogWarning("the last run did not exit cleanly");
+}
+
+Response Office::Answer(Request& request) {
+  Response response =
+      (healthchecks::Serves(request) ? healthchecks::Route : Route)(request, backend_);
+  if (response.stream) {
+    response.stream = [held = shared_from_this(),
+                       stream = std::move(response.stream)](const Sink& sink) { stream(sink); };
+  }
+  return response;
+}
+
+// While idle or slow clients hold every thread, no heartbeat can get in: that is a gap too.
+void Office::NoteDeafness(bool deaf) {
+  if (!deaf && !deaf_since_) return;
+  engine_.With([&](Core& core, Time now) {
+    if (!deaf_since_) LogError("every connection is held, so other clients are left waiting");
+    core.NotListening(std::min(deaf_since_.value_or(now - Core::kTick), now), now);
+    deaf_since_ = deaf ? std::optional(now) : std::nullopt;
+  });
+}
+
+void Office::StopJudging() {
+  timers_.Stop();
+  self_.Stop();
+  spool_.Stop();
+}
+
+void Office::StopActing() {
+  sender_.Stop();
+  commands_.Stop();
+  const SteadyTime deadline = SteadyClock::now() + kWaitForDeeds;
+  for (const std::future<void>& ended : awaited_at_stop_) ended.wait_until(deadline);
+}
+
+bool Office::Close() { return !has_store_ || store_.Close(kWaitForStore); }
+
+void Office::Abandon() {
+  if (!open_) return;
+  StopJudging();
+  store_.Abandon();
+  commands_.Stop();
+  self_ended_.wait();
+  if (self_.Retract()) {
+    sender_.KeepToOwnNews();
+    const SteadyTime deadline = SteadyClock::now() + kWaitForLastWord;
+    while (SteadyClock::now() < deadline && engine_.With(HoldsOwnNews))
+      std::this_thread::sleep_for(100ms);
+  }
+  sender_.Stop();
+}
+
+}  // namespace heartwatch
