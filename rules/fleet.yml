@@ -3,7 +3,7 @@
 groups:
   - name: heartwatch-fleet
     rules:
-      # Replicas see the same agents, and shards see different ones.
+      # Around a change of leader two instances may show the same agents. Shards show different ones.
       - record: job_state:heartwatch_agents:sum
         expr: sum by (job, state) (max by (job, shard, state) (heartwatch_agents))
 

@@ -4,7 +4,7 @@ groups:
   - name: heartwatch-paging
     rules:
       # One series for each agent that is down with nothing holding its page, such as a silence or
-      # a cause, however many replicas say so.
+      # a cause, however many instances say so.
       # It has the reason and the agent's own labels.
       - record: agent:heartwatch_alert_firing:unsuppressed
         expr: |

@@ -11,7 +11,7 @@ groups:
           summary: No heartwatch can be scraped, so agents may be dying unnoticed
           runbook: docs/prometheus.md#heartwatchabsent
 
-      # One of several replicas or shards. With none left, the alert above takes over.
+      # One of several instances or shards. With none left, the alert above takes over.
       - alert: HeartwatchInstanceDown
         expr: up == 0 and on (job) heartwatch_build_info
         for: 5m
@@ -20,6 +20,45 @@ groups:
         annotations:
           summary: "heartwatch on {{ $labels.instance }} cannot be scraped"
           runbook: docs/prometheus.md#heartwatchinstancedown
+
+      # Only instances that share a database have the series of these four.
+      - alert: HeartwatchNoLeader
+        expr: max by (job, shard) (heartwatch_leader) == 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: No heartwatch leads, so reports are refused and agents may be dying unnoticed
+          runbook: docs/prometheus.md#heartwatchnoleader
+
+      - alert: HeartwatchSplit
+        expr: |
+          heartwatch_leader_reachable == 0 and on (job, shard) heartwatch_leader == 1
+          or heartwatch_leader == 1 and on (job, shard) sum by (job, shard) (heartwatch_leader) > 1
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "heartwatch on {{ $labels.instance }} is cut off from another that leads"
+          runbook: docs/prometheus.md#heartwatchsplit
+
+      - alert: HeartwatchDatabaseUnreachable
+        expr: heartwatch_database_reachable == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "heartwatch on {{ $labels.instance }} cannot use the database"
+          runbook: docs/prometheus.md#heartwatchdatabaseunreachable
+
+      - alert: HeartwatchConfigsDiffer
+        expr: max by (job, shard) (heartwatch_config_differs) == 1
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: heartwatch's instances have different configurations
+          runbook: docs/prometheus.md#heartwatchconfigsdiffer
 
       - alert: HeartwatchDeliveriesFailing
         expr: |

@@ -1,4 +1,4 @@
-# The store has one writer. Unlike a Deployment, a StatefulSet never runs two pods at once.
+# A SQLite store has one writer. Unlike a Deployment, a StatefulSet never runs two pods at once.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:

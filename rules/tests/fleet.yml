@@ -1,7 +1,7 @@
 rule_files: [../fleet.yml]
 
 tests:
-  - name: totals count replicas once and add shards up
+  - name: totals count an agent once and add shards up
     interval: 1m
     input_series:
       - {series: 'heartwatch_agents{job="hw", shard="0", instance="a", state="up"}', values: _ 10x9}

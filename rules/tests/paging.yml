@@ -56,7 +56,7 @@ tests:
               summary: api keeps restarting
               runbook: docs/prometheus.md#agentcrashlooping
 
-  - name: replicas that disagree on the reason make one page, at the agent's own severity
+  - name: instances that disagree on the reason make one page, at the agent's own severity
     interval: 1m
     input_series:
       - series: heartwatch_agent_info{job="hw", instance="a", agent="etl", version="1", severity="low"}
@@ -74,7 +74,7 @@ tests:
           - labels: ALERTS{alertname="AgentDown", alertstate="firing", job="hw", agent="etl", severity="low"}
             value: 1
 
-  - name: a silence on either replica holds the page until it ends
+  - name: a silence on either instance holds the page until it ends
     interval: 1m
     input_series:
       - series: heartwatch_agent_info{job="hw", instance="a", agent="etl"}

@@ -1,7 +1,7 @@
 rule_files: [../self.yml]
 
 tests:
-  - name: one replica goes, and then the other
+  - name: one instance goes, and then the other
     interval: 1m
     input_series:
       - {series: 'up{job="hw", instance="a"}', values: 1 0x19}
@@ -98,3 +98,72 @@ tests:
               summary: heartwatch on a refused its new configuration
               runbook: docs/prometheus.md#heartwatchreloadfailed
       - {alertname: HeartwatchReloadFailed, eval_time: 7m}
+
+  - name: one shard changes its leader, and the other loses it
+    interval: 1m
+    input_series:
+      - {series: 'heartwatch_leader{shard="0", instance="a"}', values: 1 0x9}
+      - {series: 'heartwatch_leader{shard="0", instance="b"}', values: 0 0 1x8}
+      - {series: 'heartwatch_leader{shard="1", instance="c"}', values: 1 1 1 0x7}
+      - {series: 'heartwatch_leader_reachable{shard="1", instance="c"}', values: 1 1 1 0x7}
+    alert_rule_test:
+      - {alertname: HeartwatchNoLeader, eval_time: 3m}
+      - alertname: HeartwatchNoLeader
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {shard: "1", severity: critical}
+            exp_annotations:
+              summary: No heartwatch leads, so reports are refused and agents may be dying unnoticed
+              runbook: docs/prometheus.md#heartwatchnoleader
+      - {alertname: HeartwatchSplit, eval_time: 5m}
+
+  - name: a follower cannot reach the leader, and then leads as well
+    interval: 1m
+    input_series:
+      - {series: 'heartwatch_leader{instance="a"}', values: 1x9}
+      - {series: 'heartwatch_leader{instance="b"}', values: 0x4 1x4}
+      - {series: 'heartwatch_leader_reachable{instance="b"}', values: 1 0x3 1x4}
+    alert_rule_test:
+      - {alertname: HeartwatchSplit, eval_time: 1m}
+      - alertname: HeartwatchSplit
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {instance: b, severity: critical}
+            exp_annotations:
+              summary: heartwatch on b is cut off from another that leads
+              runbook: docs/prometheus.md#heartwatchsplit
+      - alertname: HeartwatchSplit
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: critical}
+            exp_annotations:
+              summary: heartwatch on a is cut off from another that leads
+              runbook: docs/prometheus.md#heartwatchsplit
+          - exp_labels: {instance: b, severity: critical}
+            exp_annotations:
+              summary: heartwatch on b is cut off from another that leads
+              runbook: docs/prometheus.md#heartwatchsplit
+
+  - name: a lost database, and a reload that reached one instance
+    interval: 1m
+    input_series:
+      - {series: 'heartwatch_database_reachable{instance="a"}', values: 1 0x5 1}
+      - {series: 'heartwatch_config_differs{instance="a"}', values: 1x15 0}
+      - {series: 'heartwatch_config_differs{instance="b"}', values: 1x15 0}
+    alert_rule_test:
+      - {alertname: HeartwatchDatabaseUnreachable, eval_time: 5m}
+      - alertname: HeartwatchDatabaseUnreachable
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations:
+              summary: heartwatch on a cannot use the database
+              runbook: docs/prometheus.md#heartwatchdatabaseunreachable
+      - {alertname: HeartwatchConfigsDiffer, eval_time: 14m}
+      - alertname: HeartwatchConfigsDiffer
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: heartwatch's instances have different configurations
+              runbook: docs/prometheus.md#heartwatchconfigsdiffer

@@ -1,13 +1,11 @@
 """Real nginx with the shipped files, and a client that verifies its certificate."""
 
 import http.client
-import os
-import shutil
 import ssl
 from functools import partial
 from pathlib import Path
 
-from e2e.deploy.shipped import DEPLOY, localised, run
+from e2e.deploy.shipped import DEPLOY, localised, run, sbin
 from harness.client import Reply
 from harness.lab import Lab
 from harness.wait import free_port
@@ -28,28 +26,19 @@ http {{
 
 
 class Nginx:
-    """tls.conf in front of one port, or in front of replicas.conf and two."""
+    """tls.conf in front of one port."""
 
-    def __init__(self, lab: Lab, *backends: int) -> None:
+    def __init__(self, lab: Lab, backend: int) -> None:
         self.directory = directory = lab.new_directory("nginx")
         self.port = free_port()
         self.certificate = self._make_certificate()
-        behind = f"127.0.0.1:{backends[0] if len(backends) == 1 else free_port()}"
-        self._add_site(
-            "tls.conf",
-            {
-                "127.0.0.1:10042": behind,
-                "listen 443": f"listen 127.0.0.1:{self.port}",
-                "/etc/ssl/heartwatch": directory,
-                "/var/log/nginx": directory,
-            },
-        )
-        if len(backends) == 2:
-            first, second = (f"127.0.0.1:{port}" for port in backends)
-            self._add_site(
-                "replicas.conf",
-                {"127.0.0.1:10042": behind, "192.0.2.11:10042": first, "192.0.2.12:10042": second},
-            )
+        places: dict[str, object] = {
+            "127.0.0.1:10042": f"127.0.0.1:{backend}",
+            "listen 443": f"listen 127.0.0.1:{self.port}",
+            "/etc/ssl/heartwatch": directory,
+            "/var/log/nginx": directory,
+        }
+        (directory / "tls.site").write_text(localised(DEPLOY / "nginx" / "tls.conf", places))
         kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         paths = " ".join(f"{kind}_temp_path {directory}/{kind};" for kind in kinds)
         ready_port = free_port()
@@ -57,9 +46,7 @@ class Nginx:
         main.write_text(
             MAIN.format(directory=directory, temporary_paths=paths, ready_port=ready_port)
         )
-        program = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
-        assert program, "nginx is not installed"
-        self._launch = partial(lab.program, [program, "-c", str(main)], ready_port, "/")
+        self._launch = partial(lab.program, [sbin("nginx"), "-c", str(main)], ready_port, "/")
         self.start()
 
     def start(self) -> None:
@@ -74,10 +61,6 @@ class Nginx:
         flags = "-x509 -newkey ed25519 -noenc -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
         run("openssl", "req", *flags.split(), "-keyout", self.directory / "key.pem", "-out", path)
         return path
-
-    def _add_site(self, name: str, replacements: dict[str, object]) -> None:
-        text = localised(DEPLOY / "nginx" / name, replacements)
-        (self.directory / f"{name}.site").write_text(text)
 
     @property
     def logs(self) -> str:

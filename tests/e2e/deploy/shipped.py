@@ -1,5 +1,7 @@
 """The files that the project ships, and the programs that check them."""
 
+import os
+import shutil
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,12 @@ def run(*arguments: object, **options: Any) -> str:
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return str(done.stdout)
+
+
+def sbin(name: str) -> str:
+    found = shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin")
+    assert found, f"{name} is not installed"
+    return found
 
 
 def load(path: Path) -> Any:
