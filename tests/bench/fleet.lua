@@ -23,6 +23,12 @@ end
 
 local requests = {}
 local sent = 0
+local runs_since -- Set if `requests` holds only ids: each run needs an id of its own.
+
+local function run(agent)
+  return wrk.format("POST", "/api/heartbeats", nil, string.format(
+    '{"agent_id":"%s","type":"run-finished","run_id":"%d-%d"}', agent, runs_since, sent))
+end
 
 function init(arguments)
   local interface, agents = arguments[1], tonumber(arguments[2])
@@ -34,6 +40,8 @@ function init(arguments)
       request = wrk.format("POST", "/api/heartbeats", nil, packet(n))
     elseif interface == "batch" then
       request = wrk.format("POST", "/api/heartbeats", nil, batch(n, BATCH, agents))
+    elseif interface == "run" then
+      request, runs_since = id(n), os.time()
     elseif interface == "ping" then
       request = wrk.format("GET", "/ping/" .. id(n))
     elseif interface == "victoria" then
@@ -51,7 +59,8 @@ end
 -- A prime stride, so that the order is not the one in which the agents were registered.
 function request()
   sent = sent + 1
-  return requests[(sent * 7919) % #requests + 1]
+  local chosen = requests[(sent * 7919) % #requests + 1]
+  return runs_since and run(chosen) or chosen
 end
 
 function done(summary, latency)

@@ -83,6 +83,16 @@ class Heartwatch:
         self.port = int(eventually(listening, "heartwatch to listen", 60)[1])
         return self
 
+    @property
+    def leads(self) -> bool:
+        """Of an instance that shares a database."""
+        reply = self.request("GET", "/metrics", token=self.token)
+        return "\nheartwatch_leader 1\n" in reply.text
+
+    def await_ready(self) -> "Heartwatch":
+        eventually(lambda: self.request("GET", "/-/ready").status == 200, "a leader", 60)
+        return self
+
     def send_signal(self, number: int) -> None:
         assert self.process
         self.process.send_signal(number)
@@ -107,6 +117,10 @@ class Heartwatch:
     @property
     def log(self) -> str:
         return self.log_file.read_text()
+
+    def stored(self) -> dict[str, bytes]:
+        """All that it keeps, for searching."""
+        return {file.name: file.read_bytes() for file in self.data_dir.iterdir()}
 
     def request(
         self,

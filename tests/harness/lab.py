@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TypeVar
@@ -12,11 +13,13 @@ from harness.heartwatch import Config, Heartwatch, environment
 from harness.wait import eventually
 
 AnyFake = TypeVar("AnyFake", bound=Fake)
+Maker = Callable[[Path, Config, dict[str, str] | None, str | None], Heartwatch]
 
 
 class Lab(ExitStack):
-    def __init__(self, directory: Path) -> None:
+    def __init__(self, directory: Path, make: Maker = Heartwatch) -> None:
         super().__init__()
+        self._make = make
         self.directory = directory
         self._started = 0
 
@@ -30,7 +33,7 @@ class Lab(ExitStack):
         self, config: Config = "", env: dict[str, str] | None = None, token: str | None = None
     ) -> Heartwatch:
         """A heartwatch that is not yet started. If it is running at the end, it must stop cleanly."""
-        server = Heartwatch(self.new_directory("heartwatch"), config, env, token)
+        server = self._make(self.new_directory("heartwatch"), config, env, token)
 
         def finish() -> None:
             if server.process:

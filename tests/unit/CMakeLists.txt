@@ -1,6 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_executable(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE exporter GTest::gtest_main)
+target_compile_definitions(unit_tests PRIVATE HEARTWATCH_TESTS_DIRECTORY="${PROJECT_SOURCE_DIR}/tests")
 add_test(NAME unit_tests COMMAND unit_tests)
 
 # Optimising the tests takes far longer than it saves.

@@ -17,6 +17,7 @@ from harness.client import request
 from harness.fake import Fake
 from harness.heartwatch import ROOT, Heartwatch
 from harness.lab import Lab
+from harness.postgres import Postgres, url_of
 from harness.prometheus import Prometheus
 from harness.wait import eventually
 
@@ -111,14 +112,17 @@ def populate(server: Heartwatch) -> None:
     server.beat_all([{"agent_id": f"pod-{n}"} | pod for n in range(3 * MOST_SERIES)])
 
 
-def test_every_query_finds_data_and_no_more_than_a_panel_can_show(lab: Lab) -> None:
+def test_every_query_finds_data_and_no_more_than_a_panel_can_show(
+    lab: Lab, postgres: Postgres
+) -> None:
     agents = [
         {"id": "etl", "expected_version": "2"},
         {"id": "late", "interval": "1ms", "grace": "1h"},
         {"match": "brief-*", "threshold": "50ms"},
     ]
     receivers = {"hook": {"type": "webhook", "url": lab.fake(Fake()).url}}
-    server = lab.serve({"agents": agents, "receivers": receivers})
+    database = url_of(postgres.new_database(), postgres.port)
+    server = lab.serve({"agents": agents, "receivers": receivers, "database_url": database})
     populate(server)
     prometheus = Prometheus(lab, [server.port])
     eventually(lambda: prometheus.query("heartwatch_build_info"), "the first scrape", 60)

@@ -10,6 +10,7 @@ from e2e.deploy.shipped import RULE_FILES, load, run
 from harness.fake import Fake
 from harness.heartwatch import ROOT
 from harness.lab import Lab
+from harness.postgres import Postgres, url_of
 from harness.prometheus import Prometheus
 from harness.wait import eventually
 
@@ -46,9 +47,10 @@ def test_each_alert_has_a_severity_a_summary_and_a_runbook_entry(file: Path) -> 
         assert f"\n### {rule['alert']}\n" in (ROOT / page).read_text()
 
 
-def test_the_rules_fit_what_heartwatch_exports(lab: Lab) -> None:
+def test_the_rules_fit_what_heartwatch_exports(lab: Lab, postgres: Postgres) -> None:
     server = lab.serve(
         {
+            "database_url": url_of(postgres.new_database(), postgres.port),
             "defaults": {"labels": {"team": "data"}, "expected_version": "2"},
             "agents": [{"id": "behind", "threshold": "1s", "depends_on": ["dead"]}],
             "receivers": {"hook": {"type": "webhook", "url": lab.fake(Fake()).url}},

@@ -3,88 +3,17 @@
 HEARTWATCH_KILLS sets how many, and HEARTWATCH_SEED the moments and the load.
 """
 
-import http.client
-import itertools
 import os
 import random
 import subprocess
 import time
-from collections import defaultdict
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from typing import Any
 
-from e2e.faults.watch import Pager, await_empty_queue, repeating
-from harness.client import Reply
+from e2e.faults.stories import SEED, Clients, check_nothing_is_lost
+from e2e.faults.watch import Pager
 from harness.heartwatch import BINARY, Heartwatch, environment
 from harness.lab import Lab
-from harness.wait import eventually
 
 KILLS = int(os.environ.get("HEARTWATCH_KILLS", 20))
-SEED = int(os.environ.get("HEARTWATCH_SEED", 1))
-CLIENTS = 4
-
-
-class Clients:
-    """Each story is about a new agent. It repeats a request only until that is acknowledged, and
-    notes what must be true ever after."""
-
-    def __init__(self, server: Heartwatch) -> None:
-        self.server = server
-        self.views: dict[str, dict[str, object]] = {}
-        self.events: dict[str, list[str]] = {}
-        self.silences: dict[int, str] = {}
-        self._random = random.Random(SEED)
-        self._numbers = itertools.count()
-
-    def tell_a_story(self) -> None:
-        stories: list[Callable[[str], None]]
-        stories = [self.restart, self.degrade, self.acknowledge, self.recover, self.silence]
-        story = self._random.choice(stories)
-        story(f"{story.__name__}-{next(self._numbers)}")
-
-    def restart(self, agent: str) -> None:
-        for boot in ("first", "second"):
-            self._beat(agent, type="started", boot_id=boot)
-        self.views[agent] = {"restartsInWindow": 2}
-
-    def degrade(self, agent: str) -> None:
-        self._beat(agent)
-        self._beat(agent, status="degraded", consecutive_failures=2)
-        self.views[agent] = {"reportedStatus": "degraded", "consecutiveFailures": 2}
-
-    def acknowledge(self, agent: str) -> None:
-        self._beat(agent, status="failed")
-        self._insist(f"/api/agents/{agent}/ack")
-        self.views[agent] = {"reportedStatus": "failed", "acknowledged": True}
-        self.events[agent] = ["AGENT_DOWN", "AGENT_ACKNOWLEDGED"]
-
-    def recover(self, agent: str) -> None:
-        self._beat(agent, status="failed")
-        self._beat(agent)
-        self.views[agent] = {"reportedStatus": "healthy", "alert": None}
-        self.events[agent] = ["AGENT_DOWN", "AGENT_RECOVERED"]
-
-    def silence(self, agent: str) -> None:
-        silence = self._insist("/api/silences", {"match": agent, "duration": "1d"}).json
-        assert self.silences.setdefault(silence["id"], agent) == agent
-        self._beat(agent, status="failed")
-        self.views[agent] = {"reportedStatus": "failed", "silenced": True}
-        self.events[agent] = ["AGENT_DOWN"]
-
-    def _beat(self, agent: str, **fields: object) -> None:
-        self._insist("/api/heartbeats", fields | {"agent_id": agent})
-
-    def _insist(self, path: str, body: object = None) -> Reply:
-        def answered() -> Reply | None:
-            with suppress(OSError, http.client.HTTPException):
-                reply = self.server.request("POST", path, body)
-                return None if reply.status == 503 else reply
-            return None
-
-        reply = eventually(answered, f"an answer to {path}", 120)
-        assert reply.status == 200, reply.text
-        return reply
 
 
 def kill_while_starting(server: Heartwatch, after: float) -> None:
@@ -96,55 +25,20 @@ def kill_while_starting(server: Heartwatch, after: float) -> None:
         process.kill()
 
 
-def everything(server: Heartwatch, listing: str) -> list[Any]:
-    """The whole of a listing, apart from heartwatch's own crash loop."""
-    items, cursor = [], ""
-    while cursor is not None:
-        page = server.get(f"/api/{listing}?after={cursor}").json
-        items += page[listing]
-        cursor = page["next"]
-    return [item for item in items if item["agentId"] != "heartwatch"]
-
-
 def test_nothing_acknowledged_is_lost(lab: Lab) -> None:
     pager = lab.fake(Pager())
     server = lab.prepare(pager.config(defaults={"threshold": "1d", "max_degraded": "1d"}))
     moments = random.Random(SEED)
     kill_while_starting(server, moments.uniform(0, 0.05))
     clients = Clients(server.start())
-    with ExitStack() as load:
-        for _ in range(CLIENTS):
-            load.enter_context(repeating(clients.tell_a_story, pause=0.005))
+    with clients.busy():
         for _ in range(KILLS):
-            told = len(clients.views)
-            eventually(lambda: len(clients.views) > told, "the load to resume")
+            clients.await_progress()
             time.sleep(moments.uniform(0, 0.15))
             server.kill()
             if moments.random() < 0.25:
                 kill_while_starting(server, moments.uniform(0, 0.05))
             server.start()
 
-    agents = {
-        view["agentId"]: view | (view["alert"] or {}) for view in everything(server, "agents")
-    }
-    for agent, expected in clients.views.items():
-        assert {key: agents[agent][key] for key in expected} == expected, agent
-    silences = server.get("/api/silences").json["silences"]
-    assert clients.silences.items() <= {(each["id"], each["match"]) for each in silences}
-    events = defaultdict(list)
-    for event in everything(server, "events"):
-        events[event["agentId"]].append(event["type"])
-    assert events == clients.events
-
-    # A kill may repeat a message whose answer it cut off, but under the same key.
-    await_empty_queue(server)
-    notices = defaultdict(list)
-    for body in {each.headers["Idempotency-Key"]: each.json for each in pager.taken}.values():
-        notices[body["agentId"]].append(body["notification"])
-    owed = {"acknowledge": ["down"], "recover": ["down", "recovered"]}
-    sent = everything(server, "notifications")
-    postponed = {each["agentId"] for each in sent if each["state"] == "postponed"}
-    assert all(agent.startswith("acknowledge") for agent in postponed)
-    for agent in clients.views.keys() - postponed:
-        assert notices[agent] == owed.get(agent.split("-")[0], []), agent
+    check_nothing_is_lost(server, clients, pager)
     print(f"{KILLS} kills, {len(clients.views)} agents, {len(pager.taken)} messages")

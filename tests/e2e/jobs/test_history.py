@@ -70,6 +70,7 @@ def test_history_is_bounded_and_goes_with_its_agent(lab: Lab) -> None:
     assert runs(server)["runs"] == [] and server.agent("job")["output"] is None
 
 
+@pytest.mark.parametrize("engine", ["sqlite"])
 def test_output_is_paged_and_shown_while_the_disk_is_full(lab: Lab) -> None:
     pager = lab.fake(Pager())
     disk = BadDisk(lab, pager.config(defaults={"include_output": True}))

@@ -44,7 +44,7 @@ def everything_said(lab: Lab, receivers: dict[str, Any]) -> dict[str, str]:
     said["messages"] = json.dumps(witness.messages)
     server.kill()  # Which leaves the write-ahead log to be searched too.
     said["log"] = server.log
-    return said | {file.name: str(file.read_bytes()) for file in server.data_dir.iterdir()}
+    return said | {name: str(content) for name, content in server.stored().items()}
 
 
 def leaks(said: dict[str, str], secret: str = MARKER) -> list[str]:

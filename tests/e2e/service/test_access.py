@@ -62,6 +62,7 @@ TABLE = """
     POST   /-/reload                           401   401 403    403  403   200  403   403
     GET    /-/healthy                          200   200 200    200  200   200  200   200
     GET    /-/ready                            200   200 200    200  200   200  200   200
+    POST   /-/peer                             404   404 404    404  404   404  404   404
     GET    /assets/none.css                    404   404 404    404  404   404  404   404
     GET    /ack/1/unsigned                     404   404 404    404  404   404  404   404
     POST   /ack/1/unsigned                     404   404 404    404  404   404  404   404
@@ -94,8 +95,8 @@ def test_every_route_with_every_caller(guarded: Heartwatch, caller: str) -> None
     assert answered == expected
 
     guarded.stop()
-    for file in (guarded.log_file, *guarded.data_dir.iterdir()):
-        assert MARK.encode() not in file.read_bytes(), file
+    for name, content in (guarded.stored() | {"log": guarded.log_file.read_bytes()}).items():
+        assert MARK.encode() not in content, name
 
 
 def test_the_table_leaves_out_no_route() -> None:

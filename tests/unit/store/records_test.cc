@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "evaluator/store/store.h"
-#include "tests/unit/support/values.h"
+#include "tests/unit/support/engines.h"
 
 namespace heartwatch {
 
@@ -233,7 +233,10 @@ Notification FullNotification() {
                               1);
 }
 
-TEST(Records, EveryStoredMemberSurvivesAReopening) {
+using StoredRecords = OnEachEngine;
+INSTANTIATE_TEST_SUITE_P(, StoredRecords, OnEachEngine::Engines(), OnEachEngine::NameOf);
+
+TEST_P(StoredRecords, EveryStoredMemberSurvivesAReopening) {
   Changes full;
   full.bookmark = Filled<Bookmark>(
       {Moment(60), true, 61, 62, 63, {Filled<Clock::Offset>({Moment(69), -70ms})}});
@@ -247,9 +250,8 @@ TEST(Records, EveryStoredMemberSurvivesAReopening) {
       {3, Filled<Silence>({3, "a*", "comment", "acme", Moment(67), Moment(68), "ada", {"a"}}, 1)});
   full.spool.push_back(Filled<SpoolRow>({"/spool/caf\xe9.json", "stamp"}));
 
-  Scratch scratch;
-  Must(Must(Store::Open(scratch.Path("store")))->Write(full));
-  const Changes read = Must(Must(Store::Open(scratch.Path("store")))->Load());
+  Must(store_->Write(full));
+  const Changes read = Must(Must(Store::Open(address_))->Load());
 
   EXPECT_EQ(ShowValue(read.bookmark), ShowValue(full.bookmark));
   EXPECT_EQ(ShowValue(read.gaps), ShowValue(full.gaps));

@@ -4,12 +4,12 @@
 
 #include "evaluator/store/report.h"
 #include "evaluator/store/store.h"
-#include "tests/unit/support/values.h"
+#include "tests/unit/support/engines.h"
 
 namespace heartwatch {
 namespace {
 
-class RunHistory : public testing::Test {
+class RunHistory : public OnEachEngine {
  protected:
   RunHistory() {
     agent_.id = "a";
@@ -34,23 +34,18 @@ class RunHistory : public testing::Test {
 
   RunCounts Count(Time from, Time to) {
     const std::array subjects{ReportSubject{"a", kMidnight, true, {}}};
-    return Must(ReadReport(path_, subjects, {from, to})).at(0).counts;
+    return Must(ReadReport(address_, subjects, {from, to})).at(0).counts;
   }
 
-  std::string Rows(const std::string& table) {
-    return std::to_string(Must(ReadStore(path_, [&](Database& database) {
-      return database.Number("SELECT count(*) FROM " + table);
-    })));
-  }
+  std::string Rows(const char* table) { return std::to_string(CountRows(address_, table)); }
 
-  Scratch scratch_;
-  std::string path_ = scratch_.Path("store");
-  std::unique_ptr<Store> store_ = Must(Store::Open(path_));
   Agent agent_;
   Logbook logbook_;
 };
 
-TEST_F(RunHistory, CountsAreExactLongAfterTheRowsHaveGone) {
+INSTANTIATE_TEST_SUITE_P(, RunHistory, OnEachEngine::Engines(), OnEachEngine::NameOf);
+
+TEST_P(RunHistory, CountsAreExactLongAfterTheRowsHaveGone) {
   for (int minute = 0; minute < 32 * 1440; ++minute) {
     End(kMidnight + minute * 1min, minute % 10 == 0 ? RunOutcome::kFailed : RunOutcome::kSucceeded);
   }
@@ -63,7 +58,7 @@ TEST_F(RunHistory, CountsAreExactLongAfterTheRowsHaveGone) {
   EXPECT_EQ(Count(kMidnight + 10min, kMidnight + 20min).failed, 1);
 }
 
-TEST_F(RunHistory, CountsSurviveAWrongClockAndARepeatedWrite) {
+TEST_P(RunHistory, CountsSurviveAWrongClockAndARepeatedWrite) {
   End(kMidnight + 1000h);
   End(kMidnight + 2h, RunOutcome::kLost);
   End(kMidnight + 1h, RunOutcome::kMissed);
@@ -73,16 +68,24 @@ TEST_F(RunHistory, CountsSurviveAWrongClockAndARepeatedWrite) {
   EXPECT_EQ(std::tuple(counts.runs, counts.failed, counts.missed), std::tuple(2, 1, 1));
 }
 
-TEST_F(RunHistory, RetentionLeavesOnlyTheLastOutput) {
+TEST_P(RunHistory, RetentionLeavesOnlyTheLastOutput) {
   End(kMidnight, RunOutcome::kFailed, "no space");
   End(kMidnight, RunOutcome::kMissed);
   Write();
   EXPECT_TRUE(Must(store_->Prune(kMidnight + 1ms)));
   EXPECT_EQ(Rows("runs") + Rows("run_outputs") + Rows("tallies"), "000");
-  EXPECT_EQ(Must(ReadLastOutput(path_, "a")), "no space");
+  EXPECT_EQ(Must(ReadLastOutput(address_, "a")), "no space");
 }
 
-TEST_F(RunHistory, ArchivingLeavesNothing) {
+TEST_P(RunHistory, OlderRunsLoseTheirOutputsFirst) {
+  for (int run = 0; run < 3; ++run)
+    End(kMidnight, RunOutcome::kFailed, std::string(kKeptOutputBytes / 2, 'x'));
+  Must(store_->Write(Write()));
+  EXPECT_EQ(Rows("runs") + Rows("run_outputs"), "32");
+  EXPECT_EQ(Must(ReadRunOutput(address_, "a", 1)), "");
+}
+
+TEST_P(RunHistory, ArchivingLeavesNothing) {
   End(kMidnight, RunOutcome::kFailed, "stored");
   Write();
   End(kMidnight, RunOutcome::kFailed, "waiting");
@@ -91,7 +94,7 @@ TEST_F(RunHistory, ArchivingLeavesNothing) {
   EXPECT_EQ(Rows("runs") + Rows("run_outputs") + Rows("tallies") + Rows("last_outputs"), "0000");
 }
 
-TEST_F(RunHistory, WhatWaitsForTheDiskIsBounded) {
+TEST_P(RunHistory, WhatWaitsForTheDiskIsBounded) {
   const std::string output(1 << 20, 'x');
   for (int run = 0; run < 66; ++run) End(kMidnight, RunOutcome::kFailed, output);
   for (size_t run = 0; run < Logbook::kMostRuns; ++run) End(kMidnight);
@@ -100,7 +103,7 @@ TEST_F(RunHistory, WhatWaitsForTheDiskIsBounded) {
   EXPECT_EQ(logbook_.TakeChanges().at(0).runs.size(), Logbook::kMostRuns);
 }
 
-TEST_F(RunHistory, AnOutputStaysInMemoryOnlyUntilItIsStored) {
+TEST_P(RunHistory, AnOutputStaysInMemoryOnlyUntilItIsStored) {
   End(kMidnight, RunOutcome::kFailed, "text");
   const std::weak_ptr<const std::string> held = logbook_.UnstoredOutput("a");
   EXPECT_FALSE(held.expired());

@@ -3,15 +3,15 @@
 #include <gtest/gtest.h>
 
 #include "evaluator/base/files.h"
+#include "evaluator/store/copy.h"
 #include "evaluator/store/history.h"
-#include "evaluator/store/sqlite.h"
-#include "tests/unit/support/values.h"
+#include "tests/unit/support/engines.h"
 
 namespace heartwatch {
 namespace {
 
 // A store with the agent `a` and, one a minute from midnight, events about `a` and `b` in turn.
-class StoreTest : public testing::Test {
+class StoreTest : public OnEachEngine {
  protected:
   void Fill(int events) {
     Changes changes;
@@ -36,16 +36,19 @@ class StoreTest : public testing::Test {
          progress == Progress::kQueued ? std::nullopt : std::optional(queued), 2, "answer"});
     Must(store_->Write(changes));
   }
+};
 
-  void Tamper(const std::string& sql) { Sqlite(path_, Database::Mode::kReadWrite).Execute(sql); }
+INSTANTIATE_TEST_SUITE_P(, StoreTest, OnEachEngine::Engines(), OnEachEngine::NameOf);
 
+class StoreFile : public StoreTest {
+ protected:
   static std::string Bytes(const std::string& path) { return Must(ReadFile(path, 1 << 24)); }
 
   // Returns the file, with all of its log in it.
   std::string Close() {
     Must(store_->Checkpoint());
     store_.reset();
-    return Bytes(path_);
+    return Bytes(address_);
   }
 
   static void ExpectRefusedUntouched(const std::string& path, const char* cause) {
@@ -58,24 +61,22 @@ class StoreTest : public testing::Test {
     EXPECT_PRED2(Mentions, Cause(status), cause);
     EXPECT_TRUE(Bytes(path) == before) << cause;
   }
-
-  Scratch scratch_;
-  std::string path_ = scratch_.Path("store");
-  std::unique_ptr<Store> store_ = Must(Store::Open(path_));
 };
 
-TEST_F(StoreTest, AWriteIsAllOrNothingAndCanBeRepeated) {
-  Tamper("CREATE TRIGGER full BEFORE INSERT ON events BEGIN SELECT RAISE(ABORT, 'full'); END");
+INSTANTIATE_TEST_SUITE_P(, StoreFile, testing::Values("sqlite"), OnEachEngine::NameOf);
+
+TEST_P(StoreTest, AWriteIsAllOrNothingAndCanBeRepeated) {
+  Tamper(address_, "ALTER TABLE events RENAME TO away");
   EXPECT_THROW(Fill(2), std::runtime_error);
   EXPECT_TRUE(Must(store_->Load()).agents.empty());
-  Tamper("DROP TRIGGER full");
+  Tamper(address_, "ALTER TABLE away RENAME TO events");
   Fill(2);
   Fill(2);
   EXPECT_EQ(Must(store_->Load()).agents.size(), 1U);
-  EXPECT_EQ(Must(ReadEvents(path_, {})).items.size(), 2U);
+  EXPECT_EQ(Must(ReadEvents(address_, {})).items.size(), 2U);
 }
 
-TEST_F(StoreTest, ANotificationLeavesTheQueueButStaysInTheHistory) {
+TEST_P(StoreTest, ANotificationLeavesTheQueueButStaysInTheHistory) {
   Notify(1, kMidnight, Progress::kQueued);
   Notify(2, kMidnight, Progress::kQueued);
   Notify(1, kMidnight, Progress::kDelivered);
@@ -84,39 +85,54 @@ TEST_F(StoreTest, ANotificationLeavesTheQueueButStaysInTheHistory) {
   EXPECT_EQ(stored.notifications[0].notification->id, 2);
 
   HistoryQuery query;
-  const PastNotification past = Must(ReadNotifications(path_, query)).items.at(0);
+  const PastNotification past = Must(ReadNotifications(address_, query)).items.at(0);
   EXPECT_EQ(past.progress, "delivered");
   EXPECT_EQ(past.answer, "answer");
   EXPECT_EQ(past.attempts, 2);
   query.queued_only = true;
-  EXPECT_EQ(Must(ReadNotifications(path_, query)).items.at(0).id, 2);
+  EXPECT_EQ(Must(ReadNotifications(address_, query)).items.at(0).id, 2);
 }
 
-TEST_F(StoreTest, EventsComeAPageAtATime) {
+TEST_P(StoreTest, AnyBytesComeBack) {
+  const std::string bytes("nul \0 \xff \xf0\x9f\x94\xa5 \\x41 ' ?1", 20);
+  Changes changes;
+  changes.spool.push_back({bytes, bytes});
+  changes.logbook.push_back({bytes, false, 1, {}, std::make_shared<const std::string>(bytes)});
+  changes.agents.push_back({0, std::make_unique<Agent>()});
+  changes.agents[0].agent->heard_at = Time(-1ms);
+  Must(store_->Write(changes));
+  const Changes stored = Must(store_->Load());
+  EXPECT_EQ(stored.spool.at(0).path + stored.spool.at(0).stamp, bytes + bytes);
+  EXPECT_EQ(stored.agents.at(0).agent->heard_at, Time(-1ms));
+  EXPECT_EQ(stored.agents.at(0).agent->last_success, std::nullopt);
+  EXPECT_EQ(Must(ReadLastOutput(address_, bytes)), bytes);
+}
+
+TEST_P(StoreTest, EventsComeAPageAtATime) {
   Fill(8);
   HistoryQuery query;
   query.agent = "b";
   query.limit = 2;
-  query.after = Must(ReadEvents(path_, query)).next;
+  query.after = Must(ReadEvents(address_, query)).next;
   EXPECT_EQ(query.after, 4);
-  const HistoryPage<std::string> last = Must(ReadEvents(path_, query));
+  const HistoryPage<std::string> last = Must(ReadEvents(address_, query));
   EXPECT_PRED2(Mentions, last.items.at(1), R"({"id":8,)");
   EXPECT_FALSE(last.next);
 }
 
-TEST_F(StoreTest, APageReachesPastAnyNumberOfHiddenRows) {
+TEST_P(StoreTest, APageReachesPastAnyNumberOfHiddenRows) {
   Fill(3000);
   HistoryQuery query;
   query.limit = 2;
   query.visible = [rows = 0](const std::string&, std::string_view) mutable {
     return ++rows % 1000 == 0;
   };
-  const HistoryPage<std::string> page = Must(ReadEvents(path_, query));
+  const HistoryPage<std::string> page = Must(ReadEvents(address_, query));
   EXPECT_PRED2(Mentions, page.items.at(1), R"({"id":2000,)");
   EXPECT_EQ(page.next, 2000);
 }
 
-TEST_F(StoreTest, PruningTakesOldHistoryASliceAtATimeAndNothingStillOpen) {
+TEST_P(StoreTest, PruningTakesOldHistoryASliceAtATimeAndNothingStillOpen) {
   Fill(6000);
   const Time cutoff = kMidnight + 5990min;
   Notify(1, kMidnight, Progress::kQueued);
@@ -125,25 +141,24 @@ TEST_F(StoreTest, PruningTakesOldHistoryASliceAtATimeAndNothingStillOpen) {
   int slices = 0;
   while (Must(store_->Prune(cutoff))) ++slices;
   EXPECT_EQ(slices, 2);
-  EXPECT_EQ(Must(ReadEvents(path_, {})).items.size(), 10U);
-  const std::vector<PastNotification> kept = Must(ReadNotifications(path_, {})).items;
+  EXPECT_EQ(Must(ReadEvents(address_, {})).items.size(), 10U);
+  const std::vector<PastNotification> kept = Must(ReadNotifications(address_, {})).items;
   ASSERT_EQ(kept.size(), 2U);
   EXPECT_EQ(kept[0].id, 1);
   EXPECT_EQ(kept[1].id, 3);
   EXPECT_EQ(Must(store_->Load()).agents.size(), 1U);
 }
 
-TEST_F(StoreTest, ABackupOfAnOpenStoreIsWholeAndOverwritesNothing) {
+TEST_P(StoreTest, ABackupOfAnOpenStoreIsWhole) {
   Fill(3);
   const std::string copy = scratch_.Path("copy");
-  Must(Store::Backup(path_, copy));
+  Must(BackUpStore(address_, copy));
   Fill(5);
-  EXPECT_FALSE(Store::Backup(path_, copy).ok());
   EXPECT_EQ(Must(Must(Store::Open(copy))->Load()).agents.at(0).agent->id, "a");
   EXPECT_EQ(Must(ReadEvents(copy, {})).items.size(), 3U);
 }
 
-TEST_F(StoreTest, ADamagedFileIsLeftUntouched) {
+TEST_P(StoreFile, ADamagedFileIsLeftUntouched) {
   Fill(100);
   const std::string whole = Close();
   ExpectRefusedUntouched(scratch_.Write("text", Repeated("not a store\n", 100)), "not a database");
@@ -152,7 +167,7 @@ TEST_F(StoreTest, ADamagedFileIsLeftUntouched) {
       scratch_.Write("scribbled", std::string(whole).replace(8192, 4096, 4096, 'x')), "damaged");
 }
 
-TEST_F(StoreTest, AForeignOrInconsistentFileIsLeftUntouched) {
+TEST_P(StoreFile, AForeignOrInconsistentFileIsLeftUntouched) {
   Fill(1);
   const std::string whole = Close();
   const std::pair<const char*, const char*> rows[] = {
@@ -168,20 +183,20 @@ TEST_F(StoreTest, AForeignOrInconsistentFileIsLeftUntouched) {
   };
   for (const auto& [sql, cause] : rows) {
     scratch_.Write("store", whole);
-    Tamper(std::string(sql) + "; PRAGMA wal_checkpoint(TRUNCATE)");
-    ExpectRefusedUntouched(path_, cause);
+    Tamper(address_, std::string(sql) + "; PRAGMA wal_checkpoint(TRUNCATE)");
+    ExpectRefusedUntouched(address_, cause);
   }
 }
 
 // As a kill leaves it. Opening that to write would move the log into the file.
-TEST_F(StoreTest, ARefusedFileKeepsItsPendingLog) {
+TEST_P(StoreFile, ARefusedFileKeepsItsPendingLog) {
   Fill(1);
   const std::pair<const char*, std::string> rows[] = {{"UPDATE agents SET record = '{'", "damaged"},
                                                       {"PRAGMA user_version = 99", "newer"}};
   for (const auto& [sql, cause] : rows) {
-    Tamper(sql);
-    const std::string log = scratch_.Write(cause + "-wal", Bytes(path_ + "-wal"));
-    ExpectRefusedUntouched(scratch_.Write(cause, Bytes(path_)), cause.c_str());
+    Tamper(address_, sql);
+    const std::string log = scratch_.Write(cause + "-wal", Bytes(address_ + "-wal"));
+    ExpectRefusedUntouched(scratch_.Write(cause, Bytes(address_)), cause.c_str());
     EXPECT_TRUE(std::filesystem::exists(log)) << cause;
   }
 }

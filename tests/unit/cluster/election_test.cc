@@ -1,0 +1,216 @@
+#include "exporter/cluster/election.h"
+
+#include <gtest/gtest.h>
+
+#include "tests/unit/support/values.h"
+
+namespace heartwatch {
+namespace {
+
+// The instance `m`, beside `p`. Each step of 50 ms shows it the world as the fields describe it.
+class Elections : public testing::Test {
+ protected:
+  Elections() { election_.Begin(now_); }
+
+  void Step() {
+    now_ += 50ms;
+    election_.Tick(now_);
+    if (peer_runs_) ++peer_.sequence;
+    if (peer_renews_) ++lease_.renewals;
+    if (database_up_) {
+      election_.Saw(lease_, {peer_}, election_.term(), now_, now_);
+    } else {
+      election_.LostDatabase();
+    }
+    if (reach_ == Reach::kAnswered) election_.Hear(peer_, now_);
+    election_.peers().Tried("p", reach_, election_.term(), now_);
+  }
+
+  void Pass(Duration length) {
+    for (const Time until = now_ + length; now_ < until;) Step();
+  }
+
+  // How long from now until `done`, or a minute.
+  Duration Until(const std::function<bool()>& done) {
+    const Time began = now_;
+    while (!done() && now_ < began + 1min) Step();
+    return now_ - began;
+  }
+
+  Duration UntilItClaims() {
+    return Until([&] { return election_.ShouldClaim(now_); });
+  }
+  Duration UntilItStandsIn() {
+    return Until([&] { return election_.WantedSeat(now_) == Election::kStandingIn; });
+  }
+  Duration UntilMandateIs(Mandate mandate) {
+    return Until([&] { return election_.MandateOf(6, now_) == mandate; });
+  }
+
+  void PeerEnds(Reach reach) {
+    Pass(1s);
+    peer_runs_ = peer_renews_ = false;
+    reach_ = reach;
+  }
+
+  void PeerFollows() {
+    peer_.post = Post::kFollower;
+    peer_.term = 0;
+    peer_renews_ = false;
+  }
+
+  void Lead() {
+    PeerFollows();
+    lease_ = {6, "m", 0};
+    election_.Claimed(6, now_);
+    election_.Seated(6, false);
+    Pass(1s);
+  }
+
+  Time now_ = kMidnight;
+  Election election_{"m"};
+  Member peer_{"p", "http://p", 1, Post::kLeader, 5};
+  LeaseRow lease_{5, "p", 0};
+  bool database_up_ = true;
+  bool peer_runs_ = true;
+  bool peer_renews_ = true;
+  Reach reach_ = Reach::kAnswered;
+};
+
+TEST_F(Elections, ALeaseThatIsRenewedIsNeverClaimedEvenIfItsHolderSeemsGone) {
+  reach_ = Reach::kGone;
+  EXPECT_EQ(UntilItClaims(), 1min);
+  EXPECT_EQ(UntilItStandsIn(), 1min);
+  EXPECT_EQ(election_.Target(now_), nullptr);
+}
+
+TEST_F(Elections, AKilledLeaderIsReplacedSoon) {
+  PeerEnds(Reach::kGone);
+  EXPECT_EQ(UntilItClaims(), 1250ms);
+}
+
+TEST_F(Elections, ASilentLeaderIsReplacedLater) {
+  PeerEnds(Reach::kSilent);
+  EXPECT_EQ(UntilItClaims(), 5s);
+}
+
+TEST_F(Elections, ALeaseThatIsGivenUpIsClaimedAtOnce) {
+  PeerEnds(Reach::kSilent);
+  lease_.holder = "";
+  EXPECT_EQ(UntilItClaims(), 50ms);
+}
+
+TEST_F(Elections, ALeaderGetsItsWholeTimeOnceTheDatabaseIsBack) {
+  peer_renews_ = database_up_ = false;
+  peer_.post = Post::kUnconfirmed;
+  EXPECT_EQ(UntilItClaims(), 1min);
+  EXPECT_EQ(UntilItStandsIn(), 1min);
+  ASSERT_NE(election_.Target(now_), nullptr);
+  database_up_ = true;
+  EXPECT_EQ(UntilItClaims(), 8050ms);
+}
+
+TEST_F(Elections, AnEarlierTermInTheDatabaseIsLeftToTheLeader) {
+  peer_renews_ = false;
+  lease_ = {4, "", 0};
+  EXPECT_EQ(UntilItClaims(), 1min) << "it renews on another primary";
+  database_up_ = false;
+  Step();
+  database_up_ = true;
+  peer_.post = Post::kUnconfirmed;
+  EXPECT_EQ(UntilItClaims(), 8050ms);
+}
+
+TEST_F(Elections, WithoutTheDatabaseALeaderOnlyPages) {
+  Lead();
+  database_up_ = false;
+  EXPECT_EQ(UntilMandateIs(Mandate::kFinishCommands), 1s);
+  EXPECT_EQ(UntilMandateIs(Mandate::kPage), 3s);
+  EXPECT_EQ(UntilMandateIs(Mandate::kNone), 1min);
+  EXPECT_EQ(election_.PostAt(now_), Post::kUnconfirmed);
+  database_up_ = true;
+  EXPECT_EQ(UntilMandateIs(Mandate::kFull), 50ms);
+}
+
+TEST_F(Elections, WordOfALaterTermDeposesALeader) {
+  Lead();
+  database_up_ = false;
+  peer_.term = 7;
+  EXPECT_EQ(UntilMandateIs(Mandate::kNone), 50ms);
+  EXPECT_EQ(election_.WantedSeat(now_), Election::kVacant);
+}
+
+TEST_F(Elections, ALeaderThatWakesDoesNothingUntilItHasListened) {
+  Lead();
+  now_ += 6s;
+  EXPECT_EQ(election_.MandateOf(6, now_), Mandate::kNone);
+  election_.Saw(lease_, {}, 6, now_ - 6s, now_);
+  EXPECT_EQ(election_.MandateOf(6, now_), Mandate::kNone) << "an answer from before the pause";
+  database_up_ = false;
+  EXPECT_EQ(UntilMandateIs(Mandate::kPage), 2550ms);
+}
+
+TEST_F(Elections, ANewLeaderFirstTellsTheLast) {
+  Pass(1s);
+  election_.Claimed(6, now_);
+  EXPECT_FALSE(election_.HasAnnounced());
+  election_.peers().Tried("p", Reach::kSilent, 6, now_);
+  EXPECT_TRUE(election_.HasAnnounced());
+}
+
+TEST_F(Elections, WithNoLeaderAndNoDatabaseItStandsInUntilOneIsHeard) {
+  PeerEnds(Reach::kGone);
+  election_.Copied(now_);
+  database_up_ = false;
+  EXPECT_EQ(UntilItStandsIn(), 10050ms);
+  EXPECT_TRUE(election_.Remembers());
+  election_.Seated(Election::kStandingIn, false);
+  EXPECT_EQ(election_.MandateOf(Election::kStandingIn, now_), Mandate::kPage);
+  peer_runs_ = true;
+  reach_ = Reach::kAnswered;
+  Pass(100ms);
+  EXPECT_EQ(election_.WantedSeat(now_), Election::kVacant);
+}
+
+TEST_F(Elections, OfTwoFollowersOneStandsInAndACopyDecidesWhich) {
+  PeerFollows();
+  database_up_ = false;
+  EXPECT_EQ(UntilItStandsIn(), 1min);
+  election_.Copied(now_);
+  EXPECT_EQ(UntilItStandsIn(), 0s);
+}
+
+TEST_F(Elections, HoldingATermWithoutEverLeadingOnlyPostponesAStandIn) {
+  Pass(1s);
+  election_.Copied(now_);
+  peer_.post = Post::kFollower;
+  EXPECT_EQ(UntilItStandsIn(), 30050ms);
+}
+
+TEST_F(Elections, AnOldCopyIsNotUsed) {
+  election_.Copied(now_);
+  Pass(5min - 50ms);
+  EXPECT_TRUE(election_.Remembers());
+  Step();
+  EXPECT_FALSE(election_.Remembers());
+}
+
+TEST(Member, IsBelievedOnlyWithTheKeysSignature) {
+  const Member member{"id", "http://a", 2, Post::kStandIn, 3, true, true, UINT64_MAX, 4};
+  const std::string text = ToSignedText(member, "key");
+  EXPECT_EQ(ToText(ParseSignedMember(text, "key").value()), ToText(member));
+  EXPECT_FALSE(ParseSignedMember(text, "other"));
+  EXPECT_FALSE(ParseSignedMember(Replace(text, "http://a", "http://b"), "key"));
+  EXPECT_FALSE(ParseSignedMember(ToSignedText(member, ""), ""));
+  EXPECT_FALSE(ParseMember(R"({"id": 7})"));
+}
+
+TEST(Member, AWildcardIsAnnouncedAsAnAddressThatOthersCanUse) {
+  EXPECT_EQ(UrlOfListener("192.0.2.1:80", "192.0.2.2", "host"), "http://192.0.2.1:80");
+  EXPECT_EQ(UrlOfListener("0.0.0.0:80", "192.0.2.2", "host"), "http://192.0.2.2:80");
+  EXPECT_EQ(UrlOfListener("0.0.0.0:80", "127.0.0.1", "host"), "http://host:80");
+  EXPECT_EQ(UrlOfListener("0.0.0.0:80", "", "host"), "http://host:80");
+}
+
+}  // namespace
+}  // namespace heartwatch
