@@ -2,6 +2,7 @@ find_package(CURL REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(yaml-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(pq REQUIRED IMPORTED_TARGET GLOBAL libpq>=14)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
 
@@ -14,4 +15,4 @@ target_link_libraries(
   PUBLIC absl::btree absl::flat_hash_map absl::node_hash_map absl::statusor absl::strings absl::time
          fmt::fmt nlohmann_json::nlohmann_json simdjson::simdjson Threads::Threads
   PRIVATE CURL::libcurl OpenSSL::Crypto PkgConfig::pq PkgConfig::utf8proc SQLite::SQLite3
-          yaml-cpp)
+          yaml-cpp ZLIB::ZLIB)

@@ -40,6 +40,12 @@ struct Changes {
   std::vector<NotificationRow> notifications;
   std::vector<SilenceRow> silences;
   std::vector<SpoolRow> spool;
+
+  // Whether it has no more than a bookmark and `times`.
+  [[nodiscard]] bool IsRoutine() const {
+    return !gaps && agents.empty() && logbook.empty() && events.empty() && incidents.empty() &&
+           notifications.empty() && silences.empty() && spool.empty();
+  }
 };
 
 }  // namespace heartwatch

@@ -69,18 +69,21 @@ void ChangesWriter::Rewrite(const Changes& refused, const Changes& everything, P
   Write(everything, pace);
 }
 
-void ChangesWriter::WriteAgents(const Changes& changes, Pace& pace) {
-  const auto put_times = [&](Slot slot, const auto& times) {
-    times_.put.Run(slot, times.heard_at, times.last_success, times.progress_at);
-  };
-  // In the order of the table, each page is visited once.
-  std::vector<AgentTimes> times = changes.times;
+void ChangesWriter::PutTimes(Slot slot, const auto& times) {
+  times_.put.Run(slot, times.heard_at, times.last_success, times.progress_at);
+}
+
+// In the order of the table, each page is visited once.
+void ChangesWriter::WriteTimes(std::vector<AgentTimes> times, Pace& pace) {
   std::ranges::sort(times, {}, &AgentTimes::slot);
-  pace.Each(times, [&](const AgentTimes& row) { put_times(row.slot, row); });
+  pace.Each(times, [&](const AgentTimes& row) { PutTimes(row.slot, row); });
+}
+
+void ChangesWriter::WriteAgents(const Changes& changes, Pace& pace) {
   WriteRecords(agents_, changes.agents, pace,
                [](const AgentRow& row) { return std::tie(row.slot, row.agent); });
   pace.Each(changes.agents, [&](const AgentRow& row) {
-    if (row.agent) put_times(row.slot, *row.agent);
+    if (row.agent) PutTimes(row.slot, *row.agent);
   });
   pace.Each(changes.agents, [&](const AgentRow& row) {
     if (!row.agent) times_.erase.Run(row.slot);

@@ -9,7 +9,10 @@ namespace heartwatch {
 class ChangesWriter {
  public:
   explicit ChangesWriter(Database& database);
+
+  // All but its `times`.
   void Write(const Changes& changes, Pace& pace);
+  void WriteTimes(std::vector<AgentTimes> times, Pace& pace);
   void Rewrite(const Changes& refused, const Changes& everything, Pace& pace);
 
  private:
@@ -21,6 +24,7 @@ class ChangesWriter {
     Statement erase;
   };
 
+  void PutTimes(Slot slot, const auto& times);
   void WriteAgents(const Changes& changes, Pace& pace);
   void WriteNotifications(const std::vector<NotificationRow>& rows, Pace& pace);
 

@@ -5,6 +5,7 @@
 #include "evaluator/store/postgres_schema.h"
 #include "evaluator/store/sqlite_schema.h"
 #include "evaluator/store/state.h"
+#include "evaluator/store/times_log.h"
 
 namespace heartwatch {
 namespace {
@@ -54,10 +55,14 @@ absl::Status BackUpStore(const std::string& address, const std::string& file) {
       CopyToFile(address, file, [](Postgres&) {});
       return absl::OkStatus();
     }
+    const LoggedTimes logged = TimesLog::Read(address);
     Sqlite database(address, kReading);
     CheckVersion(database);
     database.Execute("PRAGMA synchronous = FULL");
     database.Prepare("VACUUM INTO ?1").Run(file);
+    Sqlite copy(file, kWriting);
+    Pace pace({});
+    if (logged.listening_at) copy.Transact(kWriting, [&] { logged.WriteTo(copy, pace); });
     return absl::OkStatus();
   });
 }
@@ -77,6 +82,8 @@ absl::Status CopyToPostgres(const std::string& path, const std::string& url,
       }
       RefuseIfServed(*to);
       from->Transact(kReading, [&] { CopyTables(*from, *to); });
+      Pace pace({});
+      TimesLog::Read(path).WriteTo(*to, pace);
     });
     return absl::OkStatus();
   });

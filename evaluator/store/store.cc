@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "evaluator/store/records.h"
 #include "evaluator/store/state.h"
 
 namespace heartwatch {
@@ -23,7 +24,9 @@ constexpr std::array<std::array<std::string_view, 3>, 4> kPruned{{
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::string& address) {
   return Guarded([&]() -> absl::StatusOr<std::unique_ptr<Store>> {
-    return std::unique_ptr<Store>(new Store(OpenDatabase(address, Mode::kReadWrite)));
+    std::unique_ptr<Store> store(new Store(OpenDatabase(address, Mode::kReadWrite)));
+    if (!IsPostgres(address) && address != ":memory:") store->path_ = address;
+    return store;
   });
 }
 
@@ -55,15 +58,54 @@ absl::StatusOr<Changes> Store::Load() {
       stored = ReadState(*database_);
     });
     database_->Adopt();
+    if (!path_.empty()) {
+      const LoggedTimes logged =
+          stored.bookmark.listening_at ? TimesLog::Read(path_) : LoggedTimes();
+      logged.ApplyTo(stored);
+      log_.emplace(path_, logged);
+    }
     return stored;
   });
 }
 
 absl::Status Store::Write(const Changes& changes, const std::function<void()>& on_progress) {
   Pace pace(on_progress);
+  if (log_) return WriteWithLog(changes, pace);
   return Change([&] {
     if (fence_) fence_->Continue(changes.batch);
+    writer_.WriteTimes(changes.times, pace);
     writer_.Write(changes, pace);
+  });
+}
+
+// The log comes second: a sign of life must not outlast the failure that came with it. An empty
+// transaction writes nothing, but shows that the file is still there.
+absl::Status Store::WriteWithLog(const Changes& changes, Pace& pace) {
+  Bookmark timeless = changes.bookmark;
+  timeless.listening_at.reset();
+  std::string mark = Encode(timeless);
+  const bool routine = changes.IsRoutine() && mark == marked_;
+  // A packet file must not be stored as read without its heartbeat.
+  const bool to_table = !changes.spool.empty();
+  absl::Status status = Change([&] {
+    if (to_table) writer_.WriteTimes(changes.times, pace);
+    if (!routine) writer_.Write(changes, pace);
+  });
+  if (!status.ok()) return status;
+  marked_ = std::move(mark);
+  if (to_table || (!routine && changes.times.empty())) return status;
+  status = Guarded([&] {
+    log_->Append(changes.times, changes.bookmark.listening_at.value_or(Time()));
+    return absl::OkStatus();
+  });
+  return status.ok() && log_->IsLong() ? FoldLog(pace) : status;
+}
+
+absl::Status Store::FoldLog(Pace& pace) {
+  const absl::Status folded = Change([&] { TimesLog::Read(path_).WriteTo(*database_, pace); });
+  return Guarded([&] {
+    if (folded.ok()) log_->Clear();
+    return folded;
   });
 }
 
@@ -94,6 +136,8 @@ absl::StatusOr<bool> Store::Prune(Time cutoff) {
 }
 
 absl::Status Store::Checkpoint() {
+  Pace pace({});
+  if (absl::Status folded = log_ ? FoldLog(pace) : absl::OkStatus(); !folded.ok()) return folded;
   return Guarded([&] {
     database_->Checkpoint();
     return absl::OkStatus();

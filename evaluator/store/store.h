@@ -8,6 +8,7 @@
 
 #include "evaluator/store/changes_writer.h"
 #include "evaluator/store/fence.h"
+#include "evaluator/store/times_log.h"
 
 namespace heartwatch {
 
@@ -23,8 +24,9 @@ class Store {
 
   absl::StatusOr<Changes> Load();
 
-  // All or nothing, and on disk when it returns. Calls `on_progress` every few hundred rows.
-  // Fails with DataLoss if the database has lost earlier writes, which only Rewrite can mend.
+  // All or nothing, and on disk when it returns, but for what goes to the log of times. Calls
+  // `on_progress` every few hundred rows. Fails with DataLoss if the database has lost earlier
+  // writes, which only Rewrite can mend.
   absl::Status Write(const Changes& changes, const std::function<void()>& on_progress = {});
 
   // Keeps the history of `refused`, and puts `everything` in place of all that Load would give.
@@ -34,7 +36,7 @@ class Store {
   // Deletes a slice of the history from before `cutoff`, and says whether it found any.
   absl::StatusOr<bool> Prune(Time cutoff);
 
-  // Moves SQLite's write-ahead log into its main file.
+  // Moves what is in SQLite's write-ahead log, and in the log of times, into the main file.
   absl::Status Checkpoint();
 
  private:
@@ -43,6 +45,13 @@ class Store {
 
   // Runs `work` in a transaction that may write.
   absl::Status Change(const std::function<void()>& work);
+
+  absl::Status WriteWithLog(const Changes& changes, Pace& pace);
+  absl::Status FoldLog(Pace& pace);
+
+  std::string path_;  // Only of a SQLite file.
+  std::optional<TimesLog> log_;
+  std::string marked_;  // The last bookmark in the database, without its time.
 
   std::unique_ptr<Database> database_;
   std::optional<Fence> fence_;

@@ -18,6 +18,15 @@ void LogReceivers(const Config& config) {
   }
 }
 
+// The store holds ping keys, and the data directory may have been made for all to read.
+void KeepFromOthers(const std::string& store) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  for (const char* suffix : {"", "-wal", "-shm"}) {
+    fs::permissions(store + suffix, fs::perms::others_all, fs::perm_options::remove, ignored);
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Service>> Service::Open(const ConfigSource& source) {
@@ -51,6 +60,7 @@ absl::Status Service::OpenAlone(const ConfigPtr& config) {
   absl::StatusOr<std::unique_ptr<Store>> store = Store::Open(path);
   absl::StatusOr<Changes> stored = store.ok() ? (*store)->Load() : store.status();
   if (!stored.ok()) return Explained(path, stored.status());
+  KeepFromOthers(path);
   only_office_ = std::make_shared<Office>(
       House(path), config,
       Office::Papers{*std::move(stored), *std::move(store), "", directory_.signing_key});
