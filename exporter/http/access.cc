@@ -49,6 +49,10 @@ std::string PresentedSecret(const Request& request) {
 }
 
 absl::StatusOr<Caller> AdmitAnyone(const Request& request, const Config& config) {
+  // Those that were lost could have had a token, or the mark of a proxy.
+  if (request.HasLostHeaders() && (config.has_tokens || !config.allow_anonymous)) {
+    return absl::InvalidArgumentError("too many headers: only the first 64 are read");
+  }
   if (config.has_tokens) {
     return absl::UnauthenticatedError(PresentedSecret(request).empty() ? "a token is required"
                                                                        : "unknown token");

@@ -9,6 +9,7 @@ namespace heartwatch {
 namespace {
 
 constexpr int kGzipWindow = MAX_WBITS + 16;
+constexpr int kGzipOrZlibWindow = MAX_WBITS + 32;
 constexpr int kMemoryLevel = 8;
 constexpr size_t kBufferBytes = 64 << 10;
 
@@ -60,6 +61,35 @@ bool Gzip::Deflate(std::string_view text, int flush) {
     if (!sink_({buffer_.data(), kBufferBytes - stream_->avail_out})) return false;
   } while (stream_->avail_out == 0);
   return true;
+}
+
+Gunzip::Gunzip() : stream_(std::make_unique<z_stream>()), buffer_(kBufferBytes, '\0') {
+  if (inflateInit2(stream_.get(), kGzipOrZlibWindow) != Z_OK) throw std::bad_alloc();
+}
+
+Gunzip::~Gunzip() { inflateEnd(stream_.get()); }
+
+absl::Status Gunzip::Write(std::string_view bytes,
+                           absl::FunctionRef<absl::Status(std::string_view)> take) {
+  stream_->next_in = reinterpret_cast<const Bytef*>(bytes.data());
+  stream_->avail_in = static_cast<uInt>(bytes.size());
+  absl::Status status;
+  while (status.ok() && (stream_->avail_in > 0 || (!whole_ && stream_->avail_out == 0))) {
+    if (whole_) inflateReset(stream_.get());  // Files that were joined follow one another.
+    stream_->next_out = reinterpret_cast<Bytef*>(buffer_.data());
+    stream_->avail_out = kBufferBytes;
+    const int result = inflate(stream_.get(), Z_NO_FLUSH);
+    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR) {
+      return absl::InvalidArgumentError("the body is not the gzip that its Content-Encoding says");
+    }
+    whole_ = result == Z_STREAM_END;
+    status = take({buffer_.data(), kBufferBytes - stream_->avail_out});
+  }
+  return status;
+}
+
+absl::Status Gunzip::Finish() const {
+  return whole_ ? absl::OkStatus() : absl::InvalidArgumentError("the body's gzip is cut off");
 }
 
 }  // namespace heartwatch

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <memory>
 #include <string>
 #include <string_view>
@@ -33,6 +35,27 @@ class Gzip {
   const Sink& sink_;
   std::unique_ptr<z_stream_s> stream_;
   std::string buffer_;
+};
+
+// Expands a body in gzip or zlib form, as it arrives.
+class Gunzip {
+ public:
+  Gunzip();
+  Gunzip(const Gunzip&) = delete;
+  Gunzip& operator=(const Gunzip&) = delete;
+  ~Gunzip();
+
+  // Gives `take` what `bytes` expand to, a piece at a time, and stops at its first error.
+  absl::Status Write(std::string_view bytes,
+                     absl::FunctionRef<absl::Status(std::string_view)> take);
+
+  // Fails if the body was cut off.
+  [[nodiscard]] absl::Status Finish() const;
+
+ private:
+  std::unique_ptr<z_stream_s> stream_;
+  std::string buffer_;
+  bool whole_ = true;
 };
 
 }  // namespace heartwatch

@@ -5,14 +5,16 @@
 
 #include <utility>
 
-#include "evaluator/base/text.h"
+#include "evaluator/base/names.h"
 #include "evaluator/base/url.h"
+#include "exporter/http/gzip.h"
 
 namespace heartwatch {
 namespace {
 
 constexpr size_t kReadBytes = 64 << 10;
 constexpr size_t kMostShortened = 256 << 20;
+constexpr size_t kMostExpanded = 32 << 20;
 constexpr size_t kMostDiscarded = 32 << 20;
 
 // The time allowed for each kReadBytes of a body. civetweb's own limit starts again with each byte.
@@ -29,6 +31,20 @@ std::optional<std::string_view> RefusedTarget(const mg_request_info& info) {
   return rest.substr(0, end);
 }
 
+absl::Status TooLarge(size_t most) {
+  return absl::OutOfRangeError(fmt::format("the body is over the limit of {} MiB", most >> 20));
+}
+
+absl::Status TooManyHeaders() {
+  return absl::InvalidArgumentError(
+      fmt::format("too many headers: only the first {} are read", MG_MAX_HEADERS));
+}
+
+absl::Status Bound(std::string& body, size_t limit, const Request::Shortener& shorten) {
+  if (shorten) shorten(body);
+  return body.size() > limit ? TooLarge(limit) : absl::OkStatus();
+}
+
 }  // namespace
 
 bool Request::CanBeSalvaged(const mg_connection* connection) {
@@ -41,6 +57,7 @@ Request::Request(mg_connection* connection, std::atomic<AwakeTime>& deadline)
   const mg_request_info& info = *mg_get_request_info(connection);
   method_ = info.request_method;
   length_ = info.content_length;
+  has_lost_headers_ = info.num_headers == MG_MAX_HEADERS;
   body_unread_ = length_ > 0 || (length_ < 0 && !Header("Transfer-Encoding").empty());
 
   std::string_view path;
@@ -55,7 +72,8 @@ Request::Request(mg_connection* connection, std::atomic<AwakeTime>& deadline)
     if (info.query_string != nullptr) raw_query_ = info.query_string;
   }
   raw_path_ = path;
-  if (path.starts_with('/')) path.remove_prefix(1);
+  // A base URL with a slash at its end leaves two.
+  path.remove_prefix(std::min(path.find_first_not_of('/'), path.size()));
   const std::vector<std::string_view> segments = Split(path, '/');
   path_.resize(segments.size());
   std::ranges::transform(segments, path_.begin(), PercentDecode);
@@ -67,6 +85,8 @@ Request::Request(mg_connection* connection, std::atomic<AwakeTime>& deadline)
 }
 
 absl::Status Request::CheckWhole() const {
+  if (has_lost_headers_ && method_ != "GET" && length_ < 0 && !body_unread_)
+    return TooManyHeaders();
   if (!salvaged_) return absl::OkStatus();
   return absl::InvalidArgumentError("the URL has bytes that are not ASCII: percent-encode them");
 }
@@ -116,19 +136,45 @@ bool Request::AwaitsContinue() const {
 }
 
 absl::StatusOr<std::string> Request::ReadBody(size_t limit, const Shortener& shorten) {
-  const auto too_large = [](size_t most) {
-    return absl::OutOfRangeError(fmt::format("the body is over the limit of {} MiB", most >> 20));
-  };
-  const size_t most_read = shorten ? kMostShortened : limit;
-  if (length_ > static_cast<int64_t>(most_read)) return too_large(most_read);
-  if (const absl::StatusOr<std::string_view> start = PeekBody(); !start.ok()) return start.status();
-  for (std::string body = std::move(peeked_);;) {
-    if (received_ > most_read) return too_large(most_read);
-    if (shorten) shorten(body);
-    if (body.size() > limit) return too_large(limit);
-    if (!body_unread_) return body;
-    if (absl::Status read = ReadMore(body, kReadBytes); !read.ok()) return read;
+  if (has_lost_headers_ && !CheckWhole().ok()) return CheckWhole();
+  const std::string encoding = body_unread_ ? Lower(Trim(Header("Content-Encoding"))) : "";
+  if (Contains(Names("gzip", "x-gzip", "deflate"), encoding)) return ReadGzipBody(limit, shorten);
+  if (Contains(Names("br", "zstd", "compress", "snappy"), encoding)) {
+    return absl::InvalidArgumentError("Content-Encoding: send gzip, or no " + encoding);
   }
+  std::string body;
+  const absl::Status read = ReadPieces(body, shorten ? kMostShortened : limit,
+                                       [&] { return Bound(body, limit, shorten); });
+  if (!read.ok()) return read;
+  return body;
+}
+
+absl::StatusOr<std::string> Request::ReadGzipBody(size_t limit, const Shortener& shorten) {
+  std::string packed;
+  std::string body;
+  size_t expanded = 0;
+  Gunzip gunzip;
+  const auto take = [&](std::string_view piece) {
+    body += piece;
+    expanded += piece.size();
+    return expanded > kMostExpanded ? TooLarge(kMostExpanded) : Bound(body, limit, shorten);
+  };
+  absl::Status read = ReadPieces(packed, kMostExpanded,
+                                 [&] { return gunzip.Write(std::exchange(packed, {}), take); });
+  read.Update(gunzip.Finish());
+  if (!read.ok()) return read;
+  return body;
+}
+
+absl::Status Request::ReadPieces(std::string& to, size_t most,
+                                 absl::FunctionRef<absl::Status()> after_each) {
+  if (length_ > static_cast<int64_t>(most)) return TooLarge(most);
+  absl::Status status = PeekBody().status();
+  for (to = std::move(peeked_); status.ok(); status = ReadMore(to, kReadBytes)) {
+    status = received_ > most ? TooLarge(most) : after_each();
+    if (!status.ok() || !body_unread_) break;
+  }
+  return status;
 }
 
 absl::StatusOr<std::string_view> Request::PeekBody() {
@@ -153,7 +199,12 @@ absl::Status Request::ReadMore(std::string& body, size_t most) {
   // A body that stalls reads as one that has ended.
   broken_ = count < 0 || (length_ >= 0 && static_cast<size_t>(count) < wanted);
   body.resize(before + (broken_ ? 0 : static_cast<size_t>(count)));
-  if (broken_) return absl::DeadlineExceededError("the body stopped before its end");
+  if (broken_) {
+    return absl::DeadlineExceededError(
+        length_ >= 0 ? "the body stopped before its end"
+                     : "the body stopped before its end, or has a chunk with more than a size: "
+                       "chunk extensions cannot be read");
+  }
   received_ += static_cast<size_t>(count);
   body_unread_ = count > 0 && std::cmp_not_equal(received_, length_);
   return absl::OkStatus();

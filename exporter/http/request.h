@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
 #include <atomic>
@@ -43,7 +44,8 @@ class Request {
   [[nodiscard]] std::string_view raw_query() const { return raw_query_; }
 
   // A body over `limit` is refused as OutOfRange. With `shorten`, which is given the body each time
-  // that it has grown, the limit is on what that leaves of up to 256 MiB.
+  // that it has grown, the limit is on what that leaves of up to 256 MiB. Gzip is expanded, to 32
+  // MiB at most.
   using Shortener = std::function<void(std::string&)>;
   absl::StatusOr<std::string> ReadBody(size_t limit, const Shortener& shorten = nullptr);
 
@@ -58,6 +60,9 @@ class Request {
   [[nodiscard]] int64_t body_length() const { return length_; }
   [[nodiscard]] bool HasUnreadBody() const { return body_unread_; }
 
+  // civetweb reads only so many, and says nothing of the rest.
+  [[nodiscard]] bool HasLostHeaders() const { return has_lost_headers_; }
+
   // Closing on a client that is still sending resets the connection, and it never sees the answer.
   void DiscardBody();
 
@@ -65,6 +70,11 @@ class Request {
 
  private:
   [[nodiscard]] bool AwaitsContinue() const;
+  absl::StatusOr<std::string> ReadGzipBody(size_t limit, const Shortener& shorten);
+
+  // Appends the body to `to`, and refuses one of more than `most` bytes.
+  absl::Status ReadPieces(std::string& to, size_t most,
+                          absl::FunctionRef<absl::Status()> after_each);
 
   mg_connection* connection_;
   std::atomic<AwakeTime>& deadline_;
@@ -80,6 +90,7 @@ class Request {
   bool continued_ = false;
   bool broken_ = false;
   bool salvaged_ = false;
+  bool has_lost_headers_ = false;
 };
 
 }  // namespace heartwatch

@@ -193,9 +193,9 @@ Response HttpServer::Answer(Request& request) {
 }
 
 bool HttpServer::KeepsAlive(const Request& request) const {
-  // Half of the threads may idle on kept-alive connections, and the rest are for whoever comes
-  // next.
-  if (refusing_ || pool_.busy() > pool_.capacity() / 2 || request.HasUnreadBody()) return false;
+  if (refusing_ || request.HasUnreadBody() || request.HasLostHeaders()) return false;
+  // Half of the threads may idle on kept-alive connections, and the rest are for newcomers.
+  if (pool_.busy() > pool_.capacity() / 2) return false;
   const std::string_view wish = request.Header("Connection");
   return wish.empty() ? !request.IsHttp10() : SameWord(wish, "keep-alive");
 }

@@ -173,6 +173,13 @@ absl::StatusOr<Element> JsonReader::Parse(std::string_view json) {
   if (error == simdjson::DEPTH_ERROR) {
     return absl::InvalidArgumentError("JSON nested deeper than the limit of 32");
   }
+  if (json.starts_with("\x1f\x8b")) {
+    return absl::InvalidArgumentError("not valid JSON: it is gzip; send Content-Encoding: gzip");
+  }
+  if (json.find('=') < json.find_first_of("{[\" \n") || json.starts_with("--")) {
+    return absl::InvalidArgumentError(
+        R"(not valid JSON: it is a form; send an object such as {"agent_id": "etl"})");
+  }
   if (json.find('\0') != std::string_view::npos) {
     return absl::InvalidArgumentError("not valid JSON: it has NUL bytes; send UTF-8, not UTF-16");
   }

@@ -14,6 +14,7 @@ namespace {
 // that has lost it and is about to be replaced.
 Duration TroubleBeforePage(const Config& config) { return config.database_url.empty() ? 5s : 15s; }
 
+constexpr int kDeafIntervalsBeforePage = 5;
 constexpr size_t kMostFollowed = 100;
 
 // On a thread of its own, unless the last one is still at it.
@@ -51,8 +52,11 @@ void Ping(const SelfConfig& self) {
 void SelfBeat::Run() {
   while (!stopping_) {
     const ConfigPtr config = engine_.config();
-    const std::optional<std::string> paging =
+    std::optional<std::string> paging =
         engine_.With([](const Core& core, Time) { return core.PagingTrouble(); });
+    if (!paging && overloaded_) {
+      paging = "it is overloaded: clients wait for a connection, so no agent's silence is paged";
+    }
     std::optional<std::string> trouble = store_.Trouble(TroubleBeforePage(*config));
     if (!trouble) trouble = paging;
     const bool news =
@@ -64,6 +68,12 @@ void SelfBeat::Run() {
     std::this_thread::sleep_for(
         std::min<SteadyClock::duration>(until_next, about_to_be_stored ? 10ms : 500ms));
   }
+}
+
+void SelfBeat::NoteDeafness(bool deaf) {
+  const Duration most = kDeafIntervalsBeforePage * engine_.config()->self.interval;
+  deafness_ = std::clamp(deafness_ + (deaf ? Core::kTick : -Core::kTick), Duration(), most);
+  if (deafness_ == most || deafness_ == Duration()) overloaded_ = deafness_ == most;
 }
 
 void SelfBeat::Beat(const std::optional<std::string>& trouble) {

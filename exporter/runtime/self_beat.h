@@ -27,6 +27,9 @@ class SelfBeat {
   void Run();
   void Stop() { stopping_ = true; }
 
+  // Call it about twice a second. A gap that does not end must not be a way never to page.
+  void NoteDeafness(bool deaf);
+
   // After Run has returned: takes back a failure that was never stored, and so that no other core
   // will. Returns whether there was one.
   bool Retract();
@@ -53,6 +56,8 @@ class SelfBeat {
   bool restarted_;
   std::atomic<bool> stopping_ = false;
   std::atomic<int64_t> passed_on_ = 0;
+  std::atomic<bool> overloaded_ = false;
+  Duration deafness_{};  // Time spent deaf, less the time since in which it could hear.
 
   SteadyTime last_beat_;
   bool said_failed_ = false;

@@ -98,6 +98,7 @@ Response Office::Answer(Request& request) {
 
 // While idle or slow clients hold every thread, no heartbeat can get in: that is a gap too.
 void Office::NoteDeafness(bool deaf) {
+  self_.NoteDeafness(deaf);
   if (!deaf && !deaf_since_) return;
   engine_.With([&](Core& core, Time now) {
     if (!deaf_since_) LogError("every connection is held, so other clients are left waiting");
