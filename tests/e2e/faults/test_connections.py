@@ -245,3 +245,14 @@ def test_under_a_limit_on_tasks_it_starts_and_keeps_room_to_page(lab: Lab) -> No
     eventually(lambda: any("its logs" in f.read_text() for f in tickets.glob("*.md")), "the ticket")
     assert "the limit on tasks leaves room for only" in server.log
     assert {reply_to(client).status for client in crowd} == {200}
+
+
+def test_a_gap_that_does_not_end_is_paged(lab: Lab) -> None:
+    pager = lab.fake(Pager())
+    server = lab.serve(pager.config(max_connections=8, self={"interval": "500ms"}))
+    crowd = [connect(lab, server, heartbeat("stuck")[:-1]) for _ in range(100)]
+    pager.expect("heartwatch", "down")
+    assert "overloaded" in pager.about("heartwatch")[0]["text"]
+    for client in crowd:
+        client.close()
+    pager.expect("heartwatch", "down", "recovered")
