@@ -22,6 +22,7 @@ absl::StatusOr<OpenRuns> FindOpenRuns(const Call& call) {
     for (const Run& run : (*agent)->runs) {
       PastRun& row = found.runs.emplace_back();
       row.number = found.ended + std::ssize(found.runs);
+      row.run.id = run.id;
       row.run.started = core.clock().ToWall(run.started);
       row.run.slot = SlotOf(*(*agent)->settings, *row.run.started);
     }
@@ -36,6 +37,7 @@ std::string RunJson(const PastRun& row, bool open) {
   const EndedRun& run = row.run;
   Json json = NewObject();
   json["id"] = open ? Json() : Json(row.number);
+  json["runId"] = OrNull(run.id);
   json["slot"] = OrNull(run.slot);
   json["startedAt"] = OrNull(run.started);
   json["endedAt"] = OrNull(run.ended);
