@@ -165,8 +165,9 @@ absl::StatusOr<Element> JsonReader::Parse(std::string_view json) {
   if (json.empty()) return absl::InvalidArgumentError("empty: expected a JSON object");
   Element element;
   simdjson::error_code error = parser_.parse(json.data(), json.size()).get(element);
-  if (error == simdjson::UTF8_ERROR || error == simdjson::STRING_ERROR ||
-      error == simdjson::NUMBER_ERROR || (error != simdjson::SUCCESS && MentionsNonNumber(json))) {
+  // By exclusion, as the code for a number that is too big differs between versions of simdjson.
+  const bool misshapen = error == simdjson::DEPTH_ERROR || error == simdjson::TAPE_ERROR;
+  if (error != simdjson::SUCCESS && (!misshapen || MentionsNonNumber(json))) {
     error = parser_.parse(Mend(json)).get(element);
   }
   if (error == simdjson::SUCCESS) return element;
