@@ -80,7 +80,7 @@ void ReadService(const Fields& top, Config& config) {
   }
 }
 
-// "HOST:PORT" with a numeric host. No host means every address.
+// "HOST:PORT" with a numeric host, in brackets if it is IPv6. No host means every IPv4 address.
 void ReadListen(const Node& node, Config& config) {
   const std::string text = node.NonEmptyText();
   const size_t colon = text.rfind(':');
@@ -88,11 +88,18 @@ void ReadListen(const Node& node, Config& config) {
   if (host.empty()) host = "0.0.0.0";
   if (Lower(host) == "localhost") host = "127.0.0.1";
   const int64_t port = ParseInteger(text.substr(colon + 1)).value_or(-1);
-  in_addr address{};
-  if (inet_pton(AF_INET, host.c_str(), &address) != 1 || port < 0 || port > UINT16_MAX) {
-    node.Fail("expected an IPv4 address and a port, such as 127.0.0.1:10042");
+  const bool six = host.starts_with('[') && host.ends_with(']');
+  const int family = six ? AF_INET6 : AF_INET;
+  in6_addr address{};
+  if (inet_pton(family, (six ? host.substr(1, host.size() - 2) : host).c_str(), &address) != 1 ||
+      port < 0 || port > UINT16_MAX) {
+    node.Fail("expected an address and a port, such as 127.0.0.1:10042 or '[::1]:10042'");
   }
-  if (!host.starts_with("127.") && !config.has_tokens && !config.allow_anonymous) {
+  std::array<char, INET6_ADDRSTRLEN> shortest{};
+  if (six)
+    host = fmt::format("[{}]", inet_ntop(family, &address, shortest.data(), shortest.size()));
+  const bool loopback = host.starts_with("127.") || host == "[::1]";
+  if (!loopback && !config.has_tokens && !config.allow_anonymous) {
     node.Fail(
         "an address other than loopback needs a token (set HEARTWATCH_ADMIN_TOKEN, or 'tokens'), "
         "or 'allow_anonymous: true'");

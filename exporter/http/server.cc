@@ -93,6 +93,14 @@ HttpServer& HttpServer::Of(const mg_context* context) {
 }
 
 absl::StatusOr<std::string> HttpServer::Listen(const std::string& address, int connections) {
+  if (address.starts_with('[') && mg_check_feature(MG_FEATURES_IPV6) == 0) {
+    return absl::UnavailableError(fmt::format(
+        "cannot listen on {}: this system's civetweb library has no IPv6. Debian 13's has",
+        address));
+  }
+  // That is how civetweb spells every address, of IPv4 as well.
+  const std::string ports = Replace(address, "[::]:", "+");
+
   // The socket is hidden inside civetweb, so a signal is the only way to end its wait for a client.
   struct sigaction interrupt {};
   interrupt.sa_handler = [](int) {};
@@ -149,7 +157,7 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address, int c
 
   const std::string threads = std::to_string(connections);
   std::vector<const char*> options;
-  for (const auto& [name, value] : {std::pair{"listening_ports", address.c_str()},
+  for (const auto& [name, value] : {std::pair{"listening_ports", ports.c_str()},
                                     {"num_threads", threads.c_str()},
                                     {"listen_backlog", "8192"},
                                     {"connection_queue", "32"},  // Each holds a descriptor.

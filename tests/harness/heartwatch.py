@@ -55,6 +55,7 @@ class Heartwatch:
         self.log_file = directory / "heartwatch.log"
         self.env = env or {}
         self.token = token  # For the methods that read.
+        self.host = "127.0.0.1"
         self.port = 0
         self.process: subprocess.Popen[bytes] | None = None
         self.configure(config)
@@ -69,7 +70,7 @@ class Heartwatch:
         with self.log_file.open("ab") as log:
             logged_before = log.tell()
             process = self.process = subprocess.Popen(
-                [*prefix, BINARY, *map(str, serve), "--listen", f"127.0.0.1:{self.port}", *flags],
+                [*prefix, BINARY, *map(str, serve), "--listen", f"{self.host}:{self.port}", *flags],
                 env=environment(self.env),
                 stdout=log,
                 stderr=log,
@@ -78,7 +79,7 @@ class Heartwatch:
         def listening() -> re.Match[bytes] | None:
             assert process.poll() is None, self.log
             fresh = self.log_file.read_bytes()[logged_before:]
-            return re.search(rb"listening on http://127\.0\.0\.1:(\d+)", fresh)
+            return re.search(rb"listening on http://\S+:(\d+)", fresh)
 
         self.port = int(eventually(listening, "heartwatch to listen", 60)[1])
         return self
@@ -112,7 +113,7 @@ class Heartwatch:
 
     @property
     def url(self) -> str:
-        return f"http://127.0.0.1:{self.port}"
+        return f"http://{self.host}:{self.port}"
 
     @property
     def log(self) -> str:
