@@ -3,10 +3,14 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 
+# To run it elsewhere than in `default`, name the namespace here: the role's binding must know it.
+# namespace: monitoring
+
 resources:
   - service.yaml
-  - service-monitor.yaml
   - stateful-set.yaml
+  - watcher.yaml
+  - watcher-role.yaml
 
 configMapGenerator:
   - name: heartwatch

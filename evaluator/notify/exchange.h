@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -18,6 +19,9 @@ struct HttpRequest {
   size_t max_answer_bytes = 64 << 10;
   bool follow_redirects = false;
   bool direct = false;  // Whatever proxy the environment names.
+
+  // If set, it gets the body of a 200 as that comes, and returns whether to go on.
+  std::function<bool(std::string_view)> stream{};
 };
 
 struct HttpAnswer {

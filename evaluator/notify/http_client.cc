@@ -24,6 +24,10 @@ struct HttpClient::Transfer {
 
   // Taking nothing ends the transfer, so an answer without end costs nothing.
   static size_t OnBody(char* data, size_t /*one*/, size_t size, Transfer* self) {
+    if (self->request.stream) {
+      curl_easy_getinfo(self->easy.get(), CURLINFO_RESPONSE_CODE, &self->answer.status);
+      if (self->answer.status == 200) return self->request.stream({data, size}) ? size : 0;
+    }
     if (self->answer.body.size() > self->request.max_answer_bytes) return 0;
     self->answer.body.append(data, size);
     return size;

@@ -8,10 +8,9 @@ void Heartbeat::Remark(std::string_view remark) {
 }
 
 absl::StatusOr<std::string> ParseAgentId(std::string_view text) {
-  constexpr size_t kMaxBytes = 200;
   text = Trim(text);
   if (text.empty()) return absl::InvalidArgumentError("must not be empty");
-  if (text.size() > kMaxBytes) return absl::InvalidArgumentError("must be at most 200 bytes");
+  if (text.size() > kMaxAgentIdBytes) return absl::InvalidArgumentError("must be at most 200 bytes");
   if (text[0] == '-' || text[0] == '.') {
     return absl::InvalidArgumentError("must not start with '-' or '.'");
   }
@@ -28,7 +27,7 @@ absl::StatusOr<std::string> ParseAgentId(std::string_view text) {
     return absl::InvalidArgumentError("must not contain control characters");
   }
   std::string id = Composed(text);
-  if (id.size() > kMaxBytes) return absl::InvalidArgumentError("must be at most 200 bytes");
+  if (id.size() > kMaxAgentIdBytes) return absl::InvalidArgumentError("must be at most 200 bytes");
   return id;
 }
 

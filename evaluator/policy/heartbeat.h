@@ -18,6 +18,7 @@ inline absl::Status SelfIdRefusal() {
   return absl::InvalidArgumentError("agent_id: 'heartwatch' is reserved for its own heartbeat");
 }
 
+inline constexpr size_t kMaxAgentIdBytes = 200;
 inline constexpr size_t kMaxOutputBytes = 10'000;
 inline constexpr size_t kMaxMessageBytes = 1'000;
 inline constexpr size_t kMaxVersionBytes = 100;

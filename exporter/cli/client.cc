@@ -55,8 +55,8 @@ absl::StatusOr<Client::Value> Client::Call(const std::string& method, const std:
   return Send(method, path, body, Join(query, "&"));
 }
 
-absl::StatusOr<Client::Value> Client::Send(const std::string& method, const std::string& path,
-                                           const Json& body, const std::string& query) {
+absl::StatusOr<HttpAnswer> Client::Exchange(const std::string& method, const std::string& path,
+                                            const Json& body, const std::string& query) {
   std::optional<Url> url = ServerUrl(options_);
   if (!url) return absl::InvalidArgumentError("--url: expected one such as http://127.0.0.1:10042");
   url->path = WithoutTrailingSlash(url->path) + path;
@@ -69,14 +69,22 @@ absl::StatusOr<Client::Value> Client::Send(const std::string& method, const std:
   if (!options_.ca_file.empty()) {
     const absl::StatusOr<std::string> authorities = ReadCertificates(options_.ca_file);
     if (!authorities.ok())
-      return absl::InvalidArgumentError("--ca-file: " + Cause(authorities.status()));
+      return absl::InvalidArgumentError(options_.ca_flag + ": " + Cause(authorities.status()));
     request.authorities = *authorities;
   }
 
-  const HttpAnswer answer = http_.Fetch(request);
+  HttpAnswer answer = http_.Fetch(request);
   if (!answer.error.empty()) {
     return absl::UnavailableError(fmt::format("cannot reach {}: {}", url->host, answer.error));
   }
+  return answer;
+}
+
+absl::StatusOr<Client::Value> Client::Send(const std::string& method, const std::string& path,
+                                           const Json& body, const std::string& query) {
+  const absl::StatusOr<HttpAnswer> answered = Exchange(method, path, body, query);
+  if (!answered.ok()) return answered.status();
+  const HttpAnswer& answer = *answered;
   Value json;
   std::string cause;
   if (parser_.parse(answer.body).get(json) == simdjson::SUCCESS && json.is_object()) {

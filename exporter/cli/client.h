@@ -28,6 +28,10 @@ class Client {
   absl::StatusOr<Value> Send(const std::string& method, const std::string& path, const Json& body,
                              const std::string& query = "");
 
+  // Any answer, as it came.
+  absl::StatusOr<HttpAnswer> Exchange(const std::string& method, const std::string& path,
+                                      const Json& body, const std::string& query);
+
   // Whether a report counts despite this error.
   static bool WasTakenInPart(const absl::Status& error) { return absl::IsAborted(error); }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "exporter/import/import.h"
+#include "exporter/kubernetes/options.h"
 
 // The commands, one file each, and what they take from the command line. main.cc prints an error
 // that one returns, and exits with 1.
@@ -51,6 +52,7 @@ struct ClientOptions {
   std::string ca_file;
   std::string retry_for = "2m";
   bool json = false;
+  std::string ca_flag = "--ca-file";  // For errors.
 };
 
 // A packet's fields, or a listing's query, by name. Empty ones are left out.
@@ -82,6 +84,8 @@ absl::Status Resume(const ClientOptions& client, const std::string& id);
 absl::Status Ack(const ClientOptions& client, const std::string& id);
 absl::Status Archive(const ClientOptions& client, const std::string& id);
 absl::Status SilenceAgents(const ClientOptions& client, const Parameters& fields);
+
+absl::Status WatchKubernetes(const ClientOptions& client, const kubernetes::Options& given);
 
 // Ends as the job did, whatever happens to heartwatch.
 [[noreturn]] void RunJob(const ClientOptions& client, const std::string& id,

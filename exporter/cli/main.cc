@@ -37,6 +37,7 @@ class CommandLine {
     AddListings();
     AddHistory();
     AddActions();
+    AddKubernetes();
   }
 
   int Run(int argc, char** argv) {
@@ -67,13 +68,13 @@ class CommandLine {
   }
 
   CLI::App& AddClient(const char* name, const char* summary, const char* example,
-                      const std::function<absl::Status()>& run) {
+                      const std::function<absl::Status()>& run, const char* ca_flag = "--ca-file") {
     CLI::App& command = Add(name, summary, example, run);
     command.add_option("--url", client_.url,
                        "Default: HEARTWATCH_URL, or else http://127.0.0.1:10042");
     command.add_option("--token", client_.token,
                        "A token or the agent's key. Default: HEARTWATCH_TOKEN");
-    command.add_option("--ca-file", client_.ca_file,
+    command.add_option(ca_flag, client_.ca_file,
                        "Certificates to trust for https. Default: HEARTWATCH_CA_FILE");
     return command;
   }
@@ -298,6 +299,30 @@ class CommandLine {
     AddJsonFlag(silence);
   }
 
+  void AddKubernetes() {
+    static constexpr const char* kCaFlag = "--url-ca-file";
+    const auto run = [this] {
+      client_.ca_flag = kCaFlag;
+      return WatchKubernetes(client_, kubernetes_);
+    };
+    CLI::App& watch = AddClient("kubernetes", "Watch a cluster's CronJobs and workloads",
+                                "--url http://heartwatch:10042 --namespace shop", run, kCaFlag);
+    watch.get_option("--token")->description("An admin token. Default: HEARTWATCH_TOKEN");
+    watch.add_option("--server", kubernetes_.server, "The API server's URL. Not needed in a pod");
+    watch.add_option("--kube-token-file", kubernetes_.token_file, "Holds the token for --server");
+    watch.add_option("--ca-file", kubernetes_.ca_file, "Certificates to trust for --server");
+    watch.add_option("--namespace", kubernetes_.namespaces, "Only this one. Repeat it for several")
+        ->delimiter(',');
+    watch.add_option("--selector", kubernetes_.selector, "Only objects with these labels");
+    watch.add_option("--prefix", kubernetes_.prefix, "Goes before each id: one for each cluster");
+    watch.add_option("--id", kubernetes_.id,
+                     "Of its own agent (default kubernetes, and its scope)");
+    watch.add_option("--timezone", kubernetes_.timezone,
+                     "The controller manager's, for CronJobs that name none (default UTC)");
+    watch.add_option("--log-format", kubernetes_.log_format, "Of the log, on standard error")
+        ->check(CLI::IsMember({"text", "json"}));
+  }
+
   CLI::App app_{
       "heartwatch takes heartbeats, exports them to Prometheus, and pages once per failure.",
       "heartwatch"};
@@ -306,6 +331,7 @@ class CommandLine {
   ServeOptions serve_;
   ScheduleOptions schedule_;
   DeclareOptions declare_;
+  kubernetes::Options kubernetes_;
   SettingFlags settings_;
   std::string import_kind_;
   ImportOptions import_;

@@ -15,6 +15,7 @@ from harness.lab import Lab
 
 COMPOSE = DEPLOY / "compose"
 KUBERNETES = DEPLOY / "kubernetes"
+SERVICE_MONITOR = DEPLOY / "kubernetes-operator/service-monitor.yaml"
 SERVICES = load(COMPOSE / "compose.yaml")["services"]
 IMAGE = dict(re.findall(r"^([A-Z]+) (.*)$", (DEPLOY / "Dockerfile").read_text(), re.MULTILINE))
 
@@ -102,9 +103,8 @@ def test_compose_provisions_grafana() -> None:
 
 
 def test_the_manifests_refer_to_each_other() -> None:
-    stateful_set, service, secret, monitor = map(
-        manifest, ["stateful-set", "service", "secret", "service-monitor"]
-    )
+    stateful_set, service, secret = map(manifest, ["stateful-set", "service", "secret"])
+    monitor = load(SERVICE_MONITOR)
     spec = stateful_set["spec"]
     pod = spec["template"]["spec"]
     (container,) = pod["containers"]
@@ -122,6 +122,20 @@ def test_the_manifests_refer_to_each_other() -> None:
     assert credentials["key"] in secret["stringData"]
     assert IMAGE["USER"] == "{runAsUser}:{runAsGroup}".format(**pod["securityContext"])
     assert all((KUBERNETES / name).is_file() for name in manifest("kustomization")["resources"])
+
+
+def test_the_watchers_pod_finds_its_account_its_token_and_the_service() -> None:
+    pod = manifest("watcher")["spec"]["template"]["spec"]
+    account, *_ = yaml.safe_load_all((KUBERNETES / "watcher-role.yaml").read_text())
+    (container,) = pod["containers"]
+    (token,) = (variable["valueFrom"]["secretKeyRef"] for variable in container["env"])
+    service, secret = manifest("service"), manifest("secret")
+    url = f"http://{service['metadata']['name']}:{service['spec']['ports'][0]['port']}"
+
+    assert pod["serviceAccountName"] == account["metadata"]["name"]
+    assert token["name"] == secret["metadata"]["name"] and token["key"] in secret["stringData"]
+    assert container["args"][-1] == url
+    assert "outside a pod" in command(*container["args"]).stderr
 
 
 def test_the_pod_serves_its_probes_and_its_scrape(lab: Lab) -> None:
@@ -142,7 +156,7 @@ def test_the_pod_serves_its_probes_and_its_scrape(lab: Lab) -> None:
 
     for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
         assert server.request("GET", container[probe]["httpGet"]["path"]).status == 200
-    (endpoint,) = manifest("service-monitor")["spec"]["endpoints"]
+    (endpoint,) = load(SERVICE_MONITOR)["spec"]["endpoints"]
     token = env[endpoint["authorization"]["credentials"]["key"]]
     assert server.request("GET", "/metrics", token=token).status == 200
 

@@ -1,0 +1,149 @@
+#include "exporter/kubernetes/cluster.h"
+
+#include "evaluator/base/json_text.h"
+
+namespace heartwatch::kubernetes {
+namespace {
+
+// For each CronJob, while heartwatch is away.
+constexpr int kMostDeletedJobs = 50;
+
+bool IsDeleted(const Jobs::value_type& entry) { return entry.second.deleted; }
+
+template <class Group>
+const Group& GroupIn(const std::map<std::string, Group>& groups, const std::string& key) {
+  static const Group kNone;
+  const auto found = groups.find(key);
+  return found == groups.end() ? kNone : found->second;
+}
+
+template <class Group>
+void EraseFrom(std::map<std::string, Group>& groups, const std::string& key,
+               const std::string& uid) {
+  groups[key].erase(uid);
+  if (groups[key].empty()) groups.erase(key);
+}
+
+// A namespace has no dot in its name.
+bool IsIn(std::string_view key, const std::string& space) {
+  return space.empty() || key.substr(key.find('.') + 1).starts_with(space + ".");
+}
+
+// An object that is deleted and made again is still the same agent.
+std::string IdentityOf(Resource resource, Element json) {
+  if (!BecomesAgent(resource)) return TextOf(json, "/metadata/uid");
+  return KeyOf(resource, TextOf(json, "/metadata/namespace"), TextOf(json, "/metadata/name"));
+}
+
+}  // namespace
+
+void Cluster::Put(Resource resource, Element json) {
+  const std::string identity = IdentityOf(resource, json);
+  if (resource == Resource::kPod) return PutPod(identity, ReadPod(json));
+  if (resource == Resource::kJob) return PutJob(identity, ReadJob(json));
+  std::optional<Object> object = ReadObject(resource, json);
+  Settle(resource, identity, object ? identity : "");
+  if (object) objects_[identity] = *std::move(object);
+  changed_.insert(identity);
+}
+
+void Cluster::Remove(Resource resource, Element json) {
+  Put(resource, json);  // This may be the first word of how a Job ended.
+  Erase(resource, IdentityOf(resource, json));
+}
+
+// Takes it from where it was, as a Pod can be orphaned or adopted. An empty key is no place.
+void Cluster::Settle(Resource resource, const std::string& identity, const std::string& key) {
+  Places& places = PlacesOf(resource);
+  const auto before = places.find(identity);
+  if (before != places.end() && before->second.key != key) Erase(resource, identity);
+  if (!key.empty()) places[identity] = {key};
+}
+
+void Cluster::PutPod(const std::string& uid, Pod pod) {
+  Settle(Resource::kPod, uid, pod.owner);
+  if (pod.owner.empty()) return;
+  Pod& kept = pods_[pod.owner][uid];
+  // What is said of a Pod that is being deleted is only that it was killed.
+  if (pod.deleting) pod.fault = kept.fault;
+  const auto job = jobs_by_key_.find(pod.owner);
+  if (job != jobs_by_key_.end() && pod.fault.IsDefinite()) job->second->fault = pod.fault;
+  NotePodsChanged(pod.owner);
+  kept = std::move(pod);
+}
+
+void Cluster::PutJob(const std::string& uid, Job job) {
+  Settle(Resource::kJob, uid, job.owner);
+  if (job.owner.empty()) return;
+  Job& kept = jobs_[job.owner][uid];
+  job.fault = std::move(kept.fault);
+  kept = std::move(job);
+  jobs_by_key_[kept.key] = &kept;
+  changed_.insert(kept.owner);
+}
+
+void Cluster::NotePodsChanged(const std::string& owner) {
+  if (const auto job = jobs_by_key_.find(owner); job != jobs_by_key_.end()) {
+    changed_.insert(job->second->owner);
+  }
+  for (auto object = objects_.lower_bound(owner);
+       object != objects_.end() && object->second.PodOwner() == owner; ++object) {
+    changed_.insert(object->first);
+  }
+}
+
+void Cluster::Erase(Resource resource, const std::string& identity) {
+  const auto place = PlacesOf(resource).extract(identity);
+  if (!place) return;
+  const std::string& key = place.mapped().key;
+  if (resource == Resource::kPod) {
+    EraseFrom(pods_, key, identity);
+    return NotePodsChanged(key);
+  }
+  changed_.insert(key);
+  if (resource == Resource::kJob) return EraseJob(identity, key);
+  objects_.erase(key);
+}
+
+void Cluster::EraseJob(const std::string& uid, const std::string& owner) {
+  Jobs& jobs = jobs_[owner];
+  Job& job = jobs[uid];
+  // A list can show a new Job under this name before it shows that this one has gone.
+  const auto named = jobs_by_key_.find(job.key);
+  if (named != jobs_by_key_.end() && named->second == &job) jobs_by_key_.erase(named);
+  if (!job.finished) return EraseFrom(jobs_, owner, uid);
+  job.deleted = true;
+  if (std::ranges::count_if(jobs, IsDeleted) <= kMostDeletedJobs) return;
+  jobs.erase(std::ranges::min_element(jobs, {}, [](const auto& entry) {
+    return IsDeleted(entry) ? entry.second.finished : kNever;
+  }));
+}
+
+void Cluster::ForgetDeletedJobs(const std::string& key) {
+  const auto jobs = jobs_.find(key);
+  if (jobs == jobs_.end()) return;
+  std::erase_if(jobs->second, IsDeleted);
+  if (jobs->second.empty()) jobs_.erase(jobs);
+}
+
+void Cluster::BeginList(Resource resource, const std::string& space) {
+  for (auto& [identity, place] : PlacesOf(resource)) place.listed &= !IsIn(place.key, space);
+}
+
+void Cluster::EndList(Resource resource, const std::string& space) {
+  std::vector<std::string> absent;
+  for (const auto& [identity, place] : PlacesOf(resource)) {
+    if (!place.listed && IsIn(place.key, space)) absent.push_back(identity);
+  }
+  for (const std::string& identity : absent) Erase(resource, identity);
+}
+
+const Object* Cluster::Find(const std::string& key) const {
+  const auto found = objects_.find(key);
+  return found == objects_.end() ? nullptr : &found->second;
+}
+
+const Pods& Cluster::PodsOf(const std::string& owner) const { return GroupIn(pods_, owner); }
+const Jobs& Cluster::JobsOf(const std::string& key) const { return GroupIn(jobs_, key); }
+
+}  // namespace heartwatch::kubernetes

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <set>
+
+#include "exporter/kubernetes/objects.h"
+
+namespace heartwatch::kubernetes {
+
+using Pods = std::map<std::string, Pod>;  // By uid.
+using Jobs = std::map<std::string, Job>;
+
+// What the cluster shows, arranged by the object that it is about.
+class Cluster {
+ public:
+  void Put(Resource resource, Element json);
+  void Remove(Resource resource, Element json);
+
+  // What is not put between these two has been deleted. An empty namespace is all of them.
+  void BeginList(Resource resource, const std::string& space);
+  void EndList(Resource resource, const std::string& space);
+
+  [[nodiscard]] const std::map<std::string, Object>& objects() const { return objects_; }
+  [[nodiscard]] const Object* Find(const std::string& key) const;
+  [[nodiscard]] const Pods& PodsOf(const std::string& owner) const;
+
+  // A Job that has finished outlasts its deletion, until ForgetDeletedJobs:
+  // `ttlSecondsAfterFinished` can be 0.
+  [[nodiscard]] const Jobs& JobsOf(const std::string& key) const;
+  void ForgetDeletedJobs(const std::string& key);
+
+  // The keys of the objects, present or not, that there has been news of since the last call.
+  std::set<std::string> TakeChanged() { return std::exchange(changed_, {}); }
+
+ private:
+  struct Place {
+    std::string key;  // Of an object; or else of the owner of a Job or Pod.
+    bool listed = true;
+  };
+  using Places = std::map<std::string, Place>;  // By uid, but objects by key.
+
+  Places& PlacesOf(Resource resource) { return places_[static_cast<size_t>(resource)]; }
+  void Erase(Resource resource, const std::string& identity);
+  void Settle(Resource resource, const std::string& identity, const std::string& key);
+  void PutPod(const std::string& uid, Pod pod);
+  void PutJob(const std::string& uid, Job job);
+  void EraseJob(const std::string& uid, const std::string& owner);
+  void NotePodsChanged(const std::string& owner);
+
+  std::array<Places, kNames<Resource>.size()> places_;
+  std::map<std::string, Object> objects_;
+  std::map<std::string, Pods> pods_;
+  std::map<std::string, Jobs> jobs_;
+  std::map<std::string, Job*> jobs_by_key_;  // Those that have not been deleted.
+  std::set<std::string> changed_;
+};
+
+}  // namespace heartwatch::kubernetes

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "exporter/kubernetes/objects.h"
+
+// Puts what Kubernetes says of a failure into words for a page.
+
+namespace heartwatch::kubernetes {
+
+// The entry of `status.conditions` with this type, and with this status if one is given.
+std::optional<Element> ConditionOf(Element object, std::string_view type,
+                                   std::string_view status = "");
+
+// Of a condition, or of anything else that has the two. Never empty.
+std::string ReasonAndMessage(Element json);
+
+// Those of a Pod's containers, and then of its init containers.
+std::vector<Element> ContainerStatuses(Element pod);
+
+// Of a Pod that is not ready.
+Fault FaultOf(Element pod);
+
+// Of a container that has restarted.
+Fault LastCrashOf(Element pod, Element status);
+
+// "What is wrong. Check: kubectl ...", or nothing.
+std::string Describe(const Fault& fault);
+
+}  // namespace heartwatch::kubernetes

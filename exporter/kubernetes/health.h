@@ -1,0 +1,33 @@
+#pragma once
+
+#include "exporter/kubernetes/cluster.h"
+#include "exporter/kubernetes/standing.h"
+
+namespace heartwatch::kubernetes {
+
+struct Verdict {
+  Health status = Health::kHealthy;
+  std::string message;
+  bool none_ready = false;
+  bool cannot_boot = false;  // None is ready, and waiting alone will not mend that.
+  bool moved_on = false;     // It is short of replicas, but they are other ones than before.
+};
+
+// Says how a Deployment, StatefulSet or DaemonSet is doing.
+class HealthJudge {
+ public:
+  // `status` is the last that heartwatch was told.
+  explicit HealthJudge(Health status) : status_(status) {}
+
+  Verdict Judge(const Object& object, const Pods& pods, const Standing& standing, Time now,
+                Reports& reports);
+
+ private:
+  Health WhileNoneIsReady(const Standing& standing, Time now, Reports& reports) const;
+
+  Health status_;
+  std::optional<Time> none_ready_since_;
+  std::optional<Time> newest_ready_;  // The creation of a Pod. Unset before the first look.
+};
+
+}  // namespace heartwatch::kubernetes

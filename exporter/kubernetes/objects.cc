@@ -1,0 +1,162 @@
+#include "exporter/kubernetes/objects.h"
+
+#include <fmt/core.h>
+
+#include "exporter/kubernetes/faults.h"
+#include "exporter/kubernetes/json.h"
+
+namespace heartwatch::kubernetes {
+namespace {
+
+// All of a Deployment's name that is sure to fit in its ReplicaSet's, before the hash.
+constexpr size_t kLongestOwnerName = 242;
+
+// The key of its controller, if that is of a kind that is watched.
+std::string OwnerOf(Element json) {
+  for (const Element owner : ItemsAt(json, "/metadata/ownerReferences")) {
+    const std::string version = TextOf(owner, "/apiVersion");
+    const bool built_in = version.starts_with("apps/") || version.starts_with("batch/");
+    if (!built_in || TextOf(owner, "/controller") != "true") continue;
+    std::string name = TextOf(owner, "/name");
+    std::optional<Resource> resource = ParseName<Resource>(TextOf(owner, "/kind"));
+    // This saves watching ReplicaSets, of which a cluster keeps ten for each Deployment.
+    const std::string hash = "-" + TextOf(json, "/metadata/labels/pod-template-hash");
+    if (TextOf(owner, "/kind") == "ReplicaSet" && name.ends_with(hash)) {
+      resource = Resource::kDeployment;
+      name.resize(std::min(name.size() - hash.size(), kLongestOwnerName));
+    }
+    if (resource) return KeyOf(*resource, TextOf(json, "/metadata/namespace"), name);
+  }
+  return "";
+}
+
+bool IsBeingDeleted(Element json) { return !TextOf(json, "/metadata/deletionTimestamp").empty(); }
+
+std::optional<Duration> SecondsAt(Element json, std::string_view pointer) {
+  const std::optional<int64_t> seconds = NumberAt(json, pointer);
+  if (!seconds) return std::nullopt;
+  return std::chrono::seconds(std::clamp<int64_t>(*seconds, 0, INT32_MAX));
+}
+
+std::map<std::string, std::string> OurAnnotations(Element json) {
+  std::map<std::string, std::string> ours;
+  simdjson::dom::object all;
+  if (json.at_pointer("/metadata/annotations").get(all) != simdjson::SUCCESS) return ours;
+  for (const auto [key, value] : all) {
+    if (!key.starts_with(kAnnotationPrefix)) continue;
+    ours.emplace(key.substr(kAnnotationPrefix.size()), Trim(TextOf(value, "")));
+  }
+  return ours;
+}
+
+}  // namespace
+
+std::string KeyOf(Resource resource, std::string_view space, std::string_view name) {
+  return fmt::format("{}.{}.{}", Name(resource), space, name);
+}
+
+std::string KubectlLine(std::string_view space, std::string_view arguments) {
+  return fmt::format("kubectl -n {} {}", space, arguments);
+}
+
+std::string Object::Key() const { return KeyOf(resource, space, name); }
+
+std::string Object::PodOwner() const {
+  return resource == Resource::kDeployment
+             ? KeyOf(resource, space, name.substr(0, kLongestOwnerName))
+             : Key();
+}
+
+std::string Object::Kubectl(std::string_view verb) const {
+  return KubectlLine(space, fmt::format("{} {} {}", verb, Name(resource), name));
+}
+
+std::optional<Object> ReadObject(Resource resource, Element json) {
+  if (IsBeingDeleted(json)) return std::nullopt;
+  Object object;
+  object.resource = resource;
+  object.space = TextOf(json, "/metadata/namespace");
+  object.name = TextOf(json, "/metadata/name");
+  object.annotations = OurAnnotations(json);
+  if (resource == Resource::kCronJob) {
+    object.schedule = TextOf(json, "/spec/schedule");
+    object.zone = TextOf(json, "/spec/timeZone");
+    object.suspended = TextOf(json, "/spec/suspend") == "true";
+    object.starting_deadline = SecondsAt(json, "/spec/startingDeadlineSeconds").value_or(0s);
+    object.last_success = TimeAt(json, "/status/lastSuccessfulTime");
+    if (ItemsAt(json, "/status/active").empty()) {
+      object.last_slot = TimeAt(json, "/status/lastScheduleTime");
+    }
+    return object;
+  }
+  const bool daemon = resource == Resource::kDaemonSet;
+  object.wanted =
+      NumberAt(json, daemon ? "/status/desiredNumberScheduled" : "/spec/replicas").value_or(0);
+  object.ready =
+      NumberAt(json, daemon ? "/status/numberReady" : "/status/readyReplicas").value_or(0);
+  object.rolling = daemon && NumberAt(json, "/status/updatedNumberScheduled") < object.wanted;
+  if (const std::optional<Element> progress = ConditionOf(json, "Progressing", "False")) {
+    object.stuck = TextOf(*progress, "/reason") == "ProgressDeadlineExceeded" &&
+                   TextOf(json, "/spec/paused") != "true";
+  }
+  if (const std::optional<Element> failure = ConditionOf(json, "ReplicaFailure", "True")) {
+    object.complaint = ReasonAndMessage(*failure);
+  }
+  return object;
+}
+
+Pod ReadPod(Element json) {
+  Pod pod;
+  pod.owner = OwnerOf(json);
+  if (pod.owner.empty()) return pod;
+  pod.name = TextOf(json, "/metadata/name");
+  pod.changed = pod.created = TimeAt(json, "/metadata/creationTimestamp").value_or(Time());
+  if (const std::optional<Element> ready = ConditionOf(json, "Ready")) {
+    pod.ready = TextOf(*ready, "/status") == "True";
+    pod.changed = std::max(pod.created, TimeAt(*ready, "/lastTransitionTime").value_or(Time()));
+  }
+  const std::string phase = TextOf(json, "/status/phase");
+  pod.deleting = IsBeingDeleted(json);
+  pod.live = !pod.deleting && phase != "Succeeded" && phase != "Failed";
+  if (phase != "Succeeded" && !pod.ready) pod.fault = FaultOf(json);
+
+  bool running = false;
+  for (const Element status : ContainerStatuses(json)) {
+    running |= !TextOf(status, "/state/running").empty();
+    const Container& container = pod.containers.emplace_back(
+        Container{TextOf(status, "/name"), NumberAt(status, "/restartCount").value_or(0),
+                  std::max(TimeAt(status, "/state/running/startedAt"),
+                           TimeAt(status, "/lastState/terminated/finishedAt"))});
+    const Time at = container.restarted_at.value_or(pod.created);
+    if (container.restarts > 0 && at > pod.last_crash_at) {
+      pod.last_crash = LastCrashOf(json, status);
+      pod.last_crash_at = at;
+      pod.restarts = container.restarts;
+    }
+  }
+  // An init container may well work for long. A sidecar that runs beside a fault is no work.
+  pod.pending = pod.live && phase == "Pending" && (!running || pod.fault.IsDefinite());
+  return pod;
+}
+
+Job ReadJob(Element json) {
+  Job job;
+  job.owner = OwnerOf(json);
+  job.name = TextOf(json, "/metadata/name");
+  job.key = KeyOf(Resource::kJob, TextOf(json, "/metadata/namespace"), job.name);
+  job.created = TimeAt(json, "/metadata/creationTimestamp").value_or(Time());
+  job.deadline = SecondsAt(json, "/spec/activeDeadlineSeconds");
+  for (const char* count : {"/status/active", "/status/succeeded", "/status/failed"}) {
+    job.had_pods |= NumberAt(json, count) > 0;
+  }
+  if (const std::optional<Element> failed = ConditionOf(json, "Failed", "True")) {
+    job.finished = TimeAt(*failed, "/lastTransitionTime").value_or(job.created);
+    job.failure = ReasonAndMessage(*failed);
+    job.timed_out = TextOf(*failed, "/reason") == "DeadlineExceeded";
+  } else if (ConditionOf(json, "Complete", "True")) {
+    job.finished = TimeAt(json, "/status/completionTime").value_or(job.created);
+  }
+  return job;
+}
+
+}  // namespace heartwatch::kubernetes

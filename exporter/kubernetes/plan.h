@@ -1,0 +1,27 @@
+#pragma once
+
+#include "exporter/kubernetes/options.h"
+#include "exporter/kubernetes/standing.h"
+
+namespace heartwatch::kubernetes {
+
+// How an object is to be watched, by its annotations.
+struct Plan {
+  std::string agent;     // Empty if it is left out.
+  bool adopted = false;  // The agent sends its own heartbeats, and is not the watcher's to declare.
+  Json settings = Json::object();
+  std::vector<std::string> problems;  // One for each annotation that is passed over.
+};
+
+Plan PlanFor(const Object& object, const Options& options);
+
+// `text`, or if that is over `bytes`, its start and a digest of the whole.
+std::string Abridged(const std::string& text, size_t bytes);
+
+Json DeclarationOf(const Object& object, const Plan& plan, const Standing& standing,
+                   const Options& options);
+
+// Whether it was declared while its CronJob was suspended, which tells its pause from a person's.
+bool WasSuspended(const Standing& standing);
+
+}  // namespace heartwatch::kubernetes

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "exporter/kubernetes/cluster.h"
+#include "exporter/kubernetes/standing.h"
+
+namespace heartwatch::kubernetes {
+
+// Turns what the cluster shows of one object into reports. It remembers what it has said, so it is
+// thrown away if heartwatch may not have heard. It owns no clock or socket.
+class Reporter {
+ public:
+  virtual ~Reporter() = default;
+  virtual Reports Report(const Object& object, const Cluster& cluster, const Standing& standing,
+                         Time now) = 0;
+};
+
+std::unique_ptr<Reporter> NewWorkloadReporter(const Standing& standing);
+
+// Of the Jobs that finished before `watched_until`, a CronJob that is new to heartwatch gets only
+// the last.
+std::unique_ptr<Reporter> NewCronJobReporter(const Standing& standing, KnownRuns runs,
+                                             Time watched_until);
+
+// For an agent that sends its own heartbeats: it says only what the agent cannot.
+std::unique_ptr<Reporter> NewAdoptedReporter(const Object& object, const Standing& standing);
+
+// Takes back all that such a reporter may have said of the object with this key.
+Json Withdrawal(const std::string& key);
+
+}  // namespace heartwatch::kubernetes

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <set>
+
+#include "evaluator/base/json.h"
+#include "evaluator/policy/heartbeat.h"
+#include "evaluator/policy/settings.h"
+#include "exporter/kubernetes/objects.h"
+
+namespace heartwatch::kubernetes {
+
+// How an agent stands in heartwatch. The watcher stores nothing: this is where it takes up again
+// after a restart.
+struct Standing {
+  struct Instance {
+    Time heard;
+    Health status = Health::kHealthy;
+    std::string message;
+  };
+
+  bool known = false;
+  Source declared_by = Source::kBuiltIn;
+  std::string declaration;  // In the form of Declaration::settings.
+  std::string description;
+  std::vector<std::string> parents;
+
+  // The settings in force. The watcher keeps time by them where only it can.
+  Kind kind = Kind::kAlwaysOn;
+  Duration interval = 5min;
+  Duration grace = 5min;
+  Duration max_runtime = 1h;
+  Duration max_degraded = 15min;
+  Duration crashloop_window = 30min;
+  bool grace_is_declared = false;
+  bool max_runtime_is_chosen = false;
+
+  Health status = Health::kHealthy;
+  std::string message;
+  std::map<std::string, Instance> instances;
+  bool held_paused = false;  // No report ends its pause.
+  bool last_run_failed = false;
+  std::optional<Time> last_success;
+  std::string cluster;  // Of a watcher.
+
+  [[nodiscard]] Duration Threshold() const { return interval + grace; }
+  [[nodiscard]] bool IsBehind(const std::string& watcher) const {
+    return declared_by == Source::kApi && Contains(parents, watcher);
+  }
+};
+
+inline constexpr std::string_view kClusterLabel = "kubernetes_cluster";
+
+Standing ReadStanding(Element agent);
+
+// The latest runs that heartwatch has, by id.
+struct KnownRuns {
+  std::map<std::string, Time> open;  // With their starts.
+  std::set<std::string> ended;
+  Duration longest_good{};
+  Time last_heard;
+};
+
+KnownRuns ReadKnownRuns(Element listing);
+
+// What to tell heartwatch of one agent now.
+struct Reports {
+  std::vector<Json> packets;  // Without `agent_id`.
+  Time again = kNever;        // When there may be more, even if the cluster does not change.
+
+  // Whether `time` has come. If not, that is when to look again.
+  bool Reached(Time time, Time now) {
+    if (now < time) again = std::min(again, time);
+    return now >= time;
+  }
+};
+
+// How often to repeat a report that is due every `interval`. The bound is for a reload that
+// shortens it, which the watcher learns of only later.
+inline Duration PaceFor(Duration interval) { return std::min<Duration>(interval / 3, 30s); }
+
+// Those that are not empty, on one line.
+std::string Paragraph(std::vector<std::string> sentences);
+
+}  // namespace heartwatch::kubernetes

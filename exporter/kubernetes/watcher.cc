@@ -1,0 +1,222 @@
+#include "exporter/kubernetes/watcher.h"
+
+#include "evaluator/base/status.h"
+#include "exporter/kubernetes/api_server.h"
+#include "exporter/kubernetes/own_agent.h"
+#include "exporter/kubernetes/subject.h"
+#include "exporter/runtime/log.h"
+
+namespace heartwatch::kubernetes {
+namespace {
+
+// News is gathered for this long, so that a Job and its Pods are mostly seen to change together.
+constexpr Duration kTick = 100ms;
+constexpr Duration kLongestShare = 100ms;
+constexpr Duration kRetryAfter = 2s;
+constexpr size_t kEnoughPackets = 1000;
+
+// One thread takes turns at the cluster and at heartwatch. Whenever it may have missed something on
+// either side, it forgets what it has said, and compares the two afresh.
+class Watcher {
+ public:
+  Watcher(const Options& options, Exchange heartwatch)
+      : options_(options),
+        api_(options, cluster_),
+        server_(std::move(heartwatch)),
+        own_(options, server_) {}
+
+  absl::Status Run() {
+    while (true) {
+      const bool behind = compared_ && !(changed_.empty() && due_.empty());
+      api_.Follow(behind ? 5ms : kTick);
+      if (SteadyClock::now() < retry_at_) {
+        ForgetWhatHasGone();
+        continue;
+      }
+      absl::Status status = TakeTurn();
+      if (absl::IsAborted(status)) return status;
+      if (!status.ok()) Disconnect(status);
+    }
+  }
+
+ private:
+  void Disconnect(const absl::Status& cause) {
+    if (std::exchange(away_, Cause(cause)) != Cause(cause)) {
+      LogWarning("cannot report to heartwatch, and will keep trying: {}", away_);
+    }
+    connected_ = compared_ = false;
+    server_.DropQueue();
+    own_.Forget();
+    retry_at_ = SteadyClock::now() + kRetryAfter;
+  }
+
+  // Nothing may pile up while nothing is reported.
+  void ForgetWhatHasGone() {
+    for (const std::string& key : cluster_.TakeChanged()) {
+      if (api_.InSight() && cluster_.Find(key) == nullptr) cluster_.ForgetDeletedJobs(key);
+    }
+  }
+
+  absl::Status TakeTurn() {
+    if (!connected_) {
+      if (absl::Status token = server_.CheckToken(); !token.ok()) return token;
+      connected_ = true;
+      own_.Hurry();
+    }
+    compared_ &= api_.InSight() && lists_ == api_.lists();
+    const bool compares = api_.InSight() && !compared_;
+    const bool checks = own_.IsDue() || compares;
+    absl::Status status = checks ? own_.Check(api_.identity()) : absl::OkStatus();
+    if (status.ok() && compares) status = Compare();
+    if (!status.ok()) return status;
+    if (!compared_) {
+      ForgetWhatHasGone();
+      if (checks) own_.Excuse(api_.trouble());
+      return server_.Flush().status();
+    }
+
+    std::vector<std::string> done;
+    status = UpdateSome(done);
+    if (status.ok()) status = Flush();
+    if (status.ok() && (in_step_ ? checks : due_.empty())) status = Beat();
+    if (!status.ok()) return status;
+    for (const std::string& key : done) cluster_.ForgetDeletedJobs(key);
+    return absl::OkStatus();
+  }
+
+  // Archives the agents whose objects have gone, and makes every object due.
+  absl::Status Compare() {
+    subjects_.clear();
+    refused_.clear();
+    watched_until_ = own_.last_beat().value_or(kNever);
+    std::set<std::string> wanted;
+    for (const auto& [key, object] : cluster_.objects()) {
+      Plan plan = PlanFor(object, options_);
+      if (plan.agent.empty()) continue;
+      wanted.insert(plan.agent);
+      subjects_.emplace(key, std::move(plan));
+      due_.insert(key);
+    }
+    for (const std::string_view kind : std::span(kNames<Resource>).first(kAgentResources)) {
+      const auto ids = server_.Behind(options_.id, fmt::format("{}{}.*", options_.prefix, kind));
+      if (!ids.ok()) return ids.status();
+      for (const std::string& id : *ids) {
+        absl::Status archived = wanted.contains(id) ? absl::OkStatus() : server_.Archive(id);
+        if (!archived.ok() && !IsRefusal(archived)) return archived;
+      }
+    }
+    lists_ = api_.lists();
+    compared_ = true;
+    in_step_ = false;
+    return absl::OkStatus();
+  }
+
+  // For one turn. News comes before what is only due.
+  absl::Status UpdateSome(std::vector<std::string>& done) {
+    const SteadyTime began = SteadyClock::now();
+    changed_.merge(cluster_.TakeChanged());
+    if (due_.empty() && in_step_) {
+      for (const auto& [key, subject] : subjects_) {
+        if (subject.due() <= began) due_.insert(key);
+      }
+    }
+    for (std::set<std::string>* keys : {&changed_, &due_}) {
+      // Each gets its share, so that a busy cluster starves nobody.
+      const SteadyTime until = SteadyClock::now() + kLongestShare;
+      const size_t most = server_.queued() + kEnoughPackets;
+      while (!keys->empty() && SteadyClock::now() < until && server_.queued() < most) {
+        done.push_back(std::move(keys->extract(keys->begin()).value()));
+        if (absl::Status status = Update(done.back()); !status.ok()) return status;
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Update(const std::string& key) {
+    const Context context{options_, cluster_, server_, watched_until_};
+    const Object* object = cluster_.Find(key);
+    const Plan plan = object != nullptr ? PlanFor(*object, options_) : Plan();
+    absl::Status status;
+    if (const auto old = subjects_.find(key);
+        old != subjects_.end() && old->second.plan().agent != plan.agent) {
+      // A report that is still queued would bring an archived agent back.
+      status = Flush();
+      if (status.ok()) status = old->second.Leave(key, context);
+      subjects_.erase(old);
+      refused_.erase(key);
+      if (!status.ok() && !IsRefusal(status)) return status;
+    }
+    if (plan.agent.empty()) return absl::OkStatus();
+    const size_t queued = server_.queued();
+    status = subjects_.try_emplace(key, plan).first->second.Update(*object, plan, context);
+    if (status.ok() && (!plan.adopted || server_.queued() > queued)) refused_.erase(key);
+    if (!IsRefusal(status)) return status;
+    NoteRefusal(key, Cause(status));
+    return absl::OkStatus();
+  }
+
+  void NoteRefusal(const std::string& key, const std::string& cause) {
+    if (std::exchange(refused_[key], cause) != cause) LogError("{} is not watched: {}", key, cause);
+  }
+
+  absl::Status Flush() {
+    const auto refusals = server_.Flush();
+    if (!refusals.ok() || refusals->empty()) return refusals.status();
+    for (const auto& [key, subject] : subjects_) {
+      const auto refusal = refusals->find(subject.plan().agent);
+      if (refusal != refusals->end()) NoteRefusal(key, refusal->second);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Beat() {
+    Duration patience = Duration::max();
+    std::string problem;
+    for (const auto& [key, subject] : subjects_) {
+      if (!subject.plan().adopted) patience = std::min(patience, subject.patience());
+      if (!subject.plan().problems.empty()) problem = key + ": " + subject.plan().problems.front();
+    }
+    // An object that is not watched could fail unnoticed, so somebody must hear of it.
+    if (!refused_.empty()) {
+      problem = fmt::format("heartwatch refuses {}, such as {}: {}", refused_.size(),
+                            refused_.begin()->first, refused_.begin()->second);
+    }
+    const std::string count = fmt::format("Objects watched: {}.", subjects_.size());
+    absl::Status status =
+        own_.Beat(patience, refused_.empty() ? Health::kHealthy : Health::kDegraded,
+                  Paragraph({count, problem}));
+    if (status.ok()) status = Flush();
+    if (!status.ok()) return status;
+    if (!std::exchange(in_step_, true)) LogInfo("in step as {}. {}", options_.id, count);
+    away_.clear();
+    return status;
+  }
+
+  const Options& options_;
+  Cluster cluster_;
+  ApiServer api_;
+  Server server_;
+  OwnAgent own_;
+
+  // By the key of the object.
+  std::map<std::string, Subject> subjects_;
+  std::map<std::string, std::string> refused_;
+  std::set<std::string> changed_;
+  std::set<std::string> due_;
+
+  bool connected_ = false;
+  bool compared_ = false;
+  bool in_step_ = false;  // Every object has been looked at since the comparison.
+  int64_t lists_ = 0;     // At the comparison.
+  Time watched_until_;
+  SteadyTime retry_at_;
+  std::string away_;
+};
+
+}  // namespace
+
+absl::Status Watch(const Options& options, Exchange heartwatch) {
+  return Watcher(options, std::move(heartwatch)).Run();
+}
+
+}  // namespace heartwatch::kubernetes

@@ -1,0 +1,157 @@
+// A workload is an agent that scales to zero, and is busy while it wants replicas. So its silence
+// only ever means that the watcher is away. Its Pods are its instances, and its health is that of
+// the reports with no instance.
+
+#include <fmt/core.h>
+
+#include "evaluator/policy/agent.h"
+#include "exporter/kubernetes/health.h"
+#include "exporter/kubernetes/plan.h"
+#include "exporter/kubernetes/reporter.h"
+
+namespace heartwatch::kubernetes {
+namespace {
+
+constexpr size_t kMostListed = kMaxInstances / 2;
+constexpr int64_t kMostRestartsAtOnce = 100;
+
+class WorkloadReporter : public Reporter {
+ public:
+  explicit WorkloadReporter(const Standing& standing) : judge_(standing.status) {
+    for (const auto& [name, instance] : standing.instances) instances_[name].listed = true;
+  }
+
+  Reports Report(const Object& object, const Cluster& cluster, const Standing& standing,
+                 Time now) override {
+    Reports reports;
+    const Pods& pods = cluster.PodsOf(object.PodOwner());
+    const Verdict verdict = judge_.Judge(object, pods, standing, now, reports);
+    const Duration pace = PaceFor(standing.interval);
+    const bool round = now < last_round_ || now >= last_round_ + pace;
+    if (round) last_round_ = now;
+    reports.Reached(last_round_ + pace, now);
+
+    Json own{{"status", Name(verdict.status)}, {"message", verdict.message}};
+    // The file may have made it an agent that is never idle.
+    const bool may_idle = standing.kind == Kind::kScaleToZero || standing.kind == Kind::kPresence;
+    if (object.wanted == 0 && may_idle) own["type"] = Name(BeatType::kStopped);
+    own["busy"] = object.wanted > 0;
+
+    static const Pods kNoPods;
+    const News news = NewsOf(object.wanted > 0 ? pods : kNoPods, standing, round, now);
+    const bool changed = std::exchange(said_, own) != own;
+    if (!changed && !round && !verdict.moved_on && news.IsEmpty()) return reports;
+
+    std::vector<Json>& packets = reports.packets;
+    packets = news.of_instances;
+    // A break, so that a long rollout or a drain of many nodes is not degraded for too long.
+    if (verdict.moved_on) packets.push_back({{"status", Name(Health::kHealthy)}, {"busy", true}});
+    if (object.ready > 0 || object.wanted == 0) own["last_success"] = FormatTime(now);
+    packets.push_back(own);
+    if (news.starts.empty()) return reports;
+
+    // An agent's first instance replaces the health that it had, so a start carries that. It goes
+    // back to the reports with no instance before the instance gives it up.
+    for (const Json& start : news.starts) packets.emplace_back(own).update(start);
+    packets.push_back(own);
+    std::ranges::copy(news.after_starts, std::back_inserter(packets));
+    return reports;
+  }
+
+ private:
+  // A container. The first of a Pod goes by the Pod's name.
+  struct Told {
+    std::string pod;  // Its uid.
+    int64_t restarts = 0;
+    bool listed = false;
+  };
+
+  struct News {
+    std::vector<Json> of_instances;
+    std::vector<Json> starts;
+    std::vector<Json> after_starts;
+
+    [[nodiscard]] bool IsEmpty() const { return of_instances.empty() && starts.empty(); }
+  };
+
+  // Of a container that is seen for the first time. heartwatch knows a restart within its window by
+  // its `boot_id`, so those may be sent again. Older ones must not pass for a crashloop.
+  static int64_t SettledRestarts(const Pod& pod, const Container& container,
+                                 const std::string& name, const Standing& standing, Time now) {
+    const Time window_began = now - standing.crashloop_window;
+    if (pod.created > window_began) return 0;
+    if (container.restarted_at <= window_began) return container.restarts;
+    const auto known = standing.instances.find(name);
+    if (known == standing.instances.end() || known->second.heard <= window_began) {
+      return container.restarts - 1;
+    }
+    return ParseInteger(Replace(known->second.message, kRestarts, "")).value_or(0);
+  }
+
+  // Returns whether there were any.
+  static bool AddStarts(const Container& container, const std::string& name, Told& told,
+                        News& news) {
+    const int64_t from = std::max({std::exchange(told.restarts, container.restarts),
+                                   container.restarts - kMostRestartsAtOnce, int64_t{0}});
+    for (int64_t count = from + 1; count <= container.restarts; ++count) {
+      news.starts.push_back(
+          {{"type", Name(BeatType::kStarted)},
+           {"instance", name},
+           {"boot_id", fmt::format("{}/{}/{}", told.pod, container.name, count)}});
+    }
+    return from < container.restarts;
+  }
+
+  static Json BeatOf(const Container& container, const std::string& name) {
+    Json beat{{"instance", name}};
+    if (container.restarts > 0)
+      beat["message"] = fmt::format("{}{}", kRestarts, container.restarts);
+    return beat;
+  }
+
+  News NewsOf(const Pods& pods, const Standing& standing, bool round, Time now) {
+    News news;
+    std::map<std::string, Told> before = std::exchange(instances_, {});
+    auto listed = static_cast<size_t>(
+        std::ranges::count_if(before, [](const auto& entry) { return entry.second.listed; }));
+    const auto note = [&](const std::string& uid, const Pod& pod, const Container& container) {
+      const bool first = &container == &pod.containers.front();
+      const std::string name =
+          Abridged(first ? pod.name : pod.name + "/" + container.name, kMaxInstanceBytes);
+      auto known = before.extract(name);
+      Told& told = instances_[name] = known ? std::move(known.mapped()) : Told();
+      if (std::exchange(told.pod, uid) != uid) {
+        told.restarts = SettledRestarts(pod, container, name, standing, now);
+      }
+      const bool restarted = AddStarts(container, name, told, news);
+      const bool beats = told.listed ? round : first && pod.ready && listed < kMostListed;
+      if (!restarted && !beats) return;
+      if (!std::exchange(told.listed, true)) ++listed;
+      (restarted ? news.after_starts : news.of_instances).push_back(BeatOf(container, name));
+    };
+    for (const auto& [uid, pod] : pods) {
+      if (!pod.live) continue;
+      for (const Container& container : pod.containers) note(uid, pod, container);
+    }
+    for (const auto& [name, told] : before) {
+      if (!told.listed) continue;
+      news.of_instances.push_back({{"type", Name(BeatType::kStopped)}, {"instance", name}});
+    }
+    return news;
+  }
+
+  static constexpr std::string_view kRestarts = "Restarts: ";
+
+  HealthJudge judge_;
+  std::map<std::string, Told> instances_;
+  Time last_round_;
+  Json said_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reporter> NewWorkloadReporter(const Standing& standing) {
+  return std::make_unique<WorkloadReporter>(standing);
+}
+
+}  // namespace heartwatch::kubernetes
