@@ -12,6 +12,12 @@ install(FILES heartwatch.yaml kubernetes/fleet.yaml systemd/agents.yaml
 install(DIRECTORY ../docs TYPE DOC)
 install(FILES ../README.md TYPE DOC OPTIONAL)
 
+set(made ${PROJECT_BINARY_DIR}/exporter)
+install(FILES ${made}/heartwatch.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${made}/heartwatch.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+        RENAME heartwatch)
+install(FILES ${made}/_heartwatch DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+
 # Only the package writes to /etc, as only dpkg knows to keep a file that has been edited.
 set(package_only DESTINATION /etc/heartwatch COMPONENT conffiles EXCLUDE_FROM_ALL)
 install(FILES heartwatch.yaml ${package_only})
@@ -30,7 +36,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "adduser, ca-certificates, init-system-helpers, tzdata")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS curl) # For heartwatch-watchdog.
+# For heartwatch-watchdog, and on Debian 13 for zones' older names.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "curl, tzdata-legacy")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 file(GLOB CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA debian/*)
 include(CPack)

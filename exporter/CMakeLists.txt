@@ -27,3 +27,13 @@ target_link_libraries(
 add_executable(heartwatch cli/main.cc)
 target_link_libraries(heartwatch PRIVATE exporter CLI11::CLI11)
 set_target_properties(heartwatch PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The program describes itself, so what is installed cannot fall behind its commands.
+add_custom_command(
+  TARGET heartwatch
+  POST_BUILD
+  COMMAND heartwatch manual > heartwatch.1
+  COMMAND gzip --force --no-name --best heartwatch.1
+  COMMAND heartwatch completion bash > heartwatch.bash
+  COMMAND heartwatch completion zsh > _heartwatch
+  VERBATIM)

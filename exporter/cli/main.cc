@@ -3,7 +3,9 @@
 #include <functional>
 
 #include "evaluator/base/status.h"
+#include "evaluator/base/text.h"
 #include "exporter/cli/commands.h"
+#include "exporter/cli/reference.h"
 
 namespace heartwatch {
 namespace {
@@ -19,6 +21,35 @@ std::string Variable(const char* name, const char* otherwise) {
 std::string FlagFor(std::string name) {
   std::replace(name.begin(), name.end(), '_', '-');
   return "--" + name;
+}
+
+// Those of its option groups too, which CLI11 keeps as commands with no name.
+void AddArgumentsOf(const CLI::App& command, std::vector<ArgumentHelp>& arguments) {
+  for (const CLI::App* group : command.get_subcommands({})) AddArgumentsOf(*group, arguments);
+  for (const CLI::Option* option : command.get_options()) {
+    if (option == command.get_help_ptr()) continue;
+    ArgumentHelp& argument = arguments.emplace_back();
+    argument.name = option->get_name();
+    argument.text = option->get_description();
+    argument.takes_value = option->get_items_expected_max() > 0;
+    argument.required = option->get_required();
+    // Such as "TEXT:{text,json}".
+    const std::string type = option->get_type_name();
+    if (const size_t open = type.find('{'); open != std::string::npos) {
+      const std::string list = type.substr(open + 1, type.find('}') - open - 1);
+      argument.choices = SplitWords(Replace(list, ",", " "));
+    }
+  }
+}
+
+std::vector<CommandHelp> CommandsOf(const CLI::App& app) {
+  std::vector<CommandHelp> commands;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    commands.push_back(
+        {command->get_name(), command->get_description(), command->get_footer(), {}});
+    AddArgumentsOf(*command, commands.back().arguments);
+  }
+  return commands;
 }
 
 // Declares every command and its flags. Parsing runs the chosen one.
@@ -38,6 +69,7 @@ class CommandLine {
     AddHistory();
     AddActions();
     AddKubernetes();
+    AddReference();
   }
 
   int Run(int argc, char** argv) {
@@ -323,6 +355,22 @@ class CommandLine {
         ->check(CLI::IsMember({"text", "json"}));
   }
 
+  void AddReference() {
+    const auto print = [](const std::string& text) {
+      std::fputs(text.c_str(), stdout);
+      return absl::OkStatus();
+    };
+    Add("manual", "Print the manual page, as roff", "| man -l -",
+        [=, this] { return print(ManualPage(app_.get_description(), CommandsOf(app_))); });
+    Add("completion", "Print a shell's completion script", "bash",
+        [=, this] {
+          return print((shell_ == "zsh" ? ZshCompletion : BashCompletion)(CommandsOf(app_)));
+        })
+        .add_option("SHELL", shell_, "The shell")
+        ->required()
+        ->check(CLI::IsMember({"bash", "zsh"}));
+  }
+
   CLI::App app_{
       "heartwatch takes heartbeats, exports them to Prometheus, and pages once per failure.",
       "heartwatch"};
@@ -343,6 +391,7 @@ class CommandLine {
   StoreOptions store_;
   std::string engine_;
   std::string file_;
+  std::string shell_;
   std::string id_;
   std::vector<std::string> command_;
   bool csv_ = false;

@@ -31,6 +31,12 @@ def check_installation(lab: Lab, prefix: Path, config_file: Path) -> None:
         assert {path.name: path.read_text() for path in shared.glob(pattern)} == wanted
     assert (prefix / UNIT).is_file() and (prefix / "bin/heartwatch-watchdog").is_file()
     assert (prefix / "share/doc/heartwatch/docs/prometheus.md").is_file()
+    assert "--data-dir" in run("man", "--manpath", prefix / "share/man", "heartwatch")
+    for shell, file in [
+        ("bash", "bash-completion/completions/heartwatch"),
+        ("zsh", "zsh/vendor-completions/_heartwatch"),
+    ]:
+        assert (prefix / "share" / file).read_text() == run(BINARY, "completion", shell)
 
     discord = lab.fake(Fake())
     state = lab.new_directory("state")
