@@ -96,7 +96,7 @@ std::optional<Duration> PositiveOrOff(const Node& node) {
   return Positive(node);
 }
 
-std::vector<std::string> Command(const Node& node) {
+std::vector<std::string> Arguments(const Node& node) {
   if (!node.IsList()) node.Fail("expected a list of arguments: there is no shell to split them");
   std::vector<std::string> arguments;
   for (const Node& item : node.Items()) arguments.push_back(item.Text());
@@ -228,8 +228,8 @@ std::vector<AgentKey> GeneralKeys() {
 
 std::vector<AgentKey> CommandKeys() {
   return {
-      Plain("log_command", &S::log_command, Command),
-      Plain("stop_command", &S::stop_command, Command),
+      Plain("log_command", &S::log_command, Arguments),
+      Plain("stop_command", &S::stop_command, Arguments),
       Plain("stop_on", &S::stop_on, ReasonList),
   };
 }

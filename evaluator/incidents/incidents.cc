@@ -31,7 +31,7 @@ void Incidents::Reconsider(const Agent& agent, Time now) {
   const Incident* incident = roster_.OfAgent(agent.id);
   if (incident == nullptr) return;
   const int64_t id = incident->id();
-  if (!incident->ladder.HasStepsLeft() && !pager_.Reached(*incident)) {
+  if (!incident->ladder.HasStepsLeft() && !pager_.HasPagedAnyone(*incident)) {
     roster_.Edit(id)->owed.clear();
     Ladder& ladder = roster_.Edit(id)->ladder;
     ladder = FootOf(agent.settings->escalation, now);
@@ -178,7 +178,7 @@ Circumstances Incidents::CircumstancesOf(const Incident& incident, Time now) con
   const Time logs_until = incident.changed_at + pager_.config().command_timeout + kLogsPatience;
   return {causes_.HoldOf(incident, now), incident.OwnReasons(agent).Any(),
           pager_.DeadAt(incident, now), NextAsideOf(incident.ladder, fleet_.clock(), now).at,
-          Commands::NeedsLogs(incident, agent) ? logs_until : kAtOnce};
+          CommandQueue::NeedsLogs(incident, agent) ? logs_until : kAtOnce};
 }
 
 void Incidents::Advance(Incident& incident, Time now) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "evaluator/incidents/causes.h"
-#include "evaluator/incidents/commands.h"
+#include "evaluator/incidents/command_queue.h"
 #include "evaluator/incidents/lifecycle.h"
 #include "evaluator/incidents/refresher.h"
 #include "evaluator/incidents/sirens.h"
@@ -93,7 +93,7 @@ class Incidents {
   Pager pager_;
   Refresher refresher_;
   Sirens sirens_;
-  Commands commands_;
+  CommandQueue commands_;
   std::set<int64_t> undelivered_;
 };
 

@@ -64,7 +64,7 @@ class Pager {
   [[nodiscard]] bool Pages(const std::string& receiver) const;
 
   // Whether any page of the incident is taken or queued, apart from tickets and tenants' messages.
-  [[nodiscard]] bool Reached(const Incident& incident) const;
+  [[nodiscard]] bool HasPagedAnyone(const Incident& incident) const;
 
   [[nodiscard]] const Config& config() const { return *config_; }
 

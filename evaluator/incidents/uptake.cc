@@ -29,7 +29,7 @@ bool Pager::IsOnCall(const Incident& incident, const std::string& name) const {
          (!receiver->tenant_owned || std::ranges::any_of(*incident.ladder.steps, names_it));
 }
 
-bool Pager::Reached(const Incident& incident) const {
+bool Pager::HasPagedAnyone(const Incident& incident) const {
   return std::ranges::any_of(incident.told, [&](const Told& told) {
     return IsOnCall(incident, told.receiver) ||
            (told.took && config_->FindReceiver(told.receiver) == nullptr);

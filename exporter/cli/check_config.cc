@@ -4,7 +4,7 @@
 #include "evaluator/config/resolver.h"
 #include "evaluator/load/load.h"
 #include "evaluator/policy/heartbeat.h"
-#include "exporter/cli/commands.h"
+#include "exporter/cli/subcommands.h"
 #include "exporter/cli/table.h"
 
 namespace heartwatch {

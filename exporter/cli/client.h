@@ -8,7 +8,7 @@
 #include "evaluator/base/json.h"
 #include "evaluator/base/json_text.h"
 #include "evaluator/notify/http_client.h"
-#include "exporter/cli/commands.h"
+#include "exporter/cli/subcommands.h"
 
 namespace heartwatch {
 

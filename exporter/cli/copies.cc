@@ -7,7 +7,7 @@
 #include "evaluator/load/load.h"
 #include "evaluator/load/read_database.h"
 #include "evaluator/store/copy.h"
-#include "exporter/cli/commands.h"
+#include "exporter/cli/subcommands.h"
 #include "exporter/service/data_dir.h"
 
 namespace heartwatch {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "exporter/cli/commands.h"
+#include "exporter/cli/subcommands.h"
 
 namespace heartwatch {
 

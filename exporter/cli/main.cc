@@ -4,8 +4,8 @@
 
 #include "evaluator/base/status.h"
 #include "evaluator/base/text.h"
-#include "exporter/cli/commands.h"
 #include "exporter/cli/reference.h"
+#include "exporter/cli/subcommands.h"
 
 namespace heartwatch {
 namespace {

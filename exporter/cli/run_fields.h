@@ -1,7 +1,7 @@
 #pragma once
 
 #include "evaluator/base/files.h"
-#include "exporter/cli/commands.h"
+#include "exporter/cli/subcommands.h"
 
 // The fields of a report that `beat` and `run` fill alike.
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "evaluator/base/status.h"
-#include "exporter/cli/commands.h"
+#include "exporter/cli/subcommands.h"
 
 namespace heartwatch {
 

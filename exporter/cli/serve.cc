@@ -4,7 +4,7 @@
 #include <csignal>
 
 #include "evaluator/base/status.h"
-#include "exporter/cli/commands.h"
+#include "exporter/cli/subcommands.h"
 #include "exporter/runtime/log.h"
 #include "exporter/service/service.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "evaluator/config/json_values.h"
-#include "exporter/cli/commands.h"
+#include "exporter/cli/subcommands.h"
 
 namespace heartwatch {
 

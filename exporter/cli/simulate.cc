@@ -9,7 +9,7 @@
 #include "evaluator/load/load.h"
 #include "evaluator/notify/message.h"
 #include "evaluator/notify/ticket.h"
-#include "exporter/cli/commands.h"
+#include "exporter/cli/subcommands.h"
 #include "exporter/ingest/timeline.h"
 
 namespace heartwatch {

@@ -2,7 +2,7 @@
 
 #include "evaluator/load/load.h"
 #include "evaluator/notify/courier.h"
-#include "exporter/cli/commands.h"
+#include "exporter/cli/subcommands.h"
 
 namespace heartwatch {
 namespace {

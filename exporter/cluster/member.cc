@@ -57,9 +57,9 @@ std::optional<Member> ParseSignedMember(std::string_view text, const std::string
 
 std::string UrlOfListener(const std::string& listen, const std::string& towards_database,
                           const std::string& host_name) {
-  if (!listen.starts_with("0.0.0.0:")) return "http://" + listen;
+  if (!listen.starts_with("0.0.0.0:") && !listen.starts_with("[::]:")) return "http://" + listen;
   const bool useful = !towards_database.empty() && !towards_database.starts_with("127.");
-  return "http://" + (useful ? towards_database : host_name) + listen.substr(listen.find(':'));
+  return "http://" + (useful ? towards_database : host_name) + listen.substr(listen.rfind(':'));
 }
 
 }  // namespace heartwatch

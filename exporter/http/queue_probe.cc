@@ -19,8 +19,8 @@ QueueProbe::QueueProbe(const std::string& address) {
   addrinfo hints{};
   hints.ai_flags = AI_NUMERICHOST;
   addrinfo* found = nullptr;
-  getaddrinfo(host.c_str(), address.substr(colon + 1).c_str(), &hints, &found);
-  address_.reset(found);
+  if (getaddrinfo(host.c_str(), address.substr(colon + 1).c_str(), &hints, &found) == 0)
+    address_.reset(found);
 }
 
 void QueueProbe::Join() {

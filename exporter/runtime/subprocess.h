@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "evaluator/base/secrets.h"
-#include "evaluator/incidents/commands.h"
+#include "evaluator/incidents/command_queue.h"
 
 namespace heartwatch {
 

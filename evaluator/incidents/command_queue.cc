@@ -1,4 +1,4 @@
-#include "evaluator/incidents/commands.h"
+#include "evaluator/incidents/command_queue.h"
 
 #include "evaluator/incidents/evidence.h"
 
@@ -19,12 +19,12 @@ std::string LastLines(std::string_view text) {
 
 }  // namespace
 
-bool Commands::NeedsLogs(const Incident& incident, const Agent& agent) {
+bool CommandQueue::NeedsLogs(const Incident& incident, const Agent& agent) {
   return !agent.settings->log_command.empty() && !incident.logs &&
          (incident.OwnReasons(agent).Any() || incident.worst != Rank::kNone);
 }
 
-bool Commands::Needs(Purpose purpose, const Incident& incident, Time now) const {
+bool CommandQueue::Needs(Purpose purpose, const Incident& incident, Time now) const {
   const Agent& agent = fleet_.Get(incident.agent());
   if (purpose == Purpose::kLogs) return NeedsLogs(incident, agent);
   const Reason reason = incident.opened.reason;
@@ -33,20 +33,20 @@ bool Commands::Needs(Purpose purpose, const Incident& incident, Time now) const 
          !NeedsLogs(incident, agent) && !silences_.Cover(agent, now);
 }
 
-void Commands::QueueNeeded(const Incident& incident, Time now) {
+void CommandQueue::QueueNeeded(const Incident& incident, Time now) {
   for (const Purpose purpose : {Purpose::kLogs, Purpose::kStop}) {
     const Key key{incident.id(), purpose};
     if (Needs(purpose, incident, now) && !running_.contains(key)) queued_.insert(key);
   }
 }
 
-void Commands::Forget(const Incident& incident) {
+void CommandQueue::Forget(const Incident& incident) {
   for (const Purpose purpose : {Purpose::kLogs, Purpose::kStop})
     queued_.erase({incident.id(), purpose});
 }
 
 // A network fault, or one of heartwatch's own, must not stop the fleet.
-std::string_view Commands::WhyNotStop(const Incident& incident, const Agent& agent, Time now) {
+std::string_view CommandQueue::WhyNotStop(const Incident& incident, const Agent& agent, Time now) {
   const Reason reason = incident.opened.reason;
   if (GatherEvidence(agent, reason, fleet_, now).away > 0s) {
     return "heartwatch was not listening for part of the silence";
@@ -58,7 +58,7 @@ std::string_view Commands::WhyNotStop(const Incident& incident, const Agent& age
   return recent_stops_.size() >= kStopsPerMinute ? "more than 10 stops in a minute" : "";
 }
 
-std::optional<Command> Commands::StartNext(Incident& incident, Time now) {
+std::optional<Command> CommandQueue::StartNext(Incident& incident, Time now) {
   const Purpose purpose = queued_.extract(queued_.begin()).value().second;
   if (!Needs(purpose, incident, now)) return std::nullopt;
   const Agent& agent = fleet_.Get(incident.agent());
@@ -79,8 +79,8 @@ std::optional<Command> Commands::StartNext(Incident& incident, Time now) {
   return command;
 }
 
-void Commands::Finish(Incident* incident, const Command& command, const CommandResult& result,
-                      Time now) {
+void CommandQueue::Finish(Incident* incident, const Command& command, const CommandResult& result,
+                          Time now) {
   running_.erase({command.incident, command.purpose});
   if (command.purpose == Purpose::kStop) {
     journal_.Record(EventType::kStopCommand, command.agent, now, result.summary,

@@ -28,9 +28,9 @@ struct CommandResult {
 };
 
 // Decides which commands run, and in what order.
-class Commands {
+class CommandQueue {
  public:
-  Commands(const Fleet& fleet, const Silences& silences, Census& census, Journal& journal)
+  CommandQueue(const Fleet& fleet, const Silences& silences, Census& census, Journal& journal)
       : fleet_(fleet), silences_(silences), census_(census), journal_(journal) {}
 
   static bool NeedsLogs(const Incident& incident, const Agent& agent);
