@@ -10,7 +10,8 @@ void Heartbeat::Remark(std::string_view remark) {
 absl::StatusOr<std::string> ParseAgentId(std::string_view text) {
   text = Trim(text);
   if (text.empty()) return absl::InvalidArgumentError("must not be empty");
-  if (text.size() > kMaxAgentIdBytes) return absl::InvalidArgumentError("must be at most 200 bytes");
+  if (text.size() > kMaxAgentIdBytes)
+    return absl::InvalidArgumentError("must be at most 200 bytes");
   if (text[0] == '-' || text[0] == '.') {
     return absl::InvalidArgumentError("must not start with '-' or '.'");
   }

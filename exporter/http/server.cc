@@ -3,10 +3,10 @@
 #include <civetweb.h>
 #include <fmt/format.h>
 
-#include <csignal>
 #include <thread>
 
 #include "evaluator/base/text.h"
+#include "exporter/http/sockets.h"
 #include "exporter/runtime/log.h"
 
 namespace heartwatch {
@@ -16,7 +16,6 @@ constexpr Duration kHeaderTime = 5s;
 constexpr Duration kShortestRest = 1s;
 
 constexpr int kWorkerThread = 1;
-constexpr int kInterrupt = SIGURG;
 constexpr Duration kLongestStream = 2min;
 
 bool Write(mg_connection* connection, std::string_view bytes) {
@@ -101,11 +100,6 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address, int c
   // That is how civetweb spells every address, of IPv4 as well.
   const std::string ports = Replace(address, "[::]:", "+");
 
-  // The socket is hidden inside civetweb, so a signal is the only way to end its wait for a client.
-  struct sigaction interrupt {};
-  interrupt.sa_handler = [](int) {};
-  sigaction(kInterrupt, &interrupt, nullptr);
-
   mg_callbacks callbacks{};
   callbacks.begin_request = [](mg_connection* connection) {
     return Of(mg_get_context(connection)).Serve(connection);
@@ -132,7 +126,9 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address, int c
   };
   callbacks.init_connection = [](const mg_connection* connection, void** /*data*/) {
     Of(mg_get_context(connection)).pool_.Take();
-    WorkerOf(connection).deadline = AwakeClock::now() + kHeaderTime;
+    Worker& worker = WorkerOf(connection);
+    worker.client = mg_get_request_info(connection);
+    worker.deadline = AwakeClock::now() + kHeaderTime;
     return 0;
   };
   callbacks.connection_close = [](const mg_connection* connection) {
@@ -143,9 +139,11 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address, int c
       RefuseUnread(const_cast<mg_connection*>(connection), 400,
                    "the URL in the request line is not this server's: it is no proxy");
     }
+    HttpServer& server = Of(mg_get_context(connection));
     Worker& worker = WorkerOf(connection);
+    server.pool_.Leave();
+    const MutexLock lock(server.mutex_);  // So that CutOff finds no socket that is closing.
     worker.deadline = worker.resting_since = AwakeTime::max();
-    Of(mg_get_context(connection)).pool_.Leave();
   };
   // civetweb's messages can quote a path, and so a key. Only one about starting is ever shown.
   callbacks.log_message = [](const mg_connection* connection, const char* message) {
@@ -186,6 +184,7 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address, int c
         fmt::format("cannot listen on {}: {}", address, first_complaint_));
   }
   std::string bound = fmt::format("{}:{}", address.substr(0, address.rfind(':')), port.port);
+  port_ = port.port;
   probe_.emplace(bound);
   return bound;
 }
@@ -236,17 +235,15 @@ int HttpServer::Serve(mg_connection* connection) {
 
 void HttpServer::CutOff(bool full) {
   const MutexLock lock(mutex_);
-  // Within a chunked body, civetweb gives up only if a signal finds it with nothing newly read.
-  for (int round = 0; round < 2; ++round) {
-    const AwakeTime now = AwakeClock::now();
-    const auto interrupted = std::ranges::count_if(workers_, [&](const Worker& worker) {
-      const bool in_the_way = full && worker.resting_since.load() < now - kShortestRest;
-      return (in_the_way || worker.deadline.load() < now) &&
-             pthread_kill(worker.thread, kInterrupt) == 0;
-    });
-    if (interrupted == 0) break;
-    std::this_thread::sleep_for(5ms);
+  const AwakeTime now = AwakeClock::now();
+  std::set<ClientAddress> clients;
+  for (const Worker& worker : workers_) {
+    const bool in_the_way = full && worker.resting_since.load() < now - kShortestRest;
+    if (in_the_way || worker.deadline.load() < now) {
+      clients.emplace(worker.client.load()->remote_addr, worker.client.load()->remote_port);
+    }
   }
+  StopReadingFrom(clients, port_);
 }
 
 bool HttpServer::Tick() {

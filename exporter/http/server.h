@@ -1,7 +1,6 @@
 #pragma once
 
 #include <absl/status/statusor.h>
-#include <pthread.h>
 
 #include <atomic>
 #include <deque>
@@ -15,6 +14,7 @@
 #include "exporter/runtime/mutex.h"
 
 struct mg_context;
+struct mg_request_info;
 
 namespace heartwatch {
 
@@ -39,7 +39,7 @@ class HttpServer {
 
  private:
   struct Worker {
-    pthread_t thread = pthread_self();
+    std::atomic<const mg_request_info*> client = nullptr;
     std::atomic<AwakeTime> deadline = AwakeTime::max();
     std::atomic<AwakeTime> resting_since = AwakeTime::max();  // On a kept-alive connection.
   };
@@ -53,6 +53,7 @@ class HttpServer {
 
   Handler handler_;
   const mg_context* context_ = nullptr;
+  int port_ = 0;
   WorkerPool pool_;
   std::optional<QueueProbe> probe_;
   std::atomic<int> answering_ = 0;

@@ -73,10 +73,12 @@ def test_the_log_undoes_nothing_that_came_after_it(server: Heartwatch) -> None:
     server.request("DELETE", "/api/agents/gone")
     server.request("PUT", "/api/agents/in-its-place", {})
     before = [times_of(server, agent) for agent in ("etl", "in-its-place")]
-    for end in (server.kill, server.stop):
-        end()
-        server.start()
-        assert [times_of(server, agent) for agent in ("etl", "in-its-place")] == before
+    server.kill()
+    server.start()
+    assert [times_of(server, agent) for agent in ("etl", "in-its-place")] == before
+    server.stop()
+    server.start()
+    assert [times_of(server, agent) for agent in ("etl", "in-its-place")] == before
 
 
 def test_a_long_log_is_moved_into_the_database(server: Heartwatch) -> None:

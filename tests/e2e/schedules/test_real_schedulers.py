@@ -182,6 +182,7 @@ def test_a_step_that_overshoots_loses_the_runs_that_systemd_loses(expression: st
     for before in (0, 10, 600, 5 * 86400):
         case = Case(expression, "America/New_York", new_year - before)
         demanded, started = ours(case, "--on-calendar"), systemds(case)
+        assert demanded and started
         if expression.endswith("1/7") and version > 252:
             # It may keep the run on New Year's Day, which heartwatch then only does not demand.
             started = [run for run in started if run != new_year or run in demanded]

@@ -211,12 +211,13 @@ def test_a_mistaken_request_is_refused_with_its_cause(lab: Lab) -> None:
 
 
 def test_a_filter_by_state_follows_each_change_and_a_restart(lab: Lab) -> None:
+    server = lab.serve()
+
     def check(down: str, paused: str) -> None:
         for query, ids in [("state=down", down), ("state=paused", paused), ("reason=failed", down)]:
             listed = server.get(f"/api/agents?{query}").json["agents"]
             assert "".join(agent["agentId"] for agent in listed) == ids, query
 
-    server = lab.serve()
     server.beat_all([{"agent_id": agent, "status": "failed"} for agent in "abcde"])
     check("abcde", "")
     server.beat("a")
