@@ -129,17 +129,17 @@ void Membership::Call(const Member& peer, const Member& self) {
   request.timeout = kCallTimeout;
   request.direct = true;
   next_call_[peer.id] = kNever;
-  calls_.Start(std::move(request),
-               [this, key, id = peer.id, term = self.term](const HttpAnswer& answer) {
-                 const std::optional<Member> answered = ParseSignedMember(answer.body, key);
-                 Reach reach = answer.refused || answer.status != 0 ? Reach::kGone : Reach::kSilent;
-                 if (answered && answered->id == id) reach = Reach::kAnswered;
-                 With([&](Election& election, Time now) {
-                   if (answered) election.Hear(*answered, now);
-                   election.peers().Tried(id, reach, term, now);
-                   next_call_[id] = now + kCallEvery;
-                 });
-               });
+  calls_.Start(
+      std::move(request), [this, key, id = peer.id, term = self.term](const HttpAnswer& answer) {
+        const std::optional<Member> answered = ParseSignedMember(answer.body, key);
+        Contact contact = answer.refused || answer.status != 0 ? Contact::kGone : Contact::kSilent;
+        if (answered && answered->id == id) contact = Contact::kAnswered;
+        With([&](Election& election, Time now) {
+          if (answered) election.Hear(*answered, now);
+          election.peers().Tried(id, contact, term, now);
+          next_call_[id] = now + kCallEvery;
+        });
+      });
 }
 
 // A leader that hears of a later term has lost its mandate before this answers.

@@ -10,13 +10,13 @@ void Peers::Hear(const Member& member, Time now) {
   peer.heard_at = now;
 }
 
-void Peers::Tried(const std::string& id, Reach reach, int64_t told_term, Time now) {
+void Peers::Tried(const std::string& id, Contact contact, int64_t told_term, Time now) {
   const auto found = peers_.find(id);
   if (found == peers_.end()) return;
   Peer& peer = found->second;
-  peer.gone_since = reach == Reach::kGone ? std::min(peer.gone_since, now) : kNever;
+  peer.gone_since = contact == Contact::kGone ? std::min(peer.gone_since, now) : kNever;
   peer.told_term = told_term;
-  if (reach == Reach::kAnswered) peer.answered_at = now;
+  if (contact == Contact::kAnswered) peer.answered_at = now;
 }
 
 void Peers::ForgetSilent(const std::vector<Member>& listed, Time now) {

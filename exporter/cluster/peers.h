@@ -8,7 +8,7 @@
 namespace heartwatch {
 
 // How an attempt to reach an instance at its address ended.
-enum class Reach : uint8_t {
+enum class Contact : uint8_t {
   kSilent,  // It may hang, or be cut off.
   kGone,    // Its port is closed, or something else answers there.
   kAnswered,
@@ -37,7 +37,7 @@ class Peers {
  public:
   // What is no newer than the last from that instance is no sign of life.
   void Hear(const Member& member, Time now);
-  void Tried(const std::string& id, Reach reach, int64_t told_term, Time now);
+  void Tried(const std::string& id, Contact contact, int64_t told_term, Time now);
 
   // Only while the database lists all that are running: one that is cut off must be looked for.
   void ForgetSilent(const std::vector<Member>& listed, Time now);

@@ -20,7 +20,7 @@ from bench.measure import (
     wrk,
 )
 from harness.client import request
-from harness.heartwatch import Heartwatch
+from harness.heartwatch import BINARY, Heartwatch
 from harness.lab import Lab
 from harness.wait import free_port
 
@@ -55,6 +55,13 @@ def start_victoria(lab: Lab) -> int:
     return port
 
 
+def start_empty_handler(lab: Lab, clients: int) -> int:
+    port = free_port()
+    program = BINARY.parent / "tests" / "bench" / "empty_handler"
+    lab.program([str(program), f"127.0.0.1:{port}", str(clients + 8)], port, "/")
+    return port
+
+
 def compare_ingest() -> None:
     shapes = [
         ("Heartbeats a second, 16 connections", "", 16, 2, 2.5),
@@ -69,11 +76,14 @@ def compare_ingest() -> None:
         series = request(sides[1][0], "GET", "/api/v1/series/count").json["data"]
         assert series == [3 * SMALL], series
         for work, header, clients, must, goal in shapes:
+            three = (*sides, (start_empty_handler(lab, clients), "single"))
             rounds = [
-                [wrk(*side, SMALL, 3, header, clients).rate for side in sides] for _ in range(5)
+                [wrk(*side, SMALL, 3, header, clients).rate for side in three] for _ in range(3)
             ]
-            ours, theirs = (statistics.median(side) for side in zip(*rounds))
+            ours, theirs, empty = (statistics.median(side) for side in zip(*rounds))
             report_ratio(work, f"{ours:,.0f}", f"{theirs:,.0f}", ours / theirs, must, goal)
+            ceiling = (f"{empty:,.0f}", f"{theirs:,.0f}", f"{empty / theirs:.1f}x")
+            print_row("The same, to an empty civetweb handler", *ceiling, "", "", "")
 
 
 def scrape_and_weigh(port: int, pid: int, interface: str, series: bytes) -> tuple[float, float]:

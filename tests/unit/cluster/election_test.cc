@@ -22,8 +22,8 @@ class Elections : public testing::Test {
     } else {
       election_.LostDatabase();
     }
-    if (reach_ == Reach::kAnswered) election_.Hear(peer_, now_);
-    election_.peers().Tried("p", reach_, election_.term(), now_);
+    if (contact_ == Contact::kAnswered) election_.Hear(peer_, now_);
+    election_.peers().Tried("p", contact_, election_.term(), now_);
   }
 
   void Pass(Duration length) {
@@ -47,10 +47,10 @@ class Elections : public testing::Test {
     return Until([&] { return election_.MandateOf(6, now_) == mandate; });
   }
 
-  void PeerEnds(Reach reach) {
+  void PeerEnds(Contact contact) {
     Pass(1s);
     peer_runs_ = peer_renews_ = false;
-    reach_ = reach;
+    contact_ = contact;
   }
 
   void PeerFollows() {
@@ -74,28 +74,28 @@ class Elections : public testing::Test {
   bool database_up_ = true;
   bool peer_runs_ = true;
   bool peer_renews_ = true;
-  Reach reach_ = Reach::kAnswered;
+  Contact contact_ = Contact::kAnswered;
 };
 
 TEST_F(Elections, ALeaseThatIsRenewedIsNeverClaimedEvenIfItsHolderSeemsGone) {
-  reach_ = Reach::kGone;
+  contact_ = Contact::kGone;
   EXPECT_EQ(UntilItClaims(), 1min);
   EXPECT_EQ(UntilItStandsIn(), 1min);
   EXPECT_EQ(election_.Target(now_), nullptr);
 }
 
 TEST_F(Elections, AKilledLeaderIsReplacedSoon) {
-  PeerEnds(Reach::kGone);
+  PeerEnds(Contact::kGone);
   EXPECT_EQ(UntilItClaims(), 1250ms);
 }
 
 TEST_F(Elections, ASilentLeaderIsReplacedLater) {
-  PeerEnds(Reach::kSilent);
+  PeerEnds(Contact::kSilent);
   EXPECT_EQ(UntilItClaims(), 5s);
 }
 
 TEST_F(Elections, ALeaseThatIsGivenUpIsClaimedAtOnce) {
-  PeerEnds(Reach::kSilent);
+  PeerEnds(Contact::kSilent);
   lease_.holder = "";
   EXPECT_EQ(UntilItClaims(), 50ms);
 }
@@ -154,12 +154,12 @@ TEST_F(Elections, ANewLeaderFirstTellsTheLast) {
   Pass(1s);
   election_.Claimed(6, now_);
   EXPECT_FALSE(election_.HasAnnounced());
-  election_.peers().Tried("p", Reach::kSilent, 6, now_);
+  election_.peers().Tried("p", Contact::kSilent, 6, now_);
   EXPECT_TRUE(election_.HasAnnounced());
 }
 
 TEST_F(Elections, WithNoLeaderAndNoDatabaseItStandsInUntilOneIsHeard) {
-  PeerEnds(Reach::kGone);
+  PeerEnds(Contact::kGone);
   election_.Copied(now_);
   database_up_ = false;
   EXPECT_EQ(UntilItStandsIn(), 10050ms);
@@ -167,7 +167,7 @@ TEST_F(Elections, WithNoLeaderAndNoDatabaseItStandsInUntilOneIsHeard) {
   election_.Seated(Election::kStandingIn, false);
   EXPECT_EQ(election_.MandateOf(Election::kStandingIn, now_), Mandate::kPage);
   peer_runs_ = true;
-  reach_ = Reach::kAnswered;
+  contact_ = Contact::kAnswered;
   Pass(100ms);
   EXPECT_EQ(election_.WantedSeat(now_), Election::kVacant);
 }
