@@ -60,7 +60,7 @@ bool Causes::IsDownCause(const Agent& agent, std::string_view id) const {
 Time Causes::LapseOf(const Blame& blame, const Agent& agent) const {
   const auto listened = [&gaps = fleet_.gaps()](Time from, Time until) {
     if (gaps.AwayBetween(from, until) == 0s) return until;
-    return std::max(gaps.Enforceable(from, until), until + gaps.AwaySince(from));
+    return std::max(gaps.Enforceable(from, until), gaps.AfterListening(from, until - from));
   };
   const Time lapse = listened(agent.SilentSince(), ExpectedOf(agent).until);
   if (blame.back_at == Time()) return lapse;

@@ -98,6 +98,7 @@ void Pager::Resend(Incident& incident, Time now) {
 
 void Pager::ReviewUptake(Incident& incident) const {
   bool taken = false;
+  bool postponed = false;
   std::erase_if(incident.ladder.awaiting, [&](const std::string& name) {
     const Receiver* receiver = config_->FindReceiver(name);
     if (receiver == nullptr) return true;
@@ -105,9 +106,13 @@ void Pager::ReviewUptake(Incident& incident) const {
     const Told* told = FindTold(sent_for.told, name);
     taken |= told != nullptr ? told->took && !outbox_.HoldsPage(name, sent_for.agent())
                              : FindTold(sent_for.told_of_another, name) != nullptr;
+    postponed |= std::ranges::any_of(
+        sent_for.owed, [&](const Owed& owed) { return owed.receiver == name && !owed.refused; });
     return told == nullptr;
   });
-  if (taken) NoteTaken(incident);
+  if (taken) return NoteTaken(incident);
+  // A page that was taken back has not failed. Whoever sends it again awaits it.
+  if (postponed && incident.ladder.awaiting.empty()) incident.ladder.uptake = Uptake::kTaken;
 }
 
 Time Pager::DeadAt(const Incident& incident, Time now) const {

@@ -37,6 +37,15 @@ Time Gaps::Enforceable(Time heard, Time deadline) const {
   return owed > 0s ? std::max(deadline, last.ended + owed) : deadline;
 }
 
+Time Gaps::AfterListening(Time from, Duration length) const {
+  Time until = from + length;
+  for (auto gap = std::ranges::upper_bound(gaps_, from, {}, &Gap::ended);
+       gap != gaps_.end() && gap->ended - gap->length < until; ++gap) {
+    until += std::min(gap->length, gap->ended - from);
+  }
+  return until;
+}
+
 Duration Gaps::AwaySince(Time time) const {
   Duration away{};
   for (auto gap = gaps_.rbegin(); gap != gaps_.rend() && gap->ended > time; ++gap) {

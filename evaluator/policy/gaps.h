@@ -34,6 +34,9 @@ class Gaps {
     return AwaySince(from) - AwaySince(until);
   }
 
+  // When heartwatch has listened for `length`, counted from `from`.
+  [[nodiscard]] Time AfterListening(Time from, Duration length) const;
+
   [[nodiscard]] const std::vector<Gap>& all() const { return gaps_; }
   [[nodiscard]] Duration startup_grace() const { return startup_grace_; }
   void set_startup_grace(Duration grace) { startup_grace_ = grace; }

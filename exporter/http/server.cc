@@ -127,7 +127,7 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address, int c
   callbacks.init_connection = [](const mg_connection* connection, void** /*data*/) {
     Of(mg_get_context(connection)).pool_.Take();
     Worker& worker = WorkerOf(connection);
-    worker.client = mg_get_request_info(connection);
+    worker.connection = connection;
     worker.deadline = AwakeClock::now() + kHeaderTime;
     return 0;
   };
@@ -239,8 +239,10 @@ void HttpServer::CutOff(bool full) {
   std::set<ClientAddress> clients;
   for (const Worker& worker : workers_) {
     const bool in_the_way = full && worker.resting_since.load() < now - kShortestRest;
-    if (in_the_way || worker.deadline.load() < now) {
-      clients.emplace(worker.client.load()->remote_addr, worker.client.load()->remote_port);
+    if (!in_the_way && worker.deadline.load() >= now) continue;
+    // There is none until civetweb has begun to read.
+    if (const mg_request_info* client = mg_get_request_info(worker.connection)) {
+      clients.emplace(client->remote_addr, client->remote_port);
     }
   }
   StopReadingFrom(clients, port_);

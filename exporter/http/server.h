@@ -14,7 +14,6 @@
 #include "exporter/runtime/mutex.h"
 
 struct mg_context;
-struct mg_request_info;
 
 namespace heartwatch {
 
@@ -39,7 +38,7 @@ class HttpServer {
 
  private:
   struct Worker {
-    std::atomic<const mg_request_info*> client = nullptr;
+    std::atomic<const mg_connection*> connection = nullptr;
     std::atomic<AwakeTime> deadline = AwakeTime::max();
     std::atomic<AwakeTime> resting_since = AwakeTime::max();  // On a kept-alive connection.
   };

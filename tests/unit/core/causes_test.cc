@@ -54,6 +54,15 @@ TEST(Parent, ExplainsTheSilenceOfWhatDependsOnIt) {
        "2m chat down host; 20m chat recovered host; 28m chat down a"},
       {"but only later", kBehindHost, "0s @host,a; 0s silence 40m; 20m-1h/1m @host; 39m restart",
        "2m chat down host; 20m chat recovered host; 40m chat down a"},
+      {"a parent that outlived it, across two absences", kBehindHost,
+       "0s @a; 0s silence 30m; 0s-19m/1m @host; 61s kill; 70s boot; 20m kill; 40m boot; 41m-1h/1m "
+       "@host",
+       "40m chat down a"},
+      {"a page that a silence takes back has not failed",
+       kHost + "- {id: a, threshold: 6m, depends_on: host, escalation: ladder}",
+       "0s @host,a; 65m answer oncall retry; 67m silence 20m *; 80m answer oncall delivered; 2h "
+       "wait",
+       "2m chat down host; 1h27m oncall down loud host"},
       {"a run that starts as it recovers",
        kHost + "- {id: a, interval: 1h, max_runtime: 5m, depends_on: host}",
        "0s @host; 20m @host; 20m type=run-started; 1230s-1h/30s @host",
