@@ -102,7 +102,7 @@ absl::Status Store::WriteWithLog(const Changes& changes, Pace& pace) {
 }
 
 absl::Status Store::FoldLog(Pace& pace) {
-  const absl::Status folded = Change([&] { TimesLog::Read(path_).WriteTo(*database_, pace); });
+  absl::Status folded = Change([&] { TimesLog::Read(path_).WriteTo(*database_, pace); });
   return Guarded([&] {
     if (folded.ok()) log_->Clear();
     return folded;

@@ -83,7 +83,7 @@ std::string Check::Url(const KeyedCall& call) const {
 
 Json Check::ToJson(const KeyedCall& call) const {
   Json json = FieldsOf(*settings_, declaration_.get(), call.paging());
-  if (json["name"] == "" && !settings_->slug) json["name"] = id_;
+  if (json["name"].get<std::string>().empty() && !settings_->slug) json["name"] = id_;
   json["slug"] = slug_;
   json["status"] = within_grace_ && call.version() == "v1" ? "started" : status_;
   json["started"] = started_;

@@ -103,7 +103,8 @@ absl::Status Invalid(std::string_view what, Fault fault) {
 
 void ReplaceDeprecated(Json& sent) {
   if (!sent.contains("subject") && !sent.contains("subject_fail")) return;
-  Json meant{{"filter_subject", sent.value("subject", "") + sent.value("subject_fail", "") != ""}};
+  Json meant{
+      {"filter_subject", !(sent.value("subject", "") + sent.value("subject_fail", "")).empty()}};
   if (sent.contains("subject")) meant["success_kw"] = sent["subject"];
   if (sent.contains("subject_fail")) meant["failure_kw"] = sent["subject_fail"];
   meant.update(sent);

@@ -7,7 +7,7 @@
 namespace heartwatch {
 
 // The lines of one family's series, in Prometheus' text format. prometheus-cpp's serializer puts
-// each character through a stream, which was four fifths of the time of a large scrape.
+// each character through a stream, which would be most of the time of a large scrape.
 class SeriesText {
  public:
   void Restart(std::string_view family) { family_ = family; }

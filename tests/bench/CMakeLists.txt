@@ -5,4 +5,5 @@ target_link_libraries(micro_benchmarks PRIVATE exporter benchmark::benchmark_mai
 
 find_package(civetweb REQUIRED)
 add_executable(empty_handler empty_handler.cc)
-target_link_libraries(empty_handler PRIVATE civetweb::civetweb)
+# With the flags of `exporter`, as clang-tidy lends them to the fuzz targets.
+target_link_libraries(empty_handler PRIVATE exporter civetweb::civetweb)
