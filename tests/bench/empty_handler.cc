@@ -13,8 +13,11 @@ int Answer(mg_connection* connection) {
   std::array<char, 4096> body{};
   while (mg_read(connection, body.data(), body.size()) > 0) {
   }
-  constexpr std::string_view kAnswer = "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n";
-  mg_write(connection, kAnswer.data(), kAnswer.size());
+  const std::string_view answer =
+      mg_get_header(connection, "Connection") == nullptr
+          ? "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n"
+          : "HTTP/1.1 200 OK\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
+  mg_write(connection, answer.data(), answer.size());
   return 200;
 }
 
