@@ -77,8 +77,8 @@ def test_long_bodies_pass_both_ways(lab: Lab, postgres: Postgres) -> None:
     request = f"POST /ping/job/1 HTTP/1.1\r\nHost: localhost\r\n{chunked}\r\n1\r\nz\r\n0\r\n\r\n"
     assert raw(follower, request.encode()) == (b"200", b"OK")
     assert leader.agent("job")["output"].endswith("yz")
-    too_long = {"match": "x" * (33 << 20)}
-    assert follower.request("POST", "/api/silences", too_long).status == 413
+    too_long = {"description": "x" * 2_000_000}
+    assert follower.request("PUT", "/api/agents/job", too_long).status == 413
     assert follower.request("HEAD", "/api/agents").status == 200
 
 
