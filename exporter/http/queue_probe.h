@@ -10,8 +10,8 @@
 
 namespace heartwatch {
 
-// Finds out how long clients wait for a thread, by standing in line with them: it connects, says
-// nothing, and sees when it is hung up on.
+// Finds out how long clients wait for a thread, by standing in line with them: it connects, sends
+// an empty line, and sees when that is refused.
 class QueueProbe {
  public:
   explicit QueueProbe(const std::string& address);
