@@ -111,7 +111,6 @@ void Cluster::EraseJob(const std::string& uid, const std::string& owner) {
   // A list can show a new Job under this name before it shows that this one has gone.
   const auto named = jobs_by_key_.find(job.key);
   if (named != jobs_by_key_.end() && named->second == &job) jobs_by_key_.erase(named);
-  if (!job.finished) return EraseFrom(jobs_, owner, uid);
   job.deleted = true;
   if (std::ranges::count_if(jobs, IsDeleted) <= kMostDeletedJobs) return;
   jobs.erase(std::ranges::min_element(jobs, {}, [](const auto& entry) {

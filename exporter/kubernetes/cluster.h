@@ -24,8 +24,7 @@ class Cluster {
   [[nodiscard]] const Object* Find(const std::string& key) const;
   [[nodiscard]] const Pods& PodsOf(const std::string& owner) const;
 
-  // A Job that has finished outlasts its deletion, until ForgetDeletedJobs:
-  // `ttlSecondsAfterFinished` can be 0.
+  // A Job outlasts its deletion, until ForgetDeletedJobs, so that one look at least finds it.
   [[nodiscard]] const Jobs& JobsOf(const std::string& key) const;
   void ForgetDeletedJobs(const std::string& key);
 

@@ -10,6 +10,11 @@ namespace {
 // A Job that goes with its CronJob or its namespace may be seen to go first.
 constexpr Duration kDeletionSettles = 5s;
 
+bool IsIn(const Jobs& jobs, const std::string& id) {
+  const auto job = jobs.find(id);
+  return job != jobs.end() && !job->second.WasCutShort();
+}
+
 class CronJobReporter : public Reporter {
  public:
   CronJobReporter(const Standing& standing, KnownRuns runs, Time watched_until)
@@ -35,8 +40,11 @@ class CronJobReporter : public Reporter {
 
     // What is given up comes first, so that a good run has the last word.
     Look look{object, cluster, standing, now};
-    CloseVanished([&](const std::string& id) { return shown.contains(id) || unseen.contains(id); },
-                  look);
+    for (const auto* entry : jobs) {
+      if (entry->second.WasCutShort()) OpenIfMissed(entry->first, entry->second, look);
+    }
+    std::erase_if(jobs, [](const auto* entry) { return entry->second.WasCutShort(); });
+    CloseVanished([&](const std::string& id) { return IsIn(shown, id) || IsIn(unseen, id); }, look);
     for (const auto* entry : jobs) {
       if (!entry->second.finished) GiveUpIfOvertaken(entry->first, entry->second, look);
     }
@@ -95,6 +103,11 @@ class CronJobReporter : public Reporter {
       known_.longest_good = std::max(known_.longest_good, *job.finished - job.created + 1s);
     }
     last_success_ = std::max(last_success_, job.finished);
+  }
+
+  // One that came and went between two looks is a run all the same.
+  void OpenIfMissed(const std::string& id, const Job& job, Look& look) {
+    if (!open_.contains(id) && job.created >= last_success_) Follow(id, job, look);
   }
 
   void CloseVanished(const auto& is_there, Look& look) {

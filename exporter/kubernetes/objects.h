@@ -100,6 +100,8 @@ struct Job {
   bool timed_out = false;
   bool deleted = false;
   Fault fault;  // The last of its Pods', as they may be deleted before it fails.
+
+  [[nodiscard]] bool WasCutShort() const { return deleted && !finished; }
 };
 
 // Nothing, if it is being deleted.

@@ -103,5 +103,9 @@ class Fake:
 
     def wait_for(self, count: int, seconds: float = 30) -> list[Received]:
         """All that it has taken, once that is at least `count`."""
-        eventually(lambda: len(self.taken) >= count, f"{count} messages", seconds)
+        try:
+            eventually(lambda: len(self.taken) >= count, f"{count} messages", seconds)
+        except AssertionError as error:
+            last = [request.body[:300] for request in self.taken[-10:]]
+            raise AssertionError(f"{error}, and took {len(self.taken)}, ending in {last}") from None
         return self.taken

@@ -80,6 +80,30 @@ TEST(CronJob, AJobThatLaterOnesHaveOvertakenPagesNoMore) {
   EXPECT_EQ(it.Events(), "1h1s failed; 2h1m up");
 }
 
+TEST(CronJob, AJobThatIsDeletedUnfinishedIsPagedWhetherOrNotALookSawItRun) {
+  for (const bool seen : {true, false}) {
+    Watched it(Resource::kCronJob, {{"schedule", "@daily"}});
+    it.RunTo(1min);
+    StartJob(it, "cut", "Running");
+    if (seen) it.RunTo(1min);
+    it.SetJob("cut", {});
+    it.RunTo(2min);
+    EXPECT_EQ(it.Events(), "1m5s failed") << seen;
+    EXPECT_EQ(it.agent().message, "Job cut was deleted before it finished.") << seen;
+  }
+}
+
+TEST(CronJob, AJobThatWasDeletedAndOvertakenBetweenTwoLooksPagesNobody) {
+  Watched it(Resource::kCronJob, {{"schedule", "@daily"}});
+  StartJob(it, "cut", "Running");
+  it.SetJob("cut", {});
+  it.rig.RunTo(1min);
+  StartJob(it, "good", "Running");
+  it.SetJob("good", Completed(it));
+  it.RunTo(2min);
+  EXPECT_EQ(it.Events(), "");
+}
+
 TEST(CronJob, ASlotWithNoJobIsMissed) {
   Watched it(Resource::kCronJob, {{"schedule", "0 2 * * *"}});
   it.RunTo(4h);
