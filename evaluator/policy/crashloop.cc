@@ -7,10 +7,18 @@ namespace heartwatch {
 namespace {
 
 // `over` is in order of last heartbeat. Of those that went just before the start, the oldest is
-// taken, as in a rollout: a younger one may only have lost a heartbeat.
-const Process* TakeReplaced(std::vector<const Process*>& over, Time start, Duration interval) {
-  const auto recent = std::ranges::lower_bound(over, start - 3 * interval, {}, &Process::heard);
-  const auto replaced = std::min_element(std::min(recent, over.end() - 1), over.end());
+// taken, as in a rollout: a younger one may only have lost a heartbeat. Just after a gap, that can
+// be any that had not yet been given up.
+const Process* TakeReplaced(std::vector<const Process*>& over, Time start, Duration interval,
+                            const Gaps& gaps) {
+  const Time lately = start - 3 * interval;
+  const bool after_gap = gaps.AwayBetween(lately, start) > 0s;
+  const auto went_earlier = [&](const Process* process) {
+    return process->heard < lately && !(after_gap && process->missed_at > start);
+  };
+  auto replaced = std::ranges::min_element(
+      over, {}, [&](const Process* process) { return std::pair(went_earlier(process), process); });
+  if (went_earlier(*replaced)) replaced = over.end() - 1;
   const Process* process = *replaced;
   over.erase(replaced);
   return process;
@@ -20,7 +28,8 @@ const Process* TakeReplaced(std::vector<const Process*>& over, Time start, Durat
 //
 // One with the same instance, or with the same boot id or none, is replaced at once. Otherwise a
 // start replaces a process that has not been heard since and is now over, if there is one.
-std::vector<const Process*> Predecessors(const std::vector<Process>& processes, Duration interval) {
+std::vector<const Process*> Predecessors(const std::vector<Process>& processes, Duration interval,
+                                         const Gaps& gaps) {
   std::vector<const Process*> over;
   for (const Process& process : processes) {
     if (process.instance.empty() && process.IsOver()) over.push_back(&process);
@@ -41,7 +50,7 @@ std::vector<const Process*> Predecessors(const std::vector<Process>& processes, 
     const std::string_view boot_id = named ? std::string_view() : process.boot_id;
     const Process* before = std::exchange(by_place[{process.instance, boot_id}], &process);
     if (before == nullptr && !named && !unreplaced.empty()) {
-      before = TakeReplaced(unreplaced, process.started, interval);
+      before = TakeReplaced(unreplaced, process.started, interval, gaps);
     }
     predecessors.push_back(before);
   }
@@ -83,7 +92,7 @@ Crashloop TraceCrashloop(const Agent& agent, const Gaps& gaps) {
   // Each version is counted apart, so a deploy begins afresh.
   std::map<std::pair<const Process*, std::string_view>, std::vector<Time>> starts_of;
   Crashloop loop;
-  for (const Process* before : Predecessors(processes, settings.Interval())) {
+  for (const Process* before : Predecessors(processes, settings.Interval(), gaps)) {
     const Process& process = processes[lineages.size()];
     Lineage& line = lineages.emplace_back(
         before != nullptr ? lineages[static_cast<size_t>(before - processes.data())]

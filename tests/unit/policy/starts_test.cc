@@ -153,7 +153,12 @@ TEST(Crashloop, IsProcessesThatFollowOneAnother) {
       {"and a restart hides none", quick,
        "0s boot_id=x; 1s boot_id=y; 2s boot_id=z; 3s kill; 5m boot; 330s-9m/30s boot_id=z",
        "6m3s crashloop"},
-      {"nor brings back an old one", quick,
+      {"a rollout in each of two gaps", quick,
+       "0s-1m/30s boot_id=p; 0s-1m/30s boot_id=q; 0s-1m/30s boot_id=r; 61s kill; 50m boot; "
+       "3001s boot_id=s; 3002s boot_id=t; 3003s boot_id=u; 3004s kill; 55m boot; "
+       "3301s-1h/30s boot_id=x; 3301s-1h/30s boot_id=y; 3301s-1h/30s boot_id=z",
+       ""},
+      {"a restart brings back no old one", quick,
        "0s boot_id=x; 2m boot_id=y; 4m-1h/30s boot_id=z; 40m restart", "4m crashloop; 34m up"},
   });
 }
