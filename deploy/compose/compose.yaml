@@ -9,7 +9,7 @@ services:
     read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
-    pids_limit: 2048 # The HTTP server alone starts 1,000 threads.
+    pids_limit: 4096 # Each open connection has a thread.
     environment:
       HEARTWATCH_ADMIN_TOKEN: ${HEARTWATCH_ADMIN_TOKEN:?}
       HEARTWATCH_INGEST_TOKEN: ${HEARTWATCH_INGEST_TOKEN:?}
