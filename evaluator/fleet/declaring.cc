@@ -82,8 +82,8 @@ void Fleet::Resolve(Agent& agent) {
 
 void Fleet::Refit(Slot slot, Time now) {
   Agent& agent = *records_[slot].agent;
-  if (!agent.settings->include_output && !agent.output.empty()) {
-    std::string().swap(agent.output);
+  if (!agent.settings->include_output && !agent.work->output.empty()) {
+    std::string().swap(agent.work.Edit().output);
     MarkChanged(slot);
   }
   Review(slot, now);

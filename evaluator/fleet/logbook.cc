@@ -14,7 +14,7 @@ uint64_t DigestOf(const std::string& output) {
 
 // A page is written from memory, as it must not wait for the disk.
 void Show(Agent& agent, std::string_view output) {
-  std::string(agent.settings->include_output ? output : "").swap(agent.output);
+  std::string(agent.settings->include_output ? output : "").swap(agent.work.Edit().output);
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ void Logbook::NoteRun(Agent& agent, EndedRun run, Time wall) {
   if (run.outcome == RunOutcome::kSucceeded || run.outcome == RunOutcome::kFailed) {
     Show(agent, run.outcome == RunOutcome::kFailed ? text : Tail(text, kShownOfGoodRun));
     const uint64_t digest = DigestOf(*output);
-    if (std::exchange(agent.output_digest, digest) != digest) row.last_output = output;
+    if (std::exchange(agent.work.Edit().output_digest, digest) != digest) row.last_output = output;
   }
   if (runs_ == kMostRuns) {
     ++dropped_runs_;
@@ -52,18 +52,19 @@ void Logbook::NoteRun(Agent& agent, EndedRun run, Time wall) {
   }
   ++runs_;
   const Time at = run.ended.value_or(wall);
-  row.runs.push_back({++agent.runs_ended, at, std::move(run), output});
+  row.runs.push_back({++agent.work.Edit().runs_ended, at, std::move(run), output});
 }
 
 bool Logbook::NoteOutput(Agent& agent, const std::string& output) {
   Show(agent, output);
-  if (DigestOf(output) == agent.output_digest) return false;
-  agent.output_digest = DigestOf(*(RowOf(agent).last_output = Admit(output)));
+  if (DigestOf(output) == agent.work->output_digest) return false;
+  agent.work.Edit().output_digest = DigestOf(*(RowOf(agent).last_output = Admit(output)));
   return true;
 }
 
 void Logbook::Erase(const Agent& agent) {
-  if (agent.runs_ended == 0 && agent.output_digest == 0 && !rows_.contains(agent.id)) return;
+  if (agent.work->runs_ended == 0 && agent.work->output_digest == 0 && !rows_.contains(agent.id))
+    return;
   rows_[agent.id] = {agent.id, true, 0, {}, nullptr};
 }
 

@@ -19,8 +19,8 @@ struct Expected {
 
 Expected ExpectedOf(const Agent& agent) {
   const Settings& settings = *agent.settings;
-  if (agent.holding.Has(Reason::kRunOverdue) && !agent.runs.empty()) {
-    const Time renewed = std::ranges::min(agent.runs, {}, &Run::renewed).renewed;
+  if (agent.holding.Has(Reason::kRunOverdue) && !agent.work->runs.empty()) {
+    const Time renewed = std::ranges::min(agent.work->runs, {}, &Run::renewed).renewed;
     return {renewed, renewed + settings.MaxRuntime()};
   }
   const bool short_only = agent.short_since && !agent.holding.Has(Reason::kHeartbeatStale);

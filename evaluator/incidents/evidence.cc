@@ -13,12 +13,12 @@ Evidence GatherEvidence(const Agent& agent, Reason reason, const Fleet& fleet, T
   evidence.reason = reason;
   evidence.last_heartbeat = fleet.clock().ToWall(agent.heard_at);
   evidence.last_success = agent.last_success;
-  evidence.failures = agent.consecutive_failures.value_or(agent.failed_runs);
+  evidence.failures = agent.consecutive_failures.value_or(agent.work->failed_runs);
   evidence.message = agent.message;
-  evidence.pod = !agent.spooled && !agent.job && !settings.schedule && agent.runs.empty() &&
-                 !agent.run_duration && !agent.exit_code;
+  evidence.pod = !agent.spooled && !agent.job && !settings.schedule && agent.work->runs.empty() &&
+                 !agent.work->run_duration && !agent.work->exit_code;
   evidence.behind = fleet.DependentsOf(agent.id);
-  if (settings.include_output) evidence.output = agent.output;
+  if (settings.include_output) evidence.output = agent.work->output;
 
   const auto silent_since = [&](Time since) {
     evidence.lasted = now - since;
@@ -36,8 +36,8 @@ Evidence GatherEvidence(const Agent& agent, Reason reason, const Fleet& fleet, T
       evidence.message.clear();
       break;
     case Reason::kRunOverdue:
-      if (!agent.runs.empty())
-        silent_since(std::ranges::min(agent.runs, {}, &Run::renewed).renewed);
+      if (!agent.work->runs.empty())
+        silent_since(std::ranges::min(agent.work->runs, {}, &Run::renewed).renewed);
       break;
     case Reason::kHeartbeatStale:
       silent_since(agent.SilentSince());
@@ -54,11 +54,12 @@ Evidence GatherEvidence(const Agent& agent, Reason reason, const Fleet& fleet, T
       break;
     }
     case Reason::kFailed:
-      if (agent.unrecovered || FailedTooOften(agent)) {
-        evidence.failed_runs = agent.failed_runs;
-        evidence.exit_code = agent.exit_code;
-        if (!agent.finishes.empty()) evidence.broken_rule = agent.finishes.back().broken_rule;
-        evidence.lasted = now - agent.failing_since;
+      if (agent.work->unrecovered || FailedTooOften(agent)) {
+        evidence.failed_runs = agent.work->failed_runs;
+        evidence.exit_code = agent.work->exit_code;
+        if (!agent.work->finishes.empty())
+          evidence.broken_rule = agent.work->finishes.back().broken_rule;
+        evidence.lasted = now - agent.work->failing_since;
       } else {
         name_instance();
       }

@@ -36,7 +36,7 @@ class Absorber {
     } else {
       if (!agent_.heard_at || IsIdle(agent_, at_)) Set(agent_.short_since, std::nullopt);
       changed_ |= NoteProcess(agent_, beat_, gaps_, at_);
-      if (Is(BeatType::kRunStarted) || agent_.runs.empty()) NoteArrival(agent_, at_);
+      if (Is(BeatType::kRunStarted) || agent_.work->runs.empty()) NoteArrival(agent_, at_);
       NoteRun();
       instance = NoteCondition(waking);
       NoteProgress(waking);

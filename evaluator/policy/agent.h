@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "evaluator/base/sparse.h"
 #include "evaluator/policy/heartbeat.h"
 #include "evaluator/policy/settings.h"
 
@@ -71,6 +72,28 @@ struct Tally {
   int64_t failed = 0;
 };
 
+// What is known of an agent's runs and output. One that only sends heartbeats has none of it.
+struct Work {
+  std::vector<Run> runs;               // The open ones.
+  std::vector<Finish> finishes;        // The last, and those that may yet be sent again.
+  std::vector<Tally> recent_starts;    // For `max_runs`.
+  std::vector<Tally> recent_finishes;  // For `max_failure_rate`.
+  int64_t failed_runs = 0;
+  Time failing_since;        // The first of those.
+  bool unrecovered = false;  // It was down for want of a run, and has had only failed ones since.
+  Time missed_until;         // Its slots up to here are in its history.
+  Values values;             // Of the last finish.
+  std::optional<int64_t> exit_code;
+  std::optional<Duration> run_duration;
+  Duration run_spacing{};  // From the sign of life before the last finish, to that finish.
+  std::string output;      // What its pages show of the last one. The whole is only in the store.
+  std::vector<Time> arrivals;  // When its last scheduled runs began.
+
+  int64_t run_reports = 0;     // Counts the starts and finishes of its runs.
+  int64_t runs_ended = 0;      // Numbers the runs in its history.
+  uint64_t output_digest = 0;  // Of the last output, or 0 if there is none.
+};
+
 // All that is known of one agent. If it has instances, its health is that of the worst.
 struct Agent {
   std::string id;
@@ -91,7 +114,8 @@ struct Agent {
   bool in_file = false;  // At the last start or reload, so that the next can tell that it has gone.
   bool job = false;      // First seen through a run.
   bool spooled = false;
-  bool unrecovered = false;  // It was down for want of a run, and has had only failed ones since.
+  bool manual_resume = false;  // No report ends the pause.
+  bool unheard_since_pause = false;
   std::optional<int64_t> consecutive_failures;
   std::optional<Time> snoozed_until;
   std::string version;
@@ -109,29 +133,10 @@ struct Agent {
   std::vector<Instance> instances;  // In order of name.
   std::optional<Time> short_since;  // Of `min_instances`.
 
-  std::vector<Run> runs;
-  std::vector<Finish> finishes;        // The last, and those that may yet be sent again.
-  std::vector<Tally> recent_starts;    // For `max_runs`.
-  std::vector<Tally> recent_finishes;  // For `max_failure_rate`.
-  int64_t failed_runs = 0;
-  Time failing_since;  // The first of those.
-  Time missed_until;   // Its slots up to here are in its history.
-  Values values;       // Of the last finish.
-  std::optional<int64_t> exit_code;
-  std::optional<Duration> run_duration;
-  Duration run_spacing{};  // From the sign of life before the last finish, to that finish.
-  std::string output;      // What its pages show of the last one. The whole is only in the store.
-  std::vector<Time> arrivals;  // When its last scheduled runs began.
-
-  int64_t runs_ended = 0;      // Numbers the runs in its history.
-  uint64_t output_digest = 0;  // Of the last output, or 0 if there is none.
-
   std::optional<Time> paused_at;
-  bool manual_resume = false;  // No report ends the pause.
   Time resumed_at;  // Or when it was declared with a schedule that it had already missed.
-  bool unheard_since_pause = false;
 
-  int64_t run_reports = 0;  // Counts the starts and finishes of its runs.
+  Sparse<Work> work;
   DeclarationPtr declaration;
 
   // An agent never heard from is timed from when it became known.

@@ -12,9 +12,9 @@ constexpr Duration kLongestPeriod = 30min;
 
 // A job that registered itself is expected daily, however often it really runs.
 Duration PeriodOf(const Agent& agent, const Clock& clock) {
-  if (agent.due == kNever) return agent.run_spacing;
+  if (agent.due == kNever) return agent.work->run_spacing;
   if (agent.settings->schedule) return DueAfter(*agent.settings, agent.due, clock) - agent.due;
-  return std::min(agent.settings->interval, agent.run_spacing);
+  return std::min(agent.settings->interval, agent.work->run_spacing);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ Time SlotAfter(const Settings& settings, Time slot, const Clock& clock) {
 
 // Such a run is not missed: it will end, or be lost.
 bool HasStarted(const Agent& agent, Time slot, const Clock& clock) {
-  return std::ranges::any_of(agent.runs, [&](const Run& run) {
+  return std::ranges::any_of(agent.work->runs, [&](const Run& run) {
     const std::optional<Time> own = SlotOf(*agent.settings, clock.ToWall(run.started));
     return own ? own == clock.ToWall(slot) : slot == agent.due;
   });
@@ -26,17 +26,18 @@ Upkeep MissRuns(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun
   if (!agent.holding.Has(Reason::kHeartbeatStale) || !agent.IsJob()) return {};
   const Settings& settings = *agent.settings;
   Upkeep upkeep;
-  Time slot =
-      agent.missed_until < agent.due ? agent.due : SlotAfter(settings, agent.missed_until, clock);
+  Time slot = agent.work->missed_until < agent.due
+                  ? agent.due
+                  : SlotAfter(settings, agent.work->missed_until, clock);
   for (int count = 1; Plus(slot, settings.Grace()) <= now; ++count) {
     if (!HasStarted(agent, slot, clock)) {
       EndedRun& run = ended.emplace_back();
       run.slot = clock.ToWall(slot);
       run.outcome = RunOutcome::kMissed;
     }
-    agent.missed_until = count == kMostMissedAtOnce ? now - settings.Grace() : slot;
+    agent.work.Edit().missed_until = count == kMostMissedAtOnce ? now - settings.Grace() : slot;
     upkeep.changed = true;
-    slot = SlotAfter(settings, agent.missed_until, clock);
+    slot = SlotAfter(settings, agent.work->missed_until, clock);
   }
   upkeep.next = Plus(slot, settings.Grace());
   return upkeep;

@@ -19,22 +19,23 @@ std::optional<Time> NearestSlot(const Schedule& schedule, Time time) {
 }  // namespace
 
 void NoteArrival(Agent& agent, Time at) {
-  std::vector<Time>& arrivals = agent.arrivals;
-  if (!agent.settings->schedule || (!arrivals.empty() && at - arrivals.back() < kSameRun)) return;
+  if (!agent.settings->schedule) return;
+  std::vector<Time>& arrivals = agent.work.Edit().arrivals;
+  if (!arrivals.empty() && at - arrivals.back() < kSameRun) return;
   if (arrivals.size() == 2) arrivals.erase(arrivals.begin());
   arrivals.push_back(at);
 }
 
 std::optional<Duration> SteadyShift(const Agent& agent, const Clock& clock) {
   const Settings& settings = *agent.settings;
-  if (!settings.schedule || agent.arrivals.size() < 2) return std::nullopt;
+  if (!settings.schedule || agent.work->arrivals.size() < 2) return std::nullopt;
   const auto offset = [&](Time arrival) -> std::optional<Duration> {
     const Time wall = clock.ToWall(arrival);
     const std::optional<Time> slot = NearestSlot(*settings.schedule, wall);
     return slot ? std::optional(wall - *slot) : std::nullopt;
   };
-  const std::optional<Duration> before = offset(agent.arrivals.front());
-  const std::optional<Duration> last = offset(agent.arrivals.back());
+  const std::optional<Duration> before = offset(agent.work->arrivals.front());
+  const std::optional<Duration> last = offset(agent.work->arrivals.back());
   if (!before || !last || std::chrono::abs(*last - *before) > kSteady) return std::nullopt;
 
   // Zones differ by whole or half hours. The rest is the job's own delay.

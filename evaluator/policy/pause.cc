@@ -16,10 +16,11 @@ void ForgetTrouble(Agent& agent) {
   agent.processes.clear();
   agent.instances.clear();
   agent.short_since.reset();
-  agent.failed_runs = 0;
-  agent.unrecovered = false;
-  agent.recent_starts.clear();
-  agent.recent_finishes.clear();
+  Work& work = agent.work.Edit();
+  work.failed_runs = 0;
+  work.unrecovered = false;
+  work.recent_starts.clear();
+  work.recent_finishes.clear();
 }
 
 }  // namespace

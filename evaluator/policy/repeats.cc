@@ -39,22 +39,23 @@ bool RepeatsFinishedRun(const Agent& agent, const Heartbeat& beat, const Clock& 
                         const Gaps& gaps, Time at) {
   const bool finishes = beat.type == BeatType::kRunFinished;
   if (!finishes && (beat.type != BeatType::kRunStarted || beat.run_id.empty())) return false;
-  const auto earlier = std::ranges::find(agent.finishes, beat.run_id, &Finish::id);
+  const auto earlier = std::ranges::find(agent.work->finishes, beat.run_id, &Finish::id);
   const auto begun_since = [&](const Run& run) { return run.id == beat.run_id && !run.doubtful; };
-  if (earlier == agent.finishes.end() || std::ranges::any_of(agent.runs, begun_since)) return false;
+  if (earlier == agent.work->finishes.end() || std::ranges::any_of(agent.work->runs, begun_since))
+    return false;
   if (finishes && earlier->digest != DigestOf(beat)) return false;
   if (beat.run_id.empty() && !earlier->expected_again) return beat.timestamp.has_value();
   return IsWithin(RetryPatience(*agent.settings, clock, earlier->at), *earlier, gaps, at);
 }
 
 bool MayBeOvertaken(const Agent& agent, const Heartbeat& start, Time at) {
-  if (!start.run_id.empty() || agent.finishes.empty()) return false;
-  const Finish& last = agent.finishes.back();
+  if (!start.run_id.empty() || agent.work->finishes.empty()) return false;
+  const Finish& last = agent.work->finishes.back();
   return last.id.empty() && last.startless && at - last.at <= kOvertaking;
 }
 
 Finish& RememberFinish(Agent& agent, const Heartbeat& beat, const Gaps& gaps, Time at) {
-  std::vector<Finish>& finishes = agent.finishes;
+  std::vector<Finish>& finishes = agent.work.Edit().finishes;
   std::erase_if(finishes, [&](const Finish& finish) {
     return finish.id == beat.run_id || !IsWithin(kLongestRetry, finish, gaps, at);
   });
@@ -67,7 +68,8 @@ Finish& RememberFinish(Agent& agent, const Heartbeat& beat, const Gaps& gaps, Ti
 }
 
 void ExpectFinishAgain(Agent& agent, bool expected) {
-  for (Finish& finish : agent.finishes) finish.expected_again = expected && finish.id.empty();
+  for (Finish& finish : agent.work.Edit().finishes)
+    finish.expected_again = expected && finish.id.empty();
 }
 
 }  // namespace heartwatch

@@ -95,13 +95,13 @@ RunVerdict JudgeRun(const Settings& settings, const Heartbeat& finish,
 
 bool FailedTooOften(const Agent& agent) {
   const Settings& settings = *agent.settings;
-  return agent.failed_runs > settings.max_failed_runs &&
+  return agent.work->failed_runs > settings.max_failed_runs &&
          (!settings.max_failure_rate || settings.max_failed_runs > 0);
 }
 
 std::string BrokenFailureRate(const Agent& agent) {
   const std::optional<FailureRate>& rule = agent.settings->max_failure_rate;
-  const Tally sum = SumOf(agent.recent_finishes);
+  const Tally sum = SumOf(agent.work->recent_finishes);
   if (!rule || !Exceeds(sum, *rule)) return "";
   return fmt::format("{} of {} within {}, and max_failure_rate is {}%", sum.failed, sum.runs,
                      FormatDuration(rule->window), rule->percent);
@@ -109,29 +109,29 @@ std::string BrokenFailureRate(const Agent& agent) {
 
 std::string BrokenMaxRuns(const Agent& agent) {
   const std::optional<RunLimit>& rule = agent.settings->max_runs;
-  const Tally sum = SumOf(agent.recent_starts);
+  const Tally sum = SumOf(agent.work->recent_starts);
   if (!rule || !Exceeds(sum, *rule)) return "";
   return fmt::format("{} times within {}, and max_runs is {}", sum.runs,
                      FormatDuration(rule->window), rule->count);
 }
 
 Time FailureRateMendsAt(const Agent& agent, const Gaps& gaps) {
-  return MendsAt(agent.recent_finishes, agent.settings->max_failure_rate,
+  return MendsAt(agent.work->recent_finishes, agent.settings->max_failure_rate,
                  agent.holding.Has(Reason::kFailureRate), gaps);
 }
 
 Time MaxRunsMendsAt(const Agent& agent, const Gaps& gaps) {
-  return MendsAt(agent.recent_starts, agent.settings->max_runs,
+  return MendsAt(agent.work->recent_starts, agent.settings->max_runs,
                  agent.holding.Has(Reason::kTooManyRuns), gaps);
 }
 
 void CountStart(Agent& agent, const Gaps& gaps, Time at) {
-  AddRun(agent.recent_starts, agent.settings->max_runs, false,
+  AddRun(agent.work.Edit().recent_starts, agent.settings->max_runs, false,
          agent.holding.Has(Reason::kTooManyRuns), gaps, at);
 }
 
 void CountFinish(Agent& agent, bool good, const Gaps& gaps, Time at) {
-  AddRun(agent.recent_finishes, agent.settings->max_failure_rate, !good,
+  AddRun(agent.work.Edit().recent_finishes, agent.settings->max_failure_rate, !good,
          agent.holding.Has(Reason::kFailureRate), gaps, at);
 }
 

@@ -30,7 +30,7 @@ std::optional<Run> TakeRun(std::vector<Run>& runs, const std::string& id) {
 }
 
 void LoseRuns(Agent& agent, const Clock& clock, std::vector<EndedRun>& ended, auto is_lost) {
-  std::erase_if(agent.runs, [&](const Run& run) {
+  std::erase_if(agent.work.Edit().runs, [&](const Run& run) {
     if (!is_lost(run)) return false;
     if (run.doubtful) return true;
     EndedRun& lost = ended.emplace_back();
@@ -50,34 +50,37 @@ Duration LongestItTook(const Settings& settings, const Run& run, const Gaps& gap
 }
 
 void NoteResult(Agent& agent, const Heartbeat& beat, bool good, Time at) {
-  if (!good && agent.failed_runs == 0) agent.failing_since = at;
-  agent.failed_runs = good ? 0 : agent.failed_runs + 1;
-  agent.unrecovered =
+  Work& work = agent.work.Edit();
+  if (!good && work.failed_runs == 0) work.failing_since = at;
+  work.failed_runs = good ? 0 : work.failed_runs + 1;
+  work.unrecovered =
       !good &&
-      (agent.unrecovered || agent.holding.HasAny({Reason::kRunOverdue, Reason::kHeartbeatStale}));
+      (work.unrecovered || agent.holding.HasAny({Reason::kRunOverdue, Reason::kHeartbeatStale}));
   agent.holding.Set(Reason::kRunOverdue, false);
-  agent.run_spacing = std::max(at - agent.heard_at.value_or(at), Duration{});
-  agent.exit_code = beat.exit_code;
-  agent.values = beat.values;
+  work.run_spacing = std::max(at - agent.heard_at.value_or(at), Duration{});
+  work.exit_code = beat.exit_code;
+  work.values = beat.values;
 }
 
 }  // namespace
 
 bool RepeatsOpenRun(const Agent& agent, const Heartbeat& beat, Time at) {
   if (beat.type != BeatType::kRunStarted) return false;
-  const auto run = FindRun(agent.runs, beat.run_id);
-  return run != agent.runs.end() && !run->doubtful && !IsGivenUp(agent, *run, at);
+  const auto run = FindRun(agent.work->runs, beat.run_id);
+  return run != agent.work->runs.end() && !run->doubtful && !IsGivenUp(agent, *run, at);
 }
 
 bool OpenOrRenewRun(Agent& agent, const Heartbeat& beat, const Gaps& gaps, Time at) {
-  std::vector<Run>& runs = agent.runs;
+  if (beat.type != BeatType::kRunStarted && beat.run_id.empty()) return false;
+  Work& work = agent.work.Edit();
+  std::vector<Run>& runs = work.runs;
   if (beat.type != BeatType::kRunStarted) {
-    const auto run = beat.run_id.empty() ? runs.end() : FindRun(runs, beat.run_id);
+    const auto run = FindRun(runs, beat.run_id);
     return run != runs.end() && std::exchange(run->renewed, at) != at;
   }
   if (RepeatsOpenRun(agent, beat, at) || runs.size() == kMaxRuns) return false;
   std::erase_if(runs, [](const Run& run) { return run.doubtful; });
-  runs.push_back({beat.run_id, at, at, MayBeOvertaken(agent, beat, at), ++agent.run_reports});
+  runs.push_back({beat.run_id, at, at, MayBeOvertaken(agent, beat, at), ++work.run_reports});
   if (!runs.back().doubtful) CountStart(agent, gaps, at);
   return true;
 }
@@ -85,11 +88,12 @@ bool OpenOrRenewRun(Agent& agent, const Heartbeat& beat, const Gaps& gaps, Time 
 bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Gaps& gaps, Time at,
                std::vector<EndedRun>& ended) {
   const Settings& settings = *agent.settings;
-  const std::optional<Run> run = TakeRun(agent.runs, beat.run_id);
+  Work& work = agent.work.Edit();
+  const std::optional<Run> run = TakeRun(work.runs, beat.run_id);
   const Time began = run ? run->started : at;
   std::optional<Duration> took;
   if (run && run->id == beat.run_id) {
-    agent.run_duration = std::max(at - began, Duration{});
+    work.run_duration = std::max(at - began, Duration{});
     took = LongestItTook(settings, *run, gaps, at);
   }
   const RunVerdict verdict = JudgeRun(settings, beat, took);
@@ -110,7 +114,7 @@ bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Ga
                    .output = beat.output,
                    .id = beat.run_id,
                    .start_report = run ? run->report : 0,
-                   .end_report = ++agent.run_reports});
+                   .end_report = ++work.run_reports});
 
   Finish& finish = RememberFinish(agent, beat, gaps, at);
   finish.startless = !run;
@@ -125,15 +129,15 @@ void RenewOrLoseRuns(Agent& agent, const Clock& clock, Time now, std::vector<End
   LoseRuns(agent, clock, ended, [&](const Run& run) {
     return agent.AwaitsFirstReport() || now - run.renewed >= agent.settings->MaxRuntime();
   });
-  for (Run& run : agent.runs) run.renewed = now;
+  for (Run& run : agent.work.Edit().runs) run.renewed = now;
 }
 
 Upkeep DropDoubtfulRun(Agent& agent, Time now) {
-  const auto run = std::ranges::find_if(agent.runs, &Run::doubtful);
-  if (run == agent.runs.end()) return {};
+  const auto run = std::ranges::find_if(agent.work->runs, &Run::doubtful);
+  if (run == agent.work->runs.end()) return {};
   const Time until = run->renewed + agent.settings->MaxRuntime();
   if (now < until) return {false, until};
-  agent.runs.erase(run);
+  agent.work.Edit().runs.erase(run);
   return {true, kNever};
 }
 
@@ -142,8 +146,9 @@ Time OverdueAt(const Agent& agent, const Run& run, const Gaps& gaps) {
 }
 
 std::optional<Time> CatchingUpUntil(const Agent& agent, const Gaps& gaps) {
-  if (agent.holding != Reasons{Reason::kHeartbeatStale} || agent.runs.empty()) return std::nullopt;
-  return OverdueAt(agent, std::ranges::min(agent.runs, {}, &Run::renewed), gaps);
+  if (agent.holding != Reasons{Reason::kHeartbeatStale} || agent.work->runs.empty())
+    return std::nullopt;
+  return OverdueAt(agent, std::ranges::min(agent.work->runs, {}, &Run::renewed), gaps);
 }
 
 }  // namespace heartwatch

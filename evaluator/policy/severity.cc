@@ -13,7 +13,7 @@ Rank RankOf(const Agent& agent, Reason reason) {
     case Reason::kRunOverdue: {
       // A job that hangs goes stale too, and that is the same silence.
       const auto heard_since = [&](const Run& run) { return agent.heard_at > run.renewed; };
-      return std::ranges::any_of(agent.runs, heard_since) ? Rank::kFailing : Rank::kSilent;
+      return std::ranges::any_of(agent.work->runs, heard_since) ? Rank::kFailing : Rank::kSilent;
     }
     case Reason::kCrashloop:
     case Reason::kFailed:

@@ -52,14 +52,14 @@ class Trial {
   // Holds until a run finishes, which is where it is cleared.
   bool RunOverdue() {
     return agent_.holding.Has(Reason::kRunOverdue) ||
-           std::ranges::any_of(agent_.runs, [&](const Run& run) { return Overdue(run); });
+           std::ranges::any_of(agent_.work->runs, [&](const Run& run) { return Overdue(run); });
   }
 
   bool Stale() {
     return SilenceCounts(agent_) &&
            Expired(Reason::kHeartbeatStale, agent_.SilentSince(), agent_.deadline) &&
            (agent_.holding.Has(Reason::kHeartbeatStale) ||
-            std::ranges::all_of(agent_.runs, [&](const Run& run) { return Overdue(run); }));
+            std::ranges::all_of(agent_.work->runs, [&](const Run& run) { return Overdue(run); }));
   }
 
   bool Crashlooping() {
@@ -77,11 +77,12 @@ class Trial {
   }
 
   bool RetriesAreOver(Reason reason) {
-    return Expired(reason, agent_.failing_since, agent_.failing_since + settings_.retry_window);
+    return Expired(reason, agent_.work->failing_since,
+                   agent_.work->failing_since + settings_.retry_window);
   }
 
   bool Failed() {
-    return agent_.status == Health::kFailed || agent_.unrecovered ||
+    return agent_.status == Health::kFailed || agent_.work->unrecovered ||
            (FailedTooOften(agent_) && RetriesAreOver(Reason::kFailed));
   }
 
@@ -90,8 +91,9 @@ class Trial {
     if (!settings_.max_failure_rate) return false;
     const Time mends_at = FailureRateMendsAt(agent_, gaps_);
     if (agent_.holding.Has(Reason::kFailureRate))
-      return agent_.failed_runs > 0 || !Reached(mends_at);
-    return agent_.failed_runs > 0 && mends_at != kAtOnce && RetriesAreOver(Reason::kFailureRate);
+      return agent_.work->failed_runs > 0 || !Reached(mends_at);
+    return agent_.work->failed_runs > 0 && mends_at != kAtOnce &&
+           RetriesAreOver(Reason::kFailureRate);
   }
 
   bool TooFewInstances() {
@@ -157,7 +159,7 @@ Condition ConditionOf(const Agent& agent, Time now) {
   if (state == State::kPaused) return Condition::kPaused;
   if (state == State::kDown) return Condition::kDown;
   if (state == State::kIdle) return Condition::kIdle;
-  if (!agent.runs.empty()) return Condition::kRunning;
+  if (!agent.work->runs.empty()) return Condition::kRunning;
   if (now >= agent.due) return Condition::kLate;
   if (agent.status == Health::kDegraded) return Condition::kDegraded;
   return agent.heard_at ? Condition::kUp : Condition::kExpected;
@@ -188,7 +190,7 @@ Verdict Judge(const Agent& agent, const Gaps& gaps, Time now) {
 Time ArchiveAt(const Agent& agent, const Gaps& gaps) {
   const std::optional<Duration> after = agent.settings->ArchiveAfter();
   if (!after || agent.settings->IsDeclared() || agent.paused_at) return kNever;
-  const bool could_still_page = SilenceCounts(agent) || !agent.runs.empty();
+  const bool could_still_page = SilenceCounts(agent) || !agent.work->runs.empty();
   if (could_still_page && !agent.holding.Has(Reason::kHeartbeatStale) &&
       !agent.holding.Has(Reason::kRunOverdue)) {
     return kNever;

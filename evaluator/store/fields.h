@@ -68,7 +68,28 @@ void ForEachField(Is<Declaration> auto& declaration, auto&& field) {
   field("notes", declaration.notes);
 }
 
-// The three times that every heartbeat moves have a table of their own.
+void ForEachField(Is<Work> auto& work, auto&& field) {
+  field("runs", work.runs);
+  field("finishes", work.finishes);
+  field("recent_starts", work.recent_starts);
+  field("recent_finishes", work.recent_finishes);
+  field("unrecovered", work.unrecovered);
+  field("failing_since", work.failing_since);
+  field("values", work.values);
+  field("failed_runs", work.failed_runs);
+  field("missed_until", work.missed_until);
+  field("exit_code", work.exit_code);
+  field("run_duration", work.run_duration);
+  field("run_spacing", work.run_spacing);
+  field("output", work.output);
+  field("runs_ended", work.runs_ended);
+  field("output_digest", work.output_digest);
+  field("arrivals", work.arrivals);
+  field("run_reports", work.run_reports);
+}
+
+// The three times that every heartbeat moves have a table of their own. The fields of its `work`
+// are stored among these.
 void ForEachField(Is<Agent> auto& agent, auto&& field) {
   field("id", agent.id);
   field("known_since", agent.known_since);
@@ -91,27 +112,10 @@ void ForEachField(Is<Agent> auto& agent, auto&& field) {
   field("spooled", agent.spooled);
   field("snoozed_until", agent.snoozed_until);
   field("degraded_since", agent.degraded_since);
-  field("runs", agent.runs);
-  field("finishes", agent.finishes);
-  field("recent_starts", agent.recent_starts);
-  field("recent_finishes", agent.recent_finishes);
-  field("unrecovered", agent.unrecovered);
-  field("failing_since", agent.failing_since);
-  field("values", agent.values);
-  field("failed_runs", agent.failed_runs);
-  field("missed_until", agent.missed_until);
-  field("exit_code", agent.exit_code);
-  field("run_duration", agent.run_duration);
-  field("run_spacing", agent.run_spacing);
-  field("output", agent.output);
-  field("runs_ended", agent.runs_ended);
-  field("output_digest", agent.output_digest);
   field("paused_at", agent.paused_at);
   field("manual_resume", agent.manual_resume);
   field("resumed_at", agent.resumed_at);
-  field("arrivals", agent.arrivals);
   field("unheard_since_pause", agent.unheard_since_pause);
-  field("run_reports", agent.run_reports);
   field("declaration", agent.declaration);
 }
 

@@ -63,11 +63,30 @@ Json ToJson(const Value& value) {
     return list;
   } else {
     Json object = NewObject();
-    ForEachField(value, [&](const char* name, const auto& field) {
+    const auto add = [&](const char* name, const auto& field) {
       if (!IsEmpty(field)) object[name] = ToJson(field);
-    });
+    };
+    ForEachField(value, add);
+    if constexpr (std::same_as<Value, Agent>) ForEachField(*value.work, add);
     return object;
   }
+}
+
+template <class Value>
+void FromJson(Element json, Value& value);
+
+// Returns whether there was any.
+template <class Record>
+bool ReadFields(Element json, Record& record) {
+  bool any = false;
+  for (const auto member : simdjson::dom::object(json)) {
+    ForEachField(record, [&](std::string_view name, auto& field) {
+      if (name != member.key) return;
+      FromJson(member.value, field);
+      any = true;
+    });
+  }
+  return any;
 }
 
 template <class Value>
@@ -98,10 +117,9 @@ void FromJson(Element json, Value& value) {
   } else if constexpr (List<Value>) {
     for (const Element item : json) FromJson(item, value.emplace_back());
   } else {
-    for (const auto member : simdjson::dom::object(json)) {
-      ForEachField(value, [&](std::string_view name, auto& field) {
-        if (name == member.key) FromJson(member.value, field);
-      });
+    ReadFields(json, value);
+    if constexpr (std::same_as<Value, Agent>) {
+      if (Work work; ReadFields(json, work)) value.work = Sparse(std::move(work));
     }
   }
 }

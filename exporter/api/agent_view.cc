@@ -104,11 +104,12 @@ Json AgentView::ToJson() const {
   json["snoozedUntil"] = OrNull(clock_.ToWall(agent_.snoozed_until));
   json["pausedAt"] = OrNull(clock_.ToWall(agent_.paused_at));
   json["manualResume"] = agent_.manual_resume;
-  json["openRuns"] = agent_.runs.size();
-  json["failedRuns"] = agent_.failed_runs;
-  json["lastExitCode"] = OrNull(agent_.exit_code);
-  json["lastRunSeconds"] = agent_.run_duration ? Json(Seconds(*agent_.run_duration)) : Json();
-  json["values"] = agent_.values;
+  json["openRuns"] = agent_.work->runs.size();
+  json["failedRuns"] = agent_.work->failed_runs;
+  json["lastExitCode"] = OrNull(agent_.work->exit_code);
+  json["lastRunSeconds"] =
+      agent_.work->run_duration ? Json(Seconds(*agent_.work->run_duration)) : Json();
+  json["values"] = agent_.work->values;
   json["labels"] = settings.labels;
   json["runbookUrl"] = OrNull(RunbookUrl(settings, agent_.id));
   json["silenced"] = silenced_;

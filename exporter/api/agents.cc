@@ -107,7 +107,7 @@ Answer GetAgent(Call& call) {
       call.backend.engine.With([&](const Core& core, Time now) -> absl::StatusOr<AgentView> {
         const absl::StatusOr<const Agent*> agent = call.FindAgent(core);
         if (!agent.ok()) return agent.status();
-        has_output = (*agent)->output_digest != 0;
+        has_output = (*agent)->work->output_digest != 0;
         unstored = core.fleet().logbook().UnstoredOutput((*agent)->id);
         settings.emplace(**agent, core);
         AgentView seen(**agent, core, now);

@@ -33,7 +33,7 @@ absl::StatusOr<bool> WantsCsv(const Request& request) {
 
 ReportSubject SubjectOf(const Agent& agent, const Core& core) {
   const Clock& clock = core.clock();
-  ReportSubject subject{agent.id, clock.ToWall(agent.known_since), agent.runs_ended > 0, {}};
+  ReportSubject subject{agent.id, clock.ToWall(agent.known_since), agent.work->runs_ended > 0, {}};
   if (agent.paused_at) subject.standing = {EventType::kPaused, clock.ToWall(*agent.paused_at)};
   if (agent.IsDown()) {
     subject.standing = {EventType::kDown, core.incidents().OfAgent(agent.id)->opened.at};

@@ -18,8 +18,8 @@ absl::StatusOr<OpenRuns> FindOpenRuns(const Call& call) {
   auto open = call.backend.engine.With([&](const Core& core, Time) -> absl::StatusOr<OpenRuns> {
     const absl::StatusOr<const Agent*> agent = call.FindAgent(core);
     if (!agent.ok()) return agent.status();
-    OpenRuns found{(*agent)->runs_ended, {}};
-    for (const Run& run : (*agent)->runs) {
+    OpenRuns found{(*agent)->work->runs_ended, {}};
+    for (const Run& run : (*agent)->work->runs) {
       PastRun& row = found.runs.emplace_back();
       row.number = found.ended + std::ssize(found.runs);
       row.run.id = run.id;

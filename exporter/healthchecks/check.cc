@@ -62,12 +62,12 @@ Check::Check(const Agent& agent, const Core& core, Time now)
       settings_(agent.settings),
       declaration_(settings_->IsInFile() ? nullptr : agent.declaration),
       status_(StatusOf(agent, now)),
-      started_(!agent.runs.empty() && !agent.paused_at),
+      started_(!agent.work->runs.empty() && !agent.paused_at),
       within_grace_(started_ && !agent.holding.Has(Reason::kRunOverdue)),
-      pings_(agent.run_reports),
-      last_duration_(agent.run_duration) {
+      pings_(agent.work->run_reports),
+      last_duration_(agent.work->run_duration) {
   if (!agent.AwaitsFirstReport()) last_ping_ = core.clock().ToWall(agent.heard_at);
-  const Time next = std::min(agent.due, started_ ? agent.runs.back().started : kNever);
+  const Time next = std::min(agent.due, started_ ? agent.work->runs.back().started : kNever);
   if (next != kNever && !agent.IsDown()) next_ping_ = core.clock().ToWall(next);
 }
 

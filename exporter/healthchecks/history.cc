@@ -31,8 +31,8 @@ absl::StatusOr<Pings> ReadPings(const KeyedCall& call) {
   int64_t ended = 0;
   const absl::Status found = WithCheck(call, [&](const Core& core, const Agent& agent, Time now) {
     pings = {agent.id, Check(agent, core, now).Url(call), {}};
-    ended = agent.runs_ended;
-    for (const Run& run : agent.runs) {
+    ended = agent.work->runs_ended;
+    for (const Run& run : agent.work->runs) {
       pings.list.push_back({run.report, "start", core.clock().ToWall(run.started), run.id});
     }
     return absl::OkStatus();

@@ -24,8 +24,8 @@ void CheckAbsorbing(Agent& agent, const Heartbeat& beat) {
   const Agent once = agent;
   Absorb(agent, beat, Clock(), Gaps(), now, ended);
   if (!beat.boot_id.empty() || beat.timestamp) REQUIRE(agent.restarts_total == once.restarts_total);
-  if (!beat.run_id.empty()) REQUIRE(agent.failed_runs == once.failed_runs);
-  REQUIRE(agent.runs.size() <= kMaxRuns && agent.processes.size() <= kMaxProcesses &&
+  if (!beat.run_id.empty()) REQUIRE(agent.work->failed_runs == once.work->failed_runs);
+  REQUIRE(agent.work->runs.size() <= kMaxRuns && agent.processes.size() <= kMaxProcesses &&
           agent.instances.size() <= kMaxInstances);
   const std::string stored = Encode(agent);
   REQUIRE(Encode(Decode<Agent>(stored)) == stored);

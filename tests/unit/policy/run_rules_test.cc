@@ -107,7 +107,7 @@ TEST(RunRules, TooManyRunsAreOneIncident) {
 TEST(RunRules, KeepABoundedCount) {
   Rig rig("defaults: {" + kFiveAnHour + "}");
   Play(rig, "0s-90m/10s type=run-finished");
-  EXPECT_LE(rig.core().fleet().Get("a").recent_starts.size(), 101U);
+  EXPECT_LE(rig.core().fleet().Get("a").work->recent_starts.size(), 101U);
 }
 
 TEST(RunRules, AreNamedInThePageWithTheirNumbers) {

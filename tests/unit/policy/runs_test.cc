@@ -80,13 +80,13 @@ TEST(Runs, AreTimedFromTheirOwnStart) {
   Play(rig,
        "0s type=run-started run_id=r; 1m type=run-started run_id=s; 2m run_id=s;"
        "4m type=run-finished run_id=s");
-  EXPECT_EQ(rig.core().fleet().Find("a")->run_duration, 3min);
+  EXPECT_EQ(rig.core().fleet().Find("a")->work->run_duration, 3min);
 }
 
 TEST(Runs, OnlyTheOldest32StayOpen) {
   Rig rig("");
   for (int run = 1; run <= 33; ++run) rig.Beat("a", fmt::format("type=run-started run_id={}", run));
-  const auto& runs = rig.core().fleet().Find("a")->runs;
+  const auto& runs = rig.core().fleet().Find("a")->work->runs;
   ASSERT_EQ(runs.size(), 32U);
   EXPECT_EQ(runs.front().id, "1");
   EXPECT_EQ(runs.back().id, "32");
@@ -103,7 +103,7 @@ TEST(Runs, ALogPingSetsTheOutputAndNothingElse) {
   const Core::Receipt receipt = Must(rig.core().Report(log, rig.now()));
   const Agent& agent = *rig.core().fleet().Find("a");
   EXPECT_FALSE(receipt.created);
-  EXPECT_EQ(agent.output, "halfway");
+  EXPECT_EQ(agent.work->output, "halfway");
   EXPECT_EQ(agent.heard_at, kMidnight);
   EXPECT_EQ(rig.Events(), "0s failed");
 }

@@ -54,13 +54,14 @@ MEMBERS(Run, id, started, renewed, doubtful, report)
 MEMBERS(Declaration, source, settings, key, tenant, notes)
 MEMBERS(Finish, id, digest, at, startless, expected_again, broken_rule)
 MEMBERS(Tally, at, runs, failed)
+MEMBERS(Work, runs, finishes, recent_starts, recent_finishes, failed_runs, failing_since,
+        unrecovered, missed_until, values, exit_code, run_duration, run_spacing, output, arrivals,
+        run_reports, runs_ended, output_digest)
 MEMBERS(Agent, id, heard_at, last_success, progress_at, settings, due, deadline, loops_until,
-        holding, status, busy, stopped, in_file, job, spooled, unrecovered, consecutive_failures,
-        snoozed_until, version, message, known_since, degraded_since, downs, back_at,
-        unreachable_until, processes, restarts_total, instances, short_since, runs, finishes,
-        recent_starts, recent_finishes, failed_runs, failing_since, missed_until, values, exit_code,
-        run_duration, run_spacing, output, arrivals, runs_ended, output_digest, paused_at,
-        manual_resume, resumed_at, unheard_since_pause, run_reports, declaration)
+        holding, status, busy, stopped, in_file, job, spooled, manual_resume, unheard_since_pause,
+        consecutive_failures, snoozed_until, version, message, known_since, degraded_since, downs,
+        back_at, unreachable_until, processes, restarts_total, instances, short_since, paused_at,
+        resumed_at, work, declaration)
 MEMBERS(Event, id, type, at, agent, reason, last_heartbeat, silent_for, result, detail, by)
 MEMBERS(Hours, name, days, from, until, zone, outside)
 MEMBERS(Step, after, notify, urgency, repeat, hours)
@@ -102,6 +103,27 @@ Record Filled(Record record, size_t unstored = 0) {
 Time Moment(int millis) { return kMidnight + Duration(millis); }
 
 // Zero and empty text in an optional must not come back as absent.
+Work FullWork() {
+  return Filled<Work>(
+      {.runs = {Filled<heartwatch::Run>({"run", Moment(12), Moment(13), true, 113})},
+       .finishes = {Filled<Finish>({"done", INT64_MIN, Moment(100), true, true, "rule"})},
+       .recent_starts = {Filled<Tally>({Moment(101), 3, 2})},
+       .recent_finishes = {{Moment(102), 1, 0}},
+       .failed_runs = 14,
+       .failing_since = Moment(103),
+       .unrecovered = true,
+       .missed_until = Moment(104),
+       .values = {{"rows", 7}, {"share", -0.25}, {"huge", 1e300}},
+       .exit_code = -15,
+       .run_duration = 0s,
+       .run_spacing = 74ms,
+       .output = "output",
+       .arrivals = {Moment(90), Moment(91)},
+       .run_reports = 114,
+       .runs_ended = 110,
+       .output_digest = UINT64_MAX});
+}
+
 Agent FullAgent() {
   return Filled<Agent>(
       {.id = "é \"a\"",
@@ -119,7 +141,8 @@ Agent FullAgent() {
        .in_file = true,
        .job = true,
        .spooled = true,
-       .unrecovered = true,
+       .manual_resume = true,
+       .unheard_since_pause = true,
        .consecutive_failures = 0,
        .snoozed_until = Moment(4),
        .version = "version",
@@ -136,26 +159,9 @@ Agent FullAgent() {
        .instances = {Filled<Instance>(
            {"pod-1", Moment(78), Moment(79), Health::kFailed, true, 0, Moment(80), "v2", "ill"})},
        .short_since = Moment(81),
-       .runs = {Filled<heartwatch::Run>({"run", Moment(12), Moment(13), true, 113})},
-       .finishes = {Filled<Finish>({"done", INT64_MIN, Moment(100), true, true, "rule"})},
-       .recent_starts = {Filled<Tally>({Moment(101), 3, 2})},
-       .recent_finishes = {{Moment(102), 1, 0}},
-       .failed_runs = 14,
-       .failing_since = Moment(103),
-       .missed_until = Moment(104),
-       .values = {{"rows", 7}, {"share", -0.25}, {"huge", 1e300}},
-       .exit_code = -15,
-       .run_duration = 0s,
-       .run_spacing = 74ms,
-       .output = "output",
-       .arrivals = {Moment(90), Moment(91)},
-       .runs_ended = 110,
-       .output_digest = UINT64_MAX,
        .paused_at = Moment(111),
-       .manual_resume = true,
        .resumed_at = Moment(112),
-       .unheard_since_pause = true,
-       .run_reports = 114,
+       .work = Sparse(FullWork()),
        .declaration = std::make_shared<const Declaration>(Filled<Declaration>(
            {Source::kSelf, R"({"cron":"@daily"})", "key", "acme", {{"note", "kept"}}}))},
       4);

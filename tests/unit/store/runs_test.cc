@@ -109,7 +109,7 @@ TEST_P(RunHistory, AnOutputStaysInMemoryOnlyUntilItIsStored) {
   EXPECT_FALSE(held.expired());
   Write();
   EXPECT_TRUE(held.expired());
-  EXPECT_EQ(agent_.output, "");
+  EXPECT_EQ(agent_.work->output, "");
 }
 
 }  // namespace
