@@ -15,6 +15,11 @@ Owed Owe(const Notification& page, bool refused) {
   return {page.receiver, page.urgency, page.notice == Notice::kReminder, refused};
 }
 
+// A page that was taken back has not failed. Whoever sends it again awaits it.
+void NotePostponed(Ladder& ladder) {
+  if (ladder.awaiting.empty()) ladder.uptake = Uptake::kTaken;
+}
+
 }  // namespace
 
 bool Pager::Pages(const std::string& receiver) const {
@@ -62,9 +67,7 @@ bool Pager::Postpone(Incident& incident, const Notification& page, const Hold& h
   // If it may have had the page, it must get the recovery.
   if (Told* told = FindTold(incident.told, page.receiver)) told->took |= maybe_taken;
   ForgetUnlessTaken(incident, page.receiver);
-  if (std::erase(incident.ladder.awaiting, page.receiver) > 0 && incident.ladder.awaiting.empty()) {
-    incident.ladder.uptake = Uptake::kTaken;
-  }
+  if (std::erase(incident.ladder.awaiting, page.receiver) > 0) NotePostponed(incident.ladder);
   const auto owed = std::ranges::find(incident.owed, page.receiver, &Owed::receiver);
   if (owed == incident.owed.end()) {
     incident.owed.push_back(Owe(page, false));
@@ -111,8 +114,7 @@ void Pager::ReviewUptake(Incident& incident) const {
     return told == nullptr;
   });
   if (taken) return NoteTaken(incident);
-  // A page that was taken back has not failed. Whoever sends it again awaits it.
-  if (postponed && incident.ladder.awaiting.empty()) incident.ladder.uptake = Uptake::kTaken;
+  if (postponed) NotePostponed(incident.ladder);
 }
 
 Time Pager::DeadAt(const Incident& incident, Time now) const {

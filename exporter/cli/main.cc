@@ -277,7 +277,7 @@ class CommandLine {
                   [this] { return Status(client_, id_, parameters_); });
     status.add_option("ID", id_, "Only this agent");
     AddParameter(status, "state", "up, idle, down or paused");
-    AddParameter(status, "kind", "always-on, scale-to-zero or presence");
+    AddParameter(status, "kind", "always-on, scale-to-zero, ephemeral or presence");
     AddParameter(status, "match", "A glob of ids");
     AddJsonFlag(status);
 

@@ -13,13 +13,12 @@ constexpr Duration kLongWait = 1s;
 
 }  // namespace
 
-QueueProbe::QueueProbe(const std::string& address) {
-  const size_t colon = address.rfind(':');
-  const std::string host = Replace(Replace(address.substr(0, colon), "[", ""), "]", "");
+QueueProbe::QueueProbe(std::string_view host, int port) {
+  const std::string bare = Replace(Replace(host, "[", ""), "]", "");
   addrinfo hints{};
   hints.ai_flags = AI_NUMERICHOST;
   addrinfo* found = nullptr;
-  if (getaddrinfo(host.c_str(), address.substr(colon + 1).c_str(), &hints, &found) == 0)
+  if (getaddrinfo(bare.c_str(), std::to_string(port).c_str(), &hints, &found) == 0)
     address_.reset(found);
 }
 

@@ -14,7 +14,7 @@ namespace heartwatch {
 // an empty line, and sees when that is refused.
 class QueueProbe {
  public:
-  explicit QueueProbe(const std::string& address);
+  QueueProbe(std::string_view host, int port);
 
   // Call it about twice a second, with whether most threads are held.
   bool KeptWaiting(bool crowded);

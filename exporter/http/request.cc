@@ -84,17 +84,21 @@ Request::Request(mg_connection* connection, std::atomic<AwakeTime>& deadline)
   }
 }
 
+bool Request::MayHaveLostBody() const {
+  return has_lost_headers_ && method_ != "GET" && length_ < 0 && !body_unread_;
+}
+
 absl::Status Request::CheckWhole() const {
-  if (has_lost_headers_ && method_ != "GET" && length_ < 0 && !body_unread_)
-    return TooManyHeaders();
+  if (MayHaveLostBody()) return TooManyHeaders();
   if (!salvaged_) return absl::OkStatus();
   return absl::InvalidArgumentError("the URL has bytes that are not ASCII: percent-encode them");
 }
 
 std::string_view Request::Header(const char* name) const {
   if (salvaged_) {
+    const std::string wanted = Lower(name);
     for (const auto& [given, value] : Headers()) {
-      if (Lower(given) == Lower(name)) return value;
+      if (Lower(given) == wanted) return value;
     }
     return {};
   }
@@ -136,7 +140,7 @@ bool Request::AwaitsContinue() const {
 }
 
 absl::StatusOr<std::string> Request::ReadBody(size_t limit, const Shortener& shorten) {
-  if (has_lost_headers_ && !CheckWhole().ok()) return CheckWhole();
+  if (MayHaveLostBody()) return TooManyHeaders();
   const std::string encoding = body_unread_ ? Lower(Trim(Header("Content-Encoding"))) : "";
   if (Contains(Names("gzip", "x-gzip", "deflate"), encoding)) return ReadGzipBody(limit, shorten);
   if (Contains(Names("br", "zstd", "compress", "snappy"), encoding)) {

@@ -69,6 +69,7 @@ class Request {
   [[nodiscard]] bool IsHttp10() const;
 
  private:
+  [[nodiscard]] bool MayHaveLostBody() const;
   [[nodiscard]] bool AwaitsContinue() const;
   absl::StatusOr<std::string> ReadGzipBody(size_t limit, const Shortener& shorten);
 

@@ -183,10 +183,10 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address, int c
     return absl::UnavailableError(
         fmt::format("cannot listen on {}: {}", address, first_complaint_));
   }
-  std::string bound = fmt::format("{}:{}", address.substr(0, address.rfind(':')), port.port);
+  const std::string host = address.substr(0, address.rfind(':'));
   port_ = port.port;
-  probe_.emplace(bound);
-  return bound;
+  probe_.emplace(host, port_);
+  return fmt::format("{}:{}", host, port_);
 }
 
 Response HttpServer::Answer(Request& request) {

@@ -2,26 +2,22 @@
 
 import http.client
 import json
-import sys
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 from bench.measure import (
+    Rows,
     agent_id,
     duration,
     fetch_seconds,
     fleet,
     median_of,
     peak_megabytes,
-    print_heading,
-    print_row,
+    print_by_size,
     scratch_lab,
     seconds_of,
 )
 from harness.heartwatch import Heartwatch
-
-Rows = Iterator[tuple[str, str]]
 
 CLIENTS = 32
 ZONES = ("UTC", "Europe/Oslo", "America/New_York")
@@ -92,13 +88,5 @@ def measure(size: int) -> Rows:
         yield "Memory after it", f"{peak_megabytes(server.process.pid):,.0f} MB"
 
 
-def main() -> None:
-    sizes = [int(size) for size in sys.argv[1:]] or [100, 100_000, 1_000_000]
-    columns = [dict(measure(size)) for size in sizes]
-    print_heading("Agents, of which up to 100,000 are declared", *(f"{size:,}" for size in sizes))
-    for work in columns[0]:
-        print_row(work, *(column[work] for column in columns))
-
-
 if __name__ == "__main__":
-    main()
+    print_by_size("Agents, of which up to 100,000 are declared", measure, [100, 100_000, 1_000_000])

@@ -38,6 +38,9 @@ function init(arguments)
     local request
     if interface == "single" then
       request = wrk.format("POST", "/api/heartbeats", nil, packet(n))
+    elseif interface == "replica" then
+      local fields = packet(n):gsub("}$", ',"instance":"pod-0","boot_id":"' .. id(n) .. '"}')
+      request = wrk.format("POST", "/api/heartbeats", nil, fields)
     elseif interface == "batch" then
       request = wrk.format("POST", "/api/heartbeats", nil, batch(n, BATCH, agents))
     elseif interface == "run" then

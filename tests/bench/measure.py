@@ -4,18 +4,24 @@ import json
 import re
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import Any
 
+from harness.heartwatch import BINARY, Heartwatch, environment
 from harness.lab import Lab
+
+Rows = Iterator[tuple[str, str]]  # Each piece of work, and its result.
 
 SCRIPT = Path(__file__).with_name("fleet.lua")
 BATCH = 1000  # As in the script.
+QUIET = {"defaults": {"threshold": "1h"}}
 
 
 @contextmanager
@@ -96,6 +102,24 @@ def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
 
+def timed(work: Callable[[], object], rounds: int = 1) -> str:
+    return duration(median_of(rounds, lambda: seconds_of(work)))
+
+
+def run(*arguments: object) -> None:
+    command = [str(BINARY), *map(str, arguments)]
+    subprocess.run(command, env=environment(), stdout=DEVNULL, stderr=DEVNULL, check=True)
+
+
+def reload(server: Heartwatch, config: dict[str, Any] | str) -> None:
+    reply = server.reload(config)
+    assert reply.status == 200, reply.text
+
+
+def fetched(server: Heartwatch, path: str, *headers: str) -> str:
+    return duration(median_of(3, lambda: fetch_seconds(server.port, path, *headers)))
+
+
 def print_row(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
 
@@ -103,3 +127,12 @@ def print_row(*cells: str) -> None:
 def print_heading(*cells: str) -> None:
     print_row(*cells)
     print("|---" * len(cells) + "|")
+
+
+def print_by_size(title: str, measure: Callable[[int], Rows], usual: list[int]) -> None:
+    """A column for each size on the command line, or else for the usual ones."""
+    sizes = [int(size) for size in sys.argv[1:]] or usual
+    columns = [dict(measure(size)) for size in sizes]
+    print_heading(title, *(f"{size:,}" for size in sizes))
+    for work in columns[0]:
+        print_row(work, *(column.get(work, "") for column in columns))

@@ -7,10 +7,11 @@ import re
 import resource
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from bench.measure import (
+    Rows,
     agent_id,
     duration,
     fleet,
@@ -24,8 +25,6 @@ from e2e.faults.watch import went_down
 from harness.heartwatch import Heartwatch
 from harness.lab import Lab
 from harness.wait import free_port
-
-Rows = Iterator[tuple[str, str]]
 
 DAY = 86_400
 

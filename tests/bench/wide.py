@@ -2,32 +2,26 @@
 
 import json
 import random
-import subprocess
-import sys
-from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
+from bench import wide_incidents, wide_jobs, wide_setup
 from bench.measure import (
     BATCH,
+    QUIET,
+    Rows,
     agent_id,
-    duration,
-    fetch_seconds,
+    fetched,
     fleet,
-    median_of,
     peak_megabytes,
-    print_heading,
-    print_row,
+    print_by_size,
+    reload,
+    run,
     scratch_lab,
-    seconds_of,
+    timed,
     wrk,
 )
-from harness.heartwatch import BINARY, Heartwatch, environment
-from harness.lab import Lab
+from harness.heartwatch import Heartwatch
 
-Rows = Iterator[tuple[str, str]]
-
-QUIET = {"defaults": {"threshold": "1h"}}
 TOKEN = "an-admin-token-of-the-usual-length"
 TOKENS = {
     "tenants": {"small": {"agents": "agent-00000*"}},
@@ -38,40 +32,32 @@ TOKENS = {
 }
 
 
-def timed(work: Callable[[], object], rounds: int = 1) -> str:
-    return duration(median_of(rounds, lambda: seconds_of(work)))
-
-
-def run(*arguments: object) -> None:
-    command = [str(BINARY), *map(str, arguments)]
-    subprocess.run(command, env=environment(), stdout=subprocess.DEVNULL, check=True)
-
-
-def reload(server: Heartwatch, config: dict[str, Any] | str) -> None:
-    reply = server.reload(config)
-    assert reply.status == 200, reply.text
-
-
-def fetched(server: Heartwatch, path: str, *headers: str) -> str:
-    return duration(median_of(3, lambda: fetch_seconds(server.port, path, *headers)))
+def rate(server: Heartwatch, size: int, interface: str, header: str = "") -> str:
+    each = BATCH if interface == "batch" else 1
+    return f"{wrk(server.port, interface, size, 3, header).rate * each:,.0f}/s"
 
 
 def ingest(server: Heartwatch, size: int) -> Rows:
-    def rate(interface: str, header: str = "", per_request: int = 1) -> str:
-        return f"{wrk(server.port, interface, size, 3, header).rate * per_request:,.0f}/s"
-
     packets = fleet(size)
     yield "Registering the fleet in batches", timed(lambda: server.beat_all(packets))
-    yield "Single heartbeats", rate("single")
-    yield "With a connection per request", rate("single", "Connection: close")
-    yield "Batched heartbeats", rate("batch", per_request=BATCH)
-    yield "Ping URLs", rate("ping")
+    yield "Single heartbeats", rate(server, size, "single")
+    yield "With a connection per request", rate(server, size, "single", "Connection: close")
+    yield "Batched heartbeats", rate(server, size, "batch")
+
+
+def tokens(server: Heartwatch, size: int) -> Rows:
+    """Only a restart takes them away again."""
     reload(server, QUIET | TOKENS)
-    yield "Single heartbeats with a token", rate("single", f"Authorization: Bearer {TOKEN}")
-    tenant = "Authorization: Bearer tenant-token"
+    admin, tenant = (f"Authorization: Bearer {token}" for token in (TOKEN, "tenant-token"))
+    yield "Single heartbeats with a token", rate(server, size, "single", admin)
     yield "Scrape by a tenant of 100 agents", fetched(server, "/metrics", tenant)
-    server.token = TOKEN
-    reload(server, QUIET)
+
+
+def identities(server: Heartwatch, size: int) -> Rows:
+    """Of 10,000 agents at most, so that few of the reports are the first of their kind."""
+    for work, interface in ("With `instance` and `boot_id`", "replica"), ("Ping URLs", "ping"):
+        rate(server, min(size, 10_000), interface)
+        yield work, rate(server, min(size, 10_000), interface)
 
 
 def reads(server: Heartwatch, size: int) -> Rows:
@@ -91,6 +77,9 @@ def commands(server: Heartwatch) -> Rows:
     server.beat(agent_id(2), status="failed")
     yield "`ack`", timed(lambda: run("ack", url, agent_id(2)))
     yield "`silence`", timed(lambda: run("silence", url, agent_id(2), "1h"))
+    yield "`pause`", timed(lambda: run("pause", url, agent_id(3)))
+    yield "`resume`", timed(lambda: run("resume", url, agent_id(3)))
+    yield "`declare`", timed(lambda: run("declare", url, agent_id(3), "--cron=30 2 * * *"))
     yield "`archive`", timed(lambda: run("archive", url, agent_id(2)))
     copy = server.directory / "copy.db"
     yield "`backup`", timed(lambda: run("backup", "--data-dir", server.data_dir, copy))
@@ -107,52 +96,6 @@ def rules(server: Heartwatch) -> Rows:
     yield "A page of agents under 1,000 silences", fetched(server, "/api/agents?limit=100")
 
 
-def history(lab: Lab, size: int) -> Rows:
-    server = lab.serve(QUIET)
-    agents = min(size // 2, 10_000)
-    for turn in range(size // agents):
-        status = "healthy" if turn % 2 else "failed"
-        server.beat_all([{"agent_id": agent_id(n), "status": status} for n in range(agents)])
-    yield "A page of as many events", fetched(server, f"/api/events?limit=100&after={size // 2}")
-    yield "One agent's events", fetched(server, f"/api/events?agent={agent_id(7)}")
-    yield "`events`", timed(lambda: run("events", f"--url={server.url}"))
-    server.stop()
-    yield "Restart with as many events", timed(server.start)
-
-
-def runs(lab: Lab, size: int) -> Rows:
-    """As many runs, 100 for each job, of which the last fails."""
-    server = lab.serve()
-    jobs = max(size // 100, 1)
-    for turn in range(100):
-        start: dict[str, Any] = {"type": "run-started"}
-        finish = {"type": "run-finished", "exit_code": turn // 99, "values": {"rows": turn}}
-        server.beat_all(
-            [
-                {"agent_id": agent_id(n), "run_id": str(turn), **report}
-                for n in range(jobs)
-                for report in (start, finish)
-            ]
-        )
-    yield "A page of as many runs", fetched(server, f"/api/agents/{agent_id(jobs // 2)}/runs")
-    yield "A report on their jobs, of 100 runs each", fetched(server, "/api/report?limit=10000")
-    yield "As CSV", fetched(server, "/api/report?format=csv")
-    server.stop()
-
-
-def outputs(lab: Lab, size: int) -> Rows:
-    """This stops at 20,000."""
-    server = lab.serve()
-    finish = {"type": "run-finished", "output": "a line of output\n" * 600}
-    jobs = [{"agent_id": agent_id(n), **finish} for n in range(min(size, 20_000))]
-    for first in range(0, len(jobs), 90):
-        server.beat_all(jobs[first : first + 90])
-    assert server.process
-    peak = f"{peak_megabytes(server.process.pid):,.0f} MB"
-    yield "Peak memory with 10 kB of output each, up to 20,000", peak
-    server.stop()
-
-
 def simulate(directory: Path, size: int) -> Rows:
     chance = random.Random(size)
     timeline = directory / "timeline.jsonl"
@@ -161,24 +104,6 @@ def simulate(directory: Path, size: int) -> Rows:
             agent = agent_id(chance.randrange(1000))
             print(json.dumps({"at": 1.8e9 + number / 10, "agent_id": agent}), file=lines)
     yield "`simulate`, as many lines", timed(lambda: run("simulate", timeline))
-
-
-def files(lab: Lab, size: int) -> Rows:
-    """These two stop at 10,000."""
-    if size > 10_000:
-        return
-    entries = (f"- {{id: {agent_id(n)}, cron: '{n % 60} 3 * * *', key: k{n}}}" for n in range(size))
-    text = "agents:\n" + "\n".join(entries)
-    server = lab.serve(text)
-    yield "`check-config`, as many entries", timed(lambda: run("check-config", server.config_file))
-    yield "Their reload", timed(lambda: reload(server, text), 3)
-
-    spool = lab.new_directory("spool")
-    for packet in fleet(size):
-        (spool / f"{packet['agent_id']}.json").write_text(json.dumps(packet))
-    reader = lab.prepare({"spool_dirs": [str(spool)]})
-    yield "Start with as many packet files", timed(reader.start)
-    assert reader.agent(agent_id(size - 1))["lastHeartbeatAt"]
 
 
 def measure(size: int) -> Rows:
@@ -192,21 +117,15 @@ def measure(size: int) -> Rows:
         yield "Peak memory so far", f"{peak_megabytes(server.process.pid):,.0f} MB"
         server.stop()
         yield "Restart", timed(server.start)
+        reload(server, QUIET)
+        yield from identities(server, size)
+        yield from tokens(server, size)
         server.stop()
-        yield from history(lab, size)
-        yield from runs(lab, size)
-        yield from outputs(lab, size)
         yield from simulate(lab.directory, size)
-        yield from files(lab, size)
-
-
-def main() -> None:
-    sizes = [int(size) for size in sys.argv[1:]] or [100, 10_000, 1_000_000]
-    columns = [dict(measure(size)) for size in sizes]
-    print_heading("Agents", *(f"{size:,}" for size in sizes))
-    for work in columns[0]:
-        print_row(work, *(column.get(work, "") for column in columns))
+    for part in (*wide_incidents.PARTS, *wide_jobs.PARTS, *wide_setup.PARTS):
+        with scratch_lab() as lab:
+            yield from part(lab, size)
 
 
 if __name__ == "__main__":
-    main()
+    print_by_size("Agents", measure, [100, 10_000, 1_000_000])

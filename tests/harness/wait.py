@@ -8,7 +8,9 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def eventually(probe: Callable[[], T | None], what: str, seconds: float = 30) -> T:
+def eventually(
+    probe: Callable[[], T | None], what: str, seconds: float = 30, every: float = 0.02
+) -> T:
     """The first truthy result of `probe`. The limit only ends a test that has already failed."""
     deadline = time.monotonic() + seconds
     while True:
@@ -16,7 +18,7 @@ def eventually(probe: Callable[[], T | None], what: str, seconds: float = 30) ->
             return result
         if time.monotonic() > deadline:
             raise AssertionError(f"waited {seconds} s for {what}")
-        time.sleep(0.02)
+        time.sleep(every)
 
 
 def free_port() -> int:
