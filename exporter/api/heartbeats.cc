@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include "evaluator/base/json.h"
 #include "evaluator/base/status.h"
@@ -12,7 +12,7 @@ namespace {
 
 Response Report(const Intake& intake, const absl::Status& stored) {
   if (stored.ok() && intake.refusals().empty()) {
-    return JsonResponse(fmt::format(R"({{"accepted":{}}})", intake.accepted()));
+    return JsonResponse(fmt::format(FMT_COMPILE(R"({{"accepted":{}}})"), intake.accepted()));
   }
   Json body{{"accepted", intake.accepted()}};
   int status = intake.accepted() == 0 ? HttpStatusOf(intake.refusals().front().error) : 400;

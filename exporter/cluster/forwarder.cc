@@ -29,7 +29,7 @@ bool IsFraming(std::string_view name) {
 // A name with nothing after its colon takes away a header that libcurl would add.
 std::vector<std::string> HeadersToPass(const Request& request) {
   std::vector<std::string> lines{fmt::format("{}: 1", Forwarder::kHeader)};
-  for (const auto& [name, value] : request.Headers()) {
+  for (const auto& [name, value] : request.headers()) {
     if (!IsFraming(name))
       lines.push_back(fmt::format("{}{}{}", name, value.empty() ? ";" : ": ", value));
   }
@@ -182,7 +182,7 @@ Forwarder::~Forwarder() {
 
 std::optional<Response> Forwarder::Pass(Request& request, const std::string& url,
                                         const std::function<bool()>& worth_waiting) {
-  if (request.Headers().size() > kMostHeaders) {
+  if (request.headers().size() > kMostHeaders) {
     return ErrorResponse(absl::InvalidArgumentError(
         fmt::format("a request that is passed to the leader may have {} headers", kMostHeaders)));
   }

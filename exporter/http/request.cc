@@ -2,6 +2,7 @@
 
 #include <civetweb.h>
 #include <fmt/core.h>
+#include <strings.h>
 
 #include <utility>
 
@@ -31,6 +32,24 @@ std::optional<std::string_view> RefusedTarget(const mg_request_info& info) {
   return rest.substr(0, end);
 }
 
+Request::HeaderList HeadersOf(const mg_request_info& info) {
+  Request::HeaderList headers;
+  for (const mg_header& header : std::span(info.http_headers, static_cast<size_t>(info.num_headers)))
+    headers.emplace_back(header.name, header.value);
+  return headers;
+}
+
+Request::HeaderList RefusedHeadersOf(const mg_request_info& info) {
+  Request::HeaderList headers;
+  const std::vector<std::string_view> lines = Split(info.request_uri, '\n');
+  for (std::string_view line : std::span(lines).subspan(1)) {
+    line = line.substr(0, line.find('\r'));
+    if (const size_t colon = line.find(':'); colon != std::string_view::npos)
+      headers.emplace_back(line.substr(0, colon), Trim(line.substr(colon + 1)));
+  }
+  return headers;
+}
+
 absl::Status TooLarge(size_t most) {
   return absl::OutOfRangeError(fmt::format("the body is over the limit of {} MiB", most >> 20));
 }
@@ -58,18 +77,20 @@ Request::Request(mg_connection* connection, std::atomic<AwakeTime>& deadline)
   method_ = info.request_method;
   length_ = info.content_length;
   has_lost_headers_ = info.num_headers == MG_MAX_HEADERS;
-  body_unread_ = length_ > 0 || (length_ < 0 && !Header("Transfer-Encoding").empty());
 
   std::string_view path;
   if (const std::optional<std::string_view> target = RefusedTarget(info)) {
     path = target->substr(0, target->find('?'));
     raw_query_ = target->substr(std::min(path.size() + 1, target->size()));
     salvaged_ = broken_ = true;
+    headers_ = RefusedHeadersOf(info);
     const std::string_view length = Header("Content-Length");
     body_unread_ = (!length.empty() && length != "0") || !Header("Transfer-Encoding").empty();
   } else {
     path = info.local_uri_raw;
     if (info.query_string != nullptr) raw_query_ = info.query_string;
+    headers_ = HeadersOf(info);
+    body_unread_ = length_ > 0 || (length_ < 0 && !Header("Transfer-Encoding").empty());
   }
   raw_path_ = path;
   // A base URL with a slash at its end leaves two.
@@ -94,34 +115,12 @@ absl::Status Request::CheckWhole() const {
   return absl::InvalidArgumentError("the URL has bytes that are not ASCII: percent-encode them");
 }
 
-std::string_view Request::Header(const char* name) const {
-  if (salvaged_) {
-    const std::string wanted = Lower(name);
-    for (const auto& [given, value] : Headers()) {
-      if (Lower(given) == wanted) return value;
-    }
-    return {};
+std::string_view Request::Header(std::string_view name) const {
+  for (const auto& [given, value] : headers_) {
+    if (given.size() == name.size() && strncasecmp(given.data(), name.data(), name.size()) == 0)
+      return value;
   }
-  const char* value = mg_get_header(connection_, name);
-  return value == nullptr ? std::string_view() : value;
-}
-
-std::vector<std::pair<std::string_view, std::string_view>> Request::Headers() const {
-  const mg_request_info& info = *mg_get_request_info(connection_);
-  std::vector<std::pair<std::string_view, std::string_view>> headers;
-  if (!salvaged_) {
-    for (const mg_header& header :
-         std::span(info.http_headers, static_cast<size_t>(info.num_headers)))
-      headers.emplace_back(header.name, header.value);
-    return headers;
-  }
-  const std::vector<std::string_view> lines = Split(info.request_uri, '\n');
-  for (std::string_view line : std::span(lines).subspan(1)) {
-    line = line.substr(0, line.find('\r'));
-    if (const size_t colon = line.find(':'); colon != std::string_view::npos)
-      headers.emplace_back(line.substr(0, colon), Trim(line.substr(colon + 1)));
-  }
-  return headers;
+  return {};
 }
 
 std::optional<std::string> Request::Query(std::string_view name) const {

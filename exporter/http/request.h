@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
@@ -33,9 +34,10 @@ class Request {
   [[nodiscard]] const std::vector<std::string>& path() const { return path_; }
 
   // Empty if there is none.
-  [[nodiscard]] std::string_view Header(const char* name) const;
+  [[nodiscard]] std::string_view Header(std::string_view name) const;
 
-  [[nodiscard]] std::vector<std::pair<std::string_view, std::string_view>> Headers() const;
+  using HeaderList = absl::InlinedVector<std::pair<std::string_view, std::string_view>, 8>;
+  [[nodiscard]] const HeaderList& headers() const { return headers_; }
 
   [[nodiscard]] std::optional<std::string> Query(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> QueryNames() const;
@@ -84,6 +86,7 @@ class Request {
   std::string_view raw_query_;
   std::vector<std::string> path_;
   std::vector<std::pair<std::string, std::string>> query_;
+  HeaderList headers_;
   int64_t length_;
   size_t received_ = 0;
   std::string peeked_;

@@ -22,25 +22,30 @@ bool Write(mg_connection* connection, std::string_view bytes) {
   return mg_write(connection, bytes.data(), bytes.size()) == std::ssize(bytes);
 }
 
-void AppendUsualHeaders(const Response& response, std::string& head) {
-  head.append("Content-Type: ").append(response.content_type);
-  head.append("\r\nCache-Control: no-cache, no-store\r\nX-Content-Type-Options: nosniff\r\n");
-  if (response.status == 401) head.append("WWW-Authenticate: Basic realm=\"heartwatch\"\r\n");
-  if (response.status == 503) head.append("Retry-After: 1\r\n");
-}
+struct Framing {
+  bool keep_alive = false;
+  bool chunked = false;
+  bool with_body = true;
+};
 
-std::string HeadOf(const Response& response, bool keep_alive, bool chunked) {
-  std::string head;
-  head.reserve(256 + response.headers.size());
-  head.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ");
-  head.append(mg_get_response_code_text(nullptr, response.status)).append("\r\n");
-  if (!response.relayed) AppendUsualHeaders(response, head);
-  head.append(response.headers);
-  if (chunked) head.append("Transfer-Encoding: chunked\r\n");
-  if (!response.stream) {
-    head.append("Content-Length: ").append(std::to_string(response.body.size())).append("\r\n");
+// All but its `stream`, in one write.
+bool Send(mg_connection* connection, const Response& response, Framing framing) {
+  fmt::memory_buffer bytes;
+  const auto add = [&](const auto&... parts) { (bytes.append(std::string_view(parts)), ...); };
+  add("HTTP/1.1 ", std::to_string(response.status), " ",
+      mg_get_response_code_text(nullptr, response.status), "\r\n");
+  if (!response.relayed) {
+    add("Content-Type: ", response.content_type,
+        "\r\nCache-Control: no-cache, no-store\r\nX-Content-Type-Options: nosniff\r\n");
+    if (response.status == 401) add("WWW-Authenticate: Basic realm=\"heartwatch\"\r\n");
+    if (response.status == 503) add("Retry-After: 1\r\n");
   }
-  return head.append(keep_alive ? "Connection: keep-alive\r\n\r\n" : "Connection: close\r\n\r\n");
+  add(response.headers);
+  if (framing.chunked) add("Transfer-Encoding: chunked\r\n");
+  if (!response.stream) add("Content-Length: ", std::to_string(response.body.size()), "\r\n");
+  add("Connection: ", framing.keep_alive ? "keep-alive" : "close", "\r\n\r\n");
+  if (framing.with_body) add(response.body);
+  return Write(connection, {bytes.data(), bytes.size()});
 }
 
 bool Stream(mg_connection* connection, const Response& response, bool chunked) {
@@ -67,7 +72,7 @@ bool Stream(mg_connection* connection, const Response& response, bool chunked) {
 void RefuseUnread(mg_connection* connection, int status, const std::string& cause) {
   Response response = ErrorResponse(absl::InvalidArgumentError(cause));
   response.status = status;
-  Write(connection, HeadOf(response, false, false) + response.body);
+  Send(connection, response, {});
 }
 
 std::string CauseBehind(std::string_view complaint) {
@@ -219,9 +224,7 @@ int HttpServer::Serve(mg_connection* connection) {
   const bool chunked = response.stream && !request.IsHttp10();
   const bool with_body = request.method() != "HEAD";
   bool keep_alive = KeepsAlive(request) && (chunked || !response.stream);
-  std::string bytes = HeadOf(response, keep_alive, chunked);
-  if (with_body) bytes += response.body;
-  keep_alive &= Write(connection, bytes);
+  keep_alive &= Send(connection, response, {keep_alive, chunked, with_body});
   --answering_;
   if (with_body && response.stream) keep_alive &= Stream(connection, response, chunked);
   request.DiscardBody();

@@ -5,6 +5,8 @@ import json
 import random
 import re
 import resource
+import select
+import socket
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
@@ -58,12 +60,16 @@ def daily_writes(lab: Lab) -> Rows:
         server.stop()
 
 
-async def post(server: Heartwatch, packet: dict[str, object], pause: float = 0) -> int:
+def head_of(body: bytes) -> bytes:
+    return b"POST /api/heartbeats HTTP/1.0\r\nContent-Length: %d\r\n\r\n" % len(body)
+
+
+async def post(server: Heartwatch, packet: dict[str, object], pause: float) -> int:
     """On a connection of its own. The body follows the headers after `pause`."""
     body = json.dumps(packet).encode()
     reader, writer = await asyncio.open_connection("127.0.0.1", server.port)
     try:
-        writer.write(b"POST /api/heartbeats HTTP/1.0\r\nContent-Length: %d\r\n\r\n" % len(body))
+        writer.write(head_of(body))
         await asyncio.sleep(pause)
         writer.write(body)
         return int((await reader.read())[9:12])
@@ -71,8 +77,8 @@ async def post(server: Heartwatch, packet: dict[str, object], pause: float = 0) 
         writer.close()
 
 
-def for_each(agents: int, spread: float, act: Callable[[int], Awaitable[None]]) -> float:
-    """Starts `act` for each agent within `spread` seconds, and gives the time until all end."""
+def for_each(agents: int, spread: float, act: Callable[[int], Awaitable[None]]) -> None:
+    """Starts `act` for each agent within `spread` seconds, and waits for them all."""
 
     async def everyone() -> None:
         began = time.monotonic()
@@ -83,27 +89,37 @@ def for_each(agents: int, spread: float, act: Callable[[int], Awaitable[None]]) 
             tasks.append(asyncio.ensure_future(act(number)))
         await asyncio.gather(*tasks)
 
-    began = time.monotonic()
     asyncio.run(everyone())
-    return time.monotonic() - began
 
 
 def midnight(lab: Lab) -> Rows:
-    jobs = 20_000
+    """Without asyncio, which would take longer to send them than heartwatch to store them."""
+    jobs, spread = 20_000, 4
     server = lab.serve({"defaults": {"cron": "0 * * * *"}})
     server.beat_all([{"agent_id": agent_id(n), "type": "run-started"} for n in range(jobs)])
-    output = random.Random(1).randbytes(5000).hex("\n", 40)[:10_000]
+    finish = {
+        "type": "run-finished",
+        "output": random.Random(1).randbytes(5000).hex("\n", 40)[:10_000],
+    }
+    bodies = [json.dumps({"agent_id": agent_id(n), **finish}).encode() for n in range(jobs)]
+
+    waiting: dict[int, socket.socket] = {}
     answers: Counter[int] = Counter()
-
-    async def finish(number: int) -> None:
-        packet = {"agent_id": agent_id(number), "type": "run-finished", "output": output}
-        while (status := await post(server, {**packet})) != 200:
-            answers[status] += 1
-            await asyncio.sleep(1)
-
-    took = duration(for_each(jobs, 4, finish))
-    yield "20,000 jobs finish within 4 s, with 10 kB each", f"{took}, {answers.total()} refusals"
-    server.stop()
+    written, began = bytes_written(server), time.monotonic()
+    with select.epoll() as readable:
+        while bodies or waiting:
+            while bodies and (time.monotonic() - began) / spread >= 1 - len(bodies) / jobs:
+                client = socket.socket()
+                client.connect(("127.0.0.1", server.port))
+                client.sendall(head_of(bodies[-1]) + bodies.pop())
+                waiting[client.fileno()] = client
+                readable.register(client, select.EPOLLIN)
+            for descriptor, _ in readable.poll(0.002):
+                with waiting.pop(descriptor) as client:
+                    answers[int(client.recv(4096)[9:12])] += 1
+    took, written = duration(time.monotonic() - began), bytes_written(server) - written
+    result = f"{took}, {jobs - answers[200]} refusals, {written / 1e6:,.0f} MB written"
+    yield "20,000 jobs finish within 4 s, with 10 kB each", result
 
 
 def slow_links(lab: Lab) -> Rows:

@@ -26,6 +26,14 @@ from harness.wait import free_port
 
 SMALL = 10_000
 LARGE = 100_000
+ROUNDS = 9
+
+# Each has its name, a header, the number of connections, the target and the goal.
+SHAPES = [
+    ("Heartbeats a second, 16 connections", "", 16, 2, 2.5),
+    ("A connection for each heartbeat", "Connection: close", 16, 1.8, 2.5),
+    ("900 busy connections", "", 900, 1.2, 2),
+]
 
 
 def verdict(score: float, must: float, goal: float) -> str:
@@ -38,7 +46,7 @@ def verdict(score: float, must: float, goal: float) -> str:
 
 def report_ratio(work: str, ours: str, theirs: str, ratio: float, must: float, goal: float) -> None:
     print_row(
-        work, ours, theirs, f"{ratio:.1f}x", f"{must}x", f"{goal}x", verdict(ratio, must, goal)
+        work, ours, theirs, f"{ratio:.3g}x", f"{must}x", f"{goal}x", verdict(ratio, must, goal)
     )
 
 
@@ -63,11 +71,6 @@ def start_empty_handler(lab: Lab, clients: int) -> int:
 
 
 def compare_ingest() -> None:
-    shapes = [
-        ("Heartbeats a second, 16 connections", "", 16, 2, 2.5),
-        ("A connection for each heartbeat", "Connection: close", 16, 1.8, 2.5),
-        ("900 busy connections", "", 900, 1.2, 2),
-    ]
     with scratch_lab() as lab:
         server = lab.serve()
         server.beat_all(fleet(SMALL))
@@ -75,14 +78,15 @@ def compare_ingest() -> None:
         wrk(*sides[1], SMALL, 3)
         series = request(sides[1][0], "GET", "/api/v1/series/count").json["data"]
         assert series == [3 * SMALL], series
-        for work, header, clients, must, goal in shapes:
+        for work, header, clients, must, goal in SHAPES:
             three = (*sides, (start_empty_handler(lab, clients), "single"))
             rounds = [
-                [wrk(*side, SMALL, 3, header, clients).rate for side in three] for _ in range(3)
+                [wrk(*side, SMALL, 2, header, clients).rate for side in three]
+                for _ in range(ROUNDS)
             ]
             ours, theirs, empty = (statistics.median(side) for side in zip(*rounds))
             report_ratio(work, f"{ours:,.0f}", f"{theirs:,.0f}", ours / theirs, must, goal)
-            ceiling = (f"{empty:,.0f}", f"{theirs:,.0f}", f"{empty / theirs:.1f}x")
+            ceiling = (f"{empty:,.0f}", f"{theirs:,.0f}", f"{empty / theirs:.3g}x")
             print_row("The same, to an empty civetweb handler", *ceiling, "", "", "")
 
 

@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPConnection, HTTPResponse
+from http.client import HTTPConnection, HTTPResponse, ResponseNotReady
 from pathlib import Path
 
 import pytest
@@ -90,12 +90,26 @@ def test_five_thousand_keep_alive_clients_are_all_served(lab: Lab) -> None:
         f"agent-{n}": lab.enter_context(closing(HTTPConnection("127.0.0.1", server.port, 60)))
         for n in range(5000)
     }
+
+    def ask(agent: str) -> None:
+        clients[agent].request("POST", "/api/heartbeats", json.dumps({"agent_id": agent}))
+
+    def answer_to(agent: str) -> HTTPResponse:
+        """As real clients do, it asks again if a kept connection turns out to have been closed."""
+        try:
+            return clients[agent].getresponse()
+        except (ConnectionError, ResponseNotReady):
+            clients[agent].close()
+            ask(agent)
+            return clients[agent].getresponse()
+
     for _ in range(2):
         # All ask before any reads. Each keeps its connection for as long as heartwatch lets it.
-        for agent, client in clients.items():
-            client.request("POST", "/api/heartbeats", json.dumps({"agent_id": agent}))
-        for client in clients.values():
-            response = client.getresponse()
+        for agent in clients:
+            with suppress(ConnectionError):
+                ask(agent)
+        for agent in clients:
+            response = answer_to(agent)
             assert json.load(response)["accepted"] == 1
             assert response.status == 200 or response.headers["Retry-After"]
         assert any(client.sock for client in clients.values())

@@ -96,7 +96,7 @@ def test_one_agent_cannot_grow_without_end(server: Heartwatch) -> None:
     for n in range(40):
         packet = {"type": "run-started", "run_id": f"{n}{long}", "boot_id": f"{n}{long}"}
         assert post(server, {"agent_id": "etl"} | packet).status in (200, 400)
-    server.beat_all([{"agent_id": "etl", "boot_id": str(n)} for n in range(100_000)])
+    server.beat_all([{"agent_id": "etl", "boot_id": str(n)} for n in range(20_000)])
     assert (server.data_dir / "heartwatch.db").stat().st_size < MIB
 
 

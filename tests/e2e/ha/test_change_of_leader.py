@@ -33,7 +33,7 @@ def test_the_next_leader_has_everything(lab: Lab, postgres: Postgres, ending: in
     pager.start()
     insist(second, "quiet", status="failed")
 
-    assert second.leads and second.events()[: len(events)] == events
+    assert cluster.leader() is second and second.events()[: len(events)] == events
     assert second.agent("known")["alert"]["acknowledged"] and second.agent("quiet")["silenced"]
     assert second.get("/api/agents/job/runs/1/output").json["output"] == "copied"
     assert second.request("GET", f"/ping/{key}").status == 200

@@ -63,7 +63,7 @@ def test_a_follower_stands_in_when_the_leader_dies_with_the_database(
     cluster.links[second].mend()
     pager.expect("heartwatch", "down", "recovered")
     insist(second, "later")
-    assert second.leads
+    eventually(lambda: second.leads, "it to lead")
 
 
 def test_one_that_starts_without_it_pages_only_about_that(lab: Lab, postgres: Postgres) -> None:
