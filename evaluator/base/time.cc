@@ -123,7 +123,7 @@ std::optional<Timestamp> FromUnixNumber(double number) {
 std::string FormatTime(Time time, absl::TimeZone zone) {
   const bool utc = zone == absl::UTCTimeZone();
   const bool whole = UnixMillis(time) % 1000 == 0;
-  std::string format = whole ? "%Y-%m-%dT%H:%M:%S" : "%Y-%m-%dT%H:%M:%E3S";
+  std::string format = whole ? "%E4Y-%m-%dT%H:%M:%S" : "%E4Y-%m-%dT%H:%M:%E3S";
   return absl::FormatTime(format.append(utc ? "Z" : "%Ez"), ToAbsl(time), zone);
 }
 

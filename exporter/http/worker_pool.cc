@@ -134,9 +134,10 @@ int ConnectionsThatFit(int wanted, int descriptors_each) {
 
 // civetweb 1.15 and 1.16 have no way to start a worker late. They call this in place of the
 // C library's, as does everything else in the process, and join no worker unless they are stopped.
+// It is weak, so that Clang's sanitizers keep their own in the fuzzers.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
-                              void* (*run)(void*), void* argument) noexcept {
+extern "C" [[gnu::weak]] int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
+                                            void* (*run)(void*), void* argument) noexcept {
   static const auto kReal =
       reinterpret_cast<decltype(&pthread_create)>(dlsym(RTLD_NEXT, "pthread_create"));
   if (heartwatch::keep_back != nullptr && (*heartwatch::keep_back)({run, argument})) return 0;

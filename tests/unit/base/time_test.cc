@@ -89,6 +89,8 @@ TEST(Timestamp, IsWrittenWithAFractionOnlyWhereThereIsOne) {
   EXPECT_EQ(FormatTime(kMidnight), "2027-01-05T00:00:00Z");
   EXPECT_EQ(FormatTime(kMidnight + 50ms), "2027-01-05T00:00:00.050Z");
   EXPECT_EQ(FormatTime(kMidnight, Must(LoadZone("Asia/Kolkata"))), "2027-01-05T05:30:00+05:30");
+  EXPECT_EQ(FormatTime(ParseTimestamp("0001-01-01T00:00:00Z").value().time),
+            "0001-01-01T00:00:00Z");
 }
 
 TEST(Zone, MustBeAnIanaName) {
