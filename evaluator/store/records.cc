@@ -1,5 +1,6 @@
 #include "evaluator/store/records.h"
 
+#include <fmt/format.h>
 #include <simdjson.h>
 
 #include "evaluator/base/json.h"
@@ -41,34 +42,42 @@ bool IsEmpty(const Value& value) {
   }
 }
 
+// Straight into text: building a document first would be a third of the cost of a write.
 template <class Value>
-Json ToJson(const Value& value) {
-  if constexpr (Numeric<Value> || std::same_as<Value, std::string> || Map<Value>) {
-    return value;
+void Append(const Value& value, std::string& json) {
+  if constexpr (Numeric<Value>) {
+    json += fmt::to_string(value);
+  } else if constexpr (std::same_as<Value, std::string> || Map<Value>) {
+    json += Dump(value);
   } else if constexpr (std::is_enum_v<Value>) {
-    return Name(value);
+    json.append("\"").append(Name(value)).append("\"");
   } else if constexpr (std::same_as<Value, Time>) {
-    return UnixMillis(value);
+    Append(UnixMillis(value), json);
   } else if constexpr (std::same_as<Value, Duration>) {
-    return value.count();
+    Append(value.count(), json);
   } else if constexpr (std::same_as<Value, absl::TimeZone>) {
-    return value.name();
+    Append(value.name(), json);
   } else if constexpr (std::same_as<Value, Reasons>) {
-    return ToJson(value.List());
+    Append(value.List(), json);
   } else if constexpr (Optional<Value> || Shared<Value>) {
-    return ToJson(*value);
+    Append(*value, json);
   } else if constexpr (List<Value>) {
-    Json list = Json::array();
-    for (const auto& item : value) list.push_back(ToJson(item));
-    return list;
+    json += '[';
+    for (const auto& item : value) {
+      if (json.back() != '[') json += ',';
+      Append(item, json);
+    }
+    json += ']';
   } else {
-    Json object = NewObject();
-    const auto add = [&](const char* name, const auto& field) {
-      if (!IsEmpty(field)) object[name] = ToJson(field);
+    const auto add = [&](std::string_view name, const auto& field) {
+      if (IsEmpty(field)) return;
+      json.append(json.back() == '{' ? "\"" : ",\"").append(name).append("\":");
+      Append(field, json);
     };
+    json += '{';
     ForEachField(value, add);
     if constexpr (std::same_as<Value, Agent>) ForEachField(*value.work, add);
-    return object;
+    json += '}';
   }
 }
 
@@ -128,7 +137,10 @@ void FromJson(Element json, Value& value) {
 
 template <class Record>
 std::string Encode(const Record& record) {
-  return Dump(ToJson(record));
+  std::string json;
+  json.reserve(512);
+  Append(record, json);
+  return json;
 }
 
 template <class Record>

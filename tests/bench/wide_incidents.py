@@ -40,11 +40,11 @@ def act_on_all(server: Heartwatch, purpose: str, route: str, **more: str) -> Non
 
 def storm(lab: Lab, size: int) -> Rows:
     """A tenth of the fleet fails. All of it depends on one parent."""
-    chat = lab.fake(Discord())
-    defaults = QUIET["defaults"] | {"depends_on": "host", "escalation": "shifts"}
+    chat, parent = lab.fake(Discord()), agent_id(2)
+    defaults = QUIET["defaults"] | {"depends_on": parent, "escalation": "shifts"}
     server = lab.serve(DAY_AND_NIGHT | {"defaults": defaults, "receivers": {"chat": chat.receiver}})
     packets = fleet(size)
-    server.beat_all([*packets[1:], {"agent_id": "host"}])
+    server.beat_all(packets)
     failures = [packet | {"status": "failed"} for packet in packets[::10]]
     yield "A tenth of the fleet fails", timed(lambda: server.beat_all(failures))
     yield "The overview, with a new survey", duration(fetch_seconds(server.port, "/api/overview"))
@@ -54,7 +54,7 @@ def storm(lab: Lab, size: int) -> Rows:
     yield "Acknowledging them all", timed(lambda: act_on_all(server, *acknowledge))
     silence = "silence", "/api/silences"
     yield "Silencing them all", timed(lambda: act_on_all(server, *silence, duration="1h"))
-    yield "Their parent fails", timed(lambda: server.beat("host", status="failed"))
+    yield "Their parent fails", timed(lambda: server.beat(parent, status="failed"))
     yield "They recover", timed(lambda: server.beat_all(packets[::10]))
     assert server.request("DELETE", f"/api/agents/{agent_id(1)}").status == 200
     yield "The archived", fetched(server, "/api/archived")
