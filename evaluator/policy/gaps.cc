@@ -41,7 +41,7 @@ Time Gaps::AfterListening(Time from, Duration length) const {
   Time until = from + length;
   for (auto gap = std::ranges::upper_bound(gaps_, from, {}, &Gap::ended);
        gap != gaps_.end() && gap->ended - gap->length < until; ++gap) {
-    until += std::min(gap->length, gap->ended - from);
+    until = Plus(until, std::min(gap->length, gap->ended - from));
   }
   return until;
 }
