@@ -51,10 +51,13 @@ def test_each_request_works_or_is_told_why_not(lab: Lab) -> None:
         (post(headers=b"X-A: a\tb\r\n"), 400, "a tab"),
         (post("/a b"), 400, "a space in the URL"),
         (post("http://localhost:1/api/heartbeats"), 400, "no proxy"),
-        (chunked + b"13;a=b\r\n" + PACKET + b"\r\n0\r\n\r\n", 408, "chunk extensions"),
     ]:
         answered, text = answer_to(server, request)
         assert (answered, words in text) == (status, True), (request[:90], text)
+
+    # civetweb reads a chunk's extensions from 1.16 on, which Debian 13 has.
+    answered, text = answer_to(server, chunked + b"13;a=b\r\n" + PACKET + b"\r\n0\r\n\r\n")
+    assert {200: '"accepted":1', 408: "chunk extensions"}[answered] in text
 
 
 def test_a_compressed_ping_is_read_as_its_text(lab: Lab) -> None:
