@@ -34,7 +34,8 @@ std::optional<std::string_view> RefusedTarget(const mg_request_info& info) {
 
 Request::HeaderList HeadersOf(const mg_request_info& info) {
   Request::HeaderList headers;
-  for (const mg_header& header : std::span(info.http_headers, static_cast<size_t>(info.num_headers)))
+  for (const mg_header& header :
+       std::span(info.http_headers, static_cast<size_t>(info.num_headers)))
     headers.emplace_back(header.name, header.value);
   return headers;
 }
