@@ -3,6 +3,7 @@ add_executable(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE exporter GTest::gtest_main)
 target_compile_definitions(unit_tests PRIVATE HEARTWATCH_TESTS_DIRECTORY="${PROJECT_SOURCE_DIR}/tests")
 add_test(NAME unit_tests COMMAND unit_tests)
+set_tests_properties(unit_tests PROPERTIES COST 100) # Among the longest, so it starts first.
 
 # Optimising the tests takes far longer than it saves.
 target_compile_options(unit_tests PRIVATE -O0)
