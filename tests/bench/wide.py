@@ -118,6 +118,7 @@ def measure(size: int) -> Rows:
         server.stop()
         yield "Restart", timed(server.start)
         reload(server, QUIET)
+        server.beat_all(fleet(size))  # The first heartbeat after a gap waits for the disk.
         yield from identities(server, size)
         yield from tokens(server, size)
         server.stop()
