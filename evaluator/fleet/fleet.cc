@@ -208,9 +208,10 @@ void Fleet::Review(Slot slot, Time now) {
   agent.loops_until = Time();
   const Verdict verdict = Judge(agent, gaps_, now);
   const Time next = std::min(verdict.changes_at, std::max(now, ArchiveAt(agent, gaps_)));
-  const bool has_upkeep = agent.processes.size() > 1 || !agent.instances.empty() ||
-                          agent.settings->min_instances > 1 || agent.short_since ||
-                          HasLeft(agent) || (agent.IsJob() && agent.IsDown());
+  const bool has_upkeep = agent.replicas->processes.size() > 1 ||
+                          !agent.replicas->instances.empty() || agent.settings->min_instances > 1 ||
+                          agent.replicas->short_since || HasLeft(agent) ||
+                          (agent.IsJob() && agent.IsDown());
   timers_.Set(slot, record.timer, verdict.holding == agent.holding && !has_upkeep ? next : now);
 }
 
@@ -271,7 +272,8 @@ std::vector<const Agent*> Fleet::PossibleCauses(const Agent& agent) const {
 }
 
 void Fleet::NoteUnreachable(Agent& agent, Time now) {
-  if (now < agent.due || (agent.processes.empty() && agent.instances.empty())) return;
+  if (now < agent.due || (agent.replicas->processes.empty() && agent.replicas->instances.empty()))
+    return;
   for (const Agent* cause : PossibleCauses(agent)) {
     // An agent that has been heard while its parent missed two heartbeats does without it.
     const bool away = cause->id == kSelfId
@@ -280,7 +282,7 @@ void Fleet::NoteUnreachable(Agent& agent, Time now) {
                                 agent.SilentSince() <= cause->due + cause->settings->Interval();
     const Time until = away ? now : cause->back_at;
     if (until > agent.SilentSince())
-      agent.unreachable_until = std::max(agent.unreachable_until, until);
+      agent.replicas.Edit().unreachable_until = std::max(agent.replicas->unreachable_until, until);
   }
 }
 

@@ -23,8 +23,9 @@ Expected ExpectedOf(const Agent& agent) {
     const Time renewed = std::ranges::min(agent.work->runs, {}, &Run::renewed).renewed;
     return {renewed, renewed + settings.MaxRuntime()};
   }
-  const bool short_only = agent.short_since && !agent.holding.Has(Reason::kHeartbeatStale);
-  return {short_only ? *agent.short_since + settings.interval : agent.due,
+  const bool short_only =
+      agent.replicas->short_since && !agent.holding.Has(Reason::kHeartbeatStale);
+  return {short_only ? *agent.replicas->short_since + settings.interval : agent.due,
           Plus(agent.due, settings.Grace() / 2)};
 }
 

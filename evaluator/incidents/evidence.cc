@@ -74,7 +74,7 @@ Evidence GatherEvidence(const Agent& agent, Reason reason, const Fleet& fleet, T
       evidence.broken_rule = BrokenMaxRuns(agent);
       break;
     case Reason::kTooFewInstances:
-      silent_since(agent.short_since.value_or(now));
+      silent_since(agent.replicas->short_since.value_or(now));
       evidence.instances = NamedInstances(agent);
       break;
     case Reason::kDegradedTooLong:

@@ -34,7 +34,9 @@ class Absorber {
     if (IsRepeatedRunReport()) {
       if (Is(BeatType::kRunFinished) && beat_.run_id.empty()) ExpectFinishAgain(agent_, false);
     } else {
-      if (!agent_.heard_at || IsIdle(agent_, at_)) Set(agent_.short_since, std::nullopt);
+      if (agent_.replicas && (!agent_.heard_at || IsIdle(agent_, at_))) {
+        Set(agent_.replicas.Edit().short_since, std::nullopt);
+      }
       changed_ |= NoteProcess(agent_, beat_, gaps_, at_);
       if (Is(BeatType::kRunStarted) || agent_.work->runs.empty()) NoteArrival(agent_, at_);
       NoteRun();
@@ -85,7 +87,7 @@ class Absorber {
   Instance* NoteCondition(bool waking) {
     const bool leaves = Is(BeatType::kStopped);
     Instance* instance = nullptr;
-    if (beat_.instance.empty() && agent_.instances.empty()) {
+    if (beat_.instance.empty() && agent_.replicas->instances.empty()) {
       NoteHealth(agent_, waking);
     } else {
       instance = &InstanceNamed(agent_, beat_.instance);
@@ -98,7 +100,7 @@ class Absorber {
     }
     // Archiving an ephemeral agent at each crash would hide its crashloop.
     const bool crashed = agent_.settings->kind == Kind::kEphemeral && IsCrash(beat_);
-    Set(agent_.stopped, leaves && agent_.instances.empty() && !crashed);
+    Set(agent_.stopped, leaves && agent_.replicas->instances.empty() && !crashed);
     return leaves ? nullptr : instance;
   }
 

@@ -47,6 +47,17 @@ struct Instance {
   std::string message;
 };
 
+// What is known of an agent's processes and instances. One that names none, and reports no start,
+// has none of it.
+struct Replicas {
+  std::vector<Process> processes;  // In order of start.
+  int64_t restarts_total = 0;
+  std::vector<Instance> instances;  // In order of name.
+  std::optional<Time> short_since;  // Of `min_instances`.
+  // A cause may have kept them from being heard until then, so no absence counts from earlier.
+  Time unreachable_until;
+};
+
 struct Run {
   std::string id;
   Time started;
@@ -125,17 +136,11 @@ struct Agent {
   Time degraded_since;
   std::vector<Time> downs;  // The last few times that it went down by itself.
   Time back_at;             // When it last stopped being a cause of others' silence.
-  // A cause may have kept it from being heard until then, so no absence counts from earlier.
-  Time unreachable_until;
-
-  std::vector<Process> processes;  // In order of start.
-  int64_t restarts_total = 0;
-  std::vector<Instance> instances;  // In order of name.
-  std::optional<Time> short_since;  // Of `min_instances`.
 
   std::optional<Time> paused_at;
   Time resumed_at;  // Or when it was declared with a schedule that it had already missed.
 
+  Sparse<Replicas> replicas;
   Sparse<Work> work;
   DeclarationPtr declaration;
 

@@ -70,12 +70,13 @@ Time CountsUntil(Time started, Time proven, const Settings& settings, const Gaps
 bool MayCrashloop(const Agent& agent, const Gaps& gaps, Time now) {
   // Each start of a loop but the last is of a process that is over.
   const int64_t fewest = agent.settings->crashloop_min_restarts;
-  if (std::ssize(agent.processes) < fewest ||
-      std::ranges::count_if(agent.processes, &Process::IsOver) + 1 < fewest) {
+  if (std::ssize(agent.replicas->processes) < fewest ||
+      std::ranges::count_if(agent.replicas->processes, &Process::IsOver) + 1 < fewest) {
     return false;
   }
-  const Time proven = std::ranges::max_element(agent.processes, {}, &Process::missed_at)->missed_at;
-  return now < CountsUntil(agent.processes.back().started, proven, *agent.settings, gaps);
+  const Time proven =
+      std::ranges::max_element(agent.replicas->processes, {}, &Process::missed_at)->missed_at;
+  return now < CountsUntil(agent.replicas->processes.back().started, proven, *agent.settings, gaps);
 }
 
 Crashloop TraceCrashloop(const Agent& agent, const Gaps& gaps) {
@@ -85,7 +86,7 @@ Crashloop TraceCrashloop(const Agent& agent, const Gaps& gaps) {
     Time proven;
   };
   const Settings& settings = *agent.settings;
-  const std::vector<Process>& processes = agent.processes;
+  const std::vector<Process>& processes = agent.replicas->processes;
   std::vector<Lineage> lineages;
   lineages.reserve(processes.size());
 

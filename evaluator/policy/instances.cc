@@ -17,11 +17,11 @@ auto Illness(const Instance& instance) {
 
 // `last_heard` is that of the latest to have left.
 void AfterLeaving(Agent& agent, Time last_heard) {
-  if (!agent.short_since && NamedInstances(agent) < agent.settings->min_instances) {
-    agent.short_since = last_heard;
+  if (!agent.replicas->short_since && NamedInstances(agent) < agent.settings->min_instances) {
+    agent.replicas.Edit().short_since = last_heard;
   }
   // An agent that must run is not well for having nothing left to say otherwise.
-  if (agent.instances.empty() && agent.settings->MayIdle()) {
+  if (agent.replicas->instances.empty() && agent.settings->MayIdle()) {
     agent.status = Health::kHealthy;
     agent.consecutive_failures.reset();
   }
@@ -31,7 +31,7 @@ void AfterLeaving(Agent& agent, Time last_heard) {
 }  // namespace
 
 Instance& InstanceNamed(Agent& agent, const std::string& name) {
-  std::vector<Instance>& instances = agent.instances;
+  std::vector<Instance>& instances = agent.replicas.Edit().instances;
   const auto place = [&] { return std::ranges::lower_bound(instances, name, {}, &Instance::name); };
   if (const auto known = place(); known != instances.end() && known->name == name) return *known;
   if (instances.size() == kMaxInstances) {
@@ -45,19 +45,20 @@ Instance& InstanceNamed(Agent& agent, const std::string& name) {
 }
 
 void RetireInstance(Agent& agent, const std::string& name, Time at) {
-  std::erase_if(agent.instances, [&](const Instance& instance) { return instance.name == name; });
+  std::erase_if(agent.replicas.Edit().instances,
+                [&](const Instance& instance) { return instance.name == name; });
   AfterLeaving(agent, at);
 }
 
 void RollUpInstances(Agent& agent) {
-  if (agent.instances.empty()) return;
+  if (agent.replicas->instances.empty()) return;
   const Instance& worst = *InstanceBehind(agent, Reason::kFailed);
   agent.status = worst.status;
   agent.degraded_since = worst.degraded_since;
   agent.message = worst.message;
   agent.consecutive_failures =
       InstanceBehind(agent, Reason::kConsecutiveFailures)->consecutive_failures;
-  agent.busy = std::ranges::any_of(agent.instances, &Instance::busy);
+  agent.busy = std::ranges::any_of(agent.replicas->instances, &Instance::busy);
 }
 
 // While all are silent they go together, at the agent's deadline. One by one, an outage would pass
@@ -65,19 +66,22 @@ void RollUpInstances(Agent& agent) {
 Upkeep ForgetInstances(Agent& agent, const Gaps& gaps, Time now) {
   Upkeep upkeep;
   const Settings& settings = *agent.settings;
-  if (agent.instances.empty() && settings.min_instances == 1 && !agent.short_since) return upkeep;
+  if (agent.replicas->instances.empty() && settings.min_instances == 1 &&
+      !agent.replicas->short_since)
+    return upkeep;
 
   // The verdict comes first, since it may find that the silence has a cause.
   const bool judged = agent.holding.Has(Reason::kHeartbeatStale) || !SilenceCounts(agent);
   const Time all_gone =
       Plus(gaps.Enforceable(agent.SilentSince(), agent.deadline), judged ? 0ms : 1ms);
   std::optional<Time> last_lost;
-  std::erase_if(agent.instances, [&](const Instance& instance) {
+  Replicas& replicas = agent.replicas.Edit();
+  std::erase_if(replicas.instances, [&](const Instance& instance) {
     const Time own = agent.heard_at > instance.due
                          ? gaps.Enforceable(instance.heard, instance.due + settings.Grace())
                          : all_gone;
     const Time gone =
-        std::max(own, agent.unreachable_until + settings.Interval() + settings.Grace());
+        std::max(own, replicas.unreachable_until + settings.Interval() + settings.Grace());
     if (now < gone) {
       upkeep.next = std::min(upkeep.next, gone);
       return false;
@@ -89,21 +93,24 @@ Upkeep ForgetInstances(Agent& agent, const Gaps& gaps, Time now) {
 
   const bool short_of_them =
       settings.min_instances > 1 && NamedInstances(agent) < settings.min_instances;
-  upkeep.changed = last_lost || short_of_them != agent.short_since.has_value();
-  agent.short_since = short_of_them ? std::optional(agent.short_since.value_or(now)) : std::nullopt;
+  upkeep.changed = last_lost || short_of_them != replicas.short_since.has_value();
+  replicas.short_since =
+      short_of_them ? std::optional(replicas.short_since.value_or(now)) : std::nullopt;
   return upkeep;
 }
 
 int64_t NamedInstances(const Agent& agent) {
-  const bool unnamed = !agent.instances.empty() && agent.instances.front().name.empty();
-  return std::ssize(agent.instances) - (unnamed ? 1 : 0);
+  const bool unnamed =
+      !agent.replicas->instances.empty() && agent.replicas->instances.front().name.empty();
+  return std::ssize(agent.replicas->instances) - (unnamed ? 1 : 0);
 }
 
 const Instance* InstanceBehind(const Agent& agent, Reason reason) {
-  if (agent.instances.empty()) return nullptr;
+  if (agent.replicas->instances.empty()) return nullptr;
   return reason == Reason::kConsecutiveFailures
-             ? &*std::ranges::max_element(agent.instances, {}, &Instance::consecutive_failures)
-             : &*std::ranges::max_element(agent.instances, {}, Illness);
+             ? &*std::ranges::max_element(agent.replicas->instances, {},
+                                          &Instance::consecutive_failures)
+             : &*std::ranges::max_element(agent.replicas->instances, {}, Illness);
 }
 
 }  // namespace heartwatch

@@ -13,9 +13,10 @@ void ForgetTrouble(Agent& agent) {
   agent.snoozed_until.reset();
   agent.message.clear();
   agent.downs.clear();
-  agent.processes.clear();
-  agent.instances.clear();
-  agent.short_since.reset();
+  Replicas& replicas = agent.replicas.Edit();
+  replicas.processes.clear();
+  replicas.instances.clear();
+  replicas.short_since.reset();
   Work& work = agent.work.Edit();
   work.failed_runs = 0;
   work.unrecovered = false;

@@ -46,7 +46,7 @@ void MakeRoom(std::vector<Process>& processes, Time window_began) {
 }
 
 void AddProcess(Agent& agent, Process process, Time at) {
-  std::vector<Process>& processes = agent.processes;
+  std::vector<Process>& processes = agent.replicas.Edit().processes;
   const Process* last_heard = nullptr;
   for (Process& earlier : processes) {
     if (earlier.instance != process.instance) continue;
@@ -56,7 +56,7 @@ void AddProcess(Agent& agent, Process process, Time at) {
   }
   process.restart = last_heard == nullptr || last_heard->fate != Fate::kCleanExit;
   process.started = process.heard = processes.empty() ? at : std::max(at, processes.back().started);
-  if (process.restart) ++agent.restarts_total;
+  if (process.restart) ++agent.replicas.Edit().restarts_total;
   MakeRoom(processes, at - agent.settings->crashloop_window);
   processes.push_back(std::move(process));
 }
@@ -79,19 +79,21 @@ bool Complete(Process& known, const Process& reported) {
 
 // A `stopped` that names no process is that of the oldest which could be alive, as in a rollout.
 Process* Stopper(Agent& agent, Time at) {
-  const auto oldest = std::ranges::find_if(agent.processes, [&](const Process& process) {
+  std::vector<Process>& processes = agent.replicas.Edit().processes;
+  const auto oldest = std::ranges::find_if(processes, [&](const Process& process) {
     return process.instance.empty() && !process.IsOver() &&
            at - process.heard <= agent.settings->Interval();
   });
-  return oldest == agent.processes.end() ? nullptr : &*oldest;
+  return oldest == processes.end() ? nullptr : &*oldest;
 }
 
 bool NoteStop(Agent& agent, Process* process, const Heartbeat& beat, Time at) {
   const bool named = !beat.boot_id.empty() || !beat.instance.empty();
   if (Process* stopper = named ? nullptr : Stopper(agent, at)) process = stopper;
   if (process == nullptr) {
-    MakeRoom(agent.processes, at - agent.settings->crashloop_window);
-    process = &*agent.processes.emplace(agent.processes.begin());
+    std::vector<Process>& processes = agent.replicas.Edit().processes;
+    MakeRoom(processes, at - agent.settings->crashloop_window);
+    process = &*processes.emplace(processes.begin());
     process->instance = beat.instance;
     process->boot_id = beat.boot_id;
   }
@@ -120,14 +122,15 @@ bool NoteProcess(Agent& agent, const Heartbeat& beat, const Gaps& gaps, Time at)
   const bool starts = beat.type == BeatType::kStarted;
   const bool stops = beat.type == BeatType::kStopped;
   const bool identified = starts || !beat.boot_id.empty();
-  if (!identified && !stops && agent.processes.empty()) return false;
+  if (!identified && !stops && agent.replicas->processes.empty()) return false;
 
   Process reported;
   reported.instance = beat.instance;
   reported.boot_id = beat.boot_id;
   reported.version = beat.version;
   if (starts && beat.timestamp) reported.timestamp = beat.timestamp->time;
-  Process* process = Newest(agent.processes, [&](const Process& known) {
+  std::vector<Process>& processes = agent.replicas.Edit().processes;
+  Process* process = Newest(processes, [&](const Process& known) {
     return identified ? SameStart(known, reported) : known.instance == beat.instance;
   });
   bool changed = process != nullptr && Complete(*process, reported);
@@ -135,17 +138,18 @@ bool NoteProcess(Agent& agent, const Heartbeat& beat, const Gaps& gaps, Time at)
   const bool leaves = stops && beat.exit_code == 0 && beat.instance.empty();
   if (process == nullptr && identified && !leaves) {
     AddProcess(agent, std::move(reported), at);
-    process = &agent.processes.back();
+    process = &processes.back();
     changed = true;
   }
   if (stops) return NoteStop(agent, process, beat, at) || changed;
   if (process == nullptr || starts || (!identified && beat.instance.empty())) return changed;
-  return NoteAlive(*process, agent.processes.back(), gaps, at) || changed;
+  return NoteAlive(*process, processes.back(), gaps, at) || changed;
 }
 
 Upkeep MissProcesses(Agent& agent, const Gaps& gaps, Time now) {
   Upkeep upkeep;
-  std::vector<Process>& processes = agent.processes;
+  if (!agent.replicas) return upkeep;
+  std::vector<Process>& processes = agent.replicas.Edit().processes;
   for (auto process = processes.begin(); process != processes.end(); ++process) {
     if (process->IsOver() || process->heard > processes.back().started) continue;
     const auto next = std::find_if(process + 1, processes.end(), [&](const Process& later) {
@@ -155,7 +159,7 @@ Upkeep MissProcesses(Agent& agent, const Gaps& gaps, Time now) {
     const Duration interval = agent.settings->Interval();
     const Time missed =
         std::max(gaps.Enforceable(process->heard, MissedAt(*process, next->started, interval)),
-                 agent.unreachable_until + interval + kLongestSlack);
+                 agent.replicas->unreachable_until + interval + kLongestSlack);
     if (now < missed) {
       upkeep.next = std::min(upkeep.next, missed);
       continue;
@@ -170,7 +174,8 @@ Upkeep MissProcesses(Agent& agent, const Gaps& gaps, Time now) {
 int64_t RestartsInWindow(const Agent& agent, Time now, std::optional<std::string_view> instance) {
   int64_t restarts = 0;
   std::string_view deployed;
-  for (auto process = agent.processes.rbegin(); process != agent.processes.rend(); ++process) {
+  for (auto process = agent.replicas->processes.rbegin();
+       process != agent.replicas->processes.rend(); ++process) {
     if (now - process->started >= agent.settings->crashloop_window) break;
     if (instance && process->instance != *instance) continue;
     if (deployed.empty()) deployed = process->version;

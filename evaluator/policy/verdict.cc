@@ -67,8 +67,9 @@ class Trial {
     if (already && now_ < agent_.loops_until) {
       verdict_.loops_until = agent_.loops_until;
     } else if (already) {
-      verdict_.loops_until = std::max(TraceCrashloop(agent_, gaps_).lasts_until,
-                                      agent_.unreachable_until + settings_.crashloop_window);
+      verdict_.loops_until =
+          std::max(TraceCrashloop(agent_, gaps_).lasts_until,
+                   agent_.replicas->unreachable_until + settings_.crashloop_window);
     } else if (MayCrashloop(agent_, gaps_, now_)) {
       const Crashloop loop = TraceCrashloop(agent_, gaps_);
       if (now_ < loop.begins_until) verdict_.loops_until = loop.lasts_until;
@@ -97,9 +98,9 @@ class Trial {
   }
 
   bool TooFewInstances() {
-    return agent_.short_since &&
-           StillReported(Reason::kTooFewInstances, *agent_.short_since, agent_.due,
-                         *agent_.short_since + settings_.interval + settings_.Grace());
+    return agent_.replicas->short_since &&
+           StillReported(Reason::kTooFewInstances, *agent_.replicas->short_since, agent_.due,
+                         *agent_.replicas->short_since + settings_.interval + settings_.Grace());
   }
 
   // Idleness ends the last three reasons, but a gap must not pass for it.

@@ -68,6 +68,14 @@ void ForEachField(Is<Declaration> auto& declaration, auto&& field) {
   field("notes", declaration.notes);
 }
 
+void ForEachField(Is<Replicas> auto& replicas, auto&& field) {
+  field("processes", replicas.processes);
+  field("instances", replicas.instances);
+  field("short_since", replicas.short_since);
+  field("unreachable_until", replicas.unreachable_until);
+  field("restarts_total", replicas.restarts_total);
+}
+
 void ForEachField(Is<Work> auto& work, auto&& field) {
   field("runs", work.runs);
   field("finishes", work.finishes);
@@ -88,19 +96,14 @@ void ForEachField(Is<Work> auto& work, auto&& field) {
   field("run_reports", work.run_reports);
 }
 
-// The three times that every heartbeat moves have a table of their own. The fields of its `work`
-// are stored among these.
+// The three times that every heartbeat moves have a table of their own. The fields of its
+// `replicas` and its `work` are stored among these.
 void ForEachField(Is<Agent> auto& agent, auto&& field) {
   field("id", agent.id);
   field("known_since", agent.known_since);
   field("version", agent.version);
   field("consecutive_failures", agent.consecutive_failures);
-  field("processes", agent.processes);
-  field("instances", agent.instances);
-  field("short_since", agent.short_since);
   field("back_at", agent.back_at);
-  field("unreachable_until", agent.unreachable_until);
-  field("restarts_total", agent.restarts_total);
   field("holding", agent.holding);
   field("downs", agent.downs);
   field("status", agent.status);

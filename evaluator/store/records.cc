@@ -76,7 +76,10 @@ void Append(const Value& value, std::string& json) {
     };
     json += '{';
     ForEachField(value, add);
-    if constexpr (std::same_as<Value, Agent>) ForEachField(*value.work, add);
+    if constexpr (std::same_as<Value, Agent>) {
+      ForEachField(*value.replicas, add);
+      ForEachField(*value.work, add);
+    }
     json += '}';
   }
 }
@@ -128,7 +131,8 @@ void FromJson(Element json, Value& value) {
   } else {
     ReadFields(json, value);
     if constexpr (std::same_as<Value, Agent>) {
-      if (Work work; ReadFields(json, work)) value.work = Sparse(std::move(work));
+      if (Replicas read; ReadFields(json, read)) value.replicas = Sparse(std::move(read));
+      if (Work read; ReadFields(json, read)) value.work = Sparse(std::move(read));
     }
   }
 }

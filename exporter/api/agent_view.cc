@@ -84,11 +84,12 @@ Json AgentView::ToJson() const {
   json["restartsInWindow"] = RestartsInWindow(agent_, now_);
   Json& starts = json["recentStartsAt"] = Json::array();
   for (const Process& process :
-       std::span(agent_.processes).last(std::min(agent_.processes.size(), kRecentStarts))) {
+       std::span(agent_.replicas->processes)
+           .last(std::min(agent_.replicas->processes.size(), kRecentStarts))) {
     if (process.started != Time()) starts.push_back(FormatTime(clock_.ToWall(process.started)));
   }
   Json& instances = json["instances"] = Json::array();
-  for (const Instance& instance : agent_.instances) {
+  for (const Instance& instance : agent_.replicas->instances) {
     if (!instance.name.empty()) instances.push_back(InstanceJson(instance));
   }
   json["minInstances"] = settings.min_instances;

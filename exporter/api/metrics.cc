@@ -12,11 +12,12 @@ constexpr size_t kRoomToGrow = 10'000;
 
 Answer GetMetrics(Call& call) {
   const auto agents = std::make_shared<std::vector<AgentSample>>();
+  const auto versions = std::make_shared<AgentSample::Versions>();
   const size_t fleet =
       call.backend.engine.With([](const Core& core, Time) { return core.fleet().size(); });
   agents->reserve(fleet + kRoomToGrow);
   call.ScanAgents([&](const Agent& agent, const Core& core, Time now) {
-    agents->emplace_back(agent, core, now);
+    agents->emplace_back(agent, core, now, *versions);
     return true;
   });
   std::vector<prometheus::MetricFamily> own;
@@ -28,7 +29,9 @@ Answer GetMetrics(Call& call) {
     own = call.backend.telemetry.Collect(call.Receivers(), call.backend.store.Healthy(), dropped);
   }
   Response response(200, kExpositionType);
-  response.stream = [agents, own](const Sink& sink) { WriteExposition(own, *agents, sink); };
+  response.stream = [agents, versions, own](const Sink& sink) {
+    WriteExposition(own, *agents, sink);
+  };
   return CompressedFor(call.request, std::move(response));
 }
 

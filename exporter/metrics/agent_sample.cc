@@ -21,9 +21,9 @@ double Value(const std::optional<Type>& value) {
 
 }  // namespace
 
-AgentSample::AgentSample(const Agent& agent, const Core& core, Time now)
+AgentSample::AgentSample(const Agent& agent, const Core& core, Time now, Versions& versions)
     : id(agent.id),
-      version(agent.version),
+      version(*versions.insert(agent.version).first),
       settings(agent.settings),
       values(agent.work->values.empty() ? nullptr : std::make_unique<Values>(agent.work->values)),
       age(Value(now - agent.LastHeard())),
@@ -32,7 +32,7 @@ AgentSample::AgentSample(const Agent& agent, const Core& core, Time now)
       last_success(Value(agent.last_success)),
       consecutive_failures(Value(agent.consecutive_failures)),
       run_duration(Value(agent.work->run_duration)),
-      restarts_total(Value(agent.restarts_total)),
+      restarts_total(Value(agent.replicas->restarts_total)),
       restarts_in_window(static_cast<uint16_t>(RestartsInWindow(agent, now))),
       instances(static_cast<uint16_t>(NamedInstances(agent))),
       reason(agent.holding.First()),

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "evaluator/core/core.h"
@@ -11,10 +12,12 @@ namespace heartwatch {
 // What a scrape needs of one agent, copied under the lock so that it can be written out after.
 // A scrape holds one for every agent, so it is small: a value that does not apply is NaN.
 struct AgentSample {
-  AgentSample(const Agent& agent, const Core& core, Time now);
+  // A fleet has few versions, so its samples share them.
+  using Versions = std::set<std::string>;
+  AgentSample(const Agent& agent, const Core& core, Time now, Versions& versions);
 
   std::string id;
-  std::string version;
+  const std::string& version;
   std::shared_ptr<const Settings> settings;
   std::unique_ptr<const Values> values;
   double age;

@@ -23,10 +23,12 @@ void CheckAbsorbing(Agent& agent, const Heartbeat& beat) {
   Absorb(agent, beat, Clock(), Gaps(), now, ended);
   const Agent once = agent;
   Absorb(agent, beat, Clock(), Gaps(), now, ended);
-  if (!beat.boot_id.empty() || beat.timestamp) REQUIRE(agent.restarts_total == once.restarts_total);
+  if (!beat.boot_id.empty() || beat.timestamp)
+    REQUIRE(agent.replicas->restarts_total == once.replicas->restarts_total);
   if (!beat.run_id.empty()) REQUIRE(agent.work->failed_runs == once.work->failed_runs);
-  REQUIRE(agent.work->runs.size() <= kMaxRuns && agent.processes.size() <= kMaxProcesses &&
-          agent.instances.size() <= kMaxInstances);
+  REQUIRE(agent.work->runs.size() <= kMaxRuns &&
+          agent.replicas->processes.size() <= kMaxProcesses &&
+          agent.replicas->instances.size() <= kMaxInstances);
   const std::string stored = Encode(agent);
   REQUIRE(Encode(Decode<Agent>(stored)) == stored);
 }

@@ -193,7 +193,7 @@ TEST(Fleet, AnArchivedAgentLeavesNothingToItsSuccessor) {
   Play(rig, "2m restart; 1h wait");
   EXPECT_EQ(rig.Events("a"), "0s failed; 1m archived");
   EXPECT_EQ(rig.Events("b"), "12m heartbeat-stale");
-  EXPECT_EQ(rig.core().fleet().Find("b")->restarts_total, 0);
+  EXPECT_EQ(rig.core().fleet().Find("b")->replicas->restarts_total, 0);
 }
 
 TEST(Fleet, APacketFileCountsFromWhenItWasWritten) {

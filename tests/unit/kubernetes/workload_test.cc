@@ -144,7 +144,7 @@ TEST(Workload, CountsOnlyTheRestartsThatAreKnownToBeRecent) {
     it.SetPod("it-0", PodStatus(it, true, row.restarts, row.last));
     it.SetPod("it-0", {{"metadata", {{"creationTimestamp", it.Ago(row.age)}}}});
     it.RunTo(1min);
-    EXPECT_EQ(it.agent().restarts_total, row.counted) << row.why;
+    EXPECT_EQ(it.agent().replicas->restarts_total, row.counted) << row.why;
     EXPECT_EQ(it.Events(), row.loops ? "0s crashloop" : "") << row.why;
   }
 }

@@ -103,7 +103,7 @@ TEST(Instances, AreBoundedAndKeepTheOneThatFails) {
   rig.RunTo(1s);
   for (size_t pod = 0; pod < kMaxInstances + 5; ++pod)
     rig.Beat("a", fmt::format("instance={}", pod));
-  EXPECT_EQ(rig.core().fleet().Get("a").instances.size(), kMaxInstances);
+  EXPECT_EQ(rig.core().fleet().Get("a").replicas->instances.size(), kMaxInstances);
   EXPECT_EQ(rig.Events(), "0s failed");
 }
 

@@ -36,7 +36,7 @@ TEST(Starts, AreCountedOnceEach) {
   for (const auto& row : rows) {
     Rig rig("");
     Play(rig, row.script);
-    EXPECT_EQ(rig.core().fleet().Find("a")->restarts_total, row.want) << row.why;
+    EXPECT_EQ(rig.core().fleet().Find("a")->replicas->restarts_total, row.want) << row.why;
   }
 }
 
@@ -50,10 +50,10 @@ TEST(Starts, EveryProcessThatRunsIsKnownUpToTheLimit) {
     beat_all(200);
   }
   const Agent& agent = rig.core().fleet().Get("a");
-  EXPECT_EQ(agent.restarts_total, 200);
+  EXPECT_EQ(agent.replicas->restarts_total, 200);
   EXPECT_EQ(rig.Events(), "");
   beat_all(kMaxProcesses + 5);
-  EXPECT_EQ(agent.processes.size(), kMaxProcesses);
+  EXPECT_EQ(agent.replicas->processes.size(), kMaxProcesses);
 }
 
 TEST(Starts, LeaveTheWindowButTheLastTenAreKept) {
@@ -62,8 +62,8 @@ TEST(Starts, LeaveTheWindowButTheLastTenAreKept) {
   const Agent& agent = *rig.core().fleet().Find("a");
   EXPECT_EQ(RestartsInWindow(agent, rig.now() + 30min - 1ms), 1);
   EXPECT_EQ(RestartsInWindow(agent, rig.now() + 30min), 0);
-  EXPECT_EQ(agent.processes.size(), 10U);
-  EXPECT_EQ(agent.restarts_total, 21);
+  EXPECT_EQ(agent.replicas->processes.size(), 10U);
+  EXPECT_EQ(agent.replicas->restarts_total, 21);
 }
 
 TEST(Crashloop, HoldsUntilAWholeWindowPassesWithNoStart) {

@@ -57,11 +57,11 @@ MEMBERS(Tally, at, runs, failed)
 MEMBERS(Work, runs, finishes, recent_starts, recent_finishes, failed_runs, failing_since,
         unrecovered, missed_until, values, exit_code, run_duration, run_spacing, output, arrivals,
         run_reports, runs_ended, output_digest)
+MEMBERS(Replicas, processes, restarts_total, instances, short_since, unreachable_until)
 MEMBERS(Agent, id, heard_at, last_success, progress_at, settings, due, deadline, loops_until,
         holding, status, busy, stopped, in_file, job, spooled, manual_resume, unheard_since_pause,
         consecutive_failures, snoozed_until, version, message, known_since, degraded_since, downs,
-        back_at, unreachable_until, processes, restarts_total, instances, short_since, paused_at,
-        resumed_at, work, declaration)
+        back_at, paused_at, resumed_at, replicas, work, declaration)
 MEMBERS(Event, id, type, at, agent, reason, last_heartbeat, silent_for, result, detail, by)
 MEMBERS(Hours, name, days, from, until, zone, outside)
 MEMBERS(Step, after, notify, urgency, repeat, hours)
@@ -103,6 +103,18 @@ Record Filled(Record record, size_t unstored = 0) {
 Time Moment(int millis) { return kMidnight + Duration(millis); }
 
 // Zero and empty text in an optional must not come back as absent.
+Replicas FullReplicas() {
+  return Filled<Replicas>(
+      {.processes = {Filled<Process>({"pod-1", std::string("b\0t", 3), Moment(9), "v1", Moment(10),
+                                      Moment(76), Moment(77), Fate::kCleanExit, true}),
+                     {}},
+       .restarts_total = 11,
+       .instances = {Filled<Instance>(
+           {"pod-1", Moment(78), Moment(79), Health::kFailed, true, 0, Moment(80), "v2", "ill"})},
+       .short_since = Moment(81),
+       .unreachable_until = Moment(82)});
+}
+
 Work FullWork() {
   return Filled<Work>(
       {.runs = {Filled<heartwatch::Run>({"run", Moment(12), Moment(13), true, 113})},
@@ -151,16 +163,9 @@ Agent FullAgent() {
        .degraded_since = Moment(6),
        .downs = {Moment(7), Moment(8)},
        .back_at = Moment(75),
-       .unreachable_until = Moment(82),
-       .processes = {Filled<Process>({"pod-1", std::string("b\0t", 3), Moment(9), "v1", Moment(10),
-                                      Moment(76), Moment(77), Fate::kCleanExit, true}),
-                     {}},
-       .restarts_total = 11,
-       .instances = {Filled<Instance>(
-           {"pod-1", Moment(78), Moment(79), Health::kFailed, true, 0, Moment(80), "v2", "ill"})},
-       .short_since = Moment(81),
        .paused_at = Moment(111),
        .resumed_at = Moment(112),
+       .replicas = Sparse(FullReplicas()),
        .work = Sparse(FullWork()),
        .declaration = std::make_shared<const Declaration>(Filled<Declaration>(
            {Source::kSelf, R"({"cron":"@daily"})", "key", "acme", {{"note", "kept"}}}))},
