@@ -9,7 +9,7 @@ from http.client import HTTPConnection
 
 import pytest
 
-from e2e.faults.usage import MIB, usage_of
+from e2e.faults.usage import MIB, SANITIZED, usage_of
 from e2e.faults.watch import post
 from harness.heartwatch import Heartwatch
 from harness.lab import Lab
@@ -96,7 +96,8 @@ def test_one_agent_cannot_grow_without_end(server: Heartwatch) -> None:
     for n in range(40):
         packet = {"type": "run-started", "run_id": f"{n}{long}", "boot_id": f"{n}{long}"}
         assert post(server, {"agent_id": "etl"} | packet).status in (200, 400)
-    server.beat_all([{"agent_id": "etl", "boot_id": str(n)} for n in range(20_000)])
+    boots = 20_000 if SANITIZED else 100_000  # Under TSan, more would use up the cap on CPU time.
+    server.beat_all([{"agent_id": "etl", "boot_id": str(n)} for n in range(boots)])
     assert (server.data_dir / "heartwatch.db").stat().st_size < MIB
 
 
