@@ -42,7 +42,7 @@ bool IsEmpty(const Value& value) {
   }
 }
 
-// Straight into text: building a document first would be a third of the cost of a write.
+// Straight into text: building a document first would add a quarter to the time to store a run.
 template <class Value>
 void Append(const Value& value, std::string& json) {
   if constexpr (Numeric<Value>) {

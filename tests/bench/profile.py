@@ -25,13 +25,11 @@ def part_of(thread: str, library: str) -> str:
 
 def shares_in(samples: Path) -> Counter[str]:
     report = ["perf", "report", f"--input={samples}", "--sort=comm,dso", "--stdio", "--quiet"]
+    table = subprocess.check_output([*report, "-t|", "--show-nr-samples"], text=True)
     shares: Counter[str] = Counter()
-    for line in subprocess.check_output([*report, "-t|", "--show-nr-samples"], text=True).split(
-        "\n"
-    ):
-        if line:
-            _, count, thread, library = map(str.strip, line.split("|"))
-            shares[part_of(thread, library)] += int(count)
+    for line in filter(None, table.splitlines()):
+        _, count, thread, library = map(str.strip, line.split("|"))
+        shares[part_of(thread, library)] += int(count)
     return shares
 
 

@@ -123,7 +123,8 @@ def measure(size: int) -> Rows:
         yield from tokens(server, size)
         server.stop()
         yield from simulate(lab.directory, size)
-    for part in (*wide_incidents.PARTS, *wide_jobs.PARTS, *wide_setup.PARTS):
+    setup = wide_setup.PARTS if size <= wide_setup.LARGEST else ()
+    for part in (*wide_incidents.PARTS, *wide_jobs.PARTS, *setup):
         with scratch_lab() as lab:
             yield from part(lab, size)
 

@@ -10,8 +10,6 @@ LARGEST = 10_000
 
 
 def files(lab: Lab, size: int) -> Rows:
-    if size > LARGEST:
-        return
     entries = (f"- {{id: {agent_id(n)}, cron: '{n % 60} 3 * * *', key: k{n}}}" for n in range(size))
     text = "agents:\n" + "\n".join(entries)
     server = lab.serve(text)
@@ -27,8 +25,6 @@ def files(lab: Lab, size: int) -> Rows:
 
 
 def includes(lab: Lab, size: int) -> Rows:
-    if size > LARGEST:
-        return
     folder = lab.new_directory("conf.d")
     for number in range(size):
         (folder / f"{number}.yaml").write_text(f"agents: [{{id: {agent_id(number)}}}]")
@@ -38,8 +34,6 @@ def includes(lab: Lab, size: int) -> Rows:
 
 
 def imports(lab: Lab, size: int) -> Rows:
-    if size > LARGEST:
-        return
     crontab, checks, imported = (lab.directory / name for name in ("tab", "checks", "imported"))
     crontab.write_text("".join(f"{n % 60} 3 * * * /opt/job-{n}\n" for n in range(size)))
     yield "`import crontab`, as many lines", timed(lambda: run("import", "crontab", crontab))
