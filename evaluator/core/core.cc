@@ -68,11 +68,6 @@ void Core::NotListening(Time began, Time ended) {
 }
 
 absl::StatusOr<Core::Receipt> Core::Report(const Heartbeat& beat, Time now) {
-  if (beat.not_posted) {
-    const Agent* known = fleet_.Find(beat.agent_id);
-    const auto settings = known != nullptr ? known->settings : fleet_.SettingsFor(beat.agent_id);
-    if (settings->post_only) return Receipt{false, 0};
-  }
   if (beat.agent_id != kSelfId) EndCutOff(now);
   const absl::Status declared = beat.declare.empty() ? absl::OkStatus() : DeclareItself(beat, now);
   if (declared.ok()) return Take(beat, now);
@@ -161,6 +156,19 @@ absl::Status Core::Archive(const std::string& id, Time now, std::string by) {
   return absl::OkStatus();
 }
 
+absl::Status Core::Purge(const std::string& id, Time now, std::string by) {
+  if (fleet_.Find(id) != nullptr) {
+    if (absl::Status archived = Archive(id, now, std::move(by)); !archived.ok()) return archived;
+  }
+  fleet_.logbook().Erase(id);
+  return absl::OkStatus();
+}
+
+std::shared_ptr<const Settings> Core::SettingsOf(const std::string& id) {
+  const Agent* known = fleet_.Find(id);
+  return known != nullptr ? known->settings : fleet_.SettingsFor(id);
+}
+
 void Core::ArchiveIfDue(const Agent* agent, Time now) {
   if (agent != nullptr && HasLeft(*agent)) return Dismiss(*agent, false, now);
   if (agent == nullptr || now < ArchiveAt(*agent, gaps_)) return;
@@ -175,8 +183,14 @@ void Core::Dismiss(const Agent& agent, bool unknown, Time now) {
 }
 
 void Core::Retire(const Agent& agent, std::string why, Time now, std::string by) {
-  incidents_.OnUnwatched(
-      journal_.Record(EventType::kArchived, agent.id, now, std::move(why), "", std::move(by)), now);
+  Event archived;
+  archived.type = EventType::kArchived;
+  archived.at = now;
+  archived.agent = agent.id;
+  archived.detail = std::move(why);
+  archived.by = std::move(by);
+  archived.known_since = agent.known_since;
+  incidents_.OnUnwatched(journal_.Record(std::move(archived)), now);
   for (const Agent* behind : fleet_.Remove(agent)) incidents_.Reconsider(*behind, now);
 }
 

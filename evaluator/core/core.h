@@ -61,11 +61,17 @@ class Core {
   absl::Status Pause(const std::string& id, bool manual_resume, std::string by, Time now);
   absl::Status Resume(const std::string& id, std::string by, Time now);
   absl::Status Archive(const std::string& id, Time now, std::string by = "");
+  // Archives the agent if it is still watched, and destroys its runs and outputs.
+  absl::Status Purge(const std::string& id, Time now, std::string by = "");
+
   absl::StatusOr<Silence> AddSilence(Silence silence, Duration length, Time now);
   absl::Status RemoveSilence(int64_t id, Time now);
 
   // Replaces the agent's declaration. The same one again changes nothing.
   absl::Status Declare(const std::string& id, Declaration declaration, std::string by, Time now);
+
+  // Those that it has, or would have if it reported.
+  [[nodiscard]] std::shared_ptr<const Settings> SettingsOf(const std::string& id);
 
   // A declaration's key outlasts an entry in the file, unless that has a key too.
   [[nodiscard]] const Agent* AgentWithKey(std::string_view key) const;

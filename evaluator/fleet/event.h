@@ -44,6 +44,9 @@ struct Event {
   std::string detail;
   std::string by{};  // Who did it, if that is known.
 
+  std::string message{};  // For AGENT_DOWN and AGENT_WORSENED: what the agent said of its failure.
+  std::optional<Time> known_since{};  // For AGENT_ARCHIVED: when the watch that it ends began.
+
   [[nodiscard]] bool EndsIncident() const {
     return type == EventType::kRecovered || type == EventType::kArchived ||
            type == EventType::kPaused;

@@ -14,20 +14,10 @@
 namespace heartwatch {
 namespace {
 
-bool IsRunReport(const Heartbeat& beat) {
-  return beat.type == BeatType::kRunStarted || beat.type == BeatType::kRunFinished ||
-         beat.output_only;
-}
-
 // It would be down but for a gap, and has missed a heartbeat while heartwatch listened.
 bool OnlyGapsExcuse(const Agent& agent, const Gaps& gaps, Time now) {
   return IsLate(agent, now) && now >= agent.deadline &&
          now >= gaps.Enforceable(agent.SilentSince(), agent.due + agent.settings->Grace() / 8);
-}
-
-// That of a finish comes with its run.
-bool HasLooseOutput(const Heartbeat& beat) {
-  return beat.output_only || (!beat.output.empty() && beat.type != BeatType::kRunFinished);
 }
 
 }  // namespace
@@ -53,7 +43,7 @@ std::optional<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch,
   const auto known = by_id_.find(beat.agent_id);
   const bool created = known == by_id_.end();
   if (created && beat.agent_id != kSelfId && IsFull()) return std::nullopt;
-  const Slot slot = created ? Add(beat.agent_id, IsRunReport(beat), now) : known->second;
+  const Slot slot = created ? Add(beat.agent_id, beat.IsOfRun(), now) : known->second;
   Record& record = records_[slot];
   Agent& agent = *record.agent;
   const std::optional<Heartbeat> by_words = DecideByWords(beat, *agent.settings);
@@ -64,8 +54,8 @@ std::optional<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch,
   const std::optional<Time> heard_before = agent.heard_at;
   const Time progress_before = agent.progress_at;
   // A longer interval must not pass for a recovery: only a finish is a sign of life.
-  if (!heard_before && !agent.job && IsRunReport(beat) &&
-      (!agent.IsDown() || (beat.type == BeatType::kRunFinished && !beat.output_only))) {
+  if (!heard_before && !agent.job && beat.IsOfRun() &&
+      (!agent.IsDown() || beat.type == BeatType::kRunFinished)) {
     agent.job = true;
     Resolve(agent);
   }
@@ -79,7 +69,7 @@ std::optional<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch,
   std::vector<EndedRun> ended;
   const bool changed = Absorb(agent, meant, clock_, gaps_, now, ended);
   NoteEnded(slot, std::move(ended));
-  if (HasLooseOutput(meant) && logbook_.NoteOutput(agent, meant.output)) MarkChanged(slot);
+  if (logbook_.NoteOutput(agent, meant)) MarkChanged(slot);
   NoteHeard(agent);
   Settle(slot, judged.held_before, now);
 
@@ -306,7 +296,6 @@ std::vector<const Agent*> Fleet::Remove(const Agent& agent) {
   in_order_.erase(agent.id);
   down_or_paused_.erase(agent.id);
   directory_.Remove(agent);
-  logbook_.Erase(agent);
   CountDependent(agent, -1);
   timers_.Set(slot, records_[slot].timer, kNever);
   records_[slot].agent.reset();

@@ -141,7 +141,7 @@ class Fleet {
     }
   }
 
-  [[nodiscard]] bool HasChanges() const { return !changed_.empty(); }
+  [[nodiscard]] bool HasChanges() const { return !changed_.empty() || logbook_.HasChanges(); }
   void MarkAllChanged();
   std::vector<AgentRow> TakeChanges();
   std::vector<AgentTimes> TakeTimes();

@@ -20,6 +20,7 @@ class Journal {
     event.id = ++last_id_;
     event.at = clock_.ToWall(event.at);
     event.last_heartbeat = clock_.ToWall(event.last_heartbeat);
+    event.known_since = clock_.ToWall(event.known_since);
     if (unstored_.size() < kMaxUnstored) {
       unstored_.push_back(event);
     } else {

@@ -55,18 +55,17 @@ void Logbook::NoteRun(Agent& agent, EndedRun run, Time wall) {
   row.runs.push_back({++agent.work.Edit().runs_ended, at, std::move(run), output});
 }
 
-bool Logbook::NoteOutput(Agent& agent, const std::string& output) {
+bool Logbook::NoteOutput(Agent& agent, const Heartbeat& beat) {
+  const std::string& output = beat.output;
+  if (beat.type == BeatType::kRunFinished || (output.empty() && beat.type != BeatType::kLog))
+    return false;
   Show(agent, output);
   if (DigestOf(output) == agent.work->output_digest) return false;
   agent.work.Edit().output_digest = DigestOf(*(RowOf(agent).last_output = Admit(output)));
   return true;
 }
 
-void Logbook::Erase(const Agent& agent) {
-  if (agent.work->runs_ended == 0 && agent.work->output_digest == 0 && !rows_.contains(agent.id))
-    return;
-  rows_[agent.id] = {agent.id, true, 0, {}, nullptr};
-}
+void Logbook::Erase(const std::string& agent) { rows_[agent] = {agent, true, 0, {}, nullptr}; }
 
 Output Logbook::UnstoredOutput(const std::string& agent) const {
   const auto row = rows_.find(agent);

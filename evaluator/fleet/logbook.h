@@ -23,7 +23,7 @@ struct RunRow {
 // What is new in one agent's history.
 struct LogbookRow {
   std::string agent;
-  bool erased = false;  // The agent was archived, so what the store has goes first.
+  bool erased = false;  // The agent was purged, so what the store has goes first.
   int64_t keep_runs = 0;
   std::vector<RunRow> runs;
   Output last_output;  // None if it is unchanged.
@@ -38,10 +38,11 @@ class Logbook {
 
   void NoteRun(Agent& agent, EndedRun run, Time wall);
 
-  // Output that ends no run. Returns whether the agent has changed.
-  bool NoteOutput(Agent& agent, const std::string& output);
+  // Keeps the output of a report that ends no run. Returns whether the agent has changed.
+  bool NoteOutput(Agent& agent, const Heartbeat& beat);
 
-  void Erase(const Agent& agent);
+  // Destroys what is kept of the agent's runs.
+  void Erase(const std::string& agent);
 
   // The agent's last output, if the store does not have it yet.
   [[nodiscard]] Output UnstoredOutput(const std::string& agent) const;
@@ -49,7 +50,7 @@ class Logbook {
   [[nodiscard]] int64_t dropped_runs() const { return dropped_runs_; }
   [[nodiscard]] int64_t dropped_outputs() const { return dropped_outputs_; }
 
-  // Each change here comes with one of its agent, which is what makes it urgent.
+  [[nodiscard]] bool HasChanges() const { return !rows_.empty(); }
   std::vector<LogbookRow> TakeChanges();
   void Stored() { being_stored_.clear(); }
 

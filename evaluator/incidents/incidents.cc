@@ -1,6 +1,7 @@
 #include "evaluator/incidents/incidents.h"
 
 #include "evaluator/incidents/escalation.h"
+#include "evaluator/incidents/evidence.h"
 
 namespace heartwatch {
 namespace {
@@ -49,6 +50,8 @@ Event Incidents::RecordEvent(EventType type, const Agent& agent, Reason reason, 
   event.agent = agent.id;
   event.reason = reason;
   event.last_heartbeat = cut_off ? fleet_.last_heard() : agent.heard_at;
+  if (type != EventType::kRecovered)
+    event.message = GatherEvidence(agent, reason, fleet_, now).message;
   event.silent_for = now - event.last_heartbeat.value_or(agent.known_since);
   return journal_.Record(std::move(event));
 }

@@ -25,7 +25,7 @@ class Absorber {
       : agent_(agent), beat_(beat), clock_(clock), gaps_(gaps), at_(at), ended_(ended) {}
 
   bool Apply() {
-    if (beat_.output_only) return false;
+    if (Is(BeatType::kLog)) return false;
     // Had it really been idle, these reasons would have ended.
     const bool waking = !agent_.heard_at || ((IsIdle(agent_, at_) || IsBackWithNoNews()) &&
                                              !agent_.holding.Has(Reason::kDegradedTooLong) &&

@@ -29,6 +29,8 @@ struct EndedRun {
   std::string id{};
   int64_t start_report = 0;  // The numbers of its reports among the agent's, or 0.
   int64_t end_report = 0;
+  std::string instance{};
+  std::string message{};
 };
 
 }  // namespace heartwatch

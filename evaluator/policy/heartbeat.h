@@ -25,9 +25,10 @@ inline constexpr size_t kMaxVersionBytes = 100;
 inline constexpr size_t kMaxInstanceBytes = 253;  // As for the name of a pod or a host.
 inline constexpr Duration kMaxSnooze = 7 * 24h;
 
-enum class BeatType : uint8_t { kHeartbeat, kStarted, kStopped, kRunStarted, kRunFinished };
+// A log is output from a job, and no sign of life.
+enum class BeatType : uint8_t { kHeartbeat, kStarted, kStopped, kRunStarted, kRunFinished, kLog };
 constexpr auto NamesOf(BeatType) {
-  return Names("heartbeat", "started", "stopped", "run-started", "run-finished");
+  return Names("heartbeat", "started", "stopped", "run-started", "run-finished", "log");
 }
 
 // An agent's own verdict.
@@ -59,18 +60,14 @@ struct Heartbeat {
   // A failed run that has no exit code, as ping URLs report them.
   bool run_failed = false;
 
-  // Healthchecks' `/log`, which sets `output` and nothing else.
-  bool output_only = false;
-
   // More of the output than `output` has room for. It is searched for words, and never kept.
   std::string full_output;
-
-  // A ping by another method than POST.
-  bool not_posted = false;
 
   // The settings that the agent declares for itself, as JSON, and with whose token.
   std::string declare;
   std::string sender;
+
+  [[nodiscard]] bool IsOfRun() const { return type >= BeatType::kRunStarted; }
 
   // Whatever its exit code, which `ok_exit_codes` may excuse.
   [[nodiscard]] bool IsMarkedFailed() const { return run_failed || status == Health::kFailed; }

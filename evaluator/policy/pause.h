@@ -16,7 +16,7 @@ void EndPause(Agent& agent, bool by_report, const Clock& clock, Time now,
 
 // Whether the report ends the agent's pause. Shutting down is what one pauses an agent for.
 inline bool EndsPause(const Heartbeat& beat, const Agent& agent) {
-  return agent.paused_at && !agent.manual_resume && !beat.output_only &&
+  return agent.paused_at && !agent.manual_resume && beat.type != BeatType::kLog &&
          beat.type != BeatType::kStopped;
 }
 

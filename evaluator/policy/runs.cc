@@ -114,7 +114,9 @@ bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Ga
                    .output = beat.output,
                    .id = beat.run_id,
                    .start_report = run ? run->report : 0,
-                   .end_report = ++work.run_reports});
+                   .end_report = ++work.run_reports,
+                   .instance = beat.instance,
+                   .message = beat.message});
 
   Finish& finish = RememberFinish(agent, beat, gaps, at);
   finish.startless = !run;

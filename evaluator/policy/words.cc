@@ -20,7 +20,6 @@ const std::string* FirstWordIn(const Heartbeat& beat, const std::vector<std::str
 
 Heartbeat Recast(Heartbeat beat, BeatType type, bool failed) {
   beat.type = type;
-  beat.output_only = false;
   beat.run_failed = failed;
   return beat;
 }
@@ -29,7 +28,7 @@ Heartbeat Recast(Heartbeat beat, BeatType type, bool failed) {
 
 std::optional<Heartbeat> DecideByWords(const Heartbeat& beat, const Settings& settings) {
   using enum BeatType;
-  if (beat.type != kRunStarted && beat.type != kRunFinished) return std::nullopt;
+  if (!beat.IsOfRun()) return std::nullopt;
   if (const std::string* word = FirstWordIn(beat, settings.failure_words)) {
     Heartbeat failure = Recast(beat, kRunFinished, true);
     failure.Remark(fmt::format("The output has '{}', one of its failure_words", *word));
@@ -45,15 +44,13 @@ std::optional<Heartbeat> DecideByWords(const Heartbeat& beat, const Settings& se
   // Healthchecks ignores all the rest. That would lose failures, and the good runs of a job that
   // has only failure words.
   const bool failed = beat.IsMarkedFailed() || HasBadExitCode(beat, settings);
-  if (settings.fail_without_words && beat.type == kRunFinished && !failed && !beat.output_only) {
+  if (settings.fail_without_words && beat.type == kRunFinished && !failed) {
     Heartbeat failure = Recast(beat, kRunFinished, true);
     failure.Remark("The output has none of its success_words");
     return failure;
   }
   if (settings.success_words.empty() || beat.type == kRunStarted || failed) return std::nullopt;
-  Heartbeat ignored = beat;
-  ignored.output_only = true;
-  return ignored;
+  return Recast(beat, kLog, false);
 }
 
 }  // namespace heartwatch

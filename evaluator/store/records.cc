@@ -4,8 +4,10 @@
 #include <simdjson.h>
 
 #include "evaluator/base/json.h"
+#include "evaluator/store/agent_fields.h"
 #include "evaluator/store/database.h"
-#include "evaluator/store/fields.h"
+#include "evaluator/store/history_fields.h"
+#include "evaluator/store/incident_fields.h"
 
 namespace heartwatch {
 namespace {

@@ -45,7 +45,7 @@ void Intake::Apply() {
       }
       ++accepted_;
       if (!receipt->complaint.ok()) Complain(index, receipt->complaint);
-      if (beat.type == BeatType::kRunFinished && beat.run_id.empty() && !beat.output_only) {
+      if (beat.type == BeatType::kRunFinished && beat.run_id.empty()) {
         unnamed_finishes_.push_back(beat.agent_id);
       }
       created_ |= receipt->created;

@@ -81,6 +81,12 @@ absl::StatusOr<Target> FindTarget(Call& call) {
   return Target{*std::move(id), *url, create};
 }
 
+// With `post_only`, a link preview is no ping.
+bool IsIgnored(const Call& call, const std::string& id) {
+  return call.request.method() != "POST" &&
+         call.backend.engine.With([&](Core& core, Time) { return core.SettingsOf(id)->post_only; });
+}
+
 // Whether the ping made the agent, and had asked to.
 absl::StatusOr<bool> TakePing(Call& call) {
   const absl::StatusOr<Target> target = FindTarget(call);
@@ -95,8 +101,8 @@ absl::StatusOr<bool> TakePing(Call& call) {
     NoteLeftOut(*beat, body.status(), call.caller.secrets());
   }
   beat->agent_id = target->id;
-  beat->not_posted = call.request.method() != "POST";
   if (!MayReport(call.caller, *beat, call.config).ok()) return NotFound();
+  if (IsIgnored(call, target->id)) return false;
   Intake intake(call);
   const absl::Status taken = intake.TakeOne(std::move(beat));
   if (!taken.ok()) return absl::IsResourceExhausted(taken) ? NotFound() : taken;
@@ -132,7 +138,7 @@ Answer UptimeKumaPush(Call& call) {
   }
   if (beat.ok()) {
     beat->agent_id = call.caller.agent;
-    beat->not_posted = call.request.method() != "POST";
+    if (IsIgnored(call, beat->agent_id)) return Response(200, kJsonType, R"({"ok":true})");
   }
 
   // Kuma says 404 even when its database fails, but only a 503 makes a client try again.

@@ -44,7 +44,7 @@ absl::StatusOr<Heartbeat> ReadRunReport(const PingUrl& url, std::string_view bod
   if (!signal.ok()) return signal.status();
   Heartbeat beat;
   beat.type = signal->kind == kStart ? BeatType::kRunStarted : BeatType::kRunFinished;
-  beat.output_only = signal->kind == kLog;
+  if (signal->kind == kLog) beat.type = BeatType::kLog;
   beat.run_failed = signal->kind == kFail;
   beat.exit_code = signal->exit_code;
   beat.output = body;

@@ -57,9 +57,8 @@ TEST(Ping, EachSignalIsARunReport) {
     EXPECT_EQ(beat.exit_code, row.exit_code);
     EXPECT_EQ(beat.run_failed, row.failed);
     EXPECT_EQ(beat.output, "body");
-    EXPECT_FALSE(beat.output_only);
   }
-  EXPECT_TRUE(Must(Pinged("log", "body")).output_only);
+  EXPECT_EQ(Must(Pinged("log", "body")).type, BeatType::kLog);
   for (const char* signal : {"ok", "-", "1.5", "SIG"}) EXPECT_FALSE(UrlEnding(signal)) << signal;
   EXPECT_EQ(Cause(Pinged("start/0").status()), "invalid url format: more than one signal");
 }

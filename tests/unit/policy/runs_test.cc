@@ -97,8 +97,7 @@ TEST(Runs, ALogPingSetsTheOutputAndNothingElse) {
   Play(rig, "0s type=run-finished exit_code=1; 1m wait");
   Heartbeat log;
   log.agent_id = "a";
-  log.type = BeatType::kRunFinished;
-  log.output_only = true;
+  log.type = BeatType::kLog;
   log.output = "halfway";
   const Core::Receipt receipt = Must(rig.core().Report(log, rig.now()));
   const Agent& agent = *rig.core().fleet().Find("a");

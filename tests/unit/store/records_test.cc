@@ -62,7 +62,8 @@ MEMBERS(Agent, id, heard_at, last_success, progress_at, settings, due, deadline,
         holding, status, busy, stopped, in_file, job, spooled, manual_resume, unheard_since_pause,
         consecutive_failures, snoozed_until, version, message, known_since, degraded_since, downs,
         back_at, paused_at, resumed_at, replicas, work, declaration)
-MEMBERS(Event, id, type, at, agent, reason, last_heartbeat, silent_for, result, detail, by)
+MEMBERS(Event, id, type, at, agent, reason, last_heartbeat, silent_for, result, detail, by, message,
+        known_since)
 MEMBERS(Hours, name, days, from, until, zone, outside)
 MEMBERS(Step, after, notify, urgency, repeat, hours)
 MEMBERS(Owed, receiver, urgency, reminder, refused)
@@ -174,7 +175,7 @@ Agent FullAgent() {
 
 Event FullEvent(int64_t id) {
   return Filled<Event>({id, EventType::kRecovered, Moment(20), FullAgent().id, Reason::kCrashloop,
-                        Moment(21), 22ms, "result", "detail", "ada"});
+                        Moment(21), 22ms, "result", "detail", "ada", "message", Moment(23)});
 }
 
 Incident FullIncident() {

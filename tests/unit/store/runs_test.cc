@@ -89,7 +89,7 @@ TEST_P(RunHistory, ArchivingLeavesNothing) {
   End(kMidnight, RunOutcome::kFailed, "stored");
   Write();
   End(kMidnight, RunOutcome::kFailed, "waiting");
-  logbook_.Erase(agent_);
+  logbook_.Erase(agent_.id);
   Write();
   EXPECT_EQ(Rows("runs") + Rows("run_outputs") + Rows("tallies") + Rows("last_outputs"), "0000");
 }

@@ -1,0 +1,116 @@
+#pragma once
+
+#include "evaluator/store/fields.h"
+
+namespace heartwatch {
+
+void ForEachField(Is<Process> auto& process, auto&& field) {
+  field("instance", process.instance);
+  field("boot_id", process.boot_id);
+  field("timestamp", process.timestamp);
+  field("version", process.version);
+  field("started", process.started);
+  field("heard", process.heard);
+  field("missed_at", process.missed_at);
+  field("fate", process.fate);
+  field("restart", process.restart);
+}
+
+void ForEachField(Is<Instance> auto& instance, auto&& field) {
+  field("name", instance.name);
+  field("heard", instance.heard);
+  field("due", instance.due);
+  field("status", instance.status);
+  field("busy", instance.busy);
+  field("consecutive_failures", instance.consecutive_failures);
+  field("degraded_since", instance.degraded_since);
+  field("version", instance.version);
+  field("message", instance.message);
+}
+
+void ForEachField(Is<Run> auto& run, auto&& field) {
+  field("id", run.id);
+  field("started", run.started);
+  field("renewed", run.renewed);
+  field("doubtful", run.doubtful);
+  field("report", run.report);
+}
+
+void ForEachField(Is<Finish> auto& finish, auto&& field) {
+  field("id", finish.id);
+  field("digest", finish.digest);
+  field("at", finish.at);
+  field("startless", finish.startless);
+  field("expected_again", finish.expected_again);
+  field("broken_rule", finish.broken_rule);
+}
+
+void ForEachField(Is<Tally> auto& tally, auto&& field) {
+  field("at", tally.at);
+  field("runs", tally.runs);
+  field("failed", tally.failed);
+}
+
+void ForEachField(Is<Declaration> auto& declaration, auto&& field) {
+  field("source", declaration.source);
+  field("settings", declaration.settings);
+  field("key", declaration.key);
+  field("tenant", declaration.tenant);
+  field("notes", declaration.notes);
+}
+
+void ForEachField(Is<Replicas> auto& replicas, auto&& field) {
+  field("processes", replicas.processes);
+  field("instances", replicas.instances);
+  field("short_since", replicas.short_since);
+  field("unreachable_until", replicas.unreachable_until);
+  field("restarts_total", replicas.restarts_total);
+}
+
+void ForEachField(Is<Work> auto& work, auto&& field) {
+  field("runs", work.runs);
+  field("finishes", work.finishes);
+  field("recent_starts", work.recent_starts);
+  field("recent_finishes", work.recent_finishes);
+  field("unrecovered", work.unrecovered);
+  field("failing_since", work.failing_since);
+  field("values", work.values);
+  field("failed_runs", work.failed_runs);
+  field("missed_until", work.missed_until);
+  field("exit_code", work.exit_code);
+  field("run_duration", work.run_duration);
+  field("run_spacing", work.run_spacing);
+  field("output", work.output);
+  field("runs_ended", work.runs_ended);
+  field("output_digest", work.output_digest);
+  field("arrivals", work.arrivals);
+  field("run_reports", work.run_reports);
+}
+
+// The three times that every heartbeat moves have a table of their own. The fields of its
+// `replicas` and its `work` are stored among these.
+void ForEachField(Is<Agent> auto& agent, auto&& field) {
+  field("id", agent.id);
+  field("known_since", agent.known_since);
+  field("version", agent.version);
+  field("consecutive_failures", agent.consecutive_failures);
+  field("back_at", agent.back_at);
+  field("holding", agent.holding);
+  field("downs", agent.downs);
+  field("status", agent.status);
+  field("message", agent.message);
+  field("busy", agent.busy);
+  field("stopped", agent.stopped);
+  field("declared", agent.in_file);
+  field("job", agent.job);
+  field("spooled", agent.spooled);
+  field("snoozed_until", agent.snoozed_until);
+  field("degraded_since", agent.degraded_since);
+  field("paused_at", agent.paused_at);
+  field("manual_resume", agent.manual_resume);
+  field("resumed_at", agent.resumed_at);
+  field("unheard_since_pause", agent.unheard_since_pause);
+  field("declaration", agent.declaration);
+}
+
+}  // namespace heartwatch

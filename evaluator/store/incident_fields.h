@@ -1,0 +1,155 @@
+#pragma once
+
+#include "evaluator/store/fields.h"
+
+namespace heartwatch {
+
+void ForEachField(Is<Hours> auto& hours, auto&& field) {
+  field("name", hours.name);
+  field("days", hours.days);
+  field("from", hours.from);
+  field("until", hours.until);
+  field("zone", hours.zone);
+  field("outside", hours.outside);
+}
+
+void ForEachField(Is<Step> auto& step, auto&& field) {
+  field("after", step.after);
+  field("notify", step.notify);
+  field("urgency", step.urgency);
+  field("repeat", step.repeat);
+  field("hours", step.hours);
+}
+
+void ForEachField(Is<Told> auto& told, auto&& field) {
+  field("receiver", told.receiver);
+  field("urgency", told.urgency);
+  field("paged_at", told.paged_at);
+  field("ahead", told.ahead);
+  field("took", told.took);
+  field("handle", told.handle);
+}
+
+void ForEachField(Is<Owed> auto& owed, auto&& field) {
+  field("receiver", owed.receiver);
+  field("urgency", owed.urgency);
+  field("reminder", owed.reminder);
+  field("refused", owed.refused);
+}
+
+void ForEachField(Is<Ring> auto& ring, auto&& field) {
+  field("receiver", ring.receiver);
+  field("tag", ring.tag);
+  field("receipt", ring.receipt);
+  field("for_it", ring.for_it);
+}
+
+void ForEachField(Is<Aside> auto& aside, auto&& field) {
+  field("step", aside.step);
+  field("fired", aside.fired);
+  field("at", aside.at);
+}
+
+void ForEachField(Is<Ladder> auto& ladder, auto&& field) {
+  field("steps", ladder.steps);
+  field("next", ladder.next);
+  field("step_at", ladder.step_at);
+  field("remind_at", ladder.remind_at);
+  field("asides", ladder.asides);
+  field("uptake", ladder.uptake);
+  field("fell_back_at", ladder.fell_back_at);
+  field("awaiting", ladder.awaiting);
+  field("shared", ladder.shared);
+}
+
+void ForEachField(Is<Blame> auto& blame, auto&& field) {
+  field("on", blame.on);
+  field("cause", blame.cause);
+  field("until", blame.until);
+  field("back_at", blame.back_at);
+  field("allowance", blame.allowance);
+  field("spared", blame.spared);
+}
+
+void ForEachField(Is<Incident> auto& incident, auto&& field) {
+  field("opened", incident.opened);
+  field("labels", incident.labels);
+  field("phase", incident.phase);
+  field("changed_at", incident.changed_at);
+  field("settles_at", incident.settles_at);
+  field("recovered", incident.recovered);
+  field("worst", incident.worst);
+  field("worsened", incident.worsened);
+  field("blame", incident.blame);
+  field("explained_by", incident.explained_by);
+  field("explained_in", incident.explained_in);
+  field("ladder", incident.ladder);
+  field("acknowledged_until", incident.acknowledged_until);
+  field("acknowledgement", incident.acknowledgement);
+  field("told", incident.told);
+  field("refused_by", incident.refused_by);
+  field("told_of_another", incident.told_of_another);
+  field("tenants_told", incident.tenants_told);
+  field("rings", incident.rings);
+  field("owed", incident.owed);
+  field("resend_at", incident.resend_at);
+  field("resend_wait", incident.resend_wait);
+  field("logs", incident.logs);
+  field("tickets_waiting", incident.tickets_waiting);
+  field("stop", incident.stop);
+}
+
+void ForEachField(Is<Evidence> auto& evidence, auto&& field) {
+  field("reason", evidence.reason);
+  field("last_heartbeat", evidence.last_heartbeat);
+  field("last_success", evidence.last_success);
+  field("expected_at", evidence.expected_at);
+  field("lasted", evidence.lasted);
+  field("away", evidence.away);
+  field("restarts", evidence.restarts);
+  field("failures", evidence.failures);
+  field("failed_runs", evidence.failed_runs);
+  field("exit_code", evidence.exit_code);
+  field("message", evidence.message);
+  field("output", evidence.output);
+  field("pod", evidence.pod);
+  field("instance", evidence.instance);
+  field("instances", evidence.instances);
+  field("behind", evidence.behind);
+  field("for_agent", evidence.for_agent);
+  field("outlasted", evidence.outlasted);
+  field("steady_for", evidence.steady_for);
+  field("off_slot", evidence.off_slot);
+  field("broken_rule", evidence.broken_rule);
+}
+
+void ForEachField(Is<Notification> auto& notification, auto&& field) {
+  field("id", notification.id);
+  field("receiver", notification.receiver);
+  field("notice", notification.notice);
+  field("urgency", notification.urgency);
+  field("queued_at", notification.queued_at);
+  field("incident", notification.incident);
+  field("since", notification.since);
+  field("labels", notification.labels);
+  field("flapping", notification.flapping);
+  field("cause", notification.cause);
+  field("event", notification.event);
+  field("evidence", notification.evidence);
+  field("logs", notification.logs);
+  field("introduced", notification.introduced);
+  field("handle", notification.handle);
+}
+
+void ForEachField(Is<Silence> auto& silence, auto&& field) {
+  field("id", silence.id);
+  field("match", silence.match);
+  field("comment", silence.comment);
+  field("tenant", silence.tenant);
+  field("created_at", silence.created_at);
+  field("until", silence.until);
+  field("created_by", silence.created_by);
+  field("agents", silence.agents);
+}
+
+}  // namespace heartwatch
