@@ -43,8 +43,9 @@ Blame Moved(Blame blame, On on, const std::string& cause, Time until, const Gaps
 // Only once somebody knows, so that it never holds the first page or its resending.
 std::optional<Hold> LateRunHold(const Incident& incident, const Agent& agent, const Gaps& gaps) {
   const std::optional<Time> until = CatchingUpUntil(agent, gaps);
-  const bool known = std::ranges::any_of(incident.told, &Told::took) && incident.owed.empty() &&
-                     incident.ladder.uptake == Uptake::kTaken && !incident.worsened;
+  const auto is_owed = [](const Recipient& one) { return one.owed.has_value(); };
+  const bool known = incident.AnyRecipient(&Recipient::knows) && !incident.AnyRecipient(is_owed) &&
+                     !incident.IsUnanswered() && !incident.worsened;
   if (!until || !known) return std::nullopt;
   return Hold{Hold::By::kLateRun, *until, ""};
 }
@@ -116,7 +117,7 @@ Blame Causes::Released(Blame blame, const Agent& agent, Time now) const {
 Blame Causes::Assess(const Incident& incident, Time now) const {
   const Agent& agent = fleet_.Get(incident.agent());
   const Blame& before = incident.blame;
-  if (!agent.holding.HasAny(kSilences)) return {};
+  if (!agent.holding.HasAny(kAbsences)) return {};
   if (agent.id == kSelfId) return {On::kItself, "", kNever, {}, {}, {}};
   if (before.on == On::kItself) return before;
   if (before.on == On::kCause && IsDownCause(agent, before.cause)) return before;

@@ -5,12 +5,13 @@
 
 namespace heartwatch {
 
-Notification ComposeNotification(const Incident& incident, const Told& told, Notice notice,
-                                 const Config& config, const Fleet& fleet, Time now) {
+Notification ComposeNotification(const Incident& incident, const Recipient& recipient,
+                                 Notice notice, const Config& config, const Fleet& fleet,
+                                 Time now) {
   const Agent& agent = fleet.Get(incident.agent());
   const Reasons own = incident.OwnReasons(agent);
   Notification notification;
-  notification.receiver = told.receiver;
+  notification.receiver = recipient.receiver;
   notification.notice = notice;
   notification.incident = incident.id();
   notification.since = incident.opened.at;
@@ -20,7 +21,7 @@ Notification ComposeNotification(const Incident& incident, const Told& told, Not
   notification.evidence = GatherEvidence(
       agent, WorstOf(agent, own.Any() ? own : agent.holding).value_or(incident.opened.reason),
       fleet, now);
-  const Receiver* receiver = config.FindReceiver(told.receiver);
+  const Receiver* receiver = config.FindReceiver(recipient.receiver);
   const auto shown = [&](const std::string& cause) {
     const bool hidden =
         !cause.empty() && (receiver == nullptr || !MayKnowOf(*receiver, cause, config, fleet));
@@ -31,8 +32,8 @@ Notification ComposeNotification(const Incident& incident, const Told& told, Not
     notification.evidence.outlasted = shown(incident.blame.cause);
   if (incident.IsFlapping())
     notification.evidence.steady_for = FlapSpansOf(agent, fleet.clock()).up;
-  notification.introduced = told.took;
-  notification.handle = told.handle;
+  notification.introduced = recipient.knows;
+  notification.handle = recipient.handle;
   notification.settings = agent.settings;
   return notification;
 }

@@ -7,8 +7,8 @@
 namespace heartwatch {
 
 // What one receiver is to be told of an incident, as it stands now.
-Notification ComposeNotification(const Incident& incident, const Told& told, Notice notice,
-                                 const Config& config, const Fleet& fleet, Time now);
+Notification ComposeNotification(const Incident& incident, const Recipient& recipient,
+                                 Notice notice, const Config& config, const Fleet& fleet, Time now);
 
 // A tenant's receiver may know only of that tenant's agents.
 bool MayKnowOf(const Receiver& receiver, const std::string& agent, const Config& config,

@@ -9,7 +9,7 @@ namespace heartwatch {
 void FireStep(Incident& incident, Pager& pager, Time now);
 
 // The step with hours at `index` of the ladder's asides, or its reminder.
-void FireAside(Incident& incident, size_t index, Pager& pager, Time now);
+void FireDeferred(Incident& incident, size_t index, Pager& pager, Time now);
 
 // The last step is dead too, so the page goes to everyone else.
 void FallBack(Incident& incident, Pager& pager, Time now);

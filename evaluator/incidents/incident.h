@@ -1,31 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "evaluator/fleet/event.h"
+#include "evaluator/incidents/recipient.h"
 #include "evaluator/policy/severity.h"
 
 namespace heartwatch {
-
-// A receiver that has taken a page of an incident, or has one queued.
-struct Told {
-  std::string receiver;
-  Urgency urgency = Urgency::kNormal;  // The highest so far.
-  Time paged_at;
-  bool ahead = false;  // It has had the page that this incident's next step would send it.
-  bool took = false;
-  std::string handle;
-};
-
-// A page that is no longer queued, and is to be sent again.
-struct Owed {
-  std::string receiver;
-  Urgency urgency = Urgency::kNormal;
-  bool reminder = false;
-  bool refused = false;  // Or else something held it when its turn came.
-};
 
 // An emergency whose message paged for the incident.
 struct Ring {
@@ -38,15 +22,11 @@ struct Ring {
 };
 
 // A step with hours, which the ladder has passed.
-struct Aside {
+struct DeferredStep {
   size_t step = 0;
   bool fired = false;
   Time at;  // When it fires or reminds, if that is within its hours.
 };
-
-// How the latest step's page has fared.
-enum class Uptake : uint8_t { kTaken, kAwaited, kFellBack };
-constexpr auto NamesOf(Uptake) { return Names("taken", "awaited", "fell-back"); }
 
 // How far an incident has got on its steps.
 struct Ladder {
@@ -54,11 +34,9 @@ struct Ladder {
   size_t next = 0;
   Time step_at;
   std::optional<Time> remind_at;
-  std::vector<Aside> asides;
-  Uptake uptake = Uptake::kTaken;
-  Time fell_back_at;
-  std::vector<std::string> awaiting;  // Those that have neither taken the page nor refused it.
-  bool shared = false;                // A step has fired under a cause.
+  std::vector<DeferredStep> deferred;
+  std::optional<Time> fell_back_at;  // When the last step had reached nobody either.
+  bool shared = false;               // A step has fired under a cause.
 
   [[nodiscard]] bool HasStepsLeft() const { return next < steps->size(); }
 
@@ -126,18 +104,11 @@ struct Incident {
   std::optional<Time> acknowledged_until;
   std::optional<Event> acknowledgement;  // The latest, even if it has ended.
 
-  std::vector<Told> told;
-  std::vector<Told> told_of_another;    // Tenants' receivers, which may not know of this agent.
-  std::vector<std::string> refused_by;  // Receivers whose last answer to a page was a refusal.
+  std::vector<Recipient> recipients;
   bool tenants_told = false;
   std::vector<Ring> rings;
 
-  std::vector<Owed> owed;
-  Time resend_at;  // Of those that were refused.
-  Duration resend_wait{};
-
   std::optional<std::string> logs;
-  std::vector<std::string> tickets_waiting;  // For the logs.
   Stop stop = Stop::kPending;
 
   Time timer = kNever;  // Not stored.
@@ -149,9 +120,22 @@ struct Incident {
     return phase == Phase::kFlapping || phase == Phase::kSteadying;
   }
 
+  [[nodiscard]] const Recipient* FindRecipient(std::string_view receiver) const {
+    const auto found = std::ranges::find(recipients, receiver, &Recipient::receiver);
+    return found == recipients.end() ? nullptr : &*found;
+  }
+  Recipient& RecipientNamed(const std::string& receiver) {
+    const auto found = std::ranges::find(recipients, receiver, &Recipient::receiver);
+    return found == recipients.end() ? recipients.emplace_back(Recipient{receiver}) : *found;
+  }
+  [[nodiscard]] bool AnyRecipient(auto test) const { return std::ranges::any_of(recipients, test); }
+
+  // Whether the latest step's page has yet to reach anyone.
+  [[nodiscard]] bool IsUnanswered() const { return AnyRecipient(&Recipient::awaited); }
+
   // Of the reasons that hold, those that nothing else explains.
   [[nodiscard]] Reasons OwnReasons(const Agent& agent) const {
-    return blame.IsElsewhere() ? agent.holding.Without(kSilences) : agent.holding;
+    return blame.IsElsewhere() ? agent.holding.Without(kAbsences) : agent.holding;
   }
 };
 

@@ -33,13 +33,14 @@ void Incidents::Reconsider(const Agent& agent, Time now) {
   if (incident == nullptr) return;
   const int64_t id = incident->id();
   if (!incident->ladder.HasStepsLeft() && !pager_.HasPagedAnyone(*incident)) {
-    roster_.Edit(id)->owed.clear();
-    Ladder& ladder = roster_.Edit(id)->ladder;
-    ladder = FootOf(agent.settings->escalation, now);
-    ladder.step_at = now;
+    Incident& unheard = *roster_.Edit(id);
+    for (Recipient& one : unheard.recipients) {
+      if (pager_.IsOnCall(unheard, one.receiver)) one.owed.reset();
+    }
+    StartOver(unheard, agent.settings->escalation, now);
   }
   roster_.Wake(id, now);
-  if (!incident->told.empty()) refresher_.Start(id, now);
+  if (incident->AnyRecipient(&Recipient::IsTold)) refresher_.Start(id, now);
 }
 
 Event Incidents::RecordEvent(EventType type, const Agent& agent, Reason reason, Time now) {
@@ -123,7 +124,7 @@ bool Incidents::Postpone(const Notification& page, bool maybe_taken, Time now) {
   const Incident* incident = roster_.WithId(page.incident);
   const std::optional<Hold> hold =
       incident != nullptr ? causes_.HoldOf(*incident, now) : std::nullopt;
-  if (!hold || !pager_.Postpone(*roster_.Edit(page.incident), page, *hold, maybe_taken))
+  if (!hold || !pager_.Postpone(*roster_.Edit(page.incident), page, *hold, maybe_taken, now))
     return false;
   roster_.Wake(page.incident, now);
   return true;
@@ -180,13 +181,13 @@ Circumstances Incidents::CircumstancesOf(const Incident& incident, Time now) con
   const Agent& agent = fleet_.Get(incident.agent());
   const Time logs_until = incident.changed_at + pager_.config().command_timeout + kLogsPatience;
   return {causes_.HoldOf(incident, now), incident.OwnReasons(agent).Any(),
-          pager_.DeadAt(incident, now), NextAsideOf(incident.ladder, fleet_.clock(), now).at,
+          pager_.DeadAt(incident, now), NextDeferredOf(incident.ladder, fleet_.clock(), now).at,
           CommandQueue::NeedsLogs(incident, agent) ? logs_until : kAtOnce};
 }
 
 void Incidents::Advance(Incident& incident, Time now) {
   if (incident.IsDown()) Reassess(incident, now);
-  pager_.ReviewUptake(incident);
+  pager_.ReviewAnswers(incident);
   while (true) {
     const Circumstances circumstances = CircumstancesOf(incident, now);
     const Due due = NextDuty(incident, circumstances, now);
@@ -212,9 +213,9 @@ void Incidents::Perform(Duty duty, Incident& incident, Time now) {
       return RemindAtOnce(incident.ladder, now);
     case Duty::kResend:
       return pager_.Resend(incident, now);
-    case Duty::kFireAside:
-      return FireAside(incident, NextAsideOf(incident.ladder, fleet_.clock(), now).index, pager_,
-                       now);
+    case Duty::kFireDeferred:
+      return FireDeferred(incident, NextDeferredOf(incident.ladder, fleet_.clock(), now).index,
+                          pager_, now);
     case Duty::kTellWorse:
       return pager_.TellWorse(incident, now);
     case Duty::kFireStep:

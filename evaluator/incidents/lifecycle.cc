@@ -3,11 +3,10 @@
 namespace heartwatch {
 namespace {
 
-constexpr Duration kFirstResend = 5s;
-constexpr Duration kSlowestResend = 10min;
-
 // Long enough for one more try of a page that was refused.
 constexpr Duration kTimeForFallBack = 10s;
+
+bool AwaitsLogs(const Recipient& recipient) { return recipient.state == PageState::kAwaitingLogs; }
 
 }  // namespace
 
@@ -16,7 +15,8 @@ Incident OpenIncident(const Event& down, const Agent& agent, Time now) {
   incident.opened = down;
   incident.labels = agent.settings->labels;
   incident.changed_at = now;
-  incident.ladder = FootOf(agent.settings->escalation, now);
+  const Escalation& steps = agent.settings->escalation;
+  StartOver(incident, steps, now + steps->front().after);
   return incident;
 }
 
@@ -49,11 +49,11 @@ void PlaceUnder(Incident& incident, const Incident* cause, Time now) {
   incident.changed_at = now;
   if (!incident.ladder.shared) return;
   // The wait before the first step has been served.
-  incident.ladder = FootOf(incident.ladder.steps, now);
-  incident.ladder.step_at = incident.acknowledged_until.value_or(now);
+  StartOver(incident, incident.ladder.steps, incident.acknowledged_until.value_or(now));
   // Those who hear of it directly need not hear it twice, unless it is now its own for the first
   // time.
-  for (Told& told : incident.told) told.ahead = cause != nullptr || incident.worst != Rank::kNone;
+  for (Recipient& recipient : incident.recipients)
+    recipient.ahead = cause != nullptr || incident.worst != Rank::kNone;
 }
 
 std::optional<Reason> Rerank(Incident& incident, const Agent& agent) {
@@ -61,7 +61,7 @@ std::optional<Reason> Rerank(Incident& incident, const Agent& agent) {
   const bool first = incident.worst == Rank::kNone;
   const bool silence_is_expected = !first && (agent.stopped || incident.stop == Stop::kRan);
   const bool unsettled = incident.blame.on == Blame::On::kNothing;
-  if (silence_is_expected || unsettled) reasons = reasons.Without(kSilences);
+  if (silence_is_expected || unsettled) reasons = reasons.Without(kAbsences);
   const std::optional<Reason> reason = WorstOf(agent, reasons);
   if (!reason || RankOf(agent, *reason) <= incident.worst) return std::nullopt;
   incident.worst = RankOf(agent, *reason);
@@ -85,16 +85,9 @@ void EndAcknowledgement(Incident& incident, Time now) {
   if (until > now) incident.ladder.step_at -= until - now;
 }
 
-Ladder FootOf(Escalation steps, Time now) {
-  Ladder ladder;
-  ladder.step_at = now + steps->front().after;
-  ladder.steps = std::move(steps);
-  return ladder;
-}
-
 void Climb(Ladder& ladder, Time now) {
   const Step& step = ladder.steps->at(ladder.next);
-  if (step.hours) ladder.asides.push_back({ladder.next, false, now});
+  if (step.hours) ladder.deferred.push_back({ladder.next, false, now});
   ++ladder.next;
   if (ladder.HasStepsLeft())
     ladder.step_at = now + (ladder.steps->at(ladder.next).after - step.after);
@@ -109,57 +102,48 @@ void ScheduleReminder(Ladder& ladder, Time now) {
 
 void RemindAtOnce(Ladder& ladder, Time now) {
   ladder.remind_at = now;
-  for (Aside& aside : ladder.asides) aside.at = std::min(aside.at, now);
+  for (DeferredStep& waiting : ladder.deferred) waiting.at = std::min(waiting.at, now);
 }
 
-NextAside NextAsideOf(const Ladder& ladder, const Clock& clock, Time now) {
-  NextAside next;
-  for (size_t index = 0; index < ladder.asides.size(); ++index) {
-    const Aside& aside = ladder.asides[index];
-    if (aside.at == kNever) continue;
-    const Time opens =
-        ladder.steps->at(aside.step).hours.value().NextOpen(clock.ToWall(std::max(aside.at, now)));
+NextDeferred NextDeferredOf(const Ladder& ladder, const Clock& clock, Time now) {
+  NextDeferred next;
+  for (size_t index = 0; index < ladder.deferred.size(); ++index) {
+    const DeferredStep& waiting = ladder.deferred[index];
+    if (waiting.at == kNever) continue;
+    const Time opens = ladder.steps->at(waiting.step)
+                           .hours.value()
+                           .NextOpen(clock.ToWall(std::max(waiting.at, now)));
     if (opens != kNever && clock.FromWall(opens) < next.at) next = {index, clock.FromWall(opens)};
   }
   return next;
 }
 
-void Await(Ladder& ladder, const std::string& receiver) {
-  if (ladder.uptake == Uptake::kTaken) ladder.uptake = Uptake::kAwaited;
-  if (!Contains(ladder.awaiting, receiver)) ladder.awaiting.push_back(receiver);
+void StopAwaiting(Incident& incident) {
+  incident.ladder.fell_back_at.reset();
+  for (Recipient& recipient : incident.recipients) recipient.awaited = false;
 }
 
-void NoteTaken(Incident& incident) {
-  incident.ladder.uptake = Uptake::kTaken;
-  incident.ladder.awaiting.clear();
-  incident.resend_wait = 0s;
-  std::erase_if(incident.owed, [](const Owed& owed) { return owed.refused; });
-}
-
-void NoteRefused(Incident& incident, Owed page, Time now) {
-  std::erase(incident.ladder.awaiting, page.receiver);
-  if (incident.ladder.uptake == Uptake::kTaken) return;
-  if (std::ranges::none_of(incident.owed, &Owed::refused)) {
-    incident.resend_wait = std::clamp(2 * incident.resend_wait, kFirstResend, kSlowestResend);
-    incident.resend_at = now + incident.resend_wait;
-  }
-  incident.owed.push_back(std::move(page));
+void StartOver(Incident& incident, Escalation steps, Time at) {
+  StopAwaiting(incident);
+  incident.ladder = {};
+  incident.ladder.steps = std::move(steps);
+  incident.ladder.step_at = at;
 }
 
 Time UndeliveredAt(const Incident& incident, const std::optional<Hold>& hold) {
   // A page about this very failure must not prolong it.
   const bool counts = incident.IsDown() && !hold &&
                       (incident.agent() != kSelfId || incident.worst == Rank::kCutOff);
-  const Ladder& ladder = incident.ladder;
-  return counts && ladder.uptake == Uptake::kFellBack ? ladder.fell_back_at + kTimeForFallBack
-                                                      : kNever;
+  return counts ? Plus(incident.ladder.fell_back_at.value_or(kNever), kTimeForFallBack) : kNever;
 }
 
 bool IsExhausted(const Incident& incident) {
-  return !incident.blame.IsElsewhere() && !incident.ladder.HasStepsLeft() &&
-         incident.ladder.uptake != Uptake::kAwaited &&
-         std::ranges::all_of(incident.ladder.asides, &Aside::fired) &&
-         std::ranges::all_of(incident.owed, &Owed::refused);
+  const Ladder& ladder = incident.ladder;
+  return !incident.blame.IsElsewhere() && !ladder.HasStepsLeft() &&
+         (!incident.IsUnanswered() || ladder.fell_back_at) &&
+         std::ranges::all_of(ladder.deferred, &DeferredStep::fired) &&
+         !incident.AnyRecipient(
+             [](const Recipient& one) { return one.state == PageState::kPostponed; });
 }
 
 Due NextDuty(const Incident& incident, const Circumstances& circumstances, Time now) {
@@ -173,7 +157,8 @@ Due NextDuty(const Incident& incident, const Circumstances& circumstances, Time 
   const bool free = down && !(hold && hold->StopsSteps());
   // An acknowledgement is no concern of a tenant.
   const bool tenants_free = free || (down && hold->by == Hold::By::kAcknowledgement);
-  const Time dead_at = ladder.uptake == Uptake::kAwaited ? circumstances.dead_at : kNever;
+  const Time dead_at =
+      incident.IsUnanswered() && !ladder.fell_back_at ? circumstances.dead_at : kNever;
   const Time soon = now + 1ms;
 
   consider(Duty::kClose, !down, incident.settles_at);
@@ -181,15 +166,15 @@ Due NextDuty(const Incident& incident, const Circumstances& circumstances, Time 
            incident.settles_at);
   consider(Duty::kOutliveAcknowledgement, down, incident.acknowledged_until.value_or(kNever));
   consider(Duty::kTellWorse, free && incident.worsened, now);
-  consider(Duty::kFireAside, free, circumstances.aside_at);
+  consider(Duty::kFireDeferred, free, circumstances.deferred_at);
   consider(Duty::kFireStep, free && ladder.HasStepsLeft(), std::min(ladder.step_at, dead_at));
   consider(Duty::kFallBack, free, dead_at);
   consider(Duty::kRemind, free, ladder.remind_at.value_or(kNever));
   // After the other pages, since any of them settles what is owed.
-  consider(Duty::kResend, free && !incident.owed.empty(),
-           std::ranges::all_of(incident.owed, &Owed::refused) ? incident.resend_at : now);
+  for (const Recipient& recipient : incident.recipients)
+    consider(Duty::kResend, free, recipient.owed ? recipient.owed->at : kNever);
   consider(Duty::kTellTenants, tenants_free && !incident.tenants_told, now);
-  consider(Duty::kOpenTickets, !incident.tickets_waiting.empty(), circumstances.logs_until);
+  consider(Duty::kOpenTickets, incident.AnyRecipient(AwaitsLogs), circumstances.logs_until);
   consider(Duty::kLookAgain, down && hold, std::max(soon, hold ? hold->until : kNever));
   consider(Duty::kLookAgain, incident.blame.IsElsewhere(), std::max(soon, incident.blame.until));
   consider(Duty::kLookAgain, UndeliveredAt(incident, hold) > now, UndeliveredAt(incident, hold));

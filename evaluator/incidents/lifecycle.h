@@ -29,26 +29,23 @@ void Acknowledge(Incident& incident, Duration length, Time now);
 // The steps go on with the time that they had left.
 void EndAcknowledgement(Incident& incident, Time now);
 
-Ladder FootOf(Escalation steps, Time now);
-
 // Moves past the next step. Later ones count from it, and so keep their spacing.
 void Climb(Ladder& ladder, Time now);
 void ScheduleReminder(Ladder& ladder, Time now);
 void RemindAtOnce(Ladder& ladder, Time now);
 
 // The step with hours that comes first, and when.
-struct NextAside {
+struct NextDeferred {
   size_t index = 0;
   Time at = kNever;
 };
-NextAside NextAsideOf(const Ladder& ladder, const Clock& clock, Time now);
+NextDeferred NextDeferredOf(const Ladder& ladder, const Clock& clock, Time now);
 
-// The receiver has a page that it has yet to take.
-void Await(Ladder& ladder, const std::string& receiver);
-void NoteTaken(Incident& incident);
+// The latest step waits for nobody any more.
+void StopAwaiting(Incident& incident);
 
-// While nobody has taken the page, one that was refused is tried again at a slowing pace.
-void NoteRefused(Incident& incident, Owed page, Time now);
+// Back to the first of `steps`, which fires at `at`.
+void StartOver(Incident& incident, Escalation steps, Time at);
 
 // From when it counts as heartwatch's own failure that nobody has taken the page.
 Time UndeliveredAt(const Incident& incident, const std::optional<Hold>& hold);
@@ -61,7 +58,7 @@ enum class Duty : uint8_t {
   kStayDown,
   kOutliveAcknowledgement,
   kTellWorse,
-  kFireAside,
+  kFireDeferred,
   kFireStep,
   kFallBack,
   kRemind,
@@ -75,7 +72,7 @@ struct Circumstances {
   std::optional<Hold> hold;
   bool own = true;        // Some reason holds that no cause explains.
   Time dead_at = kNever;  // When all who could still take the latest page count as dead.
-  Time aside_at = kNever;
+  Time deferred_at = kNever;
   Time logs_until = kAtOnce;  // How long tickets wait for the logs.
 };
 

@@ -2,28 +2,25 @@
 
 namespace heartwatch {
 
+namespace {
+
+Reach ReachOf(const Recipient& one, const std::string& agent, const Outbox& outbox) {
+  if (one.state == PageState::kRefused) return Reach::kRefused;
+  if (one.state == PageState::kQueued && outbox.HasTried(one.receiver, agent))
+    return Reach::kRetrying;
+  if (one.state <= PageState::kQueued) return Reach::kQueued;
+  // One that has taken an earlier page knows, whatever becomes of its reminder.
+  return one.knows ? Reach::kDelivered : Reach::kPostponed;
+}
+
+}  // namespace
+
 std::vector<Addressee> AddresseesOf(const Incident& incident, const Outbox& outbox) {
   std::vector<Addressee> all;
-  // What is noted later overrides.
-  const auto note = [&](const std::string& receiver, Reach reach) -> Addressee& {
-    const auto known = std::ranges::find(all, receiver, &Addressee::receiver);
-    Addressee& one = known == all.end() ? all.emplace_back(Addressee{receiver, reach, {}}) : *known;
-    one.reach = reach;
-    return one;
-  };
-  for (const Told& told : incident.told)
-    note(told.receiver, Reach::kDelivered).paged_at = told.paged_at;
-  for (const std::string& receiver : incident.tickets_waiting) note(receiver, Reach::kQueued);
-  for (const std::string& receiver : incident.refused_by) note(receiver, Reach::kRefused);
-  for (const Owed& owed : incident.owed) {
-    // One that has taken an earlier page knows, whatever becomes of its reminder.
-    if (owed.refused || FindTold(incident.told, owed.receiver) == nullptr)
-      note(owed.receiver, owed.refused ? Reach::kRefused : Reach::kPostponed);
-  }
-  for (Addressee& one : all) {
-    if (!outbox.HoldsPage(one.receiver, incident.agent())) continue;
-    const bool tried = outbox.lanes().at(one.receiver).Attempts(incident.agent()).first > 0;
-    one.reach = tried ? Reach::kRetrying : Reach::kQueued;
+  for (const Recipient& one : incident.recipients) {
+    if (one.state < PageState::kAwaitingLogs) continue;
+    all.push_back({one.receiver, ReachOf(one, incident.agent(), outbox),
+                   one.IsTold() ? std::optional(one.paged_at) : std::nullopt});
   }
   return all;
 }
@@ -55,8 +52,8 @@ std::optional<NextPage> NextPageOf(const Incident& incident, const std::optional
   for (const Step& step : left) {
     consider(step, Plus(std::max(ladder.step_at, free_at), step.after - left.front().after), false);
   }
-  for (const Aside& aside : ladder.asides) {
-    consider(ladder.steps->at(aside.step), reminder_at(aside.at), aside.fired);
+  for (const DeferredStep& waiting : ladder.deferred) {
+    consider(ladder.steps->at(waiting.step), reminder_at(waiting.at), waiting.fired);
   }
   if (const Step* current = ladder.Current()) {
     consider(*current, reminder_at(ladder.remind_at.value_or(kNever)), true);

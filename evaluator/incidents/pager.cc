@@ -1,81 +1,58 @@
 #include "evaluator/incidents/pager.h"
 
-#include "evaluator/incidents/lifecycle.h"
-
 namespace heartwatch {
-namespace {
-
-Told& NotePage(std::vector<Told>& list, const std::string& receiver, Urgency urgency, Time now) {
-  Told* told = FindTold(list, receiver);
-  if (told == nullptr) told = &list.emplace_back();
-  told->receiver = receiver;
-  told->urgency = std::max(told->urgency, urgency);
-  told->paged_at = now;
-  return *told;
-}
-
-void Settle(Incident& incident, const std::string& receiver, Urgency paged) {
-  std::erase_if(incident.owed, [&](const Owed& owed) {
-    return owed.receiver == receiver && owed.urgency <= paged;
-  });
-}
-
-}  // namespace
 
 const Incident& Pager::SentFor(const Incident& incident, const Receiver& receiver) const {
   const Incident* cause = roster_.OfAgent(incident.explained_by);
   return cause == nullptr || receiver.can.hears_every_agent ? incident : *cause;
 }
 
-void Pager::Page(Incident& incident, const std::string& name, const Summons& summons, Time now) {
+void Pager::Page(Incident& incident, const std::string& name, const PageRequest& request,
+                 Time now) {
   const Receiver* receiver = config_->FindReceiver(name);
   if (receiver == nullptr) return;
   if (const Incident& cause = SentFor(incident, *receiver); &cause != &incident) {
-    return Relay(incident, *roster_.Edit(cause.id()), *receiver, summons, now);
+    return Relay(incident, *roster_.Edit(cause.id()), *receiver, request, now);
   }
-  Told* told = FindTold(incident.told, name);
-  const bool said_already =
-      told != nullptr && std::exchange(told->ahead, false) && summons.urgency <= told->urgency;
-  if (!said_already) Tell(incident, *receiver, summons, now);
+  Recipient& recipient = incident.RecipientNamed(name);
+  const bool said_already = std::exchange(recipient.ahead, false) && recipient.IsTold() &&
+                            request.urgency <= recipient.urgency;
+  if (!said_already) Tell(incident, *receiver, request, now);
 }
 
-void Pager::Relay(Incident& incident, Incident& cause, const Receiver& receiver, Summons summons,
-                  Time now) {
-  const bool may_know = MayKnowOf(receiver, cause.agent(), *config_, fleet_);
-  const Told* told = FindTold(may_know ? cause.told : cause.told_of_another, receiver.name);
-  if (told != nullptr && summons.urgency <= told->urgency &&
-      (!summons.repeat || now < told->paged_at + *summons.repeat)) {
+void Pager::Relay(Incident& incident, Incident& cause, const Receiver& receiver,
+                  PageRequest request, Time now) {
+  Recipient& recipient = cause.RecipientNamed(receiver.name);
+  const bool told = recipient.IsTold() || recipient.state == PageState::kToldOfAnother;
+  if (told && request.urgency <= recipient.urgency &&
+      (!request.repeat || now < recipient.paged_at + *request.repeat)) {
     return;
   }
-  if (!may_know) {
-    NotePage(cause.told_of_another, receiver.name, summons.urgency, now);
-    return Tell(incident, receiver, summons, now);
+  if (!recipient.IsTold() && !MayKnowOf(receiver, cause.agent(), *config_, fleet_)) {
+    Transition(recipient, {PageState::kToldOfAnother, request.urgency}, now);
+    return Tell(incident, receiver, request, now);
   }
-  if (told == nullptr) summons.notice = Notice::kDown;
-  Tell(cause, receiver, summons, now, incident.agent());
-  if (IsOnCall(cause, receiver.name) && std::ranges::none_of(cause.told, &Told::took))
-    Await(cause.ladder, receiver.name);
+  if (!recipient.IsTold()) request.notice = Notice::kDown;
+  Tell(cause, receiver, request, now, incident.agent());
+  recipient.awaited |= IsOnCall(cause, receiver.name) && !cause.AnyRecipient(&Recipient::knows);
   roster_.SetTimer(cause, now);
 }
 
-void Pager::Tell(Incident& incident, const Receiver& receiver, Summons summons, Time now,
+void Pager::Tell(Incident& incident, const Receiver& receiver, PageRequest request, Time now,
                  const std::string& for_agent) {
-  const bool first = FindTold(incident.told, receiver.name) == nullptr;
+  Recipient& recipient = incident.RecipientNamed(receiver.name);
   if (!receiver.pages()) {
-    if (first && !Contains(incident.tickets_waiting, receiver.name)) {
-      incident.tickets_waiting.push_back(receiver.name);
-    }
+    if (!recipient.IsTold()) Transition(recipient, {PageState::kAwaitingLogs}, now);
     return;
   }
   // A reminder adds nothing to a page that is still waiting.
-  if (summons.notice == Notice::kReminder && outbox_.HoldsPage(receiver.name, incident.agent()))
-    return;
-  if (summons.notice == Notice::kDown && !first) summons.notice = Notice::kEscalation;
-  Settle(incident, receiver.name, summons.urgency);
-  Told& told = NotePage(incident.told, receiver.name, summons.urgency, now);
-  told.ahead = !for_agent.empty();
-  Notification page = Compose(incident, told, summons.notice, now);
-  page.urgency = summons.urgency;
+  if (request.notice == Notice::kReminder && recipient.state == PageState::kQueued) return;
+  if (request.notice == Notice::kDown && recipient.IsTold()) request.notice = Notice::kEscalation;
+
+  Transition(recipient, {PageState::kQueued, request.urgency}, now);
+  recipient.ahead = !for_agent.empty();
+  Notification page = Compose(incident, recipient, request.notice, now);
+  page.urgency = request.urgency;
   page.evidence.for_agent = for_agent;
   outbox_.Push(std::move(page), now);
 }
@@ -83,23 +60,22 @@ void Pager::Tell(Incident& incident, const Receiver& receiver, Summons summons, 
 void Pager::TellWorse(Incident& incident, Time now) {
   const Event worsened = *std::exchange(incident.worsened, std::nullopt);
   if (!incident.OwnReasons(fleet_.Get(incident.agent())).Has(worsened.reason)) return;
-  for (Told& told : incident.told) {
-    const Receiver* receiver = config_->FindReceiver(told.receiver);
-    if (receiver == nullptr || !receiver->pages()) continue;
-    told.paged_at = now;
-    Settle(incident, told.receiver, told.urgency);
-    Notification page = Compose(incident, told, Notice::kEscalation, now);
-    page.urgency = told.urgency;
+  ForEachTold(incident, [&](Recipient& recipient, const Receiver& receiver) {
+    if (!receiver.pages()) return;
+    Transition(recipient, {PageState::kQueued, recipient.urgency}, now);
+    recipient.awaited |= IsOnCall(incident, receiver.name);
+    Notification page = Compose(incident, recipient, Notice::kEscalation, now);
+    page.urgency = recipient.urgency;
     page.event = worsened;
     outbox_.Push(std::move(page), now);
-    if (IsOnCall(incident, told.receiver)) Await(incident.ladder, told.receiver);
-  }
+  });
 }
 
 void Pager::OpenWaitingTickets(Incident& incident, Time now) {
-  for (const std::string& receiver : std::exchange(incident.tickets_waiting, {})) {
-    const Told& told = NotePage(incident.told, receiver, Urgency::kNormal, now);
-    Notification ticket = Compose(incident, told, Notice::kDown, now);
+  for (Recipient& recipient : incident.recipients) {
+    if (recipient.state != PageState::kAwaitingLogs) continue;
+    Transition(recipient, {PageState::kQueued}, now);
+    Notification ticket = Compose(incident, recipient, Notice::kDown, now);
     ticket.logs = incident.logs.value_or("");
     outbox_.Push(std::move(ticket), now);
   }
@@ -111,21 +87,18 @@ void Pager::TellTenants(Incident& incident, Time now) {
   if (settings.escalation == NoEscalation()) return;
   for (const std::string& tenant : settings.tenants) {
     for (const std::string& receiver : config_->FindTenant(tenant)->notify) {
-      if (FindTold(incident.told, receiver) != nullptr) continue;
-      Page(incident, receiver, {}, now);
+      if (!incident.RecipientNamed(receiver).IsTold()) Page(incident, receiver, {}, now);
     }
   }
 }
 
 bool Pager::Refresh(const Incident& incident, Time now) {
   bool needed = false;
-  for (const Told& told : incident.told) {
-    const Receiver* receiver = config_->FindReceiver(told.receiver);
-    if (receiver == nullptr || !receiver->can.refreshes) continue;
-    needed = true;
-    if (outbox_.Holds(told.receiver, incident.agent())) continue;
-    outbox_.Push(Compose(incident, told, Notice::kRefresh, now), now);
-  }
+  ForEachTold(incident, [&](const Recipient& recipient, const Receiver& receiver) {
+    needed |= receiver.can.refreshes;
+    if (receiver.can.refreshes && !outbox_.Holds(receiver.name, incident.agent()))
+      outbox_.Push(Compose(incident, recipient, Notice::kRefresh, now), now);
+  });
   return needed;
 }
 
@@ -137,32 +110,28 @@ void Pager::Repeat(Notification resolution, Time now) {
 }
 
 void Pager::Acknowledge(const Incident& incident, const Event& event, Time now) {
-  for (const Told& told : incident.told) {
-    if (!IsOnCall(incident, told.receiver)) continue;
+  ForEachTold(incident, [&](const Recipient& recipient, const Receiver& receiver) {
     // What is behind a webhook may take any notification for a page, so it must ask for this one,
     // by giving its tokens names.
-    const Capabilities& can = config_->FindReceiver(told.receiver)->can;
-    const bool wants = can.audience == Audience::kPeople || can.acknowledges ||
-                       (can.hears_every_agent && !event.by.empty());
-    if (!wants) continue;
-    Notification notification = Compose(incident, told, Notice::kAcknowledged, now);
+    const bool wants = receiver.audience() == Audience::kPeople || receiver.can.acknowledges ||
+                       (receiver.can.hears_every_agent && !event.by.empty());
+    if (!wants || !IsOnCall(incident, receiver.name)) return;
+    Notification notification = Compose(incident, recipient, Notice::kAcknowledged, now);
     notification.event = event;
     outbox_.Push(std::move(notification), now);
-  }
+  });
 }
 
 void Pager::Resolve(Incident& incident, const Event& event, Time now) {
   OpenWaitingTickets(incident, now);
-  for (const Told& told : incident.told) {
-    const Receiver* receiver = config_->FindReceiver(told.receiver);
-    if (receiver == nullptr) continue;
-    if (event.type == EventType::kRecovered || receiver->audience() == Audience::kMachine) {
-      Notification notification = Compose(incident, told, Notice::kRecovered, now);
+  ForEachTold(incident, [&](const Recipient& recipient, const Receiver& receiver) {
+    if (event.type == EventType::kRecovered || receiver.audience() == Audience::kMachine) {
+      Notification notification = Compose(incident, recipient, Notice::kRecovered, now);
       notification.event = event;
       outbox_.Push(std::move(notification), now);
     }
-    outbox_.Close(told.receiver, incident.agent(), incident.id(), now);
-  }
+    outbox_.Close(receiver.name, incident.agent(), incident.id(), now);
+  });
 }
 
 }  // namespace heartwatch

@@ -9,19 +9,14 @@
 
 namespace heartwatch {
 
-auto* FindTold(auto& list, const std::string& receiver) {
-  const auto found = std::ranges::find(list, receiver, &Told::receiver);
-  return found == list.end() ? nullptr : &*found;
-}
-
 // What a step asks of a receiver.
-struct Summons {
+struct PageRequest {
   Notice notice = Notice::kDown;
   Urgency urgency = Urgency::kNormal;
   std::optional<Duration> repeat{};  // Of a reminder: how often it is wanted.
 };
 
-// Tells receivers about incidents (pager.cc), and keeps track of their answers (uptake.cc).
+// Tells receivers about incidents (pager.cc), and keeps track of their answers (answers.cc).
 class Pager {
  public:
   Pager(const std::shared_ptr<const Config>& config, const Fleet& fleet, Roster& roster,
@@ -30,7 +25,7 @@ class Pager {
 
   // Under a cause, the receiver is told of the cause instead, unless it already has been. A ticket
   // is opened once, and waits for the logs. A receiver that is gone is passed over.
-  void Page(Incident& incident, const std::string& name, const Summons& summons, Time now);
+  void Page(Incident& incident, const std::string& name, const PageRequest& request, Time now);
   void TellWorse(Incident& incident, Time now);
   void TellTenants(Incident& incident, Time now);
   void OpenWaitingTickets(Incident& incident, Time now);
@@ -48,14 +43,14 @@ class Pager {
   void Heard(Incident& incident, const Notification& page, const Outcome& outcome, Time now) const;
 
   // Takes a queued page back, if `hold` applies to it. Returns whether it did.
-  bool Postpone(Incident& incident, const Notification& page, const Hold& hold,
-                bool maybe_taken) const;
+  bool Postpone(Incident& incident, const Notification& page, const Hold& hold, bool maybe_taken,
+                Time now) const;
 
-  // Sends what is owed.
+  // Sends what is owed by now.
   void Resend(Incident& incident, Time now);
 
-  // Catches up with the answers to pages that were sent for another incident as well.
-  void ReviewUptake(Incident& incident) const;
+  // Ends the latest step's wait if its page has been taken, for this incident or for its cause.
+  void ReviewAnswers(Incident& incident) const;
 
   // When everyone who could still take the latest page counts as dead.
   [[nodiscard]] Time DeadAt(const Incident& incident, Time now) const;
@@ -63,22 +58,36 @@ class Pager {
   // Whether the receiver alerts someone. One that has left the configuration counts as refusing.
   [[nodiscard]] bool Pages(const std::string& receiver) const;
 
+  // Whether it is on call for the incident: neither a ticket nor just a tenant's.
+  [[nodiscard]] bool IsOnCall(const Incident& incident, const std::string& name) const;
+
   // Whether any page of the incident is taken or queued, apart from tickets and tenants' messages.
   [[nodiscard]] bool HasPagedAnyone(const Incident& incident) const;
 
   [[nodiscard]] const Config& config() const { return *config_; }
 
  private:
-  // Whether it is on call for the incident: neither a ticket nor just a tenant's.
-  [[nodiscard]] bool IsOnCall(const Incident& incident, const std::string& name) const;
   [[nodiscard]] const Incident& SentFor(const Incident& incident, const Receiver& receiver) const;
-  [[nodiscard]] Notification Compose(const Incident& incident, const Told& told, Notice notice,
-                                     Time now) const {
-    return ComposeNotification(incident, told, notice, *config_, fleet_, now);
+
+  // The record of the page that an awaited receiver was sent, which may be that of the cause.
+  [[nodiscard]] const Recipient* PageAwaitedFrom(const Incident& incident,
+                                                 const std::string& name) const;
+
+  // Visits those that are told of the incident, and are still configured.
+  void ForEachTold(auto& incident, auto visit) const {
+    for (auto& recipient : incident.recipients) {
+      const Receiver* receiver = config_->FindReceiver(recipient.receiver);
+      if (receiver != nullptr && recipient.IsTold()) visit(recipient, *receiver);
+    }
   }
-  void Tell(Incident& incident, const Receiver& receiver, Summons summons, Time now,
+
+  [[nodiscard]] Notification Compose(const Incident& incident, const Recipient& recipient,
+                                     Notice notice, Time now) const {
+    return ComposeNotification(incident, recipient, notice, *config_, fleet_, now);
+  }
+  void Tell(Incident& incident, const Receiver& receiver, PageRequest request, Time now,
             const std::string& for_agent = "");
-  void Relay(Incident& incident, Incident& cause, const Receiver& receiver, Summons summons,
+  void Relay(Incident& incident, Incident& cause, const Receiver& receiver, PageRequest request,
              Time now);
 
   const std::shared_ptr<const Config>& config_;

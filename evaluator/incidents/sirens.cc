@@ -81,7 +81,7 @@ void Sirens::FireTimer(Time now) {
   follow_at_ = now + kFollowEvery;
   for (const auto& [key, siren] : sirens_) {
     for (const std::string& receipt : siren.receipts) {
-      if (outbox_.HoldsErrand(key.first, receipt)) continue;
+      if (outbox_.HoldsControl(key.first, receipt)) continue;
       Send(Notice::kFollow, key.first, receipt, roster_.WithId(*siren.incidents.begin())->opened,
            now);
     }
@@ -90,13 +90,13 @@ void Sirens::FireTimer(Time now) {
 
 void Sirens::Send(Notice notice, const std::string& receiver, std::string handle,
                   const Event& about, Time now) {
-  Notification errand;
-  errand.receiver = receiver;
-  errand.notice = notice;
-  errand.event = about;
-  errand.introduced = true;
-  errand.handle = std::move(handle);
-  outbox_.Push(std::move(errand), now);
+  Notification control;
+  control.receiver = receiver;
+  control.notice = notice;
+  control.event = about;
+  control.introduced = true;
+  control.handle = std::move(handle);
+  outbox_.Push(std::move(control), now);
 }
 
 }  // namespace heartwatch

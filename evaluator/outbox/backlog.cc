@@ -10,8 +10,8 @@ namespace {
 using Entry = Backlog::Entry;
 
 std::string ChainKey(const Notification& notification) {
-  return IsErrand(notification.notice) ? Backlog::ErrandKey(notification.handle)
-                                       : notification.event.agent;
+  return IsControl(notification.notice) ? Backlog::ControlKey(notification.handle)
+                                        : notification.event.agent;
 }
 
 bool KeepsOpen(const Entry& entry) {
@@ -77,7 +77,7 @@ void Backlog::PutBack(Chain& chain) {
     return;
   }
   chain.tier = std::ranges::any_of(chain.entries, KeepsOpen) ? Tier::kOpen : Tier::kNews;
-  if (IsErrand(chain.entries[0].notification->notice)) chain.tier = Tier::kErrand;
+  if (IsControl(chain.entries[0].notification->notice)) chain.tier = Tier::kControl;
   chain.turn = ++last_turn_;
   queues_[static_cast<size_t>(chain.tier)][{chain.retry_at, chain.turn}] = &chain;
 }

@@ -16,11 +16,11 @@ namespace heartwatch {
 class Backlog {
  public:
   enum class Tier : uint8_t {
-    kErrand,  // About an emergency that is ringing. Never merged.
-    kOpen,    // Holds a page of an open incident.
+    kControl,  // About an emergency that is ringing. Never merged.
+    kOpen,     // Holds a page of an open incident.
     kNews,
   };
-  static constexpr std::array kTiers{Tier::kErrand, Tier::kOpen, Tier::kNews};
+  static constexpr std::array kTiers{Tier::kControl, Tier::kOpen, Tier::kNews};
 
   struct Entry {
     NotificationPtr notification;
@@ -46,7 +46,7 @@ class Backlog {
   };
 
   // No agent id starts with a dot.
-  static std::string ErrandKey(const std::string& handle) { return "." + handle; }
+  static std::string ControlKey(const std::string& handle) { return "." + handle; }
 
   Chain& Push(Entry entry);
   void Close(const std::string& agent, int64_t incident);

@@ -96,7 +96,7 @@ Time Lane::ReadyAt(Tier tier, int64_t stored) const {
   if (!new_page && (failing_ || !chain->IsFresh())) {
     ready = std::max(ready, retry_at_[static_cast<size_t>(tier)]);
   }
-  if (tier != Tier::kErrand) ready = std::max(ready, PacedUntil());
+  if (tier != Tier::kControl) ready = std::max(ready, PacedUntil());
   return std::max(ready, SendableAt(chain->entries[0], stored));
 }
 
@@ -107,7 +107,7 @@ Time Lane::NextSend(int64_t stored) const {
 }
 
 size_t Lane::ChainsPerMessage(Tier tier, Time now) const {
-  if (tier == Tier::kErrand) return 1;
+  if (tier == Tier::kControl) return 1;
   if (!receiver_) return SIZE_MAX;
   if (Is(Audience::kMachine)) return receiver_->can.batch;
   const size_t waiting = backlog_.Waiting(Tier::kOpen) + backlog_.Waiting(Tier::kNews);
@@ -175,7 +175,7 @@ void Lane::NoteAnswer(const Delivery& delivery, const Outcome& outcome, Time now
   // One member can spoil a merged message, so each failure halves the next.
   if (!failing_) most_merged_ = SIZE_MAX;
   if (failing_ && delivery.members.size() > 1) most_merged_ = delivery.members.size() / 2;
-  if (outcome.result != Result::kRetry && !IsErrand(delivery.first().notice)) {
+  if (outcome.result != Result::kRetry && !IsControl(delivery.first().notice)) {
     ++sent_in_burst_;
     last_sent_ = now;
   }

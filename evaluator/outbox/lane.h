@@ -38,8 +38,8 @@ class Lane {
   [[nodiscard]] bool Holds(const std::string& agent) const {
     return backlog_.Find(agent) != nullptr;
   }
-  [[nodiscard]] bool HoldsErrand(const std::string& handle) const {
-    return Holds(Backlog::ErrandKey(handle));
+  [[nodiscard]] bool HoldsControl(const std::string& handle) const {
+    return Holds(Backlog::ControlKey(handle));
   }
   [[nodiscard]] bool HoldsPage(const std::string& agent) const;
 

@@ -31,7 +31,7 @@ constexpr bool IsPage(Notice notice) { return notice <= Notice::kReminder; }
 constexpr bool IsStored(Notice notice) {
   return notice != Notice::kRefresh && notice != Notice::kFollow;
 }
-constexpr bool IsErrand(Notice notice) {
+constexpr bool IsControl(Notice notice) {
   return notice == Notice::kCancel || notice == Notice::kFollow;
 }
 

@@ -96,9 +96,14 @@ bool Outbox::HoldsPage(const std::string& receiver, const std::string& agent) co
   return found != lanes_.end() && found->second.HoldsPage(agent);
 }
 
-bool Outbox::HoldsErrand(const std::string& receiver, const std::string& handle) const {
+bool Outbox::HasTried(const std::string& receiver, const std::string& agent) const {
   const auto found = lanes_.find(receiver);
-  return found != lanes_.end() && found->second.HoldsErrand(handle);
+  return found != lanes_.end() && found->second.Attempts(agent).first > 0;
+}
+
+bool Outbox::HoldsControl(const std::string& receiver, const std::string& handle) const {
+  const auto found = lanes_.find(receiver);
+  return found != lanes_.end() && found->second.HoldsControl(handle);
 }
 
 Time Outbox::DeadAt(const std::string& receiver, const std::string& agent, Time now) const {

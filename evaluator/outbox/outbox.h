@@ -42,7 +42,8 @@ class Outbox {
   [[nodiscard]] bool Holds(const std::string& receiver, const std::string& agent) const;
   [[nodiscard]] bool HoldsPage(const std::string& receiver, const std::string& agent) const;
 
-  [[nodiscard]] bool HoldsErrand(const std::string& receiver, const std::string& handle) const;
+  [[nodiscard]] bool HasTried(const std::string& receiver, const std::string& agent) const;
+  [[nodiscard]] bool HoldsControl(const std::string& receiver, const std::string& handle) const;
 
   // The soonest that the receiver can have been failing for five minutes, for all or for the agent.
   [[nodiscard]] Time DeadAt(const std::string& receiver, const std::string& agent, Time now) const;

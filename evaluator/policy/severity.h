@@ -14,7 +14,7 @@ Rank RankOf(const Agent& agent, Reason reason);
 std::optional<Reason> WorstOf(const Agent& agent, Reasons reasons);
 
 // The reasons that come of hearing nothing, and so may have their cause elsewhere.
-inline const Reasons kSilences{Reason::kRunOverdue, Reason::kHeartbeatStale,
+inline const Reasons kAbsences{Reason::kRunOverdue, Reason::kHeartbeatStale,
                                Reason::kTooFewInstances};
 
 }  // namespace heartwatch

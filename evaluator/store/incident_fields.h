@@ -21,20 +21,23 @@ void ForEachField(Is<Step> auto& step, auto&& field) {
   field("hours", step.hours);
 }
 
-void ForEachField(Is<Told> auto& told, auto&& field) {
-  field("receiver", told.receiver);
-  field("urgency", told.urgency);
-  field("paged_at", told.paged_at);
-  field("ahead", told.ahead);
-  field("took", told.took);
-  field("handle", told.handle);
-}
-
-void ForEachField(Is<Owed> auto& owed, auto&& field) {
-  field("receiver", owed.receiver);
+void ForEachField(Is<OwedPage> auto& owed, auto&& field) {
+  field("at", owed.at);
   field("urgency", owed.urgency);
   field("reminder", owed.reminder);
-  field("refused", owed.refused);
+}
+
+void ForEachField(Is<Recipient> auto& recipient, auto&& field) {
+  field("receiver", recipient.receiver);
+  field("state", recipient.state);
+  field("urgency", recipient.urgency);
+  field("paged_at", recipient.paged_at);
+  field("knows", recipient.knows);
+  field("handle", recipient.handle);
+  field("owed", recipient.owed);
+  field("backoff", recipient.backoff);
+  field("awaited", recipient.awaited);
+  field("ahead", recipient.ahead);
 }
 
 void ForEachField(Is<Ring> auto& ring, auto&& field) {
@@ -44,10 +47,10 @@ void ForEachField(Is<Ring> auto& ring, auto&& field) {
   field("for_it", ring.for_it);
 }
 
-void ForEachField(Is<Aside> auto& aside, auto&& field) {
-  field("step", aside.step);
-  field("fired", aside.fired);
-  field("at", aside.at);
+void ForEachField(Is<DeferredStep> auto& waiting, auto&& field) {
+  field("step", waiting.step);
+  field("fired", waiting.fired);
+  field("at", waiting.at);
 }
 
 void ForEachField(Is<Ladder> auto& ladder, auto&& field) {
@@ -55,10 +58,8 @@ void ForEachField(Is<Ladder> auto& ladder, auto&& field) {
   field("next", ladder.next);
   field("step_at", ladder.step_at);
   field("remind_at", ladder.remind_at);
-  field("asides", ladder.asides);
-  field("uptake", ladder.uptake);
+  field("asides", ladder.deferred);
   field("fell_back_at", ladder.fell_back_at);
-  field("awaiting", ladder.awaiting);
   field("shared", ladder.shared);
 }
 
@@ -86,16 +87,10 @@ void ForEachField(Is<Incident> auto& incident, auto&& field) {
   field("ladder", incident.ladder);
   field("acknowledged_until", incident.acknowledged_until);
   field("acknowledgement", incident.acknowledgement);
-  field("told", incident.told);
-  field("refused_by", incident.refused_by);
-  field("told_of_another", incident.told_of_another);
+  field("recipients", incident.recipients);
   field("tenants_told", incident.tenants_told);
   field("rings", incident.rings);
-  field("owed", incident.owed);
-  field("resend_at", incident.resend_at);
-  field("resend_wait", incident.resend_wait);
   field("logs", incident.logs);
-  field("tickets_waiting", incident.tickets_waiting);
   field("stop", incident.stop);
 }
 

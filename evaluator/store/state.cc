@@ -26,8 +26,8 @@ void CheckConsistent(const Changes& stored) {
     Require(ladder.steps && !ladder.steps->empty() && incident.id() == row.id &&
                 ladder.next <= ladder.steps->size(),
             "an incident has lost its steps");
-    for (const Aside& aside : ladder.asides) {
-      Require(aside.step < ladder.next && (*ladder.steps)[aside.step].hours,
+    for (const DeferredStep& waiting : ladder.deferred) {
+      Require(waiting.step < ladder.next && (*ladder.steps)[waiting.step].hours,
               "a step has lost its hours");
     }
     Require(unclaimed.emplace(incident.agent(), true).second, "an agent has two incidents");

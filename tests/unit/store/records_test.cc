@@ -66,16 +66,15 @@ MEMBERS(Event, id, type, at, agent, reason, last_heartbeat, silent_for, result, 
         known_since)
 MEMBERS(Hours, name, days, from, until, zone, outside)
 MEMBERS(Step, after, notify, urgency, repeat, hours)
-MEMBERS(Owed, receiver, urgency, reminder, refused)
+MEMBERS(OwedPage, at, urgency, reminder)
 MEMBERS(Ring, receiver, tag, receipt, for_it)
-MEMBERS(Aside, step, fired, at)
-MEMBERS(Told, receiver, urgency, paged_at, ahead, took, handle)
-MEMBERS(Ladder, steps, next, step_at, remind_at, asides, uptake, fell_back_at, awaiting, shared)
+MEMBERS(DeferredStep, step, fired, at)
+MEMBERS(Recipient, receiver, state, urgency, paged_at, knows, handle, owed, backoff, awaited, ahead)
+MEMBERS(Ladder, steps, next, step_at, remind_at, deferred, fell_back_at, shared)
 MEMBERS(Blame, on, cause, until, back_at, allowance, spared)
 MEMBERS(Incident, opened, labels, phase, changed_at, settles_at, recovered, worst, worsened, blame,
-        explained_by, explained_in, ladder, acknowledged_until, acknowledgement, told,
-        told_of_another, refused_by, tenants_told, rings, owed, resend_at, resend_wait, logs,
-        tickets_waiting, stop, timer)
+        explained_by, explained_in, ladder, acknowledged_until, acknowledgement, recipients,
+        tenants_told, rings, logs, stop, timer)
 MEMBERS(Evidence, reason, last_heartbeat, last_success, expected_at, lasted, away, restarts,
         failures, failed_runs, exit_code, message, output, pod, instance, instances, behind,
         for_agent, outlasted, steady_for, off_slot, broken_rule)
@@ -186,12 +185,14 @@ Incident FullIncident() {
                                       2,
                                       Moment(32),
                                       Moment(33),
-                                      {Filled<Aside>({1, true, kNever})},
-                                      Uptake::kFellBack,
+                                      {Filled<DeferredStep>({1, true, kNever})},
+
                                       Moment(83),
-                                      {"awaited"},
+
                                       true});
-  const auto told = Filled<Told>({"chat", Urgency::kLoud, Moment(70), true, true, "handle"});
+  const auto recipient =
+      Filled<Recipient>({"chat", PageState::kRefused, Urgency::kLoud, Moment(70), true, "handle",
+                         Filled<OwedPage>({Moment(84), Urgency::kLoud, true}), 85ms, true, true});
   return Filled<Incident>(
       {.opened = FullEvent(7),
        .labels = {{"team", "data"}, {"empty", ""}},
@@ -207,16 +208,10 @@ Incident FullIncident() {
        .ladder = ladder,
        .acknowledged_until = Moment(34),
        .acknowledgement = FullEvent(10),
-       .told = {told},
-       .told_of_another = {told, {}},
-       .refused_by = {"phone"},
+       .recipients = {recipient, {}},
        .tenants_told = true,
        .rings = {Filled<Ring>({"phone", "tag", "receipt", true})},
-       .owed = {Filled<Owed>({"chat", Urgency::kLoud, true, true})},
-       .resend_at = Moment(84),
-       .resend_wait = 85ms,
        .logs = "",
-       .tickets_waiting = {"tickets"},
        .stop = Stop::kRan},
       1);
 }

@@ -1,0 +1,119 @@
+// The part of Pager that follows what becomes of each page.
+
+#include "evaluator/incidents/lifecycle.h"
+#include "evaluator/incidents/pager.h"
+
+namespace heartwatch {
+namespace {
+
+PageUpdate UpdateOf(const Notification& page, PageState state) {
+  return {state, page.urgency, page.notice == Notice::kReminder};
+}
+
+}  // namespace
+
+bool Pager::Pages(const std::string& receiver) const {
+  const Receiver* known = config_->FindReceiver(receiver);
+  return known == nullptr || known->pages();
+}
+
+bool Pager::IsOnCall(const Incident& incident, const std::string& name) const {
+  const Receiver* receiver = config_->FindReceiver(name);
+  const auto names_it = [&](const Step& step) { return Contains(step.notify, name); };
+  return receiver != nullptr && receiver->pages() &&
+         (!receiver->tenant_owned || std::ranges::any_of(*incident.ladder.steps, names_it));
+}
+
+bool Pager::HasPagedAnyone(const Incident& incident) const {
+  return incident.AnyRecipient([&](const Recipient& one) {
+    return (one.IsTold() && IsOnCall(incident, one.receiver)) ||
+           (one.knows && config_->FindReceiver(one.receiver) == nullptr);
+  });
+}
+
+void Pager::Heard(Incident& incident, const Notification& page, const Outcome& outcome,
+                  Time now) const {
+  const bool taken = outcome.result == Result::kDelivered;
+  PageUpdate update = UpdateOf(page, taken ? PageState::kTaken : PageState::kRefused);
+  update.more_queued = outbox_.HoldsPage(page.receiver, incident.agent());
+  update.handle = outcome.handle;
+  Transition(incident.RecipientNamed(page.receiver), update, now);
+  ReviewAnswers(incident);
+}
+
+bool Pager::Postpone(Incident& incident, const Notification& page, const Hold& hold,
+                     bool maybe_taken, Time now) const {
+  const bool acknowledged =
+      hold.by == Hold::By::kAcknowledgement && IsOnCall(incident, page.receiver);
+  if (!Pages(page.receiver) || !(hold.Silences() || acknowledged)) return false;
+  PageUpdate update = UpdateOf(page, PageState::kPostponed);
+  update.maybe_taken = maybe_taken;
+  Transition(incident.RecipientNamed(page.receiver), update, now);
+  return true;
+}
+
+void Pager::Resend(Incident& incident, Time now) {
+  for (Recipient& recipient : incident.recipients) {
+    if (!recipient.owed || now < recipient.owed->at) continue;
+    const OwedPage owed = *std::exchange(recipient.owed, std::nullopt);
+    const Receiver* receiver = config_->FindReceiver(recipient.receiver);
+    if (receiver == nullptr) continue;
+
+    const bool refused = recipient.state == PageState::kRefused;
+    const bool covered = !refused && incident.AnyRecipient([&](const Recipient& other) {
+      return other.knows && other.urgency >= owed.urgency && IsOnCall(incident, other.receiver);
+    });
+    const PageRequest request{
+        owed.reminder && recipient.IsTold() ? Notice::kReminder : Notice::kDown, owed.urgency};
+    const Incident& cause = SentFor(incident, *receiver);
+    if (&cause == &incident || receiver->tenant_owned) {
+      Tell(incident, *receiver, request, now);
+    } else {
+      Relay(incident, *roster_.Edit(cause.id()), *receiver, request, now);
+    }
+    if (!IsOnCall(incident, receiver->name)) continue;
+    recipient.awaited |= !covered;
+    if (refused) ScheduleReminder(incident.ladder, now);
+  }
+  ReviewAnswers(incident);
+}
+
+const Recipient* Pager::PageAwaitedFrom(const Incident& incident, const std::string& name) const {
+  const Receiver* receiver = config_->FindReceiver(name);
+  return receiver == nullptr ? nullptr : SentFor(incident, *receiver).FindRecipient(name);
+}
+
+void Pager::ReviewAnswers(Incident& incident) const {
+  const auto any_awaited_is = [&](PageState state) {
+    return incident.AnyRecipient([&](const Recipient& one) {
+      const Recipient* page = one.awaited ? PageAwaitedFrom(incident, one.receiver) : nullptr;
+      return page != nullptr && page->state == state;
+    });
+  };
+  // A page that was taken back has not failed. Whoever sends it again awaits it.
+  if (any_awaited_is(PageState::kTaken) || any_awaited_is(PageState::kToldOfAnother) ||
+      (any_awaited_is(PageState::kPostponed) && !any_awaited_is(PageState::kQueued))) {
+    StopAwaiting(incident);
+  }
+
+  // Those on call stand in for one another. Nobody stands in for a tenant.
+  for (Recipient& one : incident.recipients) {
+    if (one.state != PageState::kRefused) continue;
+    const bool wanted = IsOnCall(incident, one.receiver) ? incident.IsUnanswered()
+                                                         : Pages(one.receiver) && !one.knows;
+    if (!wanted) one.owed.reset();
+  }
+}
+
+Time Pager::DeadAt(const Incident& incident, Time now) const {
+  Time dead = kAtOnce;
+  for (const Recipient& one : incident.recipients) {
+    const Recipient* page = one.awaited ? PageAwaitedFrom(incident, one.receiver) : nullptr;
+    if (page == nullptr || page->state != PageState::kQueued) continue;
+    const Incident& sent_for = SentFor(incident, *config_->FindReceiver(one.receiver));
+    dead = std::max(dead, outbox_.DeadAt(one.receiver, sent_for.agent(), now));
+  }
+  return dead;
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,53 @@
+#include "evaluator/incidents/recipient.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace heartwatch {
+namespace {
+
+constexpr Duration kFirstResend = 5s;
+constexpr Duration kSlowestResend = 10min;
+
+void NoteSent(Recipient& recipient, const PageUpdate& page, Time now) {
+  const bool had_one = recipient.IsTold() || recipient.state == page.state;
+  recipient.urgency = had_one ? std::max(recipient.urgency, page.urgency) : page.urgency;
+  recipient.paged_at = now;
+  if (recipient.owed && recipient.owed->urgency <= page.urgency) recipient.owed.reset();
+}
+
+// Two pages that are owed become one, which says as much as either.
+void Owe(Recipient& recipient, const PageUpdate& page, Time at) {
+  const OwedPage before = recipient.owed.value_or(OwedPage{at, page.urgency, page.reminder});
+  recipient.owed = {at, std::max(before.urgency, page.urgency), before.reminder && page.reminder};
+}
+
+}  // namespace
+
+void Transition(Recipient& recipient, const PageUpdate& update, Time now) {
+  switch (update.state) {
+    case PageState::kUnsent:
+    case PageState::kAwaitingLogs:
+      break;
+    case PageState::kToldOfAnother:
+    case PageState::kQueued:
+      NoteSent(recipient, update, now);
+      break;
+    case PageState::kTaken:
+      if (!std::exchange(recipient.knows, true)) recipient.handle = update.handle;
+      recipient.backoff = 0s;
+      break;
+    case PageState::kRefused:
+      if (update.more_queued) break;
+      recipient.backoff = std::clamp(2 * recipient.backoff, kFirstResend, kSlowestResend);
+      Owe(recipient, update, now + recipient.backoff);
+      break;
+    case PageState::kPostponed:
+      recipient.knows |= update.maybe_taken;  // It must then get the recovery.
+      Owe(recipient, update, now);
+      break;
+  }
+  recipient.state = update.more_queued ? PageState::kQueued : update.state;
+}
+
+}  // namespace heartwatch

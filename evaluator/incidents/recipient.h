@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "evaluator/policy/settings.h"
+
+namespace heartwatch {
+
+// How the latest page of one incident to one receiver stands.
+//
+//   kUnsent ──▶ kAwaitingLogs ──▶ kQueued ──▶ kTaken, kRefused or kPostponed
+//
+// Only a ticket awaits the logs. A further page takes any state back to kQueued.
+enum class PageState : uint8_t {
+  kUnsent,
+  kToldOfAnother,  // It may not know of this agent, and was paged for one that is behind it.
+  kAwaitingLogs,
+  kQueued,
+  kTaken,
+  kRefused,
+  kPostponed,  // A silence or an acknowledgement held the page when its turn came.
+};
+constexpr auto NamesOf(PageState) {
+  return Names("unsent", "told-of-another", "awaiting-logs", "queued", "taken", "refused",
+               "postponed");
+}
+
+// A page that is not queued, and is to be sent once `at` has come and nothing holds it.
+struct OwedPage {
+  Time at;
+  Urgency urgency = Urgency::kNormal;
+  bool reminder = false;
+};
+
+// All that an incident knows of one receiver.
+struct Recipient {
+  std::string receiver;
+  PageState state = PageState::kUnsent;
+  Urgency urgency = Urgency::kNormal;  // The highest of its pages.
+  Time paged_at{};
+  bool knows = false;    // It has taken a page, or may have.
+  std::string handle{};  // What it gave back for the first, such as an issue number.
+  std::optional<OwedPage> owed{};
+  Duration backoff{};  // From its latest refusal to the next try.
+
+  // The incident's steps set these two.
+  bool awaited = false;  // The latest step has reached nobody yet, and this is one that it named.
+  bool ahead = false;    // It has had the page that the next step would send it.
+
+  // Whether it gets the incident's further news.
+  [[nodiscard]] bool IsTold() const { return knows || state == PageState::kQueued; }
+};
+
+// What has become of one page.
+struct PageUpdate {
+  PageState state = PageState::kQueued;
+  Urgency urgency = Urgency::kNormal;
+  bool reminder = false;
+  bool maybe_taken = false;  // The answer to an attempt was lost.
+  bool more_queued = false;  // A later page for the same receiver is behind it.
+  std::string handle{};
+};
+
+// The one way in which a recipient's state changes.
+void Transition(Recipient& recipient, const PageUpdate& update, Time now);
+
+}  // namespace heartwatch
