@@ -11,6 +11,8 @@ constexpr Duration kReadingError = 100ms;
 // A step that is undone sooner than this is never seen.
 constexpr Duration kTimeToBelieve = 10s;
 
+constexpr Duration kLongestMistake = 15min;
+
 constexpr size_t kMostOffsets = 16;
 
 }  // namespace
@@ -46,6 +48,13 @@ void Clock::Believe(Time wall) {
 Duration Clock::AheadAt(Time time) const {
   const auto later = std::ranges::upper_bound(offsets_, time, {}, &Offset::since);
   return later == offsets_.begin() ? 0s : std::prev(later)->ahead;
+}
+
+Duration Clock::LastingAheadAt(Time time) const {
+  const auto later = std::ranges::upper_bound(offsets_, time, {}, &Offset::since);
+  const bool corrected = later != offsets_.begin() && later != offsets_.end() &&
+                         later->since - std::prev(later)->since < kLongestMistake;
+  return corrected ? later->ahead : AheadAt(time);
 }
 
 }  // namespace heartwatch

@@ -32,6 +32,9 @@ class Clock {
   [[nodiscard]] Duration Ahead() const { return offsets_.empty() ? 0s : offsets_.back().ahead; }
   [[nodiscard]] Duration AheadAt(Time time) const;
 
+  // The same, passing over a reading that was corrected within minutes.
+  [[nodiscard]] Duration LastingAheadAt(Time time) const;
+
   [[nodiscard]] Time ToWall(Time time) const { return Plus(time, Ahead()); }
   [[nodiscard]] std::optional<Time> ToWall(std::optional<Time> time) const {
     return time ? ToWall(*time) : time;

@@ -30,6 +30,12 @@ bool Decides(std::string_view key, std::string_view other) {
          (key != "grace" || other == "threshold");
 }
 
+bool GivesSchedule(const Layer* layer) {
+  return std::ranges::any_of(layer->assignments, [](const Assignment& assignment) {
+    return assignment.key->name == "cron" || assignment.key->name == "on_calendar";
+  });
+}
+
 Source DeclaredBy(std::span<const Layer* const> layers) {
   return layers.back()->source >= Source::kSelf ? layers.back()->source : Source::kBuiltIn;
 }
@@ -92,8 +98,6 @@ Resolver::Layers Resolver::LayersFor(const std::string& id, bool job) const {
   const Layer* own = OwnLayer(id);
   Layers layers;
   if (job) layers.push_back(&kDaily);
-  if (id.starts_with("human-") && (own == nullptr || own->source == kSelf))
-    layers.push_back(&kPresence);
   if (Contains(config.built_in_scale_to_zero, id)) layers.push_back(&kKnownWorker);
   layers.push_back(&config.defaults);
   for (const Layer& layer : config.environment) layers.push_back(&layer);
@@ -102,6 +106,12 @@ Resolver::Layers Resolver::LayersFor(const std::string& id, bool job) const {
     layers.push_back(&config.matches[static_cast<size_t>(index)]);
   }
   if (own != nullptr) layers.push_back(own);
+
+  // The prefix is only a guess, and must not excuse a job's missed runs.
+  if (id.starts_with("human-") && !job && (own == nullptr || own->source == kSelf) &&
+      std::ranges::none_of(layers, GivesSchedule)) {
+    layers.insert(layers.begin(), &kPresence);
+  }
   return layers;
 }
 

@@ -31,7 +31,7 @@ struct SpoolRow {
 struct Changes {
   Batch batch = 0;
   Bookmark bookmark;
-  std::optional<std::vector<Gap>> gaps;
+  std::optional<Spans> gaps;
   std::vector<AgentRow> agents;
   std::vector<AgentTimes> times;
   std::vector<LogbookRow> logbook;  // Never loaded.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "evaluator/base/status.h"
+#include "evaluator/policy/archiving.h"
 
 namespace heartwatch {
 namespace {
@@ -17,11 +18,11 @@ Core::Core(std::shared_ptr<const Config> config, Changes stored, Time wall, List
     : config_(std::move(config)),
       listeners_(std::move(listeners)),
       clock_(stored.bookmark.clock_offsets, stored.bookmark.listening_at, wall),
-      gaps_(stored.gaps.value_or(std::vector<Gap>()), config_->startup_grace),
+      gaps_(stored.gaps.value_or(Spans()), config_->startup_grace),
       journal_(clock_, stored.bookmark.last_event, listeners_.on_event),
       fleet_(clock_, gaps_, config_, std::move(stored.agents)),
       silences_(clock_, stored.silences, stored.bookmark.last_silence),
-      outbox_(clock_, stored.bookmark.last_notification),
+      outbox_(clock_, gaps_, stored.bookmark.last_notification),
       incidents_(config_, fleet_, silences_, journal_, outbox_, std::move(stored.incidents)) {
   const Time now = clock_.now();
   outbox_.Configure(*config_);
@@ -64,11 +65,10 @@ Time Core::Observe(Duration uptime, Time wall) {
 void Core::NotListening(Time began, Time ended) {
   gaps_.Add(began, ended);
   gaps_changed_ = true;
-  outbox_.WasAway(ended - began);
 }
 
 absl::StatusOr<Core::Receipt> Core::Report(const Heartbeat& beat, Time now) {
-  if (beat.agent_id != kSelfId) EndCutOff(now);
+  if (beat.agent_id != kSelfId) incidents_.OnHeard(now);
   const absl::Status declared = beat.declare.empty() ? absl::OkStatus() : DeclareItself(beat, now);
   if (declared.ok()) return Take(beat, now);
 
@@ -78,10 +78,6 @@ absl::StatusOr<Core::Receipt> Core::Report(const Heartbeat& beat, Time now) {
   absl::StatusOr<Receipt> receipt = Take(remarked, now);
   if (receipt.ok()) receipt->complaint = Explained("declare", declared);
   return receipt;
-}
-
-void Core::EndCutOff(Time now) {
-  if (fleet_.cut_off()) incidents_.OnJudged(fleet_.SetCutOff(std::nullopt, now), now);
 }
 
 absl::Status Core::NoRoom() const {
@@ -160,7 +156,7 @@ absl::Status Core::Purge(const std::string& id, Time now, std::string by) {
   if (fleet_.Find(id) != nullptr) {
     if (absl::Status archived = Archive(id, now, std::move(by)); !archived.ok()) return archived;
   }
-  fleet_.logbook().Erase(id);
+  fleet_.Purge(id);
   return absl::OkStatus();
 }
 
@@ -173,13 +169,14 @@ void Core::ArchiveIfDue(const Agent* agent, Time now) {
   if (agent != nullptr && HasLeft(*agent)) return Dismiss(*agent, false, now);
   if (agent == nullptr || now < ArchiveAt(*agent, gaps_)) return;
   const Incident* incident = incidents_.OfAgent(agent->id);
-  if (incident == nullptr || IsExhausted(*incident)) Retire(*agent, "by archive_after", now);
+  if (incident == nullptr || now >= ArchivableAt(*incident, *agent))
+    Retire(*agent, "by archive_after", now);
 }
 
 // A `stopped` that is sent again finds the agent gone, and must leave no trace.
 void Core::Dismiss(const Agent& agent, bool unknown, Time now) {
   if (!unknown) return Retire(agent, "as it has stopped", now);
-  fleet_.Remove(agent);
+  fleet_.Remove(agent, now);
 }
 
 void Core::Retire(const Agent& agent, std::string why, Time now, std::string by) {
@@ -191,7 +188,7 @@ void Core::Retire(const Agent& agent, std::string why, Time now, std::string by)
   archived.by = std::move(by);
   archived.known_since = agent.known_since;
   incidents_.OnUnwatched(journal_.Record(std::move(archived)), now);
-  for (const Agent* behind : fleet_.Remove(agent)) incidents_.Reconsider(*behind, now);
+  for (const Agent* behind : fleet_.Remove(agent, now)) incidents_.Reconsider(*behind, now);
 }
 
 absl::StatusOr<Silence> Core::AddSilence(Silence silence, Duration length, Time now) {

@@ -51,7 +51,7 @@ class Core {
   absl::StatusOr<Receipt> Report(const Heartbeat& beat, Time now);
 
   // As any agent's report does.
-  void EndCutOff(Time now);
+  void EndCutOff(Time now) { incidents_.EndCutOff(now); }
 
   // For a finish with no id, which was taken but answered with a request to try again.
   void ExpectAgain(const std::string& id) { fleet_.ExpectAgain(id); }

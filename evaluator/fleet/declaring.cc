@@ -1,6 +1,7 @@
 // The part of Fleet that gives agents their settings.
 
 #include "evaluator/fleet/fleet.h"
+#include "evaluator/policy/settle.h"
 
 namespace heartwatch {
 
@@ -17,18 +18,25 @@ void Fleet::UseConfig(const std::shared_ptr<const Config>& config) {
 std::vector<std::string> Fleet::Configure(const std::shared_ptr<const Config>& config, Time now) {
   const bool changed = config.get() != &resolver_.config();
   if (changed) UseConfig(config);
-  for (const auto& [id, layer] : config->declared) {
-    if (!by_id_.contains(id)) Add(id, false, now);
-  }
+  ForgetExpired(now);
+  for (const auto& [id, layer] : config->declared) SlotFor(id, now);
   std::vector<std::string> dropped;
   for (Slot slot = 0; slot < records_.size(); ++slot) {
     if (!records_[slot].agent) continue;
     Agent& agent = *records_[slot].agent;
+    const bool was_due = now >= agent.due;
     if (changed) Resolve(agent);
-    if (agent.in_file && !agent.settings->IsDeclared()) dropped.push_back(agent.id);
+    if (agent.in_file && !agent.settings->IsDeclared()) {
+      dropped.push_back(agent.id);
+      continue;
+    }
     if (agent.in_file != agent.settings->IsInFile()) MarkChanged(slot);
     agent.in_file = agent.settings->IsInFile();
     Refit(slot, now);
+    if (changed ? agent.settings->schedule && !was_due && now >= agent.due
+                : IsDueByNewSettings(agent, gaps_)) {
+      TimeAfresh(slot, now);
+    }
   }
   absl::erase_if(dependents_, [](const auto& entry) { return entry.second == 0; });
   return dropped;
@@ -37,19 +45,14 @@ std::vector<std::string> Fleet::Configure(const std::shared_ptr<const Config>& c
 std::vector<const Agent*> Fleet::Declare(const std::string& id, DeclarationPtr declaration,
                                          Time now) {
   const std::vector<std::string> parents = resolver_.Declare(id, declaration);
-  const auto known = by_id_.find(id);
-  const Slot slot = known == by_id_.end() ? Add(id, false, now) : known->second;
+  const Slot slot = SlotFor(id, now);
   Agent& agent = *records_[slot].agent;
   const bool was_due = now >= agent.due;
   directory_.Remove(agent);
   agent.declaration = std::move(declaration);
   Resolve(agent);
   Refit(slot, now);
-  // It has missed no run by a schedule that it did not have.
-  if (!was_due && now >= agent.due) {
-    agent.resumed_at = now;
-    Review(slot, now);
-  }
+  if (!was_due && now >= agent.due) TimeAfresh(slot, now);
   MarkChanged(slot);
   std::vector<const Agent*> changed = ResolveBehind(parents);
   changed.push_back(&agent);
@@ -86,6 +89,14 @@ void Fleet::Refit(Slot slot, Time now) {
     std::string().swap(agent.work.Edit().output);
     MarkChanged(slot);
   }
+  Review(slot, now);
+  records_[slot].refitted = records_[slot].timer <= now;
+}
+
+// It has missed no run by a schedule that it did not have.
+void Fleet::TimeAfresh(Slot slot, Time now) {
+  records_[slot].agent->resumed_at = now;
+  MarkChanged(slot);
   Review(slot, now);
 }
 

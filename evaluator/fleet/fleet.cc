@@ -1,41 +1,35 @@
 #include "evaluator/fleet/fleet.h"
 
 #include "evaluator/policy/absorb.h"
+#include "evaluator/policy/archiving.h"
 #include "evaluator/policy/flapping.h"
-#include "evaluator/policy/instances.h"
-#include "evaluator/policy/missed.h"
+#include "evaluator/policy/meaning.h"
+#include "evaluator/policy/outages.h"
 #include "evaluator/policy/pause.h"
-#include "evaluator/policy/processes.h"
 #include "evaluator/policy/repeats.h"
-#include "evaluator/policy/runs.h"
 #include "evaluator/policy/schedule.h"
-#include "evaluator/policy/words.h"
+#include "evaluator/policy/settle.h"
 
 namespace heartwatch {
-namespace {
-
-// It would be down but for a gap, and has missed a heartbeat while heartwatch listened.
-bool OnlyGapsExcuse(const Agent& agent, const Gaps& gaps, Time now) {
-  return IsLate(agent, now) && now >= agent.deadline &&
-         now >= gaps.Enforceable(agent.SilentSince(), agent.due + agent.settings->Grace() / 8);
-}
-
-}  // namespace
 
 Fleet::Fleet(const Clock& clock, const Gaps& gaps, const std::shared_ptr<const Config>& config,
              std::vector<AgentRow> rows)
     : clock_(clock), gaps_(gaps), resolver_(config) {
   by_id_.reserve(rows.size());
   if (!rows.empty()) records_.resize(std::ranges::max_element(rows, {}, &AgentRow::slot)->slot + 1);
-  for (AgentRow& row : rows) records_[row.slot].agent = std::move(row.agent);
+  for (AgentRow& row : rows) {
+    if (row.agent->archival->at) archive_.Add(row.slot, std::move(row.agent));
+    records_[row.slot].agent = std::move(row.agent);
+  }
   UseConfig(config);
-  for (const AgentRow& row : rows) {
-    Agent& agent = *records_[row.slot].agent;
-    agent.settings = resolver_.SettingsFor(agent.id, agent.job);
-    Index(row.slot);
+  for (Slot slot = 0; slot < records_.size(); ++slot) {
+    if (Agent* agent = records_[slot].agent.get()) {
+      agent->settings = resolver_.SettingsFor(agent->id, agent->job);
+      Index(slot);
+    }
   }
   for (auto slot = static_cast<Slot>(records_.size()); slot-- > 0;) {
-    if (!records_[slot].agent) free_.push_back(slot);
+    if (!records_[slot].agent && archive_.In(slot) == nullptr) free_.push_back(slot);
   }
 }
 
@@ -43,37 +37,32 @@ std::optional<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch,
   const auto known = by_id_.find(beat.agent_id);
   const bool created = known == by_id_.end();
   if (created && beat.agent_id != kSelfId && IsFull()) return std::nullopt;
-  const Slot slot = created ? Add(beat.agent_id, beat.IsOfRun(), now) : known->second;
+  const Slot slot = created ? SlotFor(beat.agent_id, now) : known->second;
   Record& record = records_[slot];
   Agent& agent = *record.agent;
-  const std::optional<Heartbeat> by_words = DecideByWords(beat, *agent.settings);
-  const Heartbeat& meant = by_words ? *by_words : beat;
-  const bool resumed = EndsPause(meant, agent);
-  const bool awaited = agent.AwaitsFirstReport();
-  if (resumed) Resume(agent.id, /*by_report=*/true, now);
-  const std::optional<Time> heard_before = agent.heard_at;
-  const Time progress_before = agent.progress_at;
-  // A longer interval must not pass for a recovery: only a finish is a sign of life.
-  if (!heard_before && !agent.job && beat.IsOfRun() &&
-      (!agent.IsDown() || beat.type == BeatType::kRunFinished)) {
+  if (ShowsJob(beat, agent)) {
     agent.job = true;
     Resolve(agent);
+    MarkChanged(slot);
   }
 
-  const Judged judged{&agent, agent.holding};
+  const std::optional<Heartbeat> by_words = DecideByWords(beat, *agent.settings);
+  const Heartbeat& meant = by_words ? *by_words : beat;
+  const bool was_expected = !agent.paused_at && !agent.AwaitsFirstReport();
+  if (EndsPause(meant, agent)) Resume(agent.id, /*by_report=*/true, now);
+
+  const std::optional<Time> heard_before = agent.heard_at;
+  const Time progress_before = agent.progress_at;
   const bool was_degraded = agent.status == Health::kDegraded;
   const bool had_drifted = agent.HasDrifted();
   const bool was_late = now >= agent.due;
-  if (!agent.IsDown() && OnlyGapsExcuse(agent, gaps_, now)) agent.back_at = now;
-  NoteUnreachable(agent, now);
-  std::vector<EndedRun> ended;
-  const bool changed = Absorb(agent, meant, clock_, gaps_, now, ended);
-  NoteEnded(slot, std::move(ended));
+  const Judged judged = JudgeAfter(slot, /*by_report=*/true, now, [&](auto& ended) {
+    if (Absorb(agent, meant, clock_, gaps_, now, ended)) MarkChanged(slot);
+  });
   if (logbook_.NoteOutput(agent, meant)) MarkChanged(slot);
   NoteHeard(agent);
-  Settle(slot, judged.held_before, now);
 
-  if (changed || judged.held_before.Any() || !MayStoreLater(agent, heard_before, progress_before))
+  if (judged.held_before.Any() || !MayStoreLater(agent, heard_before, progress_before, gaps_))
     MarkChanged(slot);
   if (record.changed) {
     record.must_store = batch;
@@ -82,54 +71,73 @@ std::optional<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch,
   }
   return Reported{judged,
                   created,
-                  resumed || (awaited && !agent.paused_at && !agent.AwaitsFirstReport()),
+                  !was_expected && !agent.paused_at && !agent.AwaitsFirstReport(),
                   was_late,
                   !was_degraded && agent.status == Health::kDegraded,
                   !had_drifted && agent.HasDrifted(),
                   record.must_store};
 }
 
-// Losing such a heartbeat in a crash changes no decision: the gap that follows earns the agent its
-// whole threshold again. heartwatch's own beat is there to test the store, so it never waits.
-bool Fleet::MayStoreLater(const Agent& agent, std::optional<Time> heard_before,
-                          Time progress_before) const {
-  const std::optional<Duration> success_age = agent.settings->max_success_age;
-  const bool averts_no_progress = success_age && agent.progress_at != progress_before &&
-                                  progress_before + *success_age < agent.deadline;
-  return heard_before && !gaps_.AnyAfter(*heard_before) && agent.status == Health::kHealthy &&
-         !agent.settings->schedule &&
-         agent.deadline - agent.SilentSince() <= gaps_.startup_grace() && !averts_no_progress &&
-         agent.id != kSelfId;
-}
-
 Fleet::Judged Fleet::FireTimer(Time now) {
   const auto slot = static_cast<Slot>(timers_.NextKey());
-  Agent& agent = *records_[slot].agent;
-  const Judged judged{&agent, agent.holding};
   timers_.Set(slot, records_[slot].timer, kNever);
-  NoteUnreachable(agent, now);
-  Settle(slot, judged.held_before, now);
+  return JudgeAfter(slot, /*by_report=*/false, now, [](auto&) {});
+}
+
+Fleet::Judged Fleet::JudgeAfter(Slot slot, bool by_report, Time now,
+                                absl::FunctionRef<void(std::vector<EndedRun>&)> change) {
+  Record& record = records_[slot];
+  Agent& agent = *record.agent;
+  Judged judged{&agent, agent.holding, {}, std::exchange(record.refitted, false) && !by_report};
+  const std::optional<Outage> outage = OutageOf(agent, gaps_, now);
+  if (agent.archival) MarkChanged(slot);
+  RestoreStanding(agent, by_report, clock_, now);
+  if (now >= agent.due && agent.replicas) NoteOutagesOf(PossibleCauses(agent), agent, now);
+
+  std::vector<EndedRun> ended;
+  change(ended);
+  const Upkeep upkeep = Settle(agent, clock_, gaps_, now, ended);
+  judged.bad_runs = NoteEnded(slot, std::move(ended));
+  if (upkeep.changed) MarkChanged(slot);
+  if (judged.held_before.Any() != agent.IsDown()) NoteState(agent);
+  if (outage && agent.id != kSelfId && !OutageOf(agent, gaps_, now)) NoteOutage(agent, *outage);
+
+  // A timer that is now too early stays, and the agent is judged again when it fires.
+  if (upkeep.next < record.timer) timers_.Set(slot, record.timer, upkeep.next);
   return judged;
 }
 
 Fleet::Judged Fleet::SetCutOff(std::optional<int64_t> from_agents, Time now) {
-  const auto known = by_id_.find(kSelfId);
-  const Slot slot = known == by_id_.end() ? Add(std::string(kSelfId), false, now) : known->second;
+  const Slot slot = SlotFor(std::string(kSelfId), now);
   Agent& self = *records_[slot].agent;
   const Judged judged{&self, self.holding};
   cut_off_ = from_agents.has_value();
   dependents_[kSelfId] = from_agents.value_or(0);
   self.holding.Set(Reason::kCutOff, cut_off_);
-  if (!cut_off_) self.back_at = now;
+  if (!cut_off_) NoteOutage(self, {Span::Between(last_heard_, now), true});
   NoteState(self);
   MarkChanged(slot);
   return judged;
 }
 
+void Fleet::NoteBriefCutOff(Time now) {
+  Agent& self = *records_[SlotFor(std::string(kSelfId), now)].agent;
+  NoteOutage(self, {Span::Between(last_heard_, now), false});
+}
+
+// Only a cause needs to remember it.
+void Fleet::NoteOutage(Agent& cause, const Outage& outage) {
+  if (cause.id != kSelfId && DependentsOf(cause.id) == 0) return;
+  cause.outage.Edit() = outage;
+  MarkChanged(by_id_.at(cause.id));
+}
+
 void Fleet::Pause(const std::string& id, bool manual_resume, Time now) {
   const Slot slot = by_id_.at(id);
-  BeginPause(*records_[slot].agent, manual_resume, clock_, now);
-  NoteState(*records_[slot].agent);
+  Agent& agent = *records_[slot].agent;
+  if (const std::optional<Outage> outage = OutageOf(agent, gaps_, now)) NoteOutage(agent, *outage);
+  BeginPause(agent, manual_resume, clock_, now);
+  NoteState(agent);
   MarkChanged(slot);
 }
 
@@ -158,70 +166,20 @@ void Fleet::NoteDown(const std::string& id, Time now) {
   MarkChanged(slot);
 }
 
-void Fleet::Settle(Slot slot, const Reasons& held_before, Time now) {
-  Record& record = records_[slot];
-  Agent& agent = *record.agent;
-  if (agent.paused_at) return;
-  const Upkeep processes = MissProcesses(agent, gaps_, now);
-  const Upkeep instances = ForgetInstances(agent, gaps_, now);
-  const Upkeep doubts = DropDoubtfulRun(agent, now);
-  const Verdict verdict = Judge(agent, gaps_, now);
-  if (processes.changed || instances.changed || doubts.changed || verdict.holding != agent.holding)
-    MarkChanged(slot);
-  if (held_before.Any() && !verdict.holding.Any() && agent.id != kSelfId) agent.back_at = now;
-  agent.holding = verdict.holding;
-  agent.loops_until = verdict.loops_until;
-  if (held_before.Any() != agent.IsDown()) NoteState(agent);
-  std::vector<EndedRun> ended;
-  const Upkeep runs = MissRuns(agent, clock_, now, ended);
-  if (runs.changed) MarkChanged(slot);
-  NoteEnded(slot, std::move(ended));
-
-  // A timer that is now too early stays, and the agent is judged again when it fires.
-  const Time archive = ArchiveAt(agent, gaps_);
-  const Time next = std::min({processes.next, instances.next, doubts.next, runs.next,
-                              verdict.changes_at, archive > now ? archive : kNever});
-  if (next < record.timer) timers_.Set(slot, record.timer, next);
-}
-
-void Fleet::NoteEnded(Slot slot, std::vector<EndedRun> runs) {
+BadRuns Fleet::NoteEnded(Slot slot, std::vector<EndedRun> runs) {
+  BadRuns bad;
   for (EndedRun& run : runs) {
+    if (run.outcome != RunOutcome::kSucceeded)
+      ++(run.outcome == RunOutcome::kMissed ? bad.missed : bad.failed);
     logbook_.NoteRun(*records_[slot].agent, std::move(run), clock_.ToWall(clock_.now()));
     MarkChanged(slot);
   }
+  return bad;
 }
 
 void Fleet::Review(Slot slot, Time now) {
   Record& record = records_[slot];
-  Agent& agent = *record.agent;
-  Reschedule(agent, clock_);
-  agent.loops_until = Time();
-  const Verdict verdict = Judge(agent, gaps_, now);
-  const Time next = std::min(verdict.changes_at, std::max(now, ArchiveAt(agent, gaps_)));
-  const bool has_upkeep = agent.replicas->processes.size() > 1 ||
-                          !agent.replicas->instances.empty() || agent.settings->min_instances > 1 ||
-                          agent.replicas->short_since || HasLeft(agent) ||
-                          (agent.IsJob() && agent.IsDown());
-  timers_.Set(slot, record.timer, verdict.holding == agent.holding && !has_upkeep ? next : now);
-}
-
-Slot Fleet::Add(const std::string& id, bool job, Time now) {
-  if (free_.empty()) {
-    free_.push_back(static_cast<Slot>(records_.size()));
-    records_.emplace_back();
-  }
-  const Slot slot = free_.back();
-  free_.pop_back();
-  Agent& agent = *(records_[slot].agent = std::make_unique<Agent>());
-  agent.id = id;
-  agent.job = job;
-  agent.known_since = agent.progress_at = now;
-  agent.settings = resolver_.SettingsFor(id, job);
-  agent.in_file = agent.settings->IsInFile();
-  Reschedule(agent, clock_);
-  Index(slot);
-  MarkChanged(slot);
-  return slot;
+  timers_.Set(slot, record.timer, SettleAgainAt(*record.agent, clock_, gaps_, now));
 }
 
 void Fleet::Index(Slot slot) {
@@ -261,21 +219,6 @@ std::vector<const Agent*> Fleet::PossibleCauses(const Agent& agent) const {
   return causes;
 }
 
-void Fleet::NoteUnreachable(Agent& agent, Time now) {
-  if (now < agent.due || (agent.replicas->processes.empty() && agent.replicas->instances.empty()))
-    return;
-  for (const Agent* cause : PossibleCauses(agent)) {
-    // An agent that has been heard while its parent missed two heartbeats does without it.
-    const bool away = cause->id == kSelfId
-                          ? cut_off_
-                          : IsLate(*cause, now) &&
-                                agent.SilentSince() <= cause->due + cause->settings->Interval();
-    const Time until = away ? now : cause->back_at;
-    if (until > agent.SilentSince())
-      agent.replicas.Edit().unreachable_until = std::max(agent.replicas->unreachable_until, until);
-  }
-}
-
 const Agent* Fleet::Named(const std::string& match, const std::string& tenant) const {
   for (const std::string& id : {match, OnlyMatch(match).value_or("")}) {
     const Agent* agent = Find(id);
@@ -290,23 +233,11 @@ int64_t Fleet::DependentsOf(const std::string& id) const {
   return found == dependents_.end() ? 0 : found->second;
 }
 
-std::vector<const Agent*> Fleet::Remove(const Agent& agent) {
-  const std::vector<std::string> parents = resolver_.Declare(agent.id, nullptr);
-  const Slot slot = by_id_.extract(agent.id).mapped();
-  in_order_.erase(agent.id);
-  down_or_paused_.erase(agent.id);
-  directory_.Remove(agent);
-  CountDependent(agent, -1);
-  timers_.Set(slot, records_[slot].timer, kNever);
-  records_[slot].agent.reset();
-  free_.push_back(slot);
-  MarkChanged(slot);
-  return ResolveBehind(parents);
-}
-
 void Fleet::FollowWallClock(Time now) {
   for (Slot slot = 0; slot < records_.size(); ++slot) {
-    if (records_[slot].agent && records_[slot].agent->settings->schedule) Review(slot, now);
+    const Agent* agent = records_[slot].agent.get();
+    if (agent != nullptr && (agent->settings->schedule || !agent->settings->maintenance.empty()))
+      Review(slot, now);
   }
 }
 
@@ -337,7 +268,8 @@ std::vector<AgentRow> Fleet::TakeChanges() {
   for (const Slot slot : std::exchange(changed_, {})) {
     Record& record = records_[slot];
     record.changed = false;
-    rows.push_back({slot, record.agent ? std::make_unique<Agent>(*record.agent) : nullptr});
+    const Agent* agent = record.agent ? record.agent.get() : archive_.In(slot);
+    rows.push_back({slot, agent != nullptr ? std::make_unique<Agent>(*agent) : nullptr});
   }
   return rows;
 }

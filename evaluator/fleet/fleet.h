@@ -2,6 +2,7 @@
 
 #include <absl/container/btree_map.h>
 #include <absl/container/flat_hash_map.h>
+#include <absl/functional/function_ref.h>
 
 #include <memory>
 #include <optional>
@@ -12,21 +13,19 @@
 #include "evaluator/base/invariant.h"
 #include "evaluator/base/timer_queue.h"
 #include "evaluator/config/resolver.h"
+#include "evaluator/fleet/archived_agents.h"
 #include "evaluator/fleet/directory.h"
 #include "evaluator/fleet/logbook.h"
 #include "evaluator/policy/verdict.h"
 
 namespace heartwatch {
 
-// An agent's place in the fleet, and its row in the store. Reused once the agent is archived.
-using Slot = uint32_t;
-
 // Counts the store's transactions.
 using Batch = int64_t;
 
 struct AgentRow {
   Slot slot = 0;
-  std::unique_ptr<Agent> agent;  // None if it was archived.
+  std::unique_ptr<Agent> agent;  // None if the slot is free.
 };
 
 // What a routine heartbeat changes.
@@ -46,6 +45,8 @@ class Fleet {
   struct Judged {
     const Agent* agent;
     Reasons held_before;
+    BadRuns bad_runs{};        // That it has ended or missed just now.
+    bool by_settings = false;  // Nothing has happened to the agent but a change of its settings.
 
     [[nodiscard]] bool WentDown() const { return agent->IsDown() && !held_before.Any(); }
   };
@@ -87,6 +88,9 @@ class Fleet {
   // Marks heartwatch's own agent, which is added if need be, as cut off from so many, or as not.
   Judged SetCutOff(std::optional<int64_t> from_agents, Time now);
 
+  // heartwatch has heard nobody for a while, though too briefly to be cut off.
+  void NoteBriefCutOff(Time now);
+
   void Pause(const std::string& id, bool manual_resume, Time now);
   void Resume(const std::string& id, bool by_report, Time now);
 
@@ -96,10 +100,13 @@ class Fleet {
   // Counts toward flapping.
   void NoteDown(const std::string& id, Time now);
 
-  // Returns the agents whose ancestors that changes.
-  std::vector<const Agent*> Remove(const Agent& agent);
+  // Stops watching it. Returns the agents whose ancestors that changes.
+  std::vector<const Agent*> Remove(const Agent& agent, Time now);
 
-  // Works out the cron slots again, after a step.
+  // Destroys what is kept of an agent that is not watched.
+  void Purge(const std::string& id);
+
+  // Works out jobs' slots and windows again, after a step.
   void FollowWallClock(Time now);
 
   [[nodiscard]] const Agent* Find(std::string_view id) const;
@@ -153,23 +160,29 @@ class Fleet {
     Batch must_store = 0;
     bool changed = false;
     bool times_moved = false;
+    bool refitted = false;  // Its timer is set for nothing but new settings.
   };
 
-  Slot Add(const std::string& id, bool job, Time now);
+  Slot SlotFor(const std::string& id, Time now);  // Adds the agent if need be.
+  Slot FreeSlot();
+  void Forget(Slot slot);
+  void ForgetExpired(Time now);
   void Index(Slot slot);
   void UseConfig(const std::shared_ptr<const Config>& config);
   void Resolve(Agent& agent);
   std::vector<const Agent*> ResolveBehind(const std::vector<std::string>& parents);
   void Refit(Slot slot, Time now);
+  void TimeAfresh(Slot slot, Time now);
   void CountDependent(const Agent& agent, int64_t change);
   void NoteState(const Agent& agent);
   void NoteHeard(const Agent& agent);
-  void NoteUnreachable(Agent& agent, Time now);
-  void NoteEnded(Slot slot, std::vector<EndedRun> runs);
+  void NoteOutage(Agent& cause, const Outage& outage);
+  BadRuns NoteEnded(Slot slot, std::vector<EndedRun> runs);
   void Review(Slot slot, Time now);
-  void Settle(Slot slot, const Reasons& held_before, Time now);
-  [[nodiscard]] bool MayStoreLater(const Agent& agent, std::optional<Time> heard_before,
-                                   Time progress_before) const;
+
+  // Judges the agent, after `change` has been made to its record.
+  Judged JudgeAfter(Slot slot, bool by_report, Time now,
+                    absl::FunctionRef<void(std::vector<EndedRun>&)> change);
   void MarkChanged(Slot slot);
 
   const Clock& clock_;
@@ -182,6 +195,7 @@ class Fleet {
   absl::btree_map<std::string_view, const Agent*> in_order_;
   absl::btree_map<std::string_view, const Agent*> down_or_paused_;
   Directory directory_;
+  ArchivedAgents archive_;
   TimerQueue timers_;
   StringMap<int64_t> dependents_;
   Time last_heard_;

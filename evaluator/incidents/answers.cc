@@ -38,7 +38,7 @@ void Pager::Heard(Incident& incident, const Notification& page, const Outcome& o
   update.more_queued = outbox_.HoldsPage(page.receiver, incident.agent());
   update.handle = outcome.handle;
   Transition(incident.RecipientNamed(page.receiver), update, now);
-  ReviewAnswers(incident);
+  ReviewAnswers(incident, now);
 }
 
 bool Pager::Postpone(Incident& incident, const Notification& page, const Hold& hold,
@@ -75,7 +75,7 @@ void Pager::Resend(Incident& incident, Time now) {
     recipient.awaited |= !covered;
     if (refused) ScheduleReminder(incident.ladder, now);
   }
-  ReviewAnswers(incident);
+  ReviewAnswers(incident, now);
 }
 
 const Recipient* Pager::PageAwaitedFrom(const Incident& incident, const std::string& name) const {
@@ -83,7 +83,7 @@ const Recipient* Pager::PageAwaitedFrom(const Incident& incident, const std::str
   return receiver == nullptr ? nullptr : SentFor(incident, *receiver).FindRecipient(name);
 }
 
-void Pager::ReviewAnswers(Incident& incident) const {
+void Pager::ReviewAnswers(Incident& incident, Time now) const {
   const auto any_awaited_is = [&](PageState state) {
     return incident.AnyRecipient([&](const Recipient& one) {
       const Recipient* page = one.awaited ? PageAwaitedFrom(incident, one.receiver) : nullptr;
@@ -94,6 +94,7 @@ void Pager::ReviewAnswers(Incident& incident) const {
   if (any_awaited_is(PageState::kTaken) || any_awaited_is(PageState::kToldOfAnother) ||
       (any_awaited_is(PageState::kPostponed) && !any_awaited_is(PageState::kQueued))) {
     StopAwaiting(incident);
+    incident.answered_at = now;
   }
 
   // Those on call stand in for one another. Nobody stands in for a tenant.

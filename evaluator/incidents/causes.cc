@@ -1,5 +1,6 @@
 #include "evaluator/incidents/causes.h"
 
+#include "evaluator/incidents/waiting.h"
 #include "evaluator/policy/runs.h"
 #include "evaluator/policy/schedule.h"
 
@@ -11,33 +12,12 @@ using On = Blame::On;
 // An agent that has reported for this long behind a parent that is down does not need it.
 constexpr Duration kOutlivesParent = 15min;
 
-// The stretch in which the report that never came was expected.
-struct Expected {
-  Time from;
-  Time until;
-};
-
-Expected ExpectedOf(const Agent& agent) {
-  const Settings& settings = *agent.settings;
-  if (agent.holding.Has(Reason::kRunOverdue) && !agent.work->runs.empty()) {
-    const Time renewed = std::ranges::min(agent.work->runs, {}, &Run::renewed).renewed;
-    return {renewed, renewed + settings.MaxRuntime()};
-  }
-  const bool short_only =
-      agent.replicas->short_since && !agent.holding.Has(Reason::kHeartbeatStale);
-  return {short_only ? *agent.replicas->short_since + settings.interval : agent.due,
-          Plus(agent.due, settings.Grace() / 2)};
-}
-
-// A gap prolongs a wait that it interrupts, and none that was over.
-Time EndOfWait(Time from, Time until, const Gaps& gaps) {
-  return gaps.AwayBetween(from, until) > 0s ? gaps.Enforceable(from, until) : until;
-}
-
-Blame Moved(Blame blame, On on, const std::string& cause, Time until, const Gaps& gaps, Time now) {
-  if (blame.on == On::kRecoveredCause)
-    blame.spared += now - blame.back_at - gaps.AwaySince(blame.back_at);
-  return {on, cause, until, blame.back_at, 0s, blame.spared};
+// From now on the agent is held by `cause`, whose outage began at `since` and goes on.
+Blame HeldBy(const Agent& cause, On on, Time since, Time until, Blame blame, const Agent& agent,
+             Time now) {
+  NoteOutage(blame, agent, cause.id, {Span::Between(since, now), on == On::kCause});
+  std::tie(blame.on, blame.cause, blame.until) = std::tie(on, cause.id, until);
+  return blame;
 }
 
 // Only once somebody knows, so that it never holds the first page or its resending.
@@ -58,102 +38,86 @@ bool Causes::IsDownCause(const Agent& agent, std::string_view id) const {
   return cause != nullptr && cause->IsDown() && Contains(agent.settings->ancestors, id);
 }
 
-// What was still being heard after this cannot have kept the agent from reporting.
-Time Causes::LapseOf(const Blame& blame, const Agent& agent) const {
-  const auto listened = [&gaps = fleet_.gaps()](Time from, Time until) {
-    if (gaps.AwayBetween(from, until) == 0s) return until;
-    return std::max(gaps.Enforceable(from, until), gaps.AfterListening(from, until - from));
-  };
-  const Time lapse = listened(agent.SilentSince(), ExpectedOf(agent).until);
-  if (blame.back_at == Time()) return lapse;
-  const Settings& settings = *agent.settings;
-  const Time due = DueAfter(settings, blame.back_at, fleet_.clock());
-  return std::max(lapse, listened(blame.back_at, due + settings.Grace() / 2));
-}
-
 bool Causes::Explains(const Agent& cause, const Agent& agent, Time lapse) const {
   if (!IsDownCause(agent, cause.id)) return false;
   if (cause.id == kSelfId) return fleet_.last_heard() <= lapse;
   const bool silent = cause.holding.Has(Reason::kHeartbeatStale);
   if (silent && cause.SilentSince() > lapse) return false;
   const Incident& incident = Existing(roster_.OfAgent(cause.id), "an incident while down");
-  const Time since =
-      std::max({incident.changed_at, incident.blame.back_at, silent ? cause.deadline : kAtOnce});
+  const Spans& outages = incident.blame.outages;
+  const bool released = incident.blame.on != On::kCause && !outages.empty();
+  const Time since = std::max({incident.changed_at, released ? outages.back().ended : kAtOnce,
+                               silent ? cause.deadline : kAtOnce});
   return agent.SilentSince() <= since + kOutlivesParent;
 }
 
-// Gives the agent its time to report, if a cause has come back.
-Blame Causes::Released(Blame blame, const Agent& agent, Time now) const {
-  // The first threshold is not held against it, since one cause may have hidden the next.
-  const Duration used =
-      std::max(blame.spared - agent.settings->Interval() - agent.settings->Grace(), Duration());
-  const auto wait = [&](const std::string& cause, Time back_at, Time until) {
-    return Blame{On::kRecoveredCause, cause, until, back_at, until - back_at, blame.spared};
-  };
-  const auto release = [&](const std::string& cause, Time back_at) {
-    return wait(
-        cause, back_at,
-        DueAfter(*agent.settings, back_at - used, fleet_.clock()) + agent.settings->Grace());
-  };
-  if (blame.on == On::kCause) return release(blame.cause, now);
-  if (blame.on == On::kLateParent) {
-    const Agent* parent = fleet_.Find(blame.cause);
-    if (parent == nullptr || now >= parent->due) return blame;
-    if (parent->back_at > std::max(blame.back_at, agent.SilentSince()))
-      return release(blame.cause, parent->back_at);
-    const Time due = DueAfter(*agent.settings, now - blame.spared, fleet_.clock());
-    return wait(blame.cause, now, std::min(due, blame.until));
+// Of a parent that is late, and may yet explain the silence. Of any other it is kNever.
+Time Causes::GoesDownAt(const Agent& parent, Time lapse, Time now) const {
+  if (parent.id == kSelfId || !IsLate(parent, now) || parent.SilentSince() > lapse ||
+      parent.holding.Has(Reason::kHeartbeatStale)) {
+    return kNever;
   }
-  if (blame.on == On::kNothing) {
-    // Its deadline has come only after the recovery.
-    for (const Agent* cause : fleet_.PossibleCauses(agent)) {
-      if (cause->back_at <= std::max(blame.back_at, ExpectedOf(agent).from)) continue;
-      blame = release(cause->id, cause->back_at);
-    }
+  const Time deadline = Deadline(NextReport(parent), fleet_.gaps());
+  // Its timer may be due as well, and not have fired yet.
+  return now < deadline || Judge(parent, fleet_.gaps(), now).holding.Has(Reason::kHeartbeatStale)
+             ? deadline
+             : kNever;
+}
+
+Blame Causes::WithOutagesSoFar(Blame blame, const Agent& agent, Time now) const {
+  if (blame.on == On::kCause || blame.on == On::kLateParent) {
+    const Time since = blame.outages.empty() ? now : blame.outages.back().ended;
+    NoteOutage(blame, agent, blame.cause, {Span::Between(since, now), blame.on == On::kCause});
   }
+  for (const Agent* cause : fleet_.PossibleCauses(agent))
+    NoteOutage(blame, agent, cause->id, *cause->outage);
   return blame;
+}
+
+// The jobs of one cause make one message, so each waits for the deadlines of the others if it may.
+Time Causes::WaitsUntil(const Blame& blame, const Agent& agent, Time now) const {
+  const Time latest = EndOfWait(blame, agent, fleet_.gaps());
+  const Time earliest = EarliestEndOfWait(blame, agent, fleet_.clock(), fleet_.gaps());
+  if (now < earliest || now >= latest) return earliest;
+  return census_.LastDeadlineBehind(blame.cause, latest, now);
 }
 
 Blame Causes::Assess(const Incident& incident, Time now) const {
   const Agent& agent = fleet_.Get(incident.agent());
   const Blame& before = incident.blame;
   if (!agent.holding.HasAny(kAbsences)) return {};
-  if (agent.id == kSelfId) return {On::kItself, "", kNever, {}, {}, {}};
+  if (agent.id == kSelfId) return {On::kItself};
   if (before.on == On::kItself) return before;
   if (before.on == On::kCause && IsDownCause(agent, before.cause)) return before;
 
-  Blame blame = Released(before, agent, now);
-  const Time lapse = LapseOf(blame, agent);
+  Blame blame = WithOutagesSoFar(before, agent, now);
+  const Time lapse = LapseOf(blame, agent, fleet_.gaps());
   const Agent* late = nullptr;
   Time late_until = kNever;
   for (const Agent* cause : fleet_.PossibleCauses(agent)) {
-    if (Explains(*cause, agent, lapse))
-      return Moved(blame, On::kCause, cause->id, kNever, fleet_.gaps(), now);
-    if (cause->id == kSelfId || !IsLate(*cause, now) || cause->SilentSince() > lapse) continue;
-    const Time deadline = fleet_.gaps().Enforceable(cause->SilentSince(), cause->deadline);
-    // Its timer may be due as well, and not have fired yet.
-    const bool pending =
-        !cause->holding.Has(Reason::kHeartbeatStale) &&
-        (now < deadline || Judge(*cause, fleet_.gaps(), now).holding.Has(Reason::kHeartbeatStale));
-    if (pending && deadline < late_until) std::tie(late, late_until) = std::pair(cause, deadline);
+    if (Explains(*cause, agent, lapse)) {
+      const Time since = cause->id == kSelfId ? fleet_.last_heard() : cause->due;
+      return HeldBy(*cause, On::kCause, since, kNever, std::move(blame), agent, now);
+    }
+    const Time until = GoesDownAt(*cause, lapse, now);
+    if (until < late_until) std::tie(late, late_until) = std::pair(cause, until);
   }
 
-  if (blame.on == On::kRecoveredCause) {
-    blame.until = EndOfWait(blame.back_at, blame.back_at + blame.allowance, fleet_.gaps());
-    if (now < blame.until) return blame;
-  }
+  blame.on = On::kRecoveredCause;
+  blame.until = WaitsUntil(blame, agent, now);
+  if (now < blame.until) return blame;
   if (late != nullptr)
-    return Moved(blame, On::kLateParent, late->id, late_until, fleet_.gaps(), now);
+    return HeldBy(*late, On::kLateParent, late->due, late_until, std::move(blame), agent, now);
   // Nothing is settled while it is silenced: a cause may have appeared by the end.
   if (silences_.Cover(agent, now)) return {};
-  return {On::kItself, blame.on == On::kRecoveredCause ? blame.cause : "", kNever, {}, {}, {}};
+  return {On::kItself, blame.cause};
 }
 
 bool Causes::CouldBeCutOff(const Incident& incident, Time now) const {
   if (fleet_.cut_off() || incident.blame.on == On::kItself) return false;
   const Agent& agent = fleet_.Get(incident.agent());
-  return fleet_.last_heard() <= LapseOf(Released(incident.blame, agent, now), agent) &&
-         Assess(incident, now).on == On::kItself;
+  const Time lapse = LapseOf(WithOutagesSoFar(incident.blame, agent, now), agent, fleet_.gaps());
+  return fleet_.last_heard() <= lapse && Assess(incident, now).on == On::kItself;
 }
 
 const Incident* Causes::Above(const Incident& incident) const {
@@ -164,8 +128,9 @@ const Incident* Causes::Above(const Incident& incident) const {
 }
 
 const Incident& Causes::RootOf(const Incident& incident) const {
-  const Incident* above = Above(incident);
-  return above == nullptr ? incident : RootOf(*above);
+  const Incident* root = &incident;
+  while (const Incident* above = Above(*root)) root = above;
+  return *root;
 }
 
 std::optional<Hold> Causes::HoldOf(const Incident& incident, Time now) const {

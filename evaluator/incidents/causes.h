@@ -1,8 +1,7 @@
 #pragma once
 
-#include "evaluator/fleet/fleet.h"
+#include "evaluator/incidents/census.h"
 #include "evaluator/incidents/roster.h"
-#include "evaluator/incidents/silences.h"
 
 namespace heartwatch {
 
@@ -10,8 +9,8 @@ namespace heartwatch {
 // it depends on, or heartwatch itself while that is cut off.
 class Causes {
  public:
-  Causes(const Fleet& fleet, const Roster& roster, const Silences& silences)
-      : fleet_(fleet), roster_(roster), silences_(silences) {}
+  Causes(const Fleet& fleet, const Roster& roster, const Silences& silences, Census& census)
+      : fleet_(fleet), roster_(roster), silences_(silences), census_(census) {}
 
   // The incident's blame, as of now.
   [[nodiscard]] Blame Assess(const Incident& incident, Time now) const;
@@ -31,12 +30,14 @@ class Causes {
  private:
   [[nodiscard]] bool IsDownCause(const Agent& agent, std::string_view id) const;
   [[nodiscard]] bool Explains(const Agent& cause, const Agent& agent, Time lapse) const;
-  [[nodiscard]] Blame Released(Blame blame, const Agent& agent, Time now) const;
-  [[nodiscard]] Time LapseOf(const Blame& blame, const Agent& agent) const;
+  [[nodiscard]] Time GoesDownAt(const Agent& parent, Time lapse, Time now) const;
+  [[nodiscard]] Blame WithOutagesSoFar(Blame blame, const Agent& agent, Time now) const;
+  [[nodiscard]] Time WaitsUntil(const Blame& blame, const Agent& agent, Time now) const;
 
   const Fleet& fleet_;
   const Roster& roster_;
   const Silences& silences_;
+  Census& census_;
 };
 
 }  // namespace heartwatch

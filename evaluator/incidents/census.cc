@@ -1,5 +1,8 @@
 #include "evaluator/incidents/census.h"
 
+#include "evaluator/policy/outages.h"
+#include "evaluator/policy/schedule.h"
+
 namespace heartwatch {
 namespace {
 
@@ -10,9 +13,15 @@ bool ShouldBeHeard(const Agent& agent) {
   return agent.heard_at && MustRun(agent) && agent.id != kSelfId;
 }
 
-// An agent that beats once an interval is a little past due much of the time.
-bool IsPlainlyLate(const Agent& agent, Time now) {
-  return now >= Plus(agent.due, std::min(agent.settings->Interval(), agent.settings->Grace()) / 10);
+// heartwatch's own agent may not have been added yet.
+const Agent& BareSelf() {
+  static const Agent self = [] {
+    Agent agent;
+    agent.id = kSelfId;
+    agent.settings = std::make_shared<const Settings>();
+    return agent;
+  }();
+  return self;
 }
 
 }  // namespace
@@ -24,15 +33,17 @@ std::optional<int64_t> Census::CutOffFrom(Time now) {
   const Gaps& gaps = fleet_.gaps();
   const Time last_heard = fleet_.last_heard();
   const Duration heard_nothing = now - last_heard - gaps.AwaySince(last_heard);
+  // A silence that covers heartwatch too says nothing of which agents are meant to be quiet.
+  const bool all_count = silences_.Cover(BareSelf(), now).has_value();
   fleet_.Scan("", "", [&](const Agent& agent) {
-    if (now < agent.due || !ShouldBeHeard(agent) ||
-        agent.due + gaps.AwayBetween(*agent.heard_at, last_heard) <= last_heard) {
-      return true;
-    }
+    if (now < agent.due || !ShouldBeHeard(agent)) return true;
+    const Time from = NextReport(agent).from;
+    if (agent.due + gaps.AwayBetween(from, last_heard) <= last_heard) return true;
     // A gap renews allowances, but does not undo a long silence of everyone before it.
-    const bool late = now >= gaps.Enforceable(*agent.heard_at, agent.due) ||
-                      heard_nothing >= 2 * (agent.due - *agent.heard_at);
-    if (!late || silences_.Cover(agent, now)) return true;
+    const bool late = IsPlainlyLate(agent, gaps, now) ||
+                      (!agent.IsOccasional() && heard_nothing >= 2 * (agent.due - from));
+    if (!late || !agent.work->runs.empty() || (!all_count && silences_.Cover(agent, now)))
+      return true;
     ++silent;
     const auto explains = [&](const std::string& id) {
       const Agent* parent = fleet_.Find(id);
@@ -53,7 +64,8 @@ bool Census::IsLateWithMany(const Agent& agent, Time now) {
     late_deadlines_.clear();
     fleet_.Scan("", "", [&](const Agent& other) {
       if (!ShouldBeHeard(other)) return true;
-      IsPlainlyLate(other, now) ? late_deadlines_.push_back(other.deadline) : void(++on_time_);
+      IsPlainlyLate(other, Gaps(), now) ? late_deadlines_.push_back(other.deadline)
+                                        : void(++on_time_);
       return true;
     });
     std::ranges::sort(late_deadlines_);
@@ -61,8 +73,28 @@ bool Census::IsLateWithMany(const Agent& agent, Time now) {
   // Those that were down before this one fell silent are another matter.
   auto late = static_cast<size_t>(late_deadlines_.end() -
                                   std::ranges::upper_bound(late_deadlines_, agent.SilentSince()));
-  if (late > 0 && ShouldBeHeard(agent) && IsPlainlyLate(agent, now)) --late;
+  if (late > 0 && ShouldBeHeard(agent) && IsPlainlyLate(agent, Gaps(), now)) --late;
   return late * kLargePartIsOneIn >= late + on_time_ && late >= (on_time_ == 0 ? 1 : 2);
+}
+
+Time Census::LastDeadlineBehind(const std::string& cause, Time limit, Time now) {
+  if (now > jobs_listed_until_) {
+    jobs_listed_until_ = FreshUntil(now);
+    deadlines_behind_.clear();
+    fleet_.Scan("", "", [&](const Agent& job) {
+      if (now < job.due || job.IsDown() || !job.IsOccasional() || !job.work->runs.empty())
+        return true;
+      for (const Agent* other : fleet_.PossibleCauses(job)) {
+        if (job.due < other->outage->span.ended)
+          deadlines_behind_[other->id].push_back(job.deadline);
+      }
+      return true;
+    });
+    for (auto& [id, deadlines] : deadlines_behind_) std::ranges::sort(deadlines);
+  }
+  const std::vector<Time>& deadlines = deadlines_behind_[cause];
+  const auto later = std::ranges::upper_bound(deadlines, limit);
+  return later == deadlines.begin() ? now : std::max(*std::prev(later), now);
 }
 
 }  // namespace heartwatch

@@ -19,10 +19,21 @@ class Census {
   // become late since anyone was last heard, and no one parent explains them all.
   std::optional<int64_t> CutOffFrom(Time now);
 
+  // The same, as the next report arrives. It looks only after a lull that is long beside a look.
+  bool WasCutOff(Time now) {
+    return now >= FreshUntil(fleet_.last_heard()) + kShortestLull && CutOffFrom(now);
+  }
+
   // Whether a large part of the other agents fell silent along with this one.
   bool IsLateWithMany(const Agent& agent, Time now);
 
+  // The last deadline, up to `limit`, of the jobs that were due by the end of the cause's outage
+  // and have not run since. It is `now` if none is ahead.
+  Time LastDeadlineBehind(const std::string& cause, Time limit, Time now);
+
  private:
+  static constexpr Duration kShortestLull = 1s;
+
   [[nodiscard]] Time FreshUntil(Time now) const { return now + Duration(fleet_.size() / 1000); }
 
   const Fleet& fleet_;
@@ -32,6 +43,9 @@ class Census {
   Time counted_until_;
   size_t on_time_ = 0;
   std::vector<Time> late_deadlines_;  // In order.
+
+  Time jobs_listed_until_;
+  StringMap<std::vector<Time>> deadlines_behind_;  // For each cause, in order.
 };
 
 }  // namespace heartwatch

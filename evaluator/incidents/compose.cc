@@ -30,6 +30,12 @@ Notification ComposeNotification(const Incident& incident, const Recipient& reci
   notification.cause = shown(incident.explained_by);
   if (incident.blame.on == Blame::On::kItself)
     notification.evidence.outlasted = shown(incident.blame.cause);
+  notification.evidence.bad_runs = incident.bad_runs;
+  MissedJobs& missed = notification.evidence.missed_behind = incident.missed_behind;
+  if (receiver == nullptr || receiver->tenant_owned) {
+    std::erase_if(missed.latest, [&](const std::string& job) { return shown(job) != job; });
+    missed.count = std::ssize(missed.latest);
+  }
   if (incident.IsFlapping())
     notification.evidence.steady_for = FlapSpansOf(agent, fleet.clock()).up;
   notification.introduced = recipient.knows;

@@ -15,7 +15,7 @@ void PageAll(Incident& incident, const std::vector<std::string>& receivers,
     pager.Page(incident, receiver, request, now);
     incident.RecipientNamed(receiver).awaited = pages(receiver);
   }
-  pager.ReviewAnswers(incident);
+  pager.ReviewAnswers(incident, now);
 }
 
 void RemindOf(Incident& incident, const Step& step, Pager& pager, Time now) {

@@ -1,5 +1,6 @@
 #include "evaluator/incidents/evidence.h"
 
+#include "evaluator/incidents/waiting.h"
 #include "evaluator/policy/crashloop.h"
 #include "evaluator/policy/instances.h"
 #include "evaluator/policy/off_slot.h"
@@ -7,18 +8,37 @@
 
 namespace heartwatch {
 
+namespace {
+
+void AddFailedRuns(const FailedRuns& failed, const Work& work, Time now, Evidence& evidence) {
+  evidence.failed_runs = failed.count;
+  evidence.broken_rule = failed.broken_rule;
+  evidence.lasted = now - failed.since;
+  evidence.instance = failed.instance;
+  if (failed.instance.empty()) return;
+  // What the agent said last may have come from another instance.
+  evidence.message = failed.message;
+  if (!work.finishes.empty() && work.finishes.back().instance != failed.instance)
+    evidence.output.clear();
+}
+
+}  // namespace
+
 Evidence GatherEvidence(const Agent& agent, Reason reason, const Fleet& fleet, Time now) {
   const Settings& settings = *agent.settings;
   Evidence evidence;
   evidence.reason = reason;
   evidence.last_heartbeat = fleet.clock().ToWall(agent.heard_at);
   evidence.last_success = agent.last_success;
-  evidence.failures = agent.consecutive_failures.value_or(agent.work->failed_runs);
+  evidence.failures = agent.consecutive_failures.value_or(agent.work->FailedInARow());
   evidence.message = agent.message;
   evidence.pod = !agent.spooled && !agent.job && !settings.schedule && agent.work->runs.empty() &&
                  !agent.work->run_duration && !agent.work->exit_code;
   evidence.behind = fleet.DependentsOf(agent.id);
+  evidence.missed_run = kAbsences.Has(reason) && HasMissedRun(agent);
   if (settings.include_output) evidence.output = agent.work->output;
+  const FailedRuns* failed = agent.work->WorstFailures();
+  if (failed != nullptr) evidence.exit_code = failed->exit_code;
 
   const auto silent_since = [&](Time since) {
     evidence.lasted = now - since;
@@ -54,12 +74,8 @@ Evidence GatherEvidence(const Agent& agent, Reason reason, const Fleet& fleet, T
       break;
     }
     case Reason::kFailed:
-      if (agent.work->unrecovered || FailedTooOften(agent)) {
-        evidence.failed_runs = agent.work->failed_runs;
-        evidence.exit_code = agent.work->exit_code;
-        if (!agent.work->finishes.empty())
-          evidence.broken_rule = agent.work->finishes.back().broken_rule;
-        evidence.lasted = now - agent.work->failing_since;
+      if (failed != nullptr && (agent.status != Health::kFailed || FailedTooOften(agent))) {
+        AddFailedRuns(*failed, *agent.work, now, evidence);
       } else {
         name_instance();
       }

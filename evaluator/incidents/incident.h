@@ -7,6 +7,7 @@
 
 #include "evaluator/fleet/event.h"
 #include "evaluator/incidents/recipient.h"
+#include "evaluator/outbox/notification.h"
 #include "evaluator/policy/severity.h"
 
 namespace heartwatch {
@@ -59,11 +60,11 @@ struct Blame {
     kItself,
   };
   On on = On::kNothing;
-  std::string cause;
-  Time until;
-  Time back_at;          // When a cause last recovered.
-  Duration allowance{};  // How long the agent then had to report.
-  Duration spared{};     // Time with no cause, which adds up so that a flapping one hides nothing.
+  std::string cause{};
+  Time until = kNever;
+
+  Spans outages{};              // Of its causes, since it was due.
+  bool cause_was_down = false;  // In one of those. Or else each was only late.
 
   [[nodiscard]] bool IsElsewhere() const { return on != On::kNothing && on != On::kItself; }
 };
@@ -100,7 +101,13 @@ struct Incident {
   std::string explained_by;  // The agent whose incident its pages go into...
   int64_t explained_in = 0;  // ...and that incident.
 
+  BadRuns bad_runs;
+  MissedJobs missed_behind;  // As a cause.
+  int64_t listed_in = 0;     // As a job: the incident whose `missed_behind` has it.
+
   Ladder ladder;
+  Time held_until;   // The end of the last silence or window that held it.
+  Time answered_at;  // When a step's page last reached someone.
   std::optional<Time> acknowledged_until;
   std::optional<Event> acknowledgement;  // The latest, even if it has ended.
 

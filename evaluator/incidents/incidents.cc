@@ -2,6 +2,8 @@
 
 #include "evaluator/incidents/escalation.h"
 #include "evaluator/incidents/evidence.h"
+#include "evaluator/incidents/missed_jobs.h"
+#include "evaluator/policy/schedule.h"
 
 namespace heartwatch {
 namespace {
@@ -17,8 +19,8 @@ Incidents::Incidents(const std::shared_ptr<const Config>& config, Fleet& fleet,
     : fleet_(fleet),
       journal_(journal),
       roster_(std::move(stored)),
-      causes_(fleet, roster_, silences),
       census_(fleet, silences),
+      causes_(fleet, roster_, silences, census_),
       pager_(config, fleet, roster_, outbox),
       refresher_(roster_, pager_),
       sirens_(roster_, outbox, fleet.clock().now()),
@@ -37,19 +39,21 @@ void Incidents::Reconsider(const Agent& agent, Time now) {
     for (Recipient& one : unheard.recipients) {
       if (pager_.IsOnCall(unheard, one.receiver)) one.owed.reset();
     }
-    StartOver(unheard, agent.settings->escalation, now);
+    StartOver(unheard, agent.settings->escalation, kAtOnce);
   }
   roster_.Wake(id, now);
   if (incident->AnyRecipient(&Recipient::IsTold)) refresher_.Start(id, now);
 }
 
-Event Incidents::RecordEvent(EventType type, const Agent& agent, Reason reason, Time now) {
+Event Incidents::RecordEvent(EventType type, const Agent& agent, Reason reason, Time now,
+                             std::string_view detail) {
   const bool cut_off = reason == Reason::kCutOff && type != EventType::kRecovered;
   Event event;
   event.type = type;
   event.at = now;
   event.agent = agent.id;
   event.reason = reason;
+  event.detail = detail;
   event.last_heartbeat = cut_off ? fleet_.last_heard() : agent.heard_at;
   if (type != EventType::kRecovered)
     event.message = GatherEvidence(agent, reason, fleet_, now).message;
@@ -57,16 +61,41 @@ Event Incidents::RecordEvent(EventType type, const Agent& agent, Reason reason, 
   return journal_.Record(std::move(event));
 }
 
+void Incidents::OnHeard(Time now) {
+  if (fleet_.cut_off()) return EndCutOff(now);
+  // A fleet that was silent too briefly for any deadline still needs time to be heard again.
+  if (census_.WasCutOff(now)) fleet_.NoteBriefCutOff(now);
+}
+
+void Incidents::EndCutOff(Time now) {
+  if (fleet_.cut_off()) OnJudged(fleet_.SetCutOff(std::nullopt, now), now);
+}
+
 void Incidents::OnJudged(const Fleet::Judged& judged, Time now) {
   const Agent& agent = *judged.agent;
-  if (agent.holding == judged.held_before) return;
-  roster_.WakeBehind(agent.id, now);
+  const bool changed = agent.holding != judged.held_before;
+  if (!changed && !agent.IsDown()) return;
+  // A report may end the wait of steps after a gap, or the wait for a job after a cause.
+  if (changed || judged.bad_runs != BadRuns() || !agent.work->runs.empty() ||
+      fleet_.gaps().AnyAfter(now - kBriefWait)) {
+    Advance(Follow(judged, now), now);
+  }
+}
+
+Incident& Incidents::Follow(const Fleet::Judged& judged, Time now) {
+  const Agent& agent = *judged.agent;
+  if (agent.holding != judged.held_before) roster_.WakeBehind(agent.id, now);
+  const bool opens = roster_.OfAgent(agent.id) == nullptr;
   Incident& incident = judged.WentDown()
                            ? GoDown(agent, now)
                            : Existing(roster_.Edit(agent.id), "an incident while down");
+  incident.bad_runs.missed += judged.bad_runs.missed;
+  incident.bad_runs.failed +=
+      std::max(judged.bad_runs.failed, opens ? agent.work->FailedInARow() : 0);
   if (!agent.IsDown()) {
-    ComeUp(incident, RecordEvent(EventType::kRecovered, agent, *judged.held_before.First(), now),
-           FlapSpansOf(agent, fleet_.clock()), now);
+    const Event recovered = RecordEvent(EventType::kRecovered, agent, *judged.held_before.First(),
+                                        now, judged.by_settings ? kRecoveredBySettings : "");
+    ComeUp(incident, recovered, FlapSpansOf(agent, fleet_.clock()), now);
   }
   // Losing the remaining instances is a new silence, which may have a cause.
   const bool fell_silent = agent.holding.Without(judged.held_before).Has(Reason::kHeartbeatStale) &&
@@ -74,7 +103,7 @@ void Incidents::OnJudged(const Fleet::Judged& judged, Time now) {
   if (!agent.IsDown() || (fell_silent && !judged.WentDown() && !incident.blame.IsElsewhere())) {
     roster_.SetBlame(incident, {});
   }
-  Advance(incident, now);
+  return incident;
 }
 
 Incident& Incidents::GoDown(const Agent& agent, Time now) {
@@ -83,6 +112,8 @@ Incident& Incidents::GoDown(const Agent& agent, Time now) {
   Incident* open = roster_.Edit(agent.id);
   if (open != nullptr) Flap(*open, spans, now);
   Incident& incident = open != nullptr ? *open : roster_.Add(OpenIncident(down, agent, now));
+  for (const int64_t job : roster_.Behind(agent.id))
+    ListMissedJob(job, incident.id(), fleet_, roster_);
   Reassess(incident, now);
   // Going down with a cause that flaps is no flapping of its own.
   if (incident.OwnReasons(agent).Any()) {
@@ -107,7 +138,11 @@ void Incidents::OnAcknowledged(const Event& event, Time now) {
 }
 
 void Incidents::OnOutcome(const Delivery& delivery, const Outcome& outcome, Time now) {
-  if (outcome.result == Result::kRetry) return;
+  // An emergency whose answer was lost may be ringing, and its retry may be another message.
+  if (outcome.result == Result::kRetry) {
+    if (outcome.maybe_taken) sirens_.OnDelivered(delivery, outcome, now);
+    return;
+  }
   refresher_.OnOutcome(delivery, outcome, now, fleet_.clock().ToWall(now));
   for (const NotificationPtr& member : delivery.members) {
     Incident* incident = IsPage(member->notice) ? roster_.Edit(member->incident) : nullptr;
@@ -153,7 +188,7 @@ std::string Incidents::FireTimer(Time now) {
 void Incidents::Reassess(Incident& incident, Time now) {
   if (causes_.CouldBeCutOff(incident, now)) {
     if (const std::optional<int64_t> agents = census_.CutOffFrom(now)) {
-      OnJudged(fleet_.SetCutOff(agents, now), now);
+      roster_.SetTimer(Follow(fleet_.SetCutOff(agents, now), now), now);
     }
   }
   const Agent& agent = fleet_.Get(incident.agent());
@@ -162,11 +197,19 @@ void Incidents::Reassess(Incident& incident, Time now) {
   };
   const auto before = standing();
   roster_.SetBlame(incident, causes_.Assess(incident, now));
+  if (incident.blame.on == Blame::On::kItself && std::get<Blame::On>(before) != Blame::On::kItself)
+    ReleaseJobsWith(incident, fleet_, roster_, now);
+  const auto list_in_root = [&] {
+    const Incident& root = causes_.RootOf(incident);
+    if (&root != &incident) ListMissedJob(incident.id(), root.id(), fleet_, roster_);
+  };
+  list_in_root();
   // Its cause may be due to find that it has a cause too.
   if (const Incident* above = roster_.OfAgent(incident.blame.cause);
       incident.blame.on == Blame::On::kCause && above != nullptr && above->timer <= now) {
     Advance(*roster_.Edit(above->id()), now);
   }
+  list_in_root();
   const Incident& root = causes_.RootOf(incident);
   if (&root != &incident || incident.OwnReasons(agent).Any()) {
     PlaceUnder(incident, &root == &incident ? nullptr : &root, now);
@@ -180,18 +223,26 @@ void Incidents::Reassess(Incident& incident, Time now) {
 Circumstances Incidents::CircumstancesOf(const Incident& incident, Time now) const {
   const Agent& agent = fleet_.Get(incident.agent());
   const Time logs_until = incident.changed_at + pager_.config().command_timeout + kLogsPatience;
-  return {causes_.HoldOf(incident, now), incident.OwnReasons(agent).Any(),
-          pager_.DeadAt(incident, now), NextDeferredOf(incident.ladder, fleet_.clock(), now).at,
-          CommandQueue::NeedsLogs(incident, agent) ? logs_until : kAtOnce};
+  const NextDeferred deferred = NextDeferredOf(incident.ladder, fleet_.clock(), now);
+  return {.hold = causes_.HoldOf(incident, now),
+          .own = incident.OwnReasons(agent).Any(),
+          .after_gaps = NextPageAfterGaps(incident, deferred, agent, fleet_.gaps(), now),
+          .deferred_at = deferred.at,
+          .dead_at = pager_.DeadAt(incident, now),
+          .logs_until = CommandQueue::NeedsLogs(incident, agent) ? logs_until : kAtOnce,
+          .archivable_at = ArchivableAt(incident, agent)};
 }
 
 void Incidents::Advance(Incident& incident, Time now) {
   if (incident.IsDown()) Reassess(incident, now);
-  pager_.ReviewAnswers(incident);
+  pager_.ReviewAnswers(incident, now);
+  incident.held_until = std::min(incident.held_until, now);
   while (true) {
     const Circumstances circumstances = CircumstancesOf(incident, now);
     const Due due = NextDuty(incident, circumstances, now);
     if (due.at > now) {
+      if (const auto& hold = circumstances.hold; hold && hold->Silences())
+        incident.held_until = hold->until;
       roster_.SetTimer(incident, due.at);
       commands_.QueueNeeded(incident, now);
       undelivered_.erase(incident.id());

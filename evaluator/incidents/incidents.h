@@ -22,6 +22,10 @@ class Incidents {
   void Reconsider(Time now);
   void Reconsider(const Agent& agent, Time now);
 
+  // Before an agent's report is taken.
+  void OnHeard(Time now);
+  void EndCutOff(Time now);
+
   void OnJudged(const Fleet::Judged& judged, Time now);
   void OnUnwatched(const Event& event, Time now);  // Archived or paused.
   void OnAcknowledged(const Event& event, Time now);
@@ -73,8 +77,11 @@ class Incidents {
   std::vector<IncidentRow> TakeChanges() { return roster_.TakeChanges(); }
 
  private:
+  // Records what has changed, and leaves what that calls for to Advance.
+  Incident& Follow(const Fleet::Judged& judged, Time now);
   Incident& GoDown(const Agent& agent, Time now);
-  Event RecordEvent(EventType type, const Agent& agent, Reason reason, Time now);
+  Event RecordEvent(EventType type, const Agent& agent, Reason reason, Time now,
+                    std::string_view detail = "");
 
   // Brings its blame and its rank up to date.
   void Reassess(Incident& incident, Time now);
@@ -88,8 +95,8 @@ class Incidents {
   Fleet& fleet_;
   Journal& journal_;
   Roster roster_;
-  Causes causes_;
   Census census_;
+  Causes causes_;
   Pager pager_;
   Refresher refresher_;
   Sirens sirens_;

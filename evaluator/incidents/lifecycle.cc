@@ -1,5 +1,7 @@
 #include "evaluator/incidents/lifecycle.h"
 
+#include "evaluator/policy/schedule.h"
+
 namespace heartwatch {
 namespace {
 
@@ -137,13 +139,37 @@ Time UndeliveredAt(const Incident& incident, const std::optional<Hold>& hold) {
   return counts ? Plus(incident.ladder.fell_back_at.value_or(kNever), kTimeForFallBack) : kNever;
 }
 
-bool IsExhausted(const Incident& incident) {
+Time NextPageAfterGaps(const Incident& incident, const NextDeferred& deferred, const Agent& agent,
+                       const Gaps& gaps, Time now) {
   const Ladder& ladder = incident.ladder;
-  return !incident.blame.IsElsewhere() && !ladder.HasStepsLeft() &&
-         (!incident.IsUnanswered() || ladder.fell_back_at) &&
-         std::ranges::all_of(ladder.deferred, &DeferredStep::fired) &&
-         !incident.AnyRecipient(
-             [](const Recipient& one) { return one.state == PageState::kPostponed; });
+  Time due =
+      std::min(ladder.HasStepsLeft() ? ladder.step_at : kNever, ladder.remind_at.value_or(kNever));
+  due = std::min(due, deferred.at > now ? deferred.at : ladder.deferred[deferred.index].at);
+  for (const Recipient& one : incident.recipients)
+    due = std::min(due, one.owed ? one.owed->at : kNever);
+  if (due == kAtOnce) return due;
+  due = incident.worsened ? incident.held_until : std::max(due, incident.held_until);
+  if (due == kNever) return kAtOnce;
+
+  // Going down or getting worse has had an allowance of its own.
+  const Duration longest = std::min(NextReport(agent).allowance, kBriefWait);
+  const Time from =
+      std::max({agent.LastHeard(), incident.changed_at <= due ? incident.changed_at : kAtOnce,
+                due - longest});
+  return Deadline({from, due, std::min(longest, gaps.AwaySince(from))}, gaps);
+}
+
+Time ArchivableAt(const Incident& incident, const Agent& agent) {
+  const std::optional<Duration> after = agent.settings->ArchiveAfter();
+  const Ladder& ladder = incident.ladder;
+  const auto has_yet_to_hear = [](const Recipient& one) {
+    return one.owed || one.state == PageState::kQueued;
+  };
+  const bool exhausted =
+      !incident.blame.IsElsewhere() && !ladder.HasStepsLeft() &&
+      std::ranges::all_of(ladder.deferred, &DeferredStep::fired) && !incident.IsUnanswered() &&
+      (incident.AnyRecipient(&Recipient::knows) || !incident.AnyRecipient(has_yet_to_hear));
+  return after && exhausted ? std::max(incident.changed_at, incident.answered_at) + *after : kNever;
 }
 
 Due NextDuty(const Incident& incident, const Circumstances& circumstances, Time now) {
@@ -159,25 +185,28 @@ Due NextDuty(const Incident& incident, const Circumstances& circumstances, Time 
   const bool tenants_free = free || (down && hold->by == Hold::By::kAcknowledgement);
   const Time dead_at =
       incident.IsUnanswered() && !ladder.fell_back_at ? circumstances.dead_at : kNever;
+  const auto after_gaps = [&](Time at) { return std::max(at, circumstances.after_gaps); };
   const Time soon = now + 1ms;
 
   consider(Duty::kClose, !down, incident.settles_at);
   consider(Duty::kStayDown, incident.phase == Phase::kFlapping && circumstances.own,
            incident.settles_at);
   consider(Duty::kOutliveAcknowledgement, down, incident.acknowledged_until.value_or(kNever));
-  consider(Duty::kTellWorse, free && incident.worsened, now);
-  consider(Duty::kFireDeferred, free, circumstances.deferred_at);
-  consider(Duty::kFireStep, free && ladder.HasStepsLeft(), std::min(ladder.step_at, dead_at));
+  consider(Duty::kTellWorse, free && incident.worsened, after_gaps(now));
+  consider(Duty::kFireDeferred, free, after_gaps(circumstances.deferred_at));
+  consider(Duty::kFireStep, free && ladder.HasStepsLeft(),
+           std::min(after_gaps(ladder.step_at), dead_at));
   consider(Duty::kFallBack, free, dead_at);
-  consider(Duty::kRemind, free, ladder.remind_at.value_or(kNever));
+  consider(Duty::kRemind, free, after_gaps(ladder.remind_at.value_or(kNever)));
   // After the other pages, since any of them settles what is owed.
-  for (const Recipient& recipient : incident.recipients)
-    consider(Duty::kResend, free, recipient.owed ? recipient.owed->at : kNever);
+  for (const Recipient& one : incident.recipients)
+    consider(Duty::kResend, free, one.owed ? after_gaps(one.owed->at) : kNever);
   consider(Duty::kTellTenants, tenants_free && !incident.tenants_told, now);
   consider(Duty::kOpenTickets, incident.AnyRecipient(AwaitsLogs), circumstances.logs_until);
   consider(Duty::kLookAgain, down && hold, std::max(soon, hold ? hold->until : kNever));
   consider(Duty::kLookAgain, incident.blame.IsElsewhere(), std::max(soon, incident.blame.until));
   consider(Duty::kLookAgain, UndeliveredAt(incident, hold) > now, UndeliveredAt(incident, hold));
+  consider(Duty::kLookAgain, circumstances.archivable_at > now, circumstances.archivable_at);
   return next;
 }
 

@@ -50,8 +50,16 @@ void StartOver(Incident& incident, Escalation steps, Time at);
 // From when it counts as heartwatch's own failure that nobody has taken the page.
 Time UndeliveredAt(const Incident& incident, const std::optional<Hold>& hold);
 
-// Whether it has been paged by itself, and the page has got as far as it can.
-bool IsExhausted(const Incident& incident);
+// When the next step or reminder may fire. The agent may have recovered in a gap just before it was
+// due, and is first given the time to say so.
+//
+//   gap ▓▓▓▓▓ due ▓▓▓▓▓├─ as long again, up to its threshold ─┤ fires
+Time NextPageAfterGaps(const Incident& incident, const NextDeferred& deferred, const Agent& agent,
+                       const Gaps& gaps, Time now);
+
+// When its own page has stood for the agent's `archive_after`. That is kNever until the page has
+// got as far as it can, and someone has taken it.
+Time ArchivableAt(const Incident& incident, const Agent& agent);
 
 enum class Duty : uint8_t {
   kClose,
@@ -70,10 +78,12 @@ enum class Duty : uint8_t {
 
 struct Circumstances {
   std::optional<Hold> hold;
-  bool own = true;        // Some reason holds that no cause explains.
-  Time dead_at = kNever;  // When all who could still take the latest page count as dead.
+  bool own = true;  // Some reason holds that no cause explains.
+  Time after_gaps = kAtOnce;
   Time deferred_at = kNever;
+  Time dead_at = kNever;      // When all who could still take the latest page count as dead.
   Time logs_until = kAtOnce;  // How long tickets wait for the logs.
+  Time archivable_at = kNever;
 };
 
 struct Due {

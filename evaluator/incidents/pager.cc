@@ -1,6 +1,21 @@
 #include "evaluator/incidents/pager.h"
 
+#include "evaluator/incidents/waiting.h"
+#include "evaluator/policy/schedule.h"
+
 namespace heartwatch {
+namespace {
+
+// However many jobs miss their runs behind it, a cause is paged again no oftener than this.
+constexpr Duration kMissedRunsEvery = 1h;
+
+// A frequent job misses a run in every outage, and makes up for it straight afterwards.
+bool HasMissedRareRun(const Agent& agent, const Clock& clock) {
+  return HasMissedRun(agent) && agent.due != kNever &&
+         DueAfter(*agent.settings, agent.due, clock) - agent.due > kBriefWait;
+}
+
+}  // namespace
 
 const Incident& Pager::SentFor(const Incident& incident, const Receiver& receiver) const {
   const Incident* cause = roster_.OfAgent(incident.explained_by);
@@ -24,11 +39,19 @@ void Pager::Relay(Incident& incident, Incident& cause, const Receiver& receiver,
                   PageRequest request, Time now) {
   Recipient& recipient = cause.RecipientNamed(receiver.name);
   const bool told = recipient.IsTold() || recipient.state == PageState::kToldOfAnother;
+  const bool may_know = recipient.IsTold() || MayKnowOf(receiver, cause.agent(), *config_, fleet_);
   if (told && request.urgency <= recipient.urgency &&
       (!request.repeat || now < recipient.paged_at + *request.repeat)) {
+    if (!HasMissedRareRun(fleet_.Get(incident.agent()), fleet_.clock())) return;
+    if (!may_know && !incident.RecipientNamed(receiver.name).IsTold())
+      return Tell(incident, receiver, request, now);
+    if (may_know && receiver.pages() && recipient.paged_at < incident.changed_at) {
+      OweReminder(recipient, recipient.paged_at + kMissedRunsEvery);
+      roster_.SetTimer(cause, now);
+    }
     return;
   }
-  if (!recipient.IsTold() && !MayKnowOf(receiver, cause.agent(), *config_, fleet_)) {
+  if (!may_know) {
     Transition(recipient, {PageState::kToldOfAnother, request.urgency}, now);
     return Tell(incident, receiver, request, now);
   }

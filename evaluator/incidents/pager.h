@@ -50,7 +50,7 @@ class Pager {
   void Resend(Incident& incident, Time now);
 
   // Ends the latest step's wait if its page has been taken, for this incident or for its cause.
-  void ReviewAnswers(Incident& incident) const;
+  void ReviewAnswers(Incident& incident, Time now) const;
 
   // When everyone who could still take the latest page counts as dead.
   [[nodiscard]] Time DeadAt(const Incident& incident, Time now) const;

@@ -50,4 +50,8 @@ void Transition(Recipient& recipient, const PageUpdate& update, Time now) {
   recipient.state = update.more_queued ? PageState::kQueued : update.state;
 }
 
+void OweReminder(Recipient& recipient, Time at) {
+  if (!recipient.owed) recipient.owed = {at, Urgency::kNormal, true};
+}
+
 }  // namespace heartwatch

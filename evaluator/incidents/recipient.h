@@ -65,4 +65,7 @@ struct PageUpdate {
 // The one way in which a recipient's state changes.
 void Transition(Recipient& recipient, const PageUpdate& update, Time now);
 
+// Unless it is owed a page already, or gets another by then.
+void OweReminder(Recipient& recipient, Time at);
+
 }  // namespace heartwatch

@@ -67,19 +67,19 @@ void Roster::SetBlame(Incident& incident, Blame blame) {
   incident.blame = std::move(blame);
 }
 
-void Roster::WakeBehind(const std::string& agent, Time now) {
-  if (!behind_.contains(agent)) return;
-  for (std::vector<const std::string*> causes{&agent}; !causes.empty();) {
-    const auto behind = behind_.find(*causes.back());
-    causes.pop_back();
-    if (behind == behind_.end()) continue;
-    for (const int64_t id : behind->second) {
-      Incident& incident = *by_id_.at(id);
-      SetTimer(incident, now);
-      // After a reload, blames can briefly form a ring.
-      if (incident.agent() != agent) causes.push_back(&incident.agent());
-    }
+std::vector<int64_t> Roster::Behind(const std::string& agent) const {
+  std::vector<int64_t> ids;
+  const auto add_behind = [&](const std::string& cause) {
+    const auto behind = behind_.find(cause);
+    if (behind != behind_.end())
+      ids.insert(ids.end(), behind->second.begin(), behind->second.end());
+  };
+  add_behind(agent);
+  for (size_t next = 0; next < ids.size(); ++next) {
+    // After a reload, blames can briefly form a ring.
+    if (const std::string& other = by_id_.at(ids[next])->agent(); other != agent) add_behind(other);
   }
+  return ids;
 }
 
 std::vector<IncidentRow> Roster::TakeChanges() {

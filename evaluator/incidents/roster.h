@@ -34,8 +34,11 @@ class Roster {
   void SetTimer(Incident& incident, Time at) { timers_.Set(incident.id(), incident.timer, at); }
   void Wake(int64_t id, Time now) { SetTimer(*by_id_.at(id), now); }
 
-  // Wakes every incident that puts its silence down to `agent`, directly or through others.
-  void WakeBehind(const std::string& agent, Time now);
+  // The incidents that put their silence down to `agent`, directly or through others.
+  [[nodiscard]] std::vector<int64_t> Behind(const std::string& agent) const;
+  void WakeBehind(const std::string& agent, Time now) {
+    for (const int64_t id : Behind(agent)) Wake(id, now);
+  }
 
   [[nodiscard]] Time NextTimer() const { return timers_.Next(); }
   [[nodiscard]] int64_t NextId() const { return timers_.NextKey(); }

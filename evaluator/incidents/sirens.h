@@ -17,7 +17,7 @@ class Sirens {
  public:
   Sirens(Roster& roster, Outbox& outbox, Time now);
 
-  // Once its incidents know that the message was delivered.
+  // Once its incidents know that the message was delivered, or may have been.
   void OnDelivered(const Delivery& delivery, const Outcome& outcome, Time now);
 
   // Returns the agents whose incidents the answer acknowledges.

@@ -99,8 +99,17 @@ std::string Fault(const Evidence& evidence, const Settings& settings, const Mark
 
 std::string Complaint(const Evidence& evidence, const Settings& settings, const Markup& markup) {
   std::string fault = Fault(evidence, settings, markup);
+  if (evidence.exit_code && evidence.failed_runs == 0)
+    fault += fmt::format(". Its last run failed with exit code {}",
+                         markup.Bold(std::to_string(*evidence.exit_code)));
   if (evidence.instance.empty()) return fault;
   return fmt::format("has an instance, {}, that {}", markup.Code(evidence.instance), fault);
+}
+
+std::string DuringOutage(const std::string& cause, const Markup& markup) {
+  if (cause == kUnnamedCause) return "during a shared outage";
+  return cause == kSelfId ? "while heartwatch was cut off"
+                          : fmt::format("during an outage of {}", markup.Code(cause));
 }
 
 std::string_view Ending(Reason reason) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "evaluator/notify/complaint.h"
+
 namespace heartwatch {
 namespace {
 
@@ -11,6 +13,7 @@ constexpr size_t kRemainderBytes = 24;
 // Each agent once, by the latest news of it.
 struct Groups {
   std::vector<const Notification*> down;
+  std::vector<const Notification*> missed;  // Jobs that missed a run behind a cause.
   std::vector<const Notification*> acknowledged;
   std::vector<const Notification*> recovered;
   size_t unannounced = 0;  // Of the recovered, those whose first page is in this same digest.
@@ -27,6 +30,8 @@ Groups Sort(const Delivery& delivery) {
     if (member.notice == Notice::kRecovered) {
       groups.recovered.push_back(&member);
       if (unannounced) ++groups.unannounced;
+    } else if (!member.MissedBehind().empty()) {
+      groups.missed.push_back(&member);
     } else {
       (IsPage(member.notice) ? groups.down : groups.acknowledged).push_back(&member);
     }
@@ -90,9 +95,17 @@ std::string ByWhom(const std::vector<const Notification*>& news, const Markup& m
   return names.empty() ? "" : "by " + Join(names, ", ");
 }
 
+std::string During(const std::vector<const Notification*>& missed, const Markup& markup) {
+  if (missed.empty()) return "";
+  const std::string& cause = missed[0]->evidence.outlasted;
+  const auto same = [&](const Notification* one) { return one->evidence.outlasted == cause; };
+  return std::ranges::all_of(missed, same) ? DuringOutage(cause, markup) : "during outages";
+}
+
 std::vector<Section> SectionsOf(const Groups& groups, const Markup& markup) {
   std::vector<Section> sections{
       {"🔴", "DOWN", Counts(groups.down), &groups.down},
+      {"🔴", "MISSED A RUN", During(groups.missed, markup), &groups.missed},
       {"👀", "ACKNOWLEDGED", ByWhom(groups.acknowledged, markup), &groups.acknowledged},
       {"✅", "RECOVERED",
        groups.unannounced == 0

@@ -18,6 +18,13 @@ constexpr std::string_view kPodCrashloopHint =
 constexpr std::string_view kCutOffHint =
     "The cause is probably on its side. Check the proxy or ingress, the network, DNS and tokens.";
 
+// A recovery is not cut to fit, so its list of jobs is short enough for any service.
+constexpr size_t kNamesInRecovery = 100;
+
+std::string Counted(int64_t count, std::string_view what) {
+  return fmt::format("{} {}{}", count, what, count == 1 ? "" : "s");
+}
+
 // A hint gets pasted into a shell, and anyone can choose an id.
 std::string ShellWord(const std::string& id) {
   const bool safe = std::ranges::all_of(id, [](unsigned char byte) {
@@ -26,8 +33,34 @@ std::string ShellWord(const std::string& id) {
   return safe ? id : "'" + Replace(id, "'", "'\\''") + "'";
 }
 
+// Of a long list, the latest few.
+std::string MissedBehind(const MissedJobs& missed, const Markup& markup, size_t max_bytes) {
+  if (missed.count == 0) return "";
+  std::vector<std::string> names;
+  size_t bytes = 0;
+  for (auto job = missed.latest.rbegin(); job != missed.latest.rend(); ++job) {
+    if ((bytes += job->size()) > max_bytes) break;
+    names.insert(names.begin(), markup.Code(*job));
+  }
+  const std::string count = markup.Bold(Counted(missed.count, "job"));
+  if (names.empty()) return count + " behind it missed a run.";
+  return fmt::format("{} behind it missed a run: {}{}.", count,
+                     missed.count > std::ssize(names) ? "the latest are " : "", Join(names, ", "));
+}
+
+// What a recovery says was lost on the way.
+std::string Losses(const Evidence& evidence, const Markup& markup) {
+  std::vector<std::string> counts;
+  const auto& [missed, failed] = evidence.bad_runs;
+  if (missed > 0) counts.push_back("missed " + markup.Bold(Counted(missed, "run")));
+  if (failed > 0) counts.push_back("failed " + markup.Bold(Counted(failed, "run")));
+  const std::string behind = MissedBehind(evidence.missed_behind, markup, kNamesInRecovery);
+  return (counts.empty() ? "" : " It " + Join(counts, " and ") + ".") +
+         (behind.empty() ? "" : " " + behind);
+}
+
 // What else this failure explains, or is explained by.
-void AddCauses(const Notification& page, const Markup& markup,
+void AddCauses(const Notification& page, const Markup& markup, size_t room,
                std::vector<std::string>& sentences) {
   const Evidence& evidence = page.evidence;
   if (evidence.behind > 0 && evidence.reason != Reason::kCutOff) {
@@ -36,14 +69,19 @@ void AddCauses(const Notification& page, const Markup& markup,
         markup.Bold(evidence.behind == 1 ? "1 agent is"
                                          : fmt::format("{} agents are", evidence.behind))));
   }
-  if (!evidence.for_agent.empty()) {
+  if (!evidence.for_agent.empty() && !Contains(evidence.missed_behind.latest, evidence.for_agent)) {
     sentences.push_back(fmt::format("That includes {}.", markup.Code(evidence.for_agent)));
   }
+  if (evidence.missed_behind.count > 0)
+    sentences.push_back(MissedBehind(evidence.missed_behind, markup, room));
   if (page.cause == kUnnamedCause) {
     sentences.emplace_back("The cause is a shared one, and other agents may be silent for it too.");
   } else if (!page.cause.empty()) {
     sentences.push_back(
         fmt::format("This is part of the incident of {}.", markup.Code(page.cause)));
+  } else if (!page.MissedBehind().empty()) {
+    sentences.push_back(fmt::format("That was {}, and it has not run since.",
+                                    DuringOutage(evidence.outlasted, markup)));
   } else if (!evidence.outlasted.empty()) {
     const bool named = evidence.outlasted != kUnnamedCause && evidence.outlasted != kSelfId;
     sentences.push_back(fmt::format("It has not come back with {}.",
@@ -52,7 +90,7 @@ void AddCauses(const Notification& page, const Markup& markup,
 }
 
 // How the incident stands.
-std::string Standing(const Notification& notification, const Markup& markup) {
+std::string Standing(const Notification& notification, const Markup& markup, size_t room) {
   const std::string open_for =
       RoughDuration(std::max(notification.queued_at - notification.since, Duration{}));
   std::vector<std::string> sentences;
@@ -63,7 +101,7 @@ std::string Standing(const Notification& notification, const Markup& markup) {
   } else if (notification.notice == Notice::kReminder) {
     sentences.push_back(fmt::format("Reminder: still down after {}.", open_for));
   }
-  AddCauses(notification, markup, sentences);
+  AddCauses(notification, markup, room, sentences);
   if (notification.flapping && !notification.introduced) {
     sentences.push_back(fmt::format(
         "It is {}: this is its third time down. No more up and down messages until it has been "
@@ -97,7 +135,7 @@ std::string_view BuiltInHint(const Evidence& evidence) {
 std::string Page(const Notification& page, const MessageStyle& style, size_t room) {
   const Markup markup(style.dialect);
   const Evidence& evidence = page.evidence;
-  std::vector<std::string> lines{Headline(page, markup), Standing(page, markup)};
+  std::vector<std::string> lines{Headline(page, markup), Standing(page, markup, room)};
   if (const std::string message = Shorten(evidence.message, room); !message.empty()) {
     lines.push_back(markup.Quote(message));
   }
@@ -152,10 +190,14 @@ std::string Headline(const Notification& notification, const Markup& markup) {
                        event.by.empty() ? "" : ", by " + markup.Code(event.by),
                        event.detail.empty() ? "" : ", " + markup.Text(event.detail));
   }
+  if (event.type == EventType::kRecovered && event.detail == kRecoveredBySettings) {
+    return fmt::format("✅ {}: {} no longer counts as down, {}.", markup.Bold("Agent CLEARED"), id,
+                       kRecoveredBySettings);
+  }
   if (event.type == EventType::kRecovered) {
-    return fmt::format("✅ {}: {} is back after {}: {}.", markup.Bold("Agent RECOVERED"), id,
+    return fmt::format("✅ {}: {} is back after {}: {}.{}", markup.Bold("Agent RECOVERED"), id,
                        RoughDuration(std::max(event.at - notification.since, Duration{})),
-                       Ending(event.reason));
+                       Ending(event.reason), Losses(notification.evidence, markup));
   }
   return fmt::format("🔴 {}: {} {}.", markup.Bold(Trouble(notification)), id,
                      Complaint(notification.evidence, *notification.settings, markup));
@@ -207,11 +249,12 @@ std::string MessageTitle(const Delivery& delivery) {
   if (notification.notice == Notice::kTest) return "heartwatch test";
   if (notification.notice == Notice::kAcknowledged)
     return "Agent ACKNOWLEDGED: " + notification.event.agent;
-  if (notification.event.type == EventType::kPaused)
-    return "Agent PAUSED: " + notification.event.agent;
-  return fmt::format("{}: {}",
-                     IsPage(notification.notice) ? Trouble(notification) : "Agent RECOVERED",
-                     notification.event.agent);
+  const Event& event = notification.event;
+  if (IsPage(notification.notice)) return fmt::format("{}: {}", Trouble(notification), event.agent);
+  if (event.type == EventType::kPaused) return "Agent PAUSED: " + event.agent;
+  if (event.type == EventType::kArchived) return "Agent ARCHIVED: " + event.agent;
+  return (event.detail == kRecoveredBySettings ? "Agent CLEARED: " : "Agent RECOVERED: ") +
+         event.agent;
 }
 
 }  // namespace heartwatch

@@ -66,6 +66,16 @@ Backlog::Chain& Backlog::TakeOut(Tier tier) {
   return chain;
 }
 
+std::vector<Backlog::Chain*> Backlog::TakeOutMissedBehind(std::string_view cause, size_t most) {
+  std::vector<Chain*> chains;
+  for (const auto& [turn, chain] : queues_[static_cast<size_t>(Tier::kOpen)]) {
+    if (chain->entries[0].notification->MissedBehind() == cause) chains.push_back(chain);
+    if (chains.size() == most) break;
+  }
+  for (Chain* chain : chains) Unqueue(*chain);
+  return chains;
+}
+
 void Backlog::Unqueue(Chain& chain) {
   queues_[static_cast<size_t>(chain.tier)].erase({chain.retry_at, std::exchange(chain.turn, 0)});
 }
@@ -128,6 +138,7 @@ void Backlog::Conclude(Chain& chain, const Outcome& outcome, Time now) {
   chain.attempts = 0;
   chain.retry_at = kAtOnce;
   chain.failing_since.reset();
+  chain.waiting_since = kNever;
   chain.maybe_taken &= !delivered;
   if (!delivered) DropOrphans(chain, now);
 }
@@ -167,12 +178,6 @@ void Backlog::KeepEnded(size_t most, Time now) {
             [&](const Entry& entry) { return entry.notification->incident == incident; });
     dropped_ += static_cast<int64_t>(before - pending_);
     PutBack(chain);
-  }
-}
-
-void Backlog::WasAway(Duration length) {
-  for (auto& [key, chain] : chains_) {
-    if (chain.failing_since) *chain.failing_since += length;
   }
 }
 

@@ -37,7 +37,8 @@ class Backlog {
     int64_t attempts = 0;
     Time retry_at = kAtOnce;
     std::optional<Time> failing_since;
-    bool maybe_taken = false;  // An answer was lost.
+    Time waiting_since = kNever;  // Before a restart. If it fails again, it has failed since then.
+    bool maybe_taken = false;     // An answer was lost.
 
     Tier tier = Tier::kNews;
     int64_t turn = 0;  // None while it is out of the queues.
@@ -58,6 +59,7 @@ class Backlog {
 
   // A chain that is taken out must be put back, even if it is empty by then.
   Chain& TakeOut(Tier tier);
+  std::vector<Chain*> TakeOutMissedBehind(std::string_view cause, size_t most);
   void PutBack(Chain& chain);
 
   Chain& ChainOf(const Notification& notification);
@@ -72,8 +74,6 @@ class Backlog {
 
   // Drops the oldest incidents that ended before the receiver heard of them, down to `most`.
   void KeepEnded(size_t most, Time now);
-
-  void WasAway(Duration length);
 
   [[nodiscard]] std::vector<NotificationPtr> Queued() const;  // In no order.
   [[nodiscard]] size_t pending() const { return pending_; }

@@ -52,13 +52,18 @@ void Lane::Configure(std::shared_ptr<const Receiver> receiver) {
 
 bool Lane::Is(Audience audience) const { return receiver_ && receiver_->audience() == audience; }
 
-void Lane::Push(Backlog::Entry entry, bool restored) {
+void Lane::Push(Backlog::Entry entry) {
   const bool quiet = (pending() == 0 || failing_) && receiver_ &&
                      entry.queued_at >= last_sent_ + receiver_->digest_every;
   if (quiet) sent_in_burst_ = 0;
-  if (restored) entry.queued_at -= kPromptly;
-  backlog_.Push(std::move(entry)).maybe_taken |=
-      restored && receiver_ && receiver_->can.acknowledges;
+  backlog_.Push(std::move(entry));
+}
+
+void Lane::Restore(Backlog::Entry entry, Time now) {
+  const Time queued_at = std::exchange(entry.queued_at, now - kPromptly);
+  Chain& chain = backlog_.Push(std::move(entry));
+  chain.maybe_taken |= receiver_ && receiver_->can.acknowledges;
+  chain.waiting_since = std::min(chain.waiting_since, queued_at);
 }
 
 void Lane::Close(const std::string& agent, int64_t incident, Time now) {
@@ -130,36 +135,46 @@ void Lane::Weed(Chain& chain, Postpone postpone, Time now) {
                    [&](const Backlog::Entry& entry) { return IsOldNews(chain, entry, now); });
 }
 
+std::vector<Lane::Chain*> Lane::TakeOutForMessage(Tier first, Time now) {
+  const Chain& front = *backlog_.Front(first);
+  const size_t most = ChainsPerMessage(first, now);
+  const std::string cause(front.entries[0].notification->MissedBehind());
+  if (most == 1 && first == Tier::kOpen && !cause.empty() && !Is(Audience::kMachine)) {
+    return backlog_.TakeOutMissedBehind(cause, most_merged_);
+  }
+
+  // What has failed before could spoil a new page. In a storm it would otherwise never get a turn.
+  const bool only_fresh = first == Tier::kOpen && front.IsFresh() && !InStorm();
+  std::vector<Chain*> chains;
+  for (const Tier tier : {first, Tier::kNews}) {
+    while (chains.size() < std::min(most, most_merged_) && backlog_.Waiting(tier) > 0 &&
+           (!only_fresh || backlog_.Front(tier)->IsFresh())) {
+      chains.push_back(&backlog_.TakeOut(tier));
+    }
+  }
+  return chains;
+}
+
 std::vector<NotificationPtr> Lane::Take(int64_t stored, Postpone postpone, Time now) {
   const Tier first = *std::ranges::find_if(Backlog::kTiers,
                                            [&](Tier tier) { return ReadyAt(tier, stored) <= now; });
-  const size_t chains = ChainsPerMessage(first, now);
-
-  // What has failed before could spoil a new page. In a storm it would otherwise never get a turn.
-  const bool only_fresh = first == Tier::kOpen && backlog_.Front(first)->IsFresh() && !InStorm();
+  const bool merges = ChainsPerMessage(first, now) > 1;
 
   std::vector<NotificationPtr> members;
-  std::vector<Chain*> passed_over;
-  size_t room = std::min(chains, most_merged_);
-  for (const Tier tier : {first, Tier::kNews}) {
-    for (; room > 0 && backlog_.Waiting(tier) > 0; --room) {
-      if (only_fresh && !backlog_.Front(tier)->IsFresh()) break;
-      Chain& chain = backlog_.TakeOut(tier);
-      Weed(chain, postpone, now);
-      for (const Backlog::Entry& entry : chain.entries) {
-        const bool digest =
-            Is(Audience::kPeople) && (chains > 1 || IsOldNews(chain, chain.entries[0], now));
-        const bool fits =
-            now >= SendableAt(entry, stored) && (members.empty() || !Is(Audience::kTickets) ||
-                                                 SameTicket(*members[0], *entry.notification));
-        if (!fits || (chain.sending > 0 && !digest)) break;
-        members.push_back(entry.notification);
-        ++chain.sending;
-      }
-      if (chain.sending == 0) passed_over.push_back(&chain);
+  for (Chain* chain : TakeOutForMessage(first, now)) {
+    Weed(*chain, postpone, now);
+    for (const Backlog::Entry& entry : chain->entries) {
+      const bool digest =
+          Is(Audience::kPeople) && (merges || IsOldNews(*chain, chain->entries[0], now));
+      const bool fits =
+          now >= SendableAt(entry, stored) && (members.empty() || !Is(Audience::kTickets) ||
+                                               SameTicket(*members[0], *entry.notification));
+      if (!fits || (chain->sending > 0 && !digest)) break;
+      members.push_back(entry.notification);
+      ++chain->sending;
     }
+    if (chain->sending == 0) backlog_.PutBack(*chain);
   }
-  for (Chain* chain : passed_over) backlog_.PutBack(*chain);
   if (pending() == 0) trying_since_.reset();
   if (members.empty()) return members;
   ++in_flight_;
@@ -194,7 +209,7 @@ void Lane::Finish(const Delivery& delivery, const Outcome& outcome, Time now) {
       backlog_.Conclude(chain, outcome, now);
     } else {
       chain.retry_at = now + Backoff(chain.attempts);
-      chain.failing_since = chain.failing_since.value_or(now);
+      chain.failing_since = chain.failing_since.value_or(std::min(chain.waiting_since, now));
       chain.maybe_taken |= outcome.maybe_taken;
       retry_at_[static_cast<size_t>(chain.tier)] = now + kFirstBackoff;
     }
@@ -221,12 +236,6 @@ std::optional<Time> Lane::TryingSince(const std::string& agent) const {
   const Chain* chain = backlog_.Find(agent);
   if (chain == nullptr || !chain->failing_since) return trying_since_;
   return std::min(*chain->failing_since, trying_since_.value_or(kNever));
-}
-
-// A service's own wait runs on meanwhile.
-void Lane::WasAway(Duration length) {
-  if (trying_since_) *trying_since_ += length;
-  backlog_.WasAway(length);
 }
 
 }  // namespace heartwatch

@@ -21,8 +21,10 @@ class Lane {
   // Takes effect at once, so that a corrected URL is tried without waiting out the back-off.
   void Configure(std::shared_ptr<const Receiver> receiver);
 
-  // One that is `restored` may have been sent already.
-  void Push(Backlog::Entry entry, bool restored);
+  void Push(Backlog::Entry entry);
+
+  // One that was queued before a restart, and so may have been sent already.
+  void Restore(Backlog::Entry entry, Time now);
   void Close(const std::string& agent, int64_t incident, Time now);
 
   [[nodiscard]] Time NextSend(int64_t stored) const;
@@ -31,9 +33,6 @@ class Lane {
   // has come.
   std::vector<NotificationPtr> Take(int64_t stored, Postpone postpone, Time now);
   void Finish(const Delivery& delivery, const Outcome& outcome, Time now);
-
-  // heartwatch's own absence does not count against the receiver.
-  void WasAway(Duration length);
 
   [[nodiscard]] bool Holds(const std::string& agent) const {
     return backlog_.Find(agent) != nullptr;
@@ -71,6 +70,7 @@ class Lane {
   [[nodiscard]] size_t ChainsPerMessage(Tier tier, Time now) const;
   [[nodiscard]] bool Is(Audience audience) const;
   void Bound(Time now);
+  std::vector<Chain*> TakeOutForMessage(Tier first, Time now);
   void Weed(Chain& chain, Postpone postpone, Time now);
   void NoteAnswer(const Delivery& delivery, const Outcome& outcome, Time now);
 

@@ -7,6 +7,7 @@
 
 #include "evaluator/config/receiver.h"
 #include "evaluator/fleet/event.h"
+#include "evaluator/policy/agent.h"
 #include "evaluator/policy/heartbeat.h"
 
 namespace heartwatch {
@@ -35,8 +36,21 @@ constexpr bool IsControl(Notice notice) {
   return notice == Notice::kCancel || notice == Notice::kFollow;
 }
 
+// The detail of an AGENT_RECOVERED that nothing but a reload or a declaration brought about.
+inline constexpr std::string_view kRecoveredBySettings = "by its new settings";
+
 // Stands for a cause that a tenant may not know of. No id has a slash.
 inline constexpr std::string_view kUnnamedCause = "n/a";
+
+// The jobs that have missed a run behind a cause.
+struct MissedJobs {
+  static constexpr size_t kMostNamed = 20;
+
+  std::vector<std::string> latest{};
+  int64_t count = 0;
+
+  bool operator==(const MissedJobs&) const = default;
+};
 
 // What a message says about its agent, as of when it was queued.
 struct Evidence {
@@ -63,6 +77,10 @@ struct Evidence {
 
   std::optional<Duration> off_slot;  // How late its runs steadily come. Early is negative.
   std::string broken_rule;           // For its runs, in words.
+
+  bool missed_run = false;  // Its silence is that of a job.
+  BadRuns bad_runs{};       // In the whole incident.
+  MissedJobs missed_behind{};
 };
 
 // Something to tell one receiver about one agent. It is put into words only when it is sent.
@@ -88,13 +106,19 @@ struct Notification {
   std::string handle;       // What it gave back then, such as an issue number.
 
   std::shared_ptr<const Settings> settings;  // Not stored.
+
+  // The cause that a job's page is about, once that is back. Its jobs' pages make one message.
+  [[nodiscard]] std::string_view MissedBehind() const {
+    return IsPage(notice) && evidence.missed_run ? std::string_view(evidence.outlasted) : "";
+  }
 };
 
-// What the API and webhooks call its notice. A pause ends an incident, but is no recovery.
+// What the API and webhooks call its notice. A pause or an archiving ends an incident, but is no
+// recovery.
 inline std::string_view NoticeName(const Notification& notification) {
-  const bool paused =
-      notification.notice == Notice::kRecovered && notification.event.type == EventType::kPaused;
-  return paused ? "paused" : Name(notification.notice);
+  if (notification.notice != Notice::kRecovered) return Name(notification.notice);
+  if (notification.event.type == EventType::kPaused) return "paused";
+  return notification.event.type == EventType::kArchived ? "archived" : "recovered";
 }
 
 using NotificationPtr = std::shared_ptr<const Notification>;

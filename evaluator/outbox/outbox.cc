@@ -14,7 +14,8 @@ void Outbox::Configure(const Config& config) {
 
 void Outbox::Restore(NotificationPtr notification, bool over, Time now) {
   Lane& lane = Edit()[notification->receiver];
-  lane.Push({std::move(notification), now, over}, true);
+  const Time queued_at = clock_.FromWall(notification->queued_at);
+  lane.Restore({std::move(notification), std::min(queued_at, now), over}, now);
   ++pending_;
 }
 
@@ -24,7 +25,7 @@ void Outbox::Push(Notification notification, Time now) {
   notification.queued_at = clock_.ToWall(now);
   auto shared = std::make_shared<const Notification>(std::move(notification));
   if (stored) changed_[shared->id].notification = shared;
-  Edit()[shared->receiver].Push({shared, now, shared->event.EndsIncident()}, false);
+  Edit()[shared->receiver].Push({shared, now, shared->event.EndsIncident()});
   ++pending_;
 }
 
@@ -82,10 +83,6 @@ void Outbox::Collect(Lane& lane) {
   }
 }
 
-void Outbox::WasAway(Duration length) {
-  for (auto& [name, lane] : Edit()) lane.WasAway(length);
-}
-
 bool Outbox::Holds(const std::string& receiver, const std::string& agent) const {
   const auto found = lanes_.find(receiver);
   return found != lanes_.end() && found->second.Holds(agent);
@@ -108,7 +105,8 @@ bool Outbox::HoldsControl(const std::string& receiver, const std::string& handle
 
 Time Outbox::DeadAt(const std::string& receiver, const std::string& agent, Time now) const {
   const auto found = lanes_.find(receiver);
-  return found == lanes_.end() ? now : found->second.TryingSince(agent).value_or(now) + kPatience;
+  if (found == lanes_.end()) return now;
+  return AfterHearing(found->second.TryingSince(agent).value_or(now), kPatience, gaps_);
 }
 
 void Outbox::MarkAllChanged() {

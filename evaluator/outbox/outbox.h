@@ -9,6 +9,7 @@
 #include "evaluator/base/clock.h"
 #include "evaluator/config/config.h"
 #include "evaluator/outbox/lane.h"
+#include "evaluator/policy/unheard.h"
 
 namespace heartwatch {
 
@@ -20,8 +21,8 @@ class Outbox {
 
   using Lanes = std::map<std::string, Lane, std::less<>>;
 
-  Outbox(const Clock& clock, int64_t last_id)
-      : clock_(clock), last_id_(last_id), stored_(last_id) {}
+  Outbox(const Clock& clock, const Gaps& gaps, int64_t last_id)
+      : clock_(clock), gaps_(gaps), last_id_(last_id), stored_(last_id) {}
 
   void Configure(const Config& config);
   void Restore(NotificationPtr notification, bool over, Time now);
@@ -36,8 +37,6 @@ class Outbox {
   std::vector<Delivery> Take(Postpone postpone, Time now);
   void Finish(const Delivery& delivery, const Outcome& outcome, Time now);
 
-  void WasAway(Duration length);
-
   // Whether the receiver has anything queued about the agent.
   [[nodiscard]] bool Holds(const std::string& receiver, const std::string& agent) const;
   [[nodiscard]] bool HoldsPage(const std::string& receiver, const std::string& agent) const;
@@ -46,6 +45,7 @@ class Outbox {
   [[nodiscard]] bool HoldsControl(const std::string& receiver, const std::string& handle) const;
 
   // The soonest that the receiver can have been failing for five minutes, for all or for the agent.
+  // heartwatch's own absence does not count against it.
   [[nodiscard]] Time DeadAt(const std::string& receiver, const std::string& agent, Time now) const;
 
   [[nodiscard]] const Lanes& lanes() const { return lanes_; }
@@ -61,6 +61,7 @@ class Outbox {
   void Collect(Lane& lane);
 
   const Clock& clock_;
+  const Gaps& gaps_;
   Lanes lanes_;
   size_t pending_ = 0;
   // Asked after every heartbeat, and so worked out again only after an Edit.

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "evaluator/policy/failed_runs.h"
 #include "evaluator/policy/instances.h"
+#include "evaluator/policy/meaning.h"
+#include "evaluator/policy/missed.h"
 #include "evaluator/policy/off_slot.h"
 #include "evaluator/policy/processes.h"
 #include "evaluator/policy/repeats.h"
@@ -13,18 +16,13 @@
 namespace heartwatch {
 namespace {
 
-// A pod that is told to go exits with 0, or as a shell reports SIGINT or SIGTERM.
-bool IsCrash(const Heartbeat& beat) {
-  return !Contains(std::array<int64_t, 3>{0, 130, 143}, beat.exit_code.value_or(0));
-}
-
 class Absorber {
  public:
   Absorber(Agent& agent, const Heartbeat& beat, const Clock& clock, const Gaps& gaps, Time at,
            std::vector<EndedRun>& ended)
       : agent_(agent), beat_(beat), clock_(clock), gaps_(gaps), at_(at), ended_(ended) {}
 
-  bool Apply() {
+  bool Apply(Time now) {
     if (Is(BeatType::kLog)) return false;
     // Had it really been idle, these reasons would have ended.
     const bool waking = !agent_.heard_at || ((IsIdle(agent_, at_) || IsBackWithNoNews()) &&
@@ -41,6 +39,8 @@ class Absorber {
       if (Is(BeatType::kRunStarted) || agent_.work->runs.empty()) NoteArrival(agent_, at_);
       NoteRun();
       instance = NoteCondition(waking);
+      if (Is(BeatType::kHeartbeat) && !ends_run_ && beat_.status != Health::kFailed)
+        changed_ |= ClearImpliedFailures(agent_, beat_.instance);
       NoteProgress(waking);
       Set(agent_.spooled, beat_.spooled_at.has_value());
     }
@@ -54,6 +54,9 @@ class Absorber {
       Set(agent_.snoozed_until, std::nullopt);
     }
     Reschedule(agent_, clock_);
+    // Only a report ends a silence. A packet file may be too old to.
+    if ((IsSignOfLife() || beat_.snooze) && now < agent_.deadline)
+      agent_.holding.Set(Reason::kHeartbeatStale, false);
     if (instance != nullptr) instance->due = std::max(agent_.due, instance->heard);
     return changed_;
   }
@@ -99,15 +102,21 @@ class Absorber {
       if (!beat_.version.empty()) Set(agent_.version, beat_.version);
     }
     // Archiving an ephemeral agent at each crash would hide its crashloop.
-    const bool crashed = agent_.settings->kind == Kind::kEphemeral && IsCrash(beat_);
+    const bool crashed = agent_.settings->kind == Kind::kEphemeral && IsCrash(beat_) && !ends_run_;
     Set(agent_.stopped, leaves && agent_.replicas->instances.empty() && !crashed);
     return leaves ? nullptr : instance;
   }
 
   void NoteRun() {
-    const bool finishes = Is(BeatType::kRunFinished);
-    if (finishes) good_run_ = FinishRun(agent_, beat_, clock_, gaps_, at_, ended_);
-    changed_ |= finishes || OpenOrRenewRun(agent_, beat_, gaps_, at_);
+    if (ends_run_) {
+      good_run_ = FinishRun(agent_, beat_, clock_, gaps_, at_, ended_);
+      changed_ = true;
+      return;
+    }
+    changed_ |= OpenOrRenewRun(agent_, beat_, clock_, gaps_, at_);
+    // A job may report with heartbeats alone, each of which stands for a run.
+    if ((agent_.IsJob() || agent_.work) && IsSignOfLife() && !IsOfOpenRun(agent_, beat_))
+      NoteRunBegan(LoneRunBegan(agent_, clock_, at_), agent_, clock_, ended_);
   }
 
   // A finish that says `failed` speaks of its run. A job may have no heartbeat to say that it is
@@ -142,7 +151,10 @@ class Absorber {
   void NoteProgress(bool waking) {
     std::optional<Time> success = beat_.last_success;
     if (!success && good_run_) success = clock_.ToWall(at_);
-    if (waking || (success && success != agent_.last_success)) agent_.progress_at = at_;
+    if (waking || (success && success != agent_.last_success)) {
+      agent_.progress_at = at_;
+      agent_.holding.Set(Reason::kNoProgress, false);
+    }
     if (success) agent_.last_success = success;
   }
 
@@ -152,6 +164,7 @@ class Absorber {
   const Gaps& gaps_;
   Time at_;
   std::vector<EndedRun>& ended_;
+  const bool ends_run_ = EndsRun(beat_, agent_);
   bool good_run_ = false;
   bool changed_ = false;
 };
@@ -161,7 +174,7 @@ class Absorber {
 bool Absorb(Agent& agent, const Heartbeat& beat, const Clock& clock, const Gaps& gaps, Time now,
             std::vector<EndedRun>& ended) {
   const Time at = beat.spooled_at ? std::min(clock.FromWall(*beat.spooled_at), now) : now;
-  return Absorber(agent, beat, clock, gaps, at, ended).Apply();
+  return Absorber(agent, beat, clock, gaps, at, ended).Apply(now);
 }
 
 }  // namespace heartwatch

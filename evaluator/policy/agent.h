@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "evaluator/base/sparse.h"
+#include "evaluator/policy/gaps.h"
 #include "evaluator/policy/heartbeat.h"
 #include "evaluator/policy/settings.h"
 
@@ -30,6 +32,7 @@ struct Process {
   Time missed_at;  // When it was given up for missing.
   Fate fate = Fate::kRunning;
   bool restart = false;  // False after a clean exit.
+  int64_t beats = 0;     // From `started` to `heard`.
 
   [[nodiscard]] bool IsOver() const { return fate != Fate::kRunning; }
 };
@@ -54,8 +57,7 @@ struct Replicas {
   int64_t restarts_total = 0;
   std::vector<Instance> instances;  // In order of name.
   std::optional<Time> short_since;  // Of `min_instances`.
-  // A cause may have kept them from being heard until then, so no absence counts from earlier.
-  Time unreachable_until;
+  Spans outages;  // The last few in which a cause may have kept them from being heard.
 };
 
 struct Run {
@@ -64,6 +66,7 @@ struct Run {
   Time renewed;
   bool doubtful = false;  // Its finish may have come first.
   int64_t report = 0;     // The number of its start among `run_reports`.
+  std::string instance{};
 };
 
 // The report that ended a run.
@@ -73,7 +76,28 @@ struct Finish {
   Time at;
   bool startless = false;
   bool expected_again = false;  // Its sender was told to retry.
-  std::string broken_rule;
+  std::string instance{};
+};
+
+// The runs in a row that have failed on one instance, or on none that was named.
+struct FailedRuns {
+  std::string instance;
+  int64_t count = 0;
+  Time since{};
+
+  // Of the last one.
+  int64_t report = 0;  // Its number among `run_reports`.
+  std::optional<int64_t> exit_code{};
+  std::string broken_rule{};
+  std::string message{};
+  bool implied = false;  // Its report was no `run-finished`, so none need come to clear it.
+};
+
+// An instance that has reported a run lately. Under any other name, a run may be a retry.
+struct Runner {
+  std::string name;
+  Time forget_at;
+  int64_t first_report = 0;  // Its number among `run_reports`, until its first run has ended.
 };
 
 // The runs that came at about one time.
@@ -89,11 +113,11 @@ struct Work {
   std::vector<Finish> finishes;        // The last, and those that may yet be sent again.
   std::vector<Tally> recent_starts;    // For `max_runs`.
   std::vector<Tally> recent_finishes;  // For `max_failure_rate`.
-  int64_t failed_runs = 0;
-  Time failing_since;        // The first of those.
-  bool unrecovered = false;  // It was down for want of a run, and has had only failed ones since.
-  Time missed_until;         // Its slots up to here are in its history.
-  Values values;             // Of the last finish.
+  std::vector<FailedRuns> failures;    // In order of their last run.
+  std::vector<Runner> runners;         // In order of name.
+  std::optional<Time> met_until;       // Runs have begun for its slots up to here.
+  Time missed_until;                   // Its slots up to here are in its history.
+  Values values;                       // Of the last finish.
   std::optional<int64_t> exit_code;
   std::optional<Duration> run_duration;
   Duration run_spacing{};  // From the sign of life before the last finish, to that finish.
@@ -103,6 +127,27 @@ struct Work {
   int64_t run_reports = 0;     // Counts the starts and finishes of its runs.
   int64_t runs_ended = 0;      // Numbers the runs in its history.
   uint64_t output_digest = 0;  // Of the last output, or 0 if there is none.
+
+  // Those of the instance with the most, and then the earliest.
+  [[nodiscard]] const FailedRuns* WorstFailures() const {
+    return failures.empty() ? nullptr
+                            : &*std::ranges::max_element(failures, {}, &FailedRuns::count);
+  }
+  [[nodiscard]] int64_t FailedInARow() const {
+    return failures.empty() ? 0 : WorstFailures()->count;
+  }
+};
+
+// The last time that a cause may have kept others from being heard.
+struct Outage {
+  Span span;
+  bool down = false;  // Or else it was only late.
+};
+
+// What is kept of an agent from its archiving until it is next judged.
+struct Archival {
+  std::optional<Time> at;  // None once it is watched again.
+  Reasons standing;
 };
 
 // All that is known of one agent. If it has instances, its health is that of the worst.
@@ -135,33 +180,48 @@ struct Agent {
   Time known_since;
   Time degraded_since;
   std::vector<Time> downs;  // The last few times that it went down by itself.
-  Time back_at;             // When it last stopped being a cause of others' silence.
-
   std::optional<Time> paused_at;
   Time resumed_at;  // Or when it was declared with a schedule that it had already missed.
 
   Sparse<Replicas> replicas;
   Sparse<Work> work;
+  Sparse<Outage> outage;
+  Sparse<Archival> archival;
   DeclarationPtr declaration;
 
   // An agent never heard from is timed from when it became known.
   [[nodiscard]] Time LastHeard() const { return heard_at.value_or(known_since); }
-  [[nodiscard]] Time SilentSince() const { return std::max(LastHeard(), resumed_at); }
+  [[nodiscard]] Time SilentSince() const {
+    return heard_at || resumed_at == Time() ? std::max(LastHeard(), resumed_at) : resumed_at;
+  }
   [[nodiscard]] bool IsDown() const { return holding.Any(); }
   [[nodiscard]] bool AwaitsFirstReport() const {
     return settings->wait_for_first && (!heard_at || unheard_since_pause);
   }
   [[nodiscard]] bool IsJob() const { return job || settings->schedule; }
+
+  // A job, or one that reports so seldom that each of its reports is as good as a run.
+  [[nodiscard]] bool IsOccasional() const { return IsJob() || settings->interval >= 1h; }
+
   [[nodiscard]] bool HasDrifted() const {
     return !settings->expected_version.empty() && !version.empty() &&
            version != settings->expected_version;
   }
 };
 
+struct BadRuns {
+  int64_t missed = 0;
+  int64_t failed = 0;  // Or lost.
+
+  bool operator==(const BadRuns&) const = default;
+};
+
 // What a step of upkeep did to a record, and when it next has something to do.
 struct Upkeep {
   bool changed = false;
   Time next = kNever;
+
+  void Add(const Upkeep& other) { *this = {changed || other.changed, std::min(next, other.next)}; }
 };
 
 }  // namespace heartwatch

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "evaluator/policy/unheard.h"
+
 namespace heartwatch {
 namespace {
 
@@ -59,10 +61,12 @@ std::vector<const Process*> Predecessors(const std::vector<Process>& processes, 
 
 // A restart that was long in doubt still gets time to be paged. A window in which heartwatch could
 // not have seen a start proves nothing.
-Time CountsUntil(Time started, Time proven, const Settings& settings, const Gaps& gaps) {
-  const Duration window = settings.crashloop_window;
-  return std::max(started + window + gaps.AwaySince(started),
-                  proven + std::min(window, settings.Interval()) + gaps.AwaySince(proven));
+Time CountsUntil(Time started, Time proven, const Agent& agent, const Gaps& gaps,
+                 const Spans& outages = {}) {
+  const Duration window = agent.settings->crashloop_window;
+  return std::max(
+      AfterHearing(started, window, gaps, outages),
+      AfterHearing(proven, std::min(window, agent.settings->Interval()), gaps, outages));
 }
 
 }  // namespace
@@ -76,7 +80,7 @@ bool MayCrashloop(const Agent& agent, const Gaps& gaps, Time now) {
   }
   const Time proven =
       std::ranges::max_element(agent.replicas->processes, {}, &Process::missed_at)->missed_at;
-  return now < CountsUntil(agent.replicas->processes.back().started, proven, *agent.settings, gaps);
+  return now < CountsUntil(agent.replicas->processes.back().started, proven, agent, gaps);
 }
 
 Crashloop TraceCrashloop(const Agent& agent, const Gaps& gaps) {
@@ -111,10 +115,11 @@ Crashloop TraceCrashloop(const Agent& agent, const Gaps& gaps) {
         std::ranges::upper_bound(starts, process.started - settings.crashloop_window);
     const bool loops = in_window >= settings.crashloop_min_restarts && process.started != Time();
     if (!loops && starts.size() == 1) continue;
-    const Time until = CountsUntil(process.started, line.proven, settings, gaps);
-    loop.lasts_until = std::max(loop.lasts_until, until);
-    if (loops)
-      loop = {std::max(loop.begins_until, until), loop.lasts_until, in_window, process.instance};
+    loop.lasts_until = std::max(loop.lasts_until, CountsUntil(process.started, line.proven, agent,
+                                                              gaps, agent.replicas->outages));
+    if (!loops) continue;
+    const Time until = CountsUntil(process.started, line.proven, agent, gaps);
+    loop = {std::max(loop.begins_until, until), loop.lasts_until, in_window, process.instance};
   }
   return loop;
 }

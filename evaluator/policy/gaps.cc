@@ -9,41 +9,27 @@ constexpr size_t kMaxGaps = 1024;
 
 }  // namespace
 
-void Gaps::Add(Time began, Time ended) {
-  Duration listened{};
-  if (!gaps_.empty()) {
-    began = std::max(began, gaps_.back().ended);
-    listened = gaps_.back().listened + (began - gaps_.back().ended);
+void AddSpan(Spans& spans, Span span, size_t most) {
+  const auto first = std::ranges::lower_bound(spans, span.began(), {}, &Span::ended);
+  const auto end = std::ranges::upper_bound(spans, span.ended, {}, &Span::began);
+  if (first != end) {
+    span = Span::Between(std::min(span.began(), first->began()),
+                         std::max(span.ended, std::prev(end)->ended));
   }
-  gaps_.push_back({ended, ended - began, listened});
+  spans.insert(spans.erase(first, end), span);
+  if (spans.size() <= most) return;
+  spans[1] = {spans[0].ended + spans[1].length, spans[0].length + spans[1].length};
+  spans.erase(spans.begin());
+}
+
+void Gaps::Add(Time began, Time ended) {
+  AddSpan(gaps_, Span::Between(began, ended), kMaxGaps);
 
   // Of the gaps whose allowances have all run out, the latest stands for the rest.
-  while (gaps_.size() > 2 && listened - gaps_[1].listened >= startup_grace_) {
+  const auto listened_since = [&](Time time) { return ended - time - AwaySince(time); };
+  while (gaps_.size() > 2 && listened_since(gaps_[1].ended) >= startup_grace_) {
     gaps_.erase(gaps_.begin());
   }
-  // Merging keeps the earlier count, so that no number of restarts can renew an allowance.
-  if (gaps_.size() > kMaxGaps) {
-    gaps_[1].listened = gaps_[0].listened;
-    gaps_.erase(gaps_.begin());
-  }
-}
-
-Time Gaps::Enforceable(Time heard, Time deadline) const {
-  if (!AnyAfter(heard)) return deadline;
-  const Gap& first = *std::ranges::upper_bound(gaps_, heard, {}, &Gap::ended);
-  const Gap& last = gaps_.back();
-  const Duration allowance = std::min(startup_grace_, deadline - heard);
-  const Duration owed = allowance - (last.listened - first.listened);
-  return owed > 0s ? std::max(deadline, last.ended + owed) : deadline;
-}
-
-Time Gaps::AfterListening(Time from, Duration length) const {
-  Time until = from + length;
-  for (auto gap = std::ranges::upper_bound(gaps_, from, {}, &Gap::ended);
-       gap != gaps_.end() && gap->ended - gap->length < until; ++gap) {
-    until = Plus(until, std::min(gap->length, gap->ended - from));
-  }
-  return until;
 }
 
 Duration Gaps::AwaySince(Time time) const {

@@ -6,25 +6,29 @@
 
 namespace heartwatch {
 
-// A stretch in which heartwatch was not listening.
-struct Gap {
+// A stretch of time in which a report could not have been heard.
+struct Span {
   Time ended;
   Duration length{};
-  Duration listened{};  // All the listening time between the first gap and this one.
+
+  static Span Between(Time from, Time until) { return {until, until - std::min(from, until)}; }
+  [[nodiscard]] Time began() const { return ended - length; }
 };
+
+// In order, and none overlaps another.
+using Spans = std::vector<Span>;
+
+// Past `most`, the first two become one, which leaves as much time between the spans as there was.
+void AddSpan(Spans& spans, Span span, size_t most);
 
 // heartwatch's own absences, which are not the agents' silence.
 class Gaps {
  public:
   Gaps() = default;
-  Gaps(std::vector<Gap> gaps, Duration startup_grace)
+  Gaps(Spans gaps, Duration startup_grace)
       : gaps_(std::move(gaps)), startup_grace_(startup_grace) {}
 
   void Add(Time began, Time ended);
-
-  // When a `deadline` for someone last heard at `heard` may be enforced: if a gap followed, not
-  // before the listening time since the first such gap has reached their allowance.
-  [[nodiscard]] Time Enforceable(Time heard, Time deadline) const;
 
   [[nodiscard]] bool AnyAfter(Time time) const {
     return !gaps_.empty() && gaps_.back().ended > time;
@@ -34,15 +38,12 @@ class Gaps {
     return AwaySince(from) - AwaySince(until);
   }
 
-  // When heartwatch has listened for `length`, counted from `from`.
-  [[nodiscard]] Time AfterListening(Time from, Duration length) const;
-
-  [[nodiscard]] const std::vector<Gap>& all() const { return gaps_; }
+  [[nodiscard]] const Spans& all() const { return gaps_; }
   [[nodiscard]] Duration startup_grace() const { return startup_grace_; }
   void set_startup_grace(Duration grace) { startup_grace_ = grace; }
 
  private:
-  std::vector<Gap> gaps_;
+  Spans gaps_;
   Duration startup_grace_ = 1h;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "evaluator/policy/schedule.h"
 #include "evaluator/policy/verdict.h"
 
 namespace heartwatch {
@@ -72,16 +73,15 @@ Upkeep ForgetInstances(Agent& agent, const Gaps& gaps, Time now) {
 
   // The verdict comes first, since it may find that the silence has a cause.
   const bool judged = agent.holding.Has(Reason::kHeartbeatStale) || !SilenceCounts(agent);
-  const Time all_gone =
-      Plus(gaps.Enforceable(agent.SilentSince(), agent.deadline), judged ? 0ms : 1ms);
-  std::optional<Time> last_lost;
   Replicas& replicas = agent.replicas.Edit();
+  const Time all_gone =
+      Plus(Deadline(NextReport(agent), gaps, replicas.outages), judged ? 0ms : 1ms);
+  std::optional<Time> last_lost;
   std::erase_if(replicas.instances, [&](const Instance& instance) {
-    const Time own = agent.heard_at > instance.due
-                         ? gaps.Enforceable(instance.heard, instance.due + settings.Grace())
-                         : all_gone;
-    const Time gone =
-        std::max(own, replicas.unreachable_until + settings.Interval() + settings.Grace());
+    const Time gone = agent.heard_at > instance.due
+                          ? Deadline({instance.heard, Plus(instance.due, settings.Grace())}, gaps,
+                                     replicas.outages)
+                          : all_gone;
     if (now < gone) {
       upkeep.next = std::min(upkeep.next, gone);
       return false;

@@ -20,27 +20,46 @@ bool HasStarted(const Agent& agent, Time slot, const Clock& clock) {
   });
 }
 
-}  // namespace
-
-Upkeep MissRuns(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>& ended) {
-  if (!agent.holding.Has(Reason::kHeartbeatStale) || !agent.IsJob()) return {};
+// Goes through the slots up to `until` that are not in the history yet. Returns the first after it.
+Time MissSlotsUntil(Time until, Agent& agent, const Clock& clock, std::vector<EndedRun>& ended) {
   const Settings& settings = *agent.settings;
-  Upkeep upkeep;
   Time slot = agent.work->missed_until < agent.due
                   ? agent.due
                   : SlotAfter(settings, agent.work->missed_until, clock);
-  for (int count = 1; Plus(slot, settings.Grace()) <= now; ++count) {
+  for (int count = 1; slot <= until; ++count) {
     if (!HasStarted(agent, slot, clock)) {
       EndedRun& run = ended.emplace_back();
       run.slot = clock.ToWall(slot);
       run.outcome = RunOutcome::kMissed;
     }
-    agent.work.Edit().missed_until = count == kMostMissedAtOnce ? now - settings.Grace() : slot;
-    upkeep.changed = true;
+    agent.work.Edit().missed_until = count == kMostMissedAtOnce ? until : slot;
     slot = SlotAfter(settings, agent.work->missed_until, clock);
   }
-  upkeep.next = Plus(slot, settings.Grace());
-  return upkeep;
+  return slot;
+}
+
+bool MissesRuns(const Agent& agent) {
+  return agent.holding.Has(Reason::kHeartbeatStale) && agent.IsJob();
+}
+
+}  // namespace
+
+Upkeep MissRuns(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>& ended) {
+  if (!MissesRuns(agent)) return {};
+  const Duration grace = agent.settings->Grace();
+  const Time before = agent.work->missed_until;
+  const Time next = MissSlotsUntil(now - grace, agent, clock, ended);
+  return {agent.work->missed_until != before, Plus(next, grace)};
+}
+
+void NoteRunBegan(Time began, Agent& agent, const Clock& clock, std::vector<EndedRun>& ended) {
+  if (MissesRuns(agent)) {
+    const Settings& settings = *agent.settings;
+    const std::optional<Time> own = SlotOf(settings, clock.ToWall(began));
+    const Time before = own ? clock.FromWall(*own) - 1ms : began - settings.Interval();
+    if (own || !settings.schedule) MissSlotsUntil(before, agent, clock, ended);
+  }
+  MeetSlot(agent, began);
 }
 
 }  // namespace heartwatch

@@ -18,8 +18,7 @@ void ForgetTrouble(Agent& agent) {
   replicas.instances.clear();
   replicas.short_since.reset();
   Work& work = agent.work.Edit();
-  work.failed_runs = 0;
-  work.unrecovered = false;
+  work.failures.clear();
   work.recent_starts.clear();
   work.recent_finishes.clear();
 }
@@ -27,10 +26,10 @@ void ForgetTrouble(Agent& agent) {
 }  // namespace
 
 void BeginPause(Agent& agent, bool manual_resume, const Clock& clock, Time now) {
-  if (agent.IsDown()) agent.back_at = now;
   agent.paused_at = agent.paused_at.value_or(now);
   agent.manual_resume = manual_resume;
   agent.holding = {};
+  agent.archival = {};
   Reschedule(agent, clock);
 }
 

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "evaluator/policy/unheard.h"
+
 namespace heartwatch {
 namespace {
 
 constexpr Duration kShortestCleanLife = 5min;
-constexpr Duration kLongestSlack = 5s;
 
 template <class Test>
 Process* Newest(std::vector<Process>& processes, Test test) {
@@ -24,11 +25,18 @@ bool SameStart(const Process& known, const Process& reported) {
          (!both_named || known.instance == reported.instance);
 }
 
-// A loop that sleeps for one interval between heartbeats comes a little late every time, so
-// processes that started together get some slack.
-Time MissedAt(const Process& process, Time next_start, Duration interval) {
-  const Duration slack = std::min(interval / 20, kLongestSlack);
-  return std::clamp(next_start, process.started + slack, process.heard + slack) + interval;
+// How long one process may be silent before it counts as gone: three heartbeats, at the slowest
+// pace that any has kept for an interval.
+Duration Patience(const Agent& agent, const Gaps& gaps) {
+  const Duration interval = agent.settings->Interval();
+  std::optional<Duration> pace;
+  for (const Process& process : agent.replicas->processes) {
+    const Duration life =
+        process.heard - process.started - gaps.AwayBetween(process.started, process.heard);
+    if (process.beats > 0 && life >= interval && process.started != Time())
+      pace = std::max(pace.value_or(0s), life / process.beats);
+  }
+  return std::clamp(3 * pace.value_or(interval), interval, agent.settings->Threshold());
 }
 
 // Those that still run are kept, or their next heartbeat would be a start.
@@ -82,7 +90,7 @@ Process* Stopper(Agent& agent, Time at) {
   std::vector<Process>& processes = agent.replicas.Edit().processes;
   const auto oldest = std::ranges::find_if(processes, [&](const Process& process) {
     return process.instance.empty() && !process.IsOver() &&
-           at - process.heard <= agent.settings->Interval();
+           at - process.heard <= agent.settings->Threshold();
   });
   return oldest == processes.end() ? nullptr : &*oldest;
 }
@@ -112,6 +120,7 @@ bool NoteAlive(Process& process, const Process& newest, const Gaps& gaps, Time a
   const bool news = process.IsOver() || gaps.AnyAfter(process.heard) ||
                     (&process != &newest && process.heard <= newest.started);
   process.fate = Fate::kRunning;
+  ++process.beats;
   process.heard = std::max(process.heard, at);
   return news;
 }
@@ -150,22 +159,19 @@ Upkeep MissProcesses(Agent& agent, const Gaps& gaps, Time now) {
   Upkeep upkeep;
   if (!agent.replicas) return upkeep;
   std::vector<Process>& processes = agent.replicas.Edit().processes;
-  for (auto process = processes.begin(); process != processes.end(); ++process) {
-    if (process->IsOver() || process->heard > processes.back().started) continue;
-    const auto next = std::find_if(process + 1, processes.end(), [&](const Process& later) {
-      return later.started >= process->heard;
-    });
-    if (next == processes.end()) continue;
-    const Duration interval = agent.settings->Interval();
+  std::optional<Duration> patience;  // Most heartbeats find no process in doubt.
+  for (Process& process : processes) {
+    const Process& newest = processes.back();
+    if (process.IsOver() || process.heard > newest.started || &process == &newest) continue;
+    if (!patience) patience = Patience(agent, gaps);
     const Time missed =
-        std::max(gaps.Enforceable(process->heard, MissedAt(*process, next->started, interval)),
-                 agent.replicas->unreachable_until + interval + kLongestSlack);
+        Deadline({process.heard, process.heard + *patience}, gaps, agent.replicas->outages);
     if (now < missed) {
       upkeep.next = std::min(upkeep.next, missed);
       continue;
     }
-    process->fate = Fate::kMissing;
-    process->missed_at = now;
+    process.fate = Fate::kMissing;
+    process.missed_at = now;
     upkeep.changed = true;
   }
   return upkeep;

@@ -12,7 +12,7 @@ namespace heartwatch {
 bool NoteProcess(Agent& agent, const Heartbeat& beat, const Gaps& gaps, Time at);
 
 // Gives up for missing each process that has not been heard since another started, once it has
-// missed its next heartbeat.
+// missed three heartbeats.
 Upkeep MissProcesses(Agent& agent, const Gaps& gaps, Time now);
 
 // Restarts within the crashloop window since the latest deploy, of the agent or of one instance.

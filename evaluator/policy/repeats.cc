@@ -1,7 +1,9 @@
 #include "evaluator/policy/repeats.h"
 
 #include <fmt/ranges.h>
+#include <zlib.h>
 
+#include "evaluator/policy/failed_runs.h"
 #include "evaluator/policy/schedule.h"
 
 namespace heartwatch {
@@ -19,7 +21,12 @@ int64_t DigestOf(const Heartbeat& beat) {
   if (beat.run_id.empty()) {
     text += beat.timestamp ? FormatTime(beat.timestamp->time) : beat.message + beat.output;
   }
-  return static_cast<int64_t>(std::hash<std::string>()(text));
+  return static_cast<int64_t>(crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()));
+}
+
+// Whether a run, open or finished, is the one that the report names.
+bool IsNamedBy(const Heartbeat& beat, const auto& run) {
+  return run.id == beat.run_id && IsSameInstance(run.instance, beat.instance);
 }
 
 // A client that cannot reach heartwatch may keep trying for longer.
@@ -39,8 +46,9 @@ bool RepeatsFinishedRun(const Agent& agent, const Heartbeat& beat, const Clock& 
                         const Gaps& gaps, Time at) {
   const bool finishes = beat.type == BeatType::kRunFinished;
   if (!finishes && (beat.type != BeatType::kRunStarted || beat.run_id.empty())) return false;
-  const auto earlier = std::ranges::find(agent.work->finishes, beat.run_id, &Finish::id);
-  const auto begun_since = [&](const Run& run) { return run.id == beat.run_id && !run.doubtful; };
+  const auto earlier = std::ranges::find_if(
+      agent.work->finishes, [&](const Finish& finish) { return IsNamedBy(beat, finish); });
+  const auto begun_since = [&](const Run& run) { return IsNamedBy(beat, run) && !run.doubtful; };
   if (earlier == agent.work->finishes.end() || std::ranges::any_of(agent.work->runs, begun_since))
     return false;
   if (finishes && earlier->digest != DigestOf(beat)) return false;
@@ -51,19 +59,20 @@ bool RepeatsFinishedRun(const Agent& agent, const Heartbeat& beat, const Clock& 
 bool MayBeOvertaken(const Agent& agent, const Heartbeat& start, Time at) {
   if (!start.run_id.empty() || agent.work->finishes.empty()) return false;
   const Finish& last = agent.work->finishes.back();
-  return last.id.empty() && last.startless && at - last.at <= kOvertaking;
+  return IsNamedBy(start, last) && last.startless && at - last.at <= kOvertaking;
 }
 
 Finish& RememberFinish(Agent& agent, const Heartbeat& beat, const Gaps& gaps, Time at) {
   std::vector<Finish>& finishes = agent.work.Edit().finishes;
   std::erase_if(finishes, [&](const Finish& finish) {
-    return finish.id == beat.run_id || !IsWithin(kLongestRetry, finish, gaps, at);
+    return IsNamedBy(beat, finish) || !IsWithin(kLongestRetry, finish, gaps, at);
   });
   if (finishes.size() == kMaxRuns) finishes.erase(finishes.begin());
   Finish& finish = finishes.emplace_back();
   finish.id = beat.run_id;
   finish.digest = DigestOf(beat);
   finish.at = at;
+  finish.instance = beat.instance;
   return finish;
 }
 

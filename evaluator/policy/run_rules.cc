@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "evaluator/policy/unheard.h"
+
 namespace heartwatch {
 namespace {
 
@@ -40,6 +42,10 @@ bool Exceeds(const Tally& sum, const FailureRate& rule) {
 
 bool Exceeds(const Tally& sum, const RunLimit& rule) { return sum.runs > rule.count; }
 
+// The runs that count against each rule.
+int64_t Counted(const Tally& sum, const FailureRate&) { return sum.failed; }
+int64_t Counted(const Tally& sum, const RunLimit&) { return sum.runs; }
+
 Tally SumOf(const std::vector<Tally>& tallies) {
   Tally sum;
   for (const Tally& tally : tallies) {
@@ -51,14 +57,19 @@ Tally SumOf(const std::vector<Tally>& tallies) {
 
 // The runs that a gap has hidden must not pass for a recovery.
 Time ExpiryOf(const Tally& tally, Duration window, bool down, const Gaps& gaps) {
-  return down ? gaps.Enforceable(tally.at, tally.at + window) : tally.at + window;
+  return down ? Deadline({tally.at, tally.at + window}, gaps) : tally.at + window;
 }
 
+// A broken rule is mended only once it has room for one more bad run. At its very edge, that run
+// would page again.
 Time MendsAt(const std::vector<Tally>& tallies, const auto& rule, bool down, const Gaps& gaps) {
   Time at = kAtOnce;
   if (!rule) return at;
   Tally sum = SumOf(tallies);
-  for (auto oldest = tallies.begin(); Exceeds(sum, *rule); ++oldest) {
+  const int64_t room = down ? 1 : 0;
+  for (auto oldest = tallies.begin();
+       Counted(sum, *rule) > 0 && Exceeds({{}, sum.runs + room, sum.failed + room}, *rule);
+       ++oldest) {
     sum.runs -= oldest->runs;
     sum.failed -= oldest->failed;
     at = ExpiryOf(*oldest, rule->window, down, gaps);
@@ -95,14 +106,14 @@ RunVerdict JudgeRun(const Settings& settings, const Heartbeat& finish,
 
 bool FailedTooOften(const Agent& agent) {
   const Settings& settings = *agent.settings;
-  return agent.work->failed_runs > settings.max_failed_runs &&
+  return agent.work->FailedInARow() > settings.max_failed_runs &&
          (!settings.max_failure_rate || settings.max_failed_runs > 0);
 }
 
 std::string BrokenFailureRate(const Agent& agent) {
   const std::optional<FailureRate>& rule = agent.settings->max_failure_rate;
   const Tally sum = SumOf(agent.work->recent_finishes);
-  if (!rule || !Exceeds(sum, *rule)) return "";
+  if (!rule) return "";
   return fmt::format("{} of {} within {}, and max_failure_rate is {}%", sum.failed, sum.runs,
                      FormatDuration(rule->window), rule->percent);
 }
@@ -110,7 +121,7 @@ std::string BrokenFailureRate(const Agent& agent) {
 std::string BrokenMaxRuns(const Agent& agent) {
   const std::optional<RunLimit>& rule = agent.settings->max_runs;
   const Tally sum = SumOf(agent.work->recent_starts);
-  if (!rule || !Exceeds(sum, *rule)) return "";
+  if (!rule) return "";
   return fmt::format("{} times within {}, and max_runs is {}", sum.runs,
                      FormatDuration(rule->window), rule->count);
 }

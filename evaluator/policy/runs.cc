@@ -2,16 +2,21 @@
 
 #include <algorithm>
 
+#include "evaluator/policy/failed_runs.h"
+#include "evaluator/policy/missed.h"
 #include "evaluator/policy/repeats.h"
 #include "evaluator/policy/run_rules.h"
 #include "evaluator/policy/schedule.h"
+#include "evaluator/policy/unheard.h"
 
 namespace heartwatch {
 namespace {
 
-// The latest, where an id has been used again.
-auto FindRun(auto& runs, const std::string& id) {
-  const auto found = std::ranges::find(runs.rbegin(), runs.rend(), id, &Run::id);
+// The run that the report is of: the latest, where its id has been used again.
+auto FindRun(auto& runs, const Heartbeat& beat) {
+  const auto found = std::ranges::find_if(runs.rbegin(), runs.rend(), [&](const Run& run) {
+    return run.id == beat.run_id && IsSameInstance(run.instance, beat.instance);
+  });
   return found == runs.rend() ? runs.end() : std::prev(found.base());
 }
 
@@ -20,27 +25,16 @@ bool IsGivenUp(const Agent& agent, const Run& run, Time at) {
 }
 
 // Takes the run that a finish closes off the list.
-std::optional<Run> TakeRun(std::vector<Run>& runs, const std::string& id) {
-  auto found = FindRun(runs, id);
-  if (found == runs.end() && id.empty()) found = runs.begin();
+std::optional<Run> TakeRun(std::vector<Run>& runs, const Heartbeat& finish) {
+  auto found = FindRun(runs, finish);
+  if (found == runs.end() && finish.run_id.empty()) {
+    found = std::ranges::find_if(
+        runs, [&](const Run& run) { return IsSameInstance(run.instance, finish.instance); });
+  }
   if (found == runs.end()) return std::nullopt;
   Run run = std::move(*found);
   runs.erase(found);
   return run;
-}
-
-void LoseRuns(Agent& agent, const Clock& clock, std::vector<EndedRun>& ended, auto is_lost) {
-  std::erase_if(agent.work.Edit().runs, [&](const Run& run) {
-    if (!is_lost(run)) return false;
-    if (run.doubtful) return true;
-    EndedRun& lost = ended.emplace_back();
-    lost.started = clock.ToWall(run.started);
-    lost.slot = SlotOf(*agent.settings, clock.ToWall(run.started));
-    lost.outcome = RunOutcome::kLost;
-    lost.id = run.id;
-    lost.start_report = run.report;
-    return true;
-  });
 }
 
 // A start that waited for heartwatch to come back makes its run look shorter than it was.
@@ -49,14 +43,24 @@ Duration LongestItTook(const Settings& settings, const Run& run, const Gaps& gap
   return std::max(at - run.started, Duration{}) + gaps.AwayBetween(from, run.started);
 }
 
-void NoteResult(Agent& agent, const Heartbeat& beat, bool good, Time at) {
+void NoteEnd(Agent& agent, const Heartbeat& beat, const RunVerdict& verdict, Time at) {
   Work& work = agent.work.Edit();
-  if (!good && work.failed_runs == 0) work.failing_since = at;
-  work.failed_runs = good ? 0 : work.failed_runs + 1;
-  work.unrecovered =
-      !good &&
-      (work.unrecovered || agent.holding.HasAny({Reason::kRunOverdue, Reason::kHeartbeatStale}));
-  agent.holding.Set(Reason::kRunOverdue, false);
+  const FailedRuns failure{beat.instance,
+                           1,
+                           at,
+                           work.run_reports,
+                           beat.exit_code,
+                           verdict.broken_rule,
+                           beat.message,
+                           beat.type != BeatType::kRunFinished};
+  NoteResult(work, beat.instance, verdict.good ? std::nullopt : std::optional(failure));
+
+  // Only a good run makes up for a late or an overdue one, whatever `max_failed_runs` allows.
+  if (!verdict.good && agent.holding.HasAny({Reason::kRunOverdue, Reason::kHeartbeatStale}))
+    agent.holding.Set(Reason::kFailed, true);
+  const auto hangs = [&](const Run& run) { return IsGivenUp(agent, run, at); };
+  agent.holding.Set(Reason::kRunOverdue, std::ranges::any_of(work.runs, hangs));
+
   work.run_spacing = std::max(at - agent.heard_at.value_or(at), Duration{});
   work.exit_code = beat.exit_code;
   work.values = beat.values;
@@ -66,30 +70,54 @@ void NoteResult(Agent& agent, const Heartbeat& beat, bool good, Time at) {
 
 bool RepeatsOpenRun(const Agent& agent, const Heartbeat& beat, Time at) {
   if (beat.type != BeatType::kRunStarted) return false;
-  const auto run = FindRun(agent.work->runs, beat.run_id);
+  const auto run = FindRun(agent.work->runs, beat);
   return run != agent.work->runs.end() && !run->doubtful && !IsGivenUp(agent, *run, at);
 }
 
-bool OpenOrRenewRun(Agent& agent, const Heartbeat& beat, const Gaps& gaps, Time at) {
+bool IsOfOpenRun(const Agent& agent, const Heartbeat& beat) {
+  return !beat.run_id.empty() && FindRun(agent.work->runs, beat) != agent.work->runs.end();
+}
+
+bool OpenOrRenewRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Gaps& gaps,
+                    Time at) {
   if (beat.type != BeatType::kRunStarted && beat.run_id.empty()) return false;
   Work& work = agent.work.Edit();
   std::vector<Run>& runs = work.runs;
   if (beat.type != BeatType::kRunStarted) {
-    const auto run = FindRun(runs, beat.run_id);
+    const auto run = FindRun(runs, beat);
     return run != runs.end() && std::exchange(run->renewed, at) != at;
   }
   if (RepeatsOpenRun(agent, beat, at) || runs.size() == kMaxRuns) return false;
   std::erase_if(runs, [](const Run& run) { return run.doubtful; });
-  runs.push_back({beat.run_id, at, at, MayBeOvertaken(agent, beat, at), ++work.run_reports});
+  runs.push_back(
+      {beat.run_id, at, at, MayBeOvertaken(agent, beat, at), ++work.run_reports, beat.instance});
+  NoteRunner(agent, beat.instance, work.run_reports, clock, at);
   if (!runs.back().doubtful) CountStart(agent, gaps, at);
   return true;
+}
+
+void LoseRuns(Agent& agent, const Clock& clock, std::vector<EndedRun>& ended,
+              absl::FunctionRef<bool(const Run&)> is_lost) {
+  std::erase_if(agent.work.Edit().runs, [&](const Run& run) {
+    if (!is_lost(run)) return false;
+    if (run.doubtful) return true;
+    EndedRun& lost = ended.emplace_back();
+    lost.started = clock.ToWall(run.started);
+    lost.slot = SlotOf(*agent.settings, clock.ToWall(run.started));
+    lost.outcome = RunOutcome::kLost;
+    lost.id = run.id;
+    lost.start_report = run.report;
+    lost.instance = run.instance;
+    MeetSlot(agent, run.started);
+    return true;
+  });
 }
 
 bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Gaps& gaps, Time at,
                std::vector<EndedRun>& ended) {
   const Settings& settings = *agent.settings;
   Work& work = agent.work.Edit();
-  const std::optional<Run> run = TakeRun(work.runs, beat.run_id);
+  const std::optional<Run> run = TakeRun(work.runs, beat);
   const Time began = run ? run->started : at;
   std::optional<Duration> took;
   if (run && run->id == beat.run_id) {
@@ -97,12 +125,16 @@ bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Ga
     took = LongestItTook(settings, *run, gaps, at);
   }
   const RunVerdict verdict = JudgeRun(settings, beat, took);
-  const std::optional<Time> slot = SlotOf(settings, clock.ToWall(began));
+  const Time began_for = run ? began : LoneRunBegan(agent, clock, at);
+  const std::optional<Time> slot = SlotOf(settings, clock.ToWall(began_for));
+  NoteRunBegan(began_for, agent, clock, ended);
+  NoteRunner(agent, beat.instance, ++work.run_reports, clock, at);
 
   // One that has been heard from since this attempt began runs beside it.
   LoseRuns(agent, clock, ended, [&](const Run& other) {
-    return IsGivenUp(agent, other, at) || (verdict.good && slot && other.renewed <= began &&
-                                           SlotOf(settings, clock.ToWall(other.started)) == slot);
+    return Supersedes(work, beat.instance, other.instance, other.report) &&
+           (IsGivenUp(agent, other, at) || (verdict.good && slot && other.renewed <= began &&
+                                            SlotOf(settings, clock.ToWall(other.started)) == slot));
   });
   ended.push_back({.slot = slot,
                    .started = run ? std::optional(clock.ToWall(began)) : std::nullopt,
@@ -114,16 +146,14 @@ bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Ga
                    .output = beat.output,
                    .id = beat.run_id,
                    .start_report = run ? run->report : 0,
-                   .end_report = ++work.run_reports,
+                   .end_report = work.run_reports,
                    .instance = beat.instance,
                    .message = beat.message});
 
-  Finish& finish = RememberFinish(agent, beat, gaps, at);
-  finish.startless = !run;
-  finish.broken_rule = verdict.broken_rule;
+  RememberFinish(agent, beat, gaps, at).startless = !run;
   if (!run || run->doubtful) CountStart(agent, gaps, at);
   CountFinish(agent, verdict.good, gaps, at);
-  NoteResult(agent, beat, verdict.good, at);
+  NoteEnd(agent, beat, verdict, at);
   return verdict.good;
 }
 
@@ -144,7 +174,7 @@ Upkeep DropDoubtfulRun(Agent& agent, Time now) {
 }
 
 Time OverdueAt(const Agent& agent, const Run& run, const Gaps& gaps) {
-  return gaps.Enforceable(run.renewed, run.renewed + agent.settings->MaxRuntime());
+  return Deadline({run.renewed, run.renewed + agent.settings->MaxRuntime()}, gaps);
 }
 
 std::optional<Time> CatchingUpUntil(const Agent& agent, const Gaps& gaps) {

@@ -1,5 +1,7 @@
 #include "evaluator/policy/schedule.h"
 
+#include <utility>
+
 namespace heartwatch {
 namespace {
 
@@ -12,25 +14,58 @@ bool IsEarlyFor(Time slot, const Schedule& schedule, Duration early, Time time) 
   return slot <= time + early && schedule.After(time - (slot - time)).possible == slot;
 }
 
+// The end of the last window that is open at `time`, or else `time`. Both are wall times.
+Time OutsideMaintenance(const Settings& settings, Time time) {
+  Time until = time;
+  for (const MaintenanceWindow& window : settings.maintenance) {
+    until = std::max(until, window.OpenUntil(time).value_or(time));
+  }
+  return until;
+}
+
 Time SkipMaintenance(const Settings& settings, const Schedule& schedule, Time slot) {
   for (int skipped = 0; slot != kNever && skipped < kMostWindowsSkipped; ++skipped) {
-    Time until = slot;
-    for (const MaintenanceWindow& window : settings.maintenance) {
-      until = std::max(until, window.OpenUntil(slot).value_or(slot));
-    }
+    const Time until = OutsideMaintenance(settings, slot);
     if (until == slot) break;
     slot = schedule.Next(until - 1ms);
   }
   return slot;
 }
 
+// A job that was due inside a window has its whole interval after it. One that has never reported
+// may be a job.
+Time DueByInterval(const Agent& agent, const Clock& clock) {
+  const Settings& settings = *agent.settings;
+  const Time due =
+      std::max(agent.SilentSince() + settings.interval, agent.snoozed_until.value_or(kAtOnce));
+  if (settings.maintenance.empty() || (!agent.IsOccasional() && agent.heard_at)) return due;
+  // A step of the wall clock does not close a window that was open.
+  Time closes = due;
+  for (const Duration ahead : {clock.LastingAheadAt(agent.SilentSince()), clock.Ahead()}) {
+    Time wall = due + ahead;
+    for (int skipped = 0; skipped < kMostWindowsSkipped; ++skipped) {
+      if (const Time before = std::exchange(wall, OutsideMaintenance(settings, wall));
+          before == wall)
+        break;
+    }
+    closes = std::max(closes, wall - ahead);
+  }
+  return closes == due ? due : closes + settings.interval;
+}
+
+// Its slots up to here are not owed.
+Time MetUntil(const Agent& agent) {
+  const std::optional<Time>& met = agent.work->met_until;
+  return met ? std::max(*met, agent.resumed_at) : agent.SilentSince();
+}
+
 // For a wall clock that is `ahead` of the timeline.
 Time NextSlot(const Agent& agent, Duration ahead) {
   const Settings& settings = *agent.settings;
   const Schedule& schedule = *settings.schedule;
-  const Time heard = agent.SilentSince() + ahead;
-  auto [nearest, slot] = schedule.After(heard);
-  if (agent.heard_at && IsEarlyFor(nearest, schedule, settings.early, heard)) {
+  const Time from = MetUntil(agent) + ahead;
+  auto [nearest, slot] = schedule.After(from);
+  if (agent.heard_at && IsEarlyFor(nearest, schedule, settings.early, from)) {
     slot = schedule.Next(nearest);
   }
   // A job that snoozes will next report at a slot, not when the snooze ends.
@@ -43,7 +78,7 @@ Time NextSlot(const Agent& agent, Duration ahead) {
 // After a step of the wall clock, nobody knows which reading the job's own machine shares. So a run
 // is demanded only once both call for it, and a demand that was made stands.
 Time DueSlot(const Agent& agent, const Clock& clock) {
-  const Duration ahead_then = clock.AheadAt(agent.SilentSince());
+  const Duration ahead_then = clock.LastingAheadAt(MetUntil(agent));
   const Time slot = NextSlot(agent, ahead_then);
   if (ahead_then == clock.Ahead() || agent.holding.Has(Reason::kHeartbeatStale)) return slot;
   return std::max(slot, NextSlot(agent, clock.Ahead()));
@@ -63,6 +98,40 @@ std::optional<Time> SlotOf(const Settings& settings, Time time) {
   return schedule.Latest(IsEarlyFor(ahead, schedule, settings.early, time) ? ahead : time);
 }
 
+Time LoneRunBegan(const Agent& agent, const Clock& clock, Time at) {
+  const Settings& settings = *agent.settings;
+  const Time wall = clock.ToWall(at);
+  const std::optional<Time> ahead = SlotOf(settings, wall);
+  const std::optional<Time> behind = ahead > wall ? settings.schedule->Latest(wall) : std::nullopt;
+  if (!ahead || !behind) return at;
+
+  const Duration longest = std::min(settings.Grace(), kBriefWait) +
+                           agent.work->run_duration.value_or(settings.max_runtime.value_or(0s));
+  // Were it early after all, the next report would meet the slot in time, unless a break follows.
+  const bool steady = settings.schedule->After(*ahead).possible <= *ahead + (*ahead - *behind);
+  const bool may_be_late = wall < *behind + longest && steady;
+  return may_be_late || !agent.work->runs.empty() ? clock.FromWall(*behind) : at;
+}
+
+void MeetSlot(Agent& agent, Time began) {
+  if (agent.settings->schedule) {
+    agent.work.Edit().met_until =
+        std::max({agent.work->met_until.value_or(began), began, agent.work->missed_until});
+  } else if (agent.work->met_until) {
+    agent.work.Edit().met_until.reset();
+  }
+}
+
+Expectation NextReport(const Agent& agent) {
+  const Settings& settings = *agent.settings;
+  const Expectation whole{agent.SilentSince(), agent.deadline};
+  if (!agent.IsOccasional() || agent.deadline == kNever) return whole;
+  const bool frequent = agent.due - whole.from <= kBriefWait;
+  const Duration allowance = frequent ? whole.allowance : std::max(settings.Grace(), kTimeToRetry);
+  const Duration early = settings.schedule ? settings.early : allowance;
+  return {std::max(whole.from, agent.due - early), agent.deadline, allowance};
+}
+
 Time DueAfter(const Settings& settings, Time heard, const Clock& clock) {
   const Time slot = NextExpected(settings, clock.ToWall(heard));
   return slot == kNever ? heard + settings.Interval() : clock.FromWall(slot);
@@ -74,10 +143,9 @@ void Reschedule(Agent& agent, const Clock& clock) {
     return;
   }
   const Settings& settings = *agent.settings;
-  agent.due = settings.schedule ? DueSlot(agent, clock)
-                                : std::max(agent.SilentSince() + settings.interval,
-                                           agent.snoozed_until.value_or(kAtOnce));
-  agent.deadline = Plus(agent.due, settings.Grace());
+  agent.due = settings.schedule ? DueSlot(agent, clock) : DueByInterval(agent, clock);
+  // A scheduler may hold a run back until the one before it has finished.
+  agent.deadline = Plus(std::max(agent.due, agent.SilentSince()), settings.Grace());
 }
 
 }  // namespace heartwatch

@@ -2,12 +2,23 @@
 
 #include "evaluator/base/clock.h"
 #include "evaluator/policy/agent.h"
+#include "evaluator/policy/unheard.h"
 
 namespace heartwatch {
+
+// A job whose runs are no further apart than this makes up for a lost report with its next.
+inline constexpr Duration kBriefWait = 15min;
+
+// For a client to send a report again, once it can be heard.
+inline constexpr Duration kTimeToRetry = 2min;
 
 // Sets `due` and `deadline` from the last heartbeat and the settings. Both are kNever if its
 // schedule has no more runs.
 void Reschedule(Agent& agent, const Clock& clock);
+
+// The agent's next report. A job's allowance is not its whole period, or its next run would hide
+// the one that it missed.
+Expectation NextReport(const Agent& agent);
 
 // The first slot after `time` that is not inside a maintenance window, or kNever. Both are wall
 // times.
@@ -15,6 +26,16 @@ Time NextExpected(const Settings& settings, Time time);
 
 // The slot of a run that began at `time`, if it has slots. Both are wall times.
 std::optional<Time> SlotOf(const Settings& settings, Time time);
+
+// When a run began, of which only a report `at` this time has come. Just before a slot, that may be
+// the end of a frequent or a long job's run for the slot before.
+//
+//   slot ├──── run ────┤ ping ┊ slot      It began at the first slot, and the second is still owed.
+Time LoneRunBegan(const Agent& agent, const Clock& clock, Time at);
+
+// A run has begun, so its slot is not owed any more. Nor is an earlier one, or one that is on
+// record as missed.
+void MeetSlot(Agent& agent, Time began);
 
 // When an agent would be due, had it been heard at `heard`. One with no more runs gets the time
 // that a run may take, so that nothing waits for it for ever.

@@ -52,6 +52,11 @@ class Reasons {
   [[nodiscard]] bool Has(Reason reason) const { return bits_[static_cast<size_t>(reason)]; }
   [[nodiscard]] bool Any() const { return bits_.any(); }
   [[nodiscard]] bool HasAny(const Reasons& others) const { return (bits_ & others.bits_).any(); }
+  [[nodiscard]] Reasons With(const Reasons& others) const {
+    Reasons all;
+    all.bits_ = bits_ | others.bits_;
+    return all;
+  }
   [[nodiscard]] Reasons Without(const Reasons& others) const {
     Reasons rest;
     rest.bits_ = bits_ & ~others.bits_;
@@ -202,6 +207,9 @@ struct Settings {
   [[nodiscard]] Duration Grace() const {
     return grace.value_or(schedule ? 1h : std::min<Duration>(interval, 1h));
   }
+
+  // The longest that something which runs may stay quiet.
+  [[nodiscard]] Duration Threshold() const { return Interval() + Grace(); }
 
   // With no grace at all, a run would be overdue the moment it started.
   [[nodiscard]] Duration MaxRuntime() const {

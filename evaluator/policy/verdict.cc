@@ -6,6 +6,7 @@
 #include "evaluator/policy/instances.h"
 #include "evaluator/policy/run_rules.h"
 #include "evaluator/policy/runs.h"
+#include "evaluator/policy/schedule.h"
 
 namespace heartwatch {
 namespace {
@@ -42,9 +43,9 @@ class Trial {
     return now_ >= time;
   }
 
-  // A gap earns an allowance, but never clears a reason that already holds.
-  bool Expired(Reason reason, Time heard, Time limit) {
-    return Reached(agent_.holding.Has(reason) ? limit : gaps_.Enforceable(heard, limit));
+  // A reason that holds is ended by what the agent reports, and never by a gap or a longer limit.
+  bool Expired(Reason reason, const Expectation& expected) {
+    return agent_.holding.Has(reason) || Reached(Deadline(expected, gaps_));
   }
 
   bool Overdue(const Run& run) { return Reached(OverdueAt(agent_, run, gaps_)); }
@@ -55,11 +56,16 @@ class Trial {
            std::ranges::any_of(agent_.work->runs, [&](const Run& run) { return Overdue(run); });
   }
 
+  // The run that is owed may be under way, or held back by one that is. A run that a later one has
+  // overtaken holds back nothing.
   bool Stale() {
-    return SilenceCounts(agent_) &&
-           Expired(Reason::kHeartbeatStale, agent_.SilentSince(), agent_.deadline) &&
+    const auto may_meet_slot = [&](const Run& run) {
+      return (run.started >= agent_.work->met_until || run.renewed >= agent_.heard_at) &&
+             !Overdue(run);
+    };
+    return SilenceCounts(agent_) && Expired(Reason::kHeartbeatStale, NextReport(agent_)) &&
            (agent_.holding.Has(Reason::kHeartbeatStale) ||
-            std::ranges::all_of(agent_.work->runs, [&](const Run& run) { return Overdue(run); }));
+            std::ranges::none_of(agent_.work->runs, may_meet_slot));
   }
 
   bool Crashlooping() {
@@ -67,9 +73,7 @@ class Trial {
     if (already && now_ < agent_.loops_until) {
       verdict_.loops_until = agent_.loops_until;
     } else if (already) {
-      verdict_.loops_until =
-          std::max(TraceCrashloop(agent_, gaps_).lasts_until,
-                   agent_.replicas->unreachable_until + settings_.crashloop_window);
+      verdict_.loops_until = TraceCrashloop(agent_, gaps_).lasts_until;
     } else if (MayCrashloop(agent_, gaps_, now_)) {
       const Crashloop loop = TraceCrashloop(agent_, gaps_);
       if (now_ < loop.begins_until) verdict_.loops_until = loop.lasts_until;
@@ -78,23 +82,24 @@ class Trial {
   }
 
   bool RetriesAreOver(Reason reason) {
-    return Expired(reason, agent_.work->failing_since,
-                   agent_.work->failing_since + settings_.retry_window);
+    const Time since = agent_.work->WorstFailures()->since;
+    return Expired(reason, {since, since + settings_.retry_window});
   }
 
   bool Failed() {
-    return agent_.status == Health::kFailed || agent_.work->unrecovered ||
-           (FailedTooOften(agent_) && RetriesAreOver(Reason::kFailed));
+    if (agent_.status == Health::kFailed) return true;
+    if (agent_.work->failures.empty()) return false;
+    return (agent_.holding.Has(Reason::kFailed) || FailedTooOften(agent_)) &&
+           RetriesAreOver(Reason::kFailed);
   }
 
   // It begins only with a failed run, and ends only after a good one.
   bool FailsTooMuch() {
     if (!settings_.max_failure_rate) return false;
     const Time mends_at = FailureRateMendsAt(agent_, gaps_);
-    if (agent_.holding.Has(Reason::kFailureRate))
-      return agent_.work->failed_runs > 0 || !Reached(mends_at);
-    return agent_.work->failed_runs > 0 && mends_at != kAtOnce &&
-           RetriesAreOver(Reason::kFailureRate);
+    const bool failing = !agent_.work->failures.empty();
+    if (agent_.holding.Has(Reason::kFailureRate)) return failing || !Reached(mends_at);
+    return failing && mends_at != kAtOnce && RetriesAreOver(Reason::kFailureRate);
   }
 
   bool TooFewInstances() {
@@ -106,18 +111,17 @@ class Trial {
   // Idleness ends the last three reasons, but a gap must not pass for it.
   bool Active(Reason reason) {
     if (!settings_.MayIdle()) return true;
-    const Time idle_at = agent_.holding.Has(reason)
-                             ? gaps_.Enforceable(agent_.SilentSince(), agent_.deadline)
-                             : agent_.deadline;
+    const Time idle_at =
+        agent_.holding.Has(reason) ? Deadline(NextReport(agent_), gaps_) : agent_.deadline;
     return !agent_.stopped && !Reached(idle_at);
   }
 
   // What was last reported says nothing of now once the next report is late.
   bool StillReported(Reason reason, Time heard, Time due, Time limit) {
     const Time begins =
-        gaps_.AnyAfter(heard) ? std::max(gaps_.Enforceable(heard, limit), now_) : limit;
+        gaps_.AnyAfter(heard) ? std::max(Deadline({heard, limit}, gaps_), now_) : limit;
     if (!agent_.holding.Has(reason) && begins > due) return false;
-    return Active(reason) && Expired(reason, heard, limit);
+    return Active(reason) && Expired(reason, {heard, limit});
   }
 
   bool DegradedTooLong() {
@@ -180,23 +184,8 @@ bool MustRun(const Agent& agent) {
 
 bool SilenceCounts(const Agent& agent) { return MustRun(agent) || agent.busy; }
 
-bool HasLeft(const Agent& agent) {
-  return agent.settings->kind == Kind::kEphemeral && agent.stopped && !agent.settings->IsDeclared();
-}
-
 Verdict Judge(const Agent& agent, const Gaps& gaps, Time now) {
   return agent.paused_at ? Verdict() : Trial(agent, gaps, now).Decide();
-}
-
-Time ArchiveAt(const Agent& agent, const Gaps& gaps) {
-  const std::optional<Duration> after = agent.settings->ArchiveAfter();
-  if (!after || agent.settings->IsDeclared() || agent.paused_at) return kNever;
-  const bool could_still_page = SilenceCounts(agent) || !agent.work->runs.empty();
-  if (could_still_page && !agent.holding.Has(Reason::kHeartbeatStale) &&
-      !agent.holding.Has(Reason::kRunOverdue)) {
-    return kNever;
-  }
-  return gaps.Enforceable(agent.SilentSince(), agent.SilentSince() + *after);
 }
 
 }  // namespace heartwatch

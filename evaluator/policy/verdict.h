@@ -49,13 +49,7 @@ inline bool IsLate(const Agent& agent, Time now) {
   return SilenceCounts(agent) && now >= agent.due;
 }
 
-// An ephemeral agent that has said `stopped`, and is to be archived.
-bool HasLeft(const Agent& agent);
-
 // Who is down, and why.
 Verdict Judge(const Agent& agent, const Gaps& gaps, Time now);
-
-// When `archive_after` retires the agent. One whose silence pages must have gone down first.
-Time ArchiveAt(const Agent& agent, const Gaps& gaps);
 
 }  // namespace heartwatch

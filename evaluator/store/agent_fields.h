@@ -14,6 +14,7 @@ void ForEachField(Is<Process> auto& process, auto&& field) {
   field("missed_at", process.missed_at);
   field("fate", process.fate);
   field("restart", process.restart);
+  field("beats", process.beats);
 }
 
 void ForEachField(Is<Instance> auto& instance, auto&& field) {
@@ -34,6 +35,7 @@ void ForEachField(Is<Run> auto& run, auto&& field) {
   field("renewed", run.renewed);
   field("doubtful", run.doubtful);
   field("report", run.report);
+  field("instance", run.instance);
 }
 
 void ForEachField(Is<Finish> auto& finish, auto&& field) {
@@ -42,7 +44,34 @@ void ForEachField(Is<Finish> auto& finish, auto&& field) {
   field("at", finish.at);
   field("startless", finish.startless);
   field("expected_again", finish.expected_again);
-  field("broken_rule", finish.broken_rule);
+  field("instance", finish.instance);
+}
+
+void ForEachField(Is<FailedRuns> auto& failed, auto&& field) {
+  field("instance", failed.instance);
+  field("count", failed.count);
+  field("since", failed.since);
+  field("report", failed.report);
+  field("exit_code", failed.exit_code);
+  field("broken_rule", failed.broken_rule);
+  field("message", failed.message);
+  field("implied", failed.implied);
+}
+
+void ForEachField(Is<Runner> auto& runner, auto&& field) {
+  field("name", runner.name);
+  field("forget_at", runner.forget_at);
+  field("first_report", runner.first_report);
+}
+
+void ForEachField(Is<Outage> auto& outage, auto&& field) {
+  field("span", outage.span);
+  field("down", outage.down);
+}
+
+void ForEachField(Is<Archival> auto& archival, auto&& field) {
+  field("at", archival.at);
+  field("standing", archival.standing);
 }
 
 void ForEachField(Is<Tally> auto& tally, auto&& field) {
@@ -63,7 +92,7 @@ void ForEachField(Is<Replicas> auto& replicas, auto&& field) {
   field("processes", replicas.processes);
   field("instances", replicas.instances);
   field("short_since", replicas.short_since);
-  field("unreachable_until", replicas.unreachable_until);
+  field("outages", replicas.outages);
   field("restarts_total", replicas.restarts_total);
 }
 
@@ -72,10 +101,10 @@ void ForEachField(Is<Work> auto& work, auto&& field) {
   field("finishes", work.finishes);
   field("recent_starts", work.recent_starts);
   field("recent_finishes", work.recent_finishes);
-  field("unrecovered", work.unrecovered);
-  field("failing_since", work.failing_since);
+  field("failures", work.failures);
+  field("runners", work.runners);
   field("values", work.values);
-  field("failed_runs", work.failed_runs);
+  field("met_until", work.met_until);
   field("missed_until", work.missed_until);
   field("exit_code", work.exit_code);
   field("run_duration", work.run_duration);
@@ -94,7 +123,8 @@ void ForEachField(Is<Agent> auto& agent, auto&& field) {
   field("known_since", agent.known_since);
   field("version", agent.version);
   field("consecutive_failures", agent.consecutive_failures);
-  field("back_at", agent.back_at);
+  field("outage", agent.outage);
+  field("archival", agent.archival);
   field("holding", agent.holding);
   field("downs", agent.downs);
   field("status", agent.status);

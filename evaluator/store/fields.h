@@ -13,10 +13,9 @@ namespace heartwatch {
 template <class Type, class Record>
 concept Is = std::same_as<std::remove_const_t<Type>, Record>;
 
-void ForEachField(Is<Gap> auto& gap, auto&& field) {
-  field("ended", gap.ended);
-  field("length", gap.length);
-  field("listened", gap.listened);
+void ForEachField(Is<Span> auto& span, auto&& field) {
+  field("ended", span.ended);
+  field("length", span.length);
 }
 
 void ForEachField(Is<Clock::Offset> auto& offset, auto&& field) {

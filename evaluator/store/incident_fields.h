@@ -67,9 +67,18 @@ void ForEachField(Is<Blame> auto& blame, auto&& field) {
   field("on", blame.on);
   field("cause", blame.cause);
   field("until", blame.until);
-  field("back_at", blame.back_at);
-  field("allowance", blame.allowance);
-  field("spared", blame.spared);
+  field("outages", blame.outages);
+  field("cause_was_down", blame.cause_was_down);
+}
+
+void ForEachField(Is<BadRuns> auto& runs, auto&& field) {
+  field("missed", runs.missed);
+  field("failed", runs.failed);
+}
+
+void ForEachField(Is<MissedJobs> auto& jobs, auto&& field) {
+  field("latest", jobs.latest);
+  field("count", jobs.count);
 }
 
 void ForEachField(Is<Incident> auto& incident, auto&& field) {
@@ -84,7 +93,12 @@ void ForEachField(Is<Incident> auto& incident, auto&& field) {
   field("blame", incident.blame);
   field("explained_by", incident.explained_by);
   field("explained_in", incident.explained_in);
+  field("bad_runs", incident.bad_runs);
+  field("missed_behind", incident.missed_behind);
+  field("listed_in", incident.listed_in);
   field("ladder", incident.ladder);
+  field("held_until", incident.held_until);
+  field("answered_at", incident.answered_at);
   field("acknowledged_until", incident.acknowledged_until);
   field("acknowledgement", incident.acknowledgement);
   field("recipients", incident.recipients);
@@ -116,6 +130,9 @@ void ForEachField(Is<Evidence> auto& evidence, auto&& field) {
   field("steady_for", evidence.steady_for);
   field("off_slot", evidence.off_slot);
   field("broken_rule", evidence.broken_rule);
+  field("missed_run", evidence.missed_run);
+  field("bad_runs", evidence.bad_runs);
+  field("missed_behind", evidence.missed_behind);
 }
 
 void ForEachField(Is<Notification> auto& notification, auto&& field) {

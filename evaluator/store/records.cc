@@ -26,6 +26,10 @@ template <class Value>
 concept Shared = std::same_as<Value, std::shared_ptr<typename Value::element_type>>;
 
 template <class Value>
+concept SparsePart = requires(Value value) {
+  value.Edit();
+};
+template <class Value>
 concept Numeric = std::is_arithmetic_v<Value>;
 
 template <class Value>
@@ -33,7 +37,7 @@ concept Map = std::same_as<Value, Labels> || std::same_as<Value, Values>;
 
 template <class Value>
 bool IsEmpty(const Value& value) {
-  if constexpr (Optional<Value>) {
+  if constexpr (Optional<Value> || SparsePart<Value>) {
     return !value;
   } else if constexpr (requires { value.empty(); }) {
     return value.empty();
@@ -61,7 +65,7 @@ void Append(const Value& value, std::string& json) {
     Append(value.name(), json);
   } else if constexpr (std::same_as<Value, Reasons>) {
     Append(value.List(), json);
-  } else if constexpr (Optional<Value> || Shared<Value>) {
+  } else if constexpr (Optional<Value> || Shared<Value> || SparsePart<Value>) {
     Append(*value, json);
   } else if constexpr (List<Value>) {
     json += '[';
@@ -128,6 +132,8 @@ void FromJson(Element json, Value& value) {
     value = std::move(read);
   } else if constexpr (Optional<Value>) {
     FromJson(json, value.emplace());
+  } else if constexpr (SparsePart<Value>) {
+    FromJson(json, value.Edit());
   } else if constexpr (List<Value>) {
     for (const Element item : json) FromJson(item, value.emplace_back());
   } else {
@@ -167,7 +173,7 @@ template std::string Encode(const Incident&);
 template std::string Encode(const Notification&);
 template std::string Encode(const Silence&);
 template std::string Encode(const Bookmark&);
-template std::string Encode(const std::vector<Gap>&);
+template std::string Encode(const Spans&);
 
 template Agent Decode(std::string_view);
 template EndedRun Decode(std::string_view);
@@ -175,6 +181,6 @@ template Incident Decode(std::string_view);
 template Notification Decode(std::string_view);
 template Silence Decode(std::string_view);
 template Bookmark Decode(std::string_view);
-template std::vector<Gap> Decode(std::string_view);
+template Spans Decode(std::string_view);
 
 }  // namespace heartwatch

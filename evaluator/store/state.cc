@@ -45,7 +45,7 @@ Changes ReadState(Database& database) {
   Changes stored;
   ForEachRow(database, "SELECT key, record FROM meta", [&](const Statement& row) {
     if (row.Text(0) == "bookmark") stored.bookmark = Decode<Bookmark>(row.Text(1));
-    if (row.Text(0) == "gaps") stored.gaps = Decode<std::vector<Gap>>(row.Text(1));
+    if (row.Text(0) == "gaps") stored.gaps = Decode<Spans>(row.Text(1));
   });
   ForEachRow(database,
              "SELECT slot, record, heard_at, last_success, progress_at "

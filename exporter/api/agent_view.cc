@@ -106,7 +106,7 @@ Json AgentView::ToJson() const {
   json["pausedAt"] = OrNull(clock_.ToWall(agent_.paused_at));
   json["manualResume"] = agent_.manual_resume;
   json["openRuns"] = agent_.work->runs.size();
-  json["failedRuns"] = agent_.work->failed_runs;
+  json["failedRuns"] = agent_.work->FailedInARow();
   json["lastExitCode"] = OrNull(agent_.work->exit_code);
   json["lastRunSeconds"] =
       agent_.work->run_duration ? Json(Seconds(*agent_.work->run_duration)) : Json();

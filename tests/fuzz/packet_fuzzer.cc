@@ -25,7 +25,7 @@ void CheckAbsorbing(Agent& agent, const Heartbeat& beat) {
   Absorb(agent, beat, Clock(), Gaps(), now, ended);
   if (!beat.boot_id.empty() || beat.timestamp)
     REQUIRE(agent.replicas->restarts_total == once.replicas->restarts_total);
-  if (!beat.run_id.empty()) REQUIRE(agent.work->failed_runs == once.work->failed_runs);
+  if (!beat.run_id.empty()) REQUIRE(agent.work->FailedInARow() == once.work->FailedInARow());
   REQUIRE(agent.work->runs.size() <= kMaxRuns &&
           agent.replicas->processes.size() <= kMaxProcesses &&
           agent.replicas->instances.size() <= kMaxInstances);

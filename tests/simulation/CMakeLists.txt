@@ -11,6 +11,7 @@ if(HEARTWATCH_SANITIZE)
 else()
   add_test(NAME simulation.faults COMMAND fault_simulation)
   add_test(NAME simulation.week COMMAND fault_simulation --week --seeds 2)
+  add_test(NAME simulation.quarter COMMAND fault_simulation --quarter)
 endif()
 add_test(NAME simulation.year COMMAND fault_simulation --year)
 

@@ -25,12 +25,13 @@ bool HasOwnHealth(const Profile& profile) {
   return IsLone(profile) || (IsService(profile) && profile.identity > Identity::kBootId);
 }
 
-constexpr std::array<Plot, 11> kPlots{{
+constexpr std::array<Plot, 12> kPlots{{
     {"deploy", &Service::Deploy, 8, IsTellable},
     {"single restart", &Service::Restart, 2, IsService},
     {"scale-out", &Service::ScaleOut, 4,
      [](const Profile& profile) { return IsTellable(profile) && !IsLone(profile); }},
     {"scale to zero", &Service::Work, 5, IsWorker},
+    {"crash with work in hand", &Service::LoseWork, 1, IsWorker},
     {"hiccup", &Service::Hiccup, 2, HasOwnHealth},
     {"death", &Service::Die, 2, [](const Profile& profile) { return profile.AlwaysOn(); }},
     {"looping process", &Service::Crashloop, 1,
@@ -70,14 +71,13 @@ Story PlayService(Stage& stage, const Profile& profile) {
   co_await world.Sleep(kForever);
 }
 
-// An outage is over before anyone is late, or outlasts every threshold. In between, a lone agent
-// may pass its deadline when the others are already back, and that looks like a death.
 Story PlayProxy(Stage& stage, const Profile& profile) {
   World& world = stage.world;
   while (true) {
     co_await stage.Rest();
     if (world.calm) co_return;
     if (world.OneIn(2)) continue;
+    co_await stage.AimAtSlot(profile);
     stage.blocked.push_back(&profile);
     if (world.OneIn(3)) {
       world.Note("proxy", "blip");
@@ -88,7 +88,7 @@ Story PlayProxy(Stage& stage, const Profile& profile) {
       world.Note("proxy", "dead proxy");
       Failure& failure = stage.Break(profile.id, "cut-off", profile.Threshold());
       failure.blocks = true;
-      co_await world.Sleep(10min, 40min);
+      co_await world.Sleep(world.OneIn(3) ? 30s : 10min, world.OneIn(3) ? 10min : 40min);
       stage.Mend(failure);
     }
     std::erase(stage.blocked, &profile);
@@ -107,6 +107,18 @@ Story PlayPod(Stage& stage, const Profile& profile, size_t slot) {
     if (world.OneIn(6)) {
       world.Note(beat.agent_id, "pod vanishes");
       stage.Break(beat.agent_id, "heartbeat-stale", profile.Threshold()).ambiguous = !pod.known();
+      continue;
+    }
+    if (world.OneIn(12)) {
+      world.Note(beat.agent_id, "pod fails");
+      Failure& failure = stage.Break(beat.agent_id, "failed", Stage::kRetryFor);
+      pod.Change().status = Health::kFailed;
+      pod.Stop({}, [&failure, &profile, known = pod.known()](bool answered) {
+        if (answered) return;
+        std::tie(failure.symptom, failure.patience) =
+            std::pair("heartbeat-stale", profile.Threshold());
+        failure.ambiguous = !known;
+      });
       continue;
     }
     world.Note(beat.agent_id, "pod stops");

@@ -24,6 +24,7 @@ void StepClock(Stage& on, Duration by, std::optional<Duration> length) {
   world.Trace("the clock steps by {} s for {} s", Seconds(by), Seconds(length.value_or(kForever)));
   on.record.wrong_clock.Add({world.elapsed, world.elapsed + length.value_or(0s) + 1min});
   world.clock_error += by;
+  if (!length) world.days_ahead += by;
   if (length) world.After(*length, [&world, by] { world.clock_error -= by; });
 }
 
@@ -104,8 +105,19 @@ void Archive(Stage& on) {
   }
 }
 
+// An acknowledgement ends with its incident.
+void RenameJobs(Stage& on) {
+  const Duration now = on.world.elapsed;
+  if (!on.host.Blunder(Edition::kJobsRenamed)) return;
+  on.record.renames.push_back(now);
+  for (Hush& hush : on.record.hushes) {
+    if (hush.kind == Hush::Kind::kAcknowledgement && ProfileOf(hush.agent).IsJob())
+      hush.span.ended = std::min(hush.span.ended, now);
+  }
+}
+
 // A clock that stays wrong is so by a whole day. With any other error, no cron job is on time.
-constexpr std::array<Fault, 12> kFaults{{
+constexpr std::array<Fault, 14> kFaults{{
     {"restart", [](Stage& on) { StopHeartwatch(on, true); }},
     {"crash", [](Stage& on) { StopHeartwatch(on, false); }},
     {"pause", PauseHeartwatch},
@@ -116,6 +128,8 @@ constexpr std::array<Fault, 12> kFaults{{
     {"disk failure", [](Stage& on) { on.host.FailDisk(on.world.Spread(1s, 10min)); }},
     {"receivers break", BreakReceivers},
     {"reload", [](Stage& on) { on.host.Reload(on.world.Pick(kEditions)); }},
+    {"reload that renames", RenameJobs},
+    {"reload with longer limits", [](Stage& on) { on.host.Blunder(Edition::kLongerLimits); }},
     {"operator silences", AddSilence},
     {"operator acknowledges", Acknowledge},
     {"operator archives", Archive},

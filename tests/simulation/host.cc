@@ -101,6 +101,7 @@ void Host::Send(Delivery delivery) {
                                                 &kReceiverNames[0]);
   const Answer answer = receivers_.Ask(receiver, delivery);
   const bool refused = answer.outcome.result == Result::kRefused;
+  ++requests_;
   std::vector<Message*> messages;
   for (const NotificationPtr& member : delivery.members) {
     world_.Count(Name(member->notice));
@@ -113,6 +114,7 @@ void Host::Send(Delivery delivery) {
                 .arrived = world_.elapsed,
                 .refused = refused,
                 .unconfirmed = answer.outcome.result == Result::kRetry,
+                .request = requests_,
                 .rings = refused ? "" : EmergencyTag(delivery)});
     messages.push_back(&message);
     if (member->flapping) world_.Count("flapping");
@@ -150,6 +152,20 @@ bool Host::Operate(absl::FunctionRef<absl::Status(Core&, Time)> request) {
   StoreNow();
   Turn();
   return true;
+}
+
+bool Host::Blunder(Edition mistake) {
+  if (edition_ == Edition::kWithoutHook) return false;
+  return Operate([&](Core& core, Time now) {
+    record_.reloads.push_back(world_.elapsed);
+    for (const Edition edition : {mistake, edition_}) {
+      core.Reconfigure(Configuration(edition), now);
+      core.FireTimers(now);
+    }
+    for (const Profile& job : Profiles())
+      core.Purge(fmt::format("{}-typo", job.id), now).IgnoreError();
+    return absl::OkStatus();
+  });
 }
 
 // An edit made while heartwatch is stopped takes effect when it starts.

@@ -22,6 +22,9 @@ class Host {
   bool Operate(absl::FunctionRef<absl::Status(Core&, Time)> request);
   void Reload(Edition edition);
 
+  // Reloads a `mistake`, and then the file as it was. Returns whether heartwatch saw both.
+  bool Blunder(Edition mistake);
+
   // These do nothing unless heartwatch is awake.
   void Stop(bool cleanly, Duration length);
   void Pause(Duration length);
@@ -50,6 +53,7 @@ class Host {
 
   std::optional<Core> core_;
   int64_t life_ = 0;
+  int64_t requests_ = 0;
   Time now_;
   Duration booted_{};
   Duration paused_until_{};

@@ -1,43 +1,36 @@
+#include <array>
+
 #include "tests/simulation/stage.h"
 
 namespace heartwatch::simulation {
 
-// A job under cron, wrapped in `heartwatch run`.
+// A job, on one of its hosts.
 class Job {
  public:
-  Job(Stage& stage, const Profile& profile)
-      : stage_(stage), world_(stage.world), profile_(profile) {}
+  Job(Stage& stage, const Profile& profile, size_t host)
+      : stage_(stage), world_(stage.world), profile_(profile), host_(host) {}
 
   Story RunWell() {
-    const Duration began = world_.elapsed;
     co_await Run();
-    if (Failure* failure = std::exchange(failure_, nullptr)) {
-      stage_.Mend(*failure);
-      // A skipped run is made up for once the next has begun, though that shows only at its end.
-      if (failure->symptom == "heartbeat-stale") {
-        failure->span.ended = began;
-        failure->linger += kLongestRun;
-      }
-    }
-    Report(BeatType::kRunFinished, 0);
+    if (killed_) co_return;
+    for (Failure* failure : std::exchange(failures_, {})) Mend(*failure);
+    Finish(0, nullptr);
   }
 
   Story Fail() {
     co_await Run();
-    Break("failed", profile_.retry_window);
-    Report(BeatType::kRunFinished, 1);
+    if (!killed_) Finish(1, &Break("failed", world_.elapsed, profile_.retry_window));
   }
 
   Story Hang() {
-    Break("run-overdue", profile_.grace);
-    failure_->linger += profile_.Threshold();  // It hangs on beside the next run.
     co_await Run();
+    if (!killed_) LoseRun(Break("run-overdue", started_, 0s), start_heard_);
   }
 
-  // Its silence began with its last report.
   Story Skip() {
-    Break("heartbeat-stale", world_.elapsed - last_report_ + profile_.grace);
-    failure_->span.began = last_report_;
+    // Its last report may still be on its way.
+    Break("heartbeat-stale", due_, profile_.grace + (reporting_ > 0 ? Stage::kRetryFor : 0s));
+    reported_at_ = due_;
     co_return;
   }
 
@@ -45,7 +38,7 @@ class Job {
   Story BeKilledAndRetried() {
     ++serial_;
     stage_.Send(profile_, BeatOf(BeatType::kRunStarted));
-    co_await world_.Sleep(10s, kLongestRun);
+    co_await world_.Sleep(profile_.takes.began, profile_.takes.ended);
     co_await RunWell();
   }
 
@@ -53,7 +46,7 @@ class Job {
   Story FailAndRetry() {
     if (profile_.retry_window == 0s) co_return co_await Fail();
     co_await Run();
-    Report(BeatType::kRunFinished, 1);
+    Finish(1, nullptr);
     co_await world_.Sleep(Stage::kRetryFor + 10s);
     co_await RunWell();
   }
@@ -70,106 +63,218 @@ class Job {
   }
 
   Story FailOneInThree() {
-    co_await Fail();
-    Failure& spell = *std::exchange(failure_, nullptr);
+    co_await Run();
+    Failure& spell = Break("failed", world_.elapsed, 0s);
+    failures_.pop_back();
+    Finish(1, nullptr);
     spell.intermittent = true;
-    spell.cadence = 3 * profile_.interval + kLongestRun;
+    spell.cadence = 3 * profile_.interval + profile_.takes.ended;
     const Duration end = world_.elapsed + world_.Between(2h, stage_.pace.longest_rest);
     for (int run = 1; world_.elapsed < end && !world_.calm; ++run) {
       co_await NextSlot();
       co_await Run();
-      Report(BeatType::kRunFinished, run % 3 == 0 ? 1 : 0);
+      Finish(run % 3 == 0 ? 1 : 0, nullptr);
     }
-    failure_ = &spell;
+    failures_.push_back(&spell);
   }
 
-  World::Nap NextSlot() {
-    return world_.Sleep(profile_.interval - world_.elapsed % profile_.interval +
-                        world_.Between(0s, 20s));
+  Story NextSlot() {
+    if (!profile_.by_cron) co_return co_await NextTurn();
+    // Its machine's calendar may be set meanwhile.
+    do {
+      const Duration ahead = world_.days_ahead;
+      due_ = profile_.SlotAfter(world_.elapsed, ahead);
+      co_await world_.Sleep(std::min<Duration>(due_ - world_.elapsed, 1h));
+      if (ahead == world_.days_ahead || profile_.interval <= 24h) continue;
+      NoteUnheard(world_.elapsed - 1h);
+      for (Failure* failure : failures_) failure->ambiguous |= failure->Silent();
+    } while (profile_.SlotAfter(world_.elapsed - 1ms, world_.days_ahead) != world_.elapsed);
+    due_ = world_.elapsed;
+    co_await world_.Sleep(0s, 20s);
+  }
+
+  // Whether the machine that it runs on has been dead at any time since then.
+  [[nodiscard]] bool HasLostItsMachine(Duration since) const {
+    return profile_.parent == "host" &&
+           std::ranges::any_of(stage_.record.failures, [&](const Failure& failure) {
+             return failure.blocks && failure.agent == "host" && failure.span.ended > since;
+           });
   }
 
  private:
-  static constexpr Duration kLongestRun = 3min;
-
-  Story Run() {
-    ++serial_;
-    Report(BeatType::kRunStarted, std::nullopt);
-    co_await world_.Sleep(10s, kLongestRun);
+  // It takes its maintenance window off, and runs at some time in the interval after that.
+  Story NextTurn() {
+    while (reporting_ > 0) co_await world_.Sleep(5s);
+    due_ = reported_at_ + profile_.interval;
+    const Duration into_window = due_ % 1h - kMaintenanceOpens;
+    const bool off = into_window >= 0s && into_window < kMaintenanceLasts;
+    if (off) due_ += kMaintenanceLasts - into_window + profile_.interval;
+    co_await world_.Sleep(std::max<Duration>(
+        due_ - world_.elapsed - world_.Between(0s, off ? profile_.interval : 1min), 0s));
   }
 
-  void Break(std::string_view symptom, Duration patience) {
-    failure_ = &stage_.Break(profile_.id, symptom, patience);
-    failure_->cadence = 0s;
-    failure_->ambiguous = unheard_ != nullptr;
-    if (profile_.interval >= 24h) failure_->news = News::kToAll;
+  // A run that was lost is made up for once the next has begun, though that shows only at its end.
+  Story Run() {
+    ++serial_;
+    started_ = world_.elapsed;
+    start_heard_ = std::make_shared<bool>(false);
+    if (profile_.style == Style::kWrapped) {
+      for (Failure* failure : failures_) {
+        if (failure->Silent()) Mend(*failure);
+      }
+      Report(BeatOf(BeatType::kRunStarted),
+             [heard = start_heard_](bool answered) { *heard = answered; });
+    }
+    co_await world_.Sleep(profile_.takes.began, profile_.takes.ended);
+    killed_ = HasLostItsMachine(started_);
+    if (!killed_) co_return;
+    world_.Note(profile_.id, "run dies with its host");
+    LoseRun(Break("run-overdue", started_, 0s), start_heard_);
+  }
+
+  Failure& Break(std::string_view symptom, Duration began, Duration patience) {
+    const bool first = failures_.empty() && (unheard_ == nullptr || !unheard_->span.Covers(began));
+    Failure& failure = *failures_.emplace_back(&stage_.Break(profile_.id, symptom, patience));
+    failure.span.began = began;
+    failure.cadence = 0s;
+    failure.linger += profile_.takes.ended;
+    if (first && profile_.interval >= 24h && !failure.Silent()) failure.news = News::kToAll;
+    // Nobody knows which day it is on the job's machine.
+    failure.ambiguous =
+        profile_.interval > 24h && failure.Silent() && days_ahead_ != world_.days_ahead;
+    return failure;
+  }
+
+  // What broke shows only as a run that did not end, or as one that never began. Where another
+  // host meets the slot, it then does not show at all.
+  void LoseRun(Failure& failure, const std::shared_ptr<bool>& start_heard) const {
+    failure.symptom = *start_heard ? "run-overdue" : "heartbeat-stale";
+    failure.span.began = started_;
+    failure.patience = Stage::kRetryFor + profile_.MaxRuntime();
+    failure.news = News::kIfUnknown;
+    failure.linger += std::min<Duration>(profile_.Threshold(), 1h);  // It hangs on beside the next.
+    failure.ambiguous |= !*start_heard && (profile_.replicas > 1 || !profile_.by_cron);
+  }
+
+  void Mend(Failure& failure) {
+    if (failure.span.ended == kForever) stage_.Mend(failure);
   }
 
   [[nodiscard]] Heartbeat BeatOf(BeatType type) const {
     Heartbeat beat;
     beat.agent_id = profile_.id;
-    beat.type = type;
-    beat.run_id = std::to_string(serial_);
+    beat.type = profile_.style == Style::kExitCode ? BeatType::kHeartbeat : type;
+    if (profile_.style == Style::kWrapped) beat.run_id = std::to_string(serial_);
+    if (profile_.identity == Identity::kPodName) beat.instance = fmt::format("pod{}", serial_);
+    if (profile_.identity == Identity::kStableName) beat.instance = fmt::format("db{}", host_);
     return beat;
   }
 
-  // After a report is lost for good, the job may look broken until a good run is heard of.
-  void Report(BeatType type, std::optional<int64_t> exit_code) {
-    Heartbeat beat = BeatOf(type);
+  void Finish(int64_t exit_code, Failure* about) {
+    Heartbeat beat = BeatOf(BeatType::kRunFinished);
     beat.exit_code = exit_code;
-    if (exit_code) beat.message = beat.run_id;
-
-    stage_.Insist(profile_, beat, [=, this, at = world_.elapsed, about = failure_](bool answered) {
-      if (answered) {
-        if (exit_code) last_report_ = world_.elapsed;
-        if (about != nullptr && about->span.began == at) about->patience += world_.elapsed - at;
-        if (exit_code == 0 && unheard_ != nullptr) stage_.Mend(*std::exchange(unheard_, nullptr));
-        return;
+    beat.timestamp = Timestamp{World::kStart + world_.elapsed};
+    if (profile_.identity == Identity::kNone) beat.message = std::to_string(serial_);
+    Report(beat, [=, this, at = world_.elapsed, start_heard = start_heard_](bool answered) {
+      if (about != nullptr && answered) about->patience += world_.elapsed - at;
+      if (about != nullptr && !answered) LoseRun(*about, start_heard);
+      // For all that anyone can tell, this run is still under way and holds the next one back.
+      for (Failure* later : failures_) {
+        if (!answered && later->span.began > at) later->patience += profile_.MaxRuntime();
       }
-      world_.Note(profile_.id, "report lost for good");
-      if (about != nullptr) about->ambiguous = true;
-      if (unheard_ != nullptr) return;
-      unheard_ = &stage_.Break(profile_.id, "heartbeat-stale", 0s);
-      unheard_->span.began = at;
-      unheard_->ambiguous = true;
-      unheard_->linger += profile_.Threshold();  // A run whose end was lost may be a hung one.
+      if (!answered || exit_code != 0) return;
+      days_ahead_ = world_.days_ahead;
+      if (unheard_ != nullptr) Mend(*unheard_);
     });
+  }
+
+  void Report(const Heartbeat& beat, const std::function<void(bool)>& then) {
+    ++reporting_;
+    stage_.Insist(profile_, beat, [=, this, since = std::min(due_, started_)](bool answered) {
+      --reporting_;
+      reported_at_ = world_.elapsed - Stage::kTimeout;
+      if (!answered) {
+        world_.Note(profile_.id, "report lost for good");
+        NoteUnheard(since);
+      }
+      then(answered);
+    });
+  }
+
+  // However well it runs, the job may look broken until a good run is heard of.
+  void NoteUnheard(Duration since) {
+    if (unheard_ != nullptr && unheard_->span.ended == kForever) return;
+    unheard_ = &stage_.Break(profile_.id, "heartbeat-stale", 0s);
+    unheard_->span.began = since;
+    unheard_->ambiguous = true;
+    unheard_->linger += std::min<Duration>(profile_.Threshold(), 1h);  // As after a hung run.
   }
 
   Stage& stage_;
   World& world_;
   const Profile& profile_;
+  size_t host_;
   int64_t serial_ = 0;
-  Duration last_report_{};
-  Failure* failure_ = nullptr;
+  Duration due_{};
+  Duration started_{};
+  Duration reported_at_{};
+  int reporting_ = 0;      // Reports that are still being tried.
+  Duration days_ahead_{};  // When its last good run was heard.
+  std::shared_ptr<bool> start_heard_;
+  bool killed_ = false;
+  std::vector<Failure*> failures_;  // Since its last good run.
   Failure* unheard_ = nullptr;
 };
 
 struct Mishap {
   std::string_view name;
   Story (Job::*story)();
+  bool (*suits)(const Profile&);
 };
-constexpr std::array<Mishap, 7> kMishaps{{{"failed run", &Job::Fail},
-                                          {"hung run", &Job::Hang},
-                                          {"skipped run", &Job::Skip},
-                                          {"killed run", &Job::BeKilledAndRetried},
-                                          {"retried run", &Job::FailAndRetry},
-                                          {"slow start", &Job::StartWithinGrace},
-                                          {"late run", &Job::StartTooLate}}};
-constexpr Mishap kFlakiness{"one run in three fails", &Job::FailOneInThree};
 
-Story PlayJob(Stage& stage, const Profile& profile) {
+namespace {
+
+bool Always(const Profile&) { return true; }
+bool SendsStarts(const Profile& job) { return job.style == Style::kWrapped; }
+
+// Another host's run meets a slot that one host misses.
+bool RunsAlone(const Profile& job) { return job.replicas == 1; }
+
+// Whether there is time for a second attempt before the next slot.
+bool CanRetry(const Profile& job) {
+  return SendsStarts(job) && RunsAlone(job) && job.by_cron && job.takes.ended <= 3min;
+}
+
+constexpr std::array<Mishap, 7> kMishaps{{{"failed run", &Job::Fail, Always},
+                                          {"hung run", &Job::Hang, SendsStarts},
+                                          {"skipped run", &Job::Skip, RunsAlone},
+                                          {"killed run", &Job::BeKilledAndRetried, CanRetry},
+                                          {"retried run", &Job::FailAndRetry, CanRetry},
+                                          {"slow start", &Job::StartWithinGrace, CanRetry},
+                                          {"late run", &Job::StartTooLate, CanRetry}}};
+constexpr Mishap kFlakiness{"one run in three fails", &Job::FailOneInThree, Always};
+
+}  // namespace
+
+// On several hosts, only the first has mishaps, and only after the others have had a run.
+Story PlayJob(Stage& stage, const Profile& profile, size_t host) {
   World& world = stage.world;
-  Job job(stage, profile);
-  for (Duration well_until = world.Between(0s, stage.pace.longest_rest);;) {
+  Job job(stage, profile, host);
+  Duration well_until = host > 0 ? kForever : world.Between(0s, stage.pace.longest_rest);
+  if (profile.replicas > 1) well_until += profile.interval;
+  while (true) {
     co_await job.NextSlot();
-    if (!world.calm && world.elapsed >= well_until) {
-      const Mishap& mishap = profile.role == Role::kFlakyJob ? kFlakiness : world.Pick(kMishaps);
+    const Mishap& mishap = profile.role == Role::kFlakyJob ? kFlakiness : world.Pick(kMishaps);
+    if (job.HasLostItsMachine(world.elapsed)) {
+      world.Note(profile.id, "slot passes with its host dead");
+      co_await job.Skip();
+    } else if (!world.calm && world.elapsed >= well_until && mishap.suits(profile)) {
       world.Note(profile.id, mishap.name);
       co_await (job.*mishap.story)();
-      co_await job.NextSlot();
       well_until = world.elapsed + world.Between(2h, 2 * stage.pace.longest_rest);
+    } else {
+      co_await job.RunWell();
     }
-    co_await job.RunWell();
   }
 }
 

@@ -25,7 +25,7 @@ using Findings = std::vector<Finding>;
 Findings FindMissedAndLate(const Record& record, World& world);
 
 // One finding for each message or stop command that should not have been.
-Findings FindFalseAndRedundant(const Record& record);
+Findings FindFalseAndRedundant(const Record& record, World& world);
 
 // The promises about delivery, which hold whether or not a page is right. Throws a Violation.
 void CheckPromises(const Record& record);

@@ -1,6 +1,7 @@
 // The pages that each failure is owed.
 
 #include "tests/simulation/judge.h"
+#include "tests/simulation/stage.h"
 
 namespace heartwatch::simulation {
 namespace {
@@ -20,6 +21,7 @@ class Debt {
         causes_(failure.Silent() ? record.CausesAbove(profile) : std::vector<const Failure*>()),
         hushed_(Hushed()),
         held_(hushed_ + record.away),
+        waiting_(Waiting()),
         evident_(Evident()) {}
 
   std::optional<Finding> Collect(World& world) const {
@@ -27,7 +29,7 @@ class Debt {
     if (failure_.intermittent) ladder.resize(ladder.front().after == 0s ? 1 : 0);
     if (profile_.OfTenant()) ladder.push_back({0s, {kAcme}});
     for (const Rung& rung : ladder) {
-      const Duration owed = held_.AfterTotal(evident_, rung.after + kSlack);
+      const Duration owed = waiting_.AfterTotal(evident_, rung.after + kSlack);
       if (!Lasts(owed)) continue;
       for (const ReceiverId receiver : rung.notify) {
         const Duration by = (held_ + TroubleAt(receiver)).AfterUnbroken(owed - kSlack, kSlack);
@@ -36,6 +38,7 @@ class Debt {
         if (lapses && !Lasts(by)) continue;
         // An incident keeps the steps that it opened with, which may be before this failure.
         if (record_.removed[receiver].Touch({failure_.span.began - 2h, by})) continue;
+        if (failure_.IsOfLostRun()) world.Count("lost run owed");
         world.Count(own_ ? "page owed" : "page owed behind a cause");
         // A ticket that is open needs no second one.
         const bool afresh = failure_.news == News::kToAll && rung.after <= ladder.front().after &&
@@ -45,6 +48,7 @@ class Debt {
       }
     }
     if (!own_ || failure_.intermittent) return std::nullopt;
+    if (auto finding = CollectWhileHidden(world)) return finding;
     if (auto finding = CollectFromAnyone(world)) return finding;
     return CollectStop(world);
   }
@@ -72,12 +76,41 @@ class Debt {
     return gap > until + kSlack ? until : std::max(until, away.AfterTotal(gap, allowance));
   }
 
+  // A lost run is told within its grace of the last thing that could have hidden it. A report that
+  // a frequent job sent into a gap is only made up for by its next.
+  [[nodiscard]] Duration LostRunEvident() const {
+    const Duration due = failure_.span.began;
+    const Duration again = std::max(profile_.grace, failure_.patience);
+    const Duration after_gap = again + (profile_.interval <= 15min ? profile_.interval : 0s);
+    Spans causes;
+    for (const Failure* cause : causes_) causes.Add(record_.Apparent(*cause));
+    // With a wrong clock, no slot is where it should be.
+    const Spans gaps = record_.away + record_.wrong_clock;
+    Duration evident = std::max(due + failure_.patience, Returned());
+    for (Duration before{}; std::exchange(before, evident) != evident;) {
+      const Span awaited{due - after_gap, evident + kSlack};
+      evident = std::max({evident, gaps.LastEndIn(awaited) + after_gap,
+                          causes.LastEndIn({due, awaited.ended}) + again});
+    }
+    const bool may_be_delayed = !profile_.parent.empty() || record_.blips.Touch({due, evident});
+    return may_be_delayed ? evident + Stage::kRetryFor : evident;
+  }
+
+  // What still holds when a job is archived is paged again when it comes back.
+  [[nodiscard]] Duration Returned() const {
+    return std::max(record_.LastReturn(profile_, failure_.span.ended), failure_.span.began);
+  }
+
   // When a monitor can be sure of it.
   [[nodiscard]] Duration Evident() const {
+    if (failure_.IsOfLostRun()) return LostRunEvident();
     if (!failure_.Silent()) {
       // What comes and goes may be gone by the end of a silence, and must come again.
       const Spans unseen = record_.Unheard(profile_) + (failure_.intermittent ? held_ : Spans());
-      return unseen.AfterUnbroken(failure_.span.began, failure_.patience, failure_.cadence);
+      const bool returned = Returned() > failure_.span.began;
+      return std::max(
+          unseen.AfterUnbroken(failure_.span.began, failure_.patience, failure_.cadence),
+          returned ? unseen.AfterUnbroken(Returned(), failure_.cadence, failure_.cadence) : 0s);
     }
     Duration patience = failure_.patience;
     for (const Profile& other : Profiles()) {
@@ -85,17 +118,27 @@ class Debt {
       if (!own_ && on_the_way) patience = std::max(patience, other.Threshold());
     }
     Duration evident = SilentFor(failure_.span.began, patience);
+    // After a blip in which nobody was heard, it is given one more heartbeat.
+    if (record_.blips.Touch({failure_.span.began, evident})) evident += profile_.interval;
     // While something else explains the silence, it is no sign. It must then last all over again.
     for (const Failure* cause : causes_) {
       const Span apparent = record_.Apparent(*cause);
-      const Span telling{evident - std::min(patience, kStartupGrace), evident + kSlack};
       if (cause == &failure_ || !apparent.Overlaps({failure_.span.began, evident + kSlack}))
         continue;
-      if (!apparent.Overlaps(telling) && profile_.IsJob()) continue;
       evident =
           std::max(evident, SilentFor(apparent.ended, std::max(patience, profile_.Threshold())));
     }
     return evident;
+  }
+
+  // Nobody wants to be woken for an agent that may have recovered while heartwatch was away, before
+  // it has had as long again to say so.
+  [[nodiscard]] Spans Waiting() const {
+    Spans waiting = hushed_;
+    const Duration longest = std::min<Duration>(profile_.Threshold(), 15min);
+    for (const Span gap : record_.away.all())
+      waiting.Add({gap.began, gap.ended + std::min(gap.ended - gap.began, longest)});
+    return waiting;
   }
 
   // When no page is wanted. An acknowledgement from before a fresh failure is none of it.
@@ -109,12 +152,12 @@ class Debt {
       if ((hush.Names(agent_) || on_the_way) && !outdated) held.Add(hush.span);
     }
     // With a wrong clock, a maintenance window may open at any time.
-    return agent_ == kMaintained ? held + record_.wrong_clock : held;
+    return profile_.maintained ? held + record_.wrong_clock : held;
   }
 
   // A page about a cause speaks for what is behind it. A tenant hears of it through any one agent.
   [[nodiscard]] bool SpeaksFor(const Message& page, Duration owed) const {
-    if (page.agent() == agent_) return true;
+    if (page.agent() == agent_ || failure_.IsOfLostRun()) return page.agent() == agent_;
     return std::ranges::any_of(causes_, [&](const Failure* cause) {
       return record_.Apparent(*cause).Covers(owed) &&
              (page.agent() == cause->agent ||
@@ -135,7 +178,9 @@ class Debt {
     const Span apparent = record_.Apparent(failure_);
     std::map<std::string_view, Duration> standing;
     for (const Message& message : record_.messages) {
-      if (message.receiver != receiver || message.written > apparent.ended) continue;
+      if (message.receiver != receiver || message.written > apparent.ended ||
+          message.written < record_.LastReturn(profile_, owed))
+        continue;
       if (message.IsRecovery() && message.written < (failure_.intermittent ? apparent.began : owed))
         standing.erase(message.agent());
       if (!message.IsPage() || (message.refused && !or_refused)) continue;
@@ -152,11 +197,39 @@ class Debt {
     return told;
   }
 
+  // While a cause hides a rare job's lost run, the job's receivers hear its name within the hour.
+  std::optional<Finding> CollectWhileHidden(World& world) const {
+    if (!failure_.IsOfLostRun() || profile_.interval < 1h) return std::nullopt;
+    const Rung& rung = profile_.ladder->front();
+    const Span wait{failure_.span.began, Returned() + failure_.patience + rung.after + 1h + kSlack};
+    const auto hushes_cause = [&](const Hush& hush) {
+      return hush.span.Overlaps(wait) &&
+             (hush.agent == "*" || profile_.Behind(ProfileOf(hush.agent)));
+    };
+    if (evident_ < wait.ended || !Lasts(wait.ended) || (held_ + record_.wrong_clock).Touch(wait) ||
+        std::ranges::any_of(record_.hushes, hushes_cause)) {
+      return std::nullopt;
+    }
+    for (const ReceiverId receiver : rung.notify) {
+      if (receiver == kTickets ||
+          (record_.troubled[receiver] + record_.removed[receiver]).Touch(wait))
+        continue;
+      world.Count("lost run owed behind a cause");
+      const bool named = std::ranges::any_of(record_.messages, [&](const Message& message) {
+        return message.receiver == receiver && message.Names(agent_) &&
+               message.arrived <= wait.ended &&
+               (message.written >= failure_.span.began || message.IsPage());
+      });
+      if (!named) return Complain(kReceiverNames[receiver], wait.ended, kForever);
+    }
+    return std::nullopt;
+  }
+
   // Someone must take the page: if any receiver works throughout, or if all do after a reload.
   std::optional<Finding> CollectFromAnyone(World& world) const {
     const Ladder& ladder = *profile_.ladder;
     const auto tried_by = [&](Duration from) {
-      return held_.AfterUnbroken(from, ladder.front().after + kDeadStep * std::ssize(ladder));
+      return waiting_.AfterUnbroken(from, ladder.front().after + kDeadStep * std::ssize(ladder));
     };
     const auto working = [&](Span span) {
       return std::ranges::count_if(kPagers, [&](ReceiverId pager) {
@@ -170,9 +243,7 @@ class Debt {
       const auto reload = std::ranges::find_if(record_.reloads, [&](Duration at) {
         return at > evident_ && working({at, tried_by(at)}) == std::ssize(kPagers);
       });
-      // A pod that every receiver has refused may be archived by then.
-      by = reload == record_.reloads.end() || profile_.role == Role::kPods ? kForever
-                                                                           : tried_by(*reload);
+      by = reload == record_.reloads.end() ? kForever : tried_by(*reload);
     }
     if (!Lasts(by)) return std::nullopt;
     world.Count("page owed to anyone");
@@ -220,6 +291,7 @@ class Debt {
   std::vector<const Failure*> causes_;
   Spans hushed_;
   Spans held_;
+  Spans waiting_;
   Duration evident_;
 };
 

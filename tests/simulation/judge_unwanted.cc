@@ -49,31 +49,30 @@ class Critic {
     if (!page.says->cause.empty()) {
       if (cause == nullptr) return Wrong::kFalse;
       if (page.receiver == kHook) return WeighRepeat(page, *cause, page.agent());
-      return page.receiver == kAcme ? WeighRepeat(page, *cause, "") : Wrong::kRedundant;
+      if (page.receiver != kAcme) return Wrong::kRedundant;
+      return WeighRepeat(page, *cause, ProfileOf(page.agent()).IsJob() ? page.agent() : "");
     }
     // A new page for the silence is not about what the agent has yet to report.
     const bool beside_the_point = own != nullptr && !own->Silent() && !own->ambiguous &&
                                   cause != nullptr && page.says->notice == Notice::kDown &&
                                   page.reason() == "heartbeat-stale";
     if (own != nullptr && !beside_the_point) {
-      if (OutOfTurn(page, *own)) return Wrong::kFalse;
+      if (OutOfTurn(page, *own) || IsRash(page, *own)) return Wrong::kFalse;
       return WeighRepeat(
           page, *own,
           own->ambiguous ? fmt::format("{} {}", page.says->incident, page.reason()) : "");
     }
     if (cause == nullptr) return Wrong::kFalse;
-    return EndedUnseen(*cause, page) ? std::nullopt : std::optional(Wrong::kRedundant);
+    return Wrong::kRedundant;
   }
 
-  // The cause was over before heartwatch had watched for a threshold. An agent whose deadline
-  // then falls among others that are heard looks dead to any monitor.
-  [[nodiscard]] bool EndedUnseen(const Failure& cause, const Message& page) const {
-    Spans unwatched = record_.away;
-    for (const Hush& hush : record_.hushes) {
-      if (hush.agent == "*") unwatched.Add(hush.span);
-    }
-    return cause.span.ended <= page.written &&
-           cause.span.ended < unwatched.AfterTotal(cause.span.began, cause.patience + kSlack);
+  // The agent recovered during a long absence of heartwatch, which pages on before it can say so.
+  [[nodiscard]] bool IsRash(const Message& page, const Failure& failure) const {
+    return failure.profile->AlwaysOn() && failure.symptom != "crashloop" && page.says->introduced &&
+           std::ranges::any_of(record_.away.all(), [&](Span gap) {
+             return gap.ended - gap.began > 12min && gap.Covers(failure.span.ended) &&
+                    page.written == gap.ended;
+           });
   }
 
   // What cuts the agent off. That lasts until the agent has had time to be heard again.
@@ -121,7 +120,8 @@ class Critic {
 
   std::vector<const Message*>& Earlier(const Message& page, const Failure& failure,
                                        std::string_view held) {
-    return pages_[{page.receiver, &failure, std::string(held)}];
+    const Duration returned = record_.LastReturn(ProfileOf(page.agent()), page.written);
+    return pages_[{page.receiver, &failure, fmt::format("{} {}", held, returned.count())}];
   }
 
   std::optional<Wrong> WeighRepeat(const Message& page, const Failure& failure,
@@ -136,7 +136,14 @@ class Critic {
                             const std::vector<const Message*>& earlier) const {
     const auto calmer = [&](const Message* old) { return old->says->urgency < page.says->urgency; };
     if (std::ranges::all_of(earlier, calmer)) return true;
+    const auto is_unheard_of = [&](const std::string& job) {
+      return std::ranges::none_of(earlier, [&](const Message* old) { return old->Names(job); });
+    };
     const Message& last = *earlier.back();
+    if (page.written - last.written >= 1h - kSlack &&
+        std::ranges::any_of(page.says->evidence.missed_behind.latest, is_unheard_of)) {
+      return true;
+    }
     // Being told that it got worse puts off no reminder, nor a webhook's next step.
     const bool only_worse =
         earlier.size() == 1 && (failure.news != News::kIfUnknown || last.IsWorsening());
@@ -173,10 +180,38 @@ class Critic {
   std::map<std::tuple<ReceiverId, const Failure*, std::string>, std::vector<const Message*>> pages_;
 };
 
+// The jobs that had missed their runs when a cause came back are one message.
+Findings FindScattered(const Record& record, World& world) {
+  Findings findings;
+  const Message* first = nullptr;
+  for (const Message& page : record.messages) {
+    if (page.receiver != kChat || page.says->notice != Notice::kDown ||
+        page.reason() != "heartbeat-stale" || page.says->evidence.outlasted.empty() ||
+        !ProfileOf(page.agent()).IsJob()) {
+      continue;
+    }
+    const Span between{first == nullptr ? 0s : first->written - 1h, page.arrived};
+    const auto hushes = [&](const Hush& hush) {
+      return hush.kind != Hush::Kind::kMaintenance && hush.span.Overlaps(between);
+    };
+    const bool together =
+        first != nullptr && first->says->evidence.outlasted == page.says->evidence.outlasted &&
+        page.says->since <= first->says->queued_at && !ProfileOf(page.agent()).maintained &&
+        record.Unheard(ProfileOf(page.agent())).NextBegins(first->written) > page.written &&
+        !(record.troubled[kChat] + record.wrong_clock).Touch(between) &&
+        std::ranges::none_of(record.hushes, hushes);
+    if (together && page.request == first->request) world.Count("jobs in one message");
+    if (together && page.request != first->request)
+      findings.push_back({Wrong::kRedundant, page.Describe()});
+    first = &page;
+  }
+  return findings;
+}
+
 }  // namespace
 
-Findings FindFalseAndRedundant(const Record& record) {
-  Findings findings;
+Findings FindFalseAndRedundant(const Record& record, World& world) {
+  Findings findings = FindScattered(record, world);
   Critic critic(record);
   for (const Message& message : record.messages) {
     if (const auto wrong = critic.Weigh(message)) findings.push_back({*wrong, message.Describe()});

@@ -5,15 +5,22 @@
 namespace heartwatch::simulation {
 namespace {
 
-constexpr uint64_t kDefaultStorms = 400;
-constexpr uint64_t kDefaultWeeks = 10;
+struct Length {
+  std::string_view name;
+  const Pace* pace;
+  uint64_t seeds;  // By default.
+};
+constexpr Length kStorms{"storms", &kStorm, 400};
+constexpr Length kWeeks{"weeks", &kWeek, 10};
+constexpr Length kQuarters{"quarters", &kQuarter, 1};
+
 constexpr uint64_t kReplayEvery = 50;
 
 struct Options {
   uint64_t first = 1;
   uint64_t seeds = 0;
   bool until_failure = false;
-  bool week = false;
+  const Length* length = &kStorms;
   bool trace = false;
   bool year = false;
 };
@@ -34,14 +41,14 @@ bool RunSeeds(const Options& options) {
     std::string report;
     try {
       const Verdict verdict =
-          RunSeed(seed, options.week ? kWeek : kStorm, tally, options.trace ? &report : nullptr);
+          RunSeed(seed, *options.length->pace, tally, options.trace ? &report : nullptr);
       total.failures += verdict.failures;
       total.pages += verdict.pages;
       for (const Finding& finding : verdict.findings) {
         report += fmt::format("seed {}: [{}] {}\n", seed, Name(finding.wrong), finding.what);
         total.findings.push_back(finding);
       }
-      if (!options.week && seed % kReplayEvery == 1) RequireSameTwice(seed);
+      if (options.length == &kStorms && seed % kReplayEvery == 1) RequireSameTwice(seed);
     } catch (const Violation& violation) {
       report += fmt::format("seed {}: {}\n", seed, violation.what());
       ++broken;
@@ -50,12 +57,12 @@ bool RunSeeds(const Options& options) {
     if (options.until_failure && !report.empty()) return false;
   }
   fmt::print("{} {} from seed {}: {} real failures, {} pages, {} broken promises\n", options.seeds,
-             options.week ? "weeks" : "storms", options.first, total.failures, total.pages, broken);
+             options.length->name, options.first, total.failures, total.pages, broken);
   for (const Wrong wrong : {Wrong::kMissed, Wrong::kFalse, Wrong::kRedundant, Wrong::kLate}) {
     fmt::print("{:>9} {}\n", Name(wrong),
                std::ranges::count(total.findings, wrong, &Finding::wrong));
   }
-  if (!options.week && !options.trace) {
+  if (options.length == &kStorms && !options.trace) {
     const std::vector<std::string> missing = Unexercised(tally);
     Require(missing.empty(), "coverage", "never exercised: {}", Join(missing, ", "));
   }
@@ -79,10 +86,14 @@ int main(int argc, char** argv) try {
       },
       "Run this one seed, and print its trace");
   app.add_flag("--until-failure", options.until_failure, "Stop at the first seed that fails");
-  app.add_flag("--week", options.week, "Each seed is an ordinary week, not a few stormy hours");
+  app.add_flag_callback(
+      "--week", [&] { options.length = &kWeeks; },
+      "Each seed is an ordinary week, not a few stormy hours");
+  app.add_flag_callback(
+      "--quarter", [&] { options.length = &kQuarters; }, "Each seed is three months");
   app.add_flag("--year", options.year, "Check that the heap and the store stay flat for a year");
   CLI11_PARSE(app, argc, argv);
-  if (options.seeds == 0) options.seeds = options.week ? kDefaultWeeks : kDefaultStorms;
+  if (options.seeds == 0) options.seeds = options.length->seeds;
   if (!options.year) return RunSeeds(options) ? 0 : 1;
   RunYear();
   return 0;

@@ -19,6 +19,8 @@ Process::Process(Stage& stage, const Profile& profile, Heartbeat beat, bool anno
 
 void Process::Stop(std::optional<int64_t> exit_code, std::function<void(bool)> then) {
   Heartbeat last = Announcement(BeatType::kStopped);
+  last.busy = false;
+  if (state_->profile.role == Role::kPods) last.status = state_->beat.status;
   last.exit_code = exit_code;
   state_->stage.Insist(state_->profile, last, std::move(then));
   state_.reset();
@@ -62,7 +64,7 @@ void Process::Beat(const std::shared_ptr<State>& state) {
   if (luck == 1) send_later("delayed heartbeat");
   if (luck == 2) send_later("repeated heartbeat");
   if (luck >= 2) state->heard = state->stage.Send(state->profile, state->beat);
-  BeatAfter(world.Between(kBeatEvery - 2s, kBeatEvery), state);
+  BeatAfter(world.Between(state->profile.beats_every - 2s, state->profile.beats_every), state);
 }
 
 }  // namespace heartwatch::simulation

@@ -12,7 +12,7 @@ void Expect(bool holds, std::string_view check, const Message& message) {
 // Whether the agent has been well for so long at the end that all must have heard of it.
 bool LongWell(const Record& record, const std::string& agent) {
   const Profile& profile = ProfileOf(agent);
-  const Duration since = record.ended - std::max<Duration>(1h, 18 * profile.interval);
+  const Duration since = record.ended - std::clamp<Duration>(18 * profile.interval, 1h, 9h);
   return std::ranges::none_of(record.failures, [&](const Failure& failure) {
     return (failure.agent == agent || profile.Behind(*failure.profile)) &&
            failure.span.ended > since;
@@ -51,9 +51,11 @@ void CheckRecoveries(const Record& record) {
     }
   }
   for (const auto& [thread, page] : open) {
-    // Pods end by being archived, of which only machines are told.
-    const bool untold =
-        ProfileOf(page->agent()).role == Role::kPods && !Contains(kMachines, page->receiver);
+    // Only machines are told of an archiving.
+    const Profile& profile = ProfileOf(page->agent());
+    const bool untold = (profile.role == Role::kPods ||
+                         record.LastReturn(profile, record.ended) >= page->written) &&
+                        !Contains(kMachines, page->receiver);
     Expect(untold || record.removed[page->receiver].Touch({page->written}) ||
                !LongWell(record, page->agent()),
            "recovery-delivered", *page);

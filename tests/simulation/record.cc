@@ -21,6 +21,11 @@ std::vector<const Failure*> Record::CausesAbove(const Profile& profile) const {
   return causes;
 }
 
+Duration Record::LastReturn(const Profile& profile, Duration moment) const {
+  const auto later = std::ranges::upper_bound(renames, moment);
+  return profile.IsJob() && later != renames.begin() ? *std::prev(later) : 0s;
+}
+
 Spans Record::Unheard(const Profile& profile) const {
   Spans unheard = away + blips;
   for (const Failure* cause : CausesAbove(profile)) {

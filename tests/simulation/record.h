@@ -29,7 +29,11 @@ struct Failure {
   bool blocks = false;  // No report from behind this agent gets through.
 
   bool intermittent = false;  // It comes and goes.
-  bool ambiguous = false;     // A report was lost for good, so a page is neither owed nor false.
+  bool ambiguous = false;     // Nothing broke, but no monitor could know that: a page is not false.
+
+  // Whether it is a run that did not happen, or was never heard to end. Its `span` begins when the
+  // run was due, and ends when the next one begins.
+  [[nodiscard]] bool IsOfLostRun() const { return profile->IsJob() && Silent(); }
 
   // Whether it shows only as reports that do not come.
   [[nodiscard]] bool Silent() const {
@@ -47,6 +51,7 @@ struct Message {
   Duration answered = kForever;  // When heartwatch heard how it went.
   bool refused = false;
   bool unconfirmed = false;  // The answer was lost, on its way or in a crash.
+  int64_t request = 0;       // Those that came in one message have the same.
   std::string rings{};       // The tag of the emergency that it set off.
 
   [[nodiscard]] const std::string& agent() const { return says->event.agent; }
@@ -54,6 +59,9 @@ struct Message {
   [[nodiscard]] bool IsPage() const { return heartwatch::IsPage(says->notice); }
   [[nodiscard]] bool IsRecovery() const { return says->notice == Notice::kRecovered; }
   [[nodiscard]] bool IsWorsening() const { return says->event.type == EventType::kWorsened; }
+  [[nodiscard]] bool Names(const std::string& id) const {
+    return agent() == id || Contains(says->evidence.missed_behind.latest, id);
+  }
   [[nodiscard]] std::string Describe() const;
 };
 
@@ -87,8 +95,12 @@ struct Record {
   std::array<Spans, kReceivers> troubled;
   std::array<Spans, kReceivers> troubled_for_all;  // Not just for poisoned agents.
   std::array<Spans, kReceivers> removed;           // From the configuration.
-  std::vector<Duration> reloads;                   // Starts too.
+  std::vector<Duration> renames;  // When the jobs were archived by a mistake in the file.
+  std::vector<Duration> reloads;  // Starts too.
   Duration ended{};
+
+  // The last time up to `moment` that the agent was archived and came back, or else zero.
+  [[nodiscard]] Duration LastReturn(const Profile& profile, Duration moment) const;
 
   // The failures of what `profile`'s reports pass through.
   [[nodiscard]] std::vector<const Failure*> CausesAbove(const Profile& profile) const;

@@ -34,25 +34,35 @@ std::string StepsYaml(const Ladder& ladder, Edition edition) {
   return "[" + Join(steps, ", ") + "]";
 }
 
-std::string CronOf(Duration period) {
-  if (period < 1h) return fmt::format("*/{} * * * *", period / 1min);
-  return period == 1h ? "@hourly" : "@daily";
+// The run begins on Tuesday 5 January.
+std::string CronOf(const Profile& job) {
+  if (job.interval < 1h) return fmt::format("*/{} * * * *", job.interval / 1min);
+  const int64_t minute = job.offset / 1min % 60;
+  if (job.interval == 1h) return fmt::format("{} * * * *", minute);
+  return fmt::format("{} {} {} * {}", minute, job.offset / 1h, job.interval == kMonthly ? "5" : "*",
+                     job.interval == 7 * 24h ? "tue" : "*");
 }
 
 std::string AgentYaml(const Profile& profile, Edition edition) {
+  const bool renamed = profile.IsJob() && edition == Edition::kJobsRenamed;
+  const int longer = edition == Edition::kLongerLimits ? 100 : 1;
   std::vector<std::string> keys{
       profile.role == Role::kPods
           ? fmt::format("match: '{}*', kind: ephemeral, archive_after: 1h", profile.id)
-          : fmt::format("id: {}", profile.id),
-      profile.IsJob() ? fmt::format("cron: '{}'", CronOf(profile.interval))
-                      : "interval: " + FormatDuration(profile.interval),
-      "grace: " + FormatDuration(profile.grace),
+          : fmt::format("id: {}{}", profile.id, renamed ? "-typo" : ""),
+      profile.IsJob() && profile.by_cron ? fmt::format("cron: '{}'", CronOf(profile))
+                                         : "interval: " + FormatDuration(profile.interval),
+      "grace: " + FormatDuration(longer * profile.grace),
       "escalation: " + StepsYaml(*profile.ladder, edition)};
   if (edition == Edition::kWithHints) keys.emplace_back("hint: Look at it");
-  if (profile.IsJob()) keys.push_back("retry_window: " + FormatDuration(profile.retry_window));
+  if (profile.IsJob()) {
+    keys.push_back("retry_window: " + FormatDuration(longer * profile.retry_window));
+    keys.push_back("max_runtime: " + FormatDuration(longer * profile.MaxRuntime()));
+  }
   if (profile.role == Role::kWorker) keys.emplace_back("kind: scale-to-zero");
   if (profile.AlwaysOn()) keys.emplace_back("stop_command: [stop, '{agent}']");
-  if (profile.AlwaysOn()) keys.push_back("max_success_age: " + FormatDuration(kMaxSuccessAge));
+  if (profile.AlwaysOn())
+    keys.push_back("max_success_age: " + FormatDuration(longer * kMaxSuccessAge));
   // Silence after a stop command is no news, and a lone service is to get worse in that way.
   if (profile.AlwaysOn() && profile.replicas == 1) keys.emplace_back("stop_on: [heartbeat-stale]");
   if (!profile.parent.empty()) keys.push_back(fmt::format("depends_on: [{}]", profile.parent));
@@ -63,13 +73,17 @@ std::string AgentYaml(const Profile& profile, Edition edition) {
 }
 
 std::string Yaml(Edition edition) {
+  std::vector<std::string> maintained;
+  for (const Profile& profile : Profiles()) {
+    if (profile.maintained) maintained.emplace_back(profile.id);
+  }
   std::string yaml = fmt::format(
       "startup_grace: {}\nack_timeout: {}\nburst: 2\n"
       "tenants: {{acme: {{agents: ['acme-*'], notify: [acme]}}}}\n"
-      "maintenance: [{{match: {}, cron: '{} * * * *', duration: {}}}]\n"
+      "maintenance: [{{match: [{}], cron: '{} * * * *', duration: {}}}]\n"
       "defaults: {{crashloop_window: {}, crashloop_min_restarts: {}, max_failures: {}, "
       "max_degraded: {}, escalation: {}}}\nagents:\n",
-      FormatDuration(kStartupGrace), FormatDuration(kAckTimeout), kMaintained,
+      FormatDuration(kStartupGrace), FormatDuration(kAckTimeout), Join(maintained, ", "),
       kMaintenanceOpens / 1min, FormatDuration(kMaintenanceLasts), FormatDuration(kCrashloopWindow),
       kCrashloopStarts, kMaxFailures, FormatDuration(kMaxDegraded),
       StepsYaml(*ProfileOf("heartwatch").ladder, edition));
@@ -100,8 +114,8 @@ const std::vector<Profile>& Profiles() {
                                {20min, {kPhone, kChat}, kEmergency, true}};
   static const std::vector<Profile> profiles{
       {"heartwatch", kProxy, &quiet},
-      // Among replicas with only a boot id, one that misses an interval looks replaced.
-      {"api", kService, &standard, "", kBootId, 5, 0, 2 * kBeatEvery, 3min},
+      {"api", kService, &standard, "", kBootId, 5},
+      {.id = "slow", .ladder = &lone, .identity = kBootId, .replicas = 4, .beats_every = 100s},
       {"web", kService, &standard, "", kPodName, 5},
       {"search", kService, &quiet, "", kPodName, 3, 2},
       {"queue", kService, &patient, "", kStableName, 5, 4},
@@ -109,7 +123,7 @@ const std::vector<Profile>& Profiles() {
       {"legacy", kService, &lone, "", kNone, 5},
       {"etl", kService, &standard},
       {"mailer", kService, &lone, "", kBootId},
-      {"indexer", kService, &standard, "", kStableName},
+      {.id = "indexer", .ladder = &standard, .identity = kStableName, .maintained = true},
       {"billing", kService, &critical, "", kBootId},
       {"acme-app", kService, &patient},
       {.id = "gateway", .role = kGateway, .ladder = &quiet, .grace = 6min},
@@ -121,7 +135,7 @@ const std::vector<Profile>& Profiles() {
       {.id = "host", .role = kGateway, .ladder = &lone, .parent = "gateway", .grace = 3min},
       {"cameras", kService, &patient, "host"},
       {"printer", kService, &quiet, "host", kBootId},
-      {"renderer", kWorker, &standard, "", kBootId, 4, 0, 2 * kBeatEvery, 3min},
+      {"renderer", kWorker, &standard, "", kBootId, 4},
       {"transcoder", kWorker, &quiet, "", kPodName, 4},
       {"thumbnailer", kWorker, &lone},
       {.id = "pod-", .role = kPods, .ladder = &quiet, .replicas = 4},
@@ -131,10 +145,72 @@ const std::vector<Profile>& Profiles() {
       {.id = "cleanup",
        .role = kJob,
        .ladder = &lone,
+       .identity = kPodName,
        .interval = 30min,
        .grace = 10min,
        .retry_window = 9min},
-      {.id = "backup", .role = kJob, .ladder = &quiet, .interval = 24h, .grace = 30min},
+      {.id = "encode",
+       .role = kJob,
+       .ladder = &lone,
+       .interval = 20min,
+       .grace = 5min,
+       .takes = {19min, 19min + 30s}},
+      {.id = "poll",
+       .role = kJob,
+       .ladder = &lone,
+       .interval = 5min,
+       .grace = 6min,
+       .style = Style::kPing,
+       .takes = {4min, 4min + 30s}},
+      {.id = "dump",
+       .role = kJob,
+       .ladder = &quiet,
+       .identity = kStableName,
+       .replicas = 2,
+       .interval = 1h,
+       .grace = 10min},
+      {.id = "compact",
+       .role = kJob,
+       .ladder = &lone,
+       .interval = 25min,
+       .grace = 5min,
+       .maintained = true,
+       .by_cron = false,
+       .takes = {10s, 1min}},
+      {.id = "rotate",
+       .role = kJob,
+       .ladder = &lone,
+       .parent = "host",
+       .interval = 1h,
+       .grace = 10min},
+      {.id = "acme-upload",
+       .role = kJob,
+       .ladder = &lone,
+       .parent = "gateway",
+       .interval = 1h,
+       .grace = 15min,
+       .offset = 30min},
+      {.id = "backup",
+       .role = kJob,
+       .ladder = &quiet,
+       .parent = "host",
+       .interval = 24h,
+       .grace = 30min,
+       .offset = 2h},
+      {.id = "digest",
+       .role = kJob,
+       .ladder = &quiet,
+       .interval = 7 * 24h,
+       .grace = 20min,
+       .offset = 90min,
+       .style = Style::kExitCode},
+      {.id = "invoices",
+       .role = kJob,
+       .ladder = &critical,
+       .parent = "host",
+       .interval = kMonthly,
+       .grace = 25min,
+       .offset = 2h + 5min},
   };
   return profiles;
 }
@@ -151,6 +227,17 @@ bool Profile::Behind(const Profile& other) const {
   if (other.role == Role::kProxy) return role != Role::kProxy;
   return other.role == Role::kGateway && !parent.empty() &&
          (parent == other.id || ProfileOf(parent).Behind(other));
+}
+
+Duration Profile::SlotAfter(Duration moment, Duration ahead) const {
+  const Duration step = std::min<Duration>(interval, 24h);
+  for (Duration slot = offset + (moment - offset + step) / step * step;; slot += step) {
+    const auto day = std::chrono::floor<std::chrono::days>(World::kStart + slot + ahead);
+    const bool runs = interval == kMonthly
+                          ? std::chrono::year_month_day(day).day() == std::chrono::day(5)
+                          : interval == step || std::chrono::weekday(day) == std::chrono::Tuesday;
+    if (runs) return slot;
+  }
 }
 
 ConfigPtr Configuration(Edition edition) {

@@ -8,6 +8,7 @@
 
 // The simulated installation. The actors and the judge read these tables, and the core reads the
 // YAML that is written from them.
+#include "tests/simulation/spans.h"
 
 namespace heartwatch::simulation {
 
@@ -21,8 +22,7 @@ inline constexpr Duration kStartupGrace = 30min;
 inline constexpr Duration kAckTimeout = 25min;
 inline constexpr Duration kRepeatEvery = 20min;
 
-// One agent has a maintenance window in each hour.
-inline constexpr std::string_view kMaintained = "indexer";
+// Some agents have a maintenance window in each hour.
 inline constexpr Duration kMaintenanceOpens = 20min;
 inline constexpr Duration kMaintenanceLasts = 10min;
 
@@ -47,6 +47,11 @@ enum class Role : uint8_t { kProxy, kGateway, kService, kWorker, kPods, kJob, kF
 // What tells an agent's processes apart.
 enum class Identity : uint8_t { kNone, kBootId, kStableName, kPodName };
 
+// How a job reports: as under `heartwatch run`, with a ping at its end, or with `beat --exit-code`.
+enum class Style : uint8_t { kWrapped, kPing, kExitCode };
+
+inline constexpr Duration kMonthly = 31 * 24h;
+
 struct Profile {
   std::string_view id;  // For pods, the start of their ids.
   Role role = Role::kService;
@@ -55,10 +60,22 @@ struct Profile {
   Identity identity = Identity::kNone;
   size_t replicas = 1;
   size_t min_instances = 0;
-  Duration interval = kBeatEvery;  // A job runs at each multiple of it.
+  Duration interval = kBeatEvery;  // A cron job runs at each multiple of it, plus `offset`.
   Duration grace = 4min;
   Duration retry_window{};
+  Duration beats_every = kBeatEvery;
+  bool maintained = false;
 
+  // Of a job.
+  Duration offset{};
+  bool by_cron = true;  // Or else each run follows the one before.
+  Style style = Style::kWrapped;
+  Span takes{10s, 3min};
+
+  [[nodiscard]] Duration MaxRuntime() const { return std::max(grace, takes.ended + 4min); }
+
+  // The first slot after `moment`, for a machine whose calendar is so many days `ahead`.
+  [[nodiscard]] Duration SlotAfter(Duration moment, Duration ahead = {}) const;
   [[nodiscard]] Duration Threshold() const { return interval + grace; }
   [[nodiscard]] bool AlwaysOn() const { return role == Role::kGateway || role == Role::kService; }
   [[nodiscard]] bool IsJob() const { return role == Role::kJob || role == Role::kFlakyJob; }
@@ -72,8 +89,8 @@ struct Profile {
 const std::vector<Profile>& Profiles();
 const Profile& ProfileOf(std::string_view agent);
 
-// What a reload switches between.
-enum class Edition : uint8_t { kUsual, kWithHints, kWithoutHook };
+// What a reload switches between. The last two are mistakes, which are mended at once.
+enum class Edition : uint8_t { kUsual, kWithHints, kWithoutHook, kJobsRenamed, kLongerLimits };
 inline constexpr std::array kEditions{Edition::kUsual, Edition::kWithHints, Edition::kWithoutHook};
 
 ConfigPtr Configuration(Edition edition);

@@ -121,6 +121,7 @@ Story Service::Hiccup() {
 
 // A dead gateway mostly takes the way out with it. Sometimes only its own reporter has died.
 Story Service::Die() {
+  if (profile_.role == Role::kGateway) co_await stage_.AimAtSlot(profile_);
   for (size_t slot = 0; slot < profile_.replicas; ++slot) End(slot, false);
 
   Failure& failure = stage_.Break(profile_.id, "heartbeat-stale", profile_.Threshold() + Doubt());
@@ -129,7 +130,8 @@ Story Service::Die() {
     world_.Note(profile_.id, "dead gateway");
     stage_.blocked.push_back(&profile_);
   }
-  co_await world_.Sleep(10min, 50min);
+  co_await world_.Sleep(failure.blocks ? 2min : 10min,
+                        failure.blocks && world_.OneIn(2) ? 170min : 50min);
   std::erase(stage_.blocked, &profile_);
   stage_.Mend(failure);
   for (size_t slot = 0; slot < profile_.replicas; ++slot) {
@@ -142,9 +144,11 @@ Story Service::Crashloop() {
   const Duration period = world_.Between(20s, 150s);
   const bool politely = world_.OneIn(3);
   Start(slot, !profile_.AlwaysOn());
-  // That the last of them has died, too, may show only when it misses a heartbeat.
-  Failure& failure = stage_.Break(profile_.id, "crashloop",
-                                  (kCrashloopStarts - 1) * period + profile_.interval + Doubt());
+  // That the last of them has died, too, may show only when it has missed its heartbeats.
+  const Duration in_doubt =
+      profile_.identity == Identity::kBootId ? profile_.Threshold() : profile_.interval;
+  Failure& failure =
+      stage_.Break(profile_.id, "crashloop", (kCrashloopStarts - 1) * period + in_doubt + Doubt());
   if (!profile_.AlwaysOn()) failure.patience += period;  // Its first start is no restart.
   failure.cadence = period;
   failure.linger += kCrashloopWindow;
@@ -159,6 +163,29 @@ Story Service::Crashloop() {
   if (profile_.AlwaysOn()) co_return;
   co_await world_.Sleep(10min);
   End(slot, true, 0);
+}
+
+// It stays broken until it is next woken.
+Story Service::LoseWork() {
+  Start(0);
+  processes_.at(0).Change().busy = true;
+  const Duration busy_since = world_.elapsed;
+  co_await world_.Sleep(3min, 15min);
+  Failure& failure = stage_.Break(profile_.id, "failed", Stage::kRetryFor);
+  failure.ambiguous = stage_.record.Unheard(profile_).Touch({busy_since, busy_since + 3min});
+  processes_.at(0).Stop(137, [&failure, this](bool answered) {
+    if (!answered)
+      std::tie(failure.symptom, failure.patience) =
+          std::pair("heartbeat-stale", profile_.Threshold());
+  });
+  processes_.erase(0);
+  co_await world_.Sleep(kCrashloopWindow, 50min);
+  Start(0);
+  stage_.Mend(failure);
+  // It goes back to sleep only once its failure must be over.
+  failure.linger += profile_.Threshold();
+  while (world_.elapsed < stage_.record.Apparent(failure).ended) co_await world_.Sleep(3min);
+  End(0, true, 0);
 }
 
 // Down to the minimum, which is no failure, and then one more.

@@ -19,6 +19,7 @@ class Service {
   // Failures.
   Story Die();
   Story Crashloop();
+  Story LoseWork();
   Story LoseReplicas();
   Story Ail();
   Story Worsen();

@@ -4,12 +4,15 @@ namespace heartwatch::simulation {
 namespace {
 
 // For the last stories to end, and their recoveries to go out.
-constexpr Duration kCalmLasts = 150min;
+constexpr Duration kCalmLasts = 4h;
 
 // What must have come up, besides each story and fault, and each receiver's taking a message.
 constexpr std::string_view kConsequences =
     "deploy with a version,deploy without a version,rolling,surging,dead gateway,dead proxy,blip,"
-    "pod stops,pod vanishes,failed run,hung run,skipped run,one run in three fails,"
+    "run dies with its host,slot passes with its host dead,lost run owed,lost run owed behind a "
+    "cause,"
+    "jobs in one message,pod fails,pod stops,pod vanishes,failed run,hung run,skipped run,one run "
+    "in three fails,"
     "lost heartbeat,delayed heartbeat,repeated heartbeat,retried report,report lost for good,"
     "failed commit,exit with changes unstored,exit with messages queued,lifted silence,"
     "AGENT_DOWN,AGENT_WORSENED,AGENT_RECOVERED,AGENT_ACKNOWLEDGED,AGENT_ARCHIVED,AGENT_STOP_"
@@ -20,15 +23,13 @@ constexpr std::string_view kConsequences =
     "notification with a cause,page owed,page owed behind a cause,page owed to anyone,stop owed";
 
 void Cast(Stage& stage, const Profile& profile) {
-  if (profile.role == Role::kPods) {
+  if (profile.role == Role::kPods || profile.IsJob()) {
+    const auto play = profile.IsJob() ? PlayJob : PlayPod;
     for (size_t slot = 0; slot < profile.replicas; ++slot)
-      stage.world.Begin(PlayPod(stage, profile, slot));
-    return;
+      stage.world.Begin(play(stage, profile, slot));
+  } else {
+    stage.world.Begin((profile.role == Role::kProxy ? PlayProxy : PlayService)(stage, profile));
   }
-  const auto play = profile.role == Role::kProxy ? PlayProxy
-                    : profile.IsJob()            ? PlayJob
-                                                 : PlayService;
-  stage.world.Begin(play(stage, profile));
 }
 
 void RunUntil(Stage& stage, Duration end) {
@@ -44,11 +45,14 @@ Verdict RunSeed(uint64_t seed, const Pace& pace, Tally& tally, std::string* trac
   Stage stage(seed, pace, tally, trace);
   Record& record = stage.record;
   record.ended = pace.lasts + kCalmLasts;
-  for (Duration opens = kMaintenanceOpens; opens < record.ended; opens += 1h) {
-    record.hushes.push_back(
-        {Hush::Kind::kMaintenance, std::string(kMaintained), {opens, opens + kMaintenanceLasts}});
+  for (const Profile& profile : Profiles()) {
+    for (Duration opens = kMaintenanceOpens; profile.maintained && opens < record.ended;
+         opens += 1h) {
+      record.hushes.push_back(
+          {Hush::Kind::kMaintenance, std::string(profile.id), {opens, opens + kMaintenanceLasts}});
+    }
+    Cast(stage, profile);
   }
-  for (const Profile& profile : Profiles()) Cast(stage, profile);
   stage.world.Begin(PlayFaults(stage));
   RunUntil(stage, pace.lasts);
   stage.world.calm = true;
@@ -62,7 +66,8 @@ Verdict RunSeed(uint64_t seed, const Pace& pace, Tally& tally, std::string* trac
                       record.messages,
                       [](const Message& message) { return message.IsPage() && !message.refused; }),
                   FindMissedAndLate(record, stage.world)};
-  std::ranges::move(FindFalseAndRedundant(record), std::back_inserter(verdict.findings));
+  std::ranges::move(FindFalseAndRedundant(record, stage.world),
+                    std::back_inserter(verdict.findings));
   return verdict;
 }
 

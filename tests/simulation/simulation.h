@@ -5,9 +5,11 @@
 
 namespace heartwatch::simulation {
 
-// A few hours in which everything goes wrong at once, and a week as a busy fleet has it.
+// A few hours in which everything goes wrong at once, a week as a busy fleet has it, and a quarter
+// in which even its monthly jobs run and break.
 inline constexpr Pace kStorm{.lasts = 4h, .longest_rest = 3h, .longest_lull = 40min};
 inline constexpr Pace kWeek{.lasts = 7 * 24h, .longest_rest = 96h, .longest_lull = 24h};
+inline constexpr Pace kQuarter{.lasts = 91 * 24h, .longest_rest = 20 * 24h, .longest_lull = 48h};
 
 struct Verdict {
   int64_t failures = 0;

@@ -33,6 +33,17 @@ class Spans {
   [[nodiscard]] bool Touch(Span stretch) const {
     return std::ranges::any_of(all_, [&](Span span) { return span.Overlaps(stretch); });
   }
+  // Of those that touch the stretch. It is long ago if none does.
+  [[nodiscard]] Duration LastEndIn(Span stretch) const {
+    Duration last = -kForever;
+    for (const Span span : all_) {
+      if (span.Overlaps(stretch)) last = std::max(last, span.ended);
+    }
+    return last;
+  }
+
+  [[nodiscard]] const std::vector<Span>& all() const { return all_; }
+
   [[nodiscard]] Duration NextBegins(Duration after) const {
     const auto next = std::ranges::upper_bound(all_, after, {}, &Span::began);
     return next == all_.end() ? kForever : next->began;

@@ -5,7 +5,7 @@ namespace heartwatch::simulation {
 Failure& Stage::Break(std::string_view agent, std::string_view symptom, Duration patience) {
   world.Trace("{}: BREAKS, {}", agent, symptom);
   // Of two heartbeats in a row, one gets through.
-  const Duration next_heard = 2 * kBeatEvery + kLongestDelay;
+  const Duration next_heard = 2 * ProfileOf(agent).beats_every + kLongestDelay;
   return record.failures.emplace_back(Failure{.agent = std::string(agent),
                                               .profile = &ProfileOf(agent),
                                               .symptom = symptom,
@@ -13,6 +13,17 @@ Failure& Stage::Break(std::string_view agent, std::string_view symptom, Duration
                                               .patience = patience,
                                               .cadence = next_heard,
                                               .linger = next_heard});
+}
+
+World::Nap Stage::AimAtSlot(const Profile& cause) {
+  std::vector<Duration> waits{0s};
+  for (const Profile& job : Profiles()) {
+    if (!job.IsJob() || !job.Behind(cause)) continue;
+    const Duration slot = job.SlotAfter(world.elapsed + 10min, world.days_ahead);
+    if (slot < std::min(world.elapsed + pace.longest_rest / 2, pace.lasts))
+      waits.push_back(slot - world.elapsed - world.Between(0s, 10min));
+  }
+  return world.Sleep(world.OneIn(2) ? 0s : world.Pick(waits));
 }
 
 void Stage::Mend(Failure& failure) {
@@ -32,7 +43,6 @@ bool Stage::Send(const Profile& from, const Heartbeat& beat, std::function<void(
 
 void Stage::Insist(const Profile& from, const Heartbeat& beat, std::function<void(bool)> then,
                    std::function<bool()> alive, Duration left) {
-  constexpr Duration kTimeout = 5s;
   const auto answered = std::make_shared<bool>(false);
   const bool answer_lost = left == kRetryFor && world.OneIn(20);
   Send(from, beat, [=] { *answered = !answer_lost; });

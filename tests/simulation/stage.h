@@ -16,6 +16,7 @@ class Stage {
  public:
   // A client retries a report that it cannot do without for this long, as `heartwatch run` does.
   static constexpr Duration kRetryFor = 2min;
+  static constexpr Duration kTimeout = 5s;
   static constexpr Duration kLongestDelay = 20s;
 
   Stage(uint64_t seed, const Pace& chosen, Tally& tally, std::string* trace)
@@ -23,6 +24,9 @@ class Stage {
 
   // Long enough for the last story to be over in the eyes of the person on call.
   World::Nap Rest() { return world.Sleep(1h, pace.longest_rest); }
+
+  // Half the time, until just before the slot of a job behind `cause`, if one comes soon enough.
+  World::Nap AimAtSlot(const Profile& cause);
 
   // Records that `agent` breaks now, and then that it is well again.
   Failure& Break(std::string_view agent, std::string_view symptom, Duration patience);
@@ -48,7 +52,7 @@ class Stage {
 Story PlayProxy(Stage& stage, const Profile& profile);
 Story PlayService(Stage& stage, const Profile& profile);  // Gateways and workers too.
 Story PlayPod(Stage& stage, const Profile& profile, size_t slot);
-Story PlayJob(Stage& stage, const Profile& profile);
+Story PlayJob(Stage& stage, const Profile& profile, size_t host);
 Story PlayFaults(Stage& stage);  // Of heartwatch and its receivers, and the operator's doings.
 
 // What the actors can do, by the names under which they count it.

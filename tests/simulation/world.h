@@ -92,6 +92,7 @@ class World {
 
   Duration elapsed{};      // True time, in which the record is kept.
   Duration clock_error{};  // On heartwatch's machine.
+  Duration days_ahead{};   // The part of that which is on every machine.
   bool calm = false;       // No new fault begins.
 
  private:

@@ -113,12 +113,15 @@ TEST(Parent, ThatIsLateIsWaitedFor) {
       {"until its deadline", kSlowHost, "0s @host,a; 1h wait", "10m chat down host"},
       {"both come back", kSlowHost, "0s @host,a; 5m-1h/1m @host; 6m-1h/1m @a", ""},
       {"only the parent does", kSlowHost, "0s @host,a; 5m-1h/1m @host", "7m chat down a"},
-      {"never past that deadline", kSlowHost, "0s @host,a; 570s-1h/50s @host", "10m chat down a"},
+      {"just before that deadline", kSlowHost, "0s @host,a; 570s-1h/50s @host",
+       "11m30s chat down a"},
+      {"it was back before the agent's", kSlowHost, "0s @host,a; 230s-1h/1m @host; 5m-1h/1m @a",
+       ""},
       {"down but for a pause", kBehindHost,
        "0s @host,a; 10s pause 1h; 1h100s-2h/1m @host; 1h7m-2h/1m @a", ""},
       {"not if it was well for long after",
        "- {id: host, interval: 1s, grace: 1h}\n- {match: a, depends_on: host}",
-       "0s @a; 9m @host; 20m wait", "10m chat down a"},
+       "0s @a; 0s-9m/1s @host; 20m wait", "10m chat down a"},
   });
 }
 

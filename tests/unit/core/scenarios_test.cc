@@ -29,7 +29,7 @@ TEST(Scenario, AnOutageOfTheMonitorPagesOnlyTheAgentThatDied) {
 
 TEST(Scenario, RestartsDoNotPostponeADailyDeadline) {
   Rig rig(WithReceivers("escalation: chat, interval: 24h, grace: 1h"));
-  ExpectChat(rig, "0s; 6h-48h/6h kill; 6h1m-49h/6h boot", "1d1h down");
+  ExpectChat(rig, "0s; 5h-48h/6h kill; 5h1m-49h/6h boot", "1d1h down");
 }
 
 TEST(Scenario, AKillRepeatsNoPageAndMovesNoStep) {
@@ -187,7 +187,7 @@ TEST(Scenario, PodsThatComeAndGoLeaveNothingBehind) {
     most = std::max(most, rig.core().fleet().size());
   }
   Play(rig, "5h-6h30m/1m; 7h restart");
-  EXPECT_EQ(most, 2001U);
+  EXPECT_EQ(most, 2401U);
   EXPECT_EQ(rig.Count(EventType::kDown), 10'001U);
   EXPECT_EQ(rig.Count(EventType::kArchived), 10'000U);
   EXPECT_EQ(rig.Events(), "6h40m heartbeat-stale");

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "evaluator/policy/unheard.h"
 #include "tests/unit/support/story.h"
 
 namespace heartwatch {
@@ -68,7 +69,7 @@ TEST(Gaps, StayFewAndRenewNoAllowance) {
   EXPECT_LE(gaps.all().size(), 1024U);
 
   // The 3000 seconds of listening leave ten minutes of the hour.
-  EXPECT_EQ(gaps.Enforceable(kMidnight, kMidnight + 1h), now + 10min);
+  EXPECT_EQ(Deadline({kMidnight, kMidnight + 1h}, gaps), now + 10min);
 }
 
 }  // namespace

@@ -113,7 +113,7 @@ TEST(Ephemeral, IsArchivedWhenItStopsAndPagedWhenItVanishes) {
       {"stops", pod, "0s; 1m type=stopped; 1h wait", "1m archived"},
       {"says so twice", pod, "0s; 1m-2m/1m type=stopped; 1h wait", "1m archived"},
       {"by SIGTERM", pod, "0s; 1m type=stopped exit_code=143; 1h wait", "1m archived"},
-      {"vanishes", pod, "0s; 25h wait", "10m heartbeat-stale; 1d archived"},
+      {"vanishes", pod, "0s; 25h wait", "10m heartbeat-stale; 1d10m archived"},
       {"and is kept on request", pod + ", archive_after: off", "0s; 25h wait",
        "10m heartbeat-stale"},
       {"crashes", pod, "0s; 1m type=stopped exit_code=1; 1h wait", "10m heartbeat-stale"},

@@ -5,6 +5,7 @@
 
 #include <random>
 
+#include "evaluator/policy/unheard.h"
 #include "tests/unit/support/story.h"
 
 namespace heartwatch {
@@ -13,8 +14,7 @@ namespace {
 TEST(NeverDue, StaysSoHoweverLongHeartwatchIsAway) {
   Gaps gaps({}, 1h);
   gaps.Add(kMidnight + 1min, kMidnight + 2min);
-  EXPECT_EQ(gaps.AfterListening(kMidnight, kNever - kMidnight), kNever);
-  EXPECT_EQ(gaps.Enforceable(kMidnight, kNever), kNever);
+  EXPECT_EQ(Deadline({kMidnight, kNever}, gaps), kNever);
 }
 
 TEST(NeverDue, IsNeverStaleWhateverElseHappens) {

@@ -34,7 +34,7 @@ TEST(Retries, AFinishThatWasAskedForAgainCountsOnce) {
   const auto failures_after = [&](std::string_view fields, bool refused) {
     rig.Beat("a", fields);
     if (refused) rig.core().ExpectAgain("a");
-    return rig.core().fleet().Get("a").work->failed_runs;
+    return rig.core().fleet().Get("a").work->FailedInARow();
   };
   const std::string failure = "type=run-finished exit_code=1";
   EXPECT_EQ(failures_after(failure, true), 1);

@@ -228,14 +228,14 @@ TEST(ArchiveAfter, RetiresOnlyWhatHasBeenReported) {
   const std::string hour = "archive_after: 1h";
   ExpectEvents({
       {"a moment early", hour, "0s; 59m59s999ms wait", "10m heartbeat-stale"},
-      {"on time", hour, "0s; 2h wait", "10m heartbeat-stale; 1h archived"},
+      {"on time", hour, "0s; 2h wait", "10m heartbeat-stale; 1h10m archived"},
       {"idle", hour + ", kind: scale-to-zero", "0s; 2h wait", "1h archived"},
       {"not before its deadline", "archive_after: 1m", "0s; 1h wait",
-       "10m heartbeat-stale; 10m archived"},
+       "10m heartbeat-stale; 11m archived"},
       {"comes back as new", hour, "0s; 2h; 130m wait",
-       "10m heartbeat-stale; 1h archived; 2h10m heartbeat-stale"},
+       "10m heartbeat-stale; 1h10m archived; 2h10m heartbeat-stale"},
       {"not in mid-run", hour + ", kind: presence, max_runtime: 2h",
-       "0s; 0s type=run-started; 3h wait", "2h run-overdue; 2h archived"},
+       "0s; 0s type=run-started; 3h wait", "2h run-overdue; 3h archived"},
       {"not for heartwatch's absence", hour + ", kind: presence", "0s; 1m kill; 2h boot; 4h wait",
        "3h archived"},
   });

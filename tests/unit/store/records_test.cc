@@ -47,21 +47,29 @@ MemberTexts ShowEach(const Values&... values) {
     return ShowEach(__VA_ARGS__);                      \
   }
 
-MEMBERS(Process, instance, boot_id, timestamp, version, started, heard, missed_at, fate, restart)
+MEMBERS(Process, instance, boot_id, timestamp, version, started, heard, missed_at, fate, restart,
+        beats)
 MEMBERS(Instance, name, heard, due, status, busy, consecutive_failures, degraded_since, version,
         message)
-MEMBERS(Run, id, started, renewed, doubtful, report)
+MEMBERS(Run, id, started, renewed, doubtful, report, instance)
 MEMBERS(Declaration, source, settings, key, tenant, notes)
-MEMBERS(Finish, id, digest, at, startless, expected_again, broken_rule)
+MEMBERS(Finish, id, digest, at, startless, expected_again, instance)
+MEMBERS(FailedRuns, instance, count, since, report, exit_code, broken_rule, message, implied)
+MEMBERS(Runner, name, forget_at, first_report)
+MEMBERS(Span, ended, length)
+MEMBERS(Outage, span, down)
+MEMBERS(Archival, at, standing)
+MEMBERS(BadRuns, missed, failed)
+MEMBERS(MissedJobs, latest, count)
 MEMBERS(Tally, at, runs, failed)
-MEMBERS(Work, runs, finishes, recent_starts, recent_finishes, failed_runs, failing_since,
-        unrecovered, missed_until, values, exit_code, run_duration, run_spacing, output, arrivals,
-        run_reports, runs_ended, output_digest)
-MEMBERS(Replicas, processes, restarts_total, instances, short_since, unreachable_until)
+MEMBERS(Work, runs, finishes, recent_starts, recent_finishes, failures, runners, met_until,
+        missed_until, values, exit_code, run_duration, run_spacing, output, arrivals, run_reports,
+        runs_ended, output_digest)
+MEMBERS(Replicas, processes, restarts_total, instances, short_since, outages)
 MEMBERS(Agent, id, heard_at, last_success, progress_at, settings, due, deadline, loops_until,
         holding, status, busy, stopped, in_file, job, spooled, manual_resume, unheard_since_pause,
         consecutive_failures, snoozed_until, version, message, known_since, degraded_since, downs,
-        back_at, paused_at, resumed_at, replicas, work, declaration)
+        paused_at, resumed_at, replicas, work, outage, archival, declaration)
 MEMBERS(Event, id, type, at, agent, reason, last_heartbeat, silent_for, result, detail, by, message,
         known_since)
 MEMBERS(Hours, name, days, from, until, zone, outside)
@@ -71,17 +79,18 @@ MEMBERS(Ring, receiver, tag, receipt, for_it)
 MEMBERS(DeferredStep, step, fired, at)
 MEMBERS(Recipient, receiver, state, urgency, paged_at, knows, handle, owed, backoff, awaited, ahead)
 MEMBERS(Ladder, steps, next, step_at, remind_at, deferred, fell_back_at, shared)
-MEMBERS(Blame, on, cause, until, back_at, allowance, spared)
+MEMBERS(Blame, on, cause, until, outages, cause_was_down)
 MEMBERS(Incident, opened, labels, phase, changed_at, settles_at, recovered, worst, worsened, blame,
-        explained_by, explained_in, ladder, acknowledged_until, acknowledgement, recipients,
-        tenants_told, rings, logs, stop, timer)
+        explained_by, explained_in, bad_runs, missed_behind, listed_in, ladder, held_until,
+        answered_at, acknowledged_until, acknowledgement, recipients, tenants_told, rings, logs,
+        stop, timer)
 MEMBERS(Evidence, reason, last_heartbeat, last_success, expected_at, lasted, away, restarts,
         failures, failed_runs, exit_code, message, output, pod, instance, instances, behind,
-        for_agent, outlasted, steady_for, off_slot, broken_rule)
+        for_agent, outlasted, steady_for, off_slot, broken_rule, missed_run, bad_runs,
+        missed_behind)
 MEMBERS(Notification, id, receiver, notice, urgency, queued_at, incident, since, labels, flapping,
         cause, event, evidence, logs, introduced, handle, settings)
 MEMBERS(Silence, id, match, comment, tenant, created_at, until, created_by, agents, timer)
-MEMBERS(Gap, ended, length, listened)
 MEMBERS(Bookmark, listening_at, running, last_event, last_notification, last_silence, clock_offsets)
 MEMBERS(Clock::Offset, since, ahead)
 MEMBERS(SpoolRow, path, stamp)
@@ -106,24 +115,24 @@ Time Moment(int millis) { return kMidnight + Duration(millis); }
 Replicas FullReplicas() {
   return Filled<Replicas>(
       {.processes = {Filled<Process>({"pod-1", std::string("b\0t", 3), Moment(9), "v1", Moment(10),
-                                      Moment(76), Moment(77), Fate::kCleanExit, true}),
+                                      Moment(76), Moment(77), Fate::kCleanExit, true, 126}),
                      {}},
        .restarts_total = 11,
        .instances = {Filled<Instance>(
            {"pod-1", Moment(78), Moment(79), Health::kFailed, true, 0, Moment(80), "v2", "ill"})},
        .short_since = Moment(81),
-       .unreachable_until = Moment(82)});
+       .outages = {{Moment(82), 1ms}}});
 }
 
 Work FullWork() {
   return Filled<Work>(
-      {.runs = {Filled<heartwatch::Run>({"run", Moment(12), Moment(13), true, 113})},
-       .finishes = {Filled<Finish>({"done", INT64_MIN, Moment(100), true, true, "rule"})},
+      {.runs = {Filled<heartwatch::Run>({"run", Moment(12), Moment(13), true, 113, "db1"})},
+       .finishes = {Filled<Finish>({"done", INT64_MIN, Moment(100), true, true, "db2"})},
        .recent_starts = {Filled<Tally>({Moment(101), 3, 2})},
        .recent_finishes = {{Moment(102), 1, 0}},
-       .failed_runs = 14,
-       .failing_since = Moment(103),
-       .unrecovered = true,
+       .failures = {Filled<FailedRuns>({"db2", 14, Moment(103), 115, 0, "rule", "message", true})},
+       .runners = {Filled<Runner>({"db1", Moment(116), 117})},
+       .met_until = Moment(118),
        .missed_until = Moment(104),
        .values = {{"rows", 7}, {"share", -0.25}, {"huge", 1e300}},
        .exit_code = -15,
@@ -162,11 +171,12 @@ Agent FullAgent() {
        .known_since = Moment(5),
        .degraded_since = Moment(6),
        .downs = {Moment(7), Moment(8)},
-       .back_at = Moment(75),
        .paused_at = Moment(111),
        .resumed_at = Moment(112),
        .replicas = Sparse(FullReplicas()),
        .work = Sparse(FullWork()),
+       .outage = Sparse(Filled<Outage>({{Moment(75), 119ms}, true})),
+       .archival = Sparse(Filled<Archival>({Moment(120), {Reason::kFailed}})),
        .declaration = std::make_shared<const Declaration>(Filled<Declaration>(
            {Source::kSelf, R"({"cron":"@daily"})", "key", "acme", {{"note", "kept"}}}))},
       4);
@@ -202,10 +212,16 @@ Incident FullIncident() {
        .recovered = FullEvent(8),
        .worst = Rank::kSilent,
        .worsened = FullEvent(9),
-       .blame = Filled<Blame>({Blame::On::kLateParent, "host", kNever, Moment(37), 38ms, 39ms}),
+       .blame =
+           Filled<Blame>({Blame::On::kLateParent, "host", Moment(38), {{Moment(37), 39ms}}, true}),
        .explained_by = "gateway",
        .explained_in = 5,
+       .bad_runs = Filled<BadRuns>({121, 122}),
+       .missed_behind = Filled<MissedJobs>({{"invoices"}, 123}),
+       .listed_in = 124,
        .ladder = ladder,
+       .held_until = Moment(127),
+       .answered_at = Moment(125),
        .acknowledged_until = Moment(34),
        .acknowledgement = FullEvent(10),
        .recipients = {recipient, {}},
@@ -217,10 +233,30 @@ Incident FullIncident() {
 }
 
 Notification FullNotification() {
-  const auto evidence = Filled<Evidence>(
-      {Reason::kFailed, Moment(40), Moment(41), Moment(42), 43ms, 44ms, 45,   46,     47,   48,
-       "message",       "output",   true,       "pod-1",    71,   72,   "db", "host", 73ms, -92ms,
-       "rule"});
+  const auto evidence = Filled<Evidence>({Reason::kFailed,
+                                          Moment(40),
+                                          Moment(41),
+                                          Moment(42),
+                                          43ms,
+                                          44ms,
+                                          45,
+                                          46,
+                                          47,
+                                          48,
+                                          "message",
+                                          "output",
+                                          true,
+                                          "pod-1",
+                                          71,
+                                          72,
+                                          "db",
+                                          "host",
+                                          73ms,
+                                          -92ms,
+                                          "rule",
+                                          true,
+                                          {93, 94},
+                                          {{"invoices"}, 95}});
   return Filled<Notification>({.id = 9,
                                .receiver = "chat",
                                .notice = Notice::kReminder,
@@ -247,7 +283,7 @@ TEST_P(StoredRecords, EveryStoredMemberSurvivesAReopening) {
   Changes full;
   full.bookmark = Filled<Bookmark>(
       {Moment(60), true, 61, 62, 63, {Filled<Clock::Offset>({Moment(69), -70ms})}});
-  full.gaps = {{}, Filled<Gap>({Moment(64), 65ms, 66ms})};
+  full.gaps = {{}, Filled<Span>({Moment(64), 65ms})};
   full.agents.push_back({0, std::make_unique<Agent>()});
   full.agents.push_back({5, std::make_unique<Agent>(FullAgent())});
   full.incidents.push_back({7, FullIncident()});

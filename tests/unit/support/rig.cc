@@ -49,7 +49,7 @@ std::string EventWords(const Event& event) {
 std::string Attempt::Words() const {
   const Notification& first = delivery.first();
   std::vector<std::string> words{FormatDuration(at), delivery.lane};
-  words.emplace_back(Name(first.notice));
+  words.emplace_back(NoticeName(first));
   if (delivery.members.size() > 1) words.push_back(fmt::format("x{}", delivery.members.size()));
   if (delivery.urgency != Urgency::kNormal) words.emplace_back(Name(delivery.urgency));
   if (first.flapping && first.notice == Notice::kDown) words.emplace_back("flapping");

@@ -1,10 +1,9 @@
-#include "evaluator/policy/words.h"
-
-#include "evaluator/policy/run_rules.h"
+#include "evaluator/policy/meaning.h"
 
 #include <fmt/core.h>
 
 #include "evaluator/base/text.h"
+#include "evaluator/policy/run_rules.h"
 
 namespace heartwatch {
 namespace {
@@ -22,6 +21,12 @@ Heartbeat Recast(Heartbeat beat, BeatType type, bool failed) {
   beat.type = type;
   beat.run_failed = failed;
   return beat;
+}
+
+bool HoldsWork(const Agent& agent, const std::string& name) {
+  const std::vector<Instance>& instances = agent.replicas->instances;
+  const auto found = std::ranges::find(instances, name, &Instance::name);
+  return instances.empty() ? agent.busy : found != instances.end() && found->busy;
 }
 
 }  // namespace
@@ -51,6 +56,30 @@ std::optional<Heartbeat> DecideByWords(const Heartbeat& beat, const Settings& se
   }
   if (settings.success_words.empty() || beat.type == kRunStarted || failed) return std::nullopt;
   return Recast(beat, kLog, false);
+}
+
+bool EndsRun(const Heartbeat& beat, const Agent& agent) {
+  if (beat.type == BeatType::kStopped) {
+    return beat.IsMarkedFailed() || (agent.settings->MayIdle() && IsCrash(beat) &&
+                                     (beat.busy || HoldsWork(agent, beat.instance)));
+  }
+  if (beat.type != BeatType::kHeartbeat || !beat.exit_code)
+    return beat.type == BeatType::kRunFinished;
+  // Some clients send an exit code of 0 in every packet, which must not make a service a daily job.
+  const bool awaits_result = agent.IsJob() || !agent.work->failures.empty();
+  return HasBadExitCode(beat, *agent.settings) || (awaits_result && agent.work->runs.empty());
+}
+
+bool ShowsJob(const Heartbeat& beat, const Agent& agent) {
+  if (agent.job) return false;
+  // A service may report runs as well. Its heartbeats go on being expected.
+  const bool may_be_job = !agent.heard_at || agent.settings->kind == Kind::kPresence;
+  return may_be_job &&
+         (beat.IsOfRun() || (beat.type == BeatType::kHeartbeat && EndsRun(beat, agent)));
+}
+
+bool IsCrash(const Heartbeat& stop) {
+  return !Contains(std::array<int64_t, 3>{0, 130, 143}, stop.exit_code.value_or(0));
 }
 
 }  // namespace heartwatch

@@ -1,0 +1,75 @@
+// The part of Fleet that takes agents in, and archives them.
+
+#include "evaluator/fleet/fleet.h"
+#include "evaluator/policy/archiving.h"
+#include "evaluator/policy/schedule.h"
+
+namespace heartwatch {
+
+Slot Fleet::SlotFor(const std::string& id, Time now) {
+  if (const auto known = by_id_.find(id); known != by_id_.end()) return known->second;
+  ForgetExpired(now);
+  const std::optional<Slot> archived = archive_.SlotOf(id);
+  const Slot slot = archived ? *archived : FreeSlot();
+  Agent& agent =
+      *(records_[slot].agent = archived ? archive_.Take(slot) : std::make_unique<Agent>());
+  agent.id = id;
+  agent.settings = resolver_.SettingsFor(id, agent.job);
+  agent.in_file = agent.settings->IsInFile();
+  if (archived) {
+    std::vector<EndedRun> lost;
+    Unshelve(agent, clock_, now, lost);
+    NoteEnded(slot, std::move(lost));
+  }
+  agent.known_since = agent.progress_at = now;
+  Reschedule(agent, clock_);
+  Index(slot);
+  MarkChanged(slot);
+  return slot;
+}
+
+Slot Fleet::FreeSlot() {
+  if (free_.empty()) {
+    records_.emplace_back();
+    return static_cast<Slot>(records_.size() - 1);
+  }
+  const Slot slot = free_.back();
+  free_.pop_back();
+  return slot;
+}
+
+std::vector<const Agent*> Fleet::Remove(const Agent& agent, Time now) {
+  const std::vector<std::string> parents = resolver_.Declare(agent.id, nullptr);
+  const Slot slot = by_id_.extract(agent.id).mapped();
+  in_order_.erase(agent.id);
+  down_or_paused_.erase(agent.id);
+  directory_.Remove(agent);
+  CountDependent(agent, -1);
+  timers_.Set(slot, records_[slot].timer, kNever);
+  if (std::unique_ptr<Agent> record = std::move(records_[slot].agent); Shelve(*record, now)) {
+    archive_.Add(slot, std::move(record));
+  } else {
+    free_.push_back(slot);
+  }
+  MarkChanged(slot);
+  ForgetExpired(now);
+  return ResolveBehind(parents);
+}
+
+void Fleet::Purge(const std::string& id) {
+  if (const std::optional<Slot> slot = archive_.SlotOf(id)) Forget(*slot);
+  logbook_.Erase(id);
+}
+
+void Fleet::ForgetExpired(Time now) {
+  const Time cutoff = now - resolver_.config().event_retention;
+  while (const std::optional<Slot> slot = archive_.Expired(cutoff)) Forget(*slot);
+}
+
+void Fleet::Forget(Slot slot) {
+  archive_.Take(slot);
+  free_.push_back(slot);
+  MarkChanged(slot);
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,62 @@
+#include "evaluator/incidents/missed_jobs.h"
+
+#include "evaluator/incidents/waiting.h"
+#include "evaluator/policy/runs.h"
+
+namespace heartwatch {
+namespace {
+
+// Who hears of it first. A tenant stands for its receivers.
+std::vector<std::string> FirstToHear(const Incident& incident, const Agent& agent) {
+  std::vector<std::string> names = agent.settings->tenants;
+  const std::vector<Step>& steps = *incident.ladder.steps;
+  for (const Step& step : steps) {
+    if (step.after == steps.front().after)
+      names.insert(names.end(), step.notify.begin(), step.notify.end());
+  }
+  return names;
+}
+
+}  // namespace
+
+void ListMissedJob(int64_t job, int64_t cause, const Fleet& fleet, Roster& roster) {
+  const Incident& incident = Existing(roster.WithId(job), "the job's incident");
+  if (incident.listed_in == cause || !HasMissedRun(fleet.Get(incident.agent()))) return;
+  roster.Edit(job)->listed_in = cause;
+  MissedJobs& missed = Existing(roster.Edit(cause), "the cause's incident").missed_behind;
+  if (std::erase(missed.latest, incident.agent()) == 0) ++missed.count;
+  if (missed.latest.size() == MissedJobs::kMostNamed) missed.latest.erase(missed.latest.begin());
+  missed.latest.push_back(incident.agent());
+}
+
+void ReleaseJobsWith(const Incident& job, const Fleet& fleet, Roster& roster, Time now) {
+  const std::string& cause = job.blame.cause;
+  if (cause.empty() || !HasMissedRun(fleet.Get(job.agent()))) return;
+
+  StringMap<std::vector<int64_t>> waiting;  // By each who would hear of them first.
+  for (const int64_t id : roster.Behind(cause)) {
+    const Incident& other = *roster.WithId(id);
+    const Agent& agent = fleet.Get(other.agent());
+    if (other.blame.on != Blame::On::kRecoveredCause || other.blame.cause != cause ||
+        !HasMissedRun(agent) || CatchingUpUntil(agent, fleet.gaps())) {
+      continue;
+    }
+    for (const std::string& name : FirstToHear(other, agent)) waiting[name].push_back(id);
+  }
+
+  for (std::vector<const Incident*> released{&job}; !released.empty();) {
+    const Incident& one = *released.back();
+    released.pop_back();
+    for (const std::string& name : FirstToHear(one, fleet.Get(one.agent()))) {
+      for (const int64_t id : std::exchange(waiting[name], {})) {
+        Incident& other = *roster.Edit(id);
+        if (other.blame.on == Blame::On::kItself) continue;
+        roster.SetBlame(other, {Blame::On::kItself, cause});
+        roster.SetTimer(other, now);
+        released.push_back(&other);
+      }
+    }
+  }
+}
+
+}  // namespace heartwatch

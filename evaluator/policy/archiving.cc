@@ -1,0 +1,75 @@
+#include "evaluator/policy/archiving.h"
+
+#include "evaluator/policy/runs.h"
+#include "evaluator/policy/schedule.h"
+#include "evaluator/policy/verdict.h"
+
+namespace heartwatch {
+namespace {
+
+void ForgetHealth(Agent& agent) {
+  agent.status = Health::kHealthy;
+  agent.consecutive_failures.reset();
+  agent.message.clear();
+}
+
+}  // namespace
+
+bool HasLeft(const Agent& agent) {
+  return agent.settings->kind == Kind::kEphemeral && agent.stopped &&
+         agent.work->failures.empty() && !agent.settings->IsDeclared();
+}
+
+Time ArchiveAt(const Agent& agent, const Gaps& gaps) {
+  const std::optional<Duration> after = agent.settings->ArchiveAfter();
+  if (!after || agent.settings->IsDeclared() || agent.paused_at) return kNever;
+  const bool could_still_page = SilenceCounts(agent) || !agent.work->runs.empty();
+  if (could_still_page && !agent.holding.HasAny({Reason::kHeartbeatStale, Reason::kRunOverdue}))
+    return kNever;
+  return Deadline({agent.SilentSince(), agent.SilentSince() + *after}, gaps);
+}
+
+bool Shelve(Agent& agent, Time now) {
+  // Whatever only sends heartbeats says all that there is to know with its next one.
+  const bool has_runs = agent.work->run_reports > 0 || agent.work->runs_ended > 0;
+  if (!has_runs && !agent.in_file && !agent.declaration) return false;
+
+  if (!agent.heard_at) agent.resumed_at = agent.SilentSince();  // Its `known_since` will move.
+  if (agent.paused_at) agent.resumed_at = now;
+  if (!agent.replicas->instances.empty()) ForgetHealth(agent);
+  agent.archival.Edit() = {now, std::exchange(agent.holding, {}).With(agent.archival->standing)};
+  agent.in_file = agent.manual_resume = agent.busy = agent.stopped = false;
+  agent.paused_at.reset();
+  agent.downs.clear();
+  agent.replicas = {};
+  agent.outage = {};
+  agent.declaration = nullptr;
+  agent.settings = nullptr;
+  return true;
+}
+
+void Unshelve(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>& ended) {
+  const Time archived_at = std::exchange(agent.archival.Edit().at, std::nullopt).value_or(now);
+  const auto fell_meanwhile = [&](Time time) { return archived_at < time && time <= now; };
+  Reschedule(agent, clock);
+  if (now >= agent.deadline && !agent.IsJob()) ForgetHealth(agent);
+  if (fell_meanwhile(agent.due)) agent.resumed_at = now;
+  LoseRuns(agent, clock, ended, [&](const Run& run) {
+    return fell_meanwhile(run.renewed + agent.settings->MaxRuntime());
+  });
+}
+
+void RestoreStanding(Agent& agent, bool by_report, const Clock& clock, Time now) {
+  if (!agent.archival) return;
+  // The other reasons follow from what it has reported.
+  const Reasons standing = std::exchange(agent.archival, {})->standing;
+  agent.holding.Set(Reason::kFailed, standing.Has(Reason::kFailed));
+  agent.holding.Set(Reason::kRunOverdue, standing.Has(Reason::kRunOverdue));
+  agent.holding.Set(Reason::kHeartbeatStale, standing.Has(Reason::kHeartbeatStale) && !by_report);
+  if (by_report && now >= agent.deadline) {
+    agent.resumed_at = now;
+    Reschedule(agent, clock);
+  }
+}
+
+}  // namespace heartwatch

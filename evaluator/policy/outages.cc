@@ -1,0 +1,38 @@
+#include "evaluator/policy/outages.h"
+
+#include "evaluator/policy/schedule.h"
+#include "evaluator/policy/verdict.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr size_t kOutagesKept = 4;
+
+// An agent that has been heard while its parent missed two heartbeats does without it.
+bool MayBeHiding(const Agent& cause, const Agent& agent, Time now) {
+  if (cause.id == kSelfId) return cause.holding.Has(Reason::kCutOff);
+  return IsLate(cause, now) && agent.SilentSince() <= cause.due + cause.settings->Interval();
+}
+
+}  // namespace
+
+bool IsPlainlyLate(const Agent& agent, const Gaps& gaps, Time now) {
+  const Settings& settings = *agent.settings;
+  const Duration slack = std::min(settings.Interval(), settings.Grace()) / 8;
+  return IsLate(agent, now) && now >= Deadline({NextReport(agent).from, agent.due + slack}, gaps);
+}
+
+std::optional<Outage> OutageOf(const Agent& agent, const Gaps& gaps, Time now) {
+  if (!agent.IsDown() && !IsPlainlyLate(agent, gaps, now)) return std::nullopt;
+  return Outage{Span::Between(agent.due, now), agent.IsDown() || now >= agent.deadline};
+}
+
+void NoteOutagesOf(std::span<const Agent* const> causes, Agent& agent, Time now) {
+  for (const Agent* cause : causes) {
+    const Time until = MayBeHiding(*cause, agent, now) ? now : cause->outage->span.ended;
+    if (until <= agent.SilentSince()) continue;
+    AddSpan(agent.replicas.Edit().outages, Span::Between(agent.SilentSince(), until), kOutagesKept);
+  }
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+
+#include "evaluator/policy/agent.h"
+
+// What a cause's own record says of the time in which others could not be heard.
+
+namespace heartwatch {
+
+// Whether it has missed a report while heartwatch listened. One that beats once an interval is a
+// little past due much of the time.
+bool IsPlainlyLate(const Agent& agent, const Gaps& gaps, Time now);
+
+// The outage that the agent is in, up to now, if it is down or plainly late.
+std::optional<Outage> OutageOf(const Agent& agent, const Gaps& gaps, Time now);
+
+// Keeps the outages of `causes` that may have hidden the agent's processes and instances.
+void NoteOutagesOf(std::span<const Agent* const> causes, Agent& agent, Time now);
+
+}  // namespace heartwatch
