@@ -25,9 +25,19 @@ struct PastEvent {
   Time at;
 };
 
+// A time in which an agent was watched: until it was archived, or to kNever.
+struct Watch {
+  TimeRange span;
+  std::vector<PastEvent> events{};  // In order. Retention may have taken the oldest.
+
+  // That it is down or paused, or was so in the end, which may predate all history.
+  std::optional<PastEvent> standing{};
+};
+
 struct Availability {
-  std::optional<double> uptime;  // Of the time that it was known and not paused, if there was any.
-  int64_t incidents = 0;         // Times down that overlap the range.
+  std::optional<double>
+      uptime;             // Of the time that it was watched and not paused, if there was any.
+  int64_t incidents = 0;  // Times down that overlap the range.
 
   // Means over the acknowledgements and recoveries within the range, each from its AGENT_DOWN.
   std::optional<Duration> to_acknowledge;
@@ -39,10 +49,10 @@ struct Availability {
   // `known`, uncut: from kAtOnce if its start is not on record, and to kNever if it goes on.
   TimeRange known{};
   std::vector<TimeRange> outages{};
-  std::vector<TimeRange> pauses{};
+  std::vector<TimeRange> unwatched{};  // It was paused or archived.
 };
 
-// From all of one agent's events, in order. Retention may have taken the oldest.
-Availability AvailabilityOf(std::span<const PastEvent> events, Time known_since, TimeRange range);
+// From all of one agent's watches, in order.
+Availability AvailabilityOf(std::span<const Watch> watches, TimeRange range);
 
 }  // namespace heartwatch

@@ -20,6 +20,7 @@ std::string EventJson(const Event& event) {
   }
   if (!event.result.empty()) json["result"] = event.result;
   if (!event.detail.empty()) json["detail"] = event.detail;
+  if (!event.message.empty()) json["message"] = event.message;
   if (!event.by.empty()) json["by"] = event.by;
   return Dump(json);
 }

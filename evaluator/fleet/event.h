@@ -27,6 +27,10 @@ constexpr auto NamesOf(EventType) {
 // The detail of an AGENT_RESUMED that no report brought about.
 inline constexpr std::string_view kResumedOnRequest = "on request";
 
+// The result of an AGENT_ARCHIVED, for when the event that began that state has gone.
+inline constexpr std::string_view kWhileDown = "while down";
+inline constexpr std::string_view kWhilePaused = "while paused";
+
 // Its times are wall times.
 struct Event {
   int64_t id = 0;
@@ -40,7 +44,8 @@ struct Event {
   std::optional<Time> last_heartbeat;
   Duration silent_for{};
 
-  std::string result;  // Of a stop command: "ran", "failed" or "skipped".
+  // Of a stop command: "ran", "failed" or "skipped". Of an archiving: kWhileDown or kWhilePaused.
+  std::string result;
   std::string detail;
   std::string by{};  // Who did it, if that is known.
 

@@ -1,5 +1,7 @@
 #include "evaluator/fleet/logbook.h"
 
+#include <zlib.h>
+
 #include "evaluator/base/text.h"
 
 namespace heartwatch {
@@ -8,8 +10,26 @@ namespace {
 // Most jobs are well, and a page about the run after a good one needs little of it.
 constexpr size_t kShownOfGoodRun = 1000;
 
-uint64_t DigestOf(const std::string& output) {
-  return output.empty() ? 0 : std::hash<std::string>()(output) | 1U;
+// An output from before an archiving is left to retention. The same one again must then be stored
+// again, so each watch has digests of its own.
+uint64_t DigestOf(const Agent& agent, const std::string& output) {
+  if (output.empty()) return 0;
+  const auto seed = static_cast<uint32_t>(UnixMillis(agent.known_since));
+  return uint64_t{output.size()} << 32U |
+         crc32_z(seed, reinterpret_cast<const Bytef*>(output.data()), output.size());
+}
+
+// Which run a log belongs to. With none open, a job that reports its starts has logged after its
+// last run, and any other in the middle of its next.
+RunLog PlaceLog(const Work& work, const std::string& run_id) {
+  const auto open = std::ranges::find(work.runs.rbegin(), work.runs.rend(), run_id, &Run::id);
+  if (open != work.runs.rend()) return {open->report, "", false, ""};
+  if (!run_id.empty() && std::ranges::count(work.finishes, run_id, &Finish::id) > 0)
+    return {0, run_id, true, ""};
+  if (!work.runs.empty()) return {work.runs.back().report, "", false, ""};
+  if (run_id.empty() && !work.finishes.empty() && !work.finishes.back().startless)
+    return {work.run_reports, "", true, ""};
+  return {work.run_reports + 1, run_id, false, ""};
 }
 
 // A page is written from memory, as it must not wait for the disk.
@@ -19,6 +39,13 @@ void Show(Agent& agent, std::string_view output) {
 
 }  // namespace
 
+void AppendOutput(std::string& output, std::string_view more) {
+  if (more.empty()) return;
+  if (!output.empty() && !output.ends_with('\n')) output += '\n';
+  output += more;
+  output.erase(0, output.size() - Tail(output, kMaxOutputBytes).size());
+}
+
 LogbookRow& Logbook::RowOf(const Agent& agent) {
   LogbookRow& row = rows_[agent.id];
   row.agent = agent.id;
@@ -26,14 +53,18 @@ LogbookRow& Logbook::RowOf(const Agent& agent) {
   return row;
 }
 
+bool Logbook::Reserve(size_t bytes) {
+  if (output_bytes_ + bytes > kMostOutputBytes) {
+    ++dropped_outputs_;
+    return false;
+  }
+  output_bytes_ += bytes;
+  return true;
+}
+
 Output Logbook::Admit(const std::string& output) {
   static const Output kNone = std::make_shared<const std::string>();
-  if (output.empty()) return kNone;
-  if (output_bytes_ + output.size() > kMostOutputBytes) {
-    ++dropped_outputs_;
-    return kNone;
-  }
-  output_bytes_ += output.size();
+  if (output.empty() || !Reserve(output.size())) return kNone;
   return std::make_shared<const std::string>(output);
 }
 
@@ -43,7 +74,7 @@ void Logbook::NoteRun(Agent& agent, EndedRun run, Time wall) {
   LogbookRow& row = RowOf(agent);
   if (run.outcome == RunOutcome::kSucceeded || run.outcome == RunOutcome::kFailed) {
     Show(agent, run.outcome == RunOutcome::kFailed ? text : Tail(text, kShownOfGoodRun));
-    const uint64_t digest = DigestOf(*output);
+    const uint64_t digest = DigestOf(agent, *output);
     if (std::exchange(agent.work.Edit().output_digest, digest) != digest) row.last_output = output;
   }
   if (runs_ == kMostRuns) {
@@ -60,9 +91,19 @@ bool Logbook::NoteOutput(Agent& agent, const Heartbeat& beat) {
   if (beat.type == BeatType::kRunFinished || (output.empty() && beat.type != BeatType::kLog))
     return false;
   Show(agent, output);
-  if (DigestOf(output) == agent.work->output_digest) return false;
-  agent.work.Edit().output_digest = DigestOf(*(RowOf(agent).last_output = Admit(output)));
+  const bool logged = beat.type == BeatType::kLog && !output.empty();
+  if (logged) NoteLog(agent, beat);
+  if (DigestOf(agent, output) == agent.work->output_digest) return logged;
+  agent.work.Edit().output_digest = DigestOf(agent, *(RowOf(agent).last_output = Admit(output)));
   return true;
+}
+
+void Logbook::NoteLog(const Agent& agent, const Heartbeat& beat) {
+  RunLog log = PlaceLog(*agent.work, beat.run_id);
+  if (!Reserve(sizeof(log) + log.run_id.size() + beat.output.size())) return;
+  std::vector<RunLog>& logs = RowOf(agent).logs;
+  if (logs.empty() || !logs.back().IsOfSameRun(log)) logs.push_back(std::move(log));
+  AppendOutput(logs.back().text, beat.output);
 }
 
 void Logbook::Erase(const std::string& agent) { rows_[agent] = {agent, true, 0, {}, nullptr}; }

@@ -20,6 +20,22 @@ struct RunRow {
   Output output;       // which it may share with `last_output`.
 };
 
+// What a job has logged. Its run is the one whose start or finish has the number `report`. Where
+// both have a run id, it is the run with that id which ends with `report` or later.
+struct RunLog {
+  int64_t report = 0;
+  std::string run_id;
+  bool late = false;  // The run had already ended.
+  std::string text;
+
+  [[nodiscard]] bool IsOfSameRun(const RunLog& other) const {
+    return report == other.report && run_id == other.run_id && late == other.late;
+  }
+};
+
+// Adds `more` on a line of its own, and keeps as much of the end as an output may have.
+void AppendOutput(std::string& output, std::string_view more);
+
 // What is new in one agent's history.
 struct LogbookRow {
   std::string agent;
@@ -27,6 +43,7 @@ struct LogbookRow {
   int64_t keep_runs = 0;
   std::vector<RunRow> runs;
   Output last_output;  // None if it is unchanged.
+  std::vector<RunLog> logs{};
 };
 
 // Keeps agents' runs and outputs until the store has them, and no longer.
@@ -38,10 +55,11 @@ class Logbook {
 
   void NoteRun(Agent& agent, EndedRun run, Time wall);
 
-  // Keeps the output of a report that ends no run. Returns whether the agent has changed.
+  // Keeps the output of a report that ends no run, and that of a log with its run too. Returns
+  // whether there is anything new to store.
   bool NoteOutput(Agent& agent, const Heartbeat& beat);
 
-  // Destroys what is kept of the agent's runs.
+  // Has the store destroy the agent's history.
   void Erase(const std::string& agent);
 
   // The agent's last output, if the store does not have it yet.
@@ -56,6 +74,8 @@ class Logbook {
 
  private:
   LogbookRow& RowOf(const Agent& agent);
+  bool Reserve(size_t bytes);
+  void NoteLog(const Agent& agent, const Heartbeat& beat);
   Output Admit(const std::string& output);
 
   absl::btree_map<std::string, LogbookRow> rows_;

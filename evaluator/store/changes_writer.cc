@@ -18,6 +18,12 @@ void WriteRecords(auto& table, const auto& rows, Pace& pace, auto parts) {
   });
 }
 
+// Each process numbers its batches afresh.
+std::string NameOfBatch(const Changes& changes) {
+  return fmt::format("[{},{}]", UnixMillis(changes.bookmark.listening_at.value_or(Time())),
+                     changes.batch);
+}
+
 }  // namespace
 
 ChangesWriter::Rows::Rows(Database& database, const Table& table)
@@ -43,15 +49,20 @@ void ChangesWriter::Write(const Changes& changes, Pace& pace) {
   put_meta_.Run(std::string_view("bookmark"), Encode(changes.bookmark));
   if (changes.gaps) put_meta_.Run(std::string_view("gaps"), Encode(*changes.gaps));
   WriteAgents(changes, pace);
-  runs_.Write(changes.logbook, again, pace);
-  pace.Each(changes.events, [&](const Event& event) {
-    put_event_.Run(event.id, event.at, event.agent, EventJson(event), Name(event.type));
-  });
+  // Runs and logs add up, so they alone must not be written twice.
+  if (!changes.logbook.empty() && !(again && HasLogbookOf(changes))) {
+    put_meta_.Run(std::string_view("logbook"), NameOfBatch(changes));
+    runs_.Write(changes.logbook, pace);
+  }
+  WriteEvents(changes.events, pace);
   WriteRecords(incidents_, changes.incidents, pace,
                [](const IncidentRow& row) { return std::tie(row.id, row.incident); });
   WriteRecords(silences_, changes.silences, pace,
                [](const SilenceRow& row) { return std::tie(row.id, row.silence); });
   WriteNotifications(changes.notifications, pace);
+  for (const LogbookRow& row : changes.logbook) {
+    if (row.erased) Purge(row.agent, changes.events);
+  }
   pace.Each(changes.spool, [&](const SpoolRow& row) {
     row.stamp.empty() ? spool_.erase.Run(row.path) : spool_.put.Run(row.path, row.stamp);
   });
@@ -61,7 +72,7 @@ void ChangesWriter::Write(const Changes& changes, Pace& pace) {
 // known.
 void ChangesWriter::Rewrite(const Changes& refused, const Changes& everything, Pace& pace) {
   last_tried_ = refused.batch;
-  Write(refused, pace);
+  if (!HasLogbookOf(everything)) Write(refused, pace);
   database_.Prepare("DELETE FROM notifications WHERE id IN (SELECT id FROM outbox)").Run();
   for (const Table* table : {&kAgents, &kAgentTimes, &kIncidents, &kSilenceTable, &kOutbox})
     database_.Prepare(fmt::format("DELETE FROM {}", table->name)).Run();
@@ -69,8 +80,14 @@ void ChangesWriter::Rewrite(const Changes& refused, const Changes& everything, P
   Write(everything, pace);
 }
 
+// Whether the last runs and outputs to be stored were those of `changes`.
+bool ChangesWriter::HasLogbookOf(const Changes& changes) {
+  Statement row = database_.Prepare("SELECT record FROM meta WHERE key = 'logbook'");
+  return row.Step() && row.Text(0) == NameOfBatch(changes);
+}
+
 void ChangesWriter::PutTimes(Slot slot, const auto& times) {
-  times_.put.Run(slot, times.heard_at, times.last_success, times.progress_at);
+  times_.put.Run(slot, times.heard_at, times.last_success, times.progress_at, logged_until_);
 }
 
 // In the order of the table, each page is visited once.
@@ -90,6 +107,15 @@ void ChangesWriter::WriteAgents(const Changes& changes, Pace& pace) {
   });
 }
 
+void ChangesWriter::WriteEvents(const std::vector<Event>& events, Pace& pace) {
+  pace.Each(events, [&](const Event& event) {
+    const bool archived = event.type == EventType::kArchived;
+    put_event_.Run(event.id, event.at, event.agent, EventJson(event), Name(event.type),
+                   event.known_since, archived ? std::string_view(event.result) : "");
+  });
+  runs_.NoteArchivings(events, pace);
+}
+
 void ChangesWriter::WriteNotifications(const std::vector<NotificationRow>& rows, Pace& pace) {
   WriteRecords(outbox_, rows, pace, [](const NotificationRow& row) {
     return std::pair(row.notification->id,
@@ -101,6 +127,18 @@ void ChangesWriter::WriteNotifications(const std::vector<NotificationRow>& rows,
                           NoticeName(sent), Name(sent.urgency), sent.event.id, Name(row.progress),
                           row.finished_at, row.attempts, row.answer);
   });
+}
+
+// A purge leaves the agent archived, so those of the batch's `events` that follow its archiving
+// are from after it came back.
+void ChangesWriter::Purge(const std::string& agent, const std::vector<Event>& events) {
+  int64_t through = events.empty() ? INT64_MAX : events.front().id - 1;
+  for (const Event& event : events) {
+    if (event.type == EventType::kArchived && event.agent == agent) through = event.id;
+  }
+  database_.Prepare("DELETE FROM events WHERE agent = ?1 AND id <= ?2").Run(agent, through);
+  database_.Prepare("DELETE FROM notifications WHERE agent = ?1 AND finished_at IS NOT NULL")
+      .Run(agent);
 }
 
 }  // namespace heartwatch

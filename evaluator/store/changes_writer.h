@@ -15,6 +15,9 @@ class ChangesWriter {
   void WriteTimes(std::vector<AgentTimes> times, Pace& pace);
   void Rewrite(const Changes& refused, const Changes& everything, Pace& pace);
 
+  // The times that are written from now on supersede the log of times up to here.
+  void set_logged_until(Time time) { logged_until_ = time; }
+
  private:
   // Of one table, by their keys.
   struct Rows {
@@ -24,12 +27,16 @@ class ChangesWriter {
     Statement erase;
   };
 
+  bool HasLogbookOf(const Changes& changes);
   void PutTimes(Slot slot, const auto& times);
   void WriteAgents(const Changes& changes, Pace& pace);
+  void WriteEvents(const std::vector<Event>& events, Pace& pace);
   void WriteNotifications(const std::vector<NotificationRow>& rows, Pace& pace);
+  void Purge(const std::string& agent, const std::vector<Event>& events);
 
   Database& database_;
   std::optional<Batch> last_tried_;
+  Time logged_until_;
   Rows agents_;
   Rows times_;
   Rows incidents_;

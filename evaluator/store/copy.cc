@@ -57,12 +57,15 @@ absl::Status BackUpStore(const std::string& address, const std::string& file) {
     }
     const LoggedTimes logged = TimesLog::Read(address);
     Sqlite database(address, kReading);
-    CheckVersion(database);
+    const int64_t version = CheckVersion(database);
     database.Execute("PRAGMA synchronous = FULL");
     database.Prepare("VACUUM INTO ?1").Run(file);
     Sqlite copy(file, kWriting);
     Pace pace({});
-    if (logged.listening_at) copy.Transact(kWriting, [&] { logged.WriteTo(copy, pace); });
+    if (!logged.listening_at) return absl::OkStatus();
+    copy.Transact(kWriting, [&] {
+      version < 3 ? logged.WriteToOlderFormat(copy, pace) : logged.WriteTo(copy, pace);
+    });
     return absl::OkStatus();
   });
 }

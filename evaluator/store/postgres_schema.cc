@@ -52,6 +52,33 @@ constexpr std::array kPostgresMigrations{R"sql(
     size bigint NOT NULL, failed bigint NOT NULL, missed bigint NOT NULL, marks bytea NOT NULL);
   CREATE INDEX tallies_by_agent ON tallies (agent, earliest);
   CREATE TABLE last_outputs (agent bytea PRIMARY KEY, text bytea NOT NULL);
+)sql",
+                                         // As SQLite's version 3, and the tables of one row get
+                                         // keys. Every write locks `last_write` first, so this
+                                         // does too.
+                                         R"sql(
+  ALTER TABLE last_write ADD COLUMN only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row);
+
+  ALTER TABLE agent_times ADD COLUMN logged_until bigint NOT NULL DEFAULT 0;
+
+  ALTER TABLE events ADD COLUMN known_since bigint, ADD COLUMN standing bytea NOT NULL DEFAULT '';
+  UPDATE events AS archiving SET known_since = (
+    SELECT at FROM events WHERE agent = archiving.agent AND id > coalesce((
+      SELECT id FROM events WHERE agent = archiving.agent AND id < archiving.id
+        AND type = 'AGENT_ARCHIVED' ORDER BY id DESC LIMIT 1), 0) ORDER BY id LIMIT 1)
+    WHERE type = 'AGENT_ARCHIVED';
+  CREATE INDEX archivings ON events (agent, at, known_since) WHERE known_since IS NOT NULL;
+
+  CREATE INDEX failed_runs ON runs (agent, number) WHERE succeeded = 0;
+  CREATE TABLE run_logs (
+    id bigint PRIMARY KEY, agent bytea NOT NULL, report bigint NOT NULL, run_id bytea NOT NULL,
+    text bytea NOT NULL);
+  CREATE INDEX run_logs_by_agent ON run_logs (agent);
+  ALTER TABLE last_outputs ADD COLUMN archived_at bigint;
+  CREATE INDEX archived_outputs ON last_outputs (archived_at) WHERE archived_at IS NOT NULL;
+
+  ALTER TABLE format ADD COLUMN only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row);
+  ALTER TABLE leader ADD COLUMN only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row);
 )sql"};
 
 int64_t CountRelations(Postgres& database, std::string_view which) {

@@ -5,22 +5,58 @@
 namespace heartwatch {
 namespace {
 
-std::vector<PastEvent> EventsOf(const ReportSubject& subject, Statement& rows) {
-  std::vector<PastEvent> events;
-  for (rows.With(subject.agent); rows.Step();) {
-    const auto* const type = std::ranges::find(kNames<EventType>, rows.Text(0));
-    events.push_back({static_cast<EventType>(type - kNames<EventType>.begin()),
-                      Time(Duration(rows.Integer(1)))});
-  }
-  if (subject.standing &&
-      std::ranges::count(events, subject.standing->type, &PastEvent::type) == 0) {
-    events.insert(
-        std::ranges::find_if(
-            events, [&](const PastEvent& event) { return event.at >= subject.standing->at; }),
-        *subject.standing);
-  }
-  return events;
+std::optional<PastEvent> StandingOf(std::string_view result) {
+  if (result == kWhileDown) return PastEvent{EventType::kDown, kAtOnce};
+  if (result == kWhilePaused) return PastEvent{EventType::kPaused, kAtOnce};
+  return std::nullopt;
 }
+
+// Splits agents' events at their archivings.
+class WatchReader {
+ public:
+  explicit WatchReader(Database& database)
+      : events_(database.Prepare("SELECT type, at FROM events WHERE agent = ?1 ORDER BY id")),
+        archivings_(database.Prepare("SELECT known_since, standing FROM events WHERE agent = ?1 "
+                                     "AND type = 'AGENT_ARCHIVED' ORDER BY id")) {}
+
+  std::vector<Watch> Read(const ReportSubject& subject) {
+    std::vector<Watch> watches;
+    std::vector<PastEvent> events;
+    for (events_.With(subject.agent); events_.Step();) {
+      const auto* const name = std::ranges::find(kNames<EventType>, events_.Text(0));
+      const auto type = static_cast<EventType>(name - kNames<EventType>.begin());
+      const Time at{Duration(events_.Integer(1))};
+      if (type == EventType::kArchived) {
+        watches.push_back({{at, at}, std::exchange(events, {})});
+      } else {
+        events.push_back({type, at});
+      }
+    }
+    if (!watches.empty()) Complete(watches, subject.agent);
+    if (subject.known_since && !WasArchivedMeanwhile(subject, watches))
+      watches.push_back({{*subject.known_since, kNever}, std::move(events), subject.standing});
+    return watches;
+  }
+
+ private:
+  // Between the look at the core and this one at the store.
+  static bool WasArchivedMeanwhile(const ReportSubject& subject, const std::vector<Watch>& ended) {
+    return !ended.empty() && ended.back().span.from == subject.known_since &&
+           ended.back().span.to > subject.known_since;
+  }
+
+  // A query of its own, so that the one for every agent needs nothing but its index.
+  void Complete(std::vector<Watch>& ended, const std::string& agent) {
+    archivings_.With(agent);
+    for (auto watch = ended.begin(); archivings_.Step(); ++watch) {
+      watch->span.from = archivings_.TimeAt(0).value_or(watch->span.to);
+      watch->standing = StandingOf(archivings_.Text(1));
+    }
+  }
+
+  Statement events_;
+  Statement archivings_;
+};
 
 void AddDurations(AgentReport& report, Statement& rows) {
   std::vector<Duration> good;
@@ -40,7 +76,7 @@ absl::StatusOr<std::vector<AgentReport>> ReadReport(const std::string& address,
                                                     TimeRange range) {
   return ReadStore(address, [&](Database& database) {
     Tallies tallies(database);
-    Statement events = database.Prepare("SELECT type, at FROM events WHERE agent = ?1 ORDER BY id");
+    WatchReader reader(database);
     Statement durations = database.Prepare(
         "SELECT duration, succeeded FROM runs WHERE agent = ?1 AND at >= ?2 AND at < ?3 AND "
         "duration IS NOT NULL ORDER BY number");
@@ -49,8 +85,10 @@ absl::StatusOr<std::vector<AgentReport>> ReadReport(const std::string& address,
     for (const ReportSubject& subject : subjects) {
       AgentReport& report = reports.emplace_back();
       report.agent = subject.agent;
-      report.availability = AvailabilityOf(EventsOf(subject, events), subject.known_since, range);
-      if (!subject.has_runs) continue;
+      const std::vector<Watch> watches = reader.Read(subject);
+      report.availability = AvailabilityOf(watches, range);
+      const bool never_archived = subject.known_since && watches.size() == 1;
+      if (never_archived && !subject.has_runs) continue;
       report.counts = tallies.Count(subject.agent, range.from, range.to);
       AddDurations(report, durations.With(subject.agent, range.from, range.to));
     }

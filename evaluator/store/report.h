@@ -11,7 +11,7 @@ namespace heartwatch {
 // What only the core knows of an agent, in wall times.
 struct ReportSubject {
   std::string agent;
-  Time known_since;
+  std::optional<Time> known_since;  // None if it is archived.
   bool has_runs = false;
   std::optional<PastEvent> standing;  // That it is down or paused, which may predate all history.
 };

@@ -1,12 +1,16 @@
 #pragma once
 
-#include "evaluator/fleet/logbook.h"
+#include "evaluator/fleet/event.h"
 #include "evaluator/store/pace.h"
+#include "evaluator/store/run_logs.h"
 #include "evaluator/store/tallies.h"
 
 namespace heartwatch {
 
-// Of one agent's runs together. The older ones lose their outputs first.
+// An agent's last runs that failed, or were missed or lost, stay whatever its `keep_runs` is.
+inline constexpr int64_t kKeptFailures = 10;
+
+// Of one agent's good runs together, and again of its others. The older lose their outputs first.
 inline constexpr int64_t kKeptOutputBytes = 250'000;
 
 inline std::optional<Duration> DurationOf(const EndedRun& run) {
@@ -19,19 +23,26 @@ class RunWriter {
  public:
   explicit RunWriter(Database& database);
 
-  // `again` is for rows that may already be stored.
-  void Write(const std::vector<LogbookRow>& rows, bool again, Pace& pace);
+  void Write(const std::vector<LogbookRow>& rows, Pace& pace);
+
+  // The last output of each agent that `events` archive is left to retention. Its open runs will
+  // never end, so their logs go.
+  void NoteArchivings(const std::vector<Event>& events, Pace& pace);
 
  private:
-  int64_t LastNumber(const std::string& agent);
+  void Erase(const std::string& agent);
+  size_t AddRuns(const std::vector<LogbookRow>& rows, Pace& pace);
+  void WriteLastOutputs(const std::vector<LogbookRow>& rows, Pace& pace);
 
   Tallies tallies_;
-  Statement last_number_;
+  RunLogs logs_;
   Statement put_run_;
   Statement put_output_;
   Statement drop_runs_;
   Statement drop_outputs_;
   Statement put_last_output_;
+  Statement archive_last_output_;
+  Statement erase_runs_;
   Statement erase_last_output_;
   Statement erase_tallies_;
 };

@@ -102,6 +102,31 @@ constexpr std::array kMigrations{R"sql(
   INSERT INTO last_outputs
     SELECT record ->> 'id', record ->> 'output' FROM agents WHERE record ->> 'output' NOT NULL;
   UPDATE agents SET record = json_set(record, '$.output_digest', 1) WHERE record ->> 'output' NOT NULL;
+)sql",
+                                 // History outlasts archiving, and each row of times says how much
+                                 // of the log of times it supersedes. An earlier watch is taken to
+                                 // have begun with its first event.
+                                 R"sql(
+  ALTER TABLE agent_times ADD COLUMN logged_until INTEGER NOT NULL DEFAULT 0;
+  UPDATE agent_times SET logged_until = max(coalesce(heard_at, 0), progress_at,
+    coalesce((SELECT record ->> 'known_since' FROM agents WHERE slot = agent_times.slot), 0));
+
+  ALTER TABLE events ADD COLUMN known_since INTEGER;
+  ALTER TABLE events ADD COLUMN standing TEXT NOT NULL DEFAULT '';
+  UPDATE events AS archiving SET known_since = (
+    SELECT at FROM events WHERE agent = archiving.agent AND id > coalesce((
+      SELECT id FROM events WHERE agent = archiving.agent AND id < archiving.id
+        AND type = 'AGENT_ARCHIVED' ORDER BY id DESC LIMIT 1), 0) ORDER BY id LIMIT 1)
+    WHERE type = 'AGENT_ARCHIVED';
+  CREATE INDEX archivings ON events (agent, at, known_since) WHERE known_since IS NOT NULL;
+
+  CREATE INDEX failed_runs ON runs (agent, number) WHERE succeeded = 0;
+  CREATE TABLE run_logs (
+    id INTEGER PRIMARY KEY, agent TEXT NOT NULL, report INTEGER NOT NULL, run_id TEXT NOT NULL,
+    text TEXT NOT NULL);
+  CREATE INDEX run_logs_by_agent ON run_logs (agent);
+  ALTER TABLE last_outputs ADD COLUMN archived_at INTEGER;
+  CREATE INDEX archived_outputs ON last_outputs (archived_at) WHERE archived_at IS NOT NULL;
 )sql"};
 
 // Opening to write could already change the file, by applying its log.

@@ -56,14 +56,13 @@ absl::StatusOr<Changes> Store::Load() {
     database_->Transact(fence_ ? Mode::kReadWrite : Mode::kReadOnly, [&] {
       if (fence_) fence_->EnterToLoad();
       stored = ReadState(*database_);
-    });
-    database_->Adopt();
-    if (!path_.empty()) {
+      if (path_.empty()) return;
       const LoggedTimes logged =
           stored.bookmark.listening_at ? TimesLog::Read(path_) : LoggedTimes();
-      logged.ApplyTo(stored);
-      log_.emplace(path_, logged);
-    }
+      logged.ApplyTo(stored, *database_);
+      log_.emplace(path_, logged, stored.bookmark.listening_at.value_or(Time()));
+    });
+    database_->Adopt();
     return stored;
   });
 }
@@ -87,6 +86,7 @@ absl::Status Store::WriteWithLog(const Changes& changes, Pace& pace) {
   const bool routine = changes.IsRoutine() && mark == marked_;
   // A packet file must not be stored as read without its heartbeat.
   const bool to_table = !changes.spool.empty();
+  writer_.set_logged_until(log_->logged_until());
   absl::Status status = Change([&] {
     if (to_table) writer_.WriteTimes(changes.times, pace);
     if (!routine) writer_.Write(changes, pace);
@@ -130,6 +130,12 @@ absl::StatusOr<bool> Store::Prune(Time cutoff) {
       database_->Prepare(sql).Run(kPruneSlice, cutoff);
       found |= database_->RowsChanged() > 0;
     }
+    database_
+        ->Prepare(
+            "DELETE FROM last_outputs WHERE agent IN "
+            "(SELECT agent FROM last_outputs WHERE archived_at < ?2 LIMIT ?1)")
+        .Run(kPruneSlice, cutoff);
+    found |= database_->RowsChanged() > 0;
   });
   if (!status.ok()) return status;
   return found;

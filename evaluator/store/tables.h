@@ -21,24 +21,27 @@ struct Table {
 
 inline constexpr Table kMeta{"meta", "key, record"};
 inline constexpr Table kAgents{"agents", "slot, record"};
-inline constexpr Table kAgentTimes{"agent_times", "slot, heard_at, last_success, progress_at"};
+inline constexpr Table kAgentTimes{"agent_times",
+                                   "slot, heard_at, last_success, progress_at, logged_until"};
 inline constexpr Table kIncidents{"incidents", "id, record"};
 inline constexpr Table kSilenceTable{"silences", "id, record"};
 inline constexpr Table kOutbox{"outbox", "id, record"};
 inline constexpr Table kSpool{"spool", "path, stamp"};
-inline constexpr Table kEvents{"events", "id, at, agent, json, type"};
+inline constexpr Table kEvents{"events", "id, at, agent, json, type, known_since, standing"};
 inline constexpr Table kNotifications{
     "notifications",
     "id, at, agent, receiver, notice, urgency, event, progress, finished_at, attempts, answer", 7};
 inline constexpr Table kRuns{"runs",
                              "id, agent, number, at, succeeded, duration, output_bytes, record"};
 inline constexpr Table kRunOutputs{"run_outputs", "id, text"};
+inline constexpr Table kRunLogs{"run_logs", "id, agent, report, run_id, text"};
 inline constexpr Table kTallies{"tallies",
                                 "id, agent, earliest, latest, size, failed, missed, marks"};
-inline constexpr Table kLastOutputs{"last_outputs", "agent, text"};
+inline constexpr Table kLastOutputs{"last_outputs", "agent, text, archived_at"};
 
-inline constexpr std::array kTables{
-    &kMeta,   &kAgents,        &kAgentTimes, &kIncidents,  &kSilenceTable, &kOutbox,     &kSpool,
-    &kEvents, &kNotifications, &kRuns,       &kRunOutputs, &kTallies,      &kLastOutputs};
+inline constexpr std::array kTables{&kMeta,          &kAgents,     &kAgentTimes, &kIncidents,
+                                    &kSilenceTable,  &kOutbox,     &kSpool,      &kEvents,
+                                    &kNotifications, &kRuns,       &kRunOutputs, &kRunLogs,
+                                    &kTallies,       &kLastOutputs};
 
 }  // namespace heartwatch

@@ -63,26 +63,46 @@ LoggedTimes TimesLog::Read(const std::string& path) {
     logged.bytes += static_cast<int64_t>(sizeof(head)) + length;
     for (const auto& [slot, heard_before, success, progress] : entries) {
       if (slot >= logged.by_slot.size()) logged.by_slot.resize(size_t{slot} + 1);
-      logged.by_slot[slot] = {slot, at - Duration(heard_before),
-                              success == 0 ? std::nullopt : std::optional(Time(Duration(success))),
-                              Time(Duration(progress))};
+      const auto last_success =
+          success == 0 ? std::nullopt : std::optional(Time(Duration(success)));
+      logged.by_slot[slot] = {
+          {slot, at - Duration(heard_before), last_success, Time(Duration(progress))}, at};
     }
   }
   return logged;
 }
 
-void LoggedTimes::ApplyTo(Changes& stored) const {
+void LoggedTimes::ApplyTo(Changes& stored, Database& database) const {
   stored.bookmark.listening_at = std::max(stored.bookmark.listening_at, listening_at);
+  std::vector<bool> newer(by_slot.size());
+  Statement rows = database.Prepare("SELECT slot, logged_until FROM agent_times WHERE slot < ?1");
+  for (rows.With(std::ssize(by_slot)); rows.Step();) {
+    const auto slot = static_cast<Slot>(rows.Integer(0));
+    newer[slot] = by_slot[slot].logged_at > rows.TimeAt(1);
+  }
   for (const auto& [slot, agent] : stored.agents) {
-    if (slot >= by_slot.size() || !agent->heard_at || by_slot[slot].heard_at <= agent->heard_at)
-      continue;
-    agent->heard_at = by_slot[slot].heard_at;
-    agent->last_success = by_slot[slot].last_success;
-    agent->progress_at = by_slot[slot].progress_at;
+    if (slot >= newer.size() || !newer[slot]) continue;
+    const AgentTimes& times = by_slot[slot].times;
+    agent->heard_at = times.heard_at;
+    agent->last_success = times.last_success;
+    agent->progress_at = times.progress_at;
   }
 }
 
 void LoggedTimes::WriteTo(Database& database, Pace& pace) const {
+  Write(database, pace,
+        "UPDATE agent_times SET heard_at = ?2, last_success = ?3, progress_at = ?4, "
+        "logged_until = ?5 WHERE slot = ?1 AND logged_until < ?5");
+}
+
+void LoggedTimes::WriteToOlderFormat(Database& database, Pace& pace) const {
+  Write(database, pace,
+        "UPDATE agent_times SET heard_at = ?2, last_success = ?3, progress_at = ?4 "
+        "WHERE slot = ?1 AND heard_at < ?2 "
+        "AND (SELECT record ->> 'known_since' FROM agents WHERE slot = ?1) < ?5");
+}
+
+void LoggedTimes::Write(Database& database, Pace& pace, const std::string& update_sql) const {
   std::optional<Bookmark> bookmark;
   for (Statement row = database.Prepare("SELECT record FROM meta WHERE key = 'bookmark'");
        row.Step();) {
@@ -92,19 +112,21 @@ void LoggedTimes::WriteTo(Database& database, Pace& pace) const {
   bookmark->listening_at = std::max(bookmark->listening_at, listening_at);
   database.PreparePut(kMeta).Run(std::string_view("bookmark"), Encode(*bookmark));
 
-  Statement update = database.Prepare(
-      "UPDATE agent_times SET heard_at = ?2, last_success = ?3, progress_at = ?4 "
-      "WHERE slot = ?1 AND heard_at < ?2");
-  pace.Each(by_slot, [&](const AgentTimes& times) {
-    if (times.heard_at)
-      update.Run(times.slot, times.heard_at, times.last_success, times.progress_at);
+  Statement update = database.Prepare(update_sql);
+  pace.Each(by_slot, [&](const Entry& entry) {
+    const auto& [slot, heard_at, success, progress] = entry.times;
+    if (heard_at) update.Run(slot, heard_at, success, progress, entry.logged_at);
   });
 }
 
-TimesLog::TimesLog(const std::string& path, const LoggedTimes& read)
-    : path_(LogPath(path)), bytes_(read.bytes), slots_(read.by_slot.size()) {}
+TimesLog::TimesLog(const std::string& path, const LoggedTimes& read, Time listening_at)
+    : path_(LogPath(path)),
+      bytes_(read.bytes),
+      slots_(read.by_slot.size()),
+      logged_until_(listening_at) {}
 
 void TimesLog::Append(const std::vector<AgentTimes>& times, Time listening_at) {
+  listening_at = std::max(listening_at, logged_until_ + 1ms);
   if (!file_) {
     Descriptor file(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
     RequireWritten(file && ftruncate(file.get(), bytes_) == 0);
@@ -126,6 +148,7 @@ void TimesLog::Append(const std::vector<AgentTimes>& times, Time listening_at) {
   // After a write that failed halfway, the next one takes its place.
   RequireWritten(lseek(file_.get(), bytes_, SEEK_SET) == bytes_ && WriteAll(file_.get(), record));
   bytes_ += std::ssize(record);
+  logged_until_ = listening_at;
 }
 
 void TimesLog::Clear() {

@@ -1,6 +1,7 @@
 #include "evaluator/base/json.h"
 #include "evaluator/store/runs.h"
 #include "exporter/api/agent_view.h"
+#include "exporter/api/archived.h"
 #include "exporter/api/handlers.h"
 #include "exporter/api/listing.h"
 #include "exporter/api/settings_view.h"
@@ -73,6 +74,21 @@ absl::StatusOr<bool> ReadManualResume(const Call& call) {
   const std::string text = call.request.Query("manual_resume").value_or(members->front());
   if (const std::optional<bool> manual = text.empty() ? false : ParseBool(text)) return *manual;
   return absl::InvalidArgumentError("manual_resume: expected true or false");
+}
+
+Answer PurgeAgent(const Call& call) {
+  const std::string id = call.AgentId(2);
+  const auto purge = [&](Core& core, Time now) { return core.Purge(id, now, call.caller.Who()); };
+  absl::Status status =
+      call.ChangeAgent([&](Core& core, const Agent&, Time now) { return purge(core, now); });
+  if (absl::IsNotFound(status)) {
+    status = FindArchived(call, id);
+    if (status.ok() && !call.caller.Controls(call.config.TenantsOf(id)))
+      status = absl::PermissionDeniedError("another tenant also lists this agent");
+    if (status.ok()) status = call.Commit(purge);
+  }
+  if (!status.ok()) return status;
+  return JsonResponse(R"({"archived":true,"purged":true})");
 }
 
 }  // namespace
@@ -155,6 +171,10 @@ Answer ResumeAgent(Call& call) {
 }
 
 Answer ArchiveAgent(Call& call) {
+  if (absl::Status known = call.CheckQuery({"purge"}); !known.ok()) return known;
+  const std::optional<bool> purge = ParseBool(call.request.Query("purge").value_or("false"));
+  if (!purge) return absl::InvalidArgumentError("purge: expected true or false");
+  if (*purge) return PurgeAgent(call);
   const absl::Status status = call.ChangeAgent([&](Core& core, const Agent& agent, Time now) {
     return core.Archive(agent.id, now, call.caller.Who());
   });

@@ -4,6 +4,7 @@
 #include "exporter/api/handlers.h"
 #include "exporter/api/listing.h"
 #include "exporter/api/report_csv.h"
+#include "exporter/api/report_subjects.h"
 
 namespace heartwatch {
 namespace {
@@ -29,16 +30,6 @@ absl::StatusOr<bool> WantsCsv(const Request& request) {
   if (!format) return request.Header("Accept").starts_with("text/csv");
   if (format == "csv" || format == "json") return format == "csv";
   return absl::InvalidArgumentError("format: expected json or csv");
-}
-
-ReportSubject SubjectOf(const Agent& agent, const Core& core) {
-  const Clock& clock = core.clock();
-  ReportSubject subject{agent.id, clock.ToWall(agent.known_since), agent.work->runs_ended > 0, {}};
-  if (agent.paused_at) subject.standing = {EventType::kPaused, clock.ToWall(*agent.paused_at)};
-  if (agent.IsDown()) {
-    subject.standing = {EventType::kDown, core.incidents().OfAgent(agent.id)->opened.at};
-  }
-  return subject;
 }
 
 Response CsvResponse(const Request& request, const std::vector<AgentReport>& reports,
@@ -93,20 +84,15 @@ absl::StatusOr<TimeRange> ReadReportRange(const Call& call, absl::TimeZone zone)
   return TimeRange{std::max(*from, now - call.config.event_retention), std::min(*to, now)};
 }
 
-absl::StatusOr<ReportPage> ReadReportPage(const Call& call, TimeRange range, std::string after,
-                                          size_t limit) {
-  std::vector<ReportSubject> subjects;
-  std::string next;
-  const auto collect = [&](const Agent& agent, const Core& core, Time) {
-    if (subjects.size() == limit) next = subjects.back().agent;
-    if (next.empty()) subjects.push_back(SubjectOf(agent, core));
-    return next.empty();
-  };
-  call.ScanAgents(collect, std::move(after), Composed(call.request.Query("match").value_or("")));
-  call.AwaitHistory();
-  auto reports = ReadReport(call.backend.store_address, subjects, range);
+absl::StatusOr<ReportPage> ReadReportPage(const Call& call, TimeRange range,
+                                          const std::string& after, size_t limit) {
+  auto subjects = FindReportSubjects(call, range, after, limit + 1);
+  if (!subjects.ok()) return subjects.status();
+  const bool more = subjects->size() > limit;
+  if (more) subjects->pop_back();
+  auto reports = ReadReport(call.backend.store_address, *subjects, range);
   if (!reports.ok()) return reports.status();
-  return ReportPage{*std::move(reports), next};
+  return ReportPage{*std::move(reports), more ? subjects->back().agent : ""};
 }
 
 Answer GetReport(Call& call) {

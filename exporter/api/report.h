@@ -15,9 +15,10 @@ struct ReportPage {
   std::string next;
 };
 
-// For the first `limit` agents past `after` that the query's `match` fits.
-absl::StatusOr<ReportPage> ReadReportPage(const Call& call, TimeRange range, std::string after,
-                                          size_t limit);
+// For the first `limit` agents past `after` that were watched within the range, and that the
+// query's `match` fits. They may since have been archived.
+absl::StatusOr<ReportPage> ReadReportPage(const Call& call, TimeRange range,
+                                          const std::string& after, size_t limit);
 
 Json ReportJson(const AgentReport& report);
 

@@ -45,8 +45,8 @@ void AddToDays(const Availability& availability, Days& days) {
       add(*day, day->range.Overlap(span));
   };
   for_days_of(availability.known, [](DayOfReport& day, Duration part) { day.watched += part; });
-  for (const TimeRange pause : availability.pauses) {
-    for_days_of(pause, [](DayOfReport& day, Duration part) { day.watched -= part; });
+  for (const TimeRange unwatched : availability.unwatched) {
+    for_days_of(unwatched, [](DayOfReport& day, Duration part) { day.watched -= part; });
   }
   for (const TimeRange outage : availability.outages) {
     for_days_of(outage, [&](DayOfReport& day, Duration part) {

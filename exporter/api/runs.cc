@@ -2,11 +2,14 @@
 
 #include "evaluator/base/json.h"
 #include "evaluator/policy/schedule.h"
+#include "exporter/api/archived.h"
 #include "exporter/api/handlers.h"
 #include "exporter/api/listing.h"
 
 namespace heartwatch {
 namespace {
+
+constexpr int64_t kAllEnded = INT64_MAX - 1;  // Past the number of any run of an archived agent.
 
 // For paging, an agent's open runs are numbered on from those that have ended.
 struct OpenRuns {
@@ -29,8 +32,12 @@ absl::StatusOr<OpenRuns> FindOpenRuns(const Call& call) {
     std::ranges::reverse(found.runs);
     return found;
   });
-  if (open.ok()) call.AwaitHistory();
-  return open;
+  if (open.ok()) {
+    call.AwaitHistory();
+    return open;
+  }
+  if (absl::Status archived = FindArchived(call, call.AgentId(2)); !archived.ok()) return archived;
+  return OpenRuns{kAllEnded, {}};
 }
 
 std::string RunJson(const PastRun& row, bool open) {
@@ -38,6 +45,7 @@ std::string RunJson(const PastRun& row, bool open) {
   Json json = NewObject();
   json["id"] = open ? Json() : Json(row.number);
   json["runId"] = OrNull(run.id);
+  json["instance"] = OrNull(run.instance);
   json["slot"] = OrNull(run.slot);
   json["startedAt"] = OrNull(run.started);
   json["endedAt"] = OrNull(run.ended);
@@ -45,6 +53,7 @@ std::string RunJson(const PastRun& row, bool open) {
   json["outcome"] = open ? "running" : Name(run.outcome);
   json["exitCode"] = OrNull(run.exit_code);
   json["brokenRule"] = OrNull(run.broken_rule);
+  json["message"] = OrNull(run.message);
   json["values"] = run.values;
   json["outputBytes"] = row.output_bytes;
   return Dump(json);

@@ -22,10 +22,13 @@ Row RunCells(Client::Value run) {
   for (const auto [name, value] : simdjson::dom::object(run["values"])) {
     details.push_back(fmt::format("{}={}", name, double(value)));
   }
-  details.push_back(text("/brokenRule"));
-  return {text("/id"),        text("/outcome"),  text("/slot"),
-          text("/startedAt"), text("/endedAt"),  LengthCell(text("/durationSeconds")),
-          text("/exitCode"),  Join(details, " ")};
+  if (!text("/instance").empty()) details.push_back("on " + text("/instance"));
+  for (const char* words : {"/brokenRule", "/message"}) {
+    if (!text(words).empty()) details.push_back(text(words));
+  }
+  return {text("/id"),        text("/outcome"),   text("/slot"),
+          text("/startedAt"), text("/endedAt"),   LengthCell(text("/durationSeconds")),
+          text("/exitCode"),  Join(details, ", ")};
 }
 
 Row ReportCells(Client::Value agent) {

@@ -135,8 +135,6 @@ Answer ListFlips(KeyedCall& call) {
   Time went_down = kNever;
   for (const std::string& text : events->items) {
     const Json event = Json::parse(text);
-    // Those before are of an earlier agent with the same id.
-    if (event["type"] == Name(EventType::kArchived)) break;
     const Time at = ParseTimestamp(event.value("at", "")).value_or(Timestamp()).time;
     const std::optional<bool> up = UpAfter(event, waits_for_first);
     // A failed run can end a pause, and then the check was never up.

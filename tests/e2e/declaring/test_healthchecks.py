@@ -180,7 +180,6 @@ def test_pause_and_resume(api: Project) -> None:
 
 
 def test_pings_their_bodies_and_flips(api: Project) -> None:
-    api.call("DELETE", api.ping(api.create(name="a"), "/fail")["update_url"])
     check = api.create(name="a")
     rid = "728b3763-ea80-4113-9fc0-f49b3adf226a"
     for signal, body in [
@@ -213,6 +212,13 @@ def test_pings_their_bodies_and_flips(api: Project) -> None:
     assert api.call("GET", f"checks/{check['uuid']}/flips/?seconds=-1").status == 400
     check = api.ping(api.create(), "/fail")
     assert flips() == [0]
+
+
+def test_a_check_that_is_made_again_has_its_earlier_flips(api: Project) -> None:
+    failed = api.ping(api.create(name="a"), "/fail")
+    api.call("DELETE", api.ping(failed)["update_url"])
+    flips = api.get(f"checks/{api.create(name='a')['uuid']}/flips/")["flips"]
+    assert [flip["up"] for flip in flips] == [1, 0]
 
 
 def test_unique_updates_the_first_check_that_is_equal(api: Project) -> None:

@@ -3,6 +3,7 @@
 import json
 import re
 import sqlite3
+import subprocess
 import time
 from contextlib import closing
 from datetime import datetime, timedelta
@@ -13,6 +14,7 @@ from e2e.faults.watch import Pager
 from fixtures.sample_store import SPOOL, sample_config
 from harness.heartwatch import ROOT, Heartwatch
 from harness.lab import Lab
+from harness.postgres import program
 
 DUMPS = pytest.mark.parametrize("dump", ["store-v1.sql", "store-v2.sql"])
 AGENTS: dict[str, dict[str, object]] = {
@@ -160,3 +162,48 @@ def test_what_came_with_format_2_carries_on(lab: Lab) -> None:
         query = "SELECT record FROM incidents WHERE record ->> '$.opened.agent' = 'office'"
         ladder = json.loads(store.execute(query).fetchone()[0])["ladder"]
     assert ladder["steps"][1]["hours"]["zone"] == "Europe/Oslo" and ladder["asides"]
+
+
+def serve_format_2(lab: Lab, engine: str, more: str = "") -> Heartwatch:
+    """Or PostgreSQL's first format, with the same rows. `more` is SQL to add to them."""
+    pager = lab.fake(Pager())
+    dump = "store-v2.sql" if engine == "sqlite" else "store-postgresql-v1.sql"
+    sql = aged(read(dump), timedelta(minutes=1))
+    if engine == "sqlite":
+        return serve(lab, pager, sql + more)
+    spool = lab.new_directory("spool")
+    server = lab.prepare(sample_config(pager, spool, 2))
+    psql = [str(program("psql")), "-Xq", "-vON_ERROR_STOP=1", server.env["HEARTWATCH_DATABASE_URL"]]
+    script = f"{sql.replace(SPOOL, str(spool))} SET search_path = heartwatch; {more}"
+    subprocess.run(psql, input=script, text=True, check=True)
+    return server.start()
+
+
+@pytest.mark.parametrize("engine", ["postgresql"])
+def test_the_first_format_of_postgresql_opens_whole(lab: Lab, engine: str) -> None:
+    server = serve_format_2(lab, engine)
+    for agent, expected in (AGENTS | SINCE_2).items():
+        assert expected.items() <= server.agent(agent).items(), agent
+    events = events_in(read("store-v2.sql"))
+    assert server.events()[: len(events)] == events
+    assert server.agent("acknowledged")["alert"]["acknowledged"]
+    assert server.get("/api/agents/loader/runs/1/output").json["output"] == "loaded"
+    server.beat("loader", type="run-finished", run_id="third")
+    [row] = server.get("/api/report?match=loader").json["agents"]
+    assert (row["runs"], row["failedRuns"]) == (3, 1)
+
+
+@pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
+def test_a_watch_that_an_old_format_ended_began_with_its_first_event(lab: Lab, engine: str) -> None:
+    start = round(time.time()) - 3600
+    story = {0: "DOWN", 10: "RECOVERED", 40: "ARCHIVED", 100: "DOWN", 110: "ARCHIVED"}
+    more = "".join(
+        f"INSERT INTO events VALUES ({1000 + second}, {(start + second) * 1000}, 'gone', '{{}}', "
+        f"'AGENT_{name}');"
+        for second, name in story.items()
+    )
+    server = serve_format_2(lab, engine, more)
+    [row] = server.get("/api/report?match=gone").json["agents"]
+    assert (row["uptime"], row["incidents"]) == (pytest.approx(30 / 50), 2)
+    between = f"/api/report?match=gone&from={start + 41}&to={start + 100}"
+    assert server.get(between).json["agents"] == []

@@ -26,6 +26,7 @@ class RunHistory : public OnEachEngine {
 
   Changes Write() {
     Changes changes;
+    changes.batch = ++batch_;
     changes.logbook = logbook_.TakeChanges();
     Must(store_->Write(changes));
     logbook_.Stored();
@@ -41,6 +42,7 @@ class RunHistory : public OnEachEngine {
 
   Agent agent_;
   Logbook logbook_;
+  Batch batch_ = 0;
 };
 
 INSTANTIATE_TEST_SUITE_P(, RunHistory, OnEachEngine::Engines(), OnEachEngine::NameOf);
@@ -85,7 +87,41 @@ TEST_P(RunHistory, OlderRunsLoseTheirOutputsFirst) {
   EXPECT_EQ(Must(ReadRunOutput(address_, "a", 1)), "");
 }
 
-TEST_P(RunHistory, ArchivingLeavesNothing) {
+TEST_P(RunHistory, TheLastFailuresAndTheirOutputsOutlastGoodRuns) {
+  for (int run = 0; run < kKeptFailures; ++run) End(kMidnight, RunOutcome::kFailed, "no space");
+  End(kMidnight, RunOutcome::kMissed);
+  End(kMidnight, RunOutcome::kLost);
+  for (int run = 1; run <= 150; ++run) {
+    End(kMidnight, RunOutcome::kSucceeded, std::string(kMaxOutputBytes, 'x'));
+    if (run % 50 == 0) Write();
+  }
+  const std::vector<PastRun> kept = Must(ReadRuns(address_, "a", INT64_MAX, 1000));
+  ASSERT_EQ(kept.size(), 100 + kKeptFailures);
+  EXPECT_EQ(kept[100].run.outcome, RunOutcome::kLost);
+  EXPECT_EQ(kept[101].run.outcome, RunOutcome::kMissed);
+  EXPECT_EQ(kept.back().number, 3);
+  EXPECT_EQ(Must(ReadRunOutput(address_, "a", 3)), "no space");
+  EXPECT_EQ(Rows("run_outputs"), "33");
+}
+
+TEST_P(RunHistory, RunsThatAreNumberedAfreshReplaceTheOldRowsButNotTheirTallies) {
+  for (int run = 0; run < 3; ++run) End(kMidnight, RunOutcome::kFailed, "stored");
+  Write();
+  End(kMidnight, RunOutcome::kFailed, "waiting");
+  agent_.work.Edit().runs_ended = 0;
+  End(kMidnight, RunOutcome::kFailed, "new");
+  Must(store_->Write(Write()));
+  EXPECT_EQ(Rows("runs") + Rows("run_outputs"), "11");
+  EXPECT_EQ(Must(ReadRunOutput(address_, "a", 1)), "new");
+  EXPECT_EQ(Count(kMidnight, kMidnight + 1h).failed, 5);
+}
+
+TEST_P(RunHistory, AnOutputsDigestIsTheSameInEveryBuild) {
+  End(kMidnight, RunOutcome::kFailed, "123456789");
+  EXPECT_EQ(agent_.work->output_digest, 0x9'cbf43926U);  // Its size, and CRC-32's check value.
+}
+
+TEST_P(RunHistory, APurgeLeavesNothing) {
   End(kMidnight, RunOutcome::kFailed, "stored");
   Write();
   End(kMidnight, RunOutcome::kFailed, "waiting");

@@ -147,9 +147,20 @@ TEST_F(SharedStore, ANewerOrForeignSchemaIsRefused) {
   EXPECT_PRED2(Mentions, Cause(second_.HasStore().status()), "not a heartwatch store");
 }
 
+TEST_F(SharedStore, ATableOfOneRowHasAKeyAndTakesNoOther) {
+  Claim(first_);
+  for (const char* table : {"format", "leader", "last_write"}) {
+    const std::string keys =
+        fmt::format("pg_index WHERE indisprimary AND indrelid = '{}'::regclass", table);
+    EXPECT_EQ(CountRows(url_, keys), 1) << table;
+    EXPECT_THROW(Tamper(url_, fmt::format("INSERT INTO {0} SELECT * FROM {0}", table)), StoreError);
+  }
+}
+
 TEST_F(SharedStore, ACopyThereAndBackHasEveryRowAndTheKey) {
   Scratch scratch;
   Changes changes = Live("a");
+  changes.logbook.at(0).logs.push_back({2, "", false, "of the next run"});
   changes.spool.push_back({"caf\xe9", "stamp"});
   Must(Must(Store::Open(scratch.Path("first")))->Write(changes));
   for (const Table* table : kTables)
