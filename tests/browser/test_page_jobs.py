@@ -59,6 +59,16 @@ def test_a_job_shows_its_schedule_its_runs_and_their_plots(lab: Lab, page: Brows
     assert page.find(".run pre").text == "day  4"
 
 
+def test_an_archived_job_shows_its_runs_and_what_they_said(lab: Lab, page: Browser) -> None:
+    server = lab.serve()
+    server.beat("job", type="run-finished", exit_code=1, instance="db-2", message="<b>full</b>")
+    server.request("DELETE", "/api/agents/job")
+    page.expected_failures = ["status of 404"]
+    page.visit(server, "agent=job")
+    page.expect(".run .note", "exit code 1 · on db-2 · <b>full</b>")
+    page.expect_within("[aria-label=Events]", "<b>full</b>")
+
+
 def test_the_report_takes_a_range_and_exports_it(lab: Lab, page: Browser, tmp_path: Path) -> None:
     server = with_a_history(lab)
     recover(server, *(f"a-{number:05}" for number in range(10_000)))
@@ -74,6 +84,8 @@ def test_the_report_takes_a_range_and_exports_it(lab: Lab, page: Browser, tmp_pa
     page.press("*")
     page.wake()
     page.press(Keys.ENTER)
+    page.expect_within(".tiles", "of 2 agents")
+    page.visit(server, "view=report&from=2026-06-04&to=2026-06-05")
     page.expect_within(".tiles", "of 10,002 agents")
 
     download = {"behavior": "allow", "downloadPath": str(tmp_path)}

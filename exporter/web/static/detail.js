@@ -180,10 +180,10 @@ export const detail = {
     const { now } = view.overview;
     if (agent === undefined) return heading(route.agent, agent);
     const connecting = agent && isBeingConnected(agent);
-    const main = agent && [
-      instancesPanel(agent, now),
-      (agent.job || Boolean(runs?.runs.length)) && runsPanel(view, route),
-      agent.output &&
+    const main = [
+      agent && instancesPanel(agent, now),
+      (agent?.job || Boolean(runs?.runs.length)) && runsPanel(view, route),
+      agent?.output &&
         !runs?.runs[0]?.outputBytes &&
         panel("Last output", h("pre.output", { tabindex: "0" }, agent.output)),
       outagesPanel(view),
@@ -196,7 +196,7 @@ export const detail = {
         {},
         standing(agent, view),
         agent ? schedulePanel(agent, now) : h("div"),
-        h("div.stack", { tabindex: "-1" }, silencesPanel(view), ...(main ?? []), eventsPanel(view)),
+        h("div.stack", { tabindex: "-1" }, silencesPanel(view), ...main, eventsPanel(view)),
         h(
           "div.stack",
           {},

@@ -27,10 +27,10 @@ const OUTCOMES = {
 const outputs = new Map();
 
 /**
- * An id that is archived and comes back numbers its runs afresh.
+ * An id that is purged and comes back numbers its runs afresh, and a late log adds to an output.
  * @param {string} agent @param {Run} run
  */
-const keyOf = (agent, run) => `${agent}/${run.id}/${run.endedAt}`;
+const keyOf = (agent, run) => `${agent}/${run.id}/${run.endedAt}/${run.outputBytes}`;
 
 /** @param {Run} run @param {string} now */
 const timeOf = (run, now) => shortClock(run.startedAt ?? run.endedAt ?? run.slot ?? now, now);
@@ -93,7 +93,9 @@ function runItem(agent, run, now) {
   const key = keyOf(agent, run);
   const note = joined(
     run.exitCode !== null && `exit code ${run.exitCode}`,
+    run.instance && `on ${run.instance}`,
     run.brokenRule,
+    run.message,
     ...Object.entries(run.values).map(([name, value]) => `${name} ${number(value)}`),
   );
   /** @param {string} tag @param {string} unfold */

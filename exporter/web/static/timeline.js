@@ -28,7 +28,7 @@ export function eventsPanel(view) {
   const items = view.events?.map((event) =>
     entry(event.id, EVENTS[event.type], {
       title: describe(event, view),
-      note: joined(clock(event.at, now), event.detail),
+      note: joined(clock(event.at, now), event.detail, event.message),
       aside: ago(event.at, now),
     }),
   );

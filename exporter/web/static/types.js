@@ -110,6 +110,7 @@
 /**
  * @typedef {object} Run
  * @property {number | null} id
+ * @property {string | null} instance
  * @property {string | null} slot
  * @property {string | null} startedAt
  * @property {string | null} endedAt
@@ -117,6 +118,7 @@
  * @property {"running" | "succeeded" | "failed" | "missed" | "lost"} outcome
  * @property {number | null} exitCode
  * @property {string | null} brokenRule
+ * @property {string | null} message
  * @property {Record<string, number>} values
  * @property {number} outputBytes
  */
@@ -152,6 +154,7 @@
  * @property {string} [reason]
  * @property {string} [result]
  * @property {string} [detail]
+ * @property {string} [message]
  * @property {string} [by]
  */
 
