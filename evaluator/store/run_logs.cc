@@ -42,9 +42,12 @@ void RunLogs::Write(const LogbookRow& row) {
   std::vector<StoredRun> runs = ReadLastRuns(row);
   std::vector<Waiting> waiting = ReadWaiting(row.agent);
   const auto give_to_its_run = [&](const RunLog& log) {
+    // An earlier run may be from before the agent's reports were numbered afresh.
+    const auto among =
+        std::span(runs).first(log.late ? runs.size() : std::min(runs.size(), row.runs.size()));
     const auto found =
-        std::ranges::find_if(runs, [&](const StoredRun& it) { return BelongsTo(log, it.run); });
-    if (found == runs.end()) return false;
+        std::ranges::find_if(among, [&](const StoredRun& it) { return BelongsTo(log, it.run); });
+    if (found == among.end()) return false;
     AppendOutput(log.late ? found->logged_after : found->logged_before, log.text);
     return true;
   };
@@ -62,11 +65,13 @@ void RunLogs::Write(const LogbookRow& row) {
   for (const StoredRun& run : runs) AddToOutput(run);
 }
 
-// Newest first.
+// Newest first: the row's own, and for a late log those before.
 std::vector<RunLogs::StoredRun> RunLogs::ReadLastRuns(const LogbookRow& row) {
   std::vector<StoredRun> runs;
-  const auto most = static_cast<int64_t>(row.runs.size() + kMaxRuns);
-  for (last_runs_.With(row.agent, most); last_runs_.Step();) {
+  const size_t most =
+      row.runs.size() + (std::ranges::any_of(row.logs, &RunLog::late) ? kMaxRuns : 0);
+  if (most == 0) return runs;
+  for (last_runs_.With(row.agent, static_cast<int64_t>(most)); last_runs_.Step();) {
     runs.push_back({last_runs_.Integer(0), Decode<EndedRun>(last_runs_.Text(1))});
   }
   return runs;

@@ -51,7 +51,7 @@ void RunWriter::Write(const std::vector<LogbookRow>& rows, Pace& pace) {
     if (has_logs(row)) logs_.Write(row);
   });
   pace.Each(rows, [&](const LogbookRow& row) {
-    if (!row.runs.empty())
+    if (!row.runs.empty() && row.runs.back().number > row.keep_runs)
       drop_runs_.Run(row.agent, row.runs.back().number - row.keep_runs, kKeptFailures);
   });
   pace.Each(rows, [&](const LogbookRow& row) {

@@ -120,7 +120,7 @@ constexpr std::array kMigrations{R"sql(
     WHERE type = 'AGENT_ARCHIVED';
   CREATE INDEX archivings ON events (agent, at, known_since) WHERE known_since IS NOT NULL;
 
-  CREATE INDEX failed_runs ON runs (agent, number) WHERE succeeded = 0;
+  CREATE INDEX failed_runs ON runs (agent, number, succeeded) WHERE succeeded = 0;
   CREATE TABLE run_logs (
     id INTEGER PRIMARY KEY, agent TEXT NOT NULL, report INTEGER NOT NULL, run_id TEXT NOT NULL,
     text TEXT NOT NULL);

@@ -78,6 +78,14 @@ TEST_P(LoggedOutput, IsThereForARunThatIsLost) {
   EXPECT_EQ(Must(ReadRuns(address_, "a", 2, 1)).at(0).run.outcome, RunOutcome::kLost);
 }
 
+TEST_P(LoggedOutput, AfterAReturnDoesNotGoToARunFromBefore) {
+  Play("start end=before", false);
+  Must(core_->Archive("a", now_));
+  Save();
+  Play("start log=1 end=2", true);
+  EXPECT_TRUE(Outputs().ends_with("1+2")) << Outputs();
+}
+
 TEST_P(LoggedOutput, KeepsItsEndAndWholeCharacters) {
   const std::string log = "log=" + Repeated("é", kMaxOutputBytes / 4);
   Play("start " + log + " " + log + " " + log + " end=end", true);
