@@ -5,9 +5,15 @@
 namespace heartwatch {
 namespace {
 
-bool Repeats(const Silence& fresh, const Silence& old) {
-  return fresh.tenant == old.tenant && ((!fresh.match.empty() && fresh.match == old.match) ||
-                                        (!fresh.agents.empty() && fresh.agents == old.agents));
+// Callers with no name cannot be told apart, so a silence of theirs replaces another only by
+// prolonging it for the same reason.
+bool Replaces(const Silence& fresh, const Silence& old) {
+  const bool same_agents = (!fresh.match.empty() && fresh.match == old.match) ||
+                           (!fresh.agents.empty() && fresh.agents == old.agents);
+  if (!same_agents || fresh.tenant != old.tenant || fresh.created_by != old.created_by)
+    return false;
+  return !fresh.created_by.empty() ||
+         (fresh.until >= old.until && fresh.comment == old.comment && fresh.agents == old.agents);
 }
 
 }  // namespace
@@ -28,7 +34,7 @@ Silence& Silences::Insert(const Silence& silence) {
 absl::StatusOr<Silence> Silences::Add(Silence silence) {
   std::vector<int64_t> repeated;
   for (const auto& [id, old] : silences_) {
-    if (Repeats(silence, old)) repeated.push_back(id);
+    if (Replaces(silence, old)) repeated.push_back(id);
   }
   if (repeated.empty() && silences_.size() >= kMost) {
     return absl::FailedPreconditionError(

@@ -46,7 +46,7 @@ class Silences {
 
   Silences(const Clock& clock, const std::vector<SilenceRow>& stored, int64_t last_id);
 
-  // It takes the place, and the id, of any that the same tenant has for the same agents.
+  // It takes the place, and the id, of its own maker's for the same agents. Others' stay beside it.
   absl::StatusOr<Silence> Add(Silence silence);
   void Remove(int64_t id);
 
