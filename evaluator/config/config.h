@@ -74,6 +74,13 @@ struct SelfConfig {
   Escalation escalation;
 };
 
+// A part of the files that a reload names if it has changed.
+struct ConfigPart {
+  std::string_view section;
+  std::string name;  // Empty if it is the whole section.
+  uint64_t digest = 0;
+};
+
 // A validated configuration. It never changes once loaded, so any thread may read it.
 struct Config {
   std::string listen = "127.0.0.1:10042";
@@ -98,6 +105,7 @@ struct Config {
   bool file_is_empty = false;            // There is one, and it has no more than comments.
   std::map<std::string, bool> included;  // For each included file, whether it is empty.
   std::vector<std::string> match_names;
+  std::vector<ConfigPart> parts;
 
   // Agents' settings, in the order that they apply. Each GlobSet's tags index the vector by it.
   Escalation default_escalation;

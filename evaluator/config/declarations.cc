@@ -23,6 +23,11 @@ class JsonMapping {
       document_.Fail(0, "expected a JSON object of settings, nested at most 7 deep");
     }
     root_ = &AddMembers(object_);
+    for (const simdjson::dom::key_value_pair member : object_) {
+      // A file may keep its anchors under such a key, so AsFields lets it pass.
+      if (member.key.starts_with("x-"))
+        document_.Fail(0, fmt::format("unknown key '{}'", Shorten(OneLine(member.key), 60)));
+    }
   }
 
   [[nodiscard]] simdjson::dom::object object() const { return object_; }

@@ -159,8 +159,10 @@ std::optional<std::string> Document::Claim(std::string name, int line) {
 }
 
 void Document::NoteRead(std::string_view key, std::string_view text) {
-  for (const std::string_view part : {key, text})
-    Main().digest_ = Main().digest_ * 31 + std::hash<std::string_view>()(part);
+  for (const std::string_view piece : {key, text}) {
+    const uint64_t hash = std::hash<std::string_view>()(piece);
+    for (uint64_t* digest : {&Main().digest_, &Main().part_digest_}) *digest = *digest * 31 + hash;
+  }
 }
 
 void Document::Charge(const YamlValue& value) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace heartwatch {
@@ -47,6 +48,9 @@ class Document {
   void NoteRead(std::string_view key, std::string_view text);
   [[nodiscard]] uint64_t digest() const { return digest_; }
 
+  // A digest of only what has been read since the last call.
+  uint64_t TakePartDigest() { return std::exchange(part_digest_, 0); }
+
   // Adds a value that is not in the file.
   YamlValue& Add(YamlValue value) { return values_.emplace_back(std::move(value)); }
 
@@ -72,6 +76,7 @@ class Document {
   std::map<std::string, std::string> claims_;
   Document* includer_ = nullptr;
   uint64_t digest_ = 0;
+  uint64_t part_digest_ = 0;
 };
 
 }  // namespace heartwatch

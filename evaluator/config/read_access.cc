@@ -41,6 +41,21 @@ Paging ReadRoutes(const Fields& tenant, const std::vector<std::string>& notify, 
   return own;
 }
 
+void ReadTenant(const std::string& name, const Node& node, Reading& reading) {
+  Config& config = reading.config;
+  const Fields fields = node.AsFields({"agents", "notify", "receivers", "escalations"});
+  Tenant tenant{name, {}, {name + std::string(kAfterTenant)}, {}};
+  for (const Node& globs : fields.ItemsOf("agents")) {
+    for (const std::string& glob : AddGlobs(globs, config.tenant_globs, config.tenants.size())) {
+      tenant.prefixes.insert(LiteralPrefix(glob));
+    }
+  }
+  if (const auto notify = fields.Find("notify"))
+    tenant.notify = ReadReceiverNames(*notify, reading.paging);
+  tenant.paging = ReadRoutes(fields, tenant.notify, reading.paging);
+  config.tenants.push_back(std::move(tenant));
+}
+
 }  // namespace
 
 std::string AddCredential(Config& config, const Node& secret, const Credential& credential) {
@@ -51,19 +66,9 @@ std::string AddCredential(Config& config, const Node& secret, const Credential& 
 }
 
 void ReadTenants(Reading& reading) {
-  Config& config = reading.config;
-  for (const auto& [name, node] : reading.top.EntriesOf("tenants")) {
-    const Fields fields = node.AsFields({"agents", "notify", "receivers", "escalations"});
-    Tenant tenant{name, {}, {name + std::string(kAfterTenant)}, {}};
-    for (const Node& globs : fields.ItemsOf("agents")) {
-      for (const std::string& glob : AddGlobs(globs, config.tenant_globs, config.tenants.size())) {
-        tenant.prefixes.insert(LiteralPrefix(glob));
-      }
-    }
-    if (const auto notify = fields.Find("notify"))
-      tenant.notify = ReadReceiverNames(*notify, reading.paging);
-    tenant.paging = ReadRoutes(fields, tenant.notify, reading.paging);
-    config.tenants.push_back(std::move(tenant));
+  for (const auto& tenant : reading.top.EntriesOf("tenants")) {
+    reading.Part("tenants", tenant.first,
+                 [&] { ReadTenant(tenant.first, tenant.second, reading); });
   }
 }
 

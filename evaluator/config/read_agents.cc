@@ -41,8 +41,8 @@ void ReadAgentVariables(Document& environment, Config& config) {
   }
 }
 
-void ReadAgent(const Node& node, const Paging& paging, Config& config, Dependencies& dependencies,
-               CronChecks& crons) {
+void ReadAgent(const Node& node, Reading& reading, Dependencies& dependencies, CronChecks& crons) {
+  Config& config = reading.config;
   static const std::vector<std::string> kEntryKeys =
       AgentKeyNames({"id", "match", "key", "key_file"});
   const Fields fields = node.AsFields(kEntryKeys);
@@ -56,8 +56,11 @@ void ReadAgent(const Node& node, const Paging& paging, Config& config, Dependenc
     const std::string globs =
         Join(AddGlobs(*match, config.match_globs, config.matches.size()), ", ");
     config.match_names.push_back(globs);
-    config.matches.push_back(ReadLayer(fields, Source::kMatch,
-                                       fmt::format("match {} ({})", globs, node.Place()), paging));
+    reading.Part("match entries", globs, [&] {
+      config.matches.push_back(ReadLayer(fields, Source::kMatch,
+                                         fmt::format("match {} ({})", globs, node.Place()),
+                                         reading.paging));
+    });
     return;
   }
   const Node name = fields.Require("id");
@@ -67,24 +70,24 @@ void ReadAgent(const Node& node, const Paging& paging, Config& config, Dependenc
   dependencies.Note(fields, id);
   crons.Note(fields, id);
   name.Claim(fmt::format("agent '{}'", id));
-  config.declared.emplace(
-      id, ReadLayer(fields, Source::kFile, fmt::format("id {} ({})", id, node.Place()), paging));
+  reading.Part("agents", id, [&] {
+    config.declared.emplace(
+        id, ReadLayer(fields, Source::kFile, fmt::format("id {} ({})", id, node.Place()),
+                      reading.paging));
+  });
   if (key) config.agent_keys[id] = AddCredential(config, *key, {Role::kIngest, "", id});
 }
 
-void ReadMaintenance(const Node& node, Config& config) {
+void ReadMaintenance(const Node& node, absl::TimeZone default_zone, Config& config) {
   const Fields fields = node.AsFields({"match", "cron", "timezone", "duration"});
   AddGlobs(fields.Require("match"), config.maintenance_globs, config.maintenance.size());
   const Node cron = fields.Require("cron");
-  const auto zone = fields.Find("timezone");
   const Schedule opens = ReadCron(cron);
   if (const absl::Status status = opens.CheckFor(Scheduler::kDebian); !status.ok()) {
     cron.Fail(Cause(status));
   }
-  config.maintenance.push_back(
-      {opens.RunBy(Scheduler::kDebian,
-                   zone ? zone->Check(LoadZone(zone->NonEmptyText())) : absl::UTCTimeZone()),
-       fields.Require("duration").AsDuration()});
+  config.maintenance.push_back({opens.RunBy(Scheduler::kDebian, ReadZone(fields, default_zone)),
+                                fields.Require("duration").AsDuration()});
 }
 
 }  // namespace
@@ -97,20 +100,30 @@ std::vector<std::string> AddGlobs(const Node& node, GlobSet& globs, size_t tag) 
   return added;
 }
 
+absl::TimeZone ReadDefaultZone(const Fields& top) {
+  const std::optional<Node> defaults = top.Find("defaults");
+  const absl::TimeZone utc = absl::UTCTimeZone();
+  return defaults ? ReadZone(defaults->AsFields(AgentKeyNames()), utc) : utc;
+}
+
 void ReadAgents(Reading& reading) {
   Config& config = reading.config;
   Dependencies dependencies;
   CronChecks crons;
-  if (const auto node = reading.top.Find("defaults")) {
-    ReadDefaults(*node, reading.paging, config, dependencies, crons);
-  }
+  reading.Part("defaults", "", [&] {
+    if (const auto node = reading.top.Find("defaults"))
+      ReadDefaults(*node, reading.paging, config, dependencies, crons);
+  });
   ReadAgentVariables(reading.environment, config);
   for (const Node& node : reading.top.ItemsOf("agents")) {
-    ReadAgent(node, reading.paging, config, dependencies, crons);
+    ReadAgent(node, reading, dependencies, crons);
   }
   dependencies.Trace(config);
   crons.Run(config);
-  for (const Node& node : reading.top.ItemsOf("maintenance")) ReadMaintenance(node, config);
+  reading.Part("maintenance", "", [&] {
+    for (const Node& node : reading.top.ItemsOf("maintenance"))
+      ReadMaintenance(node, reading.zone, config);
+  });
 }
 
 }  // namespace heartwatch

@@ -71,14 +71,17 @@ Step ReadStep(const Node& node, const Paging& paging) {
 
 }  // namespace
 
-Hours ReadHours(const std::string& name, const Node& node) {
+absl::TimeZone ReadZone(const Fields& fields, absl::TimeZone otherwise) {
+  const std::optional<Node> zone = fields.Find("timezone");
+  return zone ? zone->Check(LoadZone(zone->NonEmptyText())) : otherwise;
+}
+
+Hours ReadHours(const std::string& name, const Node& node, absl::TimeZone default_zone) {
   const Fields fields = node.AsFields({"days", "from", "until", "timezone"});
   Hours hours{name, ReadDays(fields.Find("days").value_or(node.Literal("mon-sun"))), 0h, 24h,
-              absl::UTCTimeZone()};
+              ReadZone(fields, default_zone)};
   if (const auto from = fields.Find("from")) hours.from = ReadTimeOfDay(*from);
   if (const auto until = fields.Find("until")) hours.until = ReadTimeOfDay(*until);
-  if (const auto zone = fields.Find("timezone"))
-    hours.zone = zone->Check(LoadZone(zone->NonEmptyText()));
   if (hours.from == hours.until)
     node.Fail("'from' and 'until' are the same: leave both out for whole days");
   return hours;

@@ -8,7 +8,10 @@
 
 namespace heartwatch {
 
-Hours ReadHours(const std::string& name, const Node& node);
+// Of the mapping's `timezone`, if it has one.
+absl::TimeZone ReadZone(const Fields& fields, absl::TimeZone otherwise);
+
+Hours ReadHours(const std::string& name, const Node& node, absl::TimeZone default_zone);
 
 // The name of an escalation, or a list of steps.
 Escalation ReadEscalation(const Node& node, const Paging& paging);

@@ -9,12 +9,25 @@ namespace heartwatch {
 // A configuration on its way from its sources into `config`.
 struct Reading {
   const Fields& top;
+  Document& file;
   Document& environment;
+  absl::TimeZone zone;  // That of `defaults`, for hours and maintenance windows that name none.
   Paging paging;
   Config config;
+
+  // Calls `read`, and notes a digest of what that read.
+  template <class Read>
+  void Part(std::string_view section, std::string name, Read read) {
+    file.TakePartDigest();
+    read();
+    config.parts.push_back({section, std::move(name), file.TakePartDigest()});
+  }
 };
 
-// read_agents.cc: `defaults`, `agents` and `maintenance`. They may name receivers and escalations.
+// read_agents.cc
+absl::TimeZone ReadDefaultZone(const Fields& top);
+
+// `defaults`, `agents` and `maintenance`. They may name receivers and escalations.
 void ReadAgents(Reading& reading);
 
 // read_access.cc. Tenants may name receivers, and tokens may name tenants.

@@ -10,18 +10,23 @@ using NameList = std::vector<std::string>;
 constexpr size_t kMostNamed = 5;
 constexpr size_t kLongestName = 60;
 
-// Adds "agents [a, b]" if there are names that `others` lacks.
+// Adds "agents [a, b]", unless there are no names.
+void ListNames(std::string_view what, NameList names, NameList& to) {
+  const size_t count = names.size();
+  if (count == 0) return;
+  names.resize(std::min(count, kMostNamed));
+  for (std::string& name : names) name = Shorten(name, kLongestName);
+  if (count > kMostNamed) names.push_back(fmt::format("and {} more", count - kMostNamed));
+  to.push_back(fmt::format("{} [{}]", what, Join(names, ", ")));
+}
+
+// Lists the names that `others` lacks.
 void ListExtra(std::string_view what, NameList names, NameList others, NameList& to) {
   std::ranges::sort(names);
   std::ranges::sort(others);
   NameList extra;
   std::ranges::set_difference(names, others, std::back_inserter(extra));
-  const size_t count = extra.size();
-  if (count == 0) return;
-  extra.resize(std::min(count, kMostNamed));
-  for (std::string& name : extra) name = Shorten(name, kLongestName);
-  if (count > kMostNamed) extra.push_back(fmt::format("and {} more", count - kMostNamed));
-  to.push_back(fmt::format("{} [{}]", what, Join(extra, ", ")));
+  ListNames(what, std::move(extra), to);
 }
 
 NameList TenantNames(const Config& config) {
@@ -39,6 +44,7 @@ NameList Extras(const Config& config, const Config& other) {
   ListExtra("receivers", KeysOf(config.receivers), KeysOf(other.receivers), extras);
   ListExtra("escalations", KeysOf(config.paging.escalations), KeysOf(other.paging.escalations),
             extras);
+  ListExtra("hours", KeysOf(config.paging.hours), KeysOf(other.paging.hours), extras);
   ListExtra("tenants", TenantNames(config), TenantNames(other), extras);
 
   std::map<std::string, size_t> secrets;
@@ -52,6 +58,37 @@ NameList Extras(const Config& config, const Config& other) {
     extras.push_back(fmt::format("{} {}{}", count, what, count == 1 ? "" : "s"));
   }
   return extras;
+}
+
+// By section and name. Several `match` entries can have the same name.
+auto DigestsOf(const Config& config) {
+  std::map<std::pair<std::string_view, std::string_view>, uint64_t> digests;
+  for (const ConfigPart& part : config.parts) digests[{part.section, part.name}] += part.digest;
+  return digests;
+}
+
+// What both have, but differently.
+NameList Alterations(const Config& running, const Config& next) {
+  std::map<std::string_view, NameList> sections;
+  const auto before = DigestsOf(running);
+  for (const auto& [part, digest] : DigestsOf(next)) {
+    const auto old = before.find(part);
+    if (old != before.end() && old->second != digest)
+      sections[part.first].emplace_back(part.second);
+  }
+  for (const auto& [name, receiver] : next.receivers) {
+    const Receiver* old = running.FindReceiver(name);
+    if (old != nullptr && *old != *receiver) sections["receivers"].push_back(name);
+  }
+  NameList altered;
+  for (const auto& [section, names] : sections) {
+    if (names.front().empty()) {
+      altered.emplace_back(section);
+    } else {
+      ListNames(section, names, altered);
+    }
+  }
+  return altered;
 }
 
 }  // namespace
@@ -85,8 +122,10 @@ std::string DescribeReload(const Config& running, const Config& next) {
   const auto list = [](const NameList& parts) {
     return parts.empty() ? "nothing" : Join(parts, ", ");
   };
-  return fmt::format("added {}; removed {}", list(Extras(next, running)),
-                     list(Extras(running, next)));
+  const NameList altered = Alterations(running, next);
+  return fmt::format("added {}; removed {}{}", list(Extras(next, running)),
+                     list(Extras(running, next)),
+                     altered.empty() ? "" : "; changed " + list(altered));
 }
 
 }  // namespace heartwatch

@@ -10,7 +10,7 @@ namespace heartwatch {
 // Why `next` may not replace `running` without a restart, if it may not.
 std::optional<std::string> WhyNotReload(const Config& running, const Config& next);
 
-// What `next` adds and removes, as one line of bounded length with no secret in it.
+// What `next` adds, removes and changes, as one line of bounded length with no secret in it.
 std::string DescribeReload(const Config& running, const Config& next);
 
 }  // namespace heartwatch

@@ -24,13 +24,19 @@ void KeepOutOfLogs(const std::vector<std::string>& secrets, Config& config) {
 }
 
 void ReadPaging(Reading& reading) {
-  auto& [top, environment, paging, config] = reading;
-  std::vector<Receiver> receivers = ReadReceivers(top, environment);
+  Paging& paging = reading.paging;
+  Config& config = reading.config;
+  std::vector<Receiver> receivers = ReadReceivers(reading.top, reading.environment);
   for (const Receiver& receiver : receivers) paging.receivers.push_back(receiver.name);
-  for (const auto& [name, node] : top.EntriesOf("hours"))
-    paging.hours[name] = ReadHours(name, node);
-  for (const auto& [name, node] : top.EntriesOf("escalations")) {
-    paging.escalations[name] = ReadEscalation(node, paging);
+  for (const auto& hours : reading.top.EntriesOf("hours")) {
+    const std::string& name = hours.first;
+    reading.Part("hours", name,
+                 [&] { paging.hours[name] = ReadHours(name, hours.second, reading.zone); });
+  }
+  for (const auto& steps : reading.top.EntriesOf("escalations")) {
+    const std::string& name = steps.first;
+    reading.Part("escalations", name,
+                 [&] { paging.escalations[name] = ReadEscalation(steps.second, paging); });
   }
   config.paging = paging;
   ReadTenants(reading);
@@ -114,15 +120,17 @@ Config ReadConfig(std::string_view yaml, const ConfigSource& source) {
   const ConfigFiles files(file);
   const Fields& top = files.top();
 
-  Reading reading{top, environment, {}, {}};
+  Reading reading{top, file, environment, ReadDefaultZone(top), {}, {}};
   Config& config = reading.config;
   config.file_is_empty = !source.file.empty() && file.root().type == YamlValue::Type::kNull;
   config.included = files.included();
   ReadPaging(reading);
   ReadAgents(reading);
   ReadTokens(reading);
-  if (const auto self = top.Find("self")) ReadSelf(*self, reading.paging, config);
-  ReadService(top, config);
+  reading.Part("self", "", [&] {
+    if (const auto self = top.Find("self")) ReadSelf(*self, reading.paging, config);
+  });
+  reading.Part("the service's settings", "", [&] { ReadService(top, config); });
   config.digest = file.digest() + environment.digest();
 
   // The rest may differ from one instance to the next.

@@ -51,6 +51,40 @@ tokens: [{token: t1, role: admin}, {token: t2, role: ingest}, {token: t3, role: 
   EXPECT_EQ(DescribeReload(after, after), "added nothing; removed nothing");
 }
 
+TEST(Reload, NamesOnlyThePartsThatChanged) {
+  const std::string yaml = R"(
+ack_timeout: 1h
+defaults: {grace: 2m}
+agents: [{id: a, interval: 3m}, {id: b, interval: "${EVERY}"}, {match: "web-*", early: 4m}]
+receivers: {files: {type: directory, path: here}}
+hours: {day: {from: "09:00"}}
+escalations: {slow: [{notify: files, after: 5m}]}
+tenants: {acme: {agents: "acme-*"}}
+maintenance: [{match: a, cron: "@daily", duration: 6m}]
+self: {interval: 7m})";
+  const Environment environment{{"EVERY", "8m"}};
+  const Config before = FromFile(yaml, environment);
+  const std::tuple<const char*, const char*, const char*> rows[] = {
+      {"1h", "2h", "the service's settings"},
+      {"2m", "9m", "defaults"},
+      {"3m", "9m", "agents [a]"},
+      {"${EVERY}", "9m", "agents [b]"},
+      {"4m", "9m", "match entries [web-*]"},
+      {"here", "there", "receivers [files]"},
+      {"09:00", "10:00", "hours [day]"},
+      {"5m", "9m", "escalations [slow]"},
+      {"acme-*", "shop-*", "tenants [acme]"},
+      {"6m", "9m", "maintenance"},
+      {"7m", "9m", "self"},
+  };
+  for (const auto& [from, to, changed] : rows) {
+    EXPECT_EQ(DescribeReload(before, FromFile(Replace(yaml, from, to), environment)),
+              std::string("added nothing; removed nothing; changed ") + changed);
+  }
+  EXPECT_EQ(DescribeReload(before, FromFile("# A comment\n" + yaml, environment)),
+            "added nothing; removed nothing");
+}
+
 TEST(Reload, IsDescribedBrieflyHoweverMuchChanged) {
   std::string yaml = "agents:\n";
   for (int i = 0; i < 1000; ++i) yaml += fmt::format("- id: {}{}\n", i, Repeated("x", 190));
