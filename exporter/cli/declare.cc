@@ -42,6 +42,17 @@ absl::Status PrintPingUrl(const ClientOptions& client, const absl::StatusOr<Clie
   return absl::OkStatus();
 }
 
+// An admin may be anywhere, so the schedule takes the server's zone. That must surprise nobody.
+void RemarkOnZone(Client::Value agent) {
+  const std::string zone = TextOf(agent, "/schedule/timezone");
+  const std::string own = MachineZone().value_or(zone);
+  if (zone.empty() || zone == own) return;
+  fmt::print(stderr,
+             "heartwatch: the schedule is read in {}. If the job runs on this machine, add "
+             "--timezone {}\n",
+             zone, own);
+}
+
 // One entry that is refused does not hold up the rest.
 absl::Status DeclareAll(const ClientOptions& client, const DeclareOptions& options) {
   const absl::StatusOr<Declarations> entries = ReadEntries(options.from);
@@ -71,9 +82,10 @@ absl::Status Declare(const ClientOptions& client, const DeclareOptions& options,
   if (!options.from.empty()) return DeclareAll(client, options);
   Client api(client);
   const std::string path = AgentPath(options.prefix + options.id);
-  return PrintPingUrl(
-      client, options.new_key ? api.Call("POST", path + "/key") : api.Send("PUT", path, settings),
-      false);
+  const absl::StatusOr<Client::Value> agent =
+      options.new_key ? api.Call("POST", path + "/key") : api.Send("PUT", path, settings);
+  if (agent.ok() && HasScheduleWithoutZone(settings)) RemarkOnZone(*agent);
+  return PrintPingUrl(client, agent, false);
 }
 
 }  // namespace heartwatch

@@ -15,14 +15,19 @@ Json SettingsOf(const SettingFlags& flags) {
   return settings;
 }
 
+bool HasScheduleWithoutZone(const Json& settings) {
+  const auto has = [&](std::string_view name) {
+    return std::ranges::any_of(settings.get_ref<const Json::object_t&>(),
+                               [&](const auto& setting) { return SameWord(setting.first, name); });
+  };
+  return (has("cron") || has("on_calendar")) && !has("timezone");
+}
+
 std::string OwnDeclaration(const SettingFlags& flags) {
   Json settings = SettingsOf(flags);
-  const std::string zone = MachineZone().value_or("UTC");
-  // A container says UTC whatever its scheduler follows, so that is left to the server.
-  if ((settings.contains("cron") || settings.contains("on_calendar")) &&
-      !settings.contains("timezone") && zone != "UTC") {
-    settings["timezone"] = zone;
-  }
+  // UTC too: the server's default may be another zone, which this machine's cron does not follow.
+  const std::optional<std::string> zone = MachineZone();
+  if (zone && HasScheduleWithoutZone(settings)) settings["timezone"] = *zone;
   return settings.empty() ? "" : Dump(settings);
 }
 

@@ -12,4 +12,6 @@ Json SettingsOf(const SettingFlags& flags);
 // A heartbeat's `declare`, or nothing. A schedule that names no zone is in this machine's.
 std::string OwnDeclaration(const SettingFlags& flags);
 
+bool HasScheduleWithoutZone(const Json& settings);
+
 }  // namespace heartwatch
