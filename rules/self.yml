@@ -94,6 +94,16 @@ groups:
           summary: "heartwatch on {{ $labels.instance }} cannot write to its store"
           runbook: docs/prometheus.md#heartwatchstorefailing
 
+      # At once and for an hour, since a nightly job is refused only once a night. Clients try again
+      # after `unavailable`, which the alerts about the leader cover.
+      - alert: HeartwatchReportsRefused
+        expr: increase(heartwatch_reports_refused_total{cause!="unavailable"}[1h]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "heartwatch refuses reports ({{ $labels.cause }}), so a job may be unwatched"
+          runbook: docs/prometheus.md#heartwatchreportsrefused
+
       - alert: HeartwatchReloadFailed
         expr: heartwatch_config_last_reload_successful == 0
         for: 5m

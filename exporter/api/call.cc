@@ -4,6 +4,8 @@
 
 #include "evaluator/base/status.h"
 #include "evaluator/base/url.h"
+#include "exporter/ingest/ping.h"
+#include "exporter/ingest/unknown_name.h"
 
 namespace heartwatch {
 namespace {
@@ -34,6 +36,11 @@ std::optional<Caller> Call::HolderOf(std::string secret) const {
     if (agent == nullptr) return std::nullopt;
     return Caller{{Role::kIngest, "", agent->id}, std::move(secret)};
   });
+}
+
+std::optional<Caller> Call::PingHolderOf(const std::string& secret) const {
+  std::optional<Caller> exact = HolderOf(secret);
+  return !exact && IsUuid(secret) ? HolderOf(Lower(secret)) : exact;
 }
 
 std::string Call::BaseUrl() const {
@@ -102,9 +109,7 @@ std::vector<ReceiverStatus> Call::Receivers() const {
 
 absl::Status Call::CheckQuery(const std::vector<std::string>& names) const {
   for (const std::string& given : request.QueryNames()) {
-    if (Contains(names, given)) continue;
-    return absl::InvalidArgumentError(
-        fmt::format("unknown query parameter; expected {}", Join(names, ", ")));
+    if (!Contains(names, given)) return UnknownName("query parameter", given, names);
   }
   return absl::OkStatus();
 }

@@ -17,7 +17,7 @@ struct Backend {
   Telemetry& telemetry;
   std::string store_address;
   std::string signing_key;
-  std::function<absl::Status()> reload;
+  std::function<absl::StatusOr<std::string>()> reload;  // Says what changed.
   std::function<bool()> loops_turning;
   Surveys surveys{};
 };
@@ -47,6 +47,9 @@ struct Call {
 
   // Whoever has this token or key, from the file or from a declaration.
   [[nodiscard]] std::optional<Caller> HolderOf(std::string secret) const;
+
+  // The same for a secret in a URL, where a UUID is the same in either letter case.
+  [[nodiscard]] std::optional<Caller> PingHolderOf(const std::string& secret) const;
 
   // How the caller reaches heartwatch, without a trailing slash.
   [[nodiscard]] std::string BaseUrl() const;

@@ -4,6 +4,7 @@
 #include "evaluator/base/status.h"
 #include "exporter/api/handlers.h"
 #include "exporter/ingest/json_fields.h"
+#include "exporter/ingest/mend.h"
 #include "exporter/ingest/packet.h"
 
 namespace heartwatch {
@@ -13,7 +14,8 @@ absl::StatusOr<Declaration> DeclarationIn(const Call& call, const std::string& i
   const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxBodyBytes);
   if (!body.ok()) return body.status();
   JsonReader reader;
-  const auto json = reader.Parse(Trim(*body).empty() ? "{}" : *body);
+  // Mended first, so that an `expected_version` of 1.10 keeps its digits.
+  const auto json = reader.Parse(Trim(*body).empty() ? "{}" : Mend(*body));
   if (!json.ok()) return json.status();
   return ReadDeclaration(simdjson::minify(*json), Source::kApi, id);
 }

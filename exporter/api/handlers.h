@@ -12,6 +12,9 @@ Answer PostAlertmanagerWebhook(Call& call);
 Answer HealthchecksPing(Call& call);
 Answer UptimeKumaPush(Call& call);
 
+// refusals.cc
+Answer ListRefusals(Call& call);
+
 // agents.cc
 Answer ListAgents(Call& call);
 Answer GetAgent(Call& call);

@@ -6,6 +6,7 @@
 #include "exporter/api/intake.h"
 #include "exporter/ingest/long_strings.h"
 #include "exporter/ingest/packet.h"
+#include "exporter/ingest/refused_agent.h"
 
 namespace heartwatch {
 namespace {
@@ -28,27 +29,8 @@ Response Report(const Intake& intake, const absl::Status& stored) {
   return JsonResponse(Dump(body), status);
 }
 
-}  // namespace
-
-Answer PostHeartbeats(Call& call) {
-  StringShortener shortener;
-  const absl::StatusOr<std::string> body =
-      call.request.ReadBody(kMaxBodyBytes, std::ref(shortener));
-  if (!body.ok()) {
-    call.backend.telemetry.CountHeartbeats(0, 1);
-    return body.status();
-  }
-  Intake intake(call);
-  const absl::Status read = ReadPackets(
-      *body, [&](absl::StatusOr<Heartbeat>&& item) { intake.Add(std::move(item)); },
-      [&](const std::string&) { return call.caller.secrets(); });
-  if (!read.ok()) intake.Add(read);
-  const absl::Status stored = intake.Finish();
-  return Report(intake, stored);
-}
-
-// Alertmanager also posts when the Watchdog alert resolves, which is when Prometheus has died.
-Answer PostAlertmanagerWebhook(Call& call) {
+// None once the alert has resolved. Alertmanager posts then too, which is when Prometheus has died.
+absl::StatusOr<std::optional<Heartbeat>> ReadWatchdogAlert(const Call& call) {
   const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxBodyBytes);
   if (!body.ok()) return body.status();
   const absl::StatusOr<std::string> id = ParseAgentId(call.request.path()[3]);
@@ -59,9 +41,31 @@ Answer PostAlertmanagerWebhook(Call& call) {
   Heartbeat beat;
   beat.agent_id = *id;
   if (absl::Status allowed = MayReport(call.caller, beat, call.config); !allowed.ok())
-    return allowed;
+    return RefusedFor(*id, allowed);
+  return *firing ? std::optional(std::move(beat)) : std::nullopt;
+}
+
+}  // namespace
+
+Answer PostHeartbeats(Call& call) {
+  StringShortener shortener;
+  const absl::StatusOr<std::string> body =
+      call.request.ReadBody(kMaxBodyBytes, std::ref(shortener));
   Intake intake(call);
-  if (*firing) intake.Add(std::move(beat));
+  if (!body.ok()) return intake.TakeOne(body.status());
+  const absl::Status read = ReadPackets(
+      *body, [&](absl::StatusOr<Heartbeat>&& item) { intake.Add(std::move(item)); },
+      [&](const std::string&) { return call.caller.secrets(); });
+  if (!read.ok()) intake.Add(read);
+  const absl::Status stored = intake.Finish();
+  return Report(intake, stored);
+}
+
+Answer PostAlertmanagerWebhook(Call& call) {
+  const absl::StatusOr<std::optional<Heartbeat>> alert = ReadWatchdogAlert(call);
+  Intake intake(call);
+  if (!alert.ok()) return intake.TakeOne(alert.status());
+  if (const std::optional<Heartbeat>& beat = *alert) intake.Add(*beat);
   const absl::Status stored = intake.Finish();
   return Report(intake, stored);
 }

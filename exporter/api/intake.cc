@@ -1,10 +1,16 @@
 #include "exporter/api/intake.h"
 
+#include "exporter/api/refusal_trace.h"
+#include "exporter/api/routes.h"
+#include "exporter/ingest/packet.h"
+#include "exporter/ingest/refused_agent.h"
+
 namespace heartwatch {
 namespace {
 
 constexpr size_t kHeartbeatsPerSlice = 250;
 constexpr size_t kMostRefusalsListed = 1000;
+constexpr size_t kMostRefusalsTraced = 100;
 
 }  // namespace
 
@@ -12,14 +18,15 @@ void Intake::Add(absl::StatusOr<Heartbeat>&& item) {
   const size_t index = accepted_ + refused_ + slice_.size();
   absl::Status allowed = item.ok() ? MayReport(call_.caller, *item, call_.config) : item.status();
   if (!allowed.ok()) {
-    Refuse(index, std::move(allowed));
+    Refuse(index, item.ok() ? RefusedFor(item->agent_id, allowed) : allowed);
     return;
   }
   if (!item->declare.empty()) {
     item->sender = call_.caller.Who();
     if (!call_.caller.Controls(call_.config.TenantsOf(item->agent_id))) {
       item->declare.clear();
-      Complain(index, absl::PermissionDeniedError("declare: another tenant also lists this agent"));
+      Complain({index, absl::PermissionDeniedError("declare: another tenant also lists this agent"),
+                true});
     }
   }
   slice_.emplace_back(index, *std::move(item));
@@ -28,11 +35,12 @@ void Intake::Add(absl::StatusOr<Heartbeat>&& item) {
 
 void Intake::Refuse(size_t index, absl::Status error) {
   ++refused_;
-  Complain(index, std::move(error));
+  call_.backend.telemetry.CountRefused(RefusalCauseOf(error));
+  Complain({index, std::move(error)});
 }
 
-void Intake::Complain(size_t index, absl::Status error) {
-  if (refusals_.size() < kMostRefusalsListed) refusals_.push_back({index, std::move(error)});
+void Intake::Complain(Refusal refusal) {
+  if (refusals_.size() < kMostRefusalsListed) refusals_.push_back(std::move(refusal));
 }
 
 void Intake::Apply() {
@@ -40,11 +48,11 @@ void Intake::Apply() {
     for (const auto& [index, beat] : slice_) {
       const absl::StatusOr<Core::Receipt> receipt = core.Report(beat, now);
       if (!receipt.ok()) {
-        Refuse(index, receipt.status());
+        Refuse(index, RefusedFor(beat.agent_id, receipt.status()));
         continue;
       }
       ++accepted_;
-      if (!receipt->complaint.ok()) Complain(index, receipt->complaint);
+      if (!receipt->complaint.ok()) Complain({index, receipt->complaint, true});
       if (beat.type == BeatType::kRunFinished && beat.run_id.empty()) {
         unnamed_finishes_.push_back(beat.agent_id);
       }
@@ -58,7 +66,11 @@ void Intake::Apply() {
 absl::Status Intake::Finish() {
   if (!slice_.empty()) Apply();
   std::ranges::sort(refusals_, {}, &Refusal::index);
-  call_.backend.telemetry.CountHeartbeats(accepted_, refused_);
+  call_.backend.telemetry.CountAccepted(accepted_);
+  size_t traced = 0;
+  for (const Refusal& refusal : refusals_) {
+    if (!refusal.taken && ++traced <= kMostRefusalsTraced) TraceRefusal(call_, refusal.error);
+  }
   absl::Status stored = accepted_ == 0 ? absl::OkStatus() : call_.AwaitStored(must_store_);
   if (stored.ok()) return stored;
   // Nothing in such a report will tell its retry from another run.
@@ -72,6 +84,18 @@ absl::Status Intake::TakeOne(absl::StatusOr<Heartbeat>&& item) {
   Add(std::move(item));
   const absl::Status stored = Finish();
   return refusals_.empty() ? stored : refusals_.front().error;
+}
+
+void NoteUnreadReport(const Call& call, const absl::Status& error) {
+  if (!IsReport(call.request)) return;
+  Intake intake(call);
+  const auto refuse = [&](absl::StatusOr<Heartbeat>&& item) {
+    intake.Add(RefusedFor(item.ok() ? item->agent_id : RefusedAgent(item.status()), error));
+  };
+  if (Fits("api/heartbeats", call.request.path()))
+    ReadPackets(call.request.GlimpseBody(), refuse).IgnoreError();
+  if (intake.refused() == 0) intake.Add(error);
+  intake.Finish().IgnoreError();
 }
 
 }  // namespace heartwatch

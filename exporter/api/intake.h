@@ -6,12 +6,14 @@
 
 namespace heartwatch {
 
-// Takes one request's heartbeats into the core, however they were spelt, a slice at a time.
+// Takes one request's heartbeats into the core, however they were spelt, a slice at a time. Each
+// that it refuses is counted, and leaves a trace.
 class Intake {
  public:
   struct Refusal {
     size_t index;
     absl::Status error;
+    bool taken = false;  // All but its `declare`.
   };
 
   explicit Intake(const Call& call) : call_(call) {}
@@ -35,7 +37,7 @@ class Intake {
  private:
   void Apply();
   void Refuse(size_t index, absl::Status error);
-  void Complain(size_t index, absl::Status error);
+  void Complain(Refusal refusal);
 
   const Call& call_;
   std::vector<std::pair<size_t, Heartbeat>> slice_;
@@ -46,5 +48,9 @@ class Intake {
   std::vector<Refusal> refusals_;
   std::vector<std::string> unnamed_finishes_;  // The agents that sent one with no `run_id`.
 };
+
+// For a request that is refused before a handler reads it. If it is a report, that is counted and
+// leaves a trace, for each agent that a short body names.
+void NoteUnreadReport(const Call& call, const absl::Status& error);
 
 }  // namespace heartwatch

@@ -1,3 +1,4 @@
+#include "evaluator/base/json.h"
 #include "evaluator/base/status.h"
 #include "exporter/api/handlers.h"
 
@@ -15,9 +16,9 @@ Answer ProbeReady(Call& /*call*/) { return Response(200, kTextType, "OK\n"); }
 
 Answer Reload(Call& call) {
   if (!call.caller.tenant.empty()) return absl::PermissionDeniedError("a tenant cannot reload");
-  const absl::Status status = call.backend.reload();
-  if (!status.ok()) return absl::InvalidArgumentError(Cause(status));
-  return JsonResponse(R"({"reloaded":true})");
+  const absl::StatusOr<std::string> changes = call.backend.reload();
+  if (!changes.ok()) return absl::InvalidArgumentError(Cause(changes.status()));
+  return JsonResponse(Dump({{"reloaded", true}, {"changes", *changes}}));
 }
 
 }  // namespace heartwatch

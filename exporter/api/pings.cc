@@ -7,11 +7,29 @@
 #include "exporter/api/slugs.h"
 #include "exporter/ingest/packet.h"
 #include "exporter/ingest/ping.h"
+#include "exporter/ingest/refused_agent.h"
 
 namespace heartwatch {
 namespace {
 
-absl::Status NotFound() { return absl::NotFoundError("not found"); }
+// Whatever keeps a ping from its agent, both services answer that there is no such agent. Such an
+// error is marked, and keeps its real cause for the operator.
+constexpr const char* kConcealedPayload = "heartwatch/concealed";
+
+absl::Status Concealed(absl::Status error) {
+  error.SetPayload(kConcealedPayload, {});
+  return error;
+}
+
+bool IsConcealed(const absl::Status& error) {
+  return error.GetPayload(kConcealedPayload).has_value();
+}
+
+absl::Status UnknownKey() { return Concealed(absl::UnauthenticatedError("unknown key or token")); }
+
+absl::Status NoSignal() {
+  return Concealed(absl::InvalidArgumentError("the path goes on with something that is no signal"));
+}
 
 // The id of the known agent that a ping means by `name`, which is a slug or an id.
 absl::StatusOr<std::string> KnownAs(const Call& call, const Core& core, const std::string& name) {
@@ -24,13 +42,7 @@ absl::StatusOr<std::string> KnownAs(const Call& call, const Core& core, const st
     const Agent* agent = core.fleet().Find(spelling);
     if (agent != nullptr && call.caller.Sees(agent->settings->tenants)) return spelling;
   }
-  return NotFound();
-}
-
-// A UUID is the same in either letter case.
-std::optional<Caller> PingHolderOf(const Call& call, const std::string& secret) {
-  std::optional<Caller> exact = call.HolderOf(secret);
-  return !exact && IsUuid(secret) ? call.HolderOf(Lower(secret)) : exact;
+  return Concealed(absl::NotFoundError("no such agent: declare it, or add ?create=1"));
 }
 
 std::optional<PingUrl> UrlFrom(const Request& request, size_t segment) {
@@ -47,33 +59,35 @@ struct Target {
 // Works out who is pinging for whom, and sets the caller.
 absl::StatusOr<Target> FindTarget(Call& call) {
   const std::vector<std::string>& path = call.request.path();
-  std::optional<Caller> holder = PingHolderOf(call, path[1]);
+  std::optional<Caller> holder = call.PingHolderOf(path[1]);
+  if (!holder && call.config.has_tokens) return UnknownKey();
   const bool by_key = holder && !holder->agent.empty();
   const bool by_token = holder && !by_key;
   const size_t signal_at = by_token ? 3 : 2;
   const std::optional<PingUrl> url = UrlFrom(call.request, signal_at);
-  if (!url) return NotFound();
+  if (!url) return NoSignal();
   const bool create = url->Find("create") == "1";
 
   if (holder) {
     call.caller = *std::move(holder);
     call.caller.secret = path[1];
   } else {
-    if (call.config.has_tokens) return NotFound();
     absl::StatusOr<Caller> anyone = AdmitAnyone(call.request, call.config);
     if (!anyone.ok()) return anyone.status();
     if (absl::Status site = CheckSameSite(call.request, call.config); !site.ok()) return site;
     call.caller = *std::move(anyone);
   }
-  if (!call.caller.Has(Role::kIngest)) return NotFound();
+  if (!call.caller.Has(Role::kIngest))
+    return Concealed(absl::PermissionDeniedError("this needs a token with the ingest role"));
   if (by_key) return Target{call.caller.agent, *url, create};
 
   const std::string name = call.AgentId(signal_at - 1);
   if (name.empty()) return absl::InvalidArgumentError("invalid url format");
   absl::StatusOr<std::string> id =
       call.backend.engine.With([&](const Core& core, Time) { return KnownAs(call, core, name); });
-  // A UUID in place of an id is a key that heartwatch does not know, and must not become a label.
-  if (absl::IsNotFound(id.status()) && (create || (!by_token && !IsUuid(name)))) {
+  if (absl::IsNotFound(id.status()) && (create || !by_token)) {
+    // A UUID in place of an id is a key that heartwatch does not know, and must not become a label.
+    if (!create && IsUuid(name)) return UnknownKey();
     id =
         ParseAgentId(call.caller.Sees(call.config.TenantsOf(name)) ? name : call.IdPrefix() + name);
   }
@@ -87,41 +101,51 @@ bool IsIgnored(const Call& call, const std::string& id) {
          call.backend.engine.With([&](Core& core, Time) { return core.SettingsOf(id)->post_only; });
 }
 
-// Whether the ping made the agent, and had asked to.
-absl::StatusOr<bool> TakePing(Call& call) {
-  const absl::StatusOr<Target> target = FindTarget(call);
-  if (!target.ok()) return target.status();
+// Takes the ping for the agent `id` that `read` makes of the body. Returns whether it made the
+// agent.
+absl::StatusOr<bool> TakePing(const Call& call, const std::string& id,
+                              absl::FunctionRef<absl::StatusOr<Heartbeat>(std::string_view)> read) {
+  Intake intake(call);
+  const auto refuse = [&](const absl::Status& why) { return intake.TakeOne(RefusedFor(id, why)); };
   const absl::StatusOr<std::string> body = call.request.ReadBody(
       kMaxBodyBytes, [](std::string& text) { KeepEnds(text, kSearchedEndBytes); });
-
-  absl::StatusOr<Heartbeat> beat = ReadPing(target->url, body.value_or(""), call.caller.secrets());
-  if (!beat.ok()) return beat.status();
+  absl::StatusOr<Heartbeat> beat = read(body.value_or(""));
+  if (!beat.ok()) return refuse(beat.status());
   if (!body.ok()) {
-    if (!beat->SaysFailure()) return body.status();
+    if (!beat->SaysFailure()) return refuse(body.status());
     NoteLeftOut(*beat, body.status(), call.caller.secrets());
   }
-  beat->agent_id = target->id;
-  if (!MayReport(call.caller, *beat, call.config).ok()) return NotFound();
-  if (IsIgnored(call, target->id)) return false;
-  Intake intake(call);
+  beat->agent_id = id;
+  if (const absl::Status allowed = MayReport(call.caller, *beat, call.config); !allowed.ok())
+    return refuse(Concealed(allowed));
+  if (IsIgnored(call, id)) return false;
   const absl::Status taken = intake.TakeOne(std::move(beat));
-  if (!taken.ok()) return absl::IsResourceExhausted(taken) ? NotFound() : taken;
-  return target->create && intake.created();
+  if (!taken.ok()) return absl::IsResourceExhausted(taken) ? Concealed(taken) : taken;
+  return intake.created();
 }
 
-Response KumaError(int status, const std::string& message) {
-  return {status, kJsonType, Dump({{"ok", false}, {"msg", message}})};
+Response HealthchecksError(const absl::Status& error) {
+  if (IsConcealed(error)) return {404, kTextType, "not found"};
+  return {HttpStatusOf(error), kTextType, Cause(error)};
+}
+
+// Kuma says 404 even when its database fails, but only a 503 makes a client try again.
+Response KumaError(const absl::Status& error) {
+  const std::string cause = IsConcealed(error) ? "Monitor not found or not active." : Cause(error);
+  return {absl::IsUnavailable(error) ? 503 : 404, kJsonType, Dump({{"ok", false}, {"msg", cause}})};
 }
 
 }  // namespace
 
 Answer HealthchecksPing(Call& call) {
-  const absl::StatusOr<bool> created = TakePing(call);
-  if (!created.ok()) {
-    if (!absl::IsUnavailable(created.status())) call.backend.telemetry.CountHeartbeats(0, 1);
-    return Response(HttpStatusOf(created.status()), kTextType, Cause(created.status()));
-  }
-  Response response(*created ? 201 : 200, kTextType, *created ? "Created" : "OK");
+  const absl::StatusOr<Target> target = FindTarget(call);
+  if (!target.ok()) return HealthchecksError(Intake(call).TakeOne(target.status()));
+  const absl::StatusOr<bool> made = TakePing(call, target->id, [&](std::string_view body) {
+    return ReadPing(target->url, body, call.caller.secrets());
+  });
+  if (!made.ok()) return HealthchecksError(made.status());
+  const bool created = *made && target->create;
+  Response response(created ? 201 : 200, kTextType, created ? "Created" : "OK");
   response.headers =
       fmt::format("Ping-Body-Limit: {}\r\nAccess-Control-Allow-Origin: *\r\n", kMaxOutputBytes);
   return response;
@@ -129,22 +153,15 @@ Answer HealthchecksPing(Call& call) {
 
 Answer UptimeKumaPush(Call& call) {
   const std::string& key = call.request.path()[2];
-  const std::optional<Caller> holder = PingHolderOf(call, key);
+  const std::optional<Caller> holder = call.PingHolderOf(key);
+  if (!holder || holder->agent.empty()) return KumaError(Intake(call).TakeOne(UnknownKey()));
   const std::optional<PingUrl> url = UrlFrom(call.request, 3);
-  absl::StatusOr<Heartbeat> beat = absl::NotFoundError("Monitor not found or not active.");
-  if (url && holder && !holder->agent.empty()) {
-    call.caller = {*holder, key};
-    beat = ReadPush(*url, call.caller.secrets());
-  }
-  if (beat.ok()) {
-    beat->agent_id = call.caller.agent;
-    if (IsIgnored(call, beat->agent_id)) return Response(200, kJsonType, R"({"ok":true})");
-  }
-
-  // Kuma says 404 even when its database fails, but only a 503 makes a client try again.
-  const absl::Status taken = Intake(call).TakeOne(std::move(beat));
-  if (!taken.ok()) return KumaError(absl::IsUnavailable(taken) ? 503 : 404, Cause(taken));
-  return Response(200, kJsonType, R"({"ok":true})");
+  if (!url) return KumaError(Intake(call).TakeOne(NoSignal()));
+  call.caller = {*holder, key};
+  const absl::StatusOr<bool> made = TakePing(call, call.caller.agent, [&](std::string_view body) {
+    return ReadPush(*url, body, call.caller.secrets());
+  });
+  return made.ok() ? Response(200, kJsonType, R"({"ok":true})") : KumaError(made.status());
 }
 
 }  // namespace heartwatch

@@ -4,7 +4,10 @@
 
 #include <atomic>
 
+#include "exporter/api/bulk.h"
 #include "exporter/api/handlers.h"
+#include "exporter/api/intake.h"
+#include "exporter/ingest/packet.h"
 
 namespace heartwatch {
 namespace {
@@ -25,7 +28,15 @@ struct Rule {
   std::string_view path;
   Access access;
   Answer (*handler)(Call&);
+
+  // All that an admin route takes, with spaces between. It refuses any other name.
+  std::string_view parameters{};
+  std::string_view fields{};
+  size_t most_bytes = kMaxBodyBytes;
 };
+
+// In place of the names, where the handler knows them and refuses the rest itself.
+constexpr std::string_view kHandlerChecks = "*";
 
 constexpr auto kRules = std::to_array<Rule>({
     {"POST", "api/heartbeats", Access::kIngest, PostHeartbeats},
@@ -36,26 +47,30 @@ constexpr auto kRules = std::to_array<Rule>({
     {"GET", "api/summary", Access::kRead, GetSummary},
     {"GET", "api/agents", Access::kRead, ListAgents},
     {"GET", "api/agents/*", Access::kRead, GetAgent},
-    {"PUT", "api/agents/*", Access::kAdmin, PutAgent},
+    {"PUT", "api/agents/*", Access::kAdmin, PutAgent, "", kHandlerChecks},
     {"POST", "api/agents/*/key", Access::kAdmin, ReplaceKey},
     {"GET", "api/routing", Access::kAdmin, GetRouting},
-    {"DELETE", "api/agents/*", Access::kAdmin, ArchiveAgent},
+    {"DELETE", "api/agents/*", Access::kAdmin, ArchiveAgent, "purge"},
     {"POST", "api/agents/*/ack", Access::kAdmin, AcknowledgeAgent},
-    {"POST", "api/agents/*/pause", Access::kAdmin, PauseAgent},
+    {"POST", "api/agents/*/pause", Access::kAdmin, PauseAgent, "manual_resume", "manual_resume"},
     {"POST", "api/agents/*/resume", Access::kAdmin, ResumeAgent},
     {"GET", "api/agents/*/runs", Access::kRead, ListRuns},
     {"GET", "api/agents/*/runs/*/output", Access::kRead, GetRunOutput},
     {"GET", "api/report", Access::kRead, GetReport},
     {"GET", "api/report/summary", Access::kRead, GetReportSummary},
     {"GET", "api/overview", Access::kRead, GetOverview},
-    {"GET", "api/selection", Access::kAdmin, GetSelection},
-    {"POST", "api/acknowledgements", Access::kAdmin, AcknowledgeAgents},
+    {"GET", "api/selection", Access::kAdmin, GetSelection, kHandlerChecks},
+    // With `shared`, a selection can be sent on as it came.
+    {"POST", "api/acknowledgements", Access::kAdmin, AcknowledgeAgents, "", "agents shared",
+     kMaxListBytes},
     {"GET", "api/schedule", Access::kRead, PreviewSchedule},
     {"GET", "api/archived", Access::kRead, ListArchived},
     {"GET", "api/events", Access::kRead, ListEvents},
     {"GET", "api/notifications", Access::kRead, ListNotifications},
+    {"GET", "api/refusals", Access::kRead, ListRefusals},
     {"GET", "api/silences", Access::kRead, ListSilences},
-    {"POST", "api/silences", Access::kAdmin, AddSilence},
+    {"POST", "api/silences", Access::kAdmin, AddSilence, "", "match agents duration comment shared",
+     kMaxListBytes},
     {"DELETE", "api/silences/*", Access::kAdmin, RemoveSilence},
     {"GET", "", Access::kPage, GetStatusPage},
     {"GET", "assets/*", Access::kOpen, GetAsset},
@@ -84,12 +99,29 @@ absl::StatusOr<Caller> Admit(Access access, const Call& call) {
       fmt::format("this needs a token with the {} role", Name(needed)));
 }
 
+// An order that is carried out without one of its terms, such as a silence's `startsAt`, does harm.
+absl::Status CheckNames(const Rule& rule, const Call& call) {
+  if (rule.parameters != kHandlerChecks) {
+    if (absl::Status known = call.CheckQuery(SplitWords(rule.parameters)); !known.ok())
+      return known;
+  }
+  if (rule.fields == kHandlerChecks || rule.method == "GET") return absl::OkStatus();
+  const absl::StatusOr<std::string_view> body = call.request.ReadBodyAhead(rule.most_bytes);
+  return body.ok() ? CheckMembers(*body, SplitWords(rule.fields)) : body.status();
+}
+
 Answer Dispatch(const Rule& rule, Request& request, Backend& backend) {
   const ConfigPtr config = backend.engine.config();
   Call call{request, backend, *config, {}};
   absl::StatusOr<Caller> caller = Admit(rule.access, call);
-  if (!caller.ok()) return caller.status();
+  if (!caller.ok()) {
+    NoteUnreadReport(call, caller.status());
+    return caller.status();
+  }
   call.caller = *std::move(caller);
+  if (rule.access == Access::kAdmin) {
+    if (absl::Status known = CheckNames(rule, call); !known.ok()) return known;
+  }
   if (rule.access != Access::kRead) return rule.handler(call);
   return AsRead([&] { return rule.handler(call); });
 }
@@ -133,10 +165,18 @@ Response Route(Request& request, Backend& backend) {
     if (answer.ok() && rule.access == Access::kAdmin && method != "GET") backend.surveys.Expire();
     return answer.ok() ? *std::move(answer) : ErrorResponse(answer.status());
   }
-  if (allowed.empty()) return ErrorResponse(absl::NotFoundError("no such route"));
-  Response refusal = ErrorResponse(absl::UnimplementedError("use " + Join(allowed, " or ")));
-  refusal.headers = fmt::format("Allow: {}\r\n", Join(allowed, ", "));
+  const absl::Status error = allowed.empty()
+                                 ? absl::NotFoundError("no such route")
+                                 : absl::UnimplementedError("use " + Join(allowed, " or "));
+  NoteUnrouted(request, backend, error);
+  Response refusal = ErrorResponse(error);
+  if (!allowed.empty()) refusal.headers = fmt::format("Allow: {}\r\n", Join(allowed, ", "));
   return refusal;
+}
+
+void NoteUnrouted(Request& request, Backend& backend, const absl::Status& error) {
+  const ConfigPtr config = backend.engine.config();
+  NoteUnreadReport({request, backend, *config, {}}, error);
 }
 
 }  // namespace heartwatch

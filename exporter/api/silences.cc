@@ -3,6 +3,7 @@
 #include "exporter/api/bulk.h"
 #include "exporter/api/handlers.h"
 #include "exporter/api/listing.h"
+#include "exporter/ingest/mend.h"
 #include "exporter/ingest/packet.h"
 
 namespace heartwatch {
@@ -79,7 +80,7 @@ Answer ListSilences(Call& call) {
 Answer AddSilence(Call& call) {
   const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxListBytes);
   if (!body.ok()) return body.status();
-  const auto members = ReadMembers(*body, Names("match", "duration", "comment", "agents"));
+  const auto members = ReadMembers(Mend(*body), Names("match", "duration", "comment", "agents"));
   if (!members.ok()) return members.status();
 
   Silence silence;

@@ -3,7 +3,6 @@
 #include <thread>
 
 #include "evaluator/base/status.h"
-#include "evaluator/policy/heartbeat.h"
 #include "exporter/cli/client.h"
 #include "exporter/cli/run_fields.h"
 #include "exporter/cli/setting_flags.h"
@@ -19,13 +18,12 @@ absl::Status Beat(const ClientOptions& client, Parameters fields,
   }
 
   // Without an id, the time is what tells a retry from a second start or finish.
-  const std::string& type = fields["type"];
-  if (!type.empty() && !SameWord(type, Name(BeatType::kHeartbeat)) && fields["timestamp"].empty() &&
-      fields["boot_id"].empty()) {
+  const bool may_be_event =
+      !fields["type"].empty() || !fields["status"].empty() || !fields["exit_code"].empty();
+  if (may_be_event && fields["timestamp"].empty() && fields["boot_id"].empty())
     fields["timestamp"] = FormatTime(WallNow());
-  }
   bool said = false;
-  return Client(client).Report(fields, [&](Duration wait) {
+  const absl::Status sent = Client(client).Report(fields, [&](Duration wait) {
     if (!std::exchange(said, true)) {
       fmt::print(stderr, "heartwatch: not taken yet; trying again for up to {}\n",
                  client.retry_for);
@@ -33,6 +31,7 @@ absl::Status Beat(const ClientOptions& client, Parameters fields,
     std::this_thread::sleep_for(wait);
     return true;
   });
+  return Client::WasRefused(sent) ? Explained("the report was refused", sent) : sent;
 }
 
 }  // namespace heartwatch

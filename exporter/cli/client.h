@@ -35,6 +35,9 @@ class Client {
   // Whether a report counts despite this error.
   static bool WasTakenInPart(const absl::Status& error) { return absl::IsAborted(error); }
 
+  // Whether it does not count, and never would if it were sent again.
+  static bool WasRefused(const absl::Status& error) { return absl::IsInvalidArgument(error); }
+
   // Sends a heartbeat, trying again for up to `retry_for`. Between tries it calls `pause`, which
   // returns false to give up.
   absl::Status Report(const Parameters& fields, const std::function<bool(Duration)>& pause);

@@ -12,6 +12,16 @@
 #include "exporter/cli/setting_flags.h"
 
 namespace heartwatch {
+namespace {
+
+void Say(const std::string& line) { WriteAll(STDERR_FILENO, "heartwatch: " + line + "\n"); }
+
+void Warn(const std::string& line, bool on_standard_error) {
+  syslog(LOG_WARNING, "%s", line.c_str());
+  if (on_standard_error) Say(line);
+}
+
+}  // namespace
 
 void RunJob(const ClientOptions& client, const std::string& id, std::vector<std::string> command,
             std::vector<std::string> values, const SettingFlags& settings, bool verbose) {
@@ -34,17 +44,12 @@ void RunJob(const ClientOptions& client, const std::string& id, std::vector<std:
   const absl::StatusOr<std::string> written = values_file.Read();
   values.push_back(written.value_or(""));
 
-  // Standard error is the job's, unless a person is watching. The rest of a pipeline must not wait
-  // for the report.
-  verbose |= isatty(STDERR_FILENO) == 1;
+  // The rest of a pipeline must not wait for the report. Standard error stays, for a refusal.
   const int null = open("/dev/null", O_RDWR);
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO}) dup2(null, fd);
-  if (!verbose && report["declare"].empty()) dup2(null, STDERR_FILENO);
   // A mistake in the flags is the job's own, so it is said even under cron.
-  if (const absl::Status start = started.get(); Client::WasTakenInPart(start)) {
-    WriteAll(STDERR_FILENO, "heartwatch: " + Cause(start) + "\n");
-  }
-  if (!verbose) dup2(null, STDERR_FILENO);
+  const absl::Status start = started.get();
+  if (Client::WasTakenInPart(start)) Say(Cause(start));
 
   report["type"] = "run-finished";
   report["exit_code"] = std::to_string(exit_code);
@@ -53,11 +58,15 @@ void RunJob(const ClientOptions& client, const std::string& id, std::vector<std:
   set.Update(written.status());
   if (!set.ok()) report["message"] = "Left out of the report: values: " + Cause(set);
   const absl::Status finished = api.Report(report, [&](Duration wait) { return job.Pause(wait); });
-  if (!finished.ok() && !Client::WasTakenInPart(finished)) {
-    const std::string warning =
-        fmt::format("the run of {} was not reported: {}", id, Cause(finished));
-    syslog(LOG_WARNING, "%s", warning.c_str());
-    WriteAll(STDERR_FILENO, "heartwatch: " + warning + "\n");
+  // A refusal will come again at every run. An outage passes, and is not worth cron's mail.
+  if (Client::WasRefused(finished)) {
+    Warn(fmt::format("the run of {} was refused, and not recorded: {}", id, Cause(finished)), true);
+  } else if (Client::WasRefused(start)) {
+    Warn(fmt::format("the start of {} was refused: {}", id, Cause(start)), true);
+  }
+  if (absl::IsUnavailable(finished)) {
+    Warn(fmt::format("the run of {} was not reported: {}", id, Cause(finished)),
+         verbose || isatty(STDERR_FILENO) == 1);
   }
   job.ExitAlike();
 }

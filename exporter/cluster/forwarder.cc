@@ -180,19 +180,19 @@ Forwarder::~Forwarder() {
   for (void* multi : idle_) curl_multi_cleanup(multi);
 }
 
-std::optional<Response> Forwarder::Pass(Request& request, const std::string& url,
-                                        const std::function<bool()>& worth_waiting) {
+std::optional<absl::StatusOr<Response>> Forwarder::Pass(
+    Request& request, const std::string& url, const std::function<bool()>& worth_waiting) {
   if (request.headers().size() > kMostHeaders) {
-    return ErrorResponse(absl::InvalidArgumentError(
-        fmt::format("a request that is passed to the leader may have {} headers", kMostHeaders)));
+    return absl::InvalidArgumentError(
+        fmt::format("a request that is passed to the leader may have {} headers", kMostHeaders));
   }
   const auto passage = std::make_shared<Passage>(*this, request, url);
   std::string start = passage->Receive(worth_waiting);
-  if (!passage->client_error().ok()) return ErrorResponse(passage->client_error());
+  if (!passage->client_error().ok()) return passage->client_error();
   const bool untaken = passage->Info(CURLINFO_REQUEST_SIZE) == 0 ||
                        passage->answer_headers().find(kUntakenHeader) != std::string::npos;
   if (untaken && passage->repeatable()) return std::nullopt;
-  if (passage->failed()) return ErrorResponse(absl::UnavailableError("the leader did not answer"));
+  if (passage->failed()) return absl::UnavailableError("the leader did not answer");
 
   Response response(static_cast<int>(passage->Info(CURLINFO_RESPONSE_CODE)), "");
   response.relayed = true;

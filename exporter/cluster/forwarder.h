@@ -22,10 +22,10 @@ class Forwarder {
   Forwarder();
   ~Forwarder();
 
-  // None if nothing was done, so that it may be tried again. It waits for an answer only while
-  // `worth_waiting`. Any thread may call it.
-  std::optional<Response> Pass(Request& request, const std::string& url,
-                               const std::function<bool()>& worth_waiting);
+  // None if nothing was done, so that it may be tried again, and an error if this instance must
+  // answer with one. It waits for an answer only while `worth_waiting`. Any thread may call it.
+  std::optional<absl::StatusOr<Response>> Pass(Request& request, const std::string& url,
+                                               const std::function<bool()>& worth_waiting);
 
  private:
   class Passage;

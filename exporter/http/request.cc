@@ -18,8 +18,6 @@ constexpr size_t kMostShortened = 256 << 20;
 constexpr size_t kMostExpanded = 32 << 20;
 constexpr size_t kMostDiscarded = 32 << 20;
 
-// The time allowed for each kReadBytes of a body. civetweb's own limit starts again with each byte.
-constexpr Duration kReadTime = 10s;
 constexpr Duration kDiscardTime = 2s;
 
 // civetweb gives up at the first byte of a URL that is not ASCII. It leaves `request_uri` running
@@ -93,17 +91,38 @@ Request::Request(mg_connection* connection, std::atomic<AwakeTime>& deadline)
     headers_ = HeadersOf(info);
     body_unread_ = length_ > 0 || (length_ < 0 && !Header("Transfer-Encoding").empty());
   }
+  SetPath(path);
+
+  if (raw_query_.empty()) return;
+  for (const std::string_view parameter : Split(raw_query_, '&')) {
+    if (!parameter.empty()) query_.push_back(DecodeParameter(parameter));
+  }
+}
+
+Request::Request(mg_connection* connection, std::atomic<AwakeTime>& deadline, std::string_view path)
+    : connection_(connection), deadline_(deadline), broken_(true), salvaged_(true) {
+  SetPath(path);
+}
+
+std::optional<Request> Request::Unreadable(mg_connection* connection,
+                                           std::atomic<AwakeTime>& deadline) {
+  const mg_request_info* info = mg_get_request_info(connection);
+  if (info == nullptr || info->request_uri == nullptr) return std::nullopt;
+  const std::string_view target = info->request_uri;
+  return Request(connection, deadline, target.substr(0, target.find_first_of("? \r\n")));
+}
+
+void Request::SetPath(std::string_view path) {
   raw_path_ = path;
   // A base URL with a slash at its end leaves two.
   path.remove_prefix(std::min(path.find_first_not_of('/'), path.size()));
   const std::vector<std::string_view> segments = Split(path, '/');
   path_.resize(segments.size());
   std::ranges::transform(segments, path_.begin(), PercentDecode);
+}
 
-  if (raw_query_.empty()) return;
-  for (const std::string_view parameter : Split(raw_query_, '&')) {
-    if (!parameter.empty()) query_.push_back(DecodeParameter(parameter));
-  }
+std::string_view Request::PeerAddress() const {
+  return mg_get_request_info(connection_)->remote_addr;
 }
 
 bool Request::MayHaveLostBody() const {
@@ -140,6 +159,7 @@ bool Request::AwaitsContinue() const {
 }
 
 absl::StatusOr<std::string> Request::ReadBody(size_t limit, const Shortener& shorten) {
+  if (read_ahead_) return *std::exchange(read_ahead_, std::nullopt);
   if (MayHaveLostBody()) return TooManyHeaders();
   const std::string encoding = body_unread_ ? Lower(Trim(Header("Content-Encoding"))) : "";
   if (Contains(Names("gzip", "x-gzip", "deflate"), encoding)) return ReadGzipBody(limit, shorten);
@@ -151,6 +171,18 @@ absl::StatusOr<std::string> Request::ReadBody(size_t limit, const Shortener& sho
                                        [&] { return Bound(body, limit, shorten); });
   if (!read.ok()) return read;
   return body;
+}
+
+absl::StatusOr<std::string_view> Request::ReadBodyAhead(size_t limit) {
+  absl::StatusOr<std::string> body = ReadBody(limit);
+  if (!body.ok()) return body.status();
+  return read_ahead_.emplace(*std::move(body));
+}
+
+std::string_view Request::GlimpseBody() {
+  if (AwaitsContinue() || std::cmp_greater(length_, kPeekedBytes)) return "";
+  patience_ = kDiscardTime;
+  return PeekBody().value_or("");
 }
 
 absl::StatusOr<std::string> Request::ReadGzipBody(size_t limit, const Shortener& shorten) {
@@ -197,7 +229,7 @@ absl::Status Request::ReadMore(std::string& body, size_t most) {
   const size_t wanted =
       length_ < 0 ? most : std::min(most, static_cast<size_t>(length_) - received_);
   body.resize(before + wanted);
-  deadline_ = AwakeClock::now() + kReadTime;
+  deadline_ = AwakeClock::now() + patience_;
   const int count = broken_ ? -1 : mg_read(connection_, body.data() + before, wanted);
   deadline_ = AwakeTime::max();
   // A body that stalls reads as one that has ended.

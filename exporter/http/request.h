@@ -23,6 +23,10 @@ class Request {
   // While it waits for the body, it keeps `deadline` at the time to give up.
   Request(mg_connection* connection, std::atomic<AwakeTime>& deadline);
 
+  // Of one that civetweb could not read, so that only its path is known. None if not even that is.
+  static std::optional<Request> Unreadable(mg_connection* connection,
+                                           std::atomic<AwakeTime>& deadline);
+
   // Whether civetweb refused it only for raw UTF-8 in its URL. It then still has its URL and
   // headers, but CheckWhole fails, as its body is out of reach.
   static bool CanBeSalvaged(const mg_connection* connection);
@@ -32,6 +36,9 @@ class Request {
 
   // Split first and decoded afterwards, so an escaped slash stays inside its segment.
   [[nodiscard]] const std::vector<std::string>& path() const { return path_; }
+
+  // Of the other end of the connection.
+  [[nodiscard]] std::string_view PeerAddress() const;
 
   // Empty if there is none.
   [[nodiscard]] std::string_view Header(std::string_view name) const;
@@ -50,6 +57,12 @@ class Request {
   // MiB at most.
   using Shortener = std::function<void(std::string&)>;
   absl::StatusOr<std::string> ReadBody(size_t limit, const Shortener& shorten = nullptr);
+
+  // The whole body, which ReadBody then gives again.
+  absl::StatusOr<std::string_view> ReadBodyAhead(size_t limit);
+
+  // For a request that is refused: its body if that is short and on its way, and else nothing.
+  std::string_view GlimpseBody();
 
   // The start of the body. ReadBody still gives it.
   static constexpr size_t kPeekedBytes = 64 << 10;
@@ -71,6 +84,9 @@ class Request {
   [[nodiscard]] bool IsHttp10() const;
 
  private:
+  Request(mg_connection* connection, std::atomic<AwakeTime>& deadline, std::string_view path);
+
+  void SetPath(std::string_view path);
   [[nodiscard]] bool MayHaveLostBody() const;
   [[nodiscard]] bool AwaitsContinue() const;
   absl::StatusOr<std::string> ReadGzipBody(size_t limit, const Shortener& shorten);
@@ -78,6 +94,9 @@ class Request {
   // Appends the body to `to`, and refuses one of more than `most` bytes.
   absl::Status ReadPieces(std::string& to, size_t most,
                           absl::FunctionRef<absl::Status()> after_each);
+
+  // The time allowed for each piece of a body. civetweb's own limit starts again with each byte.
+  static constexpr Duration kReadTime = 10s;
 
   mg_connection* connection_;
   std::atomic<AwakeTime>& deadline_;
@@ -87,10 +106,12 @@ class Request {
   std::vector<std::string> path_;
   std::vector<std::pair<std::string, std::string>> query_;
   HeaderList headers_;
-  int64_t length_;
+  int64_t length_ = -1;
   size_t received_ = 0;
   std::string peeked_;
-  bool body_unread_;
+  std::optional<std::string> read_ahead_;
+  Duration patience_ = kReadTime;
+  bool body_unread_ = false;
   bool continued_ = false;
   bool broken_ = false;
   bool salvaged_ = false;

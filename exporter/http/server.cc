@@ -114,7 +114,7 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address, int c
     if (Request::CanBeSalvaged(connection)) {
       Of(mg_get_context(connection)).Serve(connection);
     } else {
-      RefuseUnread(connection, status, CauseBehind(message));
+      Of(mg_get_context(connection)).Reject(connection, status, CauseBehind(message));
     }
     return 0;
   };
@@ -192,6 +192,12 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address, int c
   port_ = port.port;
   probe_.emplace(host, port_);
   return fmt::format("{}:{}", host, port_);
+}
+
+void HttpServer::Reject(mg_connection* connection, int status, const std::string& cause) {
+  if (auto request = Request::Unreadable(connection, WorkerOf(connection).deadline))
+    witness_(*request, absl::InvalidArgumentError(cause));
+  RefuseUnread(connection, status, cause);
 }
 
 Response HttpServer::Answer(Request& request) {

@@ -23,7 +23,11 @@ class HttpServer {
  public:
   using Handler = std::function<Response(Request&)>;
 
-  explicit HttpServer(Handler handler) : handler_(std::move(handler)) {}
+  // Is told of a request that never reached the handler, and why.
+  using Witness = std::function<void(Request&, const absl::Status&)>;
+
+  HttpServer(Handler handler, Witness witness)
+      : handler_(std::move(handler)), witness_(std::move(witness)) {}
 
   // Returns the address with the port that it got.
   absl::StatusOr<std::string> Listen(const std::string& address, int connections);
@@ -47,10 +51,12 @@ class HttpServer {
   static Worker& WorkerOf(const mg_connection* connection);
   void CutOff(bool full);
   int Serve(mg_connection* connection);
+  void Reject(mg_connection* connection, int status, const std::string& cause);
   Response Answer(Request& request);
   [[nodiscard]] bool KeepsAlive(const Request& request) const;
 
   Handler handler_;
+  Witness witness_;
   const mg_context* context_ = nullptr;
   int port_ = 0;
   WorkerPool pool_;

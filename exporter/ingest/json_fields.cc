@@ -8,6 +8,8 @@
 #include "evaluator/base/status.h"
 #include "exporter/ingest/exit_status.h"
 #include "exporter/ingest/mend.h"
+#include "exporter/ingest/packet_status.h"
+#include "exporter/ingest/refused_agent.h"
 #include "exporter/ingest/values.h"
 
 namespace heartwatch {
@@ -46,27 +48,30 @@ absl::Status ReadTime(std::string_view text, std::optional<Timestamp>& to) {
   return absl::OkStatus();
 }
 
-template <class Enum, class Target>
-absl::Status ReadName(std::string_view text, Target& to) {
-  const std::optional<Enum> value = ParseName<Enum>(Trim(text));
-  if (!value) return absl::InvalidArgumentError(ExpectedNames<Enum>());
-  to = *value;
+absl::Status ReadType(std::string_view text, Heartbeat& beat) {
+  text = Trim(text);
+  const auto type = ParseName<BeatType>(SameWord(text, "AGENT_STARTED") ? "started" : text);
+  if (!type) return absl::InvalidArgumentError(ExpectedNames<BeatType>());
+  beat.type = *type;
   return absl::OkStatus();
 }
+
+// For the fields that ApplyStatus reads together.
+absl::Status ReadLater(std::string_view /*text*/, Heartbeat& /*beat*/) { return absl::OkStatus(); }
 
 struct Field {
   std::string_view name;
   absl::Status (*read)(std::string_view text, Heartbeat& beat);
 };
 
-constexpr std::array<Field, 18> kFields{{
+constexpr std::array<Field, 19> kFields{{
     {"agent_id",
      [](std::string_view text, Heartbeat& beat) {
        absl::StatusOr<std::string> id = ParseAgentId(text);
        if (id.ok()) beat.agent_id.swap(*id);
        return id.status();
      }},
-    {"status", [](auto text, auto& beat) { return ReadName<Health>(text, beat.status); }},
+    {"status", ReadLater},
     {"version",
      [](auto text, auto& beat) {
        beat.version = Trim(text);
@@ -82,11 +87,7 @@ constexpr std::array<Field, 18> kFields{{
        return status;
      }},
     {"timestamp", [](auto text, auto& beat) { return ReadTime(text, beat.timestamp); }},
-    {"type",
-     [](auto text, auto& beat) {
-       return ReadName<BeatType>(SameWord(Trim(text), "AGENT_STARTED") ? "started" : text,
-                                 beat.type);
-     }},
+    {"type", ReadType},
     {"message",
      [](auto text, auto& beat) {
        beat.message = text;
@@ -136,7 +137,15 @@ constexpr std::array<Field, 18> kFields{{
        beat.snooze = *snooze;
        return absl::OkStatus();
      }},
+    {"state", ReadLater},
 }};
+
+// A packet's members, by their places in kFields.
+using Given = std::array<std::optional<Element>, kFields.size()>;
+
+consteval size_t PlaceOf(std::string_view name) {
+  return static_cast<size_t>(std::ranges::find(kFields, name, &Field::name) - kFields.begin());
+}
 
 // A string as it is, and any other value as JSON, so that `7` and `"7"` read the same.
 std::string_view AsText(Element value, std::string& scratch) {
@@ -153,6 +162,51 @@ const Field* FindField(std::string_view key) {
                               [&](const Field& field) { return SameWord(key, field.name); });
 }
 
+absl::Status ReadStatus(const Given& given, Heartbeat& beat) {
+  // What is not text is no word that heartwatch knows.
+  const auto word = [&](size_t place) -> std::string_view {
+    const std::optional<Element>& value = given[place];
+    if (!value) return "";
+    return value->is_string() ? value->get_string().value_unsafe() : "?";
+  };
+  return ApplyStatus(
+      {word(PlaceOf("status")), word(PlaceOf("state")), !word(PlaceOf("type")).empty()}, beat);
+}
+
+bool HasFraction(Element value) {
+  if (value.is_array()) {
+    for (const Element item : value) {
+      if (HasFraction(item)) return true;
+    }
+  } else if (value.is_object()) {
+    for (const simdjson::dom::key_value_pair member : simdjson::dom::object(value)) {
+      if (HasFraction(member.value)) return true;
+    }
+  }
+  return value.is_double();
+}
+
+// simdjson keeps no digits, so `1.10` would read as `1.1`. Fractions are common in other fields,
+// and those must not cost a second parse.
+bool HasFractionAsText(Element packet) {
+  constexpr auto kTexts = Names("version", "agent_id", "message", "instance", "boot_id", "run_id",
+                                "output", "full_output", "declare");
+  if (!packet.is_object()) return false;
+  for (const simdjson::dom::key_value_pair member : simdjson::dom::object(packet)) {
+    const auto is_key = [&](std::string_view name) { return SameWord(member.key, name); };
+    if (HasFraction(member.value) && std::ranges::any_of(kTexts, is_key)) return true;
+  }
+  return false;
+}
+
+bool LosesDigits(Element document) {
+  if (!document.is_array()) return HasFractionAsText(document);
+  for (const Element packet : document) {
+    if (HasFractionAsText(packet)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 JsonReader::JsonReader() {
@@ -167,7 +221,7 @@ absl::StatusOr<Element> JsonReader::Parse(std::string_view json) {
   simdjson::error_code error = parser_.parse(json.data(), json.size()).get(element);
   // By exclusion, as the code for a number that is too big differs between versions of simdjson.
   const bool misshapen = error == simdjson::DEPTH_ERROR || error == simdjson::TAPE_ERROR;
-  if (error != simdjson::SUCCESS && (!misshapen || MentionsNonNumber(json))) {
+  if (error == simdjson::SUCCESS ? LosesDigits(element) : !misshapen || MentionsNonNumber(json)) {
     error = parser_.parse(Mend(json)).get(element);
   }
   if (error == simdjson::SUCCESS) return element;
@@ -206,7 +260,7 @@ absl::StatusOr<Heartbeat> ToHeartbeat(Element item, SecretsOf secrets_of) {
   simdjson::dom::object object;
   if (item.get(object) != simdjson::SUCCESS) return Expected("a JSON object with an agent_id");
   absl::StatusOr<Heartbeat> beat(absl::in_place);
-  std::array<std::optional<Element>, kFields.size()> given;
+  Given given;
   std::string scratch;
   absl::Status bad_field;
   absl::Status bad_value;
@@ -217,12 +271,12 @@ absl::StatusOr<Heartbeat> ToHeartbeat(Element item, SecretsOf secrets_of) {
       return absl::InvalidArgumentError(fmt::format("{}: {}", field->name, cause));
     };
     const bool is_id = field == kFields.begin();
-    if (is_id && !member.value.is_string() && !member.value.is_int64())
+    if (is_id && !member.value.is_string() && !member.value.is_number())
       return refuse("expected text");
     const std::optional<Element> earlier =
         std::exchange(given[static_cast<size_t>(field - kFields.begin())], member.value);
     if (earlier && simdjson::minify(*earlier) != simdjson::minify(member.value)) {
-      return refuse("given twice, with different values");
+      return RefusedFor(beat->agent_id, refuse("given twice, with different values"));
     }
     const std::string_view text = AsText(member.value, scratch);
     if (text.empty() && !is_id) continue;  // As an unset shell variable leaves it.
@@ -231,7 +285,8 @@ absl::StatusOr<Heartbeat> ToHeartbeat(Element item, SecretsOf secrets_of) {
       (field->name == "values" ? bad_value : bad_field).Update(refuse(Cause(read)));
     }
   }
-  if (!bad_field.ok() && !beat->SaysFailure()) return bad_field;
+  bad_field.Update(ReadStatus(given, *beat));
+  if (!bad_field.ok() && !beat->SaysFailure()) return RefusedFor(beat->agent_id, bad_field);
   if (beat->agent_id.empty()) return absl::InvalidArgumentError("agent_id: required");
   CleanFreeText(*beat, secrets_of);
   if (beat->type == BeatType::kRunFinished) bad_field.Update(bad_value);

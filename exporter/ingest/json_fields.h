@@ -11,7 +11,8 @@
 
 namespace heartwatch {
 
-// Parses JSON as people save it: with a byte-order mark, or with stray bytes in its text.
+// Parses JSON as people save it: with a byte-order mark, or with stray bytes in its text. A number
+// in a packet's field of text, such as `version`, keeps its digits.
 class JsonReader {
  public:
   JsonReader();

@@ -1,5 +1,7 @@
 #include "exporter/ingest/mend.h"
 
+#include <simdjson.h>
+
 #include <charconv>
 
 #include "evaluator/base/text.h"
@@ -28,12 +30,18 @@ size_t MendEscape(std::string_view rest, std::string& mended) {
   return escape.size();
 }
 
-size_t MendWord(std::string_view rest, std::string& mended) {
+bool IsAlteredNumber(std::string_view word, simdjson::dom::parser& parser) {
+  double number = 0;
+  if (std::from_chars(word.begin(), word.end(), number).ptr != word.end()) return false;
+  simdjson::dom::element read;
+  return parser.parse(word.data(), word.size()).get(read) != simdjson::SUCCESS ||
+         simdjson::minify(read) != word;
+}
+
+size_t MendWord(std::string_view rest, simdjson::dom::parser& parser, std::string& mended) {
   const size_t length = std::max<size_t>(rest.find_first_of("{}[],:\" \t\r\n"), 1);
   const std::string_view word = rest.substr(0, length);
-  double number = 0;
-  const char* quote =
-      std::from_chars(word.begin(), word.end(), number).ptr == word.end() ? "\"" : "";
+  const char* quote = IsAlteredNumber(word, parser) ? "\"" : "";
   mended.append(quote).append(word).append(quote);
   return word.size();
 }
@@ -43,6 +51,7 @@ size_t MendWord(std::string_view rest, std::string& mended) {
 std::string Mend(std::string_view json) {
   const std::string text = RepairUtf8(json);
   std::string mended;
+  simdjson::dom::parser parser;
   bool in_string = false;
   for (std::string_view rest = text; !rest.empty();) {
     if (rest[0] == '"' || (in_string && rest[0] != '\\')) {
@@ -50,7 +59,7 @@ std::string Mend(std::string_view json) {
       mended += rest[0];
       rest.remove_prefix(1);
     } else {
-      rest.remove_prefix(in_string ? MendEscape(rest, mended) : MendWord(rest, mended));
+      rest.remove_prefix(in_string ? MendEscape(rest, mended) : MendWord(rest, parser, mended));
     }
   }
   return mended;

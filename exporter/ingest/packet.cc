@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "exporter/ingest/json_fields.h"
+#include "exporter/ingest/unknown_name.h"
 
 namespace heartwatch {
 namespace {
@@ -72,6 +73,19 @@ absl::StatusOr<std::vector<std::string>> ReadMembers(std::string_view json,
     std::vector<std::string> values;
     for (const std::string_view key : keys) values.push_back(MemberText(*item, key));
     return values;
+  });
+}
+
+absl::Status CheckMembers(std::string_view json, std::span<const std::string> keys) {
+  if (Trim(json).empty()) return absl::OkStatus();
+  return WithReader(json, [&](const auto& item) {
+    if (!item.ok() || item->is_null()) return item.status();
+    if (!item->is_object()) return absl::InvalidArgumentError("expected a JSON object");
+    for (const simdjson::dom::key_value_pair member : simdjson::dom::object(*item)) {
+      const auto is_key = [&](const std::string& key) { return SameWord(member.key, key); };
+      if (std::ranges::none_of(keys, is_key)) return UnknownName("field", member.key, keys);
+    }
+    return absl::OkStatus();
   });
 }
 

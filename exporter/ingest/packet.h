@@ -25,6 +25,9 @@ absl::StatusOr<Heartbeat> ReadPacket(std::string_view json, SecretsOf secrets_of
 // Whether Alertmanager's webhook says `firing`.
 absl::StatusOr<bool> ReadAlertmanagerWebhook(std::string_view json);
 
+// Refuses a body with any member but `keys`, and names it. An empty body has none.
+absl::Status CheckMembers(std::string_view json, std::span<const std::string> keys);
+
 // The members of one JSON object as text, by the names in `keys`, in any letter case.
 absl::StatusOr<std::vector<std::string>> ReadMembers(std::string_view json,
                                                      std::span<const std::string_view> keys);

@@ -4,54 +4,71 @@
 
 #include "evaluator/base/status.h"
 #include "evaluator/base/text.h"
-#include "exporter/ingest/packet.h"
+#include "exporter/ingest/free_text.h"
+#include "exporter/ingest/ping_body.h"
+#include "exporter/ingest/status_words.h"
 #include "exporter/ingest/values.h"
 
 namespace heartwatch {
 namespace {
 
-// Of several, a failure wins. With none, it is a good run.
-absl::StatusOr<PingSignal> ChooseSignal(const std::vector<PingSignal>& signals) {
-  if (signals.empty()) return PingSignal();
-  const auto failure = std::ranges::find_if(signals, &PingSignal::IsFailure);
-  if (failure != signals.end()) return *failure;
-  if (std::ranges::count(signals, signals[0]) == std::ssize(signals)) return signals[0];
-  return absl::InvalidArgumentError("invalid url format: more than one signal");
+// All that a ping says of its run. With nothing said, it is a good run.
+struct Statement {
+  PingSignal signal;
+  absl::Status unread;  // Of a part that may have meant a failure.
+};
+
+Statement StatementOf(const PingUrl& url, const PingBody& body) {
+  Statement said;
+  for (const PingSignal& signal : url.signals) said.signal = Combined(said.signal, signal);
+  const bool differ = std::ranges::adjacent_find(url.signals, std::not_equal_to(),
+                                                 &PingSignal::kind) != url.signals.end();
+  if (differ && !said.signal.IsFailure())
+    said.unread = absl::InvalidArgumentError("invalid url format: more than one signal");
+
+  bool url_says = !url.signals.empty();
+  for (const auto& [name, value] : url.parameters) {
+    if (!IsSignalName(name) || Trim(value).empty()) continue;
+    const absl::StatusOr<PingSignal> signal = ReadNamedSignal(name, value);
+    if (signal.ok()) said.signal = Combined(said.signal, *signal);
+    said.unread.Update(signal.status());
+    url_says = true;
+  }
+
+  // The body overrules the URL only with a failure. That of a log is a line of output, and no more.
+  const bool is_log = said.signal.kind == PingSignal::Kind::kLog;
+  if (!is_log && (!url_says || body.signal.IsFailure()))
+    said.signal = Combined(said.signal, body.signal);
+  return said;
 }
 
-absl::Status AddPingValues(const PingUrl& url, std::string_view body, Values& values) {
-  absl::Status status;
-  if (Trim(body).starts_with('{')) {
-    // The body is any output at all, so one that is not JSON is no error.
-    const auto members = ReadMembers(body, Names("values"));
-    if (members.ok() && members->front().starts_with('{'))
-      status = AddValues(members->front(), values);
-  }
+absl::Status AddPingValues(const PingUrl& url, const PingBody& body, Values& values) {
+  absl::Status status = AddValues(body.values, values);
   for (const auto& [name, text] : url.parameters) {
+    if (!IsValuesName(name)) continue;
     const size_t dot = name.find('.');
-    const std::string field = Lower(name.substr(0, dot));
-    if (field != "values" && field != "value") continue;
     status.Update(dot == std::string::npos ? AddValues(text, values)
                                            : AddValue(name.substr(dot + 1), text, values));
   }
   return status;
 }
 
-absl::StatusOr<Heartbeat> ReadRunReport(const PingUrl& url, std::string_view body,
-                                        std::string_view message, Secrets secrets) {
+absl::StatusOr<Heartbeat> ReadRunReport(const PingUrl& url, const PingBody& body,
+                                        std::string_view output, std::string_view message,
+                                        Secrets secrets) {
   using enum PingSignal::Kind;
-  const absl::StatusOr<PingSignal> signal = ChooseSignal(url.signals);
-  if (!signal.ok()) return signal.status();
+  auto [signal, unread] = StatementOf(url, body);
+  if (!unread.ok() && !signal.IsFailure()) return unread;
   Heartbeat beat;
-  beat.type = signal->kind == kStart ? BeatType::kRunStarted : BeatType::kRunFinished;
-  if (signal->kind == kLog) beat.type = BeatType::kLog;
-  beat.run_failed = signal->kind == kFail;
-  beat.exit_code = signal->exit_code;
-  beat.output = body;
+  beat.type = signal.kind == kStart ? BeatType::kRunStarted : BeatType::kRunFinished;
+  if (signal.kind == kLog) beat.type = BeatType::kLog;
+  beat.run_failed = signal.kind == kFail;
+  beat.exit_code = signal.exit_code;
+  beat.output = output;
   beat.message = message;
-  const absl::Status values = AddPingValues(url, body, beat.values);
+  unread.Update(Explained("values", AddPingValues(url, body, beat.values)));
   CleanFreeText(beat, [&](const std::string&) { return secrets; });
-  if (!values.ok()) NoteLeftOut(beat, Explained("values", values), secrets);
+  if (!unread.ok()) NoteLeftOut(beat, unread, secrets);
   return beat;
 }
 
@@ -65,7 +82,7 @@ bool IsUuid(std::string_view text) {
 }
 
 absl::StatusOr<Heartbeat> ReadPing(const PingUrl& url, std::string_view body, Secrets secrets) {
-  absl::StatusOr<Heartbeat> beat = ReadRunReport(url, body, "", secrets);
+  absl::StatusOr<Heartbeat> beat = ReadRunReport(url, ReadPingBody(body), body, "", secrets);
   const std::optional<std::string> rid = url.Find("rid");
   if (!beat.ok() || !rid) return beat;
   if (IsUuid(*rid)) {
@@ -76,16 +93,18 @@ absl::StatusOr<Heartbeat> ReadPing(const PingUrl& url, std::string_view body, Se
   return beat;
 }
 
-absl::StatusOr<Heartbeat> ReadPush(const PingUrl& url, Secrets secrets) {
+absl::StatusOr<Heartbeat> ReadPush(const PingUrl& url, std::string_view body, Secrets secrets) {
   constexpr double kLongestPing = 1e11;
   PingUrl push = url;
-  for (const auto& [name, value] : url.parameters) {
-    if (SameWord(name, "status") && !value.empty() && value != "up") {
-      push.signals.push_back({PingSignal::Kind::kFail});
-    }
+  // To Uptime Kuma, a status that it does not know is down.
+  for (auto& [name, value] : push.parameters) {
+    if (SameWord(name, "status") && !value.empty() && !ParseStatusWord(value)) value = "down";
   }
-  const std::string message = url.Find("msg").value_or("");
-  absl::StatusOr<Heartbeat> beat = ReadRunReport(push, "", message == "OK" ? "" : message, secrets);
+  const PingBody said = ReadPingBody(body);
+  std::string message = url.Find("msg").value_or("");
+  if (message.empty() || message == "OK") message = said.message;
+  absl::StatusOr<Heartbeat> beat =
+      ReadRunReport(push, said, "", message == "OK" ? "" : message, secrets);
 
   const std::string ping(Trim(url.Find("ping").value_or("")));
   double millis = 0;

@@ -16,6 +16,6 @@ namespace heartwatch {
 bool IsUuid(std::string_view text);
 
 absl::StatusOr<Heartbeat> ReadPing(const PingUrl& url, std::string_view body, Secrets secrets = {});
-absl::StatusOr<Heartbeat> ReadPush(const PingUrl& url, Secrets secrets = {});
+absl::StatusOr<Heartbeat> ReadPush(const PingUrl& url, std::string_view body, Secrets secrets = {});
 
 }  // namespace heartwatch

@@ -1,36 +1,34 @@
 #include "exporter/ingest/ping_url.h"
 
-#include "evaluator/base/text.h"
+#include "evaluator/base/names.h"
 #include "evaluator/base/url.h"
-#include "exporter/ingest/exit_status.h"
 
 namespace heartwatch {
 namespace {
 
-constexpr std::array<std::string_view, 4> kFailSpellings{"fail", "failed", "failure", "error"};
-
-std::optional<PingSignal> ParseSignal(std::string_view text) {
-  using enum PingSignal::Kind;
-  const std::string word = Lower(Trim(text));
-  if (word == "start") return PingSignal{kStart};
-  if (word == "log") return PingSignal{kLog};
-  if (Contains(kFailSpellings, word)) return PingSignal{kFail};
-  if (const std::optional<int64_t> code = ParseExitStatus(word)) return PingSignal{kFinish, code};
-  if (IsDigits(word.substr(word.starts_with('-') ? 1 : 0))) return PingSignal{kFail};  // Too large.
-  return std::nullopt;
+// Whether a script may have appended a signal to this parameter. In any but heartwatch's own, as in
+// `date=2027/01/02`, a slash is text. So it is in Uptime Kuma's `msg`, unless that is the `OK` that
+// its URLs come with.
+bool MayEndInSignal(std::string_view parameter) {
+  const std::string name = Lower(parameter.substr(0, parameter.find_first_of("=/?")));
+  return Contains(Names("", "create", "rid", "ping"), name) || IsSignalName(name) ||
+         IsValuesName(name) || parameter.starts_with("msg=OK/") || parameter.starts_with("msg=OK?");
 }
 
-// Uptime Kuma's message, in which `3/4` and `?` are text. Its URLs come with the message `OK`.
-bool IsFreeText(std::string_view parameter) {
-  return Lower(parameter).starts_with("msg=") && !parameter.starts_with("msg=OK/") &&
-         !parameter.starts_with("msg=OK?");
+// A second `?` comes of appending `/fail?rid=...` or `?state=fail` to a URL that had a query. In a
+// message, or in another's path such as `page=/find?s=1`, it is text.
+std::string_view FirstParameter(std::string_view query) {
+  const std::string_view whole = query.substr(0, query.find('&'));
+  const std::string_view part = whole.substr(0, whole.find('?'));
+  const bool is_text = Lower(part).starts_with("msg=") || Contains(part, '/');
+  return is_text && !MayEndInSignal(whole) ? whole : part;
 }
 
 // Takes the signal off `create=1/fail`.
 std::optional<PingSignal> TakeAppendedSignal(std::string_view& parameter) {
   const std::string_view text = parameter.substr(0, parameter.find_last_not_of('/') + 1);
   const size_t slash = text.rfind('/');
-  if (slash == std::string_view::npos) return std::nullopt;
+  if (slash == std::string_view::npos || !MayEndInSignal(parameter)) return std::nullopt;
   const std::optional<PingSignal> signal = ParseSignal(PercentDecode(text.substr(slash + 1)));
   if (signal) parameter = text.substr(0, slash);
   return signal;
@@ -46,6 +44,11 @@ std::optional<std::string> PingUrl::Find(std::string_view name) const {
   return last;
 }
 
+bool IsValuesName(std::string_view name) {
+  const std::string field = Lower(name.substr(0, name.find('.')));
+  return field == "values" || field == "value";
+}
+
 std::optional<PingUrl> ParsePingUrl(std::span<const std::string> segments, std::string_view query) {
   PingUrl url;
   for (const std::string& segment : segments) {
@@ -55,14 +58,9 @@ std::optional<PingUrl> ParsePingUrl(std::span<const std::string> segments, std::
     url.signals.push_back(*signal);
   }
   while (!query.empty()) {
-    // A second `?` comes of appending `/fail?rid=...` to a URL that had a query.
-    std::string_view parameter = query.substr(0, query.find('&'));
-    const bool is_text = IsFreeText(parameter);
-    if (!is_text) parameter = parameter.substr(0, parameter.find('?'));
+    std::string_view parameter = FirstParameter(query);
     query.remove_prefix(std::min(parameter.size() + 1, query.size()));
-    if (const auto signal = is_text ? std::nullopt : TakeAppendedSignal(parameter)) {
-      url.signals.push_back(*signal);
-    }
+    if (const auto signal = TakeAppendedSignal(parameter)) url.signals.push_back(*signal);
     url.parameters.push_back(DecodeParameter(parameter));
   }
   return url;

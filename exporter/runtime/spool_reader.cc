@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "evaluator/base/status.h"
+#include "exporter/ingest/refused_agent.h"
 #include "exporter/runtime/clocks.h"
 #include "exporter/runtime/log.h"
 
@@ -11,6 +12,12 @@ namespace {
 
 // For what inotify cannot see, such as writes from another machine.
 constexpr Duration kRescanEvery = 10s;
+
+// Nobody will try a file again that could not be read, so that is no passing cause.
+RefusalCause RefusalCauseOfFile(const absl::Status& error) {
+  const RefusalCause cause = RefusalCauseOf(error);
+  return cause == RefusalCause::kUnavailable ? RefusalCause::kInvalid : cause;
+}
 
 }  // namespace
 
@@ -63,11 +70,14 @@ void SpoolReader::OnFile(const SpoolRow& file, const absl::StatusOr<Heartbeat>& 
     if (status.ok()) status = core.Report(*beat, now).status();
     core.MarkSpoolFile(file.path, file.stamp);
   });
-  telemetry_.CountHeartbeats(status.ok() ? 1 : 0, status.ok() ? 0 : 1);
-  if (status.ok()) return;
+  if (status.ok()) return telemetry_.CountAccepted(1);
+  const RefusalCause cause = RefusalCauseOfFile(status);
+  const std::string id = beat.ok() ? beat->agent_id : RefusedAgent(status);
+  const std::string error = fmt::format("{} is ignored: {}", OneLine(file.path),
+                                        Replace(Cause(status), file.path + ": ", ""));
   telemetry_.CountSpoolError();
-  LogWarning("packet file {} is ignored: {}", file.path,
-             Replace(Cause(status), file.path + ": ", ""));
+  telemetry_.CountRefused(cause);
+  telemetry_.Trace({cause, Redact(id, SecretsAround(id)), error, "a packet file"});
 }
 
 }  // namespace heartwatch

@@ -5,6 +5,8 @@
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
 
+#include "exporter/runtime/log.h"
+
 namespace heartwatch {
 
 using prometheus::Counter;
@@ -29,6 +31,9 @@ struct Telemetry::Metrics {
   Family<Counter>& heartbeats = Define<Counter>("heartbeats_total", "Heartbeats received.");
   Counter& accepted = heartbeats.Add({{"result", "accepted"}});
   Counter& refused = heartbeats.Add({{"result", "refused"}});
+  Family<Counter>& refusal_family =
+      Define<Counter>("reports_refused_total", "Reports that were not taken, by cause.");
+  std::vector<Counter*> refusals;
   Family<Counter>& event_family = Define<Counter>("events_total", "Events recorded.");
   std::vector<Counter*> events;
   Family<Counter>& notifications =
@@ -54,6 +59,9 @@ Telemetry::Telemetry() : metrics_(std::make_unique<Metrics>()) {
   for (const std::string& type : AllNames<EventType>()) {
     metrics_->events.push_back(&metrics_->event_family.Add({{"type", type}}));
   }
+  for (const std::string& cause : AllNames<RefusalCause>()) {
+    metrics_->refusals.push_back(&metrics_->refusal_family.Add({{"cause", cause}}));
+  }
   metrics_->Define<Gauge>("build_info", "The running version.")
       .Add({{"version", HEARTWATCH_VERSION}}, 1.0);
   metrics_->Define<Gauge>("start_time_seconds", "When this process started.")
@@ -63,9 +71,18 @@ Telemetry::Telemetry() : metrics_(std::make_unique<Metrics>()) {
 
 Telemetry::~Telemetry() = default;
 
-void Telemetry::CountHeartbeats(size_t accepted, size_t refused) {
-  if (accepted > 0) metrics_->accepted.Increment(static_cast<double>(accepted));
-  if (refused > 0) metrics_->refused.Increment(static_cast<double>(refused));
+void Telemetry::CountAccepted(size_t reports) {
+  if (reports > 0) metrics_->accepted.Increment(static_cast<double>(reports));
+}
+
+void Telemetry::CountRefused(RefusalCause cause) {
+  metrics_->refused.Increment();
+  metrics_->refusals[static_cast<size_t>(cause)]->Increment();
+}
+
+void Telemetry::Trace(const RefusedReport& report) {
+  if (const auto line = refusals_.Add(report, WallNow(), SteadyClock::now()))
+    Log(LogLevel::kWarning, *line);
 }
 
 void Telemetry::CountEvent(EventType type) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "evaluator/outbox/notification.h"
+#include "exporter/runtime/refusals.h"
 
 namespace heartwatch {
 
@@ -41,13 +42,18 @@ class Telemetry {
   Telemetry();
   ~Telemetry();
 
-  void CountHeartbeats(size_t accepted, size_t refused);
+  void CountAccepted(size_t reports);
+  void CountRefused(RefusalCause cause);
   void CountEvent(EventType type);
   void CountAttempt(const Delivery& delivery, Result result, Time now);
   void CountStoreError();
   void CountSpoolError();
   void ObserveDetection(Duration lag);
   void SetReloadSucceeded(bool succeeded);
+
+  // Lists a refused report and logs it, but does not count it.
+  void Trace(const RefusedReport& report);
+  [[nodiscard]] const Refusals& refusals() const { return refusals_; }
 
   // Its series exist from the first call on.
   void SetStanding(const InstanceStanding& standing);
@@ -58,6 +64,7 @@ class Telemetry {
  private:
   struct Metrics;
   std::unique_ptr<Metrics> metrics_;
+  Refusals refusals_;
 };
 
 }  // namespace heartwatch

@@ -44,7 +44,12 @@ Response Front::Answer(Request& request) {
     std::this_thread::sleep_for(20ms);
     response = TryOnce(request);
   }
-  return response ? *std::move(response) : Untaken("no leader can be reached");
+  return response ? *std::move(response) : Decline(request, "no leader can be reached");
+}
+
+Response Front::Decline(Request& request, const std::string& why) {
+  succession_.seat().office->NoteRefusal(request, absl::UnavailableError(why));
+  return Untaken(why);
 }
 
 std::optional<Response> Front::TryOnce(Request& request) {
@@ -60,14 +65,19 @@ std::optional<Response> Front::TryOnce(Request& request) {
   if (!target) return std::nullopt;
   // It would take whoever this instance is open to for an administrator.
   if (!target->has_tokens && succession_.config()->has_tokens)
-    return Untaken(
+    return Decline(
+        request,
         "this instance has tokens and the leader has none: give both the same configuration");
-  return forwarder_.Pass(request, target->url, [&membership, id = target->id] {
+  auto passed = forwarder_.Pass(request, target->url, [&membership, id = target->id] {
     return membership.With([&](const Election& election, Time now) {
       const Peer* peer = election.peers().Find(id);
       return peer != nullptr && peer->IsHeard(now);
     });
   });
+  if (!passed) return std::nullopt;
+  if (passed->ok()) return **std::move(passed);
+  succession_.seat().office->NoteRefusal(request, passed->status());
+  return ErrorResponse(passed->status());
 }
 
 }  // namespace heartwatch

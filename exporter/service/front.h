@@ -19,6 +19,9 @@ class Front {
   [[nodiscard]] bool IsAboutThisInstance(const Request& request) const;
   std::optional<Response> TryOnce(Request& request);
 
+  // The leader never sees such a request, so a report among them is traced here.
+  Response Decline(Request& request, const std::string& why);
+
   Succession& succession_;
   Forwarder forwarder_;
   std::atomic<int> waiting_ = 0;

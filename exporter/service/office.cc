@@ -96,6 +96,10 @@ Response Office::Answer(Request& request) {
   return response;
 }
 
+void Office::NoteRefusal(Request& request, const absl::Status& error) {
+  NoteUnrouted(request, backend_, error);
+}
+
 // While idle or slow clients hold every thread, no heartbeat can get in: that is a gap too.
 void Office::NoteDeafness(bool deaf) {
   self_.NoteDeafness(deaf);

@@ -23,7 +23,7 @@ class Office : public std::enable_shared_from_this<Office> {
   struct House {
     Telemetry& telemetry;
     std::string store_address;
-    std::function<absl::Status()> reload;
+    std::function<absl::StatusOr<std::string>()> reload;
   };
 
   struct Papers {
@@ -40,6 +40,10 @@ class Office : public std::enable_shared_from_this<Office> {
   void Open();
 
   Response Answer(Request& request);
+
+  // For a request that never gets as far as Answer. If it was a report, that leaves a trace.
+  void NoteRefusal(Request& request, const absl::Status& error);
+
   void Reconfigure(const ConfigPtr& config) { engine_.Reconfigure(config); }
 
   // Call it about twice a second, with whether no request can get in.

@@ -41,9 +41,14 @@ absl::StatusOr<std::unique_ptr<Service>> Service::Open(const ConfigSource& sourc
 
 Service::Service(ConfigSource source, ConfigPtr config)
     : source_(std::move(source)),
-      server_([this](Request& request) {
-        return front_ ? front_->Answer(request) : only_office_->Answer(request);
-      }),
+      server_(
+          [this](Request& request) {
+            return front_ ? front_->Answer(request) : only_office_->Answer(request);
+          },
+          [this](Request& request, const absl::Status& error) {
+            if (const std::shared_ptr<Office> current = office())
+              current->NoteRefusal(request, error);
+          }),
       config_(std::move(config)) {}
 
 Office::House Service::House(std::string store_address) {
@@ -98,15 +103,16 @@ absl::Status Service::Start() {
   return absl::OkStatus();
 }
 
-absl::Status Service::Reload() {
+absl::StatusOr<std::string> Service::Reload() {
   const MutexLock lock(reload_mutex_);
-  absl::Status status = Apply(LoadConfig(source_));
-  telemetry_.SetReloadSucceeded(status.ok());
-  if (!status.ok()) LogError("reload failed, so the old configuration stays: {}", Cause(status));
-  return status;
+  absl::StatusOr<std::string> changes = Apply(LoadConfig(source_));
+  telemetry_.SetReloadSucceeded(changes.ok());
+  if (!changes.ok())
+    LogError("reload failed, so the old configuration stays: {}", Cause(changes.status()));
+  return changes;
 }
 
-absl::Status Service::Apply(const absl::StatusOr<ConfigPtr>& config) {
+absl::StatusOr<std::string> Service::Apply(const absl::StatusOr<ConfigPtr>& config) {
   if (!config.ok()) return config.status();
   const ConfigPtr running = config_;
   if (const std::optional<std::string> why = WhyNotReload(*running, **config)) {
@@ -114,9 +120,10 @@ absl::Status Service::Apply(const absl::StatusOr<ConfigPtr>& config) {
   }
   config_ = *config;
   succession_ ? succession_->Reconfigure(config_) : only_office_->Reconfigure(config_);
-  LogInfo("reloaded the configuration: {}", DescribeReload(*running, **config));
+  std::string changes = DescribeReload(*running, **config);
+  LogInfo("reloaded the configuration: {}", changes);
   LogReceivers(**config);
-  return absl::OkStatus();
+  return changes;
 }
 
 bool Service::Stop() {

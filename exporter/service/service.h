@@ -24,8 +24,8 @@ class Service {
   // Call it about twice a second.
   void Tick() { office()->NoteDeafness(server_.Tick()); }
 
-  // A bad configuration leaves the old one running.
-  absl::Status Reload();
+  // Says what changed. A bad configuration leaves the old one running.
+  absl::StatusOr<std::string> Reload();
 
   // Lets requests under way end, stores everything and hands over, in a few seconds at most.
   // Returns whether the store got it all.
@@ -42,7 +42,7 @@ class Service {
   [[nodiscard]] std::shared_ptr<Office> office() const {
     return succession_ ? succession_->seat().office : only_office_;
   }
-  absl::Status Apply(const absl::StatusOr<ConfigPtr>& config)
+  absl::StatusOr<std::string> Apply(const absl::StatusOr<ConfigPtr>& config)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(reload_mutex_);
 
   ConfigSource source_;

@@ -167,3 +167,20 @@ tests:
             exp_annotations:
               summary: heartwatch's instances have different configurations
               runbook: docs/prometheus.md#heartwatchconfigsdiffer
+
+  - name: one refused report, and many that will be sent again
+    interval: 1m
+    input_series:
+      - {series: 'heartwatch_reports_refused_total{cause="unauthenticated"}', values: 0x9 1x70}
+      - {series: 'heartwatch_reports_refused_total{cause="unavailable"}', values: 0+5x80}
+    alert_rule_test:
+      - {alertname: HeartwatchReportsRefused, eval_time: 9m}
+      - alertname: HeartwatchReportsRefused
+        eval_time: 10m
+        exp_alerts: &refused
+          - exp_labels: {cause: unauthenticated, severity: warning}
+            exp_annotations:
+              summary: heartwatch refuses reports (unauthenticated), so a job may be unwatched
+              runbook: docs/prometheus.md#heartwatchreportsrefused
+      - {alertname: HeartwatchReportsRefused, eval_time: 65m, exp_alerts: *refused}
+      - {alertname: HeartwatchReportsRefused, eval_time: 71m}

@@ -3,6 +3,7 @@
 
 #include "evaluator/base/url.h"
 #include "exporter/ingest/ping.h"
+#include "exporter/ingest/status_words.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace heartwatch {
@@ -15,14 +16,16 @@ void CheckPing(PingUrl url, const std::string& rid, const std::string& body) {
   REQUIRE(beat.ok() || !failure);
   if (!beat.ok()) return CheckError(beat.status());
   CheckHeartbeat(*beat);
-  REQUIRE(beat->SaysFailure() == failure);
+  // A parameter or the body can say so too.
+  if (failure || (body.empty() && url.parameters.empty())) REQUIRE(beat->SaysFailure() == failure);
   if (IsUuid(rid)) REQUIRE(beat->run_id == Lower(rid));
 }
 
 void CheckPush(const std::string& status, const std::string& ping, const std::string& message) {
   const absl::StatusOr<Heartbeat> beat =
-      ReadPush({{}, {{"status", status}, {"msg", message}, {"ping", ping}}});
-  const bool down = !status.empty() && status != "up";
+      ReadPush({{}, {{"status", status}, {"msg", message}, {"ping", ping}}}, "");
+  const bool down =
+      !status.empty() && ParseStatusWord(status).value_or(StatusWord::kFail) == StatusWord::kFail;
   if (const std::optional<double> millis = ParseNumber(ping)) {
     REQUIRE(beat.ok() == (down || (*millis >= 0 && *millis <= 1e11)));
   }

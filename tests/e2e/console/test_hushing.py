@@ -52,6 +52,33 @@ def test_silencing_twice_leaves_one_which_can_be_lifted(lab: Lab) -> None:
         assert silenced(server) == []
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "again", "left"),
+    [
+        ("ann", "bob", {"duration": "1m"}, ["long", "new"]),
+        ("ann", "bob", {"duration": "9h"}, ["long", "new"]),
+        ("ann", "unnamed", {"duration": "1m"}, ["long", "new"]),
+        ("ann", "ann", {"duration": "1m"}, ["new"]),
+        ("unnamed", "unnamed", {"duration": "1m", "comment": "long"}, ["long", "long"]),
+        ("unnamed", "unnamed", {"duration": "9h"}, ["long", "new"]),
+        ("unnamed", "unnamed", {"duration": "9h", "comment": "long"}, ["long"]),
+    ],
+)
+def test_a_silence_replaces_only_its_maker_s_own(
+    lab: Lab, first: str, second: str, again: dict[str, str], left: list[str]
+) -> None:
+    tokens = [{"token": f"{name}-secret", "role": "admin", "name": name} for name in ("ann", "bob")]
+    config = {"tokens": [*tokens, {"token": "unnamed-secret", "role": "admin"}]}
+    server = lab.serve(config, token="ann-secret")
+    recover(server, "db-1")
+    for who, terms in (first, {"duration": "8h", "comment": "long"}), (second, again):
+        body = {"match": "db-*", "comment": "new"} | terms
+        added = server.request("POST", "/api/silences", body, f"{who}-secret").json
+    assert [one["comment"] for one in server.get("/api/silences").json["silences"]] == left
+    server.request("DELETE", f"/api/silences/{added['id']}", token="ann-secret")
+    assert silenced(server) == (["db-1"] if len(left) == 2 else [])
+
+
 def test_acting_on_a_selection_leaves_out_who_fell_since(lab: Lab) -> None:
     hook = lab.fake(Webhook())
     server = lab.serve(paging(hook=hook))
@@ -89,7 +116,8 @@ def test_a_bad_list_changes_nothing(lab: Lab, route: str) -> None:
     fail(server, "etl")
     lists: list[object] = [[], "etl", ["etl", 7], ["etl", "a/b"], ["etl"] * 100_001]
     for agents in lists:
-        reply = server.request("POST", f"/api/{route}", {"agents": agents, "duration": "1h"})
+        length = {"duration": "1h"} if route == "silences" else {}
+        reply = server.request("POST", f"/api/{route}", {"agents": agents, **length})
         assert reply.status == 400 and reply.json["error"].startswith("agents: "), reply.text
     assert server.agent("etl")["alert"]["hold"] is None
 

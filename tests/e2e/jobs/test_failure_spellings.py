@@ -41,6 +41,10 @@ def test_each_spelling_is_a_failed_run(server: Heartwatch) -> None:
         f"{PING}?create=1/fail?values.rows=many": None,
         f"/ping/{KEY.upper()}/5": 5,
         f"/ping/{TOKEN}/Job?create=1/6": 6,
+        f"{PING}?state=Fail": None,
+        f"{PING}?status=error&status_code=8": 8,
+        f"{PING}?s=9&state=exploded": 9,
+        f"{PUSH}?status=up&s=10": 10,
         f"{PUSH}?status=down&ping=-1": None,
         f"{PUSH}?status=up&msg=OK&ping=&status=down": None,
         f"{PUSH}?status=up&msg=OK&ping=/7": 7,
@@ -51,6 +55,44 @@ def test_each_spelling_is_a_failed_run(server: Heartwatch) -> None:
         assert server.request("GET", path).status == 200, path
         job = server.agent("job")
         assert (job["state"], job["lastExitCode"]) == ("down", code), path
+
+
+@pytest.mark.parametrize("path", [PING, f"{PUSH}?status=up"])
+def test_a_json_body_can_say_that_the_run_failed(server: Heartwatch, path: str) -> None:
+    for body, state in (
+        ({"status": "ERROR"}, "down"),
+        ({"status": "odd"}, "up"),
+        ({"exit_code": 2}, "down"),
+    ):
+        assert server.request("POST", path, body).status == 200
+        assert server.agent("job")["state"] == state, body
+
+
+def test_an_unknown_word_is_refused_and_ends_no_failure(server: Heartwatch) -> None:
+    server.request("GET", f"{PING}/fail")
+    reply = server.request("GET", f"{PING}?state=exploded")
+    assert reply.status == 400 and reply.text.startswith("state: expected one of")
+    assert server.agent("job")["state"] == "down"
+
+
+def test_a_slash_in_somebody_else_s_parameter_is_text(server: Heartwatch) -> None:
+    for query in "day=2027/05/06", "from=/srv/log":
+        server.request("GET", f"{PING}/fail")
+        assert server.request("GET", f"{PING}?{query}").status == 200
+        assert server.agent("job")["state"] == "up", query
+
+
+def test_beat_takes_the_same_words(server: Heartwatch) -> None:
+    def after(agent: str, word: str) -> tuple[str, bool, int]:
+        assert server.command("beat", agent, "--status", word).returncode == 0
+        seen = server.agent(agent)
+        return seen["state"], seen["job"], seen["openRuns"]
+
+    assert after("web", "ok") == ("up", False, 0)
+    assert after("web", "down") == ("down", False, 0)
+    assert after("web", "up") == ("up", False, 0)
+    assert after("etl", "in_progress") == ("up", True, 1)
+    assert after("etl", "complete") == ("up", True, 0)
 
 
 def test_a_signal_name_is_an_exit_code_everywhere(server: Heartwatch) -> None:

@@ -145,12 +145,12 @@ def test_failed_runs_page_once_and_a_good_one_recovers_once(lab: Lab) -> None:
     assert len(server.get("/api/notifications").json["notifications"]) == 2
 
 
-def test_a_kuma_push_is_up_only_if_it_says_exactly_so(server: Heartwatch) -> None:
+def test_a_kuma_push_is_down_if_its_status_is_unknown(server: Heartwatch) -> None:
     for query, expected in {
         "status=up&msg=OK&ping=": ("up", None),
         "status=down&msg=disk+is%20full": ("down", "disk is full"),
         "": ("up", None),
-        "status=UP": ("down", None),
+        "status=pending": ("down", None),
         "status=&ping=12.5ms": ("up", None),
         "ping=unknown": ("up", None),
     }.items():

@@ -157,9 +157,11 @@ def test_the_job_runs_alike_when_heartwatch_is_unreachable(closed_url: str) -> N
     assert "was not reported" in command("run", "job", "--verbose", *flags, *job).stderr
 
 
-def test_the_job_runs_alike_when_its_report_is_refused(server: Heartwatch) -> None:
+def test_the_job_runs_alike_when_its_report_is_refused_and_says_so(server: Heartwatch) -> None:
     done = server.command("run", "not/an/id", "--", "echo", "out")
-    assert (done.returncode, done.stdout, done.stderr) == (0, "out\n", "")
+    assert (done.returncode, done.stdout) == (0, "out\n")
+    [line] = done.stderr.splitlines()
+    assert "was refused" in line and "must not contain a slash" in line
 
 
 def test_the_rest_of_a_pipeline_does_not_wait_for_the_retries(lab: Lab, closed_url: str) -> None:

@@ -46,6 +46,7 @@ TABLE = """
     POST   /api/acknowledgements               401   401 403    403  403   400  400   400
     GET    /api/events                         401   401 403    403  200   200  200   200
     GET    /api/notifications                  401   401 403    403  200   200  200   200
+    GET    /api/refusals                       401   401 403    403  200   200  200   200
     GET    /api/silences                       401   401 403    403  200   200  200   200
     POST   /api/silences                       401   401 403    403  403   200  200   403
     DELETE /api/silences/1                     401   401 403    403  403   200  200   404
@@ -69,8 +70,12 @@ TABLE = """
 """
 CALLERS, *ROUTES = (line.split() for line in TABLE.strip().splitlines())
 
-# One body that suits every route.
-BODY = {"agent_id": "acme-1", "match": "acme-1", "duration": "1h"}
+# For the routes that need one.
+BODIES = {
+    "POST /api/heartbeats": {"agent_id": "acme-1"},
+    "POST /api/heartbeats/alertmanager/acme-1": {"status": "firing"},
+    "POST /api/silences": {"match": "acme-1", "duration": "1h"},
+}
 
 
 @pytest.fixture
@@ -80,14 +85,13 @@ def guarded(lab: Lab) -> Heartwatch:
 
 @pytest.mark.parametrize("caller", CALLERS)
 def test_every_route_with_every_caller(guarded: Heartwatch, caller: str) -> None:
-    guarded.request("POST", "/api/silences", BODY, f"acme{MARK}")
+    guarded.request("POST", "/api/silences", BODIES["POST /api/silences"], f"acme{MARK}")
     guarded.beat("acme-1", type="run-finished", output="copied")
     token = None if caller == "nobody" else caller + MARK
     answered, expected = {}, {}
     for method, path, *statuses in ROUTES:
         guarded.beat("acme-1", status="failed")
-        body = BODY | ({"status": "firing"} if "alertmanager" in path else {})
-        body = {"interval": "1h"} if method == "PUT" else body
+        body = {"interval": "1h"} if method == "PUT" else BODIES.get(f"{method} {path}")
         reply = guarded.request(method, path.replace("SECRET", caller + MARK), body, token)
         answered[method, path] = reply.status
         expected[method, path] = int(statuses[CALLERS.index(caller)])
@@ -167,12 +171,16 @@ def test_without_tokens_other_sites_foreign_names_and_proxies_are_refused(lab: L
     ]:
         for line in ("POST /api/heartbeats", "GET /ping/etl", "GET /metrics", "POST /-/reload"):
             method, path = line.split()
-            assert server.request(method, path, BODY, None, headers).status == status, headers
+            assert (
+                server.request(method, path, BODIES.get(line), None, headers).status == status
+            ), headers
 
 
 def test_another_site_cannot_borrow_the_password_that_a_browser_keeps(guarded: Heartwatch) -> None:
     def status(method: str, path: str, headers: dict[str, str]) -> int:
-        return guarded.request(method, path, BODY, guarded.token, headers).status
+        return guarded.request(
+            method, path, BODIES.get(f"{method} {path}"), guarded.token, headers
+        ).status
 
     assert status("POST", "/api/silences", {"Sec-Fetch-Site": "cross-site"}) == 403
     assert status("GET", "/", {"Sec-Fetch-Site": "cross-site"}) == 200  # A link in a page.

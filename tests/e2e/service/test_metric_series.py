@@ -99,7 +99,7 @@ def test_alert_series_exist_only_while_down(lab: Lab, path: str) -> None:
     server = lab.serve()
     server.beat("etl", status="failed")
     assert alerts() == {'alert_firing{reason="failed"}': 1}
-    server.request("POST", path, {"match": "etl", "duration": "1h"})
+    server.request("POST", path, {"match": "etl", "duration": "1h"} if "silences" in path else None)
     assert alerts() == {'alert_firing{reason="failed"}': 1, "alert_suppressed": 1}
     server.beat("etl")
     assert alerts() == {}

@@ -82,12 +82,11 @@ def test_another_tenants_agent_looks_like_none(server: Heartwatch) -> None:
 
 def test_a_tenant_cannot_quieten_a_shared_agent(server: Heartwatch) -> None:
     for agent, status in (("shared", 403), ("acme-1", 200)):
-        body = {"agent_id": agent, "snooze": "1h", "match": agent, "duration": "1h"}
-        for method, path in [
-            ("POST", f"/api/agents/{agent}/ack"),
-            ("POST", "/api/silences"),
-            ("POST", "/api/heartbeats"),
-            ("DELETE", f"/api/agents/{agent}"),
+        for method, path, body in [
+            ("POST", f"/api/agents/{agent}/ack", None),
+            ("POST", "/api/silences", {"match": agent, "duration": "1h"}),
+            ("POST", "/api/heartbeats", {"agent_id": agent, "snooze": "1h"}),
+            ("DELETE", f"/api/agents/{agent}", None),
         ]:
             assert server.request(method, path, body, "acme").status == status, (agent, path)
     assert [event["type"] for event in server.events("shared")] == ["AGENT_DOWN"]

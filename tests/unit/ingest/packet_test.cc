@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "exporter/ingest/refused_agent.h"
 #include "exporter/ingest/timeline.h"
 #include "tests/unit/support/values.h"
 
@@ -55,6 +56,60 @@ TEST(Packet, ReadsTheSameHoweverItIsSpelt) {
   EXPECT_EQ(Must(PacketWith(R"("type": "AGENT_STARTED")")).type, BeatType::kStarted);
 }
 
+TEST(Packet, TakesOtherMonitorsWords) {
+  const std::pair<const char*, const char*> rows[] = {
+      {R"("status": "OK")", "heartbeat healthy"},
+      {R"("state": "up")", "heartbeat healthy"},
+      {R"("status": "Error")", "heartbeat failed"},
+      {R"("status": "in_progress")", "run-started"},
+      {R"("status": "run", "type": "")", "run-started"},
+      {R"("status": "success")", "run-finished healthy"},
+      {R"("status": "start", "exit_code": 1)", "heartbeat"},
+      {R"("status": "run", "type": "heartbeat")", "heartbeat"},
+      {R"("status": "complete", "type": "stopped")", "stopped healthy"},
+      {R"("status": "ok", "type": "run-finished")", "run-finished healthy"},
+      {R"("status": "down", "type": "run-finished")", "run-finished failed"},
+      {R"("status": "run", "type": "run-finished")", "refused"},
+      {R"("status": "run", "type": "run-finished", "exit_code": 1)", "run-finished"},
+      {R"("status": "purple")", "refused"},
+      {R"("status": "purple", "state": "fail")", "heartbeat failed"},
+      {R"("status": "ok", "state": "fail")", "heartbeat failed"},
+      {R"("status": "degraded", "state": "run")", "heartbeat degraded"},
+      {R"("state": "Oregon")", "heartbeat"},
+      {R"("state": {"queue": 3})", "heartbeat"},
+      {R"("type": "log")", "log"},
+  };
+  for (const auto& [members, meaning] : rows) {
+    const absl::StatusOr<Heartbeat> beat = PacketWith(members);
+    std::string read(beat.ok() ? Name(beat->type) : "refused");
+    if (beat.ok() && beat->status) read.append(" ").append(Name(*beat->status));
+    EXPECT_EQ(read, meaning) << members;
+  }
+}
+
+TEST(Packet, ANumberInAFieldOfTextKeepsItsDigits) {
+  for (const std::string number : {"1.10", "1.1", "2.0", "1e3", "20270105.100"}) {
+    const std::string packet =
+        Replace(R"({"agent_id": N, "Version": N, "boot_id": N, "run_id": N, "instance": N,)"
+                R"( "message": N, "output": N)",
+                "N", number);
+    const std::string padding = R"(, "x": ")" + Repeated("x", 5000) + "\"}";
+    for (const std::string& body : {packet + "}", packet + R"(, "load": NaN})", packet + padding,
+                                    "[" + packet + "}]", "{\n" + packet + "}"}) {
+      std::vector<std::string> texts;
+      const absl::Status read = ReadPackets(body, [&](absl::StatusOr<Heartbeat>&& beat) {
+        if (!beat.ok()) return;
+        texts = {beat->agent_id, beat->version, beat->boot_id, beat->run_id,
+                 beat->instance, beat->message, beat->output};
+      });
+      EXPECT_EQ(texts, std::vector(7, number)) << Head(body, 200) << read;
+    }
+  }
+  EXPECT_EQ(
+      Must(PacketWith(R"("declare": {"grace": 60, "early": 0.5, "start_words": [1.10]})")).declare,
+      R"({"grace":60,"early":0.5,"start_words":["1.10"]})");
+}
+
 TEST(Packet, NullEmptyAndZeroTimesAreAbsent) {
   const Heartbeat beat = Must(PacketWith(
       R"("type": null, "status": null, "exit_code": "", "timestamp": 0,
@@ -79,6 +134,7 @@ TEST(Packet, AnErrorNamesTheFieldAndTheCause) {
   };
   for (const auto& [member, error] : rows) {
     EXPECT_PRED2(Mentions, Cause(PacketWith(member).status()), error);
+    EXPECT_EQ(RefusedAgent(PacketWith(member).status()), "a");
   }
   EXPECT_EQ(Must(PacketWith(R"("snooze": "7d")")).snooze, 168h);
 }

@@ -1,0 +1,43 @@
+#include "evaluator/base/json.h"
+#include "exporter/api/handlers.h"
+#include "exporter/api/listing.h"
+
+namespace heartwatch {
+namespace {
+
+// A tenant learns neither the ids of another, nor what another has sent.
+bool MaySee(const Call& call, const RefusedReport& report) {
+  const Caller& caller = call.caller;
+  if (caller.tenant.empty()) return true;
+  const std::vector<std::string> tenants =
+      report.agent.empty() ? std::vector<std::string>() : call.config.TenantsOf(report.agent);
+  if (report.tenant == caller.tenant) return tenants.empty() || caller.Sees(tenants);
+  return report.tenant.empty() && caller.Sees(tenants);
+}
+
+}  // namespace
+
+Answer ListRefusals(Call& call) {
+  const absl::Status known = call.CheckQuery({"agent", "limit"});
+  const absl::StatusOr<size_t> limit = known.ok() ? call.Limit() : known;
+  if (!limit.ok()) return limit.status();
+  const std::string agent = Composed(Trim(call.request.Query("agent").value_or("")));
+  std::vector<std::string> items;
+  for (const auto& [report, first_at, last_at, count] :
+       call.backend.telemetry.refusals().Latest()) {
+    if (items.size() == *limit) break;
+    if (!MaySee(call, report) || (!agent.empty() && report.agent != agent)) continue;
+    items.push_back(Dump({{"agentId", OrNull(report.agent)},
+                          {"cause", Name(report.cause)},
+                          {"error", report.error},
+                          {"route", report.route},
+                          {"sender", OrNull(report.sender)},
+                          {"address", OrNull(report.address)},
+                          {"count", count},
+                          {"firstAt", FormatTime(first_at)},
+                          {"lastAt", FormatTime(last_at)}}));
+  }
+  return Listing("refusals", items, "null");
+}
+
+}  // namespace heartwatch
