@@ -18,8 +18,11 @@ absl::Status Ack(const ClientOptions& client, const std::string& id) {
   return Confirm(client, Client(client).Call("POST", AgentPath(id) + "/ack"), "acknowledged " + id);
 }
 
-absl::Status Archive(const ClientOptions& client, const std::string& id) {
-  return Confirm(client, Client(client).Call("DELETE", AgentPath(id)), "archived " + id);
+absl::Status Archive(const ClientOptions& client, const std::string& id, bool purge) {
+  return Confirm(
+      client,
+      Client(client).Send("DELETE", AgentPath(id), Json::object(), purge ? "purge=true" : ""),
+      (purge ? "purged " : "archived ") + id);
 }
 
 absl::Status Pause(const ClientOptions& client, const std::string& id, const Parameters& fields) {

@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <climits>
 #include <cstdio>
 #include <functional>
 
@@ -68,6 +69,7 @@ class CommandLine {
     AddListings();
     AddHistory();
     AddActions();
+    AddReload();
     AddKubernetes();
     AddReference();
   }
@@ -225,8 +227,9 @@ class CommandLine {
         AddClient("beat", "Send one heartbeat", "etl --status degraded --message 'slow source'",
                   [this] { return Beat(client_, parameters_, values_, settings_); });
     beat.add_option("ID", parameters_["agent_id"], "The agent")->required();
-    AddParameter(beat, "type", "heartbeat, started, stopped, run-started or run-finished");
-    AddParameter(beat, "status", "healthy, degraded or failed");
+    AddParameter(beat, "type", "heartbeat, started, stopped, run-started, run-finished or log");
+    AddParameter(beat, "status",
+                 "healthy, degraded or failed; or ok, start, success, error and the like");
     AddParameter(beat, "timestamp", "RFC 3339 or Unix seconds");
     AddParameter(beat, "last_success", "RFC 3339 or Unix seconds");
     AddParameter(beat, "consecutive_failures", "Failures in a row");
@@ -247,7 +250,7 @@ class CommandLine {
                                 RunJob(client_, id_, command_, values_, settings_, verbose_);
                               });
     run.add_option("ID", id_, "The agent. After it come -- and the job's command")->required();
-    run.add_flag("--verbose", verbose_, "Say so on standard error if a report is not taken");
+    run.add_flag("--verbose", verbose_, "Say so on standard error if heartwatch cannot be reached");
     for (CLI::App* command : {&beat, &run}) {
       command->add_option("--value", values_, "A number that the run reports, such as rows=7")
           ->allow_extra_args(false);
@@ -311,7 +314,8 @@ class CommandLine {
     CLI::App& ack = AddClient("ack", "Acknowledge an incident, which holds its later steps", "etl",
                               [this] { return Ack(client_, id_); });
     CLI::App& archive = AddClient("archive", "Stop watching an agent until it next reports",
-                                  "old-pod", [this] { return Archive(client_, id_); });
+                                  "old-pod", [this] { return Archive(client_, id_, purge_); });
+    archive.add_flag("--purge", purge_, "Also destroy its runs, outputs and events");
     CLI::App& pause = AddClient("pause", "Expect nothing of an agent until it next reports",
                                 "backup", [this] { return Pause(client_, id_, parameters_); });
     pause.add_flag("--manual-resume{true}", parameters_["manual_resume"],
@@ -329,6 +333,16 @@ class CommandLine {
     silence.add_option("DURATION", parameters_["duration"], "Such as 90m or 2d")->required();
     AddParameter(silence, "comment", "Why");
     AddJsonFlag(silence);
+  }
+
+  void AddReload() {
+    CLI::App& reload =
+        AddClient("reload", "Have the service read its configuration again",
+                  "--url http://127.0.0.1:10042", [this] { return ReloadService(client_, pid_); });
+    reload.add_option("--pid", pid_, "Signal this process instead, which needs no token")
+        ->check(CLI::Range(1, INT_MAX))
+        ->excludes("--url");
+    AddJsonFlag(reload);
   }
 
   void AddKubernetes() {
@@ -395,6 +409,8 @@ class CommandLine {
   std::string id_;
   std::vector<std::string> command_;
   bool csv_ = false;
+  bool purge_ = false;
+  std::optional<int> pid_;
   std::vector<std::string> values_;
   bool verbose_ = false;
 };

@@ -6,6 +6,7 @@
 #include "evaluator/base/status.h"
 #include "exporter/cli/subcommands.h"
 #include "exporter/runtime/log.h"
+#include "exporter/service/reload_signal.h"
 #include "exporter/service/service.h"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -41,14 +42,16 @@ void RunUntilStopped(Service& service, const sigset_t& signals) {
   const timespec timeout = absl::ToTimespec(tick);
   sd_notify(0, "READY=1");
   while (true) {
-    const int signal = sigtimedwait(&signals, nullptr, &timeout);
+    siginfo_t sent{};
+    const int signal = sigtimedwait(&signals, &sent, &timeout);
     if (signal == SIGINT || signal == SIGTERM) break;
     if (signal == SIGHUP) {
       const auto micros =
           std::chrono::floor<std::chrono::microseconds>(SteadyClock::now().time_since_epoch());
       sd_notify(0, fmt::format("RELOADING=1\nMONOTONIC_USEC={}", micros.count()).c_str());
-      service.Reload().IgnoreError();  // It has been logged.
+      const absl::StatusOr<std::string> outcome = service.Reload();
       sd_notify(0, "READY=1");
+      AnswerReloadSignal(sent, outcome);
     }
     service.Tick();
     if (watchdog && service.LoopsTurning()) sd_notify(0, "WATCHDOG=1");

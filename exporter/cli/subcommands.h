@@ -82,8 +82,11 @@ absl::Status Report(const ClientOptions& client, const Parameters& query, bool c
 absl::Status Pause(const ClientOptions& client, const std::string& id, const Parameters& fields);
 absl::Status Resume(const ClientOptions& client, const std::string& id);
 absl::Status Ack(const ClientOptions& client, const std::string& id);
-absl::Status Archive(const ClientOptions& client, const std::string& id);
+absl::Status Archive(const ClientOptions& client, const std::string& id, bool purge);
 absl::Status SilenceAgents(const ClientOptions& client, const Parameters& fields);
+
+// Through the API, or with a `pid` by a signal.
+absl::Status ReloadService(const ClientOptions& client, std::optional<int> pid);
 
 absl::Status WatchKubernetes(const ClientOptions& client, const kubernetes::Options& given);
 
