@@ -193,6 +193,7 @@ bool HasFractionAsText(Element packet) {
                                 "output", "full_output", "declare");
   if (!packet.is_object()) return false;
   for (const simdjson::dom::key_value_pair member : simdjson::dom::object(packet)) {
+    if (member.value.is_string() || member.value.is_int64()) continue;
     const auto is_key = [&](std::string_view name) { return SameWord(member.key, name); };
     if (HasFraction(member.value) && std::ranges::any_of(kTexts, is_key)) return true;
   }

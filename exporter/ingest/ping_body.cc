@@ -30,7 +30,7 @@ PingBody ReadPingBody(std::string_view body) {
     constexpr auto kKeys = Names("status", "state", "exit_code", "msg", "values");
     const auto members = ReadMembers(body, kKeys);
     for (size_t i = 0; members.ok() && i < kKeys.size(); ++i) Hear(kKeys[i], (*members)[i], read);
-  } else if (IsForm(body)) {
+  } else if (!body.empty() && IsForm(body)) {
     for (const std::string_view part : Split(body, '&')) {
       const auto [name, value] = DecodeParameter(part);
       Hear(name, value, read);

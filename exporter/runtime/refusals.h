@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "evaluator/base/names.h"
@@ -39,7 +40,12 @@ struct RefusedReport {
   std::string tenant{};  // and of which tenant.
   std::string address{};
 
-  auto operator<=>(const RefusedReport&) const = default;
+  bool operator<(const RefusedReport& other) const {
+    const auto members = [](const RefusedReport& of) {
+      return std::tie(of.cause, of.agent, of.error, of.route, of.sender, of.tenant, of.address);
+    };
+    return members(*this) < members(other);
+  }
 };
 
 // The latest refused reports, with those that are alike counted as one. Anyone can cause a refusal,

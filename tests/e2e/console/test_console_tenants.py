@@ -66,11 +66,12 @@ def test_a_tenant_acts_only_on_what_is_its_alone(server: Heartwatch) -> None:
     server.token = "acme"
     assert server.get("/api/selection?for=silence").json == {"agents": ["acme-1"], "shared": 1}
     assert [server.agent(one)["mayControl"] for one in ("acme-1", "both")] == [True, False]
-    for route, terms in ("acknowledgements", {}), ("silences", {"duration": 60}):
+    for route in "acknowledgements", "silences":
+        terms: dict[str, object] = {"duration": 60} if route == "silences" else {}
         # One that exists and one that does not are refused alike.
         refusals = {
             server.request(
-                "POST", f"/api/{route}", {"agents": ["acme-1", other], **terms}, "acme"
+                "POST", f"/api/{route}", terms | {"agents": ["acme-1", other]}, "acme"
             ).text
             for other in ("both", "rival-gateway", "rival-none")
         }
