@@ -186,6 +186,8 @@ void Core::Retire(const Agent& agent, std::string why, Time now, std::string by)
   archived.agent = agent.id;
   archived.detail = std::move(why);
   archived.by = std::move(by);
+  if (agent.IsDown()) archived.result = kWhileDown;
+  if (agent.paused_at) archived.result = kWhilePaused;
   archived.known_since = agent.known_since;
   incidents_.OnUnwatched(journal_.Record(std::move(archived)), now);
   for (const Agent* behind : fleet_.Remove(agent, now)) incidents_.Reconsider(*behind, now);

@@ -9,6 +9,7 @@
 #include "evaluator/policy/repeats.h"
 #include "evaluator/policy/schedule.h"
 #include "evaluator/policy/settle.h"
+#include "evaluator/policy/severity.h"
 
 namespace heartwatch {
 
@@ -88,11 +89,13 @@ Fleet::Judged Fleet::JudgeAfter(Slot slot, bool by_report, Time now,
                                 absl::FunctionRef<void(std::vector<EndedRun>&)> change) {
   Record& record = records_[slot];
   Agent& agent = *record.agent;
-  Judged judged{&agent, agent.holding, {}, std::exchange(record.refitted, false) && !by_report};
+  const bool by_settings =
+      std::exchange(record.refitted, false) && !by_report && !agent.holding.HasAny(kEndedByTime);
+  Judged judged{&agent, agent.holding, {}, by_settings};
   const std::optional<Outage> outage = OutageOf(agent, gaps_, now);
   if (agent.archival) MarkChanged(slot);
   RestoreStanding(agent, by_report, clock_, now);
-  if (now >= agent.due && agent.replicas) NoteOutagesOf(PossibleCauses(agent), agent, now);
+  if (now >= agent.due && agent.replicas) NoteOutagesOf(PossibleCauses(agent), agent, gaps_, now);
 
   std::vector<EndedRun> ended;
   change(ended);
@@ -114,7 +117,7 @@ Fleet::Judged Fleet::SetCutOff(std::optional<int64_t> from_agents, Time now) {
   cut_off_ = from_agents.has_value();
   dependents_[kSelfId] = from_agents.value_or(0);
   self.holding.Set(Reason::kCutOff, cut_off_);
-  if (!cut_off_) NoteOutage(self, {Span::Between(last_heard_, now), true});
+  if (!cut_off_) NoteOutage(self, {Span::Between(std::exchange(last_heard_, now), now), true});
   NoteState(self);
   MarkChanged(slot);
   return judged;
@@ -122,7 +125,7 @@ Fleet::Judged Fleet::SetCutOff(std::optional<int64_t> from_agents, Time now) {
 
 void Fleet::NoteBriefCutOff(Time now) {
   Agent& self = *records_[SlotFor(std::string(kSelfId), now)].agent;
-  NoteOutage(self, {Span::Between(last_heard_, now), false});
+  NoteOutage(self, {Span::Between(std::exchange(last_heard_, now), now), false});
 }
 
 // Only a cause needs to remember it.

@@ -60,6 +60,7 @@ void Pager::Resend(Incident& incident, Time now) {
     if (receiver == nullptr) continue;
 
     const bool refused = recipient.state == PageState::kRefused;
+    const bool overdue = refused || recipient.state == PageState::kPostponed;
     const bool covered = !refused && incident.AnyRecipient([&](const Recipient& other) {
       return other.knows && other.urgency >= owed.urgency && IsOnCall(incident, other.receiver);
     });
@@ -73,7 +74,7 @@ void Pager::Resend(Incident& incident, Time now) {
     }
     if (!IsOnCall(incident, receiver->name)) continue;
     recipient.awaited |= !covered;
-    if (refused) ScheduleReminder(incident.ladder, now);
+    if (overdue) ScheduleReminder(incident.ladder, now);
   }
   ReviewAnswers(incident, now);
 }

@@ -1,6 +1,7 @@
 #include "evaluator/incidents/causes.h"
 
 #include "evaluator/incidents/waiting.h"
+#include "evaluator/policy/outages.h"
 #include "evaluator/policy/runs.h"
 #include "evaluator/policy/schedule.h"
 
@@ -69,8 +70,14 @@ Blame Causes::WithOutagesSoFar(Blame blame, const Agent& agent, Time now) const 
     const Time since = blame.outages.empty() ? now : blame.outages.back().ended;
     NoteOutage(blame, agent, blame.cause, {Span::Between(since, now), blame.on == On::kCause});
   }
-  for (const Agent* cause : fleet_.PossibleCauses(agent))
-    NoteOutage(blame, agent, cause->id, *cause->outage);
+  for (const Agent* cause : fleet_.PossibleCauses(agent)) {
+    // Lulls between the reports of the few that are left must not add up to an outage.
+    const bool lull = cause->id == kSelfId && !cause->outage->down;
+    if (!cause->outage || (lull && !blame.outages.empty())) continue;
+    const Time last_heard = cause->outage->span.began() - cause->settings->Interval();
+    if (last_heard <= LapseOf(blame, agent, fleet_.gaps()))
+      NoteOutage(blame, agent, cause->id, *cause->outage);
+  }
   return blame;
 }
 
@@ -99,25 +106,31 @@ Blame Causes::Assess(const Incident& incident, Time now) const {
       const Time since = cause->id == kSelfId ? fleet_.last_heard() : cause->due;
       return HeldBy(*cause, On::kCause, since, kNever, std::move(blame), agent, now);
     }
+    // A parent that has come back is not waited for again at each heartbeat.
+    if (before.on == On::kRecoveredCause && !IsPlainlyLate(*cause, fleet_.gaps(), now)) continue;
     const Time until = GoesDownAt(*cause, lapse, now);
     if (until < late_until) std::tie(late, late_until) = std::pair(cause, until);
   }
 
-  blame.on = On::kRecoveredCause;
-  blame.until = WaitsUntil(blame, agent, now);
-  if (now < blame.until) return blame;
   if (late != nullptr)
     return HeldBy(*late, On::kLateParent, late->due, late_until, std::move(blame), agent, now);
+  blame.on = On::kRecoveredCause;
+  blame.cause = blame.outlasted;
+  blame.until = WaitsUntil(blame, agent, now);
+  if (now < blame.until) return blame;
   // Nothing is settled while it is silenced: a cause may have appeared by the end.
   if (silences_.Cover(agent, now)) return {};
   return {On::kItself, blame.cause};
 }
 
 bool Causes::CouldBeCutOff(const Incident& incident, Time now) const {
-  if (fleet_.cut_off() || incident.blame.on == On::kItself) return false;
   const Agent& agent = fleet_.Get(incident.agent());
+  if (fleet_.cut_off() || incident.blame.on == On::kItself || !agent.holding.HasAny(kAbsences))
+    return false;
   const Time lapse = LapseOf(WithOutagesSoFar(incident.blame, agent, now), agent, fleet_.gaps());
-  return fleet_.last_heard() <= lapse && Assess(incident, now).on == On::kItself;
+  // A moment's lull at the end of a long run is no outage.
+  const Time lull_by = std::min(lapse, now - agent.settings->Grace() / 2);
+  return fleet_.last_heard() <= lull_by && !Assess(incident, now).IsElsewhere();
 }
 
 const Incident* Causes::Above(const Incident& incident) const {

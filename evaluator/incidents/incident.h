@@ -64,6 +64,7 @@ struct Blame {
   Time until = kNever;
 
   Spans outages{};              // Of its causes, since it was due.
+  std::string outlasted{};      // Whose was the last of those, counting one that was down first.
   bool cause_was_down = false;  // In one of those. Or else each was only late.
 
   [[nodiscard]] bool IsElsewhere() const { return on != On::kNothing && on != On::kItself; }
@@ -103,10 +104,11 @@ struct Incident {
 
   BadRuns bad_runs;
   MissedJobs missed_behind;  // As a cause.
+  Time missed_news_at;       // When that last had a new name.
   int64_t listed_in = 0;     // As a job: the incident whose `missed_behind` has it.
 
   Ladder ladder;
-  Time held_until;   // The end of the last silence or window that held it.
+  Time held_until;   // The end of the last silence, window or acknowledgement.
   Time answered_at;  // When a step's page last reached someone.
   std::optional<Time> acknowledged_until;
   std::optional<Event> acknowledgement;  // The latest, even if it has ended.

@@ -113,7 +113,7 @@ Incident& Incidents::GoDown(const Agent& agent, Time now) {
   if (open != nullptr) Flap(*open, spans, now);
   Incident& incident = open != nullptr ? *open : roster_.Add(OpenIncident(down, agent, now));
   for (const int64_t job : roster_.Behind(agent.id))
-    ListMissedJob(job, incident.id(), fleet_, roster_);
+    ListMissedJob(job, incident.id(), fleet_, roster_, now);
   Reassess(incident, now);
   // Going down with a cause that flaps is no flapping of its own.
   if (incident.OwnReasons(agent).Any()) {
@@ -201,7 +201,7 @@ void Incidents::Reassess(Incident& incident, Time now) {
     ReleaseJobsWith(incident, fleet_, roster_, now);
   const auto list_in_root = [&] {
     const Incident& root = causes_.RootOf(incident);
-    if (&root != &incident) ListMissedJob(incident.id(), root.id(), fleet_, roster_);
+    if (&root != &incident) ListMissedJob(incident.id(), root.id(), fleet_, roster_, now);
   };
   list_in_root();
   // Its cause may be due to find that it has a cause too.
@@ -241,7 +241,8 @@ void Incidents::Advance(Incident& incident, Time now) {
     const Circumstances circumstances = CircumstancesOf(incident, now);
     const Due due = NextDuty(incident, circumstances, now);
     if (due.at > now) {
-      if (const auto& hold = circumstances.hold; hold && hold->Silences())
+      if (const auto& hold = circumstances.hold;
+          hold && (hold->Silences() || hold->by == Hold::By::kAcknowledgement))
         incident.held_until = hold->until;
       roster_.SetTimer(incident, due.at);
       commands_.QueueNeeded(incident, now);
@@ -268,6 +269,7 @@ void Incidents::Perform(Duty duty, Incident& incident, Time now) {
       return FireDeferred(incident, NextDeferredOf(incident.ladder, fleet_.clock(), now).index,
                           pager_, now);
     case Duty::kTellWorse:
+      if (incident.ladder.remind_at.value_or(kNever) <= now) ScheduleReminder(incident.ladder, now);
       return pager_.TellWorse(incident, now);
     case Duty::kFireStep:
       return FireStep(incident, pager_, now);

@@ -156,7 +156,9 @@ Time NextPageAfterGaps(const Incident& incident, const NextDeferred& deferred, c
   const Time from =
       std::max({agent.LastHeard(), incident.changed_at <= due ? incident.changed_at : kAtOnce,
                 due - longest});
-  return Deadline({from, due, std::min(longest, gaps.AwaySince(from))}, gaps);
+  // A wait as short as a quick restart would seldom see a report.
+  const Duration away = gaps.AwaySince(from);
+  return away < longest / 4 ? due : Deadline({from, due, std::min(longest, away)}, gaps);
 }
 
 Time ArchivableAt(const Incident& incident, const Agent& agent) {
@@ -201,7 +203,8 @@ Due NextDuty(const Incident& incident, const Circumstances& circumstances, Time 
   // After the other pages, since any of them settles what is owed.
   for (const Recipient& one : incident.recipients)
     consider(Duty::kResend, free, one.owed ? after_gaps(one.owed->at) : kNever);
-  consider(Duty::kTellTenants, tenants_free && !incident.tenants_told, now);
+  consider(Duty::kTellTenants, tenants_free && !incident.tenants_told,
+           incident.worsened ? after_gaps(now) : now);
   consider(Duty::kOpenTickets, incident.AnyRecipient(AwaitsLogs), circumstances.logs_until);
   consider(Duty::kLookAgain, down && hold, std::max(soon, hold ? hold->until : kNever));
   consider(Duty::kLookAgain, incident.blame.IsElsewhere(), std::max(soon, incident.blame.until));

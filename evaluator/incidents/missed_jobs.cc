@@ -19,28 +19,37 @@ std::vector<std::string> FirstToHear(const Incident& incident, const Agent& agen
 
 }  // namespace
 
-void ListMissedJob(int64_t job, int64_t cause, const Fleet& fleet, Roster& roster) {
+void ListMissedJob(int64_t job, int64_t cause, const Fleet& fleet, Roster& roster, Time now) {
   const Incident& incident = Existing(roster.WithId(job), "the job's incident");
   if (incident.listed_in == cause || !HasMissedRun(fleet.Get(incident.agent()))) return;
   roster.Edit(job)->listed_in = cause;
-  MissedJobs& missed = Existing(roster.Edit(cause), "the cause's incident").missed_behind;
-  if (std::erase(missed.latest, incident.agent()) == 0) ++missed.count;
+  Incident& above = Existing(roster.Edit(cause), "the cause's incident");
+  MissedJobs& missed = above.missed_behind;
+  if (Contains(missed.latest, incident.agent())) return;
+  above.missed_news_at = now;
+  ++missed.count;
   if (missed.latest.size() == MissedJobs::kMostNamed) missed.latest.erase(missed.latest.begin());
   missed.latest.push_back(incident.agent());
 }
 
 void ReleaseJobsWith(const Incident& job, const Fleet& fleet, Roster& roster, Time now) {
   const std::string& cause = job.blame.cause;
-  if (cause.empty() || !HasMissedRun(fleet.Get(job.agent()))) return;
+  const Agent* above = fleet.Find(cause);
+  if (cause.empty() || (above != nullptr && above->IsDown()) ||
+      !HasMissedRun(fleet.Get(job.agent())))
+    return;
 
   StringMap<std::vector<int64_t>> waiting;  // By each who would hear of them first.
-  for (const int64_t id : roster.Behind(cause)) {
+  // One may be waiting for a late parent just now.
+  std::vector<int64_t> ids;
+  for (const Agent* holder : fleet.PossibleCauses(fleet.Get(job.agent())))
+    std::ranges::copy(roster.Behind(holder->id), std::back_inserter(ids));
+  for (const int64_t id : ids) {
     const Incident& other = *roster.WithId(id);
     const Agent& agent = fleet.Get(other.agent());
-    if (other.blame.on != Blame::On::kRecoveredCause || other.blame.cause != cause ||
-        !HasMissedRun(agent) || CatchingUpUntil(agent, fleet.gaps())) {
+    if (other.blame.outlasted != cause || !HasMissedRun(agent) ||
+        CatchingUpUntil(agent, fleet.gaps()))
       continue;
-    }
     for (const std::string& name : FirstToHear(other, agent)) waiting[name].push_back(id);
   }
 

@@ -8,7 +8,7 @@
 namespace heartwatch {
 
 // Has the cause's messages name the job, if it has missed a run.
-void ListMissedJob(int64_t job, int64_t cause, const Fleet& fleet, Roster& roster);
+void ListMissedJob(int64_t job, int64_t cause, const Fleet& fleet, Roster& roster, Time now);
 
 // The job's time to run after a cause's outage is over. This ends the wait of the others behind
 // that cause which share a receiver with it, so that each receiver gets one message.

@@ -45,7 +45,7 @@ void Pager::Relay(Incident& incident, Incident& cause, const Receiver& receiver,
     if (!HasMissedRareRun(fleet_.Get(incident.agent()), fleet_.clock())) return;
     if (!may_know && !incident.RecipientNamed(receiver.name).IsTold())
       return Tell(incident, receiver, request, now);
-    if (may_know && receiver.pages() && recipient.paged_at < incident.changed_at) {
+    if (may_know && receiver.pages() && recipient.paged_at < cause.missed_news_at) {
       OweReminder(recipient, recipient.paged_at + kMissedRunsEvery);
       roster_.SetTimer(cause, now);
     }

@@ -30,21 +30,26 @@ Duration TimeToReport(const Blame& blame, const Agent& agent) {
   return blame.cause_was_down ? settings.Threshold() : settings.Interval();
 }
 
+// A gap prolongs a wait that it interrupts, and none that was over.
+Time AfterInterruptions(const Expectation& wait, const Gaps& gaps, const Spans& outages) {
+  return gaps.AwayBetween(wait.from, wait.deadline) > 0s ? Deadline(wait, gaps, outages)
+                                                         : wait.deadline;
+}
+
 // Time in which it could be heard, from the end of the first outage.
 Time AfterOutages(const Blame& blame, Duration length, const Gaps& gaps) {
   if (blame.outages.empty()) return kAtOnce;
   const Time back = blame.outages.front().ended;
-  const Time until = AfterHearing(back, length, gaps, blame.outages);
-  // A gap prolongs a wait that it interrupts, and none that was over.
-  if (gaps.AwayBetween(back, until) == 0s) return until;
-  return Deadline({back - 1ms, until, length}, gaps, blame.outages);
+  return AfterInterruptions({back - 1ms, AfterHearing(back, length, gaps, blame.outages), length},
+                            gaps, blame.outages);
 }
 
 }  // namespace
 
 void NoteOutage(Blame& blame, const Agent& agent, const std::string& cause, const Outage& outage) {
   if (outage.span.ended <= MissingReport(agent).from) return;
-  if (blame.outages.empty() || outage.span.ended > blame.outages.back().ended) blame.cause = cause;
+  const bool latest = blame.outages.empty() || outage.span.ended > blame.outages.back().ended;
+  if (outage.down == blame.cause_was_down ? latest : outage.down) blame.outlasted = cause;
   AddSpan(blame.outages, outage.span, kMostOutages);
   blame.cause_was_down |= outage.down;
 }
@@ -55,14 +60,19 @@ Time LapseOf(const Blame& blame, const Agent& agent, const Gaps& gaps) {
   const Time from = std::min(NextReport(agent).from, missing.from);
   const Duration half_way =
       (agent.IsOccasional() ? 0s : settings.Interval()) + settings.Grace() / 2;
-  return std::max(Deadline({from, missing.deadline}, gaps), AfterOutages(blame, half_way, gaps));
+  return std::max(AfterInterruptions({from, missing.deadline}, gaps, {}),
+                  AfterOutages(blame, half_way, gaps));
 }
 
 Time EndOfWait(const Blame& blame, const Agent& agent, const Gaps& gaps) {
-  const Time until = AfterOutages(blame, TimeToReport(blame, agent), gaps);
+  if (blame.outages.empty()) return kAtOnce;
+  const Duration length = TimeToReport(blame, agent);
+  const Duration least =
+      std::min(length, agent.IsOccasional() ? kTimeToRetry : agent.settings->Interval());
+  const Time until = std::max(AfterOutages(blame, length, gaps),
+                              AfterHearing(blame.outages.back().ended, least, gaps));
   // A run that has begun by then may make up for the missed one.
-  const std::optional<Time> caught_up = CatchingUpUntil(agent, gaps);
-  return blame.outages.empty() ? until : std::max(until, caught_up.value_or(until));
+  return std::max(until, CatchingUpUntil(agent, gaps).value_or(until));
 }
 
 Time EarliestEndOfWait(const Blame& blame, const Agent& agent, const Clock& clock,

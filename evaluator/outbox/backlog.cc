@@ -138,7 +138,6 @@ void Backlog::Conclude(Chain& chain, const Outcome& outcome, Time now) {
   chain.attempts = 0;
   chain.retry_at = kAtOnce;
   chain.failing_since.reset();
-  chain.waiting_since = kNever;
   chain.maybe_taken &= !delivered;
   if (!delivered) DropOrphans(chain, now);
 }

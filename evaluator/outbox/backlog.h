@@ -37,8 +37,7 @@ class Backlog {
     int64_t attempts = 0;
     Time retry_at = kAtOnce;
     std::optional<Time> failing_since;
-    Time waiting_since = kNever;  // Before a restart. If it fails again, it has failed since then.
-    bool maybe_taken = false;     // An answer was lost.
+    bool maybe_taken = false;  // An answer was lost.
 
     Tier tier = Tier::kNews;
     int64_t turn = 0;  // None while it is out of the queues.

@@ -63,7 +63,7 @@ void Lane::Restore(Backlog::Entry entry, Time now) {
   const Time queued_at = std::exchange(entry.queued_at, now - kPromptly);
   Chain& chain = backlog_.Push(std::move(entry));
   chain.maybe_taken |= receiver_ && receiver_->can.acknowledges;
-  chain.waiting_since = std::min(chain.waiting_since, queued_at);
+  chain.failing_since = chain.failing_since.value_or(queued_at);
 }
 
 void Lane::Close(const std::string& agent, int64_t incident, Time now) {
@@ -209,7 +209,7 @@ void Lane::Finish(const Delivery& delivery, const Outcome& outcome, Time now) {
       backlog_.Conclude(chain, outcome, now);
     } else {
       chain.retry_at = now + Backoff(chain.attempts);
-      chain.failing_since = chain.failing_since.value_or(std::min(chain.waiting_since, now));
+      chain.failing_since = chain.failing_since.value_or(now);
       chain.maybe_taken |= outcome.maybe_taken;
       retry_at_[static_cast<size_t>(chain.tier)] = now + kFirstBackoff;
     }

@@ -23,7 +23,8 @@ class Lane {
 
   void Push(Backlog::Entry entry);
 
-  // One that was queued before a restart, and so may have been sent already.
+  // One that was queued before a restart, and so may have been sent already. Its time in the queue
+  // counts against the receiver, or restarts would keep a dead one from being passed over.
   void Restore(Backlog::Entry entry, Time now);
   void Close(const std::string& agent, int64_t incident, Time now);
 

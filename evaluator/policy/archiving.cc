@@ -51,12 +51,12 @@ bool Shelve(Agent& agent, Time now) {
 void Unshelve(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>& ended) {
   const Time archived_at = std::exchange(agent.archival.Edit().at, std::nullopt).value_or(now);
   const auto fell_meanwhile = [&](Time time) { return archived_at < time && time <= now; };
-  Reschedule(agent, clock);
-  if (now >= agent.deadline && !agent.IsJob()) ForgetHealth(agent);
-  if (fell_meanwhile(agent.due)) agent.resumed_at = now;
   LoseRuns(agent, clock, ended, [&](const Run& run) {
     return fell_meanwhile(run.renewed + agent.settings->MaxRuntime());
   });
+  Reschedule(agent, clock);
+  if (now >= agent.deadline && !agent.IsJob()) ForgetHealth(agent);
+  if (fell_meanwhile(agent.due)) agent.resumed_at = now;
 }
 
 void RestoreStanding(Agent& agent, bool by_report, const Clock& clock, Time now) {

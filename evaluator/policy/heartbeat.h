@@ -60,6 +60,9 @@ struct Heartbeat {
   // A failed run that has no exit code, as ping URLs report them.
   bool run_failed = false;
 
+  // Its status is another monitor's word, which also ends a run if one is open.
+  bool may_end_run = false;
+
   // More of the output than `output` has room for. It is searched for words, and never kept.
   std::string full_output;
 

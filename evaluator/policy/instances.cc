@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "evaluator/policy/outages.h"
 #include "evaluator/policy/schedule.h"
 #include "evaluator/policy/verdict.h"
 
@@ -74,14 +75,13 @@ Upkeep ForgetInstances(Agent& agent, const Gaps& gaps, Time now) {
   // The verdict comes first, since it may find that the silence has a cause.
   const bool judged = agent.holding.Has(Reason::kHeartbeatStale) || !SilenceCounts(agent);
   Replicas& replicas = agent.replicas.Edit();
-  const Time all_gone =
-      Plus(Deadline(NextReport(agent), gaps, replicas.outages), judged ? 0ms : 1ms);
+  const Time all_gone = Plus(ReplicaDeadline(NextReport(agent), agent, gaps), judged ? 0ms : 1ms);
   std::optional<Time> last_lost;
   std::erase_if(replicas.instances, [&](const Instance& instance) {
-    const Time gone = agent.heard_at > instance.due
-                          ? Deadline({instance.heard, Plus(instance.due, settings.Grace())}, gaps,
-                                     replicas.outages)
-                          : all_gone;
+    const Time gone =
+        agent.heard_at > instance.due
+            ? ReplicaDeadline({instance.heard, Plus(instance.due, settings.Grace())}, agent, gaps)
+            : all_gone;
     if (now < gone) {
       upkeep.next = std::min(upkeep.next, gone);
       return false;

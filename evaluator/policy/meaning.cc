@@ -63,8 +63,9 @@ bool EndsRun(const Heartbeat& beat, const Agent& agent) {
     return beat.IsMarkedFailed() || (agent.settings->MayIdle() && IsCrash(beat) &&
                                      (beat.busy || HoldsWork(agent, beat.instance)));
   }
-  if (beat.type != BeatType::kHeartbeat || !beat.exit_code)
-    return beat.type == BeatType::kRunFinished;
+  if (beat.type != BeatType::kHeartbeat) return beat.type == BeatType::kRunFinished;
+  if (beat.may_end_run && !agent.work->runs.empty()) return true;
+  if (!beat.exit_code) return false;
   // Some clients send an exit code of 0 in every packet, which must not make a service a daily job.
   const bool awaits_result = agent.IsJob() || !agent.work->failures.empty();
   return HasBadExitCode(beat, *agent.settings) || (awaits_result && agent.work->runs.empty());

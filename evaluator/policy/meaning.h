@@ -14,8 +14,8 @@ namespace heartwatch {
 // Healthchecks, a failure word beats a success word, that a start word, and each the signal.
 std::optional<Heartbeat> DecideByWords(const Heartbeat& beat, const Settings& settings);
 
-// Whether it ends a run. Besides a finish, so does a heartbeat with an exit code, and a `stopped`
-// that says it has failed or that crashes with work in hand.
+// Whether it ends a run. Besides a finish, so does a heartbeat with an exit code or a result, and a
+// `stopped` that says it has failed or that crashes with work in hand.
 bool EndsRun(const Heartbeat& beat, const Agent& agent);
 
 // Whether it shows an agent that is not yet known as a job to be one.

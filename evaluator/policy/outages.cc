@@ -9,9 +9,10 @@ namespace {
 constexpr size_t kOutagesKept = 4;
 
 // An agent that has been heard while its parent missed two heartbeats does without it.
-bool MayBeHiding(const Agent& cause, const Agent& agent, Time now) {
+bool MayBeHiding(const Agent& cause, const Agent& agent, const Gaps& gaps, Time now) {
   if (cause.id == kSelfId) return cause.holding.Has(Reason::kCutOff);
-  return IsLate(cause, now) && agent.SilentSince() <= cause.due + cause.settings->Interval();
+  return (cause.IsDown() ? IsLate(cause, now) : IsPlainlyLate(cause, gaps, now)) &&
+         agent.SilentSince() <= cause.due + cause.settings->Interval();
 }
 
 }  // namespace
@@ -27,12 +28,19 @@ std::optional<Outage> OutageOf(const Agent& agent, const Gaps& gaps, Time now) {
   return Outage{Span::Between(agent.due, now), agent.IsDown() || now >= agent.deadline};
 }
 
-void NoteOutagesOf(std::span<const Agent* const> causes, Agent& agent, Time now) {
+void NoteOutagesOf(std::span<const Agent* const> causes, Agent& agent, const Gaps& gaps, Time now) {
   for (const Agent* cause : causes) {
-    const Time until = MayBeHiding(*cause, agent, now) ? now : cause->outage->span.ended;
+    const Time until = MayBeHiding(*cause, agent, gaps, now) ? now : cause->outage->span.ended;
     if (until <= agent.SilentSince()) continue;
     AddSpan(agent.replicas.Edit().outages, Span::Between(agent.SilentSince(), until), kOutagesKept);
   }
+}
+
+Time ReplicaDeadline(const Expectation& expected, const Agent& agent, const Gaps& gaps) {
+  const Spans& outages = agent.replicas->outages;
+  const Time deadline = Deadline(expected, gaps, outages);
+  if (outages.empty()) return deadline;
+  return std::max(deadline, AfterHearing(outages.back().ended, agent.settings->Interval(), gaps));
 }
 
 }  // namespace heartwatch

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "evaluator/policy/agent.h"
+#include "evaluator/policy/unheard.h"
 
 // What a cause's own record says of the time in which others could not be heard.
 
@@ -16,6 +17,10 @@ bool IsPlainlyLate(const Agent& agent, const Gaps& gaps, Time now);
 std::optional<Outage> OutageOf(const Agent& agent, const Gaps& gaps, Time now);
 
 // Keeps the outages of `causes` that may have hidden the agent's processes and instances.
-void NoteOutagesOf(std::span<const Agent* const> causes, Agent& agent, Time now);
+void NoteOutagesOf(std::span<const Agent* const> causes, Agent& agent, const Gaps& gaps, Time now);
+
+// The deadline of one of its processes or instances. After an outage, each has an interval at
+// least.
+Time ReplicaDeadline(const Expectation& expected, const Agent& agent, const Gaps& gaps);
 
 }  // namespace heartwatch

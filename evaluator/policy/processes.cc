@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "evaluator/policy/unheard.h"
+#include "evaluator/policy/outages.h"
 
 namespace heartwatch {
 namespace {
@@ -33,10 +33,14 @@ Duration Patience(const Agent& agent, const Gaps& gaps) {
   for (const Process& process : agent.replicas->processes) {
     const Duration life =
         process.heard - process.started - gaps.AwayBetween(process.started, process.heard);
-    if (process.beats > 0 && life >= interval && process.started != Time())
-      pace = std::max(pace.value_or(0s), life / process.beats);
+    if (process.beats > 1 && life >= interval && process.started != Time())
+      pace = std::max(pace.value_or(0s), life / (process.beats - 1));
   }
   return std::clamp(3 * pace.value_or(interval), interval, agent.settings->Threshold());
+}
+
+bool IsInDoubt(const Process& process, const Process& newest) {
+  return !process.IsOver() && process.heard <= newest.started && &process != &newest;
 }
 
 // Those that still run are kept, or their next heartbeat would be a start.
@@ -69,6 +73,21 @@ void AddProcess(Agent& agent, Process process, Time at) {
   processes.push_back(std::move(process));
 }
 
+// For one that may have started at any time, and so follows no other.
+Process& AddOfUnknownAge(Agent& agent, Process process, Time at) {
+  std::vector<Process>& processes = agent.replicas.Edit().processes;
+  MakeRoom(processes, at - agent.settings->crashloop_window);
+  process.heard = at;
+  return *processes.insert(processes.begin(), std::move(process));
+}
+
+// Whether a process could have lived for an interval or more before `at`, and not have been heard.
+bool CouldHaveHidden(const Agent& agent, const Gaps& gaps, Time at) {
+  const Duration threshold = agent.settings->Threshold();
+  return AfterHearing(at - threshold, threshold - agent.settings->Interval(), gaps,
+                      agent.replicas->outages) >= at;
+}
+
 // Fills in what the report of its start left out.
 bool Complete(Process& known, const Process& reported) {
   bool changed = false;
@@ -99,9 +118,7 @@ bool NoteStop(Agent& agent, Process* process, const Heartbeat& beat, Time at) {
   const bool named = !beat.boot_id.empty() || !beat.instance.empty();
   if (Process* stopper = named ? nullptr : Stopper(agent, at)) process = stopper;
   if (process == nullptr) {
-    std::vector<Process>& processes = agent.replicas.Edit().processes;
-    MakeRoom(processes, at - agent.settings->crashloop_window);
-    process = &*processes.emplace(processes.begin());
+    process = &AddOfUnknownAge(agent, {}, at);
     process->instance = beat.instance;
     process->boot_id = beat.boot_id;
   }
@@ -117,8 +134,7 @@ bool NoteStop(Agent& agent, Process* process, const Heartbeat& beat, Time at) {
 
 // Only the first heartbeat after a newer start, or after a gap, can change a decision.
 bool NoteAlive(Process& process, const Process& newest, const Gaps& gaps, Time at) {
-  const bool news = process.IsOver() || gaps.AnyAfter(process.heard) ||
-                    (&process != &newest && process.heard <= newest.started);
+  const bool news = process.IsOver() || gaps.AnyAfter(process.heard) || IsInDoubt(process, newest);
   process.fate = Fate::kRunning;
   ++process.beats;
   process.heard = std::max(process.heard, at);
@@ -146,13 +162,23 @@ bool NoteProcess(Agent& agent, const Heartbeat& beat, const Gaps& gaps, Time at)
   // One that is first heard of as it leaves in good order may have started at any time.
   const bool leaves = stops && beat.exit_code == 0 && beat.instance.empty();
   if (process == nullptr && identified && !leaves) {
-    AddProcess(agent, std::move(reported), at);
-    process = &processes.back();
+    if (!starts && beat.instance.empty() && CouldHaveHidden(agent, gaps, at)) {
+      process = &AddOfUnknownAge(agent, std::move(reported), at);
+    } else {
+      AddProcess(agent, std::move(reported), at);
+      process = &processes.back();
+    }
     changed = true;
   }
   if (stops) return NoteStop(agent, process, beat, at) || changed;
   if (process == nullptr || starts || (!identified && beat.instance.empty())) return changed;
   return NoteAlive(*process, processes.back(), gaps, at) || changed;
+}
+
+bool HasProcessInDoubt(const Agent& agent) {
+  const std::vector<Process>& processes = agent.replicas->processes;
+  return std::ranges::any_of(processes,
+                             [&](const Process& one) { return IsInDoubt(one, processes.back()); });
 }
 
 Upkeep MissProcesses(Agent& agent, const Gaps& gaps, Time now) {
@@ -161,11 +187,9 @@ Upkeep MissProcesses(Agent& agent, const Gaps& gaps, Time now) {
   std::vector<Process>& processes = agent.replicas.Edit().processes;
   std::optional<Duration> patience;  // Most heartbeats find no process in doubt.
   for (Process& process : processes) {
-    const Process& newest = processes.back();
-    if (process.IsOver() || process.heard > newest.started || &process == &newest) continue;
+    if (!IsInDoubt(process, processes.back())) continue;
     if (!patience) patience = Patience(agent, gaps);
-    const Time missed =
-        Deadline({process.heard, process.heard + *patience}, gaps, agent.replicas->outages);
+    const Time missed = ReplicaDeadline({process.heard, process.heard + *patience}, agent, gaps);
     if (now < missed) {
       upkeep.next = std::min(upkeep.next, missed);
       continue;

@@ -11,6 +11,9 @@ namespace heartwatch {
 // `stopped` is updated.
 bool NoteProcess(Agent& agent, const Heartbeat& beat, const Gaps& gaps, Time at);
 
+// Whether one has not been heard since another started, and is not yet given up.
+bool HasProcessInDoubt(const Agent& agent);
+
 // Gives up for missing each process that has not been heard since another started, once it has
 // missed three heartbeats.
 Upkeep MissProcesses(Agent& agent, const Gaps& gaps, Time now);

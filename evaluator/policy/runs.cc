@@ -125,7 +125,8 @@ bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Ga
     took = LongestItTook(settings, *run, gaps, at);
   }
   const RunVerdict verdict = JudgeRun(settings, beat, took);
-  const Time began_for = run ? began : LoneRunBegan(agent, clock, at);
+  const Time began_for =
+      run ? began : (beat.run_id.empty() ? LoneRunBegan : UnheardStartAt)(agent, clock, at);
   const std::optional<Time> slot = SlotOf(settings, clock.ToWall(began_for));
   NoteRunBegan(began_for, agent, clock, ended);
   NoteRunner(agent, beat.instance, ++work.run_reports, clock, at);

@@ -100,17 +100,25 @@ std::optional<Time> SlotOf(const Settings& settings, Time time) {
 
 Time LoneRunBegan(const Agent& agent, const Clock& clock, Time at) {
   const Settings& settings = *agent.settings;
+  if (!settings.schedule) return at;
+
   const Time wall = clock.ToWall(at);
   const std::optional<Time> ahead = SlotOf(settings, wall);
   const std::optional<Time> behind = ahead > wall ? settings.schedule->Latest(wall) : std::nullopt;
   if (!ahead || !behind) return at;
 
-  const Duration longest = std::min(settings.Grace(), kBriefWait) +
-                           agent.work->run_duration.value_or(settings.max_runtime.value_or(0s));
+  const Duration longest = std::min(settings.Grace(), kBriefWait);
   // Were it early after all, the next report would meet the slot in time, unless a break follows.
   const bool steady = settings.schedule->After(*ahead).possible <= *ahead + (*ahead - *behind);
   const bool may_be_late = wall < *behind + longest && steady;
   return may_be_late || !agent.work->runs.empty() ? clock.FromWall(*behind) : at;
+}
+
+Time UnheardStartAt(const Agent& agent, const Clock& clock, Time at) {
+  const Duration half = agent.work->run_duration.value_or(0s) / 2;
+  const bool long_run = agent.settings->schedule && agent.due <= at - half &&
+                        DueAfter(*agent.settings, agent.due, clock) - agent.due < 4 * half;
+  return long_run ? at - half : LoneRunBegan(agent, clock, at);
 }
 
 void MeetSlot(Agent& agent, Time began) {

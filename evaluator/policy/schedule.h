@@ -33,6 +33,10 @@ std::optional<Time> SlotOf(const Settings& settings, Time time);
 //   slot ├──── run ────┤ ping ┊ slot      It began at the first slot, and the second is still owed.
 Time LoneRunBegan(const Agent& agent, const Clock& clock, Time at);
 
+// The same for a finish whose start was lost. If runs take most of their period, it is of an owed
+// slot that lies half a run back, even if the next has passed.
+Time UnheardStartAt(const Agent& agent, const Clock& clock, Time at);
+
 // A run has begun, so its slot is not owed any more. Nor is an earlier one, or one that is on
 // record as missed.
 void MeetSlot(Agent& agent, Time began);

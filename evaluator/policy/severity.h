@@ -17,4 +17,7 @@ std::optional<Reason> WorstOf(const Agent& agent, Reasons reasons);
 inline const Reasons kAbsences{Reason::kRunOverdue, Reason::kHeartbeatStale,
                                Reason::kTooFewInstances};
 
+// Those that a quiet spell ends, with no report.
+inline const Reasons kEndedByTime{Reason::kCrashloop, Reason::kFailureRate, Reason::kTooManyRuns};
+
 }  // namespace heartwatch

@@ -4,6 +4,7 @@
 
 #include "evaluator/policy/crashloop.h"
 #include "evaluator/policy/instances.h"
+#include "evaluator/policy/processes.h"
 #include "evaluator/policy/run_rules.h"
 #include "evaluator/policy/runs.h"
 #include "evaluator/policy/schedule.h"
@@ -78,7 +79,8 @@ class Trial {
       const Crashloop loop = TraceCrashloop(agent_, gaps_);
       if (now_ < loop.begins_until) verdict_.loops_until = loop.lasts_until;
     }
-    return !Reached(verdict_.loops_until);
+    // The latest starts may yet turn out to be restarts.
+    return !Reached(verdict_.loops_until) || (already && HasProcessInDoubt(agent_));
   }
 
   bool RetriesAreOver(Reason reason) {

@@ -68,6 +68,7 @@ void ForEachField(Is<Blame> auto& blame, auto&& field) {
   field("cause", blame.cause);
   field("until", blame.until);
   field("outages", blame.outages);
+  field("outlasted", blame.outlasted);
   field("cause_was_down", blame.cause_was_down);
 }
 
@@ -95,6 +96,7 @@ void ForEachField(Is<Incident> auto& incident, auto&& field) {
   field("explained_in", incident.explained_in);
   field("bad_runs", incident.bad_runs);
   field("missed_behind", incident.missed_behind);
+  field("missed_news_at", incident.missed_news_at);
   field("listed_in", incident.listed_in);
   field("ladder", incident.ladder);
   field("held_until", incident.held_until);

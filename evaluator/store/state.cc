@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "evaluator/store/old_records.h"
 #include "evaluator/store/records.h"
 
 namespace heartwatch {
@@ -52,21 +53,26 @@ Changes ReadState(Database& database) {
              "FROM agents LEFT JOIN agent_times USING (slot) ORDER BY slot",
              [&](const Statement& row) {
                Require(row.TimeAt(4).has_value(), "an agent has lost its times");
-               auto agent = std::make_unique<Agent>(Decode<Agent>(row.Text(1)));
+               auto agent = std::make_unique<Agent>(DecodeAgent(row.Text(1)));
                agent->heard_at = row.TimeAt(2);
                agent->last_success = row.TimeAt(3);
                agent->progress_at = *row.TimeAt(4);
                stored.agents.push_back({static_cast<Slot>(row.Integer(0)), std::move(agent)});
              });
-  ForEachRow(database, "SELECT id, record FROM incidents", [&](const Statement& row) {
-    stored.incidents.push_back({row.Integer(0), Decode<Incident>(row.Text(1))});
-  });
-  ForEachRow(database, "SELECT id, record FROM silences", [&](const Statement& row) {
-    stored.silences.push_back({row.Integer(0), Decode<Silence>(row.Text(1))});
-  });
   ForEachRow(database, "SELECT record FROM outbox ORDER BY id", [&](const Statement& row) {
     stored.notifications.emplace_back().notification =
         std::make_shared<const Notification>(Decode<Notification>(row.Text(0)));
+  });
+  QueuedPages queued;
+  for (const NotificationRow& row : stored.notifications) {
+    const Notification& queued_one = *row.notification;
+    if (IsPage(queued_one.notice)) queued.emplace(queued_one.receiver, queued_one.incident);
+  }
+  ForEachRow(database, "SELECT id, record FROM incidents", [&](const Statement& row) {
+    stored.incidents.push_back({row.Integer(0), DecodeIncident(row.Text(1), queued)});
+  });
+  ForEachRow(database, "SELECT id, record FROM silences", [&](const Statement& row) {
+    stored.silences.push_back({row.Integer(0), Decode<Silence>(row.Text(1))});
   });
   ForEachRow(database, "SELECT path, stamp FROM spool", [&](const Statement& row) {
     stored.spool.push_back({std::string(row.Text(0)), std::string(row.Text(1))});

@@ -10,8 +10,10 @@ namespace {
 Row EventCells(Client::Value event) {
   const auto text = [&](std::string_view pointer) { return TextOf(event, pointer); };
   const std::string by = text("/by").empty() ? "" : "by " + text("/by") + ",";
-  const std::string detail = text("/reason") + text("/result") + by + " " + text("/detail");
-  return {text("/id"), text("/at"), text("/type"), text("/agentId"), std::string(Trim(detail))};
+  std::vector<std::string> parts{text("/reason"), text("/result"), by, text("/detail"),
+                                 OneLine(text("/message"))};
+  std::erase(parts, "");
+  return {text("/id"), text("/at"), text("/type"), text("/agentId"), Join(parts, " ")};
 }
 
 }  // namespace

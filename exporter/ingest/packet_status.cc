@@ -32,6 +32,7 @@ absl::Status ApplyStatus(const PacketStatus& said, Heartbeat& beat) {
     return absl::InvalidArgumentError("status: a run that has finished is not in progress");
   }
   if (said.has_type) return absl::OkStatus();
+  beat.may_end_run = word != StatusWord::kStart;
   if (word == StatusWord::kStart && !beat.SaysFailure()) beat.type = BeatType::kRunStarted;
   if (word == StatusWord::kComplete) beat.type = BeatType::kRunFinished;
   return absl::OkStatus();

@@ -165,7 +165,8 @@ class CronJobReporter : public Reporter {
   }
 
   Json& End(const std::string& id, bool good, const std::string& text, Look& look) {
-    open_.erase(id);
+    // The slots that it has blocked are not owed.
+    if (open_.erase(id) > 0 && look.object.forbids_overlap) look.renewed.emplace_back();
     known_.ended.insert(id);
     failure_ = good ? "" : text;
     said_ = {good ? Health::kHealthy : said_.first, failure_};
@@ -186,8 +187,9 @@ class CronJobReporter : public Reporter {
     }
   }
 
-  // A heartbeat meets a slot, so one is sent only for a Job that is open. Those of a Job in trouble
-  // go on, or the slots that it blocks would be paged as worse.
+  // A heartbeat with no run's id meets a slot, so one is sent only for a Job that is open or has
+  // just ended. Those of a Job in trouble go on, or the slots that it blocks would be paged as
+  // worse.
   void Beat(Look& look) {
     if (look.worst && !look.settling) {
       const Condition condition{look.worst->status, look.worst->message};

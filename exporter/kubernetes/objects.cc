@@ -82,6 +82,7 @@ std::optional<Object> ReadObject(Resource resource, Element json) {
     object.schedule = TextOf(json, "/spec/schedule");
     object.zone = TextOf(json, "/spec/timeZone");
     object.suspended = TextOf(json, "/spec/suspend") == "true";
+    object.forbids_overlap = TextOf(json, "/spec/concurrencyPolicy") == "Forbid";
     object.starting_deadline = SecondsAt(json, "/spec/startingDeadlineSeconds").value_or(0s);
     object.last_success = TimeAt(json, "/status/lastSuccessfulTime");
     if (ItemsAt(json, "/status/active").empty()) {

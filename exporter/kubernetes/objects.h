@@ -43,6 +43,7 @@ struct Object {
   std::string schedule;
   std::string zone;
   bool suspended = false;
+  bool forbids_overlap = false;
   Duration starting_deadline{};
   std::optional<Time> last_success;
   std::optional<Time> last_slot;  // Of its last Job, unless that still runs.

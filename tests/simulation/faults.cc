@@ -68,6 +68,7 @@ void Acknowledge(Stage& on) {
 void AddSilence(Stage& on) {
   World& world = on.world;
   Silence silence;
+  silence.created_by = "on-call";
   silence.match = world.OneIn(8) ? "*" : world.Pick(Profiles()).id;
   const Duration length = world.Between(1s, 40min);
   if (!on.host.Operate([&](Core& core, Time now) {
@@ -99,6 +100,7 @@ void AddSilence(Stage& on) {
 void Archive(Stage& on) {
   for (Failure& failure : on.record.failures) {
     if (failure.profile->role == Role::kPods && failure.span.Covers(on.world.elapsed) &&
+        failure.span.began + Stage::kRetryFor < on.world.elapsed &&
         on.host.Operate([&](Core& core, Time now) { return core.Archive(failure.agent, now); })) {
       on.Mend(failure);
     }

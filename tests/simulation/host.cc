@@ -23,11 +23,24 @@ void Host::Boot() {
   Core::Listeners listeners;
   listeners.on_event = [this](const Event& event) {
     world_.Count(Name(event.type));
+    if (event.detail == "by archive_after") NoteForgotten(event.agent);
     if (event.type == EventType::kDown) world_.Count(Name(event.reason));
     world_.Trace("{}: {} {} {}", event.agent, Name(event.type), Name(event.reason), event.detail);
   };
   core_.emplace(Configuration(edition_), std::move(stored), world_.Wall(), std::move(listeners));
   Turn();
+}
+
+// A pod's failure is over when its page has stood for an hour.
+void Host::NoteForgotten(const std::string& pod) {
+  const bool stood = std::ranges::any_of(record_.messages, [&](const Message& page) {
+    return page.IsPage() && !page.refused && page.agent() == pod &&
+           page.arrived + 1h <= world_.elapsed;
+  });
+  Require(stood, "page-stands", "{} is archived before its page has stood", pod);
+  for (Failure& failure : record_.failures) {
+    if (failure.agent == pod) failure.span.ended = std::min(failure.span.ended, world_.elapsed);
+  }
 }
 
 void Host::Stop(bool cleanly, Duration length) {
@@ -40,6 +53,7 @@ void Host::Stop(bool cleanly, Duration length) {
     message.unconfirmed |=
         message.answered > (stores ? world_.elapsed : disk_.safe_until() - 1ms) &&
         message.arrived >= booted_;
+    message.forgotten |= !stores && message.written >= disk_.safe_until();
   }
   record_.away.Add({disk_.safe_until(), world_.elapsed + length});
   disk_.Abandon();

@@ -38,6 +38,7 @@ class Host {
  private:
   void Boot();
   void Observe() { now_ = core_->Observe(world_.elapsed - booted_, world_.Wall()); }
+  void NoteForgotten(const std::string& pod);
   void Turn();
   void StoreNow();
   void Send(Delivery delivery);

@@ -93,6 +93,12 @@ class Job {
     co_await world_.Sleep(0s, 20s);
   }
 
+  // Only a run shows that an agent with an interval is a job, that a name is a host's, or that runs
+  // take nearly their period.
+  [[nodiscard]] bool IsKnown() const {
+    return timed_ || (profile_.by_cron && profile_.replicas == 1 && profile_.takes.ended < 10min);
+  }
+
   // Whether the machine that it runs on has been dead at any time since then.
   [[nodiscard]] bool HasLostItsMachine(Duration since) const {
     return profile_.parent == "host" &&
@@ -152,7 +158,8 @@ class Job {
     failure.span.began = started_;
     failure.patience = Stage::kRetryFor + profile_.MaxRuntime();
     failure.news = News::kIfUnknown;
-    failure.linger += std::min<Duration>(profile_.Threshold(), 1h);  // It hangs on beside the next.
+    failure.linger += std::min<Duration>(profile_.Threshold(), 1h) +
+                      profile_.MaxRuntime();  // It hangs on beside the next.
     failure.ambiguous |= !*start_heard && (profile_.replicas > 1 || !profile_.by_cron);
   }
 
@@ -184,21 +191,26 @@ class Job {
       }
       if (!answered || exit_code != 0) return;
       days_ahead_ = world_.days_ahead;
+      timed_ |= *start_heard && !stage_.record.Unheard(profile_).Touch({due_, at + 3min});
       if (unheard_ != nullptr) Mend(*unheard_);
     });
   }
 
   void Report(const Heartbeat& beat, const std::function<void(bool)>& then) {
     ++reporting_;
-    stage_.Insist(profile_, beat, [=, this, since = std::min(due_, started_)](bool answered) {
-      --reporting_;
-      reported_at_ = world_.elapsed - Stage::kTimeout;
-      if (!answered) {
-        world_.Note(profile_.id, "report lost for good");
-        NoteUnheard(since);
-      }
-      then(answered);
-    });
+    stage_.Insist(
+        profile_, beat,
+        [=, this, sent = world_.elapsed, since = std::min(due_, started_)](bool answered) {
+          --reporting_;
+          reported_at_ = world_.elapsed - Stage::kTimeout;
+          // A ping at the end of a long run has little of its grace left to wait in.
+          if (profile_.style == Style::kPing && reported_at_ > sent + 1min) NoteUnheard(since);
+          if (!answered) {
+            world_.Note(profile_.id, "report lost for good");
+            NoteUnheard(since);
+          }
+          then(answered);
+        });
   }
 
   // However well it runs, the job may look broken until a good run is heard of.
@@ -207,7 +219,8 @@ class Job {
     unheard_ = &stage_.Break(profile_.id, "heartbeat-stale", 0s);
     unheard_->span.began = since;
     unheard_->ambiguous = true;
-    unheard_->linger += std::min<Duration>(profile_.Threshold(), 1h);  // As after a hung run.
+    unheard_->linger += std::min<Duration>(profile_.Threshold(), 1h) +
+                        profile_.MaxRuntime();  // As after a hung run.
   }
 
   Stage& stage_;
@@ -222,6 +235,7 @@ class Job {
   Duration days_ahead_{};  // When its last good run was heard.
   std::shared_ptr<bool> start_heard_;
   bool killed_ = false;
+  bool timed_ = false;              // A whole run has been heard, on each host.
   std::vector<Failure*> failures_;  // Since its last good run.
   Failure* unheard_ = nullptr;
 };
@@ -256,19 +270,19 @@ constexpr Mishap kFlakiness{"one run in three fails", &Job::FailOneInThree, Alwa
 
 }  // namespace
 
-// On several hosts, only the first has mishaps, and only after the others have had a run.
+// On several hosts, only the first has mishaps.
 Story PlayJob(Stage& stage, const Profile& profile, size_t host) {
   World& world = stage.world;
   Job job(stage, profile, host);
   Duration well_until = host > 0 ? kForever : world.Between(0s, stage.pace.longest_rest);
-  if (profile.replicas > 1) well_until += profile.interval;
   while (true) {
     co_await job.NextSlot();
     const Mishap& mishap = profile.role == Role::kFlakyJob ? kFlakiness : world.Pick(kMishaps);
     if (job.HasLostItsMachine(world.elapsed)) {
       world.Note(profile.id, "slot passes with its host dead");
       co_await job.Skip();
-    } else if (!world.calm && world.elapsed >= well_until && mishap.suits(profile)) {
+    } else if (!world.calm && world.elapsed >= well_until && mishap.suits(profile) &&
+               job.IsKnown()) {
       world.Note(profile.id, mishap.name);
       co_await (job.*mishap.story)();
       well_until = world.elapsed + world.Between(2h, 2 * stage.pace.longest_rest);

@@ -32,7 +32,7 @@ class Debt {
       const Duration owed = waiting_.AfterTotal(evident_, rung.after + kSlack);
       if (!Lasts(owed)) continue;
       for (const ReceiverId receiver : rung.notify) {
-        const Duration by = (held_ + TroubleAt(receiver)).AfterUnbroken(owed - kSlack, kSlack);
+        const Duration by = (waiting_ + TroubleAt(receiver)).AfterUnbroken(owed - kSlack, kSlack);
         // What is over by then is not owed to those that show what is down now, nor if it was held.
         const bool lapses = receiver == kDuty || receiver == kAlerts || hushed_.Touch({owed, by});
         if (lapses && !Lasts(by)) continue;
@@ -93,7 +93,7 @@ class Debt {
                           causes.LastEndIn({due, awaited.ended}) + again});
     }
     const bool may_be_delayed = !profile_.parent.empty() || record_.blips.Touch({due, evident});
-    return may_be_delayed ? evident + Stage::kRetryFor : evident;
+    return may_be_delayed ? evident + 2 * kBeatEvery + Stage::kRetryFor : evident;
   }
 
   // What still holds when a job is archived is paged again when it comes back.
@@ -136,8 +136,12 @@ class Debt {
   [[nodiscard]] Spans Waiting() const {
     Spans waiting = hushed_;
     const Duration longest = std::min<Duration>(profile_.Threshold(), 15min);
-    for (const Span gap : record_.away.all())
-      waiting.Add({gap.began, gap.ended + std::min(gap.ended - gap.began, longest)});
+    Duration until{};
+    for (const Span gap : record_.away.all()) {
+      until = gap.ended +
+              std::min(gap.ended - gap.began + std::max(until - gap.began, Duration{}), longest);
+      waiting.Add({gap.began, until});
+    }
     return waiting;
   }
 
@@ -181,7 +185,9 @@ class Debt {
       if (message.receiver != receiver || message.written > apparent.ended ||
           message.written < record_.LastReturn(profile_, owed))
         continue;
-      if (message.IsRecovery() && message.written < (failure_.intermittent ? apparent.began : owed))
+      // No monitor can know that it has sent a recovery of which it has no trace.
+      if (message.IsRecovery() && !message.forgotten &&
+          message.written < (failure_.intermittent ? apparent.began : owed))
         standing.erase(message.agent());
       if (!message.IsPage() || (message.refused && !or_refused)) continue;
       const bool too_calm = message.says->urgency < urgency && !afresh && receiver != kTickets;

@@ -50,7 +50,8 @@ class Critic {
       if (cause == nullptr) return Wrong::kFalse;
       if (page.receiver == kHook) return WeighRepeat(page, *cause, page.agent());
       if (page.receiver != kAcme) return Wrong::kRedundant;
-      return WeighRepeat(page, *cause, ProfileOf(page.agent()).IsJob() ? page.agent() : "");
+      return WeighRepeat(
+          page, *cause, ProfileOf(page.agent()).IsJob() ? std::to_string(page.says->incident) : "");
     }
     // A new page for the silence is not about what the agent has yet to report.
     const bool beside_the_point = own != nullptr && !own->Silent() && !own->ambiguous &&
@@ -58,9 +59,10 @@ class Critic {
                                   page.reason() == "heartbeat-stale";
     if (own != nullptr && !beside_the_point) {
       if (OutOfTurn(page, *own) || IsRash(page, *own)) return Wrong::kFalse;
-      return WeighRepeat(
-          page, *own,
-          own->ambiguous ? fmt::format("{} {}", page.says->incident, page.reason()) : "");
+      return WeighRepeat(page, *own,
+                         own->ambiguous ? fmt::format("{} {} {}", page.says->incident,
+                                                      page.reason(), page.IsWorsening())
+                                        : "");
     }
     if (cause == nullptr) return Wrong::kFalse;
     return Wrong::kRedundant;
@@ -71,6 +73,7 @@ class Critic {
     return failure.profile->AlwaysOn() && failure.symptom != "crashloop" && page.says->introduced &&
            std::ranges::any_of(record_.away.all(), [&](Span gap) {
              return gap.ended - gap.began > 12min && gap.Covers(failure.span.ended) &&
+                    !IsAnyPagerTroubled({failure.span.began, gap.ended}) &&
                     page.written == gap.ended;
            });
   }
@@ -92,6 +95,12 @@ class Critic {
     return found;
   }
 
+  [[nodiscard]] bool IsAnyPagerTroubled(Span span) const {
+    return std::ranges::any_of(kPagers, [&](ReceiverId pager) {
+      return record_.troubled[pager].Touch(span) || record_.removed[pager].Touch(span);
+    });
+  }
+
   // Whether no step has come to this receiver yet, and no other receiver's trouble excuses it.
   bool OutOfTurn(const Message& page, const Failure& failure) {
     // An agent that was down or cut off when it broke has been out of service since that began.
@@ -104,10 +113,7 @@ class Critic {
     }
     began = opened_.try_emplace({page.agent(), page.says->incident}, began).first->second;
     if (page.receiver == kAcme) return !failure.profile->OfTenant();
-    for (const ReceiverId pager : kPagers) {
-      const Span span{began, page.written};
-      if (record_.troubled[pager].Touch(span) || record_.removed[pager].Touch(span)) return false;
-    }
+    if (IsAnyPagerTroubled({began, page.written})) return false;
     return std::ranges::none_of(Profiles(), [&](const Profile& profile) {
       const bool own = &profile == failure.profile;
       return (own || profile.Behind(*failure.profile)) &&
@@ -198,6 +204,8 @@ Findings FindScattered(const Record& record, World& world) {
         first != nullptr && first->says->evidence.outlasted == page.says->evidence.outlasted &&
         page.says->since <= first->says->queued_at && !ProfileOf(page.agent()).maintained &&
         record.Unheard(ProfileOf(page.agent())).NextBegins(first->written) > page.written &&
+        record.LastReturn(ProfileOf(page.agent()), page.written) <= between.began &&
+        !record.away.Touch({first->written, page.arrived}) &&
         !(record.troubled[kChat] + record.wrong_clock).Touch(between) &&
         std::ranges::none_of(record.hushes, hushes);
     if (together && page.request == first->request) world.Count("jobs in one message");

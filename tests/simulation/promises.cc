@@ -44,7 +44,7 @@ void CheckRecoveries(const Record& record) {
     } else if (message.IsRecovery()) {
       // After a restart, nobody knows whether a queued page got through. Resolving it costs
       // nothing.
-      const bool in_case = message.receiver == kDuty && record.away.Touch({0s, message.written});
+      const bool in_case = message.receiver == kDuty && record.away.Touch({0s, message.arrived});
       Expect(message.refused || in_case || paged.contains(thread), "page-before-recovery", message);
       open.erase(thread);
       if (!message.unconfirmed) closed.insert(thread);
@@ -98,7 +98,7 @@ bool Acknowledges(const Record& record, const Hush& hush, const Message& page) {
     }
   }
   return page.receiver != kAcme && known != nullptr && known->reason() == page.reason() &&
-         known->says->flapping == page.says->flapping;
+         known->says->flapping == page.says->flapping && known->says->cause == page.says->cause;
 }
 
 void CheckQuiet(const Record& record) {

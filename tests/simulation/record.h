@@ -51,6 +51,7 @@ struct Message {
   Duration answered = kForever;  // When heartwatch heard how it went.
   bool refused = false;
   bool unconfirmed = false;  // The answer was lost, on its way or in a crash.
+  bool forgotten = false;    // It was sent from memory, and a crash left no trace of it.
   int64_t request = 0;       // Those that came in one message have the same.
   std::string rings{};       // The tag of the emergency that it set off.
 

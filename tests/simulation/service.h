@@ -32,8 +32,9 @@ class Service {
   Story Roll();
   void AllowForGaps(Duration since);
 
-  // Before its silence can be held against it, its parent must have been heard again.
-  [[nodiscard]] Duration Doubt() const { return profile_.parent.empty() ? 0s : kBeatEvery; }
+  // Before its silence can be held against it, its parent must have been heard again,
+  // and it must have had a heartbeat's time after that.
+  [[nodiscard]] Duration Doubt() const { return profile_.parent.empty() ? 0s : 3 * kBeatEvery; }
 
   Failure& Report(size_t slot, Health health);
   void Heal(size_t slot);

@@ -148,12 +148,12 @@ export const ACTIONS = {
   silence: ({ value }) => silence(value),
   pause: ({ value }) => pause(value),
   archive: ({ value }) =>
-    remove(value, "Archive", "Its runs and output are removed. It comes back if it reports again."),
+    remove(value, "Archive", "It is no longer watched. Its history is kept, and it comes back if it reports again."),
   delete: ({ value }) =>
     remove(
       value,
       "Delete",
-      "Its settings, runs and output are removed, and its ping URL stops working.",
+      "Its settings are removed, and its ping URL stops working. Its history is kept.",
     ),
   acknowledgeAll: (_button, _view, route) => acknowledgeAll(route),
   silenceAll: (_button, _view, route) => silenceAll(route),

@@ -16,6 +16,7 @@ const NOTICES = {
   reminder: "Reminder",
   recovered: "All clear",
   paused: "Pause",
+  archived: "Archiving",
   acknowledged: "Acknowledgement",
   cancel: "End of the siren",
 };

@@ -212,9 +212,8 @@ def test_a_job_declares_itself_once(lab: Lab) -> None:
 
     def record() -> str:
         with sqlite3.connect(server.data_dir / "heartwatch.db") as store:
-            return str(
-                store.execute("SELECT record FROM agents WHERE record LIKE '%etl%'").fetchall()
-            )
+            query = "SELECT record ->> 'declaration' FROM agents WHERE record ->> 'id' = 'etl'"
+            return str(store.execute(query).fetchone()[0])
 
     packet = {"agent_id": "etl", "declare": {"cron": "7 3 * * *", "grace": "5m"}}
     assert server.request("POST", "/api/heartbeats", packet, "fleet").status == 200

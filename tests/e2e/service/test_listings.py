@@ -176,7 +176,7 @@ def test_an_archived_agent_leaves_and_comes_back_afresh(server: Heartwatch, hook
     server.beat("pod", status="failed", version="1")
     hook.wait_for(1)
     assert server.request("DELETE", "/api/agents/pod").status == 200
-    assert hook.wait_for(2)[1].json["notification"] == "recovered"
+    assert hook.wait_for(2)[1].json["notification"] == "archived"
     assert 'agent="pod"' not in server.get("/metrics").text
     server.kill()
     assert server.start().request("GET", "/api/agents/pod").status == 404

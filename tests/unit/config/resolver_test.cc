@@ -168,6 +168,8 @@ TEST(Settings, SomeIdsHaveAKindOfTheirOwn) {
       {"human-1", "", "", "presence"},
       {"humane", "", "", "always-on"},
       {"human-1", "agents: [{id: human-1}]", "", "always-on"},
+      {"human-1", "agents: [{match: 'human-*', cron: '@daily'}]", "", "always-on"},
+      {"human-1", "agents: [{match: 'human-*', interval: 1m}]", "", "presence"},
       {"review-e", "", "", "scale-to-zero"},
       {"rig-planner-codex", "", "", "scale-to-zero"},
       {"review-e2", "", "", "always-on"},

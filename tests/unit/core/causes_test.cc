@@ -57,7 +57,7 @@ TEST(Parent, ExplainsTheSilenceOfWhatDependsOnIt) {
       {"a parent that outlived it, across two absences", kBehindHost,
        "0s @a; 0s silence 30m; 0s-19m/1m @host; 61s kill; 70s boot; 20m kill; 40m boot; 41m-1h/1m "
        "@host",
-       "40m chat down a"},
+       "46m chat down a"},
       {"a page that a silence takes back has not failed",
        kHost + "- {id: a, threshold: 6m, depends_on: host, escalation: ladder}",
        "0s @host,a; 65m answer oncall retry; 67m silence 20m *; 80m answer oncall delivered; 2h "

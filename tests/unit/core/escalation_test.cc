@@ -197,7 +197,7 @@ TEST(Archiving, ResolvesAtMachinesAndStopsAnEmergency) {
   ExpectMessages(
       {
           {"on request", "escalation: [{notify: [chat, hook]}]", "0s status=failed; 1m archive",
-           "0s chat down; 0s hook down; 1m hook recovered"},
+           "0s chat down; 0s hook down; 1m hook archived"},
           {"while it rings", kSiren, "0s status=failed; 1m archive",
            "0s phone down emergency; 1m phone cancel"},
           {"not before the last step",

@@ -187,12 +187,12 @@ TEST(Scenario, PodsThatComeAndGoLeaveNothingBehind) {
     most = std::max(most, rig.core().fleet().size());
   }
   Play(rig, "5h-6h30m/1m; 7h restart");
-  EXPECT_EQ(most, 2401U);
+  EXPECT_EQ(most, 2502U);
   EXPECT_EQ(rig.Count(EventType::kDown), 10'001U);
   EXPECT_EQ(rig.Count(EventType::kArchived), 10'000U);
   EXPECT_EQ(rig.Events(), "6h40m heartbeat-stale");
   const Changes stored = Must(rig.store().Load());
-  EXPECT_EQ(stored.agents.size(), 1U);
+  EXPECT_EQ(stored.agents.size(), 2U);  // With heartwatch, which heard nobody between the waves.
   EXPECT_EQ(stored.incidents.size(), 1U);
   EXPECT_TRUE(stored.notifications.empty());
   EXPECT_TRUE(rig.core().fleet().Find("a")->IsDown());

@@ -55,6 +55,18 @@ TEST(CronJob, APodThatStaysPendingIsOnePageHoweverManySlotsItBlocks) {
   EXPECT_EQ(it.Events(), "1h1s failed; 12h up");
 }
 
+TEST(CronJob, OnlyForbidExcusesASlotThatPassesWhileAJobRuns) {
+  for (const auto& [policy, events] :
+       {std::pair{"Forbid", ""}, {"Allow", "5h10m heartbeat-stale"}}) {
+    Watched it(Resource::kCronJob, {{"schedule", "0 */4 * * *"}, {"concurrencyPolicy", policy}});
+    StartJob(it, "long", "Running");
+    it.RunTo(4h + 10min);
+    it.SetJob("long", Completed(it));
+    it.RunTo(8h);
+    EXPECT_EQ(it.Events(), events) << policy;
+  }
+}
+
 TEST(CronJob, AJobThatGetsNoPodIsPaged) {
   Watched it(Resource::kCronJob, {{"schedule", "@daily"}});
   it.SetJob("over-quota", Json::object());

@@ -113,8 +113,8 @@ TEST(Crashloop, ACleanScaleDownIsNoRestart) {
        "0s boot_id=a; 0s boot_id=b; 0s boot_id=c; 1m type=stopped boot_id=a exit_code=0; 1m "
        "type=stopped boot_id=b exit_code=0;"
        "1m type=stopped boot_id=c exit_code=0; 1h boot_id=d; 61m boot_id=e; 62m boot_id=f; 63m "
-       "boot_id=g; 70m wait",
-       "1h7m5s crashloop"},
+       "boot_id=g; 80m wait",
+       "1h12m crashloop"},
       {"excuses one start only", worker, "0s type=started; 5m type=stopped; 6m-8m/1m type=started",
        "8m crashloop"},
   });
@@ -127,12 +127,21 @@ TEST(Crashloop, IsProcessesThatFollowOneAnother) {
       {"side by side", quick, "0s-9m/50s boot_id=x; 1s-9m/50s boot_id=y; 2s-9m/50s boot_id=z", ""},
       {"each a little late", quick, "0s-9m/61s boot_id=x; 0s-9m/61s boot_id=y; 0s-9m/61s boot_id=z",
        ""},
-      {"once the second has missed its heartbeat", quick,
-       "0s boot_id=x; 10s boot_id=y; 20s-9m/30s boot_id=z", "1m13s crashloop"},
-      {"at most one interval after the third", quick,
-       "0s boot_id=x; 10s-20s/10s boot_id=y; 20s-9m/30s boot_id=z", "1m20s crashloop"},
-      {"at once, if it had missed it already", quick, "0s boot_id=x; 2m boot_id=y; 4m boot_id=z",
-       "4m crashloop"},
+      {"once the second has missed three heartbeats", quick,
+       "0s boot_id=x; 10s boot_id=y; 20s-9m/30s boot_id=z", "1m40s crashloop"},
+      {"counted from its last", quick, "0s boot_id=x; 10s-20s/10s boot_id=y; 20s-9m/30s boot_id=z",
+       "1m50s crashloop"},
+      {"at once, if it had missed them already", quick, "0s boot_id=x; 3m boot_id=y; 6m boot_id=z",
+       "6m crashloop"},
+      {"replicas that beat slowly", "",
+       "0s-1h/9m boot_id=x; 2s-1h/9m boot_id=y; 4s-1h/9m boot_id=z", ""},
+      {"and at once after starting", "",
+       "0s type=started boot_id=x; 2s type=started boot_id=y; 4s type=started boot_id=z;"
+       "0s-1h/330s boot_id=x; 2s-1h/330s boot_id=y; 4s-1h/330s boot_id=z",
+       ""},
+      {"a pace that is known needs no more than an interval", "",
+       "0s-20m/30s boot_id=w; 21m boot_id=x; 22m boot_id=y; 23m-30m/30s boot_id=z",
+       "26m crashloop"},
       {"at once after `stopped`", quick,
        "0s boot_id=x; 1s type=stopped boot_id=x; 2s boot_id=y; 3s type=stopped; 4s boot_id=z",
        "4s crashloop"},
@@ -143,23 +152,23 @@ TEST(Crashloop, IsProcessesThatFollowOneAnother) {
       {"beside others that are well", quick,
        "0s-9m/30s boot_id=p; 0s-9m/30s boot_id=q; 1m boot_id=x; 70s boot_id=y; 80s-9m/30s "
        "boot_id=z",
-       "2m13s crashloop"},
+       "2m40s crashloop"},
       {"proven only after the window", slow, "0s boot_id=x; 1m boot_id=y; 2m-3h/30m boot_id=z",
-       "1h1m5s crashloop; 1h31m5s up"},
+       "1h31m crashloop; 2h1m up"},
       {"heartwatch was away", quick,
        "0s boot_id=x; 1s boot_id=y; 2s boot_id=z; 3s kill; 5m boot; 330s-9m/30s boot_id=x; "
        "330s-9m/30s boot_id=y; 330s-9m/30s boot_id=z",
        ""},
       {"and a restart hides none", quick,
        "0s boot_id=x; 1s boot_id=y; 2s boot_id=z; 3s kill; 5m boot; 330s-9m/30s boot_id=z",
-       "6m3s crashloop"},
+       "6m30s999ms crashloop"},
       {"a rollout in each of two gaps", quick,
        "0s-1m/30s boot_id=p; 0s-1m/30s boot_id=q; 0s-1m/30s boot_id=r; 61s kill; 50m boot; "
        "3001s boot_id=s; 3002s boot_id=t; 3003s boot_id=u; 3004s kill; 55m boot; "
        "3301s-1h/30s boot_id=x; 3301s-1h/30s boot_id=y; 3301s-1h/30s boot_id=z",
        ""},
       {"a restart brings back no old one", quick,
-       "0s boot_id=x; 2m boot_id=y; 4m-1h/30s boot_id=z; 40m restart", "4m crashloop; 34m up"},
+       "0s boot_id=x; 2m boot_id=y; 4m-1h/30s boot_id=z; 40m restart", "5m crashloop; 34m up"},
   });
 }
 

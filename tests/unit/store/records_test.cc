@@ -79,11 +79,11 @@ MEMBERS(Ring, receiver, tag, receipt, for_it)
 MEMBERS(DeferredStep, step, fired, at)
 MEMBERS(Recipient, receiver, state, urgency, paged_at, knows, handle, owed, backoff, awaited, ahead)
 MEMBERS(Ladder, steps, next, step_at, remind_at, deferred, fell_back_at, shared)
-MEMBERS(Blame, on, cause, until, outages, cause_was_down)
+MEMBERS(Blame, on, cause, until, outages, outlasted, cause_was_down)
 MEMBERS(Incident, opened, labels, phase, changed_at, settles_at, recovered, worst, worsened, blame,
-        explained_by, explained_in, bad_runs, missed_behind, listed_in, ladder, held_until,
-        answered_at, acknowledged_until, acknowledgement, recipients, tenants_told, rings, logs,
-        stop, timer)
+        explained_by, explained_in, bad_runs, missed_behind, missed_news_at, listed_in, ladder,
+        held_until, answered_at, acknowledged_until, acknowledgement, recipients, tenants_told,
+        rings, logs, stop, timer)
 MEMBERS(Evidence, reason, last_heartbeat, last_success, expected_at, lasted, away, restarts,
         failures, failed_runs, exit_code, message, output, pod, instance, instances, behind,
         for_agent, outlasted, steady_for, off_slot, broken_rule, missed_run, bad_runs,
@@ -212,12 +212,13 @@ Incident FullIncident() {
        .recovered = FullEvent(8),
        .worst = Rank::kSilent,
        .worsened = FullEvent(9),
-       .blame =
-           Filled<Blame>({Blame::On::kLateParent, "host", Moment(38), {{Moment(37), 39ms}}, true}),
+       .blame = Filled<Blame>(
+           {Blame::On::kLateParent, "host", Moment(38), {{Moment(37), 39ms}}, "gateway", true}),
        .explained_by = "gateway",
        .explained_in = 5,
        .bad_runs = Filled<BadRuns>({121, 122}),
        .missed_behind = Filled<MissedJobs>({{"invoices"}, 123}),
+       .missed_news_at = Moment(128),
        .listed_in = 124,
        .ladder = ladder,
        .held_until = Moment(127),

@@ -130,8 +130,9 @@ TEST_F(SharedStore, ADatabaseThatHasLostWritesIsGivenEverything) {
   Must(store->Write(core_.TakeChanges(kMidnight)));
 
   const Changes stored = Must(Store::Shared(url_, Claim(second_))->Load());
-  ASSERT_EQ(stored.agents.size(), 2U);
-  EXPECT_EQ(stored.agents[0].agent->id + stored.agents[1].agent->id, "lostlast");
+  ASSERT_EQ(stored.agents.size(), 3U);
+  EXPECT_TRUE(stored.agents[0].agent->archival->at);
+  EXPECT_EQ(stored.agents[1].agent->id + stored.agents[2].agent->id, "lostlast");
   EXPECT_EQ(stored.incidents.size(), 2U);
   EXPECT_EQ(stored.silences.size(), 3U);
   EXPECT_EQ(stored.notifications.size(), core_.outbox().lanes().at("hook").pending());

@@ -73,7 +73,7 @@ void Rig::Boot() {
 
 void Rig::Reload(std::string yaml) {
   yaml_ = std::move(yaml);
-  core().Reconfigure(Must(ParseConfig(yaml_)), now());
+  if (core_) core_->Reconfigure(Must(ParseConfig(yaml_)), now());
 }
 
 void Rig::Pause(Duration length) { Observe(elapsed_ + length); }
@@ -97,6 +97,7 @@ int64_t Rig::AddSilence(std::string match, Duration length, std::string tenant) 
   Silence silence;
   silence.match = std::move(match);
   silence.tenant = std::move(tenant);
+  silence.created_by = "on-call";
   return Must(core().AddSilence(silence, length, now())).id;
 }
 

@@ -45,6 +45,10 @@ class Rig {
 
   // How the receiver answers from now on. At first, all take everything.
   void Answer(const std::string& receiver, Result result, Duration wait = 0s);
+  void LoseAnswers(const std::string& receiver) {
+    Answer(receiver, Result::kRetry);
+    answers_[receiver].maybe_taken = true;
+  }
   void MissOneUrl(const std::string& receiver) { answers_[receiver].partial = true; }
   void Poison(const std::string& receiver, std::string prefix) {
     poisons_[receiver] = std::move(prefix);
