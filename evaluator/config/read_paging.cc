@@ -54,7 +54,7 @@ Step ReadStep(const Node& node, const Paging& paging) {
       node.AsFields({"after", "notify", "urgency", "repeat", "during", "outside"});
   Step step;
   step.notify = ReadReceiverNames(fields.Require("notify"), paging);
-  if (const auto after = fields.Find("after")) step.after = ZeroOrMore(*after);
+  if (const auto after = fields.Find("after")) step.after = after->AsDuration(0s);
   if (const auto urgency = fields.Find("urgency")) step.urgency = urgency->As<Urgency>();
   if (const auto repeat = fields.Find("repeat")) step.repeat = repeat->AsDuration(100ms);
   for (const bool outside : {false, true}) {

@@ -118,8 +118,8 @@ Blame Causes::Assess(const Incident& incident, Time now) const {
   blame.cause = blame.outlasted;
   blame.until = WaitsUntil(blame, agent, now);
   if (now < blame.until) return blame;
-  // Nothing is settled while it is silenced: a cause may have appeared by the end.
-  if (silences_.Cover(agent, now)) return {};
+  // A cause may have appeared by the end of a silence, but not for a run that was missed by now.
+  if (silences_.Cover(agent, now) && !HasMissedRun(agent)) return {};
   return {On::kItself, blame.cause};
 }
 

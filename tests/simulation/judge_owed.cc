@@ -37,7 +37,7 @@ class Debt {
         const bool lapses = receiver == kDuty || receiver == kAlerts || hushed_.Touch({owed, by});
         if (lapses && !Lasts(by)) continue;
         // An incident keeps the steps that it opened with, which may be before this failure.
-        if (record_.removed[receiver].Touch({failure_.span.began - 2h, by})) continue;
+        if (record_.removed[receiver].Touch({DownSince() - 2h, by})) continue;
         if (failure_.IsOfLostRun()) world.Count("lost run owed");
         world.Count(own_ ? "page owed" : "page owed behind a cause");
         // A ticket that is open needs no second one.
@@ -56,6 +56,16 @@ class Debt {
  private:
   [[nodiscard]] bool Lasts(Duration until) const {
     return until < std::min(failure_.span.ended, record_.ended);
+  }
+
+  // When the first began of the agent's failures that lead up to this one without a break.
+  [[nodiscard]] Duration DownSince() const {
+    Duration since = failure_.span.began;
+    for (auto other = record_.failures.rbegin(); other != record_.failures.rend(); ++other) {
+      if (other->agent == agent_ && record_.Apparent(*other).Covers(since))
+        since = std::min(since, other->span.began);
+    }
+    return since;
   }
 
   // Poison is no excuse where each agent's message travels alone, and this one's is sound.
@@ -132,15 +142,16 @@ class Debt {
   }
 
   // Nobody wants to be woken for an agent that may have recovered while heartwatch was away, before
-  // it has had as long again to say so.
+  // it has had as long again to say so. Nor before its parent's next heartbeat is due.
   [[nodiscard]] Spans Waiting() const {
     Spans waiting = hushed_;
     const Duration longest = std::min<Duration>(profile_.Threshold(), 15min);
+    const Duration for_parent = profile_.parent.empty() || !failure_.Silent() ? 0s : kBeatEvery;
     Duration until{};
     for (const Span gap : record_.away.all()) {
       until = gap.ended +
               std::min(gap.ended - gap.began + std::max(until - gap.began, Duration{}), longest);
-      waiting.Add({gap.began, until});
+      waiting.Add({gap.began, std::max(until, gap.ended + for_parent)});
     }
     return waiting;
   }

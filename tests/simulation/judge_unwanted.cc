@@ -1,5 +1,7 @@
 // The messages that nobody needed.
 
+#include <set>
+
 #include "tests/simulation/judge.h"
 
 namespace heartwatch::simulation {
@@ -15,8 +17,16 @@ class Critic {
   }
 
   std::optional<Wrong> Weigh(const Message& message) {
-    if (message.refused) return std::nullopt;
-    if (message.IsPage()) return WeighPage(message);
+    // A page that was refused comes again, with what holds by then.
+    const std::pair owed{message.receiver, message.says->incident};
+    if (message.refused) {
+      if (message.IsWorsening()) refused_news_.insert(owed);
+      return std::nullopt;
+    }
+    if (message.IsPage()) {
+      const std::optional<Wrong> wrong = WeighPage(message);
+      return refused_news_.erase(owed) > 0 && wrong == Wrong::kRedundant ? std::nullopt : wrong;
+    }
     const Failure* own = OwnFailure(message.agent(), message.written, "");
     const bool premature = message.IsRecovery() &&
                            message.says->event.type != EventType::kArchived && own != nullptr &&
@@ -182,6 +192,7 @@ class Critic {
 
   const Record& record_;
   std::map<const Failure*, Span> apparent_;
+  std::set<std::pair<ReceiverId, int64_t>> refused_news_;
   std::map<std::pair<std::string_view, int64_t>, Duration> opened_;
   std::map<std::tuple<ReceiverId, const Failure*, std::string>, std::vector<const Message*>> pages_;
 };
