@@ -75,9 +75,9 @@ std::vector<int64_t> Roster::Behind(const std::string& agent) const {
       ids.insert(ids.end(), behind->second.begin(), behind->second.end());
   };
   add_behind(agent);
-  for (size_t next = 0; next < ids.size(); ++next) {
-    // After a reload, blames can briefly form a ring.
-    if (const std::string& other = by_id_.at(ids[next])->agent(); other != agent) add_behind(other);
+  for (size_t next = 0; next < ids.size();) {
+    const std::string& other = by_id_.at(ids[next++])->agent();
+    if (other != agent) add_behind(other);  // After a reload, blames can briefly form a ring.
   }
   return ids;
 }

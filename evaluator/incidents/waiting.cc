@@ -27,7 +27,12 @@ Duration TimeToReport(const Blame& blame, const Agent& agent) {
   const Settings& settings = *agent.settings;
   if (agent.IsOccasional())
     return blame.cause_was_down ? settings.Grace() : std::min(settings.Grace(), kTimeToRetry);
-  return blame.cause_was_down ? settings.Threshold() : settings.Interval();
+  // Nor has a cause restarted the instances that were lost before it.
+  const bool lost_before =
+      !agent.holding.Has(Reason::kHeartbeatStale) &&
+      Plus(agent.replicas->short_since.value_or(kNever), settings.Threshold()) <
+          blame.outages.front().began();
+  return blame.cause_was_down && !lost_before ? settings.Threshold() : settings.Interval();
 }
 
 // A gap prolongs a wait that it interrupts, and none that was over.

@@ -76,10 +76,12 @@ Upkeep ForgetInstances(Agent& agent, const Gaps& gaps, Time now) {
   const bool judged = agent.holding.Has(Reason::kHeartbeatStale) || !SilenceCounts(agent);
   Replicas& replicas = agent.replicas.Edit();
   const Time all_gone = Plus(ReplicaDeadline(NextReport(agent), agent, gaps), judged ? 0ms : 1ms);
+  // One lost heartbeat just before an outage must not pass for a recovery either.
+  const Duration doubt = agent.IsDown() ? settings.Interval() : 0s;
   std::optional<Time> last_lost;
   std::erase_if(replicas.instances, [&](const Instance& instance) {
     const Time gone =
-        agent.heard_at > instance.due
+        agent.heard_at > Plus(instance.due, doubt)
             ? ReplicaDeadline({instance.heard, Plus(instance.due, settings.Grace())}, agent, gaps)
             : all_gone;
     if (now < gone) {

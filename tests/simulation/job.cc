@@ -202,7 +202,8 @@ class Job {
         profile_, beat,
         [=, this, sent = world_.elapsed, since = std::min(due_, started_)](bool answered) {
           --reporting_;
-          if (beat.type != BeatType::kRunStarted) reported_at_ = world_.elapsed - Stage::kTimeout;
+          const bool overtaken = beat.type == BeatType::kRunStarted && reported_at_ > sent;
+          if (!overtaken) reported_at_ = world_.elapsed - Stage::kTimeout;
           // A ping at the end of a long run has little of its grace left to wait in.
           if (profile_.style == Style::kPing && reported_at_ > sent + 1min) NoteUnheard(since);
           if (!answered) {
