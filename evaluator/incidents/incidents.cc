@@ -34,7 +34,12 @@ void Incidents::Reconsider(const Agent& agent, Time now) {
   const Incident* incident = roster_.OfAgent(agent.id);
   if (incident == nullptr) return;
   const int64_t id = incident->id();
-  if (!incident->ladder.HasStepsLeft() && !pager_.HasPagedAnyone(*incident)) {
+  // A postponed page has not failed, and may be for a step of an agent behind this one.
+  const bool postponed = incident->AnyRecipient([&](const Recipient& one) {
+    return one.state == PageState::kPostponed && one.owed &&
+           pager_.IsOnCall(*incident, one.receiver);
+  });
+  if (!incident->ladder.HasStepsLeft() && !pager_.HasPagedAnyone(*incident) && !postponed) {
     Incident& unheard = *roster_.Edit(id);
     for (Recipient& one : unheard.recipients) {
       if (pager_.IsOnCall(unheard, one.receiver)) one.owed.reset();

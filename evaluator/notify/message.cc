@@ -38,9 +38,10 @@ std::string MissedBehind(const MissedJobs& missed, const Markup& markup, size_t 
   if (missed.count == 0) return "";
   std::vector<std::string> names;
   size_t bytes = 0;
-  for (auto job = missed.latest.rbegin(); job != missed.latest.rend(); ++job) {
-    if ((bytes += job->size()) > max_bytes) break;
-    names.insert(names.begin(), markup.Code(*job));
+  for (const std::string& job : missed.latest) bytes += job.size();
+  for (const std::string& job : missed.latest) {
+    if (bytes <= max_bytes) names.push_back(markup.Code(job));
+    bytes -= job.size();
   }
   const std::string count = markup.Bold(Counted(missed.count, "job"));
   if (names.empty()) return count + " behind it missed a run.";

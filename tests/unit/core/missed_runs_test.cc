@@ -56,6 +56,16 @@ TEST(MissedRun, BehindACauseIsToldOnceThatIsBack) {
   }
 }
 
+TEST(MissedRun, InASilenceIsNotPutDownToALaterCause) {
+  Rig rig(HostWithJobs(kAtOne));
+  Play(rig, "0s-90m/1m @host; 1h silence 1h; 100m wait");
+  rig.Reload(HostWithJobs("- {id: a, cron: '0 1 * * *', grace: 20h}\n"));
+  rig.Reload(HostWithJobs(kAtOne));
+  rig.RunTo(3h);
+  ASSERT_EQ(rig.AttemptsAt("oncall").size(), 1);
+  EXPECT_EQ(rig.AttemptsAt("oncall")[0].delivery.first().event.agent, "a");
+}
+
 TEST(MissedRun, IsNamedByItsCauseAndThenByItself) {
   Rig rig(HostWithJobs("- {match: '?', escalation: chat}\n" + kAtOne +
                        "- {id: b, cron: '5 1 * * *', grace: 20m}\n"));

@@ -149,6 +149,18 @@ TEST(QueuedPage, IsPostponedByWhatHoldsItWhenItsTurnComes) {
   }
 }
 
+TEST(QueuedPage, ForAnAgentBehindACauseOutlastsASilenceAndAReload) {
+  for (const std::string verb : {"wait", "reload", "restart"}) {
+    Rig rig(WithReceivers("escalation: [{notify: oncall}], threshold: 2m",
+                          "agents: [{id: host, escalation: chat}, {id: a, depends_on: host}]"));
+    Play(rig,
+         "0s @host,a; 0s answer chat retry 1m; 0s answer oncall retry 1m; 130s silence 10m *;"
+         "130s answer chat delivered; 130s answer oncall delivered; 5m " +
+             verb + "; 1h wait");
+    EXPECT_EQ(rig.Messages(), "12m10s chat down; 12m10s oncall down") << verb;
+  }
+}
+
 TEST(QueuedPage, IsLeftOutOfTheNextDigest) {
   Rig rig(WithReceivers(To("chat"), "burst: 1"));
   BeatPods(rig, 0, 10, "status=failed");

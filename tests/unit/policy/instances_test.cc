@@ -53,6 +53,9 @@ TEST(Instances, TheWorstGivesTheAgentItsHealth) {
        "0s instance=1 status=failed; 1m instance=1 type=stopped; 1h wait", "0s failed"},
       {"nor is a silence of all", "", "0s instance=1 status=failed; 1m instance=2; 1h wait",
        "0s failed; 11m worse heartbeat-stale"},
+      {"even after it lost a heartbeat", "",
+       "0s instance=1 status=failed; 10s-70s/1m instance=2; 1h wait",
+       "0s failed; 11m10s worse heartbeat-stale"},
       {"work that any holds counts", "kind: scale-to-zero",
        "0s instance=1 busy=true; 1m instance=2; 1h wait", "11m heartbeat-stale"},
   });
