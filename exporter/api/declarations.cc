@@ -1,7 +1,9 @@
-#include "evaluator/config/declarations.h"
+#include <fmt/core.h>
+
 #include "evaluator/base/crypto.h"
 #include "evaluator/base/json.h"
 #include "evaluator/base/status.h"
+#include "evaluator/config/declarations.h"
 #include "exporter/api/handlers.h"
 #include "exporter/ingest/json_fields.h"
 #include "exporter/ingest/mend.h"

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "evaluator/base/names.h"
 #include "evaluator/base/text.h"
 #include "evaluator/notify/curl.h"
 

@@ -16,7 +16,7 @@ from harness.heartwatch import ROOT, Heartwatch
 from harness.lab import Lab
 from harness.postgres import program
 
-DUMPS = pytest.mark.parametrize("dump", ["store-v1.sql", "store-v2.sql"])
+DUMPS = pytest.mark.parametrize("dump", ["store-v1.sql", "store-v2.sql", "store-v3.sql"])
 AGENTS: dict[str, dict[str, object]] = {
     "worker": {
         "reportedStatus": "degraded",
@@ -44,6 +44,7 @@ SINCE_2: dict[str, dict[str, object]] = {
     "host": {"state": "down"},
     "guest": {"state": "down"},
 }
+SINCE_3: dict[str, dict[str, object]] = {"sharded": {"state": "down"}}
 
 
 def version_of(sql: str) -> int:
@@ -51,7 +52,8 @@ def version_of(sql: str) -> int:
 
 
 def events_in(sql: str) -> list[object]:
-    return [json.loads(each) for each in re.findall(r"""INTO "events" VALUES.*?'({.*})'""", sql)]
+    rows = re.findall(r"""INTO (?:"events"|heartwatch.events) VALUES.*?'({.*})'""", sql)
+    return [json.loads(each) for each in rows]
 
 
 def aged(sql: str, age: timedelta) -> str:
@@ -80,7 +82,8 @@ def test_agents_history_and_queue_are_kept(lab: Lab, dump: str, days: int) -> No
     pager = lab.fake(Pager())
     server = serve(lab, pager, aged(read(dump), timedelta(days)))
 
-    agents = AGENTS | (SINCE_2 if version_of(read(dump)) >= 2 else {})
+    version = version_of(read(dump))
+    agents = AGENTS | (SINCE_2 if version >= 2 else {}) | (SINCE_3 if version >= 3 else {})
     assert {view["agentId"] for view in server.get("/api/agents").json["agents"]} == set(agents)
     for agent, expected in agents.items():
         assert expected.items() <= server.agent(agent).items(), agent
@@ -132,9 +135,10 @@ def test_incidents_and_silences_carry_on(lab: Lab, dump: str) -> None:
     assert pager.notices("acknowledged") == pager.notices("flapping") == []
 
 
-def test_what_came_with_format_2_carries_on(lab: Lab) -> None:
+@pytest.mark.parametrize("dump", ["store-v2.sql", "store-v3.sql"])
+def test_what_came_with_format_2_carries_on(lab: Lab, dump: str) -> None:
     pager = lab.fake(Pager())
-    server = serve(lab, pager, aged(read("store-v2.sql"), timedelta(minutes=1)))
+    server = serve(lab, pager, aged(read(dump), timedelta(minutes=1)))
 
     failed, good = server.get("/api/agents/loader/runs").json["runs"]
     assert (failed["outcome"], good["outcome"], good["values"]) == (
@@ -164,28 +168,45 @@ def test_what_came_with_format_2_carries_on(lab: Lab) -> None:
     assert ladder["steps"][1]["hours"]["zone"] == "Europe/Oslo" and ladder["asides"]
 
 
-def serve_format_2(lab: Lab, engine: str, more: str = "") -> Heartwatch:
-    """Or PostgreSQL's first format, with the same rows. `more` is SQL to add to them."""
+def test_what_came_with_format_3_carries_on(lab: Lab) -> None:
     pager = lab.fake(Pager())
-    dump = "store-v2.sql" if engine == "sqlite" else "store-postgresql-v1.sql"
-    sql = aged(read(dump), timedelta(minutes=1))
-    if engine == "sqlite":
-        return serve(lab, pager, sql + more)
+    server = serve(lab, pager, aged(read("store-v3.sql"), timedelta(minutes=1)))
+
+    server.beat("sharded", type="run-finished", instance="db2", run_id="later")
+    assert server.agent("sharded")["state"] == "down", "another host's run cleared the failure"
+    server.beat("sharded", type="run-finished", instance="db1")
+    pager.expect("sharded", "recovered")
+
+    server.beat("retired", type="run-started")
+    assert server.agent("retired")["state"] == "down"
+    assert server.get("/api/agents/retired/runs/1/output").json["output"] == "gone wrong"
+
+
+def serve_postgresql(lab: Lab, dump: str, version: int, more: str = "") -> Heartwatch:
+    """`version` is that of SQLite's format with the same rows. `more` is SQL to add to them."""
     spool = lab.new_directory("spool")
-    server = lab.prepare(sample_config(pager, spool, 2))
+    server = lab.prepare(sample_config(lab.fake(Pager()), spool, version))
     psql = [str(program("psql")), "-Xq", "-vON_ERROR_STOP=1", server.env["HEARTWATCH_DATABASE_URL"]]
-    script = f"{sql.replace(SPOOL, str(spool))} SET search_path = heartwatch; {more}"
-    subprocess.run(psql, input=script, text=True, check=True)
+    sql = aged(read(dump), timedelta(minutes=1)).replace(SPOOL, str(spool))
+    subprocess.run(psql, input=f"{sql} SET search_path = heartwatch; {more}", text=True, check=True)
     return server.start()
 
 
+def serve_format_2(lab: Lab, engine: str, more: str) -> Heartwatch:
+    if engine == "postgresql":
+        return serve_postgresql(lab, "store-postgresql-v1.sql", 2, more)
+    return serve(lab, lab.fake(Pager()), aged(read("store-v2.sql"), timedelta(minutes=1)) + more)
+
+
 @pytest.mark.parametrize("engine", ["postgresql"])
-def test_the_first_format_of_postgresql_opens_whole(lab: Lab, engine: str) -> None:
-    server = serve_format_2(lab, engine)
-    for agent, expected in (AGENTS | SINCE_2).items():
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_format_of_postgresql_opens_whole(lab: Lab, engine: str, version: int) -> None:
+    dump = f"store-postgresql-v{version}.sql"
+    server = serve_postgresql(lab, dump, version + 1)
+    for agent, expected in (AGENTS | SINCE_2 | (SINCE_3 if version >= 2 else {})).items():
         assert expected.items() <= server.agent(agent).items(), agent
-    events = events_in(read("store-v2.sql"))
-    assert server.events()[: len(events)] == events
+    events = events_in(read(dump))
+    assert len(events) >= 12 and server.events()[: len(events)] == events
     assert server.agent("acknowledged")["alert"]["acknowledged"]
     assert server.get("/api/agents/loader/runs/1/output").json["output"] == "loaded"
     server.beat("loader", type="run-finished", run_id="third")

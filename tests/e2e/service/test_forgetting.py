@@ -46,7 +46,7 @@ def test_a_leader_whose_file_lacks_a_job_destroys_nothing(lab: Lab, postgres: Po
     insist(second, "witness")
     assert second.events("backup")[-1]["type"] == "AGENT_ARCHIVED"
     assert second.reload(file).status == 200
-    eventually(lambda: second.agent("backup")["state"] == "down", "its failure to stand")
+    eventually(lambda: bool(second.agent("backup")["state"] == "down"), "its failure to stand")
     assert second.get("/api/agents/backup/runs/1/output").json["output"] == "disk error"
 
 
