@@ -28,10 +28,9 @@ Duration TimeToReport(const Blame& blame, const Agent& agent) {
   if (agent.IsOccasional())
     return blame.cause_was_down ? settings.Grace() : std::min(settings.Grace(), kTimeToRetry);
   // Nor has a cause restarted the instances that were lost before it.
-  const bool lost_before =
-      !agent.holding.Has(Reason::kHeartbeatStale) &&
-      Plus(agent.replicas->short_since.value_or(kNever), settings.Threshold()) <
-          blame.outages.front().began();
+  const bool lost_before = !agent.holding.Has(Reason::kHeartbeatStale) &&
+                           Plus(agent.replicas->short_since.value_or(kNever),
+                                settings.Threshold()) < blame.outages.front().began();
   return blame.cause_was_down && !lost_before ? settings.Threshold() : settings.Interval();
 }
 
