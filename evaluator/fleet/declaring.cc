@@ -2,6 +2,7 @@
 
 #include "evaluator/fleet/fleet.h"
 #include "evaluator/policy/settle.h"
+#include "evaluator/policy/severity.h"
 
 namespace heartwatch {
 
@@ -89,8 +90,11 @@ void Fleet::Refit(Slot slot, Time now) {
     std::string().swap(agent.work.Edit().output);
     MarkChanged(slot);
   }
+  // At a start it has no timer yet, so time may have ended a reason as well as the settings.
+  const Time timer = records_[slot].timer;
+  const bool lapsed = agent.holding.HasAny(kEndedByTime) && (timer <= now || timer == kNever);
   Review(slot, now);
-  records_[slot].refitted = records_[slot].timer <= now;
+  records_[slot].refitted = records_[slot].timer <= now && !lapsed;
 }
 
 // It has missed no run by a schedule that it did not have.

@@ -9,7 +9,6 @@
 #include "evaluator/policy/repeats.h"
 #include "evaluator/policy/schedule.h"
 #include "evaluator/policy/settle.h"
-#include "evaluator/policy/severity.h"
 
 namespace heartwatch {
 
@@ -89,8 +88,7 @@ Fleet::Judged Fleet::JudgeAfter(Slot slot, bool by_report, Time now,
                                 absl::FunctionRef<void(std::vector<EndedRun>&)> change) {
   Record& record = records_[slot];
   Agent& agent = *record.agent;
-  const bool by_settings =
-      std::exchange(record.refitted, false) && !by_report && !agent.holding.HasAny(kEndedByTime);
+  const bool by_settings = std::exchange(record.refitted, false) && !by_report;
   Judged judged{&agent, agent.holding, {}, by_settings};
   const std::optional<Outage> outage = OutageOf(agent, gaps_, now);
   if (agent.archival) MarkChanged(slot);

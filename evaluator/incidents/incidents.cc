@@ -209,7 +209,7 @@ void Incidents::Reassess(Incident& incident, Time now) {
     if (&root != &incident) ListMissedJob(incident.id(), root.id(), fleet_, roster_, now);
   };
   list_in_root();
-  // Its cause may be due to find that it has a cause too.
+  // Its cause may be due to page, naming it, or to find that it has a cause too.
   if (const Incident* above = roster_.OfAgent(incident.blame.cause);
       incident.blame.on == Blame::On::kCause && above != nullptr && above->timer <= now) {
     Advance(*roster_.Edit(above->id()), now);

@@ -28,6 +28,19 @@ TEST(Reload, ALongerLimitIsNoRecovery) {
   }
 }
 
+TEST(Reload, AShorterWindowClearsACrashloopThatOnlyTimeRecovers) {
+  const auto last_message = [](std::string_view after, std::string_view then) {
+    Rig rig(WithReceivers("escalation: chat, threshold: 1d"));
+    Play(rig, "0s-2m/1m type=started; 20m wait");
+    rig.Reload(WithReceivers(std::string("escalation: chat, threshold: 1d") + std::string(after)));
+    Play(rig, then);
+    return rig.AttemptsAt("chat").back().Text();
+  };
+  EXPECT_PRED2(Mentions, last_message(", crashloop_window: 5m", "2h wait"), "CLEARED");
+  EXPECT_PRED2(Mentions, last_message("", "2h wait"), "RECOVERED");
+  EXPECT_PRED2(Mentions, last_message("", "21m kill; 5h boot; 7h wait"), "RECOVERED");
+}
+
 TEST(Reload, ThatAllowsWhatWasWrongSaysSo) {
   Rig rig(WithReceivers("escalation: chat"));
   Play(rig, "0s; 20m wait");
