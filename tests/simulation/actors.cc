@@ -25,7 +25,7 @@ bool HasOwnHealth(const Profile& profile) {
   return IsLone(profile) || (IsService(profile) && profile.identity > Identity::kBootId);
 }
 
-constexpr std::array<Plot, 12> kPlots{{
+constexpr std::array<Plot, 13> kPlots{{
     {"deploy", &Service::Deploy, 8, IsTellable},
     {"single restart", &Service::Restart, 2, IsService},
     {"scale-out", &Service::ScaleOut, 4,
@@ -39,6 +39,7 @@ constexpr std::array<Plot, 12> kPlots{{
     {"lost replicas", &Service::LoseReplicas, 3,
      [](const Profile& profile) { return profile.min_instances > 0; }},
     {"ailment", &Service::Ail, 2, HasOwnHealth},
+    {"slow progress", &Service::SucceedRarely, 1, IsLone},
     {"worsening", &Service::Worsen, 1, IsLone},
     {"on and off", &Service::Flap, 1, IsLone},
 }};

@@ -18,6 +18,10 @@ const std::vector<Trouble>& Troubles() {
   static const std::vector<Trouble> troubles{
       {"outage", [](World& world, const Delivery&) { return Reply(world, Result::kRetry); }},
       {"refusal", [](World& world, const Delivery&) { return Reply(world, Result::kRefused); }},
+      {"outage with refusals",
+       [](World& world, const Delivery&) {
+         return Reply(world, world.OneIn(4) ? Result::kRefused : Result::kRetry);
+       }},
       {"rate limit",
        [](World& world, const Delivery&) {
          return Reply(world, Result::kRetry, world.Spread(400ms, kLongestWait));

@@ -235,6 +235,16 @@ Story Service::Ail() {
   stage_.Mend(*failure);
 }
 
+// Each success comes just in time.
+Story Service::SucceedRarely() {
+  for (int successes = 0; successes < 4; ++successes) {
+    processes_.at(0).Stall(true);
+    co_await world_.Sleep(kMaxSuccessAge - 4 * kBeatEvery);
+    processes_.at(0).Stall(false);
+    co_await world_.Sleep(kBeatEvery);
+  }
+}
+
 // Degraded, then failed, then silent.
 Story Service::Worsen() {
   Failure& degraded = Report(0, Health::kDegraded);

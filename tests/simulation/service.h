@@ -22,6 +22,7 @@ class Service {
   Story LoseWork();
   Story LoseReplicas();
   Story Ail();
+  Story SucceedRarely();
   Story Worsen();
   Story Flap();
 
