@@ -20,7 +20,7 @@ const std::vector<Trouble>& Troubles() {
       {"refusal", [](World& world, const Delivery&) { return Reply(world, Result::kRefused); }},
       {"outage with refusals",
        [](World& world, const Delivery&) {
-         return Reply(world, world.OneIn(4) ? Result::kRefused : Result::kRetry);
+         return Reply(world, world.OneIn(12) ? Result::kRefused : Result::kRetry);
        }},
       {"rate limit",
        [](World& world, const Delivery&) {
