@@ -131,11 +131,14 @@ bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Ga
   NoteRunBegan(began_for, agent, clock, ended);
   NoteRunner(agent, beat.instance, ++work.run_reports, clock, at);
 
-  // One that has been heard from since this attempt began runs beside it.
+  // One that has been heard from since this attempt began runs beside it. Reports that waited out
+  // a gap come in any order, so a finish with no start may then be of the run before.
+  const bool in_order = run || !gaps.AnyAfter(at - kTimeToRetry);
   LoseRuns(agent, clock, ended, [&](const Run& other) {
     return Supersedes(work, beat.instance, other.instance, other.report) &&
-           (IsGivenUp(agent, other, at) || (verdict.good && slot && other.renewed <= began &&
-                                            SlotOf(settings, clock.ToWall(other.started)) == slot));
+           (IsGivenUp(agent, other, at) ||
+            (verdict.good && in_order && slot && other.renewed <= began &&
+             SlotOf(settings, clock.ToWall(other.started)) == slot));
   });
   ended.push_back({.slot = slot,
                    .started = run ? std::optional(clock.ToWall(began)) : std::nullopt,

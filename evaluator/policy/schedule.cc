@@ -116,7 +116,9 @@ Time LoneRunBegan(const Agent& agent, const Clock& clock, Time at) {
 
 Time UnheardStartAt(const Agent& agent, const Clock& clock, Time at) {
   const Duration half = agent.work->run_duration.value_or(0s) / 2;
-  const bool long_run = agent.settings->schedule && agent.due <= at - half &&
+  // The slot that it began for is not owed if the job was paused or archived since.
+  const bool slot_open = agent.due <= at - half || agent.resumed_at > at - 2 * half;
+  const bool long_run = agent.settings->schedule && slot_open &&
                         DueAfter(*agent.settings, agent.due, clock) - agent.due < 4 * half;
   return long_run ? at - half : LoneRunBegan(agent, clock, at);
 }

@@ -113,7 +113,7 @@ class Job {
     while (reporting_ > 0) co_await world_.Sleep(5s);
     due_ = reported_at_ + profile_.interval;
     const Duration into_window = due_ % 1h - kMaintenanceOpens;
-    const bool off = into_window >= 0s && into_window < kMaintenanceLasts;
+    const bool off = into_window >= 0s && into_window < kMaintenanceLasts + unanswered_for_;
     if (off) due_ += kMaintenanceLasts - into_window + profile_.interval;
     co_await world_.Sleep(std::max<Duration>(
         due_ - world_.elapsed - world_.Between(0s, off ? profile_.interval : 1min), 0s));
@@ -145,10 +145,13 @@ class Job {
     failure.cadence = 0s;
     failure.linger += profile_.takes.ended;
     if (first && profile_.interval >= 24h && !failure.Silent()) failure.news = News::kToAll;
-    // Nobody knows which day it is on the job's machine.
-    failure.ambiguous =
-        profile_.interval > 24h && failure.Silent() && days_ahead_ != world_.days_ahead;
+    failure.ambiguous = failure.Silent() && IsDayInDoubt();
     return failure;
+  }
+
+  // Nobody knows which day it is on the job's machine.
+  [[nodiscard]] bool IsDayInDoubt() const {
+    return profile_.interval > 24h && days_ahead_ != world_.days_ahead;
   }
 
   // What broke shows only as a run that did not end, or as one that never began. Where another
@@ -160,7 +163,8 @@ class Job {
     failure.news = News::kIfUnknown;
     failure.linger += std::min<Duration>(profile_.Threshold(), 1h) +
                       profile_.MaxRuntime();  // It hangs on beside the next.
-    failure.ambiguous |= !*start_heard && (profile_.replicas > 1 || !profile_.by_cron);
+    failure.ambiguous |=
+        !*start_heard && (profile_.replicas > 1 || !profile_.by_cron || IsDayInDoubt());
   }
 
   void Mend(Failure& failure) {
@@ -203,7 +207,10 @@ class Job {
         [=, this, sent = world_.elapsed, since = std::min(due_, started_)](bool answered) {
           --reporting_;
           const bool overtaken = beat.type == BeatType::kRunStarted && reported_at_ > sent;
-          if (!overtaken) reported_at_ = world_.elapsed - Stage::kTimeout;
+          if (!overtaken) {
+            reported_at_ = world_.elapsed - Stage::kTimeout;
+            unanswered_for_ = answered ? 0s : reported_at_ - sent;
+          }
           // A ping at the end of a long run has little of its grace left to wait in.
           if (profile_.style == Style::kPing && reported_at_ > sent + 1min) NoteUnheard(since);
           if (!answered) {
@@ -232,8 +239,9 @@ class Job {
   Duration due_{};
   Duration started_{};
   Duration reported_at_{};
-  int reporting_ = 0;      // Reports that are still being tried.
-  Duration days_ahead_{};  // When its last good run was heard.
+  Duration unanswered_for_{};  // Any attempt at its last report may have been heard.
+  int reporting_ = 0;          // Reports that are still being tried.
+  Duration days_ahead_{};      // When its last good run was heard.
   std::shared_ptr<bool> start_heard_;
   bool killed_ = false;
   bool timed_ = false;              // A whole run has been heard, on each host.

@@ -38,8 +38,7 @@ class Debt {
         if (lapses && !Lasts(by)) continue;
         // An incident keeps the steps that it opened with, which may be before this failure.
         if (record_.removed[receiver].Touch({DownSince() - 2h, by})) continue;
-        if (failure_.IsOfLostRun()) world.Count("lost run owed");
-        world.Count(own_ ? "page owed" : "page owed behind a cause");
+        CountOwed(world);
         // A ticket that is open needs no second one.
         const bool afresh = failure_.news == News::kToAll && rung.after <= ladder.front().after &&
                             receiver != kTickets;
@@ -54,6 +53,11 @@ class Debt {
   }
 
  private:
+  void CountOwed(World& world) const {
+    if (failure_.IsOfLostRun()) world.Count("lost run owed");
+    world.Count(own_ ? "page owed" : "page owed behind a cause");
+  }
+
   [[nodiscard]] bool Lasts(Duration until) const {
     return until < std::min(failure_.span.ended, record_.ended);
   }

@@ -26,6 +26,14 @@ TEST(Slot, IsMetOnlyByARunThatBeganForIt) {
        "1s type=run-started run_id=r; 5m type=run-started run_id=s; 6m type=run-finished run_id=s; "
        "15m wait",
        "11m heartbeat-stale"},
+      {"a long run whose start was not watched", kEveryFive,
+       "0s type=run-started run_id=r; 280s type=run-finished run_id=r; 290s pause-agent; 7m resume;"
+       "580s type=run-finished run_id=s; 15m wait",
+       "4m50s paused; 7m resumed; 11m heartbeat-stale"},
+      {"a finish that waited out a gap is not of the run that overtook it", kEveryFive,
+       "1s kill; 301s boot; 302s type=run-started run_id=s; 303s type=run-finished run_id=r;"
+       "580s type=run-finished run_id=s; 15m wait",
+       "11m heartbeat-stale"},
       {"a long run whose start was lost", kEveryFive + ", early: 0s",
        "0s type=run-started run_id=r; 280s type=run-finished run_id=r; 610s type=run-finished "
        "run_id=s; 12m wait",
