@@ -5,6 +5,7 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
+#include <fmt/core.h>
 #include <utf8proc.h>
 
 #include <charconv>
@@ -236,6 +237,10 @@ std::string Shorten(std::string_view utf8, size_t bytes) {
   if (utf8.size() <= bytes) return std::string(utf8);
   if (bytes < kEllipsis.size()) return "";
   return std::string(Head(utf8, bytes - kEllipsis.size())).append(kEllipsis);
+}
+
+std::string Counted(int64_t count, std::string_view what) {
+  return fmt::format("{} {}{}", count, what, count == 1 ? "" : "s");
 }
 
 }  // namespace heartwatch

@@ -94,4 +94,7 @@ void KeepEnds(std::string& text, size_t keep);
 // Head, ending in an ellipsis if anything was cut.
 std::string Shorten(std::string_view utf8, size_t bytes);
 
+// Such as "1 run" or "2 runs".
+std::string Counted(int64_t count, std::string_view what);
+
 }  // namespace heartwatch

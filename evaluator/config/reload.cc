@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "evaluator/base/text.h"
+
 namespace heartwatch {
 namespace {
 
@@ -47,7 +49,7 @@ NameList Extras(const Config& config, const Config& other) {
   ListExtra("hours", KeysOf(config.paging.hours), KeysOf(other.paging.hours), extras);
   ListExtra("tenants", TenantNames(config), TenantNames(other), extras);
 
-  std::map<std::string, size_t> secrets;
+  std::map<std::string, int64_t> secrets;
   for (const auto& [digest, credential] : config.credentials) {
     const auto same = other.credentials.find(digest);
     if (same != other.credentials.end() && same->second == credential) continue;
@@ -55,7 +57,7 @@ NameList Extras(const Config& config, const Config& other) {
                                        : "agent key"];
   }
   for (const auto& [what, count] : secrets) {
-    extras.push_back(fmt::format("{} {}{}", count, what, count == 1 ? "" : "s"));
+    extras.push_back(Counted(count, what));
   }
   return extras;
 }

@@ -84,7 +84,7 @@ Blame Causes::WithOutagesSoFar(Blame blame, const Agent& agent, Time now) const 
 // The jobs of one cause make one message, so each waits for the deadlines of the others if it may.
 Time Causes::WaitsUntil(const Blame& blame, const Agent& agent, Time now) const {
   const Time latest = EndOfWait(blame, agent, fleet_.gaps());
-  const Time earliest = EarliestEndOfWait(blame, agent, fleet_.clock(), fleet_.gaps());
+  const Time earliest = EarliestEndOfWait(latest, blame, agent, fleet_.clock(), fleet_.gaps());
   if (now < earliest || now >= latest) return earliest;
   return census_.LastDeadlineBehind(blame.cause, latest, now);
 }

@@ -8,7 +8,7 @@ namespace heartwatch {
 
 void FireStep(Incident& incident, Pager& pager, Time now);
 
-// The step with hours at `index` of the ladder's asides, or its reminder.
+// The step with hours at `index` of the ladder's `deferred`, or its reminder.
 void FireDeferred(Incident& incident, size_t index, Pager& pager, Time now);
 
 // The last step is dead too, so the page goes to everyone else.

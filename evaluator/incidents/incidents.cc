@@ -204,9 +204,10 @@ void Incidents::Reassess(Incident& incident, Time now) {
   roster_.SetBlame(incident, causes_.Assess(incident, now));
   if (incident.blame.on == Blame::On::kItself && std::get<Blame::On>(before) != Blame::On::kItself)
     ReleaseJobsWith(incident, fleet_, roster_, now);
-  const auto list_in_root = [&] {
+  const auto list_in_root = [&]() -> const Incident& {
     const Incident& root = causes_.RootOf(incident);
     if (&root != &incident) ListMissedJob(incident.id(), root.id(), fleet_, roster_, now);
+    return root;
   };
   list_in_root();
   // Its cause may be due to page, naming it, or to find that it has a cause too.
@@ -214,8 +215,7 @@ void Incidents::Reassess(Incident& incident, Time now) {
       incident.blame.on == Blame::On::kCause && above != nullptr && above->timer <= now) {
     Advance(*roster_.Edit(above->id()), now);
   }
-  list_in_root();
-  const Incident& root = causes_.RootOf(incident);
+  const Incident& root = list_in_root();
   if (&root != &incident || incident.OwnReasons(agent).Any()) {
     PlaceUnder(incident, &root == &incident ? nullptr : &root, now);
   }

@@ -79,9 +79,8 @@ Time EndOfWait(const Blame& blame, const Agent& agent, const Gaps& gaps) {
   return std::max(until, CatchingUpUntil(agent, gaps).value_or(until));
 }
 
-Time EarliestEndOfWait(const Blame& blame, const Agent& agent, const Clock& clock,
+Time EarliestEndOfWait(Time until, const Blame& blame, const Agent& agent, const Clock& clock,
                        const Gaps& gaps) {
-  const Time until = EndOfWait(blame, agent, gaps);
   if (blame.outages.empty() || !HasMissedRun(agent) || !agent.work->runs.empty() ||
       blame.outages.back().ended >= agent.deadline || agent.due == kNever ||
       DueAfter(*agent.settings, agent.due, clock) <= until) {

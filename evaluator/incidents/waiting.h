@@ -27,8 +27,8 @@ Time LapseOf(const Blame& blame, const Agent& agent, const Gaps& gaps);
 Time EndOfWait(const Blame& blame, const Agent& agent, const Gaps& gaps);
 
 // A job need not have all of its grace again if the cause was back before its deadline, and its
-// next run is too far off to make up for the missed one.
-Time EarliestEndOfWait(const Blame& blame, const Agent& agent, const Clock& clock,
+// next run is too far off to make up for the missed one. `until` is its EndOfWait.
+Time EarliestEndOfWait(Time until, const Blame& blame, const Agent& agent, const Clock& clock,
                        const Gaps& gaps);
 
 }  // namespace heartwatch

@@ -12,7 +12,7 @@ namespace heartwatch {
 // What is wrong, to follow the agent's id.
 std::string Complaint(const Evidence& evidence, const Settings& settings, const Markup& markup);
 
-// When a job's run was missed, such as "while host was down".
+// When a job's run was missed, such as "during an outage of host".
 std::string DuringOutage(const std::string& cause, const Markup& markup);
 
 // What a recovery says of the reason that ended.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "evaluator/base/text.h"
 #include "evaluator/notify/complaint.h"
 
 namespace heartwatch {
@@ -41,8 +42,6 @@ Groups Sort(const Delivery& delivery) {
   std::ranges::stable_sort(groups.down, std::greater(), &Notification::urgency);
   return groups;
 }
-
-std::string Agents(size_t count) { return fmt::format("{} agent{}", count, count == 1 ? "" : "s"); }
 
 std::string Counts(const std::vector<const Notification*>& pages) {
   std::vector<std::string> counts;
@@ -114,7 +113,7 @@ std::vector<Section> SectionsOf(const Groups& groups, const Markup& markup) {
        &groups.recovered}};
   std::erase_if(sections, [](const Section& section) { return section.members->empty(); });
   for (Section& section : sections)
-    section.title = Agents(section.members->size()) + " " + section.title;
+    section.title = Counted(std::ssize(*section.members), "agent") + " " + section.title;
   return sections;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "evaluator/base/text.h"
 #include "evaluator/base/url.h"
 #include "evaluator/notify/complaint.h"
 #include "evaluator/notify/digest.h"
@@ -20,10 +21,6 @@ constexpr std::string_view kCutOffHint =
 
 // A recovery is not cut to fit, so its list of jobs is short enough for any service.
 constexpr size_t kNamesInRecovery = 100;
-
-std::string Counted(int64_t count, std::string_view what) {
-  return fmt::format("{} {}{}", count, what, count == 1 ? "" : "s");
-}
 
 // A hint gets pasted into a shell, and anyone can choose an id.
 std::string ShellWord(const std::string& id) {

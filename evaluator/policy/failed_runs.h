@@ -13,6 +13,11 @@ inline bool IsSameInstance(std::string_view one, std::string_view other) {
   return one == other || one.empty() || other.empty();
 }
 
+// Whether a run, open or finished, is the one that the report names.
+bool IsNamedBy(const Heartbeat& beat, const auto& run) {
+  return run.id == beat.run_id && IsSameInstance(run.instance, beat.instance);
+}
+
 // For each start and end of a run. `report` is its number among `run_reports`.
 void NoteRunner(Agent& agent, const std::string& name, int64_t report, const Clock& clock, Time at);
 

@@ -13,7 +13,7 @@ constexpr Duration kLongestPeriod = 30min;
 // A job that registered itself is expected daily, however often it really runs.
 Duration PeriodOf(const Agent& agent, const Clock& clock) {
   if (agent.due == kNever) return agent.work->run_spacing;
-  if (agent.settings->schedule) return DueAfter(*agent.settings, agent.due, clock) - agent.due;
+  if (agent.settings->schedule) return PeriodFrom(*agent.settings, agent.due, clock);
   return std::min(agent.settings->interval, agent.work->run_spacing);
 }
 

@@ -24,11 +24,6 @@ int64_t DigestOf(const Heartbeat& beat) {
   return static_cast<int64_t>(crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()));
 }
 
-// Whether a run, open or finished, is the one that the report names.
-bool IsNamedBy(const Heartbeat& beat, const auto& run) {
-  return run.id == beat.run_id && IsSameInstance(run.instance, beat.instance);
-}
-
 // A client that cannot reach heartwatch may keep trying for longer.
 bool IsWithin(Duration patience, const Finish& finish, const Gaps& gaps, Time at) {
   return at < finish.at + patience + std::min(gaps.AwaySince(finish.at), gaps.startup_grace());
@@ -37,7 +32,7 @@ bool IsWithin(Duration patience, const Finish& finish, const Gaps& gaps, Time at
 // Short enough that a job's next run is not taken for a retry.
 Duration RetryPatience(const Settings& settings, const Clock& clock, Time at) {
   const Time next = DueAfter(settings, at, clock);
-  return std::clamp((DueAfter(settings, next, clock) - next) / 2, kShortestRetry, kLongestRetry);
+  return std::clamp(PeriodFrom(settings, next, clock) / 2, kShortestRetry, kLongestRetry);
 }
 
 }  // namespace

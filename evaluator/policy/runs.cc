@@ -14,9 +14,8 @@ namespace {
 
 // The run that the report is of: the latest, where its id has been used again.
 auto FindRun(auto& runs, const Heartbeat& beat) {
-  const auto found = std::ranges::find_if(runs.rbegin(), runs.rend(), [&](const Run& run) {
-    return run.id == beat.run_id && IsSameInstance(run.instance, beat.instance);
-  });
+  const auto found = std::ranges::find_if(runs.rbegin(), runs.rend(),
+                                          [&](const Run& run) { return IsNamedBy(beat, run); });
   return found == runs.rend() ? runs.end() : std::prev(found.base());
 }
 

@@ -119,7 +119,7 @@ Time UnheardStartAt(const Agent& agent, const Clock& clock, Time at) {
   // The slot that it began for is not owed if the job was paused or archived since.
   const bool slot_open = agent.due <= at - half || agent.resumed_at > at - 2 * half;
   const bool long_run = agent.settings->schedule && slot_open &&
-                        DueAfter(*agent.settings, agent.due, clock) - agent.due < 4 * half;
+                        PeriodFrom(*agent.settings, agent.due, clock) < 4 * half;
   return long_run ? at - half : LoneRunBegan(agent, clock, at);
 }
 

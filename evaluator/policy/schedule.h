@@ -45,4 +45,9 @@ void MeetSlot(Agent& agent, Time began);
 // that a run may take, so that nothing waits for it for ever.
 Time DueAfter(const Settings& settings, Time heard, const Clock& clock);
 
+// How long that is after `heard`.
+inline Duration PeriodFrom(const Settings& settings, Time heard, const Clock& clock) {
+  return DueAfter(settings, heard, clock) - heard;
+}
+
 }  // namespace heartwatch

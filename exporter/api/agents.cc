@@ -171,7 +171,6 @@ Answer ResumeAgent(Call& call) {
 }
 
 Answer ArchiveAgent(Call& call) {
-  if (absl::Status known = call.CheckQuery({"purge"}); !known.ok()) return known;
   const std::optional<bool> purge = ParseBool(call.request.Query("purge").value_or("false"));
   if (!purge) return absl::InvalidArgumentError("purge: expected true or false");
   if (*purge) return PurgeAgent(call);
