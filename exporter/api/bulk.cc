@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "evaluator/incidents/outlook.h"
+#include "exporter/api/agent_filter.h"
 #include "exporter/api/handlers.h"
-#include "exporter/api/sieve.h"
 #include "exporter/ingest/packet.h"
 
 namespace heartwatch {
@@ -61,24 +61,24 @@ absl::StatusOr<std::vector<std::string>> ReadAgentList(const Call& call, std::st
 }
 
 Answer GetSelection(Call& call) {
-  const absl::StatusOr<Sieve> sieve = Sieve::Read(call, {"for"});
-  if (!sieve.ok()) return sieve.status();
+  const absl::StatusOr<AgentFilter> filter = AgentFilter::Read(call, {"for"});
+  if (!filter.ok()) return filter.status();
   const std::string purpose = call.request.Query("for").value_or("");
   if (purpose != "acknowledge" && purpose != "silence") {
     return absl::InvalidArgumentError("for: expected acknowledge or silence");
   }
-  const std::shared_ptr<const Survey> survey = call.backend.surveys.For(call);
+  const std::shared_ptr<const FleetSnapshot> snapshot = call.backend.snapshots.For(call);
   std::vector<std::string_view> ids;
   int64_t shared = 0;
-  const auto take = [&](const Sighting& agent) {
-    if (!sieve->Passes(agent)) return;
+  const auto take = [&](const AgentSummary& agent) {
+    if (!filter->Passes(agent)) return;
     if (call.caller.Controls(agent.settings->tenants)) return ids.push_back(agent.id);
     ++shared;
   };
-  for (const Sighting& agent : survey->down) {
+  for (const AgentSummary& agent : snapshot->down) {
     if (purpose == "silence" || !agent.acknowledged) take(agent);
   }
-  if (purpose == "silence") std::ranges::for_each(survey->others, take);
+  if (purpose == "silence") std::ranges::for_each(snapshot->others, take);
   if (ids.size() > kMostSelected) return TooManySelected();
   return JsonResponse(Dump({{"agents", ids}, {"shared", shared}}));
 }

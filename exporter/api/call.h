@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "exporter/api/survey.h"
+#include "exporter/api/fleet_snapshot.h"
 #include "exporter/http/access.h"
 #include "exporter/http/response.h"
 #include "exporter/runtime/store_writer.h"
@@ -19,7 +19,7 @@ struct Backend {
   std::string signing_key;
   std::function<absl::StatusOr<std::string>()> reload;  // Says what changed.
   std::function<bool()> loops_turning;
-  Surveys surveys{};
+  FleetSnapshots snapshots{};
 };
 
 // One request that has passed its route's access check.

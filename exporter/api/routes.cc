@@ -162,7 +162,7 @@ Response Route(Request& request, Backend& backend) {
       continue;
     }
     Answer answer = Dispatch(rule, request, backend);
-    if (answer.ok() && rule.access == Access::kAdmin && method != "GET") backend.surveys.Expire();
+    if (answer.ok() && rule.access == Access::kAdmin && method != "GET") backend.snapshots.Expire();
     return answer.ok() ? *std::move(answer) : ErrorResponse(answer.status());
   }
   const absl::Status error = allowed.empty()

@@ -85,9 +85,9 @@ void Election::Claimed(int64_t term, Time began) {
 }
 
 // The copy goes into the core that stands in, and ends with it.
-void Election::Seated(int64_t seat, bool blank) {
-  if (seat != kStandingIn || blank) copied_at_.reset();
-  seat_ = seat;
+void Election::TookRole(int64_t role, bool blank) {
+  if (role != kStandingIn || blank) copied_at_.reset();
+  role_ = role;
 }
 
 bool Election::HasAnnounced() const {
@@ -98,12 +98,12 @@ bool Election::HasAnnounced() const {
 }
 
 bool Election::Remembers() const {
-  return copied_at_ && (seat_ == kStandingIn || led_at_ < *copied_at_ + kOldestCopy);
+  return copied_at_ && (role_ == kStandingIn || led_at_ < *copied_at_ + kOldestCopy);
 }
 
 // Of those that can hear each other only one does: first one with a copy, then one that has begun.
 bool Election::ShouldStandIn(Time now) const {
-  const bool standing_in = seat_ == kStandingIn;
+  const bool standing_in = role_ == kStandingIn;
   const bool loading =
       peers_.FindAlive(now, [](const Peer& peer) { return peer.term != 0; }) != nullptr;
   const Time due = led_at_ + (loading ? kLoadingBeforeStandIn : kLeaderlessBeforeStandIn);
@@ -114,21 +114,21 @@ bool Election::ShouldStandIn(Time now) const {
   }) == nullptr;
 }
 
-int64_t Election::WantedSeat(Time now) const {
+int64_t Election::WantedRole(Time now) const {
   if (term_ != 0) return term_;
   return ShouldStandIn(now) ? kStandingIn : kVacant;
 }
 
-Mandate Election::MandateOf(int64_t seat, Time now) const {
-  if (seat == kVacant || seat != (seat == kStandingIn ? seat_ : term_)) return Mandate::kNone;
-  if (seat == term_ && now < renewed_at_ + kConfirmedFor)
-    return now < renewed_at_ + kStartsCommandsFor ? Mandate::kFull : Mandate::kFinishCommands;
-  return IsCurrent(now) ? Mandate::kPage : Mandate::kNone;
+Authority Election::AuthorityOf(int64_t role, Time now) const {
+  if (role == kVacant || role != (role == kStandingIn ? role_ : term_)) return Authority::kNone;
+  if (role == term_ && now < renewed_at_ + kConfirmedFor)
+    return now < renewed_at_ + kStartsCommandsFor ? Authority::kFull : Authority::kFinishCommands;
+  return IsCurrent(now) ? Authority::kPage : Authority::kNone;
 }
 
 Post Election::PostAt(Time now) const {
-  if (seat_ == kStandingIn) return Post::kStandIn;
-  if (term_ == 0 || seat_ != term_) return Post::kFollower;
+  if (role_ == kStandingIn) return Post::kStandIn;
+  if (term_ == 0 || role_ != term_) return Post::kFollower;
   return now < renewed_at_ + kConfirmedFor ? Post::kLeader : Post::kUnconfirmed;
 }
 

@@ -2,7 +2,7 @@
 
 #include "evaluator/store/lease.h"
 #include "exporter/cluster/peers.h"
-#include "exporter/runtime/mandate.h"
+#include "exporter/runtime/authority.h"
 
 namespace heartwatch {
 
@@ -41,13 +41,13 @@ class Election {
   void Copied(Time now) { copied_at_ = now; }
 
   // Which core it should be running: that of its term, a stand-in's, or none.
-  [[nodiscard]] int64_t WantedSeat(Time now) const;
-  void Seated(int64_t seat, bool blank);
+  [[nodiscard]] int64_t WantedRole(Time now) const;
+  void TookRole(int64_t role, bool blank);
 
   // Whether the last leader has been told of this term, or would not listen.
   [[nodiscard]] bool HasAnnounced() const;
 
-  [[nodiscard]] Mandate MandateOf(int64_t seat, Time now) const;
+  [[nodiscard]] Authority AuthorityOf(int64_t role, Time now) const;
   [[nodiscard]] Post PostAt(Time now) const;
 
   [[nodiscard]] const Peer* Leader(Time now) const;
@@ -80,7 +80,7 @@ class Election {
   int64_t replaced_term_ = 0;
   Time renewed_at_;
   Time abstains_until_ = kAtOnce;
-  int64_t seat_ = kVacant;
+  int64_t role_ = kVacant;
   std::optional<Time> copied_at_;
 };
 

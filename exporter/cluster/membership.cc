@@ -142,7 +142,7 @@ void Membership::Call(const Member& peer, const Member& self) {
       });
 }
 
-// A leader that hears of a later term has lost its mandate before this answers.
+// A leader that hears of a later term has lost its authority before this answers.
 Response Membership::AnswerPeer(Request& request) {
   const std::string key = link_key();
   const std::optional<Member> caller =

@@ -10,7 +10,7 @@ namespace {
 constexpr Duration kSteadyAfterRestart = 1min;
 
 // Of the Pods that are live.
-struct Survey {
+struct FleetSnapshot {
   const Pod* worst = nullptr;    // Of those that are not ready.
   const Pod* crashed = nullptr;  // The last to restart.
   Time first_unready = kNever;
@@ -18,7 +18,7 @@ struct Survey {
   Time newest_ready;
   Time longest_up = kNever;  // The earliest of the ready ones' last restarts.
 
-  explicit Survey(const Pods& pods) {
+  explicit FleetSnapshot(const Pods& pods) {
     const auto gravity = [](const Pod& pod) {
       return std::pair(pod.fault.weight, Time() - pod.created);
     };
@@ -43,12 +43,13 @@ struct Survey {
 };
 
 // A container that loops is running for part of the time, and its page must say why even then.
-std::string Why(const Object& object, const Survey& survey, bool well, Time crashes_since) {
-  const Pod* crashed = survey.crashed;
-  const bool told = crashed == survey.worst && survey.HasFault();
+std::string Why(const Object& object, const FleetSnapshot& snapshot, bool well,
+                Time crashes_since) {
+  const Pod* crashed = snapshot.crashed;
+  const bool told = crashed == snapshot.worst && snapshot.HasFault();
   const bool recent = crashed != nullptr && !told && crashed->last_crash_at > crashes_since;
-  const bool explains = survey.worst != nullptr && (survey.HasFault() || (!well && !recent));
-  Fault fault = explains ? survey.worst->fault : Fault();
+  const bool explains = snapshot.worst != nullptr && (snapshot.HasFault() || (!well && !recent));
+  Fault fault = explains ? snapshot.worst->fault : Fault();
   if (recent) {
     const Fault& crash = crashed->last_crash;
     fault.text = explains ? fault.text + ". " + crash.text : crash.text;
@@ -72,26 +73,26 @@ Health HealthJudge::WhileNoneIsReady(const Standing& standing, Time now, Reports
 
 Verdict HealthJudge::Judge(const Object& object, const Pods& pods, const Standing& standing,
                            Time now, Reports& reports) {
-  const Survey survey(pods);
+  const FleetSnapshot snapshot(pods);
   const std::optional<Time> newest_before = newest_ready_;
-  newest_ready_ = std::max(newest_before.value_or(Time()), survey.newest_ready);
+  newest_ready_ = std::max(newest_before.value_or(Time()), snapshot.newest_ready);
   // With no readiness probe, a container that crashes at its start is ready for a moment each time.
   const Duration steady = std::min(kSteadyAfterRestart, standing.Threshold() / 2);
-  const bool doubtful = none_ready_since_ && survey.crashed != nullptr &&
-                        !reports.Reached(Plus(survey.longest_up, steady), now);
+  const bool doubtful = none_ready_since_ && snapshot.crashed != nullptr &&
+                        !reports.Reached(Plus(snapshot.longest_up, steady), now);
   const int64_t ready = doubtful ? 0 : object.ready;
   if (object.wanted == 0 || ready > 0) {
     none_ready_since_.reset();
   } else if (!none_ready_since_) {
     // At the first look, only its Pods can say how long that has been so.
-    const bool known = !newest_before && survey.newest_ready == Time();
-    none_ready_since_ = known ? std::min(survey.last_unready.value_or(now), now) : now;
+    const bool known = !newest_before && snapshot.newest_ready == Time();
+    none_ready_since_ = known ? std::min(snapshot.last_unready.value_or(now), now) : now;
   }
 
   // A DaemonSet that surges keeps its old Pod, and has no deadline of its own.
   const bool stuck =
       object.stuck || (object.rolling && ready >= object.wanted &&
-                       reports.Reached(Plus(survey.first_unready, standing.Threshold()), now));
+                       reports.Reached(Plus(snapshot.first_unready, standing.Threshold()), now));
   Verdict verdict;
   std::string headline = fmt::format("{} of {} replicas are ready{}", ready, object.wanted,
                                      stuck ? ", and its rollout is stuck" : "");
@@ -101,17 +102,17 @@ Verdict HealthJudge::Judge(const Object& object, const Pods& pods, const Standin
     verdict.status = WhileNoneIsReady(standing, now, reports);
     verdict.none_ready = true;
     const bool failed = verdict.status == Health::kFailed;
-    verdict.cannot_boot = failed || survey.HasFault() || !object.complaint.empty();
+    verdict.cannot_boot = failed || snapshot.HasFault() || !object.complaint.empty();
     if (failed) headline = "No replica has been ready for " + FormatDuration(standing.Threshold());
   } else if (stuck || ready < object.wanted) {
     verdict.status = Health::kDegraded;
     verdict.moved_on = !stuck && object.complaint.empty() && newest_ready_ > newest_before &&
-                       newest_before && Plus(survey.first_unready, standing.max_degraded) > now;
+                       newest_before && Plus(snapshot.first_unready, standing.max_degraded) > now;
   }
   status_ = verdict.status;
   const bool well = !stuck && ready >= object.wanted;
   verdict.message =
-      Paragraph({headline + ".", Why(object, survey, well, now - standing.crashloop_window)});
+      Paragraph({headline + ".", Why(object, snapshot, well, now - standing.crashloop_window)});
   return verdict;
 }
 

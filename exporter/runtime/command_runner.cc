@@ -4,15 +4,15 @@
 
 namespace heartwatch {
 
-CommandRunner::CommandRunner(Engine& engine, MandateSource mandate)
-    : engine_(engine), mandate_(std::move(mandate)) {
+CommandRunner::CommandRunner(Engine& engine, AuthoritySource authority)
+    : engine_(engine), authority_(std::move(authority)) {
   engine.WakeWhen([](const Core& core) { return core.HasCommand() ? kAtOnce : kNever; },
                   [this] { bell_.Ring(); });
 }
 
 void CommandRunner::Run() {
   while (!stopping_) {
-    if (mandate_() != Mandate::kFull) {
+    if (authority_() != Authority::kFull) {
       bell_.Sleep(100ms);
       continue;
     }
@@ -36,7 +36,7 @@ void CommandRunner::Run() {
 
 std::string_view CommandRunner::WhyCutOff() const {
   if (stopping_) return "heartwatch is stopping";
-  return mandate_() < Mandate::kFinishCommands ? "another instance may be taking over" : "";
+  return authority_() < Authority::kFinishCommands ? "another instance may be taking over" : "";
 }
 
 void CommandRunner::Stop() {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "exporter/runtime/authority.h"
 #include "exporter/runtime/bell.h"
 #include "exporter/runtime/engine.h"
-#include "exporter/runtime/mandate.h"
 
 namespace heartwatch {
 
@@ -11,7 +11,7 @@ class CommandRunner {
  public:
   static constexpr int kAtATime = 4;
 
-  CommandRunner(Engine& engine, MandateSource mandate);
+  CommandRunner(Engine& engine, AuthoritySource authority);
 
   // One worker. Returns after Stop.
   void Run();
@@ -23,7 +23,7 @@ class CommandRunner {
   [[nodiscard]] std::string_view WhyCutOff() const;
 
   Engine& engine_;
-  MandateSource mandate_;
+  AuthoritySource authority_;
   Bell bell_;
   std::atomic<bool> stopping_ = false;
 };

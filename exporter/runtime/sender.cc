@@ -4,11 +4,12 @@
 
 namespace heartwatch {
 
-Sender::Sender(Engine& engine, Telemetry& telemetry, std::string signing_key, MandateSource mandate)
+Sender::Sender(Engine& engine, Telemetry& telemetry, std::string signing_key,
+               AuthoritySource authority)
     : engine_(engine),
       telemetry_(telemetry),
       signing_key_(std::move(signing_key)),
-      mandate_(std::move(mandate)) {
+      authority_(std::move(authority)) {
   engine.WakeWhen([](const Core& core) { return core.NextDelivery(); },
                   [this] { courier_.Wake(); });
 }
@@ -18,7 +19,7 @@ void Sender::Run() {
     Time next = kNever;
     Time wall;
     std::vector<Delivery> deliveries = engine_.With([&](Core& core, Time now) {
-      if (stopping_ || (mandate_() == Mandate::kNone && !own_news_only_)) {
+      if (stopping_ || (authority_() == Authority::kNone && !own_news_only_)) {
         next = now + 50ms;
         return std::vector<Delivery>();
       }

@@ -43,15 +43,15 @@ Service::Service(ConfigSource source, ConfigPtr config)
     : source_(std::move(source)),
       server_(
           [this](Request& request) {
-            return front_ ? front_->Answer(request) : only_office_->Answer(request);
+            return router_ ? router_->Answer(request) : only_runtime_->Answer(request);
           },
           [this](Request& request, const absl::Status& error) {
-            if (const std::shared_ptr<Office> current = office())
+            if (const std::shared_ptr<CoreRuntime> current = runtime())
               current->NoteRefusal(request, error);
           }),
       config_(std::move(config)) {}
 
-Office::House Service::House(std::string store_address) {
+CoreRuntime::SharedServices Service::ServicesFor(std::string store_address) {
   // An HTTP thread's stack is too small for the YAML parser.
   return {telemetry_, std::move(store_address),
           [this] { return std::async(std::launch::async, &Service::Reload, this).get(); }};
@@ -66,17 +66,17 @@ absl::Status Service::OpenAlone(const ConfigPtr& config) {
   absl::StatusOr<Changes> stored = store.ok() ? (*store)->Load() : store.status();
   if (!stored.ok()) return Explained(path, stored.status());
   KeepFromOthers(path);
-  only_office_ = std::make_shared<Office>(
-      House(path), config,
-      Office::Papers{*std::move(stored), *std::move(store), "", directory_.signing_key});
+  only_runtime_ = std::make_shared<CoreRuntime>(
+      ServicesFor(path), config,
+      CoreRuntime::InitialState{*std::move(stored), *std::move(store), "", directory_.signing_key});
   return absl::OkStatus();
 }
 
 // A database that is away is no reason not to start: somebody must be told of it.
 absl::Status Service::OpenShared(const ConfigPtr& config) {
-  succession_ = std::make_unique<Succession>(House(config->database_url), config);
-  front_ = std::make_unique<Front>(*succession_);
-  const absl::StatusOr<bool> has_store = succession_->membership().DatabaseHasStore();
+  roles_ = std::make_unique<RoleManager>(ServicesFor(config->database_url), config);
+  router_ = std::make_unique<LeaderRouter>(*roles_);
+  const absl::StatusOr<bool> has_store = roles_->membership().DatabaseHasStore();
   if (absl::IsFailedPrecondition(has_store.status()))
     return Explained("the database", has_store.status());
   const std::string path = StorePath(config->data_dir);
@@ -93,13 +93,13 @@ absl::Status Service::OpenShared(const ConfigPtr& config) {
 absl::Status Service::Start() {
   const MutexLock lock(reload_mutex_);
   // Passing a request on takes a second socket, and libcurl's own pair.
-  const int connections = ConnectionsThatFit(config_->max_connections, succession_ ? 4 : 1);
+  const int connections = ConnectionsThatFit(config_->max_connections, roles_ ? 4 : 1);
   const absl::StatusOr<std::string> address = server_.Listen(config_->listen, connections);
   if (!address.ok()) return address.status();
-  succession_ ? succession_->Start(*address) : only_office_->Open();
+  roles_ ? roles_->Start(*address) : only_runtime_->Open();
   LogReceivers(*config_);
   LogInfo("heartwatch {} has its data in {} and is listening on http://{}", HEARTWATCH_VERSION,
-          succession_ ? "PostgreSQL" : config_->data_dir, *address);
+          roles_ ? "PostgreSQL" : config_->data_dir, *address);
   return absl::OkStatus();
 }
 
@@ -119,7 +119,7 @@ absl::StatusOr<std::string> Service::Apply(const absl::StatusOr<ConfigPtr>& conf
     return absl::InvalidArgumentError(fmt::format("{}: {}", source_.file, *why));
   }
   config_ = *config;
-  succession_ ? succession_->Reconfigure(config_) : only_office_->Reconfigure(config_);
+  roles_ ? roles_->Reconfigure(config_) : only_runtime_->Reconfigure(config_);
   std::string changes = DescribeReload(*running, **config);
   LogInfo("reloaded the configuration: {}", changes);
   LogReceivers(**config);
@@ -127,14 +127,14 @@ absl::StatusOr<std::string> Service::Apply(const absl::StatusOr<ConfigPtr>& conf
 }
 
 bool Service::Stop() {
-  const std::shared_ptr<Office> last = succession_ ? succession_->Freeze() : only_office_;
+  const std::shared_ptr<CoreRuntime> last = roles_ ? roles_->Freeze() : only_runtime_;
   last->StopJudging();
   server_.Refuse();
-  if (front_) front_->StopWaiting();
+  if (router_) router_->StopWaiting();
   last->StopActing();
   server_.AwaitAnswers(1s);
   const bool stored = last->Close();
-  if (succession_) succession_->membership().Leave();
+  if (roles_) roles_->membership().Leave();
   return stored;
 }
 

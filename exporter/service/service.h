@@ -6,11 +6,11 @@
 
 #include "exporter/http/server.h"
 #include "exporter/service/data_dir.h"
-#include "exporter/service/front.h"
+#include "exporter/service/leader_router.h"
 
 namespace heartwatch {
 
-// The running heartwatch: the HTTP server, and behind it an office of its own on SQLite, or its
+// The running heartwatch: the HTTP server, and behind it a runtime of its own on SQLite, or its
 // place among the instances that share a PostgreSQL database.
 //
 // Once started it is never destroyed. A hung disk or client can hold a thread for ever, so the
@@ -22,7 +22,7 @@ class Service {
   absl::Status Start();
 
   // Call it about twice a second.
-  void Tick() { office()->NoteDeafness(server_.Tick()); }
+  void Tick() { runtime()->NoteDeafness(server_.Tick()); }
 
   // Says what changed. A bad configuration leaves the old one running.
   absl::StatusOr<std::string> Reload();
@@ -31,16 +31,16 @@ class Service {
   // Returns whether the store got it all.
   bool Stop();
 
-  [[nodiscard]] bool LoopsTurning() const { return office()->LoopsTurning(); }
+  [[nodiscard]] bool LoopsTurning() const { return runtime()->LoopsTurning(); }
 
  private:
   Service(ConfigSource source, ConfigPtr config);
 
   absl::Status OpenAlone(const ConfigPtr& config);
   absl::Status OpenShared(const ConfigPtr& config);
-  Office::House House(std::string store_address);
-  [[nodiscard]] std::shared_ptr<Office> office() const {
-    return succession_ ? succession_->seat().office : only_office_;
+  CoreRuntime::SharedServices ServicesFor(std::string store_address);
+  [[nodiscard]] std::shared_ptr<CoreRuntime> runtime() const {
+    return roles_ ? roles_->role().runtime : only_runtime_;
   }
   absl::StatusOr<std::string> Apply(const absl::StatusOr<ConfigPtr>& config)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(reload_mutex_);
@@ -49,10 +49,10 @@ class Service {
   Telemetry telemetry_;
 
   DataDir directory_;
-  std::shared_ptr<Office> only_office_;
+  std::shared_ptr<CoreRuntime> only_runtime_;
 
-  std::unique_ptr<Succession> succession_;
-  std::unique_ptr<Front> front_;
+  std::unique_ptr<RoleManager> roles_;
+  std::unique_ptr<LeaderRouter> router_;
 
   HttpServer server_;
 

@@ -50,7 +50,7 @@ def time_first_paint(server: Heartwatch, page: Browser) -> None:
         times = []
         for _ in range(LOADS):
             page.open("about:blank")
-            # An admin's request ends the survey, so that each load pays for its own.
+            # An admin's request ends the snapshot, so that each load pays for its own.
             assert server.request("POST", "/api/agents/agent-0000000/resume").status == 200
             time.sleep(0.5)
             page.open(server.url)

@@ -47,7 +47,7 @@ def storm(lab: Lab, size: int) -> Rows:
     server.beat_all(packets)
     failures = [packet | {"status": "failed"} for packet in packets[::10]]
     yield "A tenth of the fleet fails", timed(lambda: server.beat_all(failures))
-    yield "The overview, with a new survey", duration(fetch_seconds(server.port, "/api/overview"))
+    yield "The overview, with a new snapshot", duration(fetch_seconds(server.port, "/api/overview"))
     yield "Searching it", fetched(server, "/api/overview?q=99+reason%3Dfailed")
     yield "A page of notifications", fetched(server, "/api/notifications?limit=100")
     acknowledge = "acknowledge", "/api/acknowledgements"

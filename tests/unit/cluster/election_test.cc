@@ -41,10 +41,10 @@ class Elections : public testing::Test {
     return Until([&] { return election_.ShouldClaim(now_); });
   }
   Duration UntilItStandsIn() {
-    return Until([&] { return election_.WantedSeat(now_) == Election::kStandingIn; });
+    return Until([&] { return election_.WantedRole(now_) == Election::kStandingIn; });
   }
-  Duration UntilMandateIs(Mandate mandate) {
-    return Until([&] { return election_.MandateOf(6, now_) == mandate; });
+  Duration UntilAuthorityIs(Authority authority) {
+    return Until([&] { return election_.AuthorityOf(6, now_) == authority; });
   }
 
   void PeerEnds(Contact contact) {
@@ -63,7 +63,7 @@ class Elections : public testing::Test {
     PeerFollows();
     lease_ = {6, "m", 0};
     election_.Claimed(6, now_);
-    election_.Seated(6, false);
+    election_.TookRole(6, false);
     Pass(1s);
   }
 
@@ -124,30 +124,30 @@ TEST_F(Elections, AnEarlierTermInTheDatabaseIsLeftToTheLeader) {
 TEST_F(Elections, WithoutTheDatabaseALeaderOnlyPages) {
   Lead();
   database_up_ = false;
-  EXPECT_EQ(UntilMandateIs(Mandate::kFinishCommands), 1s);
-  EXPECT_EQ(UntilMandateIs(Mandate::kPage), 3s);
-  EXPECT_EQ(UntilMandateIs(Mandate::kNone), 1min);
+  EXPECT_EQ(UntilAuthorityIs(Authority::kFinishCommands), 1s);
+  EXPECT_EQ(UntilAuthorityIs(Authority::kPage), 3s);
+  EXPECT_EQ(UntilAuthorityIs(Authority::kNone), 1min);
   EXPECT_EQ(election_.PostAt(now_), Post::kUnconfirmed);
   database_up_ = true;
-  EXPECT_EQ(UntilMandateIs(Mandate::kFull), 50ms);
+  EXPECT_EQ(UntilAuthorityIs(Authority::kFull), 50ms);
 }
 
 TEST_F(Elections, WordOfALaterTermDeposesALeader) {
   Lead();
   database_up_ = false;
   peer_.term = 7;
-  EXPECT_EQ(UntilMandateIs(Mandate::kNone), 50ms);
-  EXPECT_EQ(election_.WantedSeat(now_), Election::kVacant);
+  EXPECT_EQ(UntilAuthorityIs(Authority::kNone), 50ms);
+  EXPECT_EQ(election_.WantedRole(now_), Election::kVacant);
 }
 
 TEST_F(Elections, ALeaderThatWakesDoesNothingUntilItHasListened) {
   Lead();
   now_ += 6s;
-  EXPECT_EQ(election_.MandateOf(6, now_), Mandate::kNone);
+  EXPECT_EQ(election_.AuthorityOf(6, now_), Authority::kNone);
   election_.Saw(lease_, {}, 6, now_ - 6s, now_);
-  EXPECT_EQ(election_.MandateOf(6, now_), Mandate::kNone) << "an answer from before the pause";
+  EXPECT_EQ(election_.AuthorityOf(6, now_), Authority::kNone) << "an answer from before the pause";
   database_up_ = false;
-  EXPECT_EQ(UntilMandateIs(Mandate::kPage), 2550ms);
+  EXPECT_EQ(UntilAuthorityIs(Authority::kPage), 2550ms);
 }
 
 TEST_F(Elections, ANewLeaderFirstTellsTheLast) {
@@ -164,12 +164,12 @@ TEST_F(Elections, WithNoLeaderAndNoDatabaseItStandsInUntilOneIsHeard) {
   database_up_ = false;
   EXPECT_EQ(UntilItStandsIn(), 10050ms);
   EXPECT_TRUE(election_.Remembers());
-  election_.Seated(Election::kStandingIn, false);
-  EXPECT_EQ(election_.MandateOf(Election::kStandingIn, now_), Mandate::kPage);
+  election_.TookRole(Election::kStandingIn, false);
+  EXPECT_EQ(election_.AuthorityOf(Election::kStandingIn, now_), Authority::kPage);
   peer_runs_ = true;
   contact_ = Contact::kAnswered;
   Pass(100ms);
-  EXPECT_EQ(election_.WantedSeat(now_), Election::kVacant);
+  EXPECT_EQ(election_.WantedRole(now_), Election::kVacant);
 }
 
 TEST_F(Elections, OfTwoFollowersOneStandsInAndACopyDecidesWhich) {

@@ -6,9 +6,9 @@
 namespace heartwatch {
 
 // Shows where an instance stands among the others: in its metrics, and each change in its log.
-class Lookout {
+class ClusterStatus {
  public:
-  Lookout(Membership& membership, Telemetry& telemetry);
+  ClusterStatus(Membership& membership, Telemetry& telemetry);
 
   // `config` is the digest of its own. Returns the instance that it follows, if any.
   std::optional<Member> Look(uint64_t config);

@@ -1,4 +1,4 @@
-#include "exporter/service/office.h"
+#include "exporter/service/core_runtime.h"
 
 #include <thread>
 
@@ -39,32 +39,33 @@ bool HoldsOwnNews(const Core& core, Time /*now*/) {
 
 }  // namespace
 
-Office::Office(const House& house, const ConfigPtr& config, Papers papers)
-    : has_store_(papers.store != nullptr),
-      mandate_(std::move(papers.mandate)),
-      restarted_(has_store_ && papers.stored.bookmark.running),
-      spool_read_(std::move(papers.stored.spool)),
-      engine_(config, std::move(papers.stored), ListenersFor(house.telemetry)),
-      store_(engine_, std::move(papers.store), house.telemetry),
+CoreRuntime::CoreRuntime(const SharedServices& services, const ConfigPtr& config,
+                         InitialState initial)
+    : has_store_(initial.store != nullptr),
+      authority_(std::move(initial.authority)),
+      restarted_(has_store_ && initial.stored.bookmark.running),
+      spool_read_(std::move(initial.stored.spool)),
+      engine_(config, std::move(initial.stored), ListenersFor(services.telemetry)),
+      store_(engine_, std::move(initial.store), services.telemetry),
       timers_(engine_),
-      sender_(engine_, house.telemetry, papers.signing_key, mandate_),
-      commands_(engine_, mandate_),
+      sender_(engine_, services.telemetry, initial.signing_key, authority_),
+      commands_(engine_, authority_),
       self_(
           engine_, store_, [this] { return LoopsTurning(); }, restarted_),
-      spool_(engine_, house.telemetry, std::exchange(spool_read_, {})),
+      spool_(engine_, services.telemetry, std::exchange(spool_read_, {})),
       backend_{engine_,
                store_,
-               house.telemetry,
-               house.store_address,
-               papers.signing_key,
-               house.reload,
+               services.telemetry,
+               services.store_address,
+               initial.signing_key,
+               services.reload,
                [this] { return LoopsTurning(); }} {
-  if (!papers.why_no_store.empty()) store_.FailForGood(std::move(papers.why_no_store));
+  if (!initial.why_no_store.empty()) store_.FailForGood(std::move(initial.why_no_store));
 }
 
 // An exception in a loop ends the process, which a supervisor then restarts.
 template <class Loop>
-std::future<void> Office::Launch(Loop& loop) {
+std::future<void> CoreRuntime::Launch(Loop& loop) {
   std::promise<void> ended;
   std::future<void> future = ended.get_future();
   std::thread([held = shared_from_this(), &loop, ended = std::move(ended)]() mutable {
@@ -74,7 +75,7 @@ std::future<void> Office::Launch(Loop& loop) {
   return future;
 }
 
-void Office::Open() {
+void CoreRuntime::Open() {
   self_.Start();
   if (has_store_) Launch(store_);
   Launch(timers_);
@@ -86,7 +87,7 @@ void Office::Open() {
   if (restarted_) LogWarning("the last run did not exit cleanly");
 }
 
-Response Office::Answer(Request& request) {
+Response CoreRuntime::Answer(Request& request) {
   Response response =
       (healthchecks::Serves(request) ? healthchecks::Route : Route)(request, backend_);
   if (response.stream) {
@@ -96,12 +97,12 @@ Response Office::Answer(Request& request) {
   return response;
 }
 
-void Office::NoteRefusal(Request& request, const absl::Status& error) {
+void CoreRuntime::NoteRefusal(Request& request, const absl::Status& error) {
   NoteUnrouted(request, backend_, error);
 }
 
 // While idle or slow clients hold every thread, no heartbeat can get in: that is a gap too.
-void Office::NoteDeafness(bool deaf) {
+void CoreRuntime::NoteDeafness(bool deaf) {
   self_.NoteDeafness(deaf);
   if (!deaf && !deaf_since_) return;
   engine_.With([&](Core& core, Time now) {
@@ -111,22 +112,22 @@ void Office::NoteDeafness(bool deaf) {
   });
 }
 
-void Office::StopJudging() {
+void CoreRuntime::StopJudging() {
   timers_.Stop();
   self_.Stop();
   spool_.Stop();
 }
 
-void Office::StopActing() {
+void CoreRuntime::StopActing() {
   sender_.Stop();
   commands_.Stop();
   const SteadyTime deadline = SteadyClock::now() + kWaitForDeeds;
   for (const std::future<void>& ended : awaited_at_stop_) ended.wait_until(deadline);
 }
 
-bool Office::Close() { return !has_store_ || store_.Close(kWaitForStore); }
+bool CoreRuntime::Close() { return !has_store_ || store_.Close(kWaitForStore); }
 
-void Office::Abandon() {
+void CoreRuntime::Abandon() {
   if (!open_) return;
   StopJudging();
   store_.Abandon();

@@ -17,24 +17,24 @@ namespace heartwatch {
 // With PostgreSQL it has another each time that it begins or ceases to lead.
 //
 // Each thread and each request holds it, so it lasts for as long as any of them hangs.
-class Office : public std::enable_shared_from_this<Office> {
+class CoreRuntime : public std::enable_shared_from_this<CoreRuntime> {
  public:
-  // What outlasts any office.
-  struct House {
+  // What outlasts any runtime.
+  struct SharedServices {
     Telemetry& telemetry;
     std::string store_address;
     std::function<absl::StatusOr<std::string>()> reload;
   };
 
-  struct Papers {
+  struct InitialState {
     Changes stored;
     std::unique_ptr<Store> store;  // None if nothing is to be stored,
     std::string why_no_store;      // which it then pages about.
     std::string signing_key;
-    MandateSource mandate = [] { return Mandate::kFull; };
+    AuthoritySource authority = [] { return Authority::kFull; };
   };
 
-  Office(const House& house, const ConfigPtr& config, Papers papers);
+  CoreRuntime(const SharedServices& services, const ConfigPtr& config, InitialState initial);
 
   // Until then it decides nothing, and only answers requests about the process itself.
   void Open();
@@ -62,7 +62,7 @@ class Office : public std::enable_shared_from_this<Office> {
   [[nodiscard]] bool LoopsTurning() const {
     return !open_ || (timers_.Turning() && sender_.Turning());
   }
-  [[nodiscard]] bool MayAnswer() const { return open_ && mandate_() != Mandate::kNone; }
+  [[nodiscard]] bool MayAnswer() const { return open_ && authority_() != Authority::kNone; }
   SelfBeat& self_beat() { return self_; }
 
  private:
@@ -70,7 +70,7 @@ class Office : public std::enable_shared_from_this<Office> {
   std::future<void> Launch(Loop& loop);
 
   const bool has_store_;
-  const MandateSource mandate_;
+  const AuthoritySource authority_;
   const bool restarted_;
   std::vector<SpoolRow> spool_read_;
   Engine engine_;

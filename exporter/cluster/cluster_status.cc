@@ -1,15 +1,15 @@
-#include "exporter/cluster/lookout.h"
+#include "exporter/cluster/cluster_status.h"
 
 #include "exporter/runtime/log.h"
 
 namespace heartwatch {
 
-Lookout::Lookout(Membership& membership, Telemetry& telemetry)
+ClusterStatus::ClusterStatus(Membership& membership, Telemetry& telemetry)
     : membership_(membership), telemetry_(telemetry) {
   telemetry.SetStanding(last_.standing);
 }
 
-Lookout::View Lookout::ViewOf(const Election& election, uint64_t config, Time now) {
+ClusterStatus::View ClusterStatus::ViewOf(const Election& election, uint64_t config, Time now) {
   View view;
   if (const Peer* target = election.Target(now)) view.followed = *target;
   // A leader that is just starting or stopping is briefly so too.
@@ -29,7 +29,7 @@ Lookout::View Lookout::ViewOf(const Election& election, uint64_t config, Time no
   return view;
 }
 
-std::optional<Member> Lookout::Look(uint64_t config) {
+std::optional<Member> ClusterStatus::Look(uint64_t config) {
   const View view = membership_.With(
       [&](const Election& election, Time now) { return ViewOf(election, config, now); });
   if (view.standing != last_.standing) telemetry_.SetStanding(view.standing);

@@ -1,33 +1,33 @@
 #pragma once
 
-#include "exporter/cluster/lookout.h"
-#include "exporter/service/office.h"
+#include "exporter/cluster/cluster_status.h"
+#include "exporter/service/core_runtime.h"
 
 namespace heartwatch {
 
-// Gives an instance that shares a database the office that the election calls for: a leader's, a
+// Gives an instance that shares a database the runtime that the election calls for: a leader's, a
 // stand-in's, or a vacant one. Once started it is never destroyed.
-class Succession {
+class RoleManager {
  public:
-  struct Seat {
-    std::shared_ptr<Office> office;
+  struct InstanceRole {
+    std::shared_ptr<CoreRuntime> runtime;
     int64_t term = Election::kVacant;
     bool blank = true;  // It knows no agent, so it must be asked about none.
 
-    [[nodiscard]] bool TakesRequests() const { return !blank && office->MayAnswer(); }
+    [[nodiscard]] bool TakesRequests() const { return !blank && runtime->MayAnswer(); }
   };
 
-  Succession(Office::House house, ConfigPtr config);
+  RoleManager(CoreRuntime::SharedServices services, ConfigPtr config);
 
   // `listen` has the port that the server got.
   void Start(const std::string& listen);
 
-  // From now on the office stays, so that it can be closed.
-  std::shared_ptr<Office> Freeze();
+  // From now on the runtime stays, so that it can be closed.
+  std::shared_ptr<CoreRuntime> Freeze();
 
   void Reconfigure(const ConfigPtr& config);
 
-  [[nodiscard]] Seat seat() const;
+  [[nodiscard]] InstanceRole role() const;
   [[nodiscard]] ConfigPtr config() const;
   Membership& membership() { return membership_; }
 
@@ -39,24 +39,24 @@ class Succession {
   void Run();
   void Lead(int64_t term);
   void StandIn();
-  void Install(int64_t term, bool blank, Office::Papers papers);
+  void Install(int64_t term, bool blank, CoreRuntime::InitialState initial);
   void RunCopying();
-  void LookOut();
+  void PublishStatus();
 
-  const Office::House house_;
+  const CoreRuntime::SharedServices services_;
   Membership membership_;
-  Lookout lookout_;
+  ClusterStatus status_;
   std::atomic<AwakeTime> ready_until_ = AwakeTime::min();
 
   std::string load_failure_;
   int64_t leaders_beats_ = 0;
 
-  Mutex change_mutex_;  // Held while an office is made or reconfigured.
+  Mutex change_mutex_;  // Held while a runtime is made or reconfigured.
   std::atomic<bool> frozen_ = false;
 
   mutable Mutex mutex_;
   ConfigPtr config_ ABSL_GUARDED_BY(mutex_);
-  Seat seat_ ABSL_GUARDED_BY(mutex_);
+  InstanceRole role_ ABSL_GUARDED_BY(mutex_);
   std::optional<Changes> copy_ ABSL_GUARDED_BY(mutex_);  // Of the store, for standing in.
 };
 

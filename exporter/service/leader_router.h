@@ -1,14 +1,14 @@
 #pragma once
 
 #include "exporter/cluster/forwarder.h"
-#include "exporter/service/succession.h"
+#include "exporter/service/role_manager.h"
 
 namespace heartwatch {
 
 // Takes every request of an instance that shares a database, and finds it the core that leads.
-class Front {
+class LeaderRouter {
  public:
-  explicit Front(Succession& succession) : succession_(succession) {}
+  explicit LeaderRouter(RoleManager& roles) : roles_(roles) {}
 
   Response Answer(Request& request);
 
@@ -22,7 +22,7 @@ class Front {
   // The leader never sees such a request, so a report among them is traced here.
   Response Decline(Request& request, const std::string& why);
 
-  Succession& succession_;
+  RoleManager& roles_;
   Forwarder forwarder_;
   std::atomic<int> waiting_ = 0;
   std::atomic<bool> stopping_ = false;

@@ -14,7 +14,7 @@ namespace heartwatch {
 struct Call;
 
 // As much of an agent as is needed to count, filter and order it.
-struct Sighting {
+struct AgentSummary {
   std::string id;
   std::shared_ptr<const Settings> settings;
   Condition condition = Condition::kUp;
@@ -25,30 +25,30 @@ struct Sighting {
   bool silenced = false;
   int64_t incident = 0;
   int64_t incident_above = 0;
-  const Sighting* cause = nullptr;  // The furthest of its causes that is in the survey.
+  const AgentSummary* cause = nullptr;  // The furthest of its causes that is in the snapshot.
 };
 
 // One look at all the agents that a caller may see. Counts and lists that come from the same one
 // agree, and are worked out without the core's lock.
-struct Survey {
-  std::vector<Sighting> down;    // The newest incident first.
-  std::vector<Sighting> others;  // By id.
+struct FleetSnapshot {
+  std::vector<AgentSummary> down;    // The newest incident first.
+  std::vector<AgentSummary> others;  // By id.
 
   // How long it stands, which is about a hundred times what it takes.
   [[nodiscard]] Duration Lifetime() const;
 };
 
-// Shares each tenant's survey among its readers, so that ten open pages cost no more than one.
-class Surveys {
+// Shares each tenant's snapshot among its readers, so that ten open pages cost no more than one.
+class FleetSnapshots {
  public:
-  std::shared_ptr<const Survey> For(const Call& call);
+  std::shared_ptr<const FleetSnapshot> For(const Call& call);
 
   // Whoever has changed something must see that at once.
   void Expire() { ++changes_; }
 
  private:
   struct Kept {
-    std::shared_ptr<const Survey> survey;
+    std::shared_ptr<const FleetSnapshot> snapshot;
     std::shared_ptr<const Config> config;
     int64_t changes = 0;
     SteadyTime until;

@@ -11,24 +11,26 @@ namespace heartwatch {
 enum class Show : uint8_t { kDown, kLate, kUp, kIdle, kPaused, kUnhandled };
 constexpr auto NamesOf(Show) { return Names("down", "late", "up", "idle", "paused", "unhandled"); }
 
-bool IsShown(const Sighting& agent, Show show);
+bool IsShown(const AgentSummary& agent, Show show);
 
 // What a reason is called for people.
 std::string_view TitleOf(Reason reason);
 
 // The filters of the overview, and of whatever acts on all that it shows.
-class Sieve {
+class AgentFilter {
  public:
   // `others` are the rest of the query's parameters.
-  static absl::StatusOr<Sieve> Read(const Call& call, std::vector<std::string> others);
+  static absl::StatusOr<AgentFilter> Read(const Call& call, std::vector<std::string> others);
 
   // All but `show` and `reason`, which the counts are the choices of.
-  [[nodiscard]] bool Counts(const Sighting& agent) const;
-  [[nodiscard]] bool Chooses(const Sighting& agent) const;
-  [[nodiscard]] bool Passes(const Sighting& agent) const { return Chooses(agent) && Counts(agent); }
+  [[nodiscard]] bool Counts(const AgentSummary& agent) const;
+  [[nodiscard]] bool Chooses(const AgentSummary& agent) const;
+  [[nodiscard]] bool Passes(const AgentSummary& agent) const {
+    return Chooses(agent) && Counts(agent);
+  }
 
   // Whether it passes along with its cause, and so is shown as a part of that.
-  [[nodiscard]] bool Folds(const Sighting& agent) const {
+  [[nodiscard]] bool Folds(const AgentSummary& agent) const {
     return agent.cause != nullptr && Passes(*agent.cause);
   }
 
@@ -40,7 +42,7 @@ class Sieve {
     std::string value;
   };
 
-  [[nodiscard]] bool Has(const Sighting& agent, const Term& term) const;
+  [[nodiscard]] bool Has(const AgentSummary& agent, const Term& term) const;
 
   std::optional<Show> show_;
   std::optional<Reason> reason_;

@@ -7,7 +7,7 @@ namespace heartwatch {
 
 // How much a core may do to the world, which depends on how sure its instance is that it leads.
 // Each allows what those before it do.
-enum class Mandate : uint8_t {
+enum class Authority : uint8_t {
   kNone,
   kPage,            // Answer requests and send messages.
   kFinishCommands,  // But start none.
@@ -15,6 +15,6 @@ enum class Mandate : uint8_t {
 };
 
 // Asked before each deed, from any thread.
-using MandateSource = std::function<Mandate()>;
+using AuthoritySource = std::function<Authority()>;
 
 }  // namespace heartwatch

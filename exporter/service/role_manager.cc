@@ -1,4 +1,4 @@
-#include "exporter/service/succession.h"
+#include "exporter/service/role_manager.h"
 
 #include <thread>
 
@@ -30,44 +30,44 @@ ConfigPtr WithoutAgents(const Config& config) {
 
 }  // namespace
 
-Succession::Succession(Office::House house, ConfigPtr config)
-    : house_(std::move(house)),
+RoleManager::RoleManager(CoreRuntime::SharedServices services, ConfigPtr config)
+    : services_(std::move(services)),
       membership_(config->database_url, [this] { return Describe(); }),
-      lookout_(membership_, house_.telemetry),
+      status_(membership_, services_.telemetry),
       config_(std::move(config)) {
   Install(Election::kVacant, true, {});
 }
 
-void Succession::Start(const std::string& listen) {
+void RoleManager::Start(const std::string& listen) {
   membership_.Start(listen, config()->advertise_url);
-  std::thread(&Succession::Run, this).detach();
-  std::thread(&Succession::RunCopying, this).detach();
+  std::thread(&RoleManager::Run, this).detach();
+  std::thread(&RoleManager::RunCopying, this).detach();
 }
 
-Membership::Self Succession::Describe() const {
+Membership::Self RoleManager::Describe() const {
   const MutexLock lock(mutex_);
-  return {seat_.office->LoopsTurning(), config_->has_tokens, config_->digest,
-          seat_.office->self_beat().passed_on()};
+  return {role_.runtime->LoopsTurning(), config_->has_tokens, config_->digest,
+          role_.runtime->self_beat().passed_on()};
 }
 
-void Succession::Run() {
+void RoleManager::Run() {
   while (!frozen_) {
     const int64_t wanted = membership_.With(
-        [](const Election& election, Time now) { return election.WantedSeat(now); });
-    const int64_t seated = seat().term;
-    if (wanted != seated && (seated > 0 || wanted == Election::kVacant)) {
-      if (seated > 0) LogWarning("this instance no longer leads");
+        [](const Election& election, Time now) { return election.WantedRole(now); });
+    const int64_t current = role().term;
+    if (wanted != current && (current > 0 || wanted == Election::kVacant)) {
+      if (current > 0) LogWarning("this instance no longer leads");
       Install(Election::kVacant, true, {});
-    } else if (wanted != seated) {
+    } else if (wanted != current) {
       wanted == Election::kStandingIn ? StandIn() : Lead(wanted);
     }
-    LookOut();
+    PublishStatus();
     std::this_thread::sleep_for(kLookEvery);
   }
 }
 
-void Succession::Lead(int64_t term) {
-  std::unique_ptr<Store> store = Store::Shared(house_.store_address, term);
+void RoleManager::Lead(int64_t term) {
+  std::unique_ptr<Store> store = Store::Shared(services_.store_address, term);
   absl::StatusOr<Changes> stored = store->Load();
   if (!stored.ok()) {
     LogError("cannot lead: {}", Cause(stored.status()));
@@ -82,7 +82,7 @@ void Succession::Lead(int64_t term) {
   copy_.reset();
 }
 
-void Succession::StandIn() {
+void RoleManager::StandIn() {
   const bool remembers =
       membership_.With([](const Election& election, Time) { return election.Remembers(); });
   std::optional<Changes> copy;
@@ -98,43 +98,43 @@ void Succession::StandIn() {
   Install(Election::kStandingIn, blank, {std::move(copy).value_or(Changes()), nullptr, why, ""});
 }
 
-void Succession::Install(int64_t term, bool blank, Office::Papers papers) {
+void RoleManager::Install(int64_t term, bool blank, CoreRuntime::InitialState initial) {
   const MutexLock change(change_mutex_);
   if (frozen_) return;
-  papers.signing_key = membership_.link_key();
-  papers.mandate = [this, term] {
+  initial.signing_key = membership_.link_key();
+  initial.authority = [this, term] {
     return membership_.With(
-        [&](const Election& election, Time now) { return election.MandateOf(term, now); });
+        [&](const Election& election, Time now) { return election.AuthorityOf(term, now); });
   };
-  Seat seat{std::make_shared<Office>(house_, blank ? WithoutAgents(*config()) : config(),
-                                     std::move(papers)),
-            term, blank};
-  if (term != Election::kVacant) seat.office->Open();
+  InstanceRole role{std::make_shared<CoreRuntime>(
+                        services_, blank ? WithoutAgents(*config()) : config(), std::move(initial)),
+                    term, blank};
+  if (term != Election::kVacant) role.runtime->Open();
   {
     const MutexLock lock(mutex_);
-    std::swap(seat, seat_);
+    std::swap(role, role_);
   }
-  membership_.With([&](Election& election, Time) { election.Seated(term, blank); });
+  membership_.With([&](Election& election, Time) { election.TookRole(term, blank); });
   membership_.Announce();
   if (term > 0) LogInfo("this instance leads, in term {}", term);
-  if (seat.office) std::thread(&Office::Abandon, std::move(seat.office)).detach();
+  if (role.runtime) std::thread(&CoreRuntime::Abandon, std::move(role.runtime)).detach();
 }
 
 // Only a follower needs one.
-void Succession::RunCopying() {
+void RoleManager::RunCopying() {
   while (true) {
     const SteadyTime began = SteadyClock::now();
     const bool follows = membership_.With([](const Election& election, Time now) {
       return election.lease() && election.term() == 0 && election.Leader(now) != nullptr;
     });
     absl::StatusOr<Changes> copy = absl::UnavailableError("");
-    if (follows) copy = ReadStore(house_.store_address, ReadState);
+    if (follows) copy = ReadStore(services_.store_address, ReadState);
     if (!copy.ok()) {
       std::this_thread::sleep_for(follows ? kShortestRest : 100ms);
       continue;
     }
     std::optional<Changes> older = *std::move(copy);
-    if (const MutexLock lock(mutex_); seat_.term == Election::kVacant) {
+    if (const MutexLock lock(mutex_); role_.term == Election::kVacant) {
       std::swap(older, copy_);
       membership_.With([](Election& election, Time now) { election.Copied(now); });
     }
@@ -145,36 +145,36 @@ void Succession::RunCopying() {
 }
 
 // A watchdog on this machine must not page while the leader is well.
-void Succession::LookOut() {
-  const Seat own = seat();
+void RoleManager::PublishStatus() {
+  const InstanceRole own = role();
   const ConfigPtr own_config = config();
-  const std::optional<Member> followed = lookout_.Look(own_config->digest);
+  const std::optional<Member> followed = status_.Look(own_config->digest);
   if (own.TakesRequests() || followed) ready_until_ = AwakeClock::now() + kLongestChange;
   if (followed && std::exchange(leaders_beats_, followed->self_beats) < followed->self_beats)
-    own.office->self_beat().WritePacketFile(own_config->self);
+    own.runtime->self_beat().WritePacketFile(own_config->self);
 }
 
-std::shared_ptr<Office> Succession::Freeze() {
+std::shared_ptr<CoreRuntime> RoleManager::Freeze() {
   membership_.With([](Election& election, Time) { election.Abstain(kNever); });
   const MutexLock change(change_mutex_);
   frozen_ = true;
-  return seat().office;
+  return role().runtime;
 }
 
-void Succession::Reconfigure(const ConfigPtr& config) {
+void RoleManager::Reconfigure(const ConfigPtr& config) {
   const MutexLock change(change_mutex_);
-  const Seat own = seat();
-  own.office->Reconfigure(own.blank ? WithoutAgents(*config) : config);
+  const InstanceRole own = role();
+  own.runtime->Reconfigure(own.blank ? WithoutAgents(*config) : config);
   const MutexLock lock(mutex_);
   config_ = config;
 }
 
-Succession::Seat Succession::seat() const {
+RoleManager::InstanceRole RoleManager::role() const {
   const MutexLock lock(mutex_);
-  return seat_;
+  return role_;
 }
 
-ConfigPtr Succession::config() const {
+ConfigPtr RoleManager::config() const {
   const MutexLock lock(mutex_);
   return config_;
 }

@@ -1,4 +1,4 @@
-#include "exporter/api/sieve.h"
+#include "exporter/api/agent_filter.h"
 
 #include <fmt/core.h>
 
@@ -24,7 +24,7 @@ absl::Status ReadChoice(const Request& request, std::string_view name,
 
 }  // namespace
 
-bool IsShown(const Sighting& agent, Show show) {
+bool IsShown(const AgentSummary& agent, Show show) {
   switch (agent.condition) {
     case Condition::kDown:
       return show == Show::kDown ||
@@ -42,30 +42,30 @@ bool IsShown(const Sighting& agent, Show show) {
 
 std::string_view TitleOf(Reason reason) { return kReasonTitles[static_cast<size_t>(reason)]; }
 
-absl::StatusOr<Sieve> Sieve::Read(const Call& call, std::vector<std::string> others) {
+absl::StatusOr<AgentFilter> AgentFilter::Read(const Call& call, std::vector<std::string> others) {
   const Request& request = call.request;
-  Sieve sieve;
+  AgentFilter filter;
   others.insert(others.begin(), {"show", "reason", "kind", "tenant", "cause", "q"});
   absl::Status status = call.CheckQuery(others);
-  status.Update(ReadChoice(request, "show", sieve.show_));
-  status.Update(ReadChoice(request, "reason", sieve.reason_));
-  status.Update(ReadChoice(request, "kind", sieve.kind_));
+  status.Update(ReadChoice(request, "show", filter.show_));
+  status.Update(ReadChoice(request, "reason", filter.reason_));
+  status.Update(ReadChoice(request, "kind", filter.kind_));
   if (!status.ok()) return status;
-  sieve.caller_ = call.caller;
-  sieve.tenant_ = request.Query("tenant").value_or("");
-  sieve.cause_ = Composed(request.Query("cause").value_or(""));
+  filter.caller_ = call.caller;
+  filter.tenant_ = request.Query("tenant").value_or("");
+  filter.cause_ = Composed(request.Query("cause").value_or(""));
   for (const std::string& word : SplitWords(Composed(OneLine(request.Query("q").value_or(""))))) {
-    Term& term = sieve.terms_.emplace_back(Term{word, "", ""});
+    Term& term = filter.terms_.emplace_back(Term{word, "", ""});
     if (const size_t equals = word.find('='); equals != std::string_view::npos) {
       term.name = word.substr(0, equals);
       term.value = word.substr(equals + 1);
     }
   }
-  if (sieve.terms_.size() <= kMostTerms) return sieve;
+  if (filter.terms_.size() <= kMostTerms) return filter;
   return absl::InvalidArgumentError(fmt::format("q: expected at most {} words", kMostTerms));
 }
 
-bool Sieve::Has(const Sighting& agent, const Term& term) const {
+bool AgentFilter::Has(const AgentSummary& agent, const Term& term) const {
   // Each `value` ends in a NUL.
   const auto fits = [&](std::string_view name, std::string_view value) {
     return strcasestr(value.data(), term.word.c_str()) != nullptr ||
@@ -89,7 +89,7 @@ bool Sieve::Has(const Sighting& agent, const Term& term) const {
           (fits("reason", Name(agent.reason)) || fits("reason", TitleOf(agent.reason))));
 }
 
-bool Sieve::Counts(const Sighting& agent) const {
+bool AgentFilter::Counts(const AgentSummary& agent) const {
   return (!kind_ || agent.settings->kind == kind_) &&
          (tenant_.empty() ||
           (Contains(agent.settings->tenants, tenant_) && caller_.Sees({tenant_}))) &&
@@ -97,7 +97,7 @@ bool Sieve::Counts(const Sighting& agent) const {
          std::ranges::all_of(terms_, [&](const Term& term) { return Has(agent, term); });
 }
 
-bool Sieve::Chooses(const Sighting& agent) const {
+bool AgentFilter::Chooses(const AgentSummary& agent) const {
   return (!show_ || IsShown(agent, *show_)) &&
          (!reason_ || (agent.condition == Condition::kDown && agent.reason == reason_));
 }

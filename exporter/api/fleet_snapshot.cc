@@ -1,0 +1,88 @@
+#include "exporter/api/fleet_snapshot.h"
+
+#include "evaluator/incidents/outlook.h"
+#include "exporter/api/call.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr size_t kAgentsPerMillisecond = 25;
+constexpr Duration kOldestSnapshot = 5s;
+
+// More than any agent has. A snapshot spans several turns of the lock, so it could hold a ring.
+constexpr int kLongestChain = 128;
+
+void NoteIncident(AgentSummary& summary, const Agent& agent, const Core& core, Time now) {
+  const Incidents& incidents = core.incidents();
+  const Incident& incident = Existing(incidents.OfAgent(agent.id), "an incident while down");
+  const std::optional<Hold> hold = incidents.HoldOf(incident, now);
+  const Incident* above = incidents.Above(incident);
+  summary.reason = *agent.holding.First();
+  summary.acknowledged = AcknowledgedOne(incident, incidents, now) != nullptr;
+  summary.silenced = hold && hold->Silences();
+  summary.incident = incident.id();
+  summary.incident_above = above != nullptr ? above->id() : 0;
+}
+
+void OrderAndLink(std::vector<AgentSummary>& down) {
+  std::ranges::sort(down, std::greater(), &AgentSummary::incident);
+  const auto above = [&](const AgentSummary& one) -> const AgentSummary* {
+    if (one.incident_above == 0) return nullptr;
+    const auto found =
+        std::ranges::lower_bound(down, one.incident_above, std::greater(), &AgentSummary::incident);
+    return found != down.end() && found->incident == one.incident_above ? &*found : nullptr;
+  };
+  for (AgentSummary& summary : down) {
+    const AgentSummary* next = above(summary);
+    for (int step = 0; next != nullptr && step < kLongestChain; ++step, next = above(*next)) {
+      summary.cause = next;
+    }
+    if (next != nullptr) summary.cause = nullptr;
+  }
+}
+
+std::shared_ptr<const FleetSnapshot> TakeSnapshot(const Call& call) {
+  auto snapshot = std::make_shared<FleetSnapshot>();
+  // Growing a long list would hold the lock for long. Room that is never used costs no memory.
+  const size_t most =
+      call.backend.engine.With([](const Core& core, Time) { return core.fleet().size(); });
+  snapshot->down.reserve(most);
+  snapshot->others.reserve(most);
+  call.ScanAgents([&](const Agent& agent, const Core& core, Time now) {
+    const Condition condition = ConditionOf(agent, now);
+    const bool down = condition == Condition::kDown;
+    AgentSummary& summary = (down ? snapshot->down : snapshot->others).emplace_back();
+    summary.id = agent.id;
+    summary.settings = agent.settings;
+    summary.condition = condition;
+    if (down) NoteIncident(summary, agent, core, now);
+    return true;
+  });
+  OrderAndLink(snapshot->down);
+  return snapshot;
+}
+
+}  // namespace
+
+Duration FleetSnapshot::Lifetime() const {
+  return std::min(Duration((down.size() + others.size()) / kAgentsPerMillisecond), kOldestSnapshot);
+}
+
+std::shared_ptr<const FleetSnapshot> FleetSnapshots::For(const Call& call) {
+  const ConfigPtr config = call.backend.engine.config();
+  const MutexLock lock(mutex_);
+  const int64_t changes = changes_;
+  const SteadyTime now = SteadyClock::now();
+  std::erase_if(by_tenant_, [&](const auto& entry) {
+    const Kept& kept = entry.second;
+    return now >= kept.until || kept.changes != changes || kept.config != config;
+  });
+  Kept& kept = by_tenant_[call.caller.tenant];
+  if (!kept.snapshot) {
+    kept = {TakeSnapshot(call), config, changes, now};
+    kept.until += kept.snapshot->Lifetime();
+  }
+  return kept.snapshot;
+}
+
+}  // namespace heartwatch
