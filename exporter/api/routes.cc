@@ -85,7 +85,7 @@ absl::StatusOr<Caller> Admit(Access access, const Call& call) {
   const Request& request = call.request;
   const Config& config = call.config;
   if (access == Access::kOpen) return Caller();
-  if (absl::Status whole = request.CheckWhole(); !whole.ok()) return whole;
+  if (absl::Status whole = request.CheckBody(); !whole.ok()) return whole;
   if (access != Access::kPage) {
     if (absl::Status site = CheckSameSite(request, config); !site.ok()) return site;
   }

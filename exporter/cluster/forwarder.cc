@@ -14,8 +14,8 @@ namespace {
 // Each holds one of the leader's threads.
 constexpr size_t kMostIdle = 64;
 
-// civetweb ignores headers past its 64th, and the length of the body must not be among those.
-constexpr size_t kMostHeaders = 60;
+// Passing a request on adds its mark, and up to three headers about the body.
+constexpr size_t kMostHeaders = RequestHead::kMostHeaders - 4;
 
 constexpr size_t kPieceBytes = 16 << 10;
 constexpr Duration kLongestPassage = 10min;
@@ -54,11 +54,7 @@ class Forwarder::Passage {
     if (!request.raw_query().empty()) target.append("?").append(request.raw_query());
     const std::string method(request.method() == "HEAD" ? "GET" : request.method());
     std::vector<std::string> lines = HeadersToPass(request);
-    if (request.CheckWhole().ok()) {
-      AttachBody(lines);
-    } else if (request.HasUnreadBody()) {
-      lines.emplace_back("Content-Length: 1");  // It is as far out of reach there as here.
-    }
+    AttachBody(lines);
     headers_ = ListOf(lines);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers_.get());
     curl_easy_setopt(curl, CURLOPT_REQUEST_TARGET, target.c_str());

@@ -50,7 +50,7 @@ absl::StatusOr<Caller> Admit(const KeyedCall& call, Role role) {
 }
 
 Answer Dispatch(const Rule& rule, KeyedCall& call) {
-  if (absl::Status whole = call.request.CheckWhole(); !whole.ok()) return whole;
+  if (absl::Status whole = call.request.CheckBody(); !whole.ok()) return whole;
   if (rule.method == "POST") {
     absl::StatusOr<std::string> body = call.request.ReadBody(kMaxBodyBytes);
     if (!body.ok()) return body.status();

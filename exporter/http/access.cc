@@ -49,9 +49,9 @@ std::string PresentedSecret(const Request& request) {
 }
 
 absl::StatusOr<Caller> AdmitAnyone(const Request& request, const Config& config) {
-  // Those that were lost could have had a token, or the mark of a proxy.
-  if (request.HasLostHeaders() && (config.has_tokens || !config.allow_anonymous)) {
-    return absl::InvalidArgumentError("too many headers: only the first 64 are read");
+  // A header that is missing could have been a token, or the mark of a proxy.
+  if (!request.CheckHeaders().ok() && (config.has_tokens || !config.allow_anonymous)) {
+    return request.CheckHeaders();
   }
   if (config.has_tokens) {
     return absl::UnauthenticatedError(PresentedSecret(request).empty() ? "a token is required"

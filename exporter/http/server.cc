@@ -6,6 +6,8 @@
 #include <thread>
 
 #include "evaluator/base/text.h"
+#include "exporter/http/incoming.h"
+#include "exporter/http/quirks.h"
 #include "exporter/http/sockets.h"
 #include "exporter/runtime/log.h"
 
@@ -75,17 +77,6 @@ void RefuseUnread(mg_connection* connection, int status, const std::string& caus
   Send(connection, response, {});
 }
 
-std::string CauseBehind(std::string_view complaint) {
-  if (complaint == "Malformed message") {
-    return "the headers have a tab or a control character, are over 32 KiB, or took over 5 s";
-  }
-  if (complaint == "Bad request") {
-    return "not a request that can be read: look for a space in the URL, a header without a colon, "
-           "or a bad Content-Length or Transfer-Encoding";
-  }
-  return OneLine(complaint);
-}
-
 }  // namespace
 
 HttpServer::Worker& HttpServer::WorkerOf(const mg_connection* connection) {
@@ -102,20 +93,15 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address, int c
         "cannot listen on {}: this system's civetweb library has no IPv6. Debian 13's has",
         address));
   }
-  // That is how civetweb spells every address, of IPv4 as well.
-  const std::string ports = Replace(address, "[::]:", "+");
+  const std::string ports = quirks::ListeningPorts(address);
 
   mg_callbacks callbacks{};
   callbacks.begin_request = [](mg_connection* connection) {
-    return Of(mg_get_context(connection)).Serve(connection);
+    Incoming incoming(connection, WorkerOf(connection).deadline);
+    return Of(mg_get_context(connection)).Serve(connection, incoming, incoming.ReadHead());
   };
   callbacks.http_error = [](mg_connection* connection, int status, const char* message) {
-    // curl sends a query as it was typed, and a failure must not be lost for its `71°C`.
-    if (Request::CanBeSalvaged(connection)) {
-      Of(mg_get_context(connection)).Serve(connection);
-    } else {
-      Of(mg_get_context(connection)).Reject(connection, status, CauseBehind(message));
-    }
+    Of(mg_get_context(connection)).Reject(connection, status, quirks::CauseBehind(message));
     return 0;
   };
   callbacks.init_context = [](const mg_context* context) { Of(context).context_ = context; };
@@ -137,10 +123,7 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address, int c
     return 0;
   };
   callbacks.connection_close = [](const mg_connection* connection) {
-    // civetweb hangs up without a word on a whole URL that has another port.
-    const mg_request_info& info = *mg_get_request_info(connection);
-    if (info.http_version != nullptr && info.request_uri != nullptr &&
-        info.local_uri_raw == nullptr && std::string_view(info.request_uri).starts_with("http")) {
+    if (quirks::IsDroppedProxyRequest(*mg_get_request_info(connection))) {
       RefuseUnread(const_cast<mg_connection*>(connection), 400,
                    "the URL in the request line is not this server's: it is no proxy");
     }
@@ -195,8 +178,15 @@ absl::StatusOr<std::string> HttpServer::Listen(const std::string& address, int c
 }
 
 void HttpServer::Reject(mg_connection* connection, int status, const std::string& cause) {
-  if (auto request = Request::Unreadable(connection, WorkerOf(connection).deadline))
-    witness_(*request, absl::InvalidArgumentError(cause));
+  Incoming incoming(connection, WorkerOf(connection).deadline);
+  if (std::optional<RequestHead> broken = incoming.BrokenHead()) {
+    if (auto salvaged = quirks::SalvageRawUtf8(*mg_get_request_info(connection))) {
+      Serve(connection, incoming, *std::move(salvaged));
+      return;
+    }
+    Request request(*std::move(broken), incoming);
+    witness_(request, absl::InvalidArgumentError(cause));
+  }
   RefuseUnread(connection, status, cause);
 }
 
@@ -210,30 +200,30 @@ Response HttpServer::Answer(Request& request) {
   }
 }
 
-bool HttpServer::KeepsAlive(const Request& request) const {
-  if (refusing_ || request.HasUnreadBody() || request.HasLostHeaders()) return false;
+bool HttpServer::KeepsAlive(const Request& request, bool by_default) const {
+  if (refusing_ || request.HasUnreadBody() || !request.CheckHeaders().ok()) return false;
   // Half of the threads may idle on kept-alive connections, and the rest are for newcomers.
   if (pool_.busy() > pool_.capacity() / 2) return false;
   const std::string_view wish = request.Header("Connection");
-  return wish.empty() ? !request.IsHttp10() : SameWord(wish, "keep-alive");
+  return wish.empty() ? by_default : SameWord(wish, "keep-alive");
 }
 
-int HttpServer::Serve(mg_connection* connection) {
+int HttpServer::Serve(mg_connection* connection, Incoming& incoming, RequestHead head) {
   ++answering_;
   heard_.store(true, std::memory_order_relaxed);
   Worker& worker = WorkerOf(connection);
   worker.deadline.store(AwakeTime::max(), std::memory_order_relaxed);
   worker.resting_since.store(AwakeTime::max(), std::memory_order_relaxed);
-  Request request(connection, worker.deadline);
+  Request request(std::move(head), incoming);
   const Response response = Answer(request);
 
-  const bool chunked = response.stream && !request.IsHttp10();
+  const bool chunked = response.stream && incoming.IsHttp11();
   const bool with_body = request.method() != "HEAD";
-  bool keep_alive = KeepsAlive(request) && (chunked || !response.stream);
+  bool keep_alive = KeepsAlive(request, incoming.IsHttp11()) && (chunked || !response.stream);
   keep_alive &= Send(connection, response, {keep_alive, chunked, with_body});
   --answering_;
   if (with_body && response.stream) keep_alive &= Stream(connection, response, chunked);
-  request.DiscardBody();
+  if (request.HasUnreadBody()) incoming.DiscardBody();
   if (keep_alive) {
     worker.resting_since.store(AwakeClock::now(), std::memory_order_relaxed);
   } else {

@@ -7,6 +7,7 @@
 #include <functional>
 #include <string>
 
+#include "exporter/http/incoming.h"
 #include "exporter/http/queue_probe.h"
 #include "exporter/http/request.h"
 #include "exporter/http/response.h"
@@ -50,10 +51,10 @@ class HttpServer {
   static HttpServer& Of(const mg_context* context);
   static Worker& WorkerOf(const mg_connection* connection);
   void CutOff(bool full);
-  int Serve(mg_connection* connection);
+  int Serve(mg_connection* connection, Incoming& incoming, RequestHead head);
   void Reject(mg_connection* connection, int status, const std::string& cause);
   Response Answer(Request& request);
-  [[nodiscard]] bool KeepsAlive(const Request& request) const;
+  [[nodiscard]] bool KeepsAlive(const Request& request, bool by_default) const;
 
   Handler handler_;
   Witness witness_;
