@@ -4,6 +4,7 @@
 #include <string>
 
 #include "exporter/api/fleet_snapshot.h"
+#include "exporter/api/read_slots.h"
 #include "exporter/http/access.h"
 #include "exporter/http/response.h"
 #include "exporter/runtime/store_writer.h"
@@ -20,6 +21,7 @@ struct Backend {
   std::function<absl::StatusOr<std::string>()> reload;  // Says what changed.
   std::function<bool()> loops_turning;
   FleetSnapshots snapshots{};
+  ReadSlots read_slots{};
 };
 
 // One request that has passed its route's access check.
@@ -29,7 +31,8 @@ struct Call {
   const Config& config;
   Caller caller;
 
-  // Runs `change(core, now)`, and if it succeeds waits until it is stored.
+  // Runs `change(core, now)`, and if it succeeds waits until it is stored. Every change but a
+  // report goes through here, so the overview shows it at once.
   template <class Change>
   absl::Status Commit(Change change) const {
     Batch batch = 0;
@@ -38,7 +41,9 @@ struct Call {
       batch = core.LatestBatch();
       return changed;
     });
-    return status.ok() ? AwaitStored(batch) : status;
+    if (!status.ok()) return status;
+    backend.snapshots.Expire();
+    return AwaitStored(batch);
   }
 
   // Commit of `change(core, agent, now)`, for the agent of the path.

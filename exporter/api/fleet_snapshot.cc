@@ -69,17 +69,16 @@ Duration FleetSnapshot::Lifetime() const {
 }
 
 std::shared_ptr<const FleetSnapshot> FleetSnapshots::For(const Call& call) {
-  const ConfigPtr config = call.backend.engine.config();
   const MutexLock lock(mutex_);
   const int64_t changes = changes_;
   const SteadyTime now = SteadyClock::now();
   std::erase_if(by_tenant_, [&](const auto& entry) {
     const Kept& kept = entry.second;
-    return now >= kept.until || kept.changes != changes || kept.config != config;
+    return now >= kept.until || kept.changes != changes;
   });
   Kept& kept = by_tenant_[call.caller.tenant];
   if (!kept.snapshot) {
-    kept = {TakeSnapshot(call), config, changes, now};
+    kept = {TakeSnapshot(call), changes, now};
     kept.until += kept.snapshot->Lifetime();
   }
   return kept.snapshot;

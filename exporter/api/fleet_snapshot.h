@@ -43,13 +43,12 @@ class FleetSnapshots {
  public:
   std::shared_ptr<const FleetSnapshot> For(const Call& call);
 
-  // Whoever has changed something must see that at once.
+  // Whoever has changed something, the configuration included, must see that at once.
   void Expire() { ++changes_; }
 
  private:
   struct Kept {
     std::shared_ptr<const FleetSnapshot> snapshot;
-    std::shared_ptr<const Config> config;
     int64_t changes = 0;
     SteadyTime until;
   };

@@ -1,7 +1,7 @@
 #include "exporter/api/intake.h"
 
 #include "exporter/api/refusal_trace.h"
-#include "exporter/api/routes.h"
+#include "exporter/api/router.h"
 #include "exporter/ingest/packet.h"
 #include "exporter/ingest/refused_agent.h"
 

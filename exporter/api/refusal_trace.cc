@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "evaluator/base/status.h"
-#include "exporter/api/routes.h"
+#include "exporter/api/router.h"
 #include "exporter/cluster/forwarder.h"
 #include "exporter/ingest/ping_signal.h"
 #include "exporter/ingest/refused_agent.h"

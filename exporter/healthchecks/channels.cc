@@ -45,7 +45,7 @@ absl::StatusOr<Json> EscalationFor(const std::string& channels, const Paging& pa
   return Json::array({{{"notify", chosen}}});
 }
 
-Answer ListChannels(KeyedCall& call) {
+Answer ListChannels(Call& call) {
   Json channels = Json::array();
   for (const std::string& name : call.paging().receivers) {
     channels.push_back({{"id", ChannelId(name)},

@@ -26,7 +26,7 @@ Json IsoOrNull(std::optional<Time> wall) { return wall ? Json(IsoTime(*wall)) : 
 
 absl::Status NoSuchCheck() { return absl::NotFoundError("no such check"); }
 
-std::string IdWithKey(const KeyedCall& call, const std::string& key) {
+std::string IdWithKey(const Call& call, const std::string& key) {
   for (const std::string& spelling : {key, Lower(key)}) {
     if (const std::optional<Caller> holder = call.HolderOf(spelling)) return holder->agent;
   }
@@ -34,7 +34,7 @@ std::string IdWithKey(const KeyedCall& call, const std::string& key) {
 }
 
 // The id of the agent that the path names by its UUID or, for a GET, by its `unique_key`.
-std::string IdInPath(const KeyedCall& call, bool reading) {
+std::string IdInPath(const Call& call, bool reading) {
   constexpr size_t kUniqueKeyLength = 40;
   std::string id = IdWithKey(call, call.request.path()[3]);
   const std::string name = Lower(call.request.path()[3]);
@@ -76,16 +76,16 @@ bool Check::ShowsKeyTo(const Caller& caller) const {
   return caller.MayManage(*settings_) && !key_.empty() && (declaration_ || IsUuid(key_));
 }
 
-std::string Check::Url(const KeyedCall& call) const {
-  return fmt::format("{}/api/{}/checks/{}", call.BaseUrl(), call.version(),
+std::string Check::Url(const Call& call) const {
+  return fmt::format("{}/api/{}/checks/{}", call.BaseUrl(), VersionOf(call),
                      ShowsKeyTo(call.caller) && IsUuid(key_) ? key_ : UuidOfId(id_));
 }
 
-Json Check::ToJson(const KeyedCall& call) const {
+Json Check::ToJson(const Call& call) const {
   Json json = FieldsOf(*settings_, declaration_.get(), call.paging());
   if (json["name"].get<std::string>().empty() && !settings_->slug) json["name"] = id_;
   json["slug"] = slug_;
-  json["status"] = within_grace_ && call.version() == "v1" ? "started" : status_;
+  json["status"] = within_grace_ && VersionOf(call) == "v1" ? "started" : status_;
   json["started"] = started_;
   json["n_pings"] = pings_;
   json["last_ping"] = IsoOrNull(last_ping_);
@@ -109,7 +109,7 @@ Json Check::ToJson(const KeyedCall& call) const {
   return json;
 }
 
-absl::Status WithCheck(const KeyedCall& call, CheckUse use) {
+absl::Status WithCheck(const Call& call, CheckUse use) {
   const bool reading = call.request.method() == "GET" || call.request.method() == "HEAD";
   const std::string id = IdInPath(call, reading);
   const auto with_agent = [&](Core& core, Time now) {
@@ -124,7 +124,7 @@ absl::Status WithCheck(const KeyedCall& call, CheckUse use) {
   return reading ? call.backend.engine.With(with_agent) : call.Commit(with_agent);
 }
 
-Answer AnswerWithCheck(const KeyedCall& call, CheckUse use) {
+Answer AnswerWithCheck(const Call& call, CheckUse use) {
   std::optional<Check> check;
   const absl::Status status = WithCheck(call, [&](Core& core, const Agent& agent, Time now) {
     absl::Status used = use(core, agent, now);

@@ -10,13 +10,13 @@ class Check {
  public:
   Check(const Agent& agent, const Core& core, Time now);
 
-  [[nodiscard]] Json ToJson(const KeyedCall& call) const;
-  [[nodiscard]] Response ToResponse(const KeyedCall& call, int status = 200) const {
+  [[nodiscard]] Json ToJson(const Call& call) const;
+  [[nodiscard]] Response ToResponse(const Call& call, int status = 200) const {
     return JsonResponse(Dump(ToJson(call)), status);
   }
 
   // Where the caller manages it. The last segment is its UUID.
-  [[nodiscard]] std::string Url(const KeyedCall& call) const;
+  [[nodiscard]] std::string Url(const Call& call) const;
 
  private:
   [[nodiscard]] bool ShowsKeyTo(const Caller& caller) const;
@@ -38,10 +38,10 @@ class Check {
 // Calls `use` under the lock with the agent that the path names. For any method but GET, the caller
 // must control it, and this waits for the store.
 using CheckUse = absl::FunctionRef<absl::Status(Core&, const Agent&, Time)>;
-absl::Status WithCheck(const KeyedCall& call, CheckUse use);
+absl::Status WithCheck(const Call& call, CheckUse use);
 
 // The same, and answers with the check as `use` leaves it.
-Answer AnswerWithCheck(const KeyedCall& call, CheckUse use);
+Answer AnswerWithCheck(const Call& call, CheckUse use);
 
 // As Healthchecks writes times.
 std::string IsoTime(Time wall, bool with_fraction = false);

@@ -5,7 +5,7 @@
 namespace heartwatch::healthchecks {
 namespace {
 
-bool FitsQuery(const Agent& agent, const KeyedCall& call) {
+bool FitsQuery(const Agent& agent, const Call& call) {
   return std::ranges::all_of(call.request.query(), [&](const auto& parameter) {
     const auto& [name, value] = parameter;
     if (name == "tag") return Contains(SplitWords(agent.settings->tags), value);
@@ -16,7 +16,7 @@ bool FitsQuery(const Agent& agent, const KeyedCall& call) {
 }  // namespace
 
 // It has no pages, so each check is put into words only as it is sent.
-Answer ListChecks(KeyedCall& call) {
+Answer ListChecks(Call& call) {
   constexpr size_t kBytesAtATime = 64 << 10;
   const auto checks = std::make_shared<std::deque<Check>>();
   call.ScanAgents([&](const Agent& agent, const Core& core, Time now) {
@@ -35,11 +35,11 @@ Answer ListChecks(KeyedCall& call) {
   return response;
 }
 
-Answer GetCheck(KeyedCall& call) {
+Answer GetCheck(Call& call) {
   return AnswerWithCheck(call, [](Core&, const Agent&, Time) { return absl::OkStatus(); });
 }
 
-Answer DeleteCheck(KeyedCall& call) {
+Answer DeleteCheck(Call& call) {
   std::optional<Check> deleted;
   const absl::Status status = WithCheck(call, [&](Core& core, const Agent& agent, Time now) {
     deleted.emplace(agent, core, now);
@@ -48,13 +48,13 @@ Answer DeleteCheck(KeyedCall& call) {
   return status.ok() && deleted ? Answer(deleted->ToResponse(call)) : status;
 }
 
-Answer PauseCheck(KeyedCall& call) {
+Answer PauseCheck(Call& call) {
   return AnswerWithCheck(call, [&](Core& core, const Agent& agent, Time now) {
     return core.Pause(agent.id, ResumesManually(agent), call.caller.Who(), now);
   });
 }
 
-Answer ResumeCheck(KeyedCall& call) {
+Answer ResumeCheck(Call& call) {
   return AnswerWithCheck(call, [&](Core& core, const Agent& agent, Time now) {
     if (!agent.paused_at) return absl::FailedPreconditionError("check is not paused");
     return core.Resume(agent.id, call.caller.Who(), now);

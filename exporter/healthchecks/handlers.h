@@ -6,30 +6,26 @@
 
 namespace heartwatch::healthchecks {
 
-struct KeyedCall : Call {
-  ConfigPtr held;  // Keeps `config` for as long as a copy of the call streams its answer.
-  std::string body;
-
-  [[nodiscard]] const std::string& version() const { return request.path()[1]; }
-};
+// Such as "v3".
+inline const std::string& VersionOf(const Call& call) { return call.request.path()[1]; }
 
 // checks.cc
-Answer ListChecks(KeyedCall& call);
-Answer GetCheck(KeyedCall& call);
-Answer DeleteCheck(KeyedCall& call);
-Answer PauseCheck(KeyedCall& call);
-Answer ResumeCheck(KeyedCall& call);
+Answer ListChecks(Call& call);
+Answer GetCheck(Call& call);
+Answer DeleteCheck(Call& call);
+Answer PauseCheck(Call& call);
+Answer ResumeCheck(Call& call);
 
 // writing.cc
-Answer CreateCheck(KeyedCall& call);
-Answer UpdateCheck(KeyedCall& call);
+Answer CreateCheck(Call& call);
+Answer UpdateCheck(Call& call);
 
 // channels.cc
-Answer ListChannels(KeyedCall& call);
+Answer ListChannels(Call& call);
 
 // history.cc
-Answer ListPings(KeyedCall& call);
-Answer GetPingBody(KeyedCall& call);
-Answer ListFlips(KeyedCall& call);
+Answer ListPings(Call& call);
+Answer GetPingBody(Call& call);
+Answer ListFlips(Call& call);
 
 }  // namespace heartwatch::healthchecks

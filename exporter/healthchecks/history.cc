@@ -26,7 +26,7 @@ struct Pings {
   std::vector<Ping> list;  // Newest first.
 };
 
-absl::StatusOr<Pings> ReadPings(const KeyedCall& call) {
+absl::StatusOr<Pings> ReadPings(const Call& call) {
   Pings pings;
   int64_t ended = 0;
   const absl::Status found = WithCheck(call, [&](const Core& core, const Agent& agent, Time now) {
@@ -54,7 +54,7 @@ absl::StatusOr<Pings> ReadPings(const KeyedCall& call) {
   return pings;
 }
 
-absl::StatusOr<TimeRange> FlipRange(const KeyedCall& call) {
+absl::StatusOr<TimeRange> FlipRange(const Call& call) {
   constexpr int64_t kLatest = 10'000'000'000;
   std::map<std::string, int64_t> given;
   for (const auto& [name, most] :
@@ -84,7 +84,7 @@ std::optional<bool> UpAfter(const Json& event, bool waits_for_first) {
 }  // namespace
 
 // Who sent a ping, and how, is not kept.
-Answer ListPings(KeyedCall& call) {
+Answer ListPings(Call& call) {
   const absl::StatusOr<Pings> pings = ReadPings(call);
   if (!pings.ok()) return pings.status();
   Json list = Json::array();
@@ -102,7 +102,7 @@ Answer ListPings(KeyedCall& call) {
   return JsonResponse(Dump({{"pings", list}}));
 }
 
-Answer GetPingBody(KeyedCall& call) {
+Answer GetPingBody(Call& call) {
   const absl::StatusOr<Pings> pings = ReadPings(call);
   if (!pings.ok()) return pings.status();
   const auto ping = std::ranges::find(pings->list, ParseInteger(call.request.path()[5]).value_or(0),
@@ -115,7 +115,7 @@ Answer GetPingBody(KeyedCall& call) {
   return Response(200, kTextType, std::move(text));
 }
 
-Answer ListFlips(KeyedCall& call) {
+Answer ListFlips(Call& call) {
   HistoryQuery query;
   query.newest_first = true;
   query.limit = 10'000;

@@ -1,15 +1,11 @@
 #pragma once
 
-#include "exporter/api/call.h"
-
-// Healthchecks' Management API, as a translation onto declarations and history. A check is an
-// agent.
+#include "exporter/api/router.h"
 
 namespace heartwatch::healthchecks {
 
-// Whether the path is under /api/v1, /api/v2 or /api/v3.
-bool Serves(const Request& request);
-
-Response Route(Request& request, Backend& backend);
+// Healthchecks' Management API, as a translation onto declarations and history. A check is an
+// agent.
+Api ManagementApi();
 
 }  // namespace heartwatch::healthchecks

@@ -4,6 +4,7 @@
 #include "exporter/healthchecks/check.h"
 #include "exporter/healthchecks/fields.h"
 #include "exporter/healthchecks/sent.h"
+#include "exporter/ingest/packet.h"
 
 namespace heartwatch::healthchecks {
 namespace {
@@ -98,9 +99,14 @@ absl::Status Update(const Agent& agent, Json sent, const Call& call, Core& core,
   return status;
 }
 
+absl::StatusOr<Json> SentIn(const Call& call) {
+  const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxBodyBytes);
+  return body.ok() ? ReadSent(*body) : body.status();
+}
+
 // Before v3, a name also sets the slug. `unique` does not count that as sent.
-Json WithImpliedSlug(Json sent, const KeyedCall& call) {
-  if (call.version() != "v3" && sent.contains("name") && !sent.contains("slug")) {
+Json WithImpliedSlug(Json sent, const Call& call) {
+  if (VersionOf(call) != "v3" && sent.contains("name") && !sent.contains("slug")) {
     sent["slug"] = Slugify(sent.value("name", "")).substr(0, 100);
   }
   return sent;
@@ -108,8 +114,8 @@ Json WithImpliedSlug(Json sent, const KeyedCall& call) {
 
 }  // namespace
 
-Answer CreateCheck(KeyedCall& call) {
-  const absl::StatusOr<Json> sent = ReadSent(call.body);
+Answer CreateCheck(Call& call) {
+  const absl::StatusOr<Json> sent = SentIn(call);
   if (!sent.ok()) return sent.status();
   const Json meant = WithImpliedSlug(*sent, call);
   std::optional<Check> check;
@@ -129,8 +135,8 @@ Answer CreateCheck(KeyedCall& call) {
   return status.ok() && check ? Answer(check->ToResponse(call, created ? 201 : 200)) : status;
 }
 
-Answer UpdateCheck(KeyedCall& call) {
-  const absl::StatusOr<Json> sent = ReadSent(call.body);
+Answer UpdateCheck(Call& call) {
+  const absl::StatusOr<Json> sent = SentIn(call);
   if (!sent.ok()) return sent.status();
   return AnswerWithCheck(call, [&](Core& core, const Agent& agent, Time now) {
     return Update(agent, WithImpliedSlug(*sent, call), call, core, now);

@@ -89,10 +89,11 @@ void CoreRuntime::Open() {
 
 Response CoreRuntime::Answer(Request& request) {
   Response response =
-      (healthchecks::Serves(request) ? healthchecks::Route : Route)(request, backend_);
+      Dispatch(std::array{OwnApi(), healthchecks::ManagementApi()}, request, backend_);
   if (response.stream) {
-    response.stream = [held = shared_from_this(),
-                       stream = std::move(response.stream)](const Sink& sink) { stream(sink); };
+    // What the stream holds goes before the runtime does.
+    response.stream = [held = std::pair(shared_from_this(), std::move(response.stream))](
+                          const Sink& sink) { held.second(sink); };
   }
   return response;
 }

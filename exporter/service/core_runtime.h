@@ -44,7 +44,10 @@ class CoreRuntime : public std::enable_shared_from_this<CoreRuntime> {
   // For a request that never gets as far as Answer. If it was a report, that leaves a trace.
   void NoteRefusal(Request& request, const absl::Status& error);
 
-  void Reconfigure(const ConfigPtr& config) { engine_.Reconfigure(config); }
+  void Reconfigure(const ConfigPtr& config) {
+    engine_.Reconfigure(config);
+    backend_.snapshots.Expire();
+  }
 
   // Call it about twice a second, with whether no request can get in.
   void NoteDeafness(bool deaf);
