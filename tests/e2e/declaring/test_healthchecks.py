@@ -114,7 +114,7 @@ def test_every_route_with_every_caller(server: Heartwatch, caller: str) -> None:
 
 def test_the_table_leaves_out_no_route() -> None:
     source = (ROOT / "exporter/healthchecks/routes.cc").read_text()
-    rules = set(re.findall(r'\{"(\w+)", "(.*)", Role::', source))
+    rules = set(re.findall(r'\{"(\w+)", "api/v1\|v2\|v3/(.*)", Access::', source))
     assert rules and rules <= {(r[0], re.sub("CHECK|1", "*", r[1].rstrip("/"))) for r in ROUTES}
 
 
