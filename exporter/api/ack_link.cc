@@ -1,12 +1,8 @@
 #include <fmt/core.h>
 
-#include "evaluator/base/crypto.h"
-#include "evaluator/base/json.h"
 #include "evaluator/base/url.h"
-#include "evaluator/incidents/outlook.h"
-#include "evaluator/notify/links.h"
-#include "evaluator/store/history.h"
 #include "exporter/api/handlers.h"
+#include "exporter/api/link_operations.h"
 #include "exporter/api/page.h"
 #include "exporter/web/assets.h"
 
@@ -29,42 +25,37 @@ std::string EscapeHtml(std::string_view text) {
   return Replace(Replace(Replace(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
 }
 
-std::string WhoHasIt(const Incident& incident, const Core& core, Time now) {
+std::string WhoHasIt(const operations::LinkedAgent& agent) {
+  if (!agent.acknowledged) return "";
   std::string text = "Acknowledged";
-  if (const std::optional<Event>& event = incident.acknowledgement) {
-    text += fmt::format(" {} ago {}", RoughDuration(core.clock().ToWall(now) - event->at),
+  if (const std::optional<Event>& event = agent.acknowledgement) {
+    text += fmt::format(" {} ago {}", RoughDuration(agent.acknowledged_for),
                         event->by.empty() ? event->detail : "by " + event->by);
   }
   return text + ". Later steps and reminders are on hold.";
 }
 
-Standing StandingOf(const std::string& id, int64_t linked, const Core& core, Time now) {
-  const Agent* agent = core.fleet().Find(id);
-  if (agent == nullptr) return {"quiet", "has been archived", "There is nothing to do."};
-  if (agent->paused_at) return {"quiet", "is paused", "There is nothing to do."};
-  const Incident* incident = core.incidents().OfAgent(id);
-  const bool same = incident != nullptr && incident->id() == linked;
-  const Incident* taken =
-      incident != nullptr ? AcknowledgedOne(*incident, core.incidents(), now) : nullptr;
-  const std::string who = taken != nullptr ? WhoHasIt(*taken, core, now) : "";
-  const bool open = same && taken == nullptr;
-  if (!agent->IsDown()) {
+Standing StandingOf(const operations::LinkedAgent& agent) {
+  if (!agent.watched) return {"quiet", "has been archived", "There is nothing to do."};
+  if (agent.paused) return {"quiet", "is paused", "There is nothing to do."};
+  const std::string who = WhoHasIt(agent);
+  if (!agent.down_for) {
     return {"good", "has recovered",
-            same ? "It has been flapping, so its incident stays open for a while. " + who
-                 : "There is nothing to do.",
-            open};
+            agent.same_incident
+                ? "It has been flapping, so its incident stays open for a while. " + who
+                : "There is nothing to do.",
+            agent.same_incident && !agent.acknowledged};
   }
-  const std::string since =
-      fmt::format("Down for {}. ",
-                  RoughDuration(core.clock().ToWall(now) - DownSince(*incident, core.clock())));
-  if (!same)
+  const std::string since = fmt::format("Down for {}. ", RoughDuration(*agent.down_for));
+  if (!agent.same_incident)
     return {"bad", "is down again", since + "This link is for an earlier incident. " + who};
-  return taken != nullptr ? Standing{"info", "is acknowledged", since + who}
-                          : Standing{"bad", "is down", since, true};
+  return agent.acknowledged ? Standing{"info", "is acknowledged", since + who}
+                            : Standing{"bad", "is down", since, true};
 }
 
 Response AckPage(int status, const std::string& content) {
-  return Page(status, kHtmlType, Replace(FindAsset("ack.html")->content, "{content}", content));
+  const Asset& frame = Existing(FindAsset("ack.html"), "the page to be built in");
+  return Page(status, kHtmlType, Replace(frame.content, "{content}", content));
 }
 
 Response AckPage(int status, const std::string& agent, const Standing& standing) {
@@ -76,50 +67,18 @@ Response AckPage(int status, const std::string& agent, const Standing& standing)
                   standing.open ? kAckButton : "", PercentEncode(agent)));
 }
 
-// The agent and the time of the AGENT_DOWN that opened an incident, even one that is over.
-std::optional<std::pair<std::string, Time>> OpeningOf(const Call& call, int64_t id) {
-  std::optional<std::pair<std::string, Time>> opening;
-  bool over = false;
-  call.backend.engine.With([&](const Core& core, Time) {
-    const Incident* incident = core.incidents().WithId(id);
-    if (incident != nullptr) opening = {incident->agent(), incident->opened.at};
-    over = incident == nullptr && id > 0 && id <= core.journal().last_id();
-  });
-  if (!over) return opening;
-  HistoryQuery query;
-  query.after = id - 1;
-  query.limit = 1;
-  const auto page = ReadEvents(call.backend.store_address, query);
-  if (!page.ok() || page->items.empty()) return std::nullopt;
-  const Json event = Json::parse(page->items.front(), nullptr, /*allow_exceptions=*/false);
-  const std::optional<Timestamp> at =
-      event.is_object() ? ParseTimestamp(event.value("at", "")) : std::nullopt;
-  if (at) opening = {event.value("agentId", ""), at->time};
-  return opening;
-}
-
 }  // namespace
 
 // Link previews fetch whatever they see, so only a POST acknowledges.
 Answer FollowAckLink(Call& call) {
   const std::vector<std::string>& path = call.request.path();
-  const int64_t id = ParseInteger(path[1]).value_or(0);
-  const auto opening = OpeningOf(call, id);
-  const Links links{"", call.backend.signing_key};
-  if (!opening || !EqualInConstantTime(path[2], links.Signature(id, opening->second))) {
+  const std::optional<operations::LinkedAgent> agent = operations::FollowLink(
+      call, ParseInteger(path[1]).value_or(0), path[2], call.request.method() == "POST");
+  if (!agent) {
     return AckPage(404, "<h1>Nothing to do</h1><p>This link is too old, or is not whole.</p>");
   }
-  const std::string& agent = opening->first;
-  const bool post = call.request.method() == "POST";
-  Standing standing;
-  const auto follow = [&](Core& core, Time now) {
-    const bool open = core.incidents().WithId(id) != nullptr;
-    if (open && post) core.Acknowledge(agent, "by link", "", now).IgnoreError();
-    standing = StandingOf(agent, id, core, now);
-    return open ? absl::OkStatus() : absl::NotFoundError("the incident is over");
-  };
-  const absl::Status status = post ? call.Commit(follow) : call.backend.engine.With(follow);
-  return AckPage(status.ok() ? 200 : HttpStatusOf(status), agent, standing);
+  return AckPage(agent->status.ok() ? 200 : HttpStatusOf(agent->status), agent->id,
+                 StandingOf(*agent));
 }
 
 }  // namespace heartwatch

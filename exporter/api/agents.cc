@@ -1,10 +1,8 @@
 #include "evaluator/base/json.h"
 #include "evaluator/store/runs.h"
-#include "exporter/api/agent_view.h"
-#include "exporter/api/archived.h"
+#include "exporter/api/agent_operations.h"
 #include "exporter/api/handlers.h"
 #include "exporter/api/listing.h"
-#include "exporter/api/settings_view.h"
 #include "exporter/ingest/packet.h"
 
 namespace heartwatch {
@@ -76,19 +74,8 @@ absl::StatusOr<bool> ReadManualResume(const Call& call) {
   return absl::InvalidArgumentError("manual_resume: expected true or false");
 }
 
-Answer PurgeAgent(const Call& call) {
-  const std::string id = call.AgentId(2);
-  const auto purge = [&](Core& core, Time now) { return core.Purge(id, now, call.caller.Who()); };
-  absl::Status status =
-      call.ChangeAgent([&](Core& core, const Agent&, Time now) { return purge(core, now); });
-  if (absl::IsNotFound(status)) {
-    status = FindArchived(call, id);
-    if (status.ok() && !call.caller.Controls(call.config.TenantsOf(id)))
-      status = absl::PermissionDeniedError("another tenant also lists this agent");
-    if (status.ok()) status = call.Commit(purge);
-  }
-  if (!status.ok()) return status;
-  return JsonResponse(R"({"archived":true,"purged":true})");
+Answer IfDone(const absl::Status& status, std::string json) {
+  return status.ok() ? Answer(JsonResponse(std::move(json))) : status;
 }
 
 }  // namespace
@@ -96,7 +83,8 @@ Answer PurgeAgent(const Call& call) {
 Answer ListAgents(Call& call) {
   const absl::StatusOr<std::vector<Test>> tests = ReadFilters(call);
   const absl::StatusOr<size_t> limit = tests.ok() ? call.Limit() : tests.status();
-  if (!limit.ok()) return limit.status();
+  const absl::StatusOr<std::string> match = limit.ok() ? call.Match() : limit.status();
+  if (!match.ok()) return match.status();
 
   std::deque<AgentView> views;
   bool more = false;
@@ -104,81 +92,58 @@ Answer ListAgents(Call& call) {
     if (!std::ranges::all_of(*tests, [&](const Test& test) { return test(agent, now); }))
       return true;
     more = views.size() == *limit;
-    if (!more) views.emplace_back(agent, core, now).HideFrom(call.caller, call.config);
+    if (!more) views.emplace_back(agent, core, now);
     return !more;
   };
-  call.ScanAgents(collect, call.request.Query("after").value_or(""),
-                  Composed(call.request.Query("match").value_or("")), AmongWhich(call.request));
+  call.ScanAgents(collect, call.request.Query("after").value_or(""), *match,
+                  AmongWhich(call.request));
   std::vector<std::string> items;
   items.reserve(views.size());
-  for (const AgentView& view : views) items.push_back(Dump(view.ToJson()));
+  for (AgentView& view : views) {
+    view.HideFrom(call.caller, call.config);
+    items.push_back(Dump(view.ToJson()));
+  }
   return Listing("agents", items, more ? Dump(views.back().id()) : "null");
 }
 
 Answer GetAgent(Call& call) {
-  bool has_output = false;
-  Output unstored;
-  std::optional<SettingsView> settings;
-  const absl::StatusOr<AgentView> view =
-      call.backend.engine.With([&](const Core& core, Time now) -> absl::StatusOr<AgentView> {
-        const absl::StatusOr<const Agent*> agent = call.FindAgent(core);
-        if (!agent.ok()) return agent.status();
-        has_output = (*agent)->work->output_digest != 0;
-        unstored = core.fleet().logbook().UnstoredOutput((*agent)->id);
-        settings.emplace(**agent, core);
-        AgentView seen(**agent, core, now);
-        seen.HideFrom(call.caller, call.config);
-        return seen;
-      });
-  if (!view.ok()) return view.status();
+  const absl::StatusOr<operations::AgentDetail> agent = operations::Describe(call, call.AgentId(2));
+  if (!agent.ok()) return agent.status();
   // Output is large and can hold secrets, so listings leave it out. A store that cannot be read
   // must not hide the rest.
   std::string output;
-  if (has_output) {
-    output =
-        unstored ? *unstored : ReadLastOutput(call.backend.store_address, view->id()).value_or("");
+  if (agent->has_output) {
+    output = agent->unstored_output
+                 ? *agent->unstored_output
+                 : ReadLastOutput(call.backend.store_address, agent->view.id()).value_or("");
   }
-  Json json = view->ToJson();
+  Json json = agent->view.ToJson();
   json["output"] = OrNull(output);
-  settings->AddTo(json, call);
+  agent->settings.AddTo(json, call);
   return JsonResponse(Dump(json));
 }
 
 Answer AcknowledgeAgent(Call& call) {
-  const absl::Status status = call.ChangeAgent([&](Core& core, const Agent& agent, Time now) {
-    return core.Acknowledge(agent.id, "through the API", call.caller.name, now);
-  });
-  if (!status.ok()) return status;
-  return JsonResponse(R"({"acknowledged":true})");
+  return IfDone(operations::Acknowledge(call, call.AgentId(2)), R"({"acknowledged":true})");
 }
 
 Answer PauseAgent(Call& call) {
   const absl::StatusOr<bool> manual = ReadManualResume(call);
   if (!manual.ok()) return manual.status();
-  const absl::Status status = call.ChangeAgent([&](Core& core, const Agent& agent, Time now) {
-    return core.Pause(agent.id, *manual, call.caller.name, now);
-  });
-  if (!status.ok()) return status;
-  return JsonResponse(Dump({{"paused", true}, {"manualResume", *manual}}));
+  return IfDone(operations::Pause(call, call.AgentId(2), *manual),
+                Dump({{"paused", true}, {"manualResume", *manual}}));
 }
 
 Answer ResumeAgent(Call& call) {
-  const absl::Status status = call.ChangeAgent([&](Core& core, const Agent& agent, Time now) {
-    return core.Resume(agent.id, call.caller.name, now);
-  });
-  if (!status.ok()) return status;
-  return JsonResponse(R"({"paused":false})");
+  return IfDone(operations::Resume(call, call.AgentId(2)), R"({"paused":false})");
 }
 
 Answer ArchiveAgent(Call& call) {
   const std::optional<bool> purge = ParseBool(call.request.Query("purge").value_or("false"));
   if (!purge) return absl::InvalidArgumentError("purge: expected true or false");
-  if (*purge) return PurgeAgent(call);
-  const absl::Status status = call.ChangeAgent([&](Core& core, const Agent& agent, Time now) {
-    return core.Archive(agent.id, now, call.caller.Who());
-  });
-  if (!status.ok()) return status;
-  return JsonResponse(R"({"archived":true})");
+  const std::string id = call.AgentId(2);
+  return *purge ? IfDone(operations::Purge(call, id), R"({"archived":true,"purged":true})")
+                : IfDone(operations::Archive(call, id), R"({"archived":true})");
 }
 
 }  // namespace heartwatch

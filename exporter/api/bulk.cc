@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "evaluator/incidents/outlook.h"
 #include "exporter/api/agent_filter.h"
+#include "exporter/api/agent_operations.h"
 #include "exporter/api/handlers.h"
 #include "exporter/ingest/packet.h"
 
@@ -14,27 +14,10 @@ namespace heartwatch {
 namespace {
 
 constexpr size_t kMostSelected = 100'000;
-constexpr size_t kAcknowledgedPerSlice = 200;
 
 absl::Status TooManySelected() {
   return absl::InvalidArgumentError(fmt::format(
       "agents: at most {} at a time; narrow the filters, or silence a glob", kMostSelected));
-}
-
-// Returns whether it did. One whose cause is among `all` is left to that.
-bool AcknowledgeUnlessCovered(const Call& call, const std::vector<std::string>& all,
-                              const std::string& id, Core& core, Time now) {
-  const Agent* agent = core.fleet().Find(id);
-  if (agent == nullptr || !agent->IsDown() || !call.caller.Controls(agent->settings->tenants))
-    return false;
-  const Incidents& incidents = core.incidents();
-  const Incident& incident = Existing(incidents.OfAgent(id), "an incident while down");
-  if (AcknowledgedOne(incident, incidents, now) != nullptr) return false;
-  for (const Incident* cause = incidents.Above(incident); cause != nullptr;
-       cause = incidents.Above(*cause)) {
-    if (std::ranges::binary_search(all, cause->agent())) return false;
-  }
-  return core.Acknowledge(id, "through the API", call.caller.name, now).ok();
 }
 
 }  // namespace
@@ -87,20 +70,9 @@ Answer AcknowledgeAgents(Call& call) {
   const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxListBytes);
   const auto members = body.ok() ? ReadMembers(*body, Names("agents")) : body.status();
   const auto ids = members.ok() ? ReadAgentList(call, members->front()) : members.status();
-  if (!ids.ok()) return ids.status();
-  int64_t acknowledged = 0;
-  for (std::span<const std::string> left = *ids; !left.empty(); call.backend.engine.GiveWay()) {
-    const auto slice = left.first(std::min(left.size(), kAcknowledgedPerSlice));
-    left = left.subspan(slice.size());
-    call.backend.engine.With([&](Core& core, Time now) {
-      acknowledged += std::ranges::count_if(slice, [&](const std::string& id) {
-        return AcknowledgeUnlessCovered(call, *ids, id, core, now);
-      });
-    });
-  }
-  const absl::Status stored = call.Commit([](Core&, Time) { return absl::OkStatus(); });
-  if (!stored.ok()) return stored;
-  return JsonResponse(Dump({{"acknowledged", acknowledged}}));
+  const auto acknowledged = ids.ok() ? operations::AcknowledgeAll(call, *ids) : ids.status();
+  if (!acknowledged.ok()) return acknowledged.status();
+  return JsonResponse(Dump({{"acknowledged", *acknowledged}}));
 }
 
 }  // namespace heartwatch

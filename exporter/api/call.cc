@@ -14,18 +14,6 @@ constexpr int64_t kHighestLimit = 10'000;
 
 }  // namespace
 
-absl::Status Call::ChangeAgent(
-    absl::FunctionRef<absl::Status(Core&, const Agent&, Time)> change) const {
-  return Commit([&](Core& core, Time now) {
-    const absl::StatusOr<const Agent*> agent = FindAgent(core);
-    if (!agent.ok()) return agent.status();
-    if (!caller.Controls((*agent)->settings->tenants)) {
-      return absl::PermissionDeniedError("another tenant also lists this agent");
-    }
-    return change(core, **agent, now);
-  });
-}
-
 std::optional<Caller> Call::HolderOf(std::string secret) const {
   if (secret.empty()) return std::nullopt;
   if (const Credential* known = config.FindCredential(secret)) {
@@ -69,12 +57,6 @@ void Call::AwaitHistory() const {
   })).IgnoreError();
 }
 
-absl::StatusOr<const Agent*> Call::FindAgent(const Core& core) const {
-  const Agent* agent = core.fleet().Find(AgentId(2));
-  if (agent != nullptr && caller.Sees(agent->settings->tenants)) return agent;
-  return absl::NotFoundError("no such agent");
-}
-
 void Call::ScanAgents(Engine::Visitor visit, std::string after, const std::string& match,
                       Among among) const {
   const bool named = !match.empty() && backend.engine.With([&](const Core& core, Time now) {
@@ -92,19 +74,6 @@ void Call::ScanAgents(Engine::Visitor visit, std::string after, const std::strin
         return !fits || visit(agent, core, now);
       },
       among);
-}
-
-std::vector<ReceiverStatus> Call::Receivers() const {
-  std::vector<ReceiverStatus> receivers;
-  if (!caller.tenant.empty()) return receivers;
-  backend.engine.With([&](const Core& core, Time) {
-    for (const auto& [name, lane] : core.outbox().lanes()) {
-      if (!lane.receiver()) continue;
-      receivers.push_back({name, lane.receiver()->type, lane.pending(), lane.dropped(),
-                           lane.failing(), lane.last_answer()});
-    }
-  });
-  return receivers;
 }
 
 absl::Status Call::CheckQuery(const std::vector<std::string>& names) const {
@@ -126,6 +95,12 @@ absl::StatusOr<std::optional<int64_t>> Call::After(std::string_view name) const 
   const std::optional<int64_t> after = ParseInteger(text);
   if (!after && !text.empty()) return Explained(name, absl::InvalidArgumentError("expected an id"));
   return after;
+}
+
+absl::StatusOr<std::string> Call::Match() const {
+  std::string match = Composed(request.Query("match").value_or(""));
+  if (match.size() <= kMaxGlobBytes) return match;
+  return absl::InvalidArgumentError(fmt::format("match: the limit is {} bytes", kMaxGlobBytes));
 }
 
 absl::StatusOr<absl::TimeZone> Call::Zone() const {

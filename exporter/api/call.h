@@ -11,6 +11,9 @@
 
 namespace heartwatch {
 
+// Of a `match`: room for the longest id with each byte escaped.
+inline constexpr size_t kMaxGlobBytes = 2 * kMaxAgentIdBytes;
+
 // What handlers work with.
 struct Backend {
   Engine& engine;
@@ -25,6 +28,10 @@ struct Backend {
 };
 
 // One request that has passed its route's access check.
+//
+// A handler reads the request and words the answer. For the core it calls an operation, from this
+// struct or a file `*_operations.h`, which checks what the caller may see or change. Nothing else
+// takes the core's lock, as .ci/lint checks.
 struct Call {
   Request& request;
   Backend& backend;
@@ -45,10 +52,6 @@ struct Call {
     backend.snapshots.Expire();
     return AwaitStored(batch);
   }
-
-  // Commit of `change(core, agent, now)`, for the agent of the path.
-  [[nodiscard]] absl::Status ChangeAgent(
-      absl::FunctionRef<absl::Status(Core&, const Agent&, Time)> change) const;
 
   // Whoever has this token or key, from the file or from a declaration.
   [[nodiscard]] std::optional<Caller> HolderOf(std::string secret) const;
@@ -72,16 +75,13 @@ struct Call {
   // be read.
   void AwaitHistory() const;
 
-  // The agent of /api/agents/{id}. Another tenant's looks the same as none.
-  [[nodiscard]] absl::StatusOr<const Agent*> FindAgent(const Core& core) const;
-
   // Visits the agents that the caller may see, as Engine::Scan does. With a `match`, only the one
   // that it names, or else those that it fits as a glob.
   void ScanAgents(Engine::Visitor visit, std::string after = "", const std::string& match = "",
                   Among among = Among::kAll) const;
 
-  // None for a tenant: they tell of the whole fleet.
-  [[nodiscard]] std::vector<ReceiverStatus> Receivers() const;
+  // Wall time, as the core believes it.
+  [[nodiscard]] Time Wall() const { return backend.engine.Wall(); }
 
   // Refuses a query with any other name in it: a misspelt filter must not pass for none.
   [[nodiscard]] absl::Status CheckQuery(const std::vector<std::string>& names) const;
@@ -91,6 +91,9 @@ struct Call {
 
   // Its `after`, where that is a number.
   [[nodiscard]] absl::StatusOr<std::optional<int64_t>> After(std::string_view name = "after") const;
+
+  // Its `match`, or nothing.
+  [[nodiscard]] absl::StatusOr<std::string> Match() const;
 
   // Its `timezone`, or UTC.
   [[nodiscard]] absl::StatusOr<absl::TimeZone> Zone() const;

@@ -1,7 +1,7 @@
 #include "exporter/api/fleet_snapshot.h"
 
 #include "evaluator/incidents/outlook.h"
-#include "exporter/api/call.h"
+#include "exporter/api/service_operations.h"
 
 namespace heartwatch {
 namespace {
@@ -44,8 +44,7 @@ void OrderAndLink(std::vector<AgentSummary>& down) {
 std::shared_ptr<const FleetSnapshot> TakeSnapshot(const Call& call) {
   auto snapshot = std::make_shared<FleetSnapshot>();
   // Growing a long list would hold the lock for long. Room that is never used costs no memory.
-  const size_t most =
-      call.backend.engine.With([](const Core& core, Time) { return core.fleet().size(); });
+  const size_t most = operations::MostAgents(call);
   snapshot->down.reserve(most);
   snapshot->others.reserve(most);
   call.ScanAgents([&](const Agent& agent, const Core& core, Time now) {

@@ -71,7 +71,7 @@ Answer GetAsset(Call& call);
 // ack_link.cc
 Answer FollowAckLink(Call& call);
 
-// operations.cc
+// probes.cc
 Answer ProbeHealthy(Call& call);
 Answer ProbeReady(Call& call);
 Answer Reload(Call& call);

@@ -1,9 +1,11 @@
 #include "evaluator/store/history.h"
 
 #include "evaluator/base/json.h"
+#include "exporter/api/agent_operations.h"
 #include "exporter/api/handlers.h"
 #include "exporter/api/incident_view.h"
 #include "exporter/api/listing.h"
+#include "exporter/api/service_operations.h"
 
 namespace heartwatch {
 namespace {
@@ -37,17 +39,6 @@ absl::StatusOr<HistoryQuery> ReadQuery(const Call& call, std::vector<std::string
 
 std::string Cursor(std::optional<int64_t> next) { return Dump(OrNull(next)); }
 
-// Failed attempts are not stored, so those of a queued notification come from the outbox.
-void AddAttempts(const Call& call, std::vector<PastNotification>& rows) {
-  call.backend.engine.With([&](const Core& core, Time) {
-    for (PastNotification& row : rows) {
-      const auto lane = core.outbox().lanes().find(row.receiver);
-      if (row.finished_at || lane == core.outbox().lanes().end()) continue;
-      std::tie(row.attempts, row.answer) = lane->second.Attempts(row.agent);
-    }
-  });
-}
-
 }  // namespace
 
 Answer ListEvents(Call& call) {
@@ -67,9 +58,8 @@ Answer ListArchived(Call& call) {
   query->type = Name(EventType::kArchived);
   query->newest_first = true;
   query->visible = [&, visible = query->visible](const std::string& agent, std::string_view) {
-    const auto gone = [&](const Core& core, Time) { return core.fleet().Find(agent) == nullptr; };
     return strcasestr(agent.c_str(), part.c_str()) != nullptr && (!visible || visible(agent, "")) &&
-           call.backend.engine.With(gone) && listed.insert(agent).second;
+           !operations::IsWatched(call, agent) && listed.insert(agent).second;
   };
   const auto page = ReadEvents(call.backend.store_address, *query);
   if (!page.ok()) return page.status();
@@ -85,7 +75,7 @@ Answer ListNotifications(Call& call) {
   }
   auto page = ReadNotifications(call.backend.store_address, *query);
   if (!page.ok()) return page.status();
-  AddAttempts(call, page->items);
+  operations::AddAttempts(call, page->items);
 
   std::vector<std::string> items;
   for (const PastNotification& row : page->items) {

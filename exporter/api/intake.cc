@@ -8,7 +8,7 @@
 namespace heartwatch {
 namespace {
 
-constexpr size_t kHeartbeatsPerSlice = 250;
+constexpr size_t kHeartbeatsAtATime = 250;
 constexpr size_t kMostRefusalsListed = 1000;
 constexpr size_t kMostRefusalsTraced = 100;
 
@@ -30,7 +30,7 @@ void Intake::Add(absl::StatusOr<Heartbeat>&& item) {
     }
   }
   slice_.emplace_back(index, *std::move(item));
-  if (slice_.size() == kHeartbeatsPerSlice) Apply();
+  if (slice_.size() == kHeartbeatsAtATime) Apply();
 }
 
 void Intake::Refuse(size_t index, absl::Status error) {
@@ -44,27 +44,26 @@ void Intake::Complain(Refusal refusal) {
 }
 
 void Intake::Apply() {
-  call_.backend.engine.With([&](Core& core, Time now) {
-    for (const auto& [index, beat] : slice_) {
-      const absl::StatusOr<Core::Receipt> receipt = core.Report(beat, now);
-      if (!receipt.ok()) {
-        Refuse(index, RefusedFor(beat.agent_id, receipt.status()));
-        continue;
-      }
-      ++accepted_;
-      if (!receipt->complaint.ok()) Complain({index, receipt->complaint, true});
-      if (beat.type == BeatType::kRunFinished && beat.run_id.empty()) {
-        unnamed_finishes_.push_back(beat.agent_id);
-      }
-      created_ |= receipt->created;
-      must_store_ = std::max(must_store_, receipt->must_store);
+  const bool posted = call_.request.method() == "POST";
+  call_.backend.engine.ForEach(slice_, [&](const auto& item, Core& core, Time now) {
+    const auto& [index, beat] = item;
+    // With `post_only`, a link preview is no ping.
+    if (!posted && core.SettingsOf(beat.agent_id)->post_only) return;
+    const absl::StatusOr<Core::Receipt> receipt = core.Report(beat, now);
+    if (!receipt.ok()) return Refuse(index, RefusedFor(beat.agent_id, receipt.status()));
+    ++accepted_;
+    if (!receipt->complaint.ok()) Complain({index, receipt->complaint, true});
+    if (beat.type == BeatType::kRunFinished && beat.run_id.empty()) {
+      unnamed_finishes_.push_back(beat.agent_id);
     }
+    created_ |= receipt->created;
+    must_store_ = std::max(must_store_, receipt->must_store);
   });
   slice_.clear();
 }
 
 absl::Status Intake::Finish() {
-  if (!slice_.empty()) Apply();
+  Apply();
   std::ranges::sort(refusals_, {}, &Refusal::index);
   call_.backend.telemetry.CountAccepted(accepted_);
   size_t traced = 0;
@@ -74,9 +73,8 @@ absl::Status Intake::Finish() {
   absl::Status stored = accepted_ == 0 ? absl::OkStatus() : call_.AwaitStored(must_store_);
   if (stored.ok()) return stored;
   // Nothing in such a report will tell its retry from another run.
-  for (const std::string& id : unnamed_finishes_) {
-    call_.backend.engine.With([&](Core& core, Time) { core.ExpectAgain(id); });
-  }
+  call_.backend.engine.ForEach(
+      unnamed_finishes_, [](const std::string& id, Core& core, Time) { core.ExpectAgain(id); });
   return stored;
 }
 

@@ -1,5 +1,5 @@
 #include "exporter/api/agent_filter.h"
-#include "exporter/api/agent_view.h"
+#include "exporter/api/agent_operations.h"
 #include "exporter/api/counts.h"
 #include "exporter/api/handlers.h"
 #include "exporter/api/summary.h"
@@ -59,14 +59,6 @@ Json PageJson(const Call& call, const Sifted& sifted, const AgentSummaries& list
   auto first = static_cast<size_t>(start - list.begin());
   if (first == list.size()) first -= std::min(first, limit);
   const size_t end = std::min(first + limit, list.size());
-  std::deque<std::pair<const AgentSummary*, AgentView>> views;
-  call.backend.engine.With([&](const Core& core, Time now) {
-    for (const AgentSummary* summary : std::span(list).subspan(first, end - first)) {
-      const Agent* agent = core.fleet().Find(summary->id);
-      if (agent == nullptr || !call.caller.Sees(agent->settings->tenants)) continue;
-      views.emplace_back(summary, AgentView(*agent, core, now));
-    }
-  });
   Json page = NewObject();
   page["total"] = list.size();
   page["skipped"] = first;
@@ -74,8 +66,8 @@ Json PageJson(const Call& call, const Sifted& sifted, const AgentSummaries& list
       first == 0 ? Json() : Json(first > limit ? CursorOf(*list[first - limit - 1]) : "");
   page["next"] = end < list.size() ? Json(CursorOf(*list[end - 1])) : Json();
   Json& items = page["items"] = Json::array();
-  for (auto& [summary, view] : views) {
-    view.HideFrom(call.caller, call.config);
+  for (const auto& [summary, view] :
+       operations::View(call, std::span(list).subspan(first, end - first))) {
     Json& item = items.emplace_back(view.ToJson());
     const auto explained = sifted.explained.find(summary);
     item["explains"] =

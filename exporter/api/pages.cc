@@ -20,7 +20,8 @@ Response Page(int status, std::string_view type, std::string body) {
 }
 
 Answer GetStatusPage(Call& /*call*/) {
-  return Page(200, kHtmlType, std::string(FindAsset("index.html")->content));
+  return Page(200, kHtmlType,
+              std::string(Existing(FindAsset("index.html"), "the page to be built in").content));
 }
 
 Answer GetAsset(Call& call) {

@@ -4,7 +4,7 @@
 #include "evaluator/base/status.h"
 #include "exporter/api/handlers.h"
 #include "exporter/api/intake.h"
-#include "exporter/api/slugs.h"
+#include "exporter/api/ping_operations.h"
 #include "exporter/ingest/packet.h"
 #include "exporter/ingest/ping.h"
 #include "exporter/ingest/refused_agent.h"
@@ -29,20 +29,6 @@ absl::Status UnknownKey() { return Concealed(absl::UnauthenticatedError("unknown
 
 absl::Status NoSignal() {
   return Concealed(absl::InvalidArgumentError("the path goes on with something that is no signal"));
-}
-
-// The id of the known agent that a ping means by `name`, which is a slug or an id.
-absl::StatusOr<std::string> KnownAs(const Call& call, const Core& core, const std::string& name) {
-  for (const std::string& spelling : {name, Lower(name)}) {
-    const std::vector<const Agent*> agents = AgentsWithSlug(call, core, spelling);
-    if (agents.size() > 1 && agents[0]->settings->slug) {
-      return absl::FailedPreconditionError("ambiguous slug");
-    }
-    if (!agents.empty()) return agents[0]->id;
-    const Agent* agent = core.fleet().Find(spelling);
-    if (agent != nullptr && call.caller.Sees(agent->settings->tenants)) return spelling;
-  }
-  return Concealed(absl::NotFoundError("no such agent: declare it, or add ?create=1"));
 }
 
 std::optional<PingUrl> UrlFrom(const Request& request, size_t segment) {
@@ -83,22 +69,15 @@ absl::StatusOr<Target> FindTarget(Call& call) {
 
   const std::string name = call.AgentId(signal_at - 1);
   if (name.empty()) return absl::InvalidArgumentError("invalid url format");
-  absl::StatusOr<std::string> id =
-      call.backend.engine.With([&](const Core& core, Time) { return KnownAs(call, core, name); });
+  absl::StatusOr<std::string> id = operations::IdMeantBy(call, name);
   if (absl::IsNotFound(id.status()) && (create || !by_token)) {
     // A UUID in place of an id is a key that heartwatch does not know, and must not become a label.
     if (!create && IsUuid(name)) return UnknownKey();
     id =
         ParseAgentId(call.caller.Sees(call.config.TenantsOf(name)) ? name : call.IdPrefix() + name);
   }
-  if (!id.ok()) return id.status();
+  if (!id.ok()) return absl::IsNotFound(id.status()) ? Concealed(id.status()) : id.status();
   return Target{*std::move(id), *url, create};
-}
-
-// With `post_only`, a link preview is no ping.
-bool IsIgnored(const Call& call, const std::string& id) {
-  return call.request.method() != "POST" &&
-         call.backend.engine.With([&](Core& core, Time) { return core.SettingsOf(id)->post_only; });
 }
 
 // Takes the ping for the agent `id` that `read` makes of the body. Returns whether it made the
@@ -118,7 +97,6 @@ absl::StatusOr<bool> TakePing(const Call& call, const std::string& id,
   beat->agent_id = id;
   if (const absl::Status allowed = MayReport(call.caller, *beat, call.config); !allowed.ok())
     return refuse(Concealed(allowed));
-  if (IsIgnored(call, id)) return false;
   const absl::Status taken = intake.TakeOne(std::move(beat));
   if (!taken.ok()) return absl::IsResourceExhausted(taken) ? Concealed(taken) : taken;
   return intake.created();

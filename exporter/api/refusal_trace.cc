@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "evaluator/base/status.h"
+#include "exporter/api/ping_operations.h"
 #include "exporter/api/router.h"
 #include "exporter/cluster/forwarder.h"
 #include "exporter/ingest/ping_signal.h"
@@ -41,18 +42,12 @@ std::string SegmentAt(const Request& request, size_t index) {
   return index > 0 && index < request.path().size() ? request.path()[index] : "";
 }
 
-bool IsKnownName(const Call& call, const std::string& name) {
-  return call.backend.engine.With([&](const Core& core, Time) {
-    return core.fleet().Find(name) != nullptr || !core.fleet().directory().IdsNamed(name).empty();
-  });
-}
-
 std::string StartOf(std::string_view secret) { return OneLine(secret.substr(0, kHintBytes)) + "…"; }
 
 // A URL that was put together wrongly can have a key where the name should be.
 std::string NameInUrl(const Call& call, const std::string& segment) {
   std::string name = ParseAgentId(segment).value_or("");
-  if (name.empty() || IsKnownName(call, name)) return name;
+  if (name.empty() || operations::IsKnownName(call, name)) return name;
   if (ParseSignal(name)) return "";
   const bool like_a_key =
       name.size() >= kShortestHinted && name.find_first_of("0123456789") != std::string::npos;
@@ -84,7 +79,8 @@ void TraceRefusal(const Call& call, const absl::Status& error) {
     report.sender = holder->agent.empty() ? holder->Who() : "an agent's key";
     report.tenant = holder->tenant;
     if (report.agent.empty()) report.agent = holder->agent;
-  } else if (route.secret_at != 0 && (secret == report.agent || IsKnownName(call, secret))) {
+  } else if (route.secret_at != 0 &&
+             (secret == report.agent || operations::IsKnownName(call, secret))) {
     report.agent = secret;  // The URL has no secret: it is /ping/{id}.
   } else if (secret.size() >= kShortestHinted) {
     report.sender = "the unknown secret " + StartOf(secret);

@@ -74,7 +74,7 @@ Json ReportJson(const AgentReport& report) {
 }
 
 absl::StatusOr<TimeRange> ReadReportRange(const Call& call, absl::TimeZone zone) {
-  const Time now = call.backend.engine.Wall() + 1ms;
+  const Time now = call.Wall() + 1ms;
   const absl::StatusOr<Time> to = ReadMoment(call.request, "to", zone, now);
   const absl::StatusOr<Time> from =
       to.ok() ? ReadMoment(call.request, "from", zone, *to - kUsualRange) : to;

@@ -1,6 +1,7 @@
 #include "exporter/api/report_subjects.h"
 
 #include "evaluator/store/archived.h"
+#include "exporter/api/agent_operations.h"
 #include "exporter/api/archived.h"
 
 namespace heartwatch {
@@ -10,20 +11,15 @@ ReportSubject SubjectOf(const Agent& agent, const Core& core) {
   const Clock& clock = core.clock();
   ReportSubject subject{agent.id, clock.ToWall(agent.known_since), agent.work->runs_ended > 0, {}};
   if (agent.paused_at) subject.standing = {EventType::kPaused, clock.ToWall(*agent.paused_at)};
-  if (agent.IsDown()) {
-    subject.standing = {EventType::kDown, core.incidents().OfAgent(agent.id)->opened.at};
-  }
+  const Incident* incident = agent.IsDown() ? core.incidents().OfAgent(agent.id) : nullptr;
+  if (incident != nullptr) subject.standing = {EventType::kDown, incident->opened.at};
   return subject;
 }
 
 // The one agent, watched or archived, that `match` means because it is its id. Empty for a glob.
 absl::StatusOr<std::string> IdNamedBy(const Call& call, const std::string& match) {
   if (match.empty()) return match;
-  const std::string watched = call.backend.engine.With([&](const Core& core, Time) {
-    const Agent* agent = core.fleet().Named(match, call.caller.tenant);
-    return agent != nullptr ? agent->id : "";
-  });
-  if (!watched.empty()) return watched;
+  if (const std::optional<std::string> watched = operations::NamedBy(call, match)) return *watched;
   const absl::Status archived = FindArchived(call, match);
   if (!archived.ok() && !absl::IsNotFound(archived)) return archived;
   return archived.ok() ? match : "";
@@ -37,7 +33,9 @@ absl::StatusOr<std::vector<ReportSubject>> FindReportSubjects(const Call& call, 
                                                               size_t most) {
   std::vector<ReportSubject> subjects;
   if (range.from >= range.to) return subjects;
-  const std::string match = Composed(call.request.Query("match").value_or(""));
+  const absl::StatusOr<std::string> given = call.Match();
+  if (!given.ok()) return given.status();
+  const std::string& match = *given;
   const absl::StatusOr<std::string> named = IdNamedBy(call, match);
   if (!named.ok()) return named.status();
 

@@ -1,7 +1,7 @@
 #include "evaluator/store/runs.h"
 
 #include "evaluator/base/json.h"
-#include "evaluator/policy/schedule.h"
+#include "exporter/api/agent_operations.h"
 #include "exporter/api/archived.h"
 #include "exporter/api/handlers.h"
 #include "exporter/api/listing.h"
@@ -11,27 +11,10 @@ namespace {
 
 constexpr int64_t kAllEnded = INT64_MAX - 1;  // Past the number of any run of an archived agent.
 
-// For paging, an agent's open runs are numbered on from those that have ended.
-struct OpenRuns {
-  int64_t ended = 0;
-  std::vector<PastRun> runs;  // Newest first.
-};
+using operations::OpenRuns;
 
 absl::StatusOr<OpenRuns> FindOpenRuns(const Call& call) {
-  auto open = call.backend.engine.With([&](const Core& core, Time) -> absl::StatusOr<OpenRuns> {
-    const absl::StatusOr<const Agent*> agent = call.FindAgent(core);
-    if (!agent.ok()) return agent.status();
-    OpenRuns found{(*agent)->work->runs_ended, {}};
-    for (const Run& run : (*agent)->work->runs) {
-      PastRun& row = found.runs.emplace_back();
-      row.number = found.ended + std::ssize(found.runs);
-      row.run.id = run.id;
-      row.run.started = core.clock().ToWall(run.started);
-      row.run.slot = SlotOf(*(*agent)->settings, *row.run.started);
-    }
-    std::ranges::reverse(found.runs);
-    return found;
-  });
+  absl::StatusOr<OpenRuns> open = operations::OpenRunsOf(call, call.AgentId(2));
   if (open.ok()) {
     call.AwaitHistory();
     return open;

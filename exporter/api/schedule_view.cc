@@ -66,7 +66,7 @@ Answer PreviewSchedule(Call& call) {
   const absl::StatusOr<Schedule> schedule = limit.ok() ? ReadPreviewed(call) : limit.status();
   if (!schedule.ok()) return schedule.status();
   Json runs = Json::array();
-  for (Time run = schedule->Next(call.backend.engine.Wall());
+  for (Time run = schedule->Next(call.Wall());
        run != kNever && runs.size() < std::min(*limit, kMostRunsPreviewed);
        run = schedule->Next(run)) {
     runs.push_back(FormatTime(run, schedule->zone()));

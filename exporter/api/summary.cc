@@ -2,12 +2,13 @@
 
 #include "exporter/api/counts.h"
 #include "exporter/api/handlers.h"
+#include "exporter/api/service_operations.h"
 
 namespace heartwatch {
 
 Json ServiceJson(const Call& call) {
   Json receivers = Json::array();
-  for (const ReceiverStatus& receiver : call.Receivers()) {
+  for (const ReceiverStatus& receiver : operations::Receivers(call)) {
     receivers.push_back({{"name", receiver.name},
                          {"type", receiver.type},
                          {"pending", receiver.pending},
@@ -15,7 +16,7 @@ Json ServiceJson(const Call& call) {
                          {"lastAnswer", OrNull(receiver.last_answer)}});
   }
   Json json = NewObject(20);
-  json["now"] = FormatTime(call.backend.engine.Wall());
+  json["now"] = FormatTime(call.Wall());
   json["version"] = HEARTWATCH_VERSION;
   json["role"] = Name(call.caller.role);
   json["tenant"] = OrNull(call.caller.tenant);

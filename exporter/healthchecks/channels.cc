@@ -48,9 +48,8 @@ absl::StatusOr<Json> EscalationFor(const std::string& channels, const Paging& pa
 Answer ListChannels(Call& call) {
   Json channels = Json::array();
   for (const std::string& name : call.paging().receivers) {
-    channels.push_back({{"id", ChannelId(name)},
-                        {"name", name},
-                        {"kind", KindOf(*call.config.FindReceiver(name))}});
+    if (const Receiver* receiver = call.config.FindReceiver(name))
+      channels.push_back({{"id", ChannelId(name)}, {"name", name}, {"kind", KindOf(*receiver)}});
   }
   return JsonResponse(Dump({{"channels", channels}}));
 }

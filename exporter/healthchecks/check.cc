@@ -8,13 +8,6 @@
 namespace heartwatch::healthchecks {
 namespace {
 
-// For an agent whose key is no UUID, or is not the caller's to see. It is not a secret.
-std::string UuidOfId(const std::string& id) { return AsUuid(Hex(Sha256("check " + id))); }
-
-std::string UniqueKey(const std::string& id, const std::string& key) {
-  return Hex(Sha1(Replace(IsUuid(key) ? Lower(key) : UuidOfId(id), "-", "").substr(0, 16)));
-}
-
 std::string_view StatusOf(const Agent& agent, Time now) {
   if (agent.paused_at) return "paused";
   if (agent.IsDown()) return "down";
@@ -24,31 +17,13 @@ std::string_view StatusOf(const Agent& agent, Time now) {
 
 Json IsoOrNull(std::optional<Time> wall) { return wall ? Json(IsoTime(*wall)) : Json(); }
 
-absl::Status NoSuchCheck() { return absl::NotFoundError("no such check"); }
-
-std::string IdWithKey(const Call& call, const std::string& key) {
-  for (const std::string& spelling : {key, Lower(key)}) {
-    if (const std::optional<Caller> holder = call.HolderOf(spelling)) return holder->agent;
-  }
-  return "";
-}
-
-// The id of the agent that the path names by its UUID or, for a GET, by its `unique_key`.
-std::string IdInPath(const Call& call, bool reading) {
-  constexpr size_t kUniqueKeyLength = 40;
-  std::string id = IdWithKey(call, call.request.path()[3]);
-  const std::string name = Lower(call.request.path()[3]);
-  const bool by_uuid = IsUuid(name);
-  if (!id.empty() || !(by_uuid || (reading && name.size() == kUniqueKeyLength))) return id;
-  call.ScanAgents([&](const Agent& agent, const Core& core, Time) {
-    if (name == (by_uuid ? UuidOfId(agent.id) : UniqueKey(agent.id, core.KeyOf(agent))))
-      id = agent.id;
-    return id.empty();
-  });
-  return id;
-}
-
 }  // namespace
+
+std::string UuidOfId(const std::string& id) { return AsUuid(Hex(Sha256("check " + id))); }
+
+std::string UniqueKey(const std::string& id, const std::string& key) {
+  return Hex(Sha1(Replace(IsUuid(key) ? Lower(key) : UuidOfId(id), "-", "").substr(0, 16)));
+}
 
 std::string IsoTime(Time wall, bool with_fraction) {
   return absl::FormatTime(with_fraction ? "%Y-%m-%dT%H:%M:%E6S%Ez" : "%Y-%m-%dT%H:%M:%S%Ez",
@@ -107,31 +82,6 @@ Json Check::ToJson(const Call& call) const {
   json["pause_url"] = url + "/pause";
   json["resume_url"] = url + "/resume";
   return json;
-}
-
-absl::Status WithCheck(const Call& call, CheckUse use) {
-  const bool reading = call.request.method() == "GET" || call.request.method() == "HEAD";
-  const std::string id = IdInPath(call, reading);
-  const auto with_agent = [&](Core& core, Time now) {
-    const Agent* agent = id == kSelfId ? nullptr : core.fleet().Find(id);
-    if (agent == nullptr) return NoSuchCheck();
-    const std::vector<std::string>& tenants = agent->settings->tenants;
-    if (!(reading ? call.caller.Sees(tenants) : call.caller.Controls(tenants))) {
-      return absl::PermissionDeniedError("this check is not this project's alone");
-    }
-    return use(core, *agent, now);
-  };
-  return reading ? call.backend.engine.With(with_agent) : call.Commit(with_agent);
-}
-
-Answer AnswerWithCheck(const Call& call, CheckUse use) {
-  std::optional<Check> check;
-  const absl::Status status = WithCheck(call, [&](Core& core, const Agent& agent, Time now) {
-    absl::Status used = use(core, agent, now);
-    check.emplace(agent, core, now);
-    return used;
-  });
-  return status.ok() && check ? Answer(check->ToResponse(call)) : status;
 }
 
 }  // namespace heartwatch::healthchecks

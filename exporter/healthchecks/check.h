@@ -10,6 +10,9 @@ class Check {
  public:
   Check(const Agent& agent, const Core& core, Time now);
 
+  [[nodiscard]] const std::string& id() const { return id_; }
+  [[nodiscard]] const Settings& settings() const { return *settings_; }
+
   [[nodiscard]] Json ToJson(const Call& call) const;
   [[nodiscard]] Response ToResponse(const Call& call, int status = 200) const {
     return JsonResponse(Dump(ToJson(call)), status);
@@ -35,13 +38,11 @@ class Check {
   std::optional<Duration> last_duration_;
 };
 
-// Calls `use` under the lock with the agent that the path names. For any method but GET, the caller
-// must control it, and this waits for the store.
-using CheckUse = absl::FunctionRef<absl::Status(Core&, const Agent&, Time)>;
-absl::Status WithCheck(const Call& call, CheckUse use);
+// The UUID of an agent whose key is none, or is not the caller's to see. It is not a secret.
+std::string UuidOfId(const std::string& id);
 
-// The same, and answers with the check as `use` leaves it.
-Answer AnswerWithCheck(const Call& call, CheckUse use);
+// What a read-only key knows a check by.
+std::string UniqueKey(const std::string& id, const std::string& key);
 
 // As Healthchecks writes times.
 std::string IsoTime(Time wall, bool with_fraction = false);

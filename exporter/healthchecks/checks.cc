@@ -1,16 +1,44 @@
 #include "exporter/api/slugs.h"
-#include "exporter/healthchecks/check.h"
-#include "exporter/healthchecks/fields.h"
+#include "exporter/healthchecks/check_operations.h"
+#include "exporter/healthchecks/sent.h"
+#include "exporter/ingest/packet.h"
 
 namespace heartwatch::healthchecks {
 namespace {
 
-bool FitsQuery(const Agent& agent, const Call& call) {
-  return std::ranges::all_of(call.request.query(), [&](const auto& parameter) {
-    const auto& [name, value] = parameter;
-    if (name == "tag") return Contains(SplitWords(agent.settings->tags), value);
-    return name != "slug" || value.empty() || SlugOf(agent, call.config) == value;
-  });
+// Each value of a parameter that may be repeated.
+std::set<std::string> ValuesOf(const Request& request, std::string_view wanted) {
+  std::set<std::string> values;
+  for (const auto& [name, value] : request.query()) {
+    if (name == wanted) values.insert(value);
+  }
+  return values;
+}
+
+bool HasTags(const Settings& settings, const std::set<std::string>& wanted) {
+  if (wanted.empty()) return true;
+  std::vector<std::string> tags = SplitWords(settings.tags);
+  std::ranges::sort(tags);
+  return std::ranges::includes(tags, wanted);
+}
+
+const std::string& NameInPath(const Call& call) { return call.request.path()[3]; }
+
+Answer AnswerWith(const absl::StatusOr<Check>& check, const Call& call) {
+  return check.ok() ? Answer(check->ToResponse(call)) : check.status();
+}
+
+absl::StatusOr<Json> SentIn(const Call& call) {
+  const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxBodyBytes);
+  return body.ok() ? ReadSent(*body) : body.status();
+}
+
+// Before v3, a name also sets the slug. `unique` does not count that as sent.
+Json WithImpliedSlug(Json sent, const Call& call) {
+  if (VersionOf(call) != "v3" && sent.contains("name") && !sent.contains("slug")) {
+    sent["slug"] = Slugify(sent.value("name", "")).substr(0, 100);
+  }
+  return sent;
 }
 
 }  // namespace
@@ -19,8 +47,16 @@ bool FitsQuery(const Agent& agent, const Call& call) {
 Answer ListChecks(Call& call) {
   constexpr size_t kBytesAtATime = 64 << 10;
   const auto checks = std::make_shared<std::deque<Check>>();
+  const std::set<std::string> tags = ValuesOf(call.request, "tag");
+  std::set<std::string> slugs = ValuesOf(call.request, "slug");
+  slugs.erase("");
   call.ScanAgents([&](const Agent& agent, const Core& core, Time now) {
-    if (agent.id != kSelfId && FitsQuery(agent, call)) checks->emplace_back(agent, core, now);
+    const auto is_slug = [&](const std::string& slug) {
+      return slug == SlugOf(agent, call.config);
+    };
+    if (agent.id != kSelfId && std::ranges::all_of(slugs, is_slug) &&
+        HasTags(*agent.settings, tags))
+      checks->emplace_back(agent, core, now);
     return true;
   });
   Response response(200, kJsonType);
@@ -35,30 +71,32 @@ Answer ListChecks(Call& call) {
   return response;
 }
 
-Answer GetCheck(Call& call) {
-  return AnswerWithCheck(call, [](Core&, const Agent&, Time) { return absl::OkStatus(); });
-}
+Answer GetCheck(Call& call) { return AnswerWith(operations::Find(call, NameInPath(call)), call); }
 
 Answer DeleteCheck(Call& call) {
-  std::optional<Check> deleted;
-  const absl::Status status = WithCheck(call, [&](Core& core, const Agent& agent, Time now) {
-    deleted.emplace(agent, core, now);
-    return core.Archive(agent.id, now, call.caller.Who());
-  });
-  return status.ok() && deleted ? Answer(deleted->ToResponse(call)) : status;
+  return AnswerWith(operations::Delete(call, NameInPath(call)), call);
 }
 
 Answer PauseCheck(Call& call) {
-  return AnswerWithCheck(call, [&](Core& core, const Agent& agent, Time now) {
-    return core.Pause(agent.id, ResumesManually(agent), call.caller.Who(), now);
-  });
+  return AnswerWith(operations::Pause(call, NameInPath(call)), call);
 }
 
 Answer ResumeCheck(Call& call) {
-  return AnswerWithCheck(call, [&](Core& core, const Agent& agent, Time now) {
-    if (!agent.paused_at) return absl::FailedPreconditionError("check is not paused");
-    return core.Resume(agent.id, call.caller.Who(), now);
-  });
+  return AnswerWith(operations::Resume(call, NameInPath(call)), call);
+}
+
+Answer CreateCheck(Call& call) {
+  const absl::StatusOr<Json> sent = SentIn(call);
+  if (!sent.ok()) return sent.status();
+  const auto saved = operations::Save(call, *sent, WithImpliedSlug(*sent, call));
+  if (!saved.ok()) return saved.status();
+  return saved->check.ToResponse(call, saved->created ? 201 : 200);
+}
+
+Answer UpdateCheck(Call& call) {
+  const absl::StatusOr<Json> sent = SentIn(call);
+  if (!sent.ok()) return sent.status();
+  return AnswerWith(operations::Update(call, NameInPath(call), WithImpliedSlug(*sent, call)), call);
 }
 
 }  // namespace heartwatch::healthchecks

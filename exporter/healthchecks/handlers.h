@@ -15,8 +15,6 @@ Answer GetCheck(Call& call);
 Answer DeleteCheck(Call& call);
 Answer PauseCheck(Call& call);
 Answer ResumeCheck(Call& call);
-
-// writing.cc
 Answer CreateCheck(Call& call);
 Answer UpdateCheck(Call& call);
 

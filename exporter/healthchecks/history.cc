@@ -2,7 +2,7 @@
 
 #include "evaluator/fleet/availability.h"
 #include "evaluator/store/runs.h"
-#include "exporter/healthchecks/check.h"
+#include "exporter/healthchecks/check_operations.h"
 #include "exporter/ingest/ping.h"
 
 namespace heartwatch::healthchecks {
@@ -27,19 +27,13 @@ struct Pings {
 };
 
 absl::StatusOr<Pings> ReadPings(const Call& call) {
-  Pings pings;
-  int64_t ended = 0;
-  const absl::Status found = WithCheck(call, [&](const Core& core, const Agent& agent, Time now) {
-    pings = {agent.id, Check(agent, core, now).Url(call), {}};
-    ended = agent.work->runs_ended;
-    for (const Run& run : agent.work->runs) {
-      pings.list.push_back({run.report, "start", core.clock().ToWall(run.started), run.id});
-    }
-    return absl::OkStatus();
-  });
-  if (!found.ok()) return found;
+  const auto found = operations::FindWithRuns(call, call.request.path()[3]);
+  if (!found.ok()) return found.status();
+  Pings pings{found->check.id(), found->check.Url(call), {}};
+  for (const Run& run : found->open)
+    pings.list.push_back({run.report, "start", run.started, run.id});
   call.AwaitHistory();
-  const auto runs = ReadRuns(call.backend.store_address, pings.agent, ended + 1, kMostPings);
+  const auto runs = ReadRuns(call.backend.store_address, pings.agent, found->ended + 1, kMostPings);
   if (!runs.ok()) return runs.status();
   for (const auto& [number, run, output_bytes] : *runs) {
     if (run.started) pings.list.push_back({run.start_report, "start", *run.started, run.id});
@@ -67,7 +61,7 @@ absl::StatusOr<TimeRange> FlipRange(const Call& call) {
   }
   TimeRange range{Time(given["start"] * 1s), given["end"] == 0 ? kNever : Time(given["end"] * 1s)};
   if (given["seconds"] != 0) {
-    range.from = std::max(range.from, call.backend.engine.Wall() - given["seconds"] * 1s);
+    range.from = std::max(range.from, call.Wall() - given["seconds"] * 1s);
   }
   return range;
 }
@@ -116,17 +110,13 @@ Answer GetPingBody(Call& call) {
 }
 
 Answer ListFlips(Call& call) {
+  const absl::StatusOr<Check> check = operations::Find(call, call.request.path()[3]);
+  const absl::StatusOr<TimeRange> range = check.ok() ? FlipRange(call) : check.status();
+  if (!range.ok()) return range.status();
   HistoryQuery query;
+  query.agent = check->id();
   query.newest_first = true;
   query.limit = 10'000;
-  bool waits_for_first = false;
-  const absl::Status found = WithCheck(call, [&](const Core&, const Agent& agent, Time) {
-    query.agent = agent.id;
-    waits_for_first = agent.settings->wait_for_first;
-    return absl::OkStatus();
-  });
-  const absl::StatusOr<TimeRange> range = found.ok() ? FlipRange(call) : found;
-  if (!range.ok()) return range.status();
   call.AwaitHistory();
   const auto events = ReadEvents(call.backend.store_address, query);
   if (!events.ok()) return events.status();
@@ -136,7 +126,7 @@ Answer ListFlips(Call& call) {
   for (const std::string& text : events->items) {
     const Json event = Json::parse(text);
     const Time at = ParseTimestamp(event.value("at", "")).value_or(Timestamp()).time;
-    const std::optional<bool> up = UpAfter(event, waits_for_first);
+    const std::optional<bool> up = UpAfter(event, check->settings().wait_for_first);
     // A failed run can end a pause, and then the check was never up.
     const bool never_up = event["type"] == Name(EventType::kResumed) && at == went_down;
     if (event["type"] == Name(EventType::kDown)) went_down = at;

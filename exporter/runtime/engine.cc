@@ -3,11 +3,6 @@
 #include <thread>
 
 namespace heartwatch {
-namespace {
-
-constexpr size_t kAgentsPerSlice = 1000;
-
-}  // namespace
 
 Engine::Engine(const ConfigPtr& config, Changes stored, Core::Listeners listeners)
     : core_(config, std::move(stored), start_.wall, std::move(listeners)),
@@ -64,20 +59,22 @@ void Engine::Scan(const std::set<std::string>& prefixes, std::string after, Visi
                   Among among) {
   bool wanted = true;
   for (auto prefix = prefixes.begin(); wanted && prefix != prefixes.end(); GiveWay()) {
-    size_t visited = 0;
+    bool cut_short = false;
     With([&](const Core& core, Time now) {
+      Slice slice;
       const Agent* last = nullptr;
       core.fleet().Scan(
           *prefix, after,
           [&](const Agent& agent) {
             last = &agent;
             wanted = visit(agent, core, now);
-            return wanted && ++visited < kAgentsPerSlice;
+            cut_short = !slice.HasRoom();
+            return wanted && !cut_short;
           },
           among);
       if (last != nullptr) after = last->id;
     });
-    if (visited < kAgentsPerSlice) ++prefix;
+    if (!cut_short) ++prefix;
   }
 }
 

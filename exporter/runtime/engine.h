@@ -8,6 +8,7 @@
 
 #include "evaluator/core/core.h"
 #include "evaluator/load/load.h"
+#include "exporter/runtime/clocks.h"
 #include "exporter/runtime/mutex.h"
 
 namespace heartwatch {
@@ -22,6 +23,29 @@ class Engine {
   auto With(Use&& use) {
     const Turn turn(*this);
     return use(core_, Observe());
+  }
+
+  // For a long job: calls `step(core, now)` until it returns false, a slice at a time.
+  template <class Step>
+  void InSlices(Step step) {
+    const auto run_slice = [&](Core& core, Time now) {
+      for (Slice slice; step(core, now);) {
+        if (!slice.HasRoom()) return true;
+      }
+      return false;
+    };
+    while (With(run_slice)) GiveWay();
+  }
+
+  // Calls `use(item, core, now)` for each item, a slice at a time.
+  template <class Items, class Use>
+  void ForEach(Items& items, Use use) {
+    auto item = items.begin();
+    if (item == items.end()) return;
+    InSlices([&](Core& core, Time now) {
+      use(*item, core, now);
+      return ++item != items.end();
+    });
   }
 
   // Visits the agents whose ids start with one of `prefixes` and come after `after`, in order,
@@ -51,6 +75,20 @@ class Engine {
     Time (*due)(const Core&);
     std::function<void()> wake;
     Time last_due = kNever;
+  };
+
+  // One turn of a long job. It ends by time as well as by count, since a caller can make steps
+  // slow.
+  class Slice {
+   public:
+    // Counts a step, and says whether another may follow.
+    bool HasRoom() { return ++steps_ < kMostSteps && SteadyClock::now() < end_; }
+
+   private:
+    static constexpr int kMostSteps = 1000;
+
+    int steps_ = 0;
+    SteadyTime end_ = SteadyClock::now() + 2ms;
   };
 
   // Both clocks at the same moment, a whole millisecond of wall time.

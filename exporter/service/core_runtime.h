@@ -44,6 +44,7 @@ class CoreRuntime : public std::enable_shared_from_this<CoreRuntime> {
   // For a request that never gets as far as Answer. If it was a report, that leaves a trace.
   void NoteRefusal(Request& request, const absl::Status& error);
 
+  [[nodiscard]] ConfigPtr config() const { return engine_.config(); }
   void Reconfigure(const ConfigPtr& config) {
     engine_.Reconfigure(config);
     backend_.snapshots.Expire();

@@ -32,14 +32,14 @@ void KeepFromOthers(const std::string& store) {
 absl::StatusOr<std::unique_ptr<Service>> Service::Open(const ConfigSource& source) {
   const absl::StatusOr<ConfigPtr> config = LoadConfig(source);
   if (!config.ok()) return config.status();
-  std::unique_ptr<Service> service(new Service(source, *config));
+  std::unique_ptr<Service> service(new Service(source));
   const absl::Status opened =
       (*config)->database_url.empty() ? service->OpenAlone(*config) : service->OpenShared(*config);
   if (!opened.ok()) return opened;
   return service;
 }
 
-Service::Service(ConfigSource source, ConfigPtr config)
+Service::Service(ConfigSource source)
     : source_(std::move(source)),
       server_(
           [this](Request& request) {
@@ -48,8 +48,7 @@ Service::Service(ConfigSource source, ConfigPtr config)
           [this](Request& request, const absl::Status& error) {
             if (const std::shared_ptr<CoreRuntime> current = runtime())
               current->NoteRefusal(request, error);
-          }),
-      config_(std::move(config)) {}
+          }) {}
 
 CoreRuntime::SharedServices Service::ServicesFor(std::string store_address) {
   // An HTTP thread's stack is too small for the YAML parser.
@@ -92,14 +91,15 @@ absl::Status Service::OpenShared(const ConfigPtr& config) {
 
 absl::Status Service::Start() {
   const MutexLock lock(reload_mutex_);
+  const ConfigPtr config = Running();
   // Passing a request on takes a second socket, and libcurl's own pair.
-  const int connections = ConnectionsThatFit(config_->max_connections, roles_ ? 4 : 1);
-  const absl::StatusOr<std::string> address = server_.Listen(config_->listen, connections);
+  const int connections = ConnectionsThatFit(config->max_connections, roles_ ? 4 : 1);
+  const absl::StatusOr<std::string> address = server_.Listen(config->listen, connections);
   if (!address.ok()) return address.status();
   roles_ ? roles_->Start(*address) : only_runtime_->Open();
-  LogReceivers(*config_);
+  LogReceivers(*config);
   LogInfo("heartwatch {} has its data in {} and is listening on http://{}", HEARTWATCH_VERSION,
-          roles_ ? "PostgreSQL" : config_->data_dir, *address);
+          roles_ ? "PostgreSQL" : config->data_dir, *address);
   return absl::OkStatus();
 }
 
@@ -114,12 +114,11 @@ absl::StatusOr<std::string> Service::Reload() {
 
 absl::StatusOr<std::string> Service::Apply(const absl::StatusOr<ConfigPtr>& config) {
   if (!config.ok()) return config.status();
-  const ConfigPtr running = config_;
+  const ConfigPtr running = Running();
   if (const std::optional<std::string> why = WhyNotReload(*running, **config)) {
     return absl::InvalidArgumentError(fmt::format("{}: {}", source_.file, *why));
   }
-  config_ = *config;
-  roles_ ? roles_->Reconfigure(config_) : only_runtime_->Reconfigure(config_);
+  roles_ ? roles_->Reconfigure(*config) : only_runtime_->Reconfigure(*config);
   std::string changes = DescribeReload(*running, **config);
   LogInfo("reloaded the configuration: {}", changes);
   LogReceivers(**config);

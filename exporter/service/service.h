@@ -34,13 +34,16 @@ class Service {
   [[nodiscard]] bool LoopsTurning() const { return runtime()->LoopsTurning(); }
 
  private:
-  Service(ConfigSource source, ConfigPtr config);
+  explicit Service(ConfigSource source);
 
   absl::Status OpenAlone(const ConfigPtr& config);
   absl::Status OpenShared(const ConfigPtr& config);
   CoreRuntime::SharedServices ServicesFor(std::string store_address);
   [[nodiscard]] std::shared_ptr<CoreRuntime> runtime() const {
     return roles_ ? roles_->role().runtime : only_runtime_;
+  }
+  [[nodiscard]] ConfigPtr Running() const {
+    return roles_ ? roles_->config() : only_runtime_->config();
   }
   absl::StatusOr<std::string> Apply(const absl::StatusOr<ConfigPtr>& config)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(reload_mutex_);
@@ -57,7 +60,6 @@ class Service {
   HttpServer server_;
 
   Mutex reload_mutex_;
-  ConfigPtr config_ ABSL_GUARDED_BY(reload_mutex_);
 };
 
 }  // namespace heartwatch

@@ -1,6 +1,6 @@
 #include "evaluator/base/json.h"
-#include "evaluator/base/status.h"
 #include "exporter/api/handlers.h"
+#include "exporter/api/service_operations.h"
 
 namespace heartwatch {
 
@@ -15,9 +15,8 @@ Answer ProbeHealthy(Call& call) {
 Answer ProbeReady(Call& /*call*/) { return Response(200, kTextType, "OK\n"); }
 
 Answer Reload(Call& call) {
-  if (!call.caller.tenant.empty()) return absl::PermissionDeniedError("a tenant cannot reload");
-  const absl::StatusOr<std::string> changes = call.backend.reload();
-  if (!changes.ok()) return absl::InvalidArgumentError(Cause(changes.status()));
+  const absl::StatusOr<std::string> changes = operations::Reload(call);
+  if (!changes.ok()) return changes.status();
   return JsonResponse(Dump({{"reloaded", true}, {"changes", *changes}}));
 }
 

@@ -1,0 +1,185 @@
+#include "exporter/api/agent_operations.h"
+
+#include <fmt/core.h>
+
+#include "evaluator/base/crypto.h"
+#include "evaluator/incidents/outlook.h"
+#include "evaluator/policy/schedule.h"
+#include "exporter/api/archived.h"
+
+namespace heartwatch::operations {
+namespace {
+
+absl::Status NoSuchAgent() { return absl::NotFoundError("no such agent"); }
+
+absl::Status SharedAgent() {
+  return absl::PermissionDeniedError("another tenant also lists this agent");
+}
+
+const Agent* FindVisible(const Call& call, const Core& core, const std::string& id) {
+  const Agent* agent = core.fleet().Find(id);
+  return agent != nullptr && call.caller.Sees(agent->settings->tenants) ? agent : nullptr;
+}
+
+absl::Status ChangeAgent(const Call& call, const std::string& id,
+                         absl::FunctionRef<absl::Status(Core&, const Agent&, Time)> change) {
+  return call.Commit([&](Core& core, Time now) {
+    const Agent* agent = FindVisible(call, core, id);
+    if (agent == nullptr) return NoSuchAgent();
+    if (!call.caller.Controls(agent->settings->tenants)) return SharedAgent();
+    return change(core, *agent, now);
+  });
+}
+
+const Declaration* ByApi(const Agent* agent) {
+  const bool declared = agent != nullptr && agent->settings->declared_by == Source::kApi;
+  return declared ? agent->declaration.get() : nullptr;
+}
+
+// Returns whether it did. One whose cause is among `all` is left to that.
+bool AcknowledgeUnlessCovered(const Call& call, const std::vector<std::string>& all,
+                              const std::string& id, Core& core, Time now) {
+  const Agent* agent = core.fleet().Find(id);
+  if (agent == nullptr || !agent->IsDown() || !call.caller.Controls(agent->settings->tenants))
+    return false;
+  const Incidents& incidents = core.incidents();
+  const Incident& incident = Existing(incidents.OfAgent(id), "an incident while down");
+  if (AcknowledgedOne(incident, incidents, now) != nullptr) return false;
+  for (const Incident* cause = incidents.Above(incident); cause != nullptr;
+       cause = incidents.Above(*cause)) {
+    if (std::ranges::binary_search(all, cause->agent())) return false;
+  }
+  return core.Acknowledge(id, "through the API", call.caller.name, now).ok();
+}
+
+}  // namespace
+
+absl::StatusOr<AgentDetail> Describe(const Call& call, const std::string& id) {
+  auto detail =
+      call.backend.engine.With([&](const Core& core, Time now) -> absl::StatusOr<AgentDetail> {
+        const Agent* agent = FindVisible(call, core, id);
+        if (agent == nullptr) return NoSuchAgent();
+        return AgentDetail{{*agent, core, now},
+                           {*agent, core},
+                           agent->work->output_digest != 0,
+                           core.fleet().logbook().UnstoredOutput(id)};
+      });
+  if (detail.ok()) detail->view.HideFrom(call.caller, call.config);
+  return detail;
+}
+
+SummaryViews View(const Call& call, std::span<const AgentSummary* const> summaries) {
+  SummaryViews views;
+  call.backend.engine.ForEach(summaries,
+                              [&](const AgentSummary* summary, const Core& core, Time now) {
+                                if (const Agent* agent = FindVisible(call, core, summary->id))
+                                  views.emplace_back(summary, AgentView(*agent, core, now));
+                              });
+  for (auto& [summary, view] : views) view.HideFrom(call.caller, call.config);
+  return views;
+}
+
+absl::StatusOr<OpenRuns> OpenRunsOf(const Call& call, const std::string& id) {
+  return call.backend.engine.With([&](const Core& core, Time) -> absl::StatusOr<OpenRuns> {
+    const Agent* agent = FindVisible(call, core, id);
+    if (agent == nullptr) return NoSuchAgent();
+    OpenRuns found{agent->work->runs_ended, {}};
+    for (const Run& run : agent->work->runs) {
+      PastRun& row = found.runs.emplace_back();
+      row.number = found.ended + std::ssize(found.runs);
+      row.run.id = run.id;
+      row.run.started = core.clock().ToWall(run.started);
+      row.run.slot = SlotOf(*agent->settings, *row.run.started);
+    }
+    std::ranges::reverse(found.runs);
+    return found;
+  });
+}
+
+bool IsWatched(const Call& call, const std::string& id) {
+  return call.backend.engine.With(
+      [&](const Core& core, Time) { return FindVisible(call, core, id) != nullptr; });
+}
+
+std::optional<std::string> NamedBy(const Call& call, const std::string& match) {
+  return call.backend.engine.With([&](const Core& core, Time) {
+    const Agent* agent = core.fleet().Named(match, call.caller.tenant);
+    return agent != nullptr ? std::optional(agent->id) : std::nullopt;
+  });
+}
+
+absl::Status Acknowledge(const Call& call, const std::string& id) {
+  return ChangeAgent(call, id, [&](Core& core, const Agent&, Time now) {
+    return core.Acknowledge(id, "through the API", call.caller.name, now);
+  });
+}
+
+absl::Status Pause(const Call& call, const std::string& id, bool manual_resume) {
+  return ChangeAgent(call, id, [&](Core& core, const Agent&, Time now) {
+    return core.Pause(id, manual_resume, call.caller.name, now);
+  });
+}
+
+absl::Status Resume(const Call& call, const std::string& id) {
+  return ChangeAgent(call, id, [&](Core& core, const Agent&, Time now) {
+    return core.Resume(id, call.caller.name, now);
+  });
+}
+
+absl::Status Archive(const Call& call, const std::string& id) {
+  return ChangeAgent(call, id, [&](Core& core, const Agent&, Time now) {
+    return core.Archive(id, now, call.caller.Who());
+  });
+}
+
+absl::Status Purge(const Call& call, const std::string& id) {
+  if (!IsWatched(call, id)) {
+    if (absl::Status archived = FindArchived(call, id); !archived.ok()) return archived;
+  }
+  if (!call.caller.Controls(call.config.TenantsOf(id))) return SharedAgent();
+  return call.Commit([&](Core& core, Time now) { return core.Purge(id, now, call.caller.Who()); });
+}
+
+absl::Status ReplaceKey(const Call& call, const std::string& id) {
+  return ChangeAgent(call, id, [&](Core& core, const Agent& agent, Time now) {
+    if (ByApi(&agent) == nullptr) {
+      return absl::FailedPreconditionError("only an agent that the API declares gets a new key");
+    }
+    Declaration declaration = *agent.declaration;
+    declaration.key = RandomUuid();
+    return core.Declare(id, std::move(declaration), call.caller.Who(), now);
+  });
+}
+
+absl::StatusOr<bool> Declare(const Call& call, const std::string& id, Declaration declaration,
+                             bool only_if_new) {
+  if (!call.caller.Controls(call.config.TenantsOf(id))) {
+    return absl::PermissionDeniedError(
+        fmt::format("id: not one that is this tenant's alone, as any that starts with '{}' is",
+                    call.IdPrefix()));
+  }
+  declaration.tenant = call.caller.tenant;
+  bool created = false;
+  const absl::Status status = call.Commit([&](Core& core, Time now) {
+    const Declaration* before = ByApi(core.fleet().Find(id));
+    created = before == nullptr;
+    if (!created && only_if_new) return absl::AlreadyExistsError("id: already declared");
+    if (!created) declaration.notes = before->notes;
+    if (declaration.key.empty()) declaration.key = created ? RandomUuid() : before->key;
+    return core.Declare(id, std::move(declaration), call.caller.Who(), now);
+  });
+  if (!status.ok()) return status;
+  return created;
+}
+
+absl::StatusOr<int64_t> AcknowledgeAll(const Call& call, const std::vector<std::string>& ids) {
+  int64_t acknowledged = 0;
+  call.backend.engine.ForEach(ids, [&](const std::string& id, Core& core, Time now) {
+    if (AcknowledgeUnlessCovered(call, ids, id, core, now)) ++acknowledged;
+  });
+  const absl::Status stored = call.Commit([](Core&, Time) { return absl::OkStatus(); });
+  if (!stored.ok()) return stored;
+  return acknowledged;
+}
+
+}  // namespace heartwatch::operations

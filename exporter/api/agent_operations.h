@@ -1,0 +1,53 @@
+#pragma once
+
+#include "evaluator/store/runs.h"
+#include "exporter/api/agent_view.h"
+#include "exporter/api/call.h"
+#include "exporter/api/settings_view.h"
+
+namespace heartwatch::operations {
+
+// Looking. To a tenant, another's agent is the same as none.
+
+struct AgentDetail {
+  AgentView view;
+  SettingsView settings;
+  bool has_output;
+  Output unstored_output;  // None if the store has the latest.
+};
+absl::StatusOr<AgentDetail> Describe(const Call& call, const std::string& id);
+
+// Agents of a snapshot as they are now, without those that have gone.
+using SummaryViews = std::deque<std::pair<const AgentSummary*, AgentView>>;
+SummaryViews View(const Call& call, std::span<const AgentSummary* const> summaries);
+
+// For paging, an agent's open runs are numbered on from those that have ended.
+struct OpenRuns {
+  int64_t ended = 0;
+  std::vector<PastRun> runs;  // Newest first.
+};
+absl::StatusOr<OpenRuns> OpenRunsOf(const Call& call, const std::string& id);
+
+bool IsWatched(const Call& call, const std::string& id);
+
+// The watched agent that `match` means alone, because it is its id.
+std::optional<std::string> NamedBy(const Call& call, const std::string& match);
+
+// Changing. A tenant may change only what is its alone. Each waits for the store.
+
+absl::Status Acknowledge(const Call& call, const std::string& id);
+absl::Status Pause(const Call& call, const std::string& id, bool manual_resume);
+absl::Status Resume(const Call& call, const std::string& id);
+absl::Status Archive(const Call& call, const std::string& id);
+absl::Status Purge(const Call& call, const std::string& id);
+absl::Status ReplaceKey(const Call& call, const std::string& id);
+
+// Returns whether the API had not declared it before.
+absl::StatusOr<bool> Declare(const Call& call, const std::string& id, Declaration declaration,
+                             bool only_if_new);
+
+// `ids` are in order. Returns how many it acknowledged: one whose cause is among them is left to
+// that.
+absl::StatusOr<int64_t> AcknowledgeAll(const Call& call, const std::vector<std::string>& ids);
+
+}  // namespace heartwatch::operations
