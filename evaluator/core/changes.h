@@ -35,7 +35,7 @@ struct Changes {
   std::vector<AgentRow> agents;
   std::vector<AgentTimes> times;
   std::vector<LogbookRow> logbook;  // Never loaded.
-  std::vector<Event> events;
+  std::vector<Packed<Event>> events;
   std::vector<IncidentRow> incidents;
   std::vector<NotificationRow> notifications;
   std::vector<SilenceRow> silences;
@@ -47,5 +47,8 @@ struct Changes {
            notifications.empty() && silences.empty() && spool.empty();
   }
 };
+
+// The batch that is made of those from Core::TakePart and, last, the one from Core::TakeChanges.
+Changes JoinParts(std::vector<Changes> parts);
 
 }  // namespace heartwatch

@@ -26,11 +26,10 @@ Core::Core(std::shared_ptr<const Config> config, Changes stored, Time wall, List
       incidents_(config_, fleet_, silences_, journal_, outbox_, std::move(stored.incidents)) {
   const Time now = clock_.now();
   outbox_.Configure(*config_);
-  for (const NotificationRow& row : stored.notifications) {
-    auto notification = std::make_shared<Notification>(*row.notification);
-    notification->settings = fleet_.SettingsFor(notification->event.agent);
-    const bool over = incidents_.WithId(notification->incident) == nullptr;
-    outbox_.Restore(std::move(notification), over, now);
+  for (NotificationRow& row : stored.notifications) {
+    Notification notification = *std::exchange(row.notification, {});
+    notification.settings = fleet_.SettingsFor(notification.event.agent);
+    outbox_.Restore(notification, !incidents_.IsOpen(notification.incident), now);
   }
   if (const std::optional<Time> stopped = stored.bookmark.listening_at) {
     // However quick the restart, it may have lost heartbeats that were not yet stored.
@@ -51,6 +50,7 @@ void Core::Reconfigure(std::shared_ptr<const Config> config, Time now) {
 }
 
 Time Core::Observe(Duration uptime, Time wall) {
+  incidents_.PackIdle();
   const Time before = clock_.now();
   const bool stepped = clock_.Read(uptime, wall);
   const Time now = clock_.now();
@@ -224,6 +224,7 @@ Time Core::NextTimer() const {
 // Agents come first, so that a step is never fired for one that has recovered by now.
 void Core::FireTimers(Time now, size_t most) {
   for (size_t fired = 0; fired < most && NextTimer() <= now; ++fired) {
+    incidents_.PackIdle();
     if (const Time due = fleet_.NextTimer(); due <= now) {
       const Fleet::Judged judged = fleet_.FireTimer(now);
       if (listeners_.on_detection && judged.WentDown()) {
@@ -255,15 +256,20 @@ std::vector<Delivery> Core::TakeDeliveries(Time now) {
   return deliveries;
 }
 
-void Core::FinishDelivery(const Delivery& delivery, const Outcome& outcome, Time now) {
-  outbox_.Finish(delivery, outcome, now);
-  if (delivery.first().notice != Notice::kFollow)
-    return incidents_.OnOutcome(delivery, outcome, now);
+size_t Core::FinishDelivery(const Delivery& delivery, const Outcome& outcome, Time now, size_t from,
+                            size_t most) {
+  const size_t next = outbox_.Finish(delivery, outcome, from, most, now);
+  if (delivery.first().notice != Notice::kFollow) {
+    incidents_.OnOutcome(delivery, outcome, from, next, now);
+    return next;
+  }
   for (const std::string& agent : incidents_.OnReceipt(delivery, outcome)) {
     Acknowledge(agent, "on the phone, through " + delivery.lane,
                 outcome.acknowledged_by.value_or(""), now)
         .IgnoreError();
+    incidents_.PackIdle();
   }
+  return next;
 }
 
 std::optional<std::string> Core::PagingTrouble() const {
@@ -286,21 +292,33 @@ void Core::MarkSpoolFile(const std::string& path, std::string stamp) {
 }
 
 bool Core::HasUrgentChanges() const {
-  return gaps_changed_ || fleet_.HasChanges() || journal_.HasChanges() || outbox_.HasChanges() ||
-         incidents_.HasChanges() || silences_.HasChanges();
+  return gaps_changed_ || fleet_.HasChanges() || journal_.HasChanges() || outbox_.changed() > 0 ||
+         incidents_.changed() > 0 || silences_.HasChanges();
+}
+
+// It leaves at least one row, so the batch stays urgent until the rest is taken.
+std::optional<Changes> Core::TakePart(size_t most) {
+  if (std::max({fleet_.changed(), incidents_.changed(), outbox_.changed()}) <= most)
+    return std::nullopt;
+  Changes part;
+  part.agents = fleet_.TakeChanges(batch_, most);
+  part.incidents = incidents_.TakeChanges(most);
+  part.notifications = outbox_.TakeChanges(most);
+  return part;
 }
 
 Changes Core::TakeChanges(Time now, bool with_times) {
+  incidents_.PackIdle();
   Changes changes;
   changes.batch = batch_++;
   changes.bookmark = {
       now, true, journal_.last_id(), outbox_.last_id(), silences_.last_id(), clock_.offsets()};
   if (std::exchange(gaps_changed_, false)) changes.gaps = gaps_.all();
-  changes.agents = fleet_.TakeChanges();
+  changes.agents = fleet_.TakeChanges(changes.batch, SIZE_MAX);
   changes.logbook = fleet_.logbook().TakeChanges();
   changes.events = journal_.TakeChanges();
-  changes.incidents = incidents_.TakeChanges();
-  changes.notifications = outbox_.TakeChanges();
+  changes.incidents = incidents_.TakeChanges(SIZE_MAX);
+  changes.notifications = outbox_.TakeChanges(SIZE_MAX);
   changes.silences = silences_.TakeChanges();
   // A file must not be stored as read before its heartbeat is, nor much later.
   if (with_times || !spool_changes_.empty()) changes.times = fleet_.TakeTimes();
@@ -310,13 +328,12 @@ Changes Core::TakeChanges(Time now, bool with_times) {
   return changes;
 }
 
-Changes Core::TakeEverything(Time now) {
+void Core::MarkAllChanged() {
   gaps_changed_ = true;
   fleet_.MarkAllChanged();
   incidents_.MarkAllChanged();
   outbox_.MarkAllChanged();
   silences_.MarkAllChanged();
-  return TakeChanges(now);
 }
 
 void Core::Stored(const Changes& changes) {

@@ -19,6 +19,7 @@ namespace heartwatch {
 //
 // A driver passes in reports, commands and the time; fires the timers when NextTimer comes; sends
 // what TakeDeliveries gives it; and stores what TakeChanges gives it. Not thread-safe.
+// A pointer to an incident lasts until the next Observe, FireTimers, FinishDelivery or TakeChanges.
 class Core {
  public:
   // A driver that uses Observe must call it at least this often.
@@ -95,7 +96,11 @@ class Core {
 
   [[nodiscard]] Time NextDelivery() const { return outbox_.NextSend(); }
   std::vector<Delivery> TakeDeliveries(Time now);
-  void FinishDelivery(const Delivery& delivery, const Outcome& outcome, Time now);
+
+  // Settles about `most` of its members, starting at `from`, and returns where to go on. Nothing
+  // may be taken until all are settled.
+  size_t FinishDelivery(const Delivery& delivery, const Outcome& outcome, Time now, size_t from = 0,
+                        size_t most = SIZE_MAX);
 
   // What is wrong, if there is a page that nobody will take. That is heartwatch's own failure.
   [[nodiscard]] std::optional<std::string> PagingTrouble() const;
@@ -116,8 +121,12 @@ class Core {
   Changes TakeChanges(Time now, bool with_times = true);
   void Stored(const Changes& changes);
 
-  // A batch with all that a store would load, changed or not, for one that has lost some of it.
-  Changes TakeEverything(Time now);
+  // If TakeChanges would have more than `most` rows of some kind, takes so many ahead of it. A part
+  // is not consistent by itself, so it is stored only through JoinParts.
+  std::optional<Changes> TakePart(size_t most);
+
+  // The next batch has all that a store would load, for one that has lost some of it.
+  void MarkAllChanged();
 
   // The batch after which everything so far is stored, apart from routine heartbeats.
   [[nodiscard]] Batch LatestBatch() const { return HasUrgentChanges() ? batch_ : batch_ - 1; }

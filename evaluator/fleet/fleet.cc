@@ -1,5 +1,7 @@
 #include "evaluator/fleet/fleet.h"
 
+#include <span>
+
 #include "evaluator/policy/absorb.h"
 #include "evaluator/policy/archiving.h"
 #include "evaluator/policy/flapping.h"
@@ -18,8 +20,12 @@ Fleet::Fleet(const Clock& clock, const Gaps& gaps, const std::shared_ptr<const C
   by_id_.reserve(rows.size());
   if (!rows.empty()) records_.resize(std::ranges::max_element(rows, {}, &AgentRow::slot)->slot + 1);
   for (AgentRow& row : rows) {
-    if (row.agent->archival->at) archive_.Add(row.slot, std::move(row.agent));
-    records_[row.slot].agent = std::move(row.agent);
+    auto agent = std::make_unique<Agent>(*std::exchange(row.agent, {}));
+    if (agent->archival->at) {
+      archive_.Add(row.slot, std::move(agent));
+    } else {
+      records_[row.slot].agent = std::move(agent);
+    }
   }
   UseConfig(config);
   for (Slot slot = 0; slot < records_.size(); ++slot) {
@@ -64,6 +70,8 @@ std::optional<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch,
 
   if (judged.held_before.Any() || !MayStoreLater(agent, heard_before, progress_before, gaps_))
     MarkChanged(slot);
+  // A part of this batch may have its record, which must not be older than the batch's times.
+  if (record.taken_in == batch) MarkChanged(slot);
   if (record.changed) {
     record.must_store = batch;
   } else if (!std::exchange(record.times_moved, true)) {
@@ -263,15 +271,16 @@ void Fleet::MarkAllChanged() {
   for (Slot slot = 0; slot < records_.size(); ++slot) MarkChanged(slot);
 }
 
-std::vector<AgentRow> Fleet::TakeChanges() {
+std::vector<AgentRow> Fleet::TakeChanges(Batch batch, size_t most) {
   std::vector<AgentRow> rows;
-  rows.reserve(changed_.size());
-  for (const Slot slot : std::exchange(changed_, {})) {
+  for (const Slot slot : std::span(changed_).first(std::min(most, changed_.size()))) {
     Record& record = records_[slot];
     record.changed = false;
+    record.taken_in = batch;
     const Agent* agent = record.agent ? record.agent.get() : archive_.In(slot);
-    rows.push_back({slot, agent != nullptr ? std::make_unique<Agent>(*agent) : nullptr});
+    rows.push_back({slot, agent != nullptr ? *agent : Packed<Agent>()});
   }
+  changed_.erase(changed_.begin(), changed_.begin() + std::ssize(rows));
   return rows;
 }
 

@@ -11,6 +11,7 @@
 
 #include "evaluator/base/clock.h"
 #include "evaluator/base/invariant.h"
+#include "evaluator/base/packed.h"
 #include "evaluator/base/timer_queue.h"
 #include "evaluator/config/resolver.h"
 #include "evaluator/fleet/archived_agents.h"
@@ -25,7 +26,7 @@ using Batch = int64_t;
 
 struct AgentRow {
   Slot slot = 0;
-  std::unique_ptr<Agent> agent;  // None if the slot is free.
+  Packed<Agent> agent;  // None if the slot is free.
 };
 
 // What a routine heartbeat changes.
@@ -150,7 +151,8 @@ class Fleet {
 
   [[nodiscard]] bool HasChanges() const { return !changed_.empty() || logbook_.HasChanges(); }
   void MarkAllChanged();
-  std::vector<AgentRow> TakeChanges();
+  [[nodiscard]] size_t changed() const { return changed_.size(); }
+  std::vector<AgentRow> TakeChanges(Batch batch, size_t most);
   std::vector<AgentTimes> TakeTimes();
 
  private:
@@ -158,6 +160,7 @@ class Fleet {
     std::unique_ptr<Agent> agent;
     Time timer = kNever;
     Batch must_store = 0;
+    Batch taken_in = 0;
     bool changed = false;
     bool times_moved = false;
     bool refitted = false;  // Its timer is set for nothing but new settings.

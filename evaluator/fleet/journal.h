@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "evaluator/base/clock.h"
+#include "evaluator/base/packed.h"
 #include "evaluator/fleet/event.h"
 
 namespace heartwatch {
@@ -22,7 +23,7 @@ class Journal {
     event.last_heartbeat = clock_.ToWall(event.last_heartbeat);
     event.known_since = clock_.ToWall(event.known_since);
     if (unstored_.size() < kMaxUnstored) {
-      unstored_.push_back(event);
+      unstored_.emplace_back(event);
     } else {
       ++dropped_;
     }
@@ -45,7 +46,7 @@ class Journal {
   [[nodiscard]] int64_t last_id() const { return last_id_; }
   [[nodiscard]] int64_t dropped() const { return dropped_; }
   [[nodiscard]] bool HasChanges() const { return !unstored_.empty(); }
-  std::vector<Event> TakeChanges() { return std::exchange(unstored_, {}); }
+  std::vector<Packed<Event>> TakeChanges() { return std::exchange(unstored_, {}); }
 
  private:
   // Only a disk that has been failing for long gets here. History is then lost, but no page is.
@@ -54,7 +55,7 @@ class Journal {
   const Clock& clock_;
   int64_t last_id_;
   std::function<void(const Event&)> on_event_;
-  std::vector<Event> unstored_;
+  std::vector<Packed<Event>> unstored_;
   int64_t dropped_ = 0;
 };
 

@@ -120,8 +120,6 @@ struct Incident {
   std::optional<std::string> logs;
   Stop stop = Stop::kPending;
 
-  Time timer = kNever;  // Not stored.
-
   [[nodiscard]] int64_t id() const { return opened.id; }
   [[nodiscard]] const std::string& agent() const { return opened.agent; }
   [[nodiscard]] bool IsDown() const { return phase <= Phase::kFlapping; }
@@ -150,7 +148,7 @@ struct Incident {
 
 struct IncidentRow {
   int64_t id = 0;
-  std::optional<Incident> incident;  // None once it is closed.
+  Packed<Incident> incident;  // None once it is closed.
 };
 
 }  // namespace heartwatch

@@ -27,10 +27,11 @@ Incidents::Incidents(const std::shared_ptr<const Config>& config, Fleet& fleet,
       commands_(fleet, silences, census_, journal) {}
 
 void Incidents::Reconsider(Time now) {
-  for (const int64_t id : roster_.Ids()) Reconsider(fleet_.Get(roster_.WithId(id)->agent()), now);
+  for (const int64_t id : roster_.Ids()) Reconsider(fleet_.Get(roster_.AgentOf(id)), now);
 }
 
 void Incidents::Reconsider(const Agent& agent, Time now) {
+  const Roster::Visit visit(roster_);
   const Incident* incident = roster_.OfAgent(agent.id);
   if (incident == nullptr) return;
   const int64_t id = incident->id();
@@ -142,25 +143,28 @@ void Incidents::OnAcknowledged(const Event& event, Time now) {
   Advance(incident, now);
 }
 
-void Incidents::OnOutcome(const Delivery& delivery, const Outcome& outcome, Time now) {
-  // An emergency whose answer was lost may be ringing, and its retry may be another message.
-  if (outcome.result == Result::kRetry) {
-    if (outcome.maybe_taken) sirens_.OnDelivered(delivery, outcome, now);
-    return;
-  }
-  refresher_.OnOutcome(delivery, outcome, now, fleet_.clock().ToWall(now));
-  for (const NotificationPtr& member : delivery.members) {
-    Incident* incident = IsPage(member->notice) ? roster_.Edit(member->incident) : nullptr;
+void Incidents::OnOutcome(const Delivery& delivery, const Outcome& outcome, size_t from,
+                          size_t until, Time now) {
+  for (size_t next = from; next < until && outcome.result != Result::kRetry; ++next) {
+    const Roster::Visit visit(roster_);
+    const Notification member = *delivery.members[next];
+    if (delivery.receiver && delivery.receiver->can.refreshes)
+      refresher_.OnOutcome(member, outcome, now, fleet_.clock().ToWall(now));
+    Incident* incident = IsPage(member.notice) ? roster_.Edit(member.incident) : nullptr;
     if (incident == nullptr) continue;
-    pager_.Heard(*incident, *member, outcome, now);
+    pager_.Heard(*incident, member, outcome, now);
     if (outcome.result == Result::kRefused || !incident->ladder.HasStepsLeft()) {
       roster_.SetTimer(*incident, now);
     }
   }
-  if (outcome.result == Result::kDelivered) sirens_.OnDelivered(delivery, outcome, now);
+  // An emergency whose answer was lost may be ringing, and its retry may be another message.
+  const bool rings = outcome.result == Result::kDelivered ||
+                     (outcome.result == Result::kRetry && outcome.maybe_taken);
+  if (rings && until == delivery.members.size()) sirens_.OnDelivered(delivery, outcome, now);
 }
 
 bool Incidents::Postpone(const Notification& page, bool maybe_taken, Time now) {
+  const Roster::Visit visit(roster_);
   const Incident* incident = roster_.WithId(page.incident);
   const std::optional<Hold> hold =
       incident != nullptr ? causes_.HoldOf(*incident, now) : std::nullopt;
@@ -172,7 +176,7 @@ bool Incidents::Postpone(const Notification& page, bool maybe_taken, Time now) {
 
 void Incidents::Wake(absl::FunctionRef<bool(const std::string& agent)> fits, Time now) {
   for (const int64_t id : roster_.Ids()) {
-    const std::string& agent = roster_.WithId(id)->agent();
+    const std::string& agent = roster_.AgentOf(id);
     if (!fits(agent)) continue;
     roster_.Wake(id, now);
     roster_.WakeBehind(agent, now);
@@ -184,6 +188,7 @@ std::string Incidents::FireTimer(Time now) {
     sirens_.NextTimer() <= now ? sirens_.FireTimer(now) : refresher_.FireTimer(now);
     return "";
   }
+  if (roster_.WakeMore()) return "";
   Incident& incident = *roster_.Edit(roster_.NextId());
   std::string agent = incident.agent();
   Advance(incident, now);
@@ -212,7 +217,8 @@ void Incidents::Reassess(Incident& incident, Time now) {
   list_in_root();
   // Its cause may be due to page, naming it, or to find that it has a cause too.
   if (const Incident* above = roster_.OfAgent(incident.blame.cause);
-      incident.blame.on == Blame::On::kCause && above != nullptr && above->timer <= now) {
+      incident.blame.on == Blame::On::kCause && above != nullptr &&
+      roster_.TimerOf(*above) <= now) {
     Advance(*roster_.Edit(above->id()), now);
   }
   const Incident& root = list_in_root();

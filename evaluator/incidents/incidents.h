@@ -29,7 +29,10 @@ class Incidents {
   void OnJudged(const Fleet::Judged& judged, Time now);
   void OnUnwatched(const Event& event, Time now);  // Archived or paused.
   void OnAcknowledged(const Event& event, Time now);
-  void OnOutcome(const Delivery& delivery, const Outcome& outcome, Time now);
+
+  // For the members from `from` up to `until`, which come in order.
+  void OnOutcome(const Delivery& delivery, const Outcome& outcome, size_t from, size_t until,
+                 Time now);
 
   // Returns the agents whose incidents have been acknowledged on the phone.
   std::vector<std::string> OnReceipt(const Delivery& delivery, const Outcome& outcome) {
@@ -70,11 +73,13 @@ class Incidents {
     return causes_.HoldOf(incident, now);
   }
 
-  [[nodiscard]] bool HasChanges() const { return roster_.HasChanges(); }
-  void MarkAllChanged() {
-    for (const int64_t id : roster_.Ids()) roster_.Edit(id);
-  }
-  std::vector<IncidentRow> TakeChanges() { return roster_.TakeChanges(); }
+  // Ends the life of every pointer to an incident.
+  void PackIdle() { roster_.PackIdle(); }
+
+  [[nodiscard]] bool IsOpen(int64_t id) const { return roster_.IsOpen(id); }
+  [[nodiscard]] size_t changed() const { return roster_.changed(); }
+  void MarkAllChanged() { roster_.MarkAllChanged(); }
+  std::vector<IncidentRow> TakeChanges(size_t most) { return roster_.TakeChanges(most); }
 
  private:
   // Records what has changed, and leaves what that calls for to Advance.

@@ -20,8 +20,10 @@ std::vector<std::string> FirstToHear(const Incident& incident, const Agent& agen
 }  // namespace
 
 void ListMissedJob(int64_t job, int64_t cause, const Fleet& fleet, Roster& roster, Time now) {
+  if (!HasMissedRun(fleet.Get(roster.AgentOf(job)))) return;
+  const Roster::Visit visit(roster);
   const Incident& incident = Existing(roster.WithId(job), "the job's incident");
-  if (incident.listed_in == cause || !HasMissedRun(fleet.Get(incident.agent()))) return;
+  if (incident.listed_in == cause) return;
   roster.Edit(job)->listed_in = cause;
   Incident& above = Existing(roster.Edit(cause), "the cause's incident");
   MissedJobs& missed = above.missed_behind;
@@ -45,6 +47,7 @@ void ReleaseJobsWith(const Incident& job, const Fleet& fleet, Roster& roster, Ti
   for (const Agent* holder : fleet.PossibleCauses(fleet.Get(job.agent())))
     std::ranges::copy(roster.Behind(holder->id), std::back_inserter(ids));
   for (const int64_t id : ids) {
+    const Roster::Visit visit(roster);
     const Incident& other = *roster.WithId(id);
     const Agent& agent = fleet.Get(other.agent());
     if (other.blame.outlasted != cause || !HasMissedRun(agent) ||
@@ -53,16 +56,18 @@ void ReleaseJobsWith(const Incident& job, const Fleet& fleet, Roster& roster, Ti
     for (const std::string& name : FirstToHear(other, agent)) waiting[name].push_back(id);
   }
 
-  for (std::vector<const Incident*> released{&job}; !released.empty();) {
-    const Incident& one = *released.back();
+  for (std::vector<int64_t> released{job.id()}; !released.empty();) {
+    const Roster::Visit visit(roster);
+    const Incident& one = *roster.WithId(released.back());
     released.pop_back();
     for (const std::string& name : FirstToHear(one, fleet.Get(one.agent()))) {
       for (const int64_t id : std::exchange(waiting[name], {})) {
+        const Roster::Visit visit_other(roster);
         Incident& other = *roster.Edit(id);
         if (other.blame.on == Blame::On::kItself) continue;
         roster.SetBlame(other, {Blame::On::kItself, cause});
         roster.SetTimer(other, now);
-        released.push_back(&other);
+        released.push_back(id);
       }
     }
   }

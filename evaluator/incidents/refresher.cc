@@ -9,14 +9,10 @@ constexpr Duration kEchoFor = 5min;
 
 }  // namespace
 
-void Refresher::OnOutcome(const Delivery& delivery, const Outcome& outcome, Time now, Time wall) {
-  if (!delivery.receiver || !delivery.receiver->can.refreshes) return;
-  for (const NotificationPtr& member : delivery.members) {
-    if (IsPage(member->notice)) Start(member->incident, now + kRefreshEvery);
-    if (outcome.partial && member->event.EndsIncident() && wall < member->event.at + kEchoFor) {
-      echoes_.emplace_back(now + kEchoEvery, member);
-    }
-  }
+void Refresher::OnOutcome(const Notification& sent, const Outcome& outcome, Time now, Time wall) {
+  if (IsPage(sent.notice)) Start(sent.incident, now + kRefreshEvery);
+  if (outcome.partial && sent.event.EndsIncident() && wall < sent.event.at + kEchoFor)
+    echoes_.emplace_back(now + kEchoEvery, sent);
 }
 
 Time Refresher::NextTimer() const {
@@ -25,9 +21,10 @@ Time Refresher::NextTimer() const {
 
 void Refresher::FireTimer(Time now) {
   if (timers_.Next() > now) {
-    const NotificationPtr resolution = echoes_.front().second;
+    Notification resolution = *echoes_.front().second;
     echoes_.pop_front();
-    if (roster_.OfAgent(resolution->event.agent) == nullptr) pager_.Repeat(*resolution, now);
+    if (roster_.OfAgent(resolution.event.agent) == nullptr)
+      pager_.Repeat(std::move(resolution), now);
     return;
   }
   const int64_t id = timers_.NextKey();

@@ -16,8 +16,8 @@ class Refresher {
   // The incident's alerts are refreshed at `at`, and then for as long as it is open.
   void Start(int64_t incident, Time at) { timers_.Set(incident, Armed(incident), at); }
 
-  // `wall` is now too.
-  void OnOutcome(const Delivery& delivery, const Outcome& outcome, Time now, Time wall);
+  // Of a notification to such a receiver. `wall` is now too.
+  void OnOutcome(const Notification& sent, const Outcome& outcome, Time now, Time wall);
 
   [[nodiscard]] Time NextTimer() const;
   void FireTimer(Time now);
@@ -32,7 +32,7 @@ class Refresher {
 
   // Resolutions that one of a cluster missed. It would page again for an alert that its peers
   // closed. Each is here for ten seconds.
-  std::deque<std::pair<Time, NotificationPtr>> echoes_;
+  std::deque<std::pair<Time, PackedNotification>> echoes_;
 };
 
 }  // namespace heartwatch

@@ -1,59 +1,100 @@
 #include "evaluator/incidents/roster.h"
 
+#include "evaluator/base/packing.h"
+#include "evaluator/incidents/incident_fields.h"
+
 namespace heartwatch {
+namespace {
+
+// A few stay unpacked, since a cause is asked for with each incident behind it.
+constexpr size_t kMostIdle = 8;
+
+constexpr size_t kMostWokenAtOnce = 5000;
+constexpr size_t kWokenPerTimer = 50;
+
+}  // namespace
+
+template class Packed<Incident>;
 
 Roster::Roster(std::vector<IncidentRow> stored) {
-  for (IncidentRow& row : stored) Insert(*std::move(row.incident));
+  for (IncidentRow& row : stored) {
+    Entry& entry = Insert(*row.incident);
+    entry.packed = std::move(row.incident);
+  }
 }
 
-Incident& Roster::Insert(Incident incident) {
-  const int64_t id = incident.id();
-  Incident& kept = *(by_id_[id] = std::make_unique<Incident>(std::move(incident)));
-  Invariant(by_agent_.emplace(kept.agent(), &kept).second, "one incident for each agent");
-  SetBlame(kept, std::exchange(kept.blame, {}));
-  return kept;
+Roster::Entry& Roster::Insert(const Incident& incident) {
+  Entry& entry = by_agent_[incident.agent()];
+  Invariant(std::exchange(entry.id, incident.id()) == 0, "one incident for each agent");
+  by_id_[entry.id] = &entry;
+  if (incident.blame.IsElsewhere()) behind_[incident.blame.cause][entry.id] = &entry;
+  return entry;
 }
 
 Incident& Roster::Add(Incident incident) {
-  changed_.insert(incident.id());
-  return Insert(std::move(incident));
+  Entry& entry = Insert(incident);
+  entry.unpacked = std::make_unique<Incident>(std::move(incident));
+  unpacked_.push_back(entry.id);
+  return *Edit(&entry);
 }
 
 void Roster::Remove(Incident& incident) {
   const int64_t id = incident.id();
   SetBlame(incident, {});
   SetTimer(incident, kNever);
-  by_agent_.erase(incident.agent());
-  by_id_.erase(id);
+  by_agent_.Erase(*by_id_.extract(id).mapped());
   changed_.insert(id);
+}
+
+Roster::Entry* Roster::Find(int64_t id) const {
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? nullptr : found->second;
+}
+
+Incident* Roster::Unpack(Entry* entry) const {
+  if (entry == nullptr) return nullptr;
+  if (!entry->unpacked) {
+    entry->unpacked = std::make_unique<Incident>(*entry->packed);
+    unpacked_.push_back(entry->id);
+  }
+  return entry->unpacked.get();
+}
+
+Incident* Roster::Edit(Entry* entry) {
+  if (entry == nullptr) return nullptr;
+  Incident* incident = Unpack(entry);
+  entry->packed = {};
+  changed_.insert(entry->id);
+  return incident;
 }
 
 const Incident* Roster::OfAgent(std::string_view agent) const {
-  const auto found = by_agent_.find(agent);
-  return found == by_agent_.end() ? nullptr : found->second;
+  return Unpack(by_agent_.Find(agent));
 }
 
-const Incident* Roster::WithId(int64_t id) const {
-  const auto found = by_id_.find(id);
-  return found == by_id_.end() ? nullptr : found->second.get();
+const Incident* Roster::WithId(int64_t id) const { return Unpack(Find(id)); }
+
+Incident* Roster::Edit(int64_t id) { return Edit(Find(id)); }
+
+Incident* Roster::Edit(std::string_view agent) { return Edit(by_agent_.Find(agent)); }
+
+void Roster::PackAllBut(size_t kept) const {
+  for (; unpacked_.size() > kept; unpacked_.pop_back()) {
+    if (Entry* entry = Find(unpacked_.back())) {
+      entry->Pack();
+      entry->unpacked.reset();
+    }
+  }
 }
 
-Incident* Roster::Edit(int64_t id) {
-  const auto found = by_id_.find(id);
-  if (found == by_id_.end()) return nullptr;
-  changed_.insert(id);
-  return found->second.get();
-}
-
-Incident* Roster::Edit(std::string_view agent) {
-  const Incident* incident = OfAgent(agent);
-  return incident == nullptr ? nullptr : Edit(incident->id());
+void Roster::PackIdle() {
+  if (unpacked_.size() > kMostIdle) PackAllBut(0);
 }
 
 std::vector<int64_t> Roster::Ids() const {
   std::vector<int64_t> ids;
   ids.reserve(by_id_.size());
-  for (const auto& [id, incident] : by_id_) ids.push_back(id);
+  for (const auto& [id, entry] : by_id_) ids.push_back(id);
   return ids;
 }
 
@@ -63,32 +104,53 @@ void Roster::SetBlame(Incident& incident, Blame blame) {
     behind->second.erase(incident.id());
     if (behind->second.empty()) behind_.erase(behind);
   }
-  if (blame.IsElsewhere()) behind_[blame.cause].insert(incident.id());
+  if (blame.IsElsewhere()) behind_[blame.cause][incident.id()] = by_id_.at(incident.id());
   incident.blame = std::move(blame);
 }
 
 std::vector<int64_t> Roster::Behind(const std::string& agent) const {
   std::vector<int64_t> ids;
-  const auto add_behind = [&](const std::string& cause) {
-    const auto behind = behind_.find(cause);
-    if (behind != behind_.end())
-      ids.insert(ids.end(), behind->second.begin(), behind->second.end());
-  };
-  add_behind(agent);
-  for (size_t next = 0; next < ids.size();) {
-    const std::string& other = by_id_.at(ids[next++])->agent();
-    if (other != agent) add_behind(other);  // After a reload, blames can briefly form a ring.
+  std::vector<const std::string*> causes{&agent};
+  for (size_t next = 0; next < causes.size(); ++next) {
+    const auto behind = behind_.find(*causes[next]);
+    if (behind == behind_.end()) continue;
+    for (const auto& [id, entry] : behind->second) {
+      ids.push_back(id);
+      // After a reload, blames can briefly form a ring.
+      if (behind_.contains(entry->agent) && entry->agent != agent) causes.push_back(&entry->agent);
+    }
   }
   return ids;
 }
 
-std::vector<IncidentRow> Roster::TakeChanges() {
-  std::vector<IncidentRow> rows;
-  rows.reserve(changed_.size());
-  for (const int64_t id : std::exchange(changed_, {})) {
-    IncidentRow& row = rows.emplace_back(IncidentRow{id, std::nullopt});
-    if (const Incident* incident = WithId(id)) row.incident = *incident;
+void Roster::WakeBehind(const std::string& agent, Time now) {
+  std::vector<int64_t> ids = Behind(agent);
+  if (ids.size() > kMostWokenAtOnce) return to_wake_.push_back({now, std::move(ids)});
+  for (const int64_t id : ids) Wake(id, now);
+}
+
+bool Roster::WakeMore() {
+  if (to_wake_.empty()) return false;
+  auto& [at, ids] = to_wake_.front();
+  for (size_t woken = 0; woken < kWokenPerTimer && !ids.empty(); ++woken, ids.pop_back()) {
+    if (Entry* entry = Find(ids.back())) timers_.Set(entry->id, entry->timer, at);
   }
+  if (ids.empty()) to_wake_.pop_front();
+  return true;
+}
+
+void Roster::MarkAllChanged() {
+  for (const auto& [id, entry] : by_id_) changed_.insert(changed_.end(), id);
+}
+
+std::vector<IncidentRow> Roster::TakeChanges(size_t most) {
+  std::vector<IncidentRow> rows;
+  auto id = changed_.begin();
+  for (; id != changed_.end() && rows.size() < most; ++id) {
+    Entry* entry = Find(*id);
+    rows.push_back({*id, entry != nullptr ? entry->Pack() : Packed<Incident>()});
+  }
+  changed_.erase(changed_.begin(), id);
   return rows;
 }
 

@@ -3,17 +3,36 @@
 #include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
 
+#include <deque>
 #include <memory>
 #include <vector>
 
+#include "evaluator/base/name_index.h"
 #include "evaluator/base/timer_queue.h"
 #include "evaluator/incidents/incident.h"
 
 namespace heartwatch {
 
 // The open incidents, their timers, and which of them the store has yet to get.
+//
+// An incident is packed until it is asked for. A pointer to it then lasts until PackIdle, or until
+// the end of the Visit that unpacked it.
 class Roster {
  public:
+  // Packs again what is unpacked while it lasts, and leaves earlier pointers alone. A loop that may
+  // cover the fleet needs one for each round.
+  class Visit {
+   public:
+    explicit Visit(const Roster& roster) : roster_(roster), kept_(roster.unpacked_.size()) {}
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+    ~Visit() { roster_.PackAllBut(kept_); }
+
+   private:
+    const Roster& roster_;
+    size_t kept_;
+  };
+
   explicit Roster(std::vector<IncidentRow> stored);
 
   Incident& Add(Incident incident);
@@ -26,33 +45,65 @@ class Roster {
   Incident* Edit(int64_t id);
   Incident* Edit(std::string_view agent);
 
+  // For when nobody holds a pointer to an incident.
+  void PackIdle();
+
   [[nodiscard]] std::vector<int64_t> Ids() const;
+  [[nodiscard]] bool IsOpen(int64_t id) const { return by_id_.contains(id); }
+  [[nodiscard]] const std::string& AgentOf(int64_t id) const { return by_id_.at(id)->agent; }
 
   // Keeps the blame, and with it who is behind whom.
   void SetBlame(Incident& incident, Blame blame);
 
-  void SetTimer(Incident& incident, Time at) { timers_.Set(incident.id(), incident.timer, at); }
-  void Wake(int64_t id, Time now) { SetTimer(*by_id_.at(id), now); }
+  void SetTimer(const Incident& incident, Time at) { Wake(incident.id(), at); }
+  void Wake(int64_t id, Time now) { timers_.Set(id, by_id_.at(id)->timer, now); }
+  [[nodiscard]] Time TimerOf(const Incident& incident) const {
+    return by_id_.at(incident.id())->timer;
+  }
 
   // The incidents that put their silence down to `agent`, directly or through others.
   [[nodiscard]] std::vector<int64_t> Behind(const std::string& agent) const;
-  void WakeBehind(const std::string& agent, Time now) {
-    for (const int64_t id : Behind(agent)) Wake(id, now);
-  }
 
-  [[nodiscard]] Time NextTimer() const { return timers_.Next(); }
+  // Of a great many, it leaves most to WakeMore, which must return false before NextId is used.
+  void WakeBehind(const std::string& agent, Time now);
+  bool WakeMore();
+
+  [[nodiscard]] Time NextTimer() const {
+    return std::min(timers_.Next(), to_wake_.empty() ? kNever : to_wake_.front().at);
+  }
   [[nodiscard]] int64_t NextId() const { return timers_.NextKey(); }
 
-  [[nodiscard]] bool HasChanges() const { return !changed_.empty(); }
-  std::vector<IncidentRow> TakeChanges();
+  [[nodiscard]] size_t changed() const { return changed_.size(); }
+  void MarkAllChanged();
+  std::vector<IncidentRow> TakeChanges(size_t most);
 
  private:
-  Incident& Insert(Incident incident);
+  struct Entry {
+    std::string agent;
+    int64_t id = 0;
+    Time timer = kNever;
+    Packed<Incident> packed;  // None while an edit has outdated it.
+    std::unique_ptr<Incident> unpacked;
 
-  absl::btree_map<int64_t, std::unique_ptr<Incident>> by_id_;
-  StringMap<Incident*> by_agent_;
-  StringMap<absl::btree_set<int64_t>> behind_;
+    const Packed<Incident>& Pack() { return packed ? packed : packed = *unpacked; }
+  };
+  struct Waking {
+    Time at;
+    std::vector<int64_t> ids;
+  };
+
+  Entry& Insert(const Incident& incident);
+  [[nodiscard]] Entry* Find(int64_t id) const;
+  Incident* Unpack(Entry* entry) const;
+  Incident* Edit(Entry* entry);
+  void PackAllBut(size_t kept) const;
+
+  NameIndex<Entry, &Entry::agent> by_agent_;
+  absl::btree_map<int64_t, Entry*> by_id_;
+  mutable std::vector<int64_t> unpacked_;  // In the order in which they were asked for.
+  StringMap<absl::btree_map<int64_t, const Entry*>> behind_;
   TimerQueue timers_;
+  std::deque<Waking> to_wake_;
   absl::btree_set<int64_t> changed_;
 };
 

@@ -10,6 +10,7 @@ constexpr Duration kFollowEvery = 15s;
 Sirens::Sirens(Roster& roster, Outbox& outbox, Time now)
     : roster_(roster), outbox_(outbox), follow_at_(now + kFollowEvery / 3) {
   for (const int64_t id : roster.Ids()) {
+    const Roster::Visit visit(roster);
     for (const Ring& ring : roster.WithId(id)->rings) Add(id, ring);
   }
   std::erase_if(sirens_, [](const auto& entry) { return entry.second.rings_for.empty(); });
@@ -26,10 +27,12 @@ void Sirens::OnDelivered(const Delivery& delivery, const Outcome& outcome, Time 
   const Key key{delivery.lane, EmergencyTag(delivery)};
   if (key.second.empty()) return;
   if (sirens_.empty()) follow_at_ = now + kFollowEvery;
-  for (const NotificationPtr& member : delivery.members) {
-    Incident* incident = IsPage(member->notice) ? roster_.Edit(member->incident) : nullptr;
+  for (const PackedNotification& packed : delivery.members) {
+    const Roster::Visit visit(roster_);
+    const Notification member = *packed;
+    Incident* incident = IsPage(member.notice) ? roster_.Edit(member.incident) : nullptr;
     if (incident == nullptr || incident->acknowledged_until) continue;
-    const Ring ring{key.first, key.second, outcome.receipt, member->urgency == Urgency::kEmergency};
+    const Ring ring{key.first, key.second, outcome.receipt, member.urgency == Urgency::kEmergency};
     if (!Contains(incident->rings, ring)) incident->rings.push_back(ring);
     Add(incident->id(), ring);
   }
@@ -44,7 +47,7 @@ void Sirens::CancelIfUnwanted(const Key& key, const Event& about, Time now) {
 }
 
 std::vector<std::string> Sirens::OnReceipt(const Delivery& delivery, const Outcome& outcome) {
-  const std::string& receipt = delivery.first().handle;
+  const std::string receipt = delivery.first().handle;
   const auto siren = std::ranges::find_if(sirens_, [&](const auto& entry) {
     return entry.first.first == delivery.lane && entry.second.receipts.contains(receipt);
   });
@@ -53,6 +56,7 @@ std::vector<std::string> Sirens::OnReceipt(const Delivery& delivery, const Outco
   if (siren == sirens_.end() || !done) return agents;
   siren->second.receipts.erase(receipt);
   for (const int64_t id : siren->second.incidents) {
+    const Roster::Visit visit(roster_);
     Incident& incident = Existing(roster_.Edit(id), "the incident of a siren");
     if (outcome.acknowledged_by) agents.push_back(incident.agent());
     // Its tag is kept, to cancel by.

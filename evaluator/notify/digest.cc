@@ -11,65 +11,78 @@ namespace {
 // Room for " … and 1000000 more".
 constexpr size_t kRemainderBytes = 24;
 
+// What a digest counts of a member. Only those that it names are unpacked again.
+struct Listed {
+  PackedNotification notification;
+  int64_t behind;
+  Urgency urgency;
+  Reason reason;
+  bool flapping;
+  bool worse;
+  bool first_page;
+};
+using Group = std::vector<Listed>;
+
 // Each agent once, by the latest news of it.
 struct Groups {
-  std::vector<const Notification*> down;
-  std::vector<const Notification*> missed;  // Jobs that missed a run behind a cause.
-  std::vector<const Notification*> acknowledged;
-  std::vector<const Notification*> recovered;
+  Group down;
+  Group missed;  // Jobs that missed a run behind a cause.
+  Group acknowledged;
+  Group recovered;
   size_t unannounced = 0;  // Of the recovered, those whose first page is in this same digest.
+
+  Group& Of(const Notification& member) {
+    if (member.notice == Notice::kRecovered) return recovered;
+    if (!member.MissedBehind().empty()) return missed;
+    return IsPage(member.notice) ? down : acknowledged;
+  }
 };
 
 Groups Sort(const Delivery& delivery) {
   Groups groups;
-  const std::vector<NotificationPtr>& members = delivery.members;
+  const std::vector<PackedNotification>& members = delivery.members;
   bool unannounced = false;
+  Notification next = delivery.first();
   for (size_t i = 0; i < members.size(); ++i) {
-    const Notification& member = *members[i];
+    const bool last = i + 1 == members.size();
+    const Notification member = std::exchange(next, last ? Notification() : *members[i + 1]);
     unannounced |= IsPage(member.notice) && !member.introduced;
-    if (i + 1 < members.size() && members[i + 1]->event.agent == member.event.agent) continue;
-    if (member.notice == Notice::kRecovered) {
-      groups.recovered.push_back(&member);
-      if (unannounced) ++groups.unannounced;
-    } else if (!member.MissedBehind().empty()) {
-      groups.missed.push_back(&member);
-    } else {
-      (IsPage(member.notice) ? groups.down : groups.acknowledged).push_back(&member);
-    }
-    unannounced = false;
+    if (!last && next.event.agent == member.event.agent) continue;
+    groups.Of(member).push_back({members[i], member.evidence.behind, member.urgency,
+                                 member.evidence.reason, member.flapping,
+                                 member.event.type == EventType::kWorsened,
+                                 member.notice == Notice::kDown});
+    if (std::exchange(unannounced, false) && member.notice == Notice::kRecovered)
+      ++groups.unannounced;
   }
   // The most urgent are the ones to name.
-  std::ranges::stable_sort(groups.down, std::greater(), &Notification::urgency);
+  std::ranges::stable_sort(groups.down, std::greater(), &Listed::urgency);
   return groups;
 }
 
-std::string Counts(const std::vector<const Notification*>& pages) {
+std::string Counts(const Group& pages) {
   std::vector<std::string> counts;
   const auto count = [&](std::string_view what, auto holds) {
     const auto number = std::ranges::count_if(pages, holds);
     if (number > 0) counts.push_back(fmt::format("{} {}", number, what));
   };
   for (const std::string_view reason : kNames<Reason>) {
-    count(reason, [&](const Notification* page) { return Name(page->evidence.reason) == reason; });
+    count(reason, [&](const Listed& page) { return Name(page.reason) == reason; });
   }
-  count("flapping", [](const Notification* page) { return page->flapping; });
-  const auto worse = [](const Notification* page) {
-    return page->event.type == EventType::kWorsened;
-  };
-  count("worse", worse);
-  count("still down",
-        [&](const Notification* page) { return page->notice != Notice::kDown && !worse(page); });
+  count("flapping", &Listed::flapping);
+  count("worse", &Listed::worse);
+  count("still down", [](const Listed& page) { return !page.first_page && !page.worse; });
   int64_t behind = 0;
-  for (const Notification* page : pages) behind += page->evidence.behind;
+  for (const Listed& page : pages) behind += page.behind;
   if (behind > 0) counts.push_back(fmt::format("{} more behind them", behind));
   return Join(counts, ", ");
 }
 
-std::string NameList(const std::vector<const Notification*>& members, const Markup& markup,
-                     size_t max_bytes) {
+std::string NameList(const Group& members, const Markup& markup, size_t max_bytes) {
   std::string text;
   for (size_t named = 0; named < members.size(); ++named) {
-    const std::string name = (named == 0 ? "" : ", ") + markup.Code(members[named]->event.agent);
+    const std::string name =
+        (named == 0 ? "" : ", ") + markup.Code(members[named].notification->event.agent);
     if (text.size() + name.size() + kRemainderBytes > max_bytes) {
       return fmt::format("{} … and {} more", text, members.size() - named);
     }
@@ -82,22 +95,25 @@ struct Section {
   std::string_view sign;
   std::string title;
   std::string note;
-  const std::vector<const Notification*>* members;
+  const Group* members;
 };
 
-std::string ByWhom(const std::vector<const Notification*>& news, const Markup& markup) {
+std::string ByWhom(const Group& news, const Markup& markup) {
   std::vector<std::string> names;
-  for (const Notification* one : news) {
-    const std::string name = markup.Code(Shorten(one->event.by, 30));
-    if (!one->event.by.empty() && !Contains(names, name) && names.size() < 2) names.push_back(name);
+  for (const Listed& one : news) {
+    const std::string by = one.notification->event.by;
+    const std::string name = markup.Code(Shorten(by, 30));
+    if (!by.empty() && !Contains(names, name) && names.size() < 2) names.push_back(name);
   }
   return names.empty() ? "" : "by " + Join(names, ", ");
 }
 
-std::string During(const std::vector<const Notification*>& missed, const Markup& markup) {
+std::string During(const Group& missed, const Markup& markup) {
   if (missed.empty()) return "";
-  const std::string& cause = missed[0]->evidence.outlasted;
-  const auto same = [&](const Notification* one) { return one->evidence.outlasted == cause; };
+  const std::string cause = missed[0].notification->evidence.outlasted;
+  const auto same = [&](const Listed& one) {
+    return one.notification->evidence.outlasted == cause;
+  };
   return std::ranges::all_of(missed, same) ? DuringOutage(cause, markup) : "during outages";
 }
 

@@ -8,19 +8,19 @@
 namespace heartwatch {
 
 std::string Links::Acknowledge(const Delivery& delivery) const {
-  const Notification& page = *delivery.members.back();
-  if (external_url.empty() || delivery.Sole() == nullptr || !IsPage(page.notice) ||
-      delivery.receiver->tenant_owned || !delivery.receiver->pages()) {
+  const std::optional<Notification> page = delivery.Sole();
+  if (external_url.empty() || !page || !IsPage(page->notice) || delivery.receiver->tenant_owned ||
+      !delivery.receiver->pages()) {
     return "";
   }
-  return fmt::format("{}/ack/{}/{}", external_url, page.incident,
-                     Signature(page.incident, page.since));
+  return fmt::format("{}/ack/{}/{}", external_url, page->incident,
+                     Signature(page->incident, page->since));
 }
 
 std::string Links::StatusPage(const Delivery& delivery) const {
   if (external_url.empty()) return "";
-  if (delivery.Sole() == nullptr) return external_url + "/#show=down";
-  const Notification& about = delivery.first();
+  if (!delivery.Sole()) return external_url + "/#show=down";
+  const Notification about = delivery.first();
   return about.notice == Notice::kTest ? external_url + "/" : AgentPage(about.event.agent);
 }
 

@@ -157,8 +157,8 @@ std::string Words(const Delivery& delivery, const MessageStyle& style, size_t ma
                         style.mention.empty() ? "" : " ", style.mention);
   }
   const size_t limit = max_bytes - siren.size();
-  const Notification* sole = delivery.Sole();
-  if (sole == nullptr) return siren + DigestText(delivery, markup, limit);
+  const std::optional<Notification> sole = delivery.Sole();
+  if (!sole) return siren + DigestText(delivery, markup, limit);
   if (!IsPage(sole->notice)) return Headline(*sole, markup);
 
   for (size_t room = limit;; room = room * 3 / 4) {
@@ -242,8 +242,9 @@ std::string MessageText(const Delivery& delivery, const MessageStyle& style) {
 }
 
 std::string MessageTitle(const Delivery& delivery) {
-  if (delivery.Sole() == nullptr) return DigestTitle(delivery);
-  const Notification& notification = *delivery.Sole();
+  const std::optional<Notification> sole = delivery.Sole();
+  if (!sole) return DigestTitle(delivery);
+  const Notification& notification = *sole;
   if (notification.notice == Notice::kTest) return "heartwatch test";
   if (notification.notice == Notice::kAcknowledged)
     return "Agent ACKNOWLEDGED: " + notification.event.agent;

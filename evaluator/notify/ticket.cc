@@ -46,7 +46,7 @@ std::string List(const Delivery& delivery, const Markup& markup) {
     if (body.size() > kMaxListBytes) {
       return fmt::format("{}- … and {} more\n", body, delivery.members.size() - listed);
     }
-    const Notification& member = *delivery.members[listed];
+    const Notification member = *delivery.members[listed];
     body += fmt::format("- {} {}\n", FormatTime(member.event.at), Headline(member, markup));
   }
   return body;

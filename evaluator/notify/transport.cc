@@ -25,9 +25,10 @@ std::string Endpoint(std::string_view base, std::string_view path) {
 
 News NewsOf(const Delivery& delivery) {
   News news = News::kAcknowledgement;
-  for (const NotificationPtr& member : delivery.members) {
-    if (member->notice == Notice::kAcknowledged) continue;
-    if (member->notice != Notice::kRecovered) return News::kPage;
+  for (const PackedNotification& member : delivery.members) {
+    const Notice notice = member->notice;
+    if (notice == Notice::kAcknowledged) continue;
+    if (notice != Notice::kRecovered) return News::kPage;
     news = News::kRecovery;
   }
   return news;
@@ -36,12 +37,12 @@ News NewsOf(const Delivery& delivery) {
 // Ids alone could repeat after a backup is restored. A digest that has grown is another message.
 std::string MessageId(const Delivery& delivery) {
   constexpr size_t kHashBytes = 16;
-  std::vector<std::string> ids;
-  ids.reserve(delivery.members.size());
-  for (const NotificationPtr& member : delivery.members) {
-    ids.push_back(fmt::format("{}-{}", UnixMillis(member->queued_at), member->id));
+  std::string ids;
+  for (const PackedNotification& packed : delivery.members) {
+    const Notification member = *packed;
+    ids += fmt::format("{}{}-{}", ids.empty() ? "" : " ", UnixMillis(member.queued_at), member.id);
   }
-  return ids.size() == 1 ? ids[0] : Hex(Sha256(Join(ids, " ")).substr(0, kHashBytes));
+  return delivery.members.size() == 1 ? ids : Hex(Sha256(ids).substr(0, kHashBytes));
 }
 
 HttpRequest PostJson(std::string url, std::string body) {

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <absl/container/btree_map.h>
-#include <absl/container/node_hash_map.h>
+#include <absl/container/inlined_vector.h>
 #include <absl/functional/function_ref.h>
 
 #include <array>
 #include <string>
 #include <vector>
 
+#include "evaluator/base/name_index.h"
 #include "evaluator/outbox/notification.h"
 
 namespace heartwatch {
@@ -22,33 +23,42 @@ class Backlog {
   };
   static constexpr std::array kTiers{Tier::kControl, Tier::kOpen, Tier::kNews};
 
+  // A notification, and what the queue must know of it without unpacking it.
   struct Entry {
-    NotificationPtr notification;
+    Entry(const Notification& queued, Time at, bool is_over);
+
+    PackedNotification notification;
+    int64_t id;
+    int64_t incident;
     Time queued_at;
-    bool over = false;  // Its incident has ended.
+    Notice notice;
+    bool introduced;
+    bool missed_behind;
+    bool over;  // Its incident has ended.
   };
 
   // One agent's notifications. Each chain backs off alone, so that a message which always fails
   // holds up only its own agent.
   struct Chain {
     std::string key;
-    std::vector<Entry> entries;
-    size_t sending = 0;
-    int64_t attempts = 0;
+    absl::InlinedVector<Entry, 1> entries;
+    uint32_t sending = 0;
+    uint32_t attempts = 0;
     Time retry_at = kAtOnce;
-    std::optional<Time> failing_since;
+    Time failing_since = kNever;
     bool maybe_taken = false;  // An answer was lost.
 
     Tier tier = Tier::kNews;
     int64_t turn = 0;  // None while it is out of the queues.
 
+    [[nodiscard]] bool IsOut() const { return turn == 0; }
     [[nodiscard]] bool IsFresh() const { return retry_at == kAtOnce; }
   };
 
   // No agent id starts with a dot.
   static std::string ControlKey(const std::string& handle) { return "." + handle; }
 
-  Chain& Push(Entry entry);
+  Chain& Push(const Notification& notification, Time queued_at, bool over);
   void Close(const std::string& agent, int64_t incident);
 
   [[nodiscard]] const Chain* Front(Tier tier) const;
@@ -72,9 +82,10 @@ class Backlog {
                absl::FunctionRef<bool(const Entry&)> fits);
 
   // Drops the oldest incidents that ended before the receiver heard of them, down to `most`.
+  // Of a great many, it leaves some to the next call.
   void KeepEnded(size_t most, Time now);
 
-  [[nodiscard]] std::vector<NotificationPtr> Queued() const;  // In no order.
+  void ForEachQueued(absl::FunctionRef<void(const Entry&)> visit) const;  // In no order.
   [[nodiscard]] size_t pending() const { return pending_; }
   [[nodiscard]] int64_t dropped() const { return dropped_; }
   std::vector<NotificationRow> TakeChanges() { return std::exchange(changes_, {}); }
@@ -85,7 +96,7 @@ class Backlog {
   void Finish(const Entry& entry, Progress progress, int64_t attempts, std::string answer,
               Time now);
 
-  absl::node_hash_map<std::string, Chain> chains_;
+  NameIndex<Chain, &Chain::key> chains_;
   std::array<absl::btree_map<std::pair<Time, int64_t>, Chain*>, kTiers.size()> queues_;
   int64_t last_turn_ = 0;
   absl::btree_map<int64_t, Chain*> ended_unheard_;  // By incident.

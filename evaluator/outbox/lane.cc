@@ -26,11 +26,11 @@ bool SameTicket(const Notification& left, const Notification& right) {
 }
 
 Time SendableAt(const Backlog::Entry& entry, int64_t stored) {
-  return entry.notification->id <= stored ? kAtOnce : entry.queued_at + kStoreWait;
+  return entry.id <= stored ? kAtOnce : entry.queued_at + kStoreWait;
 }
 
 bool IsOldNews(const Backlog::Chain& chain, const Backlog::Entry& entry, Time now) {
-  return entry.over && IsPage(entry.notification->notice) &&
+  return entry.over && IsPage(entry.notice) &&
          (chain.attempts > 0 || now - entry.queued_at >= kPromptly);
 }
 
@@ -52,18 +52,18 @@ void Lane::Configure(std::shared_ptr<const Receiver> receiver) {
 
 bool Lane::Is(Audience audience) const { return receiver_ && receiver_->audience() == audience; }
 
-void Lane::Push(Backlog::Entry entry) {
-  const bool quiet = (pending() == 0 || failing_) && receiver_ &&
-                     entry.queued_at >= last_sent_ + receiver_->digest_every;
+PackedNotification Lane::Push(const Notification& notification, Time now) {
+  const bool quiet =
+      (pending() == 0 || failing_) && receiver_ && now >= last_sent_ + receiver_->digest_every;
   if (quiet) sent_in_burst_ = 0;
-  backlog_.Push(std::move(entry));
+  const Chain& chain = backlog_.Push(notification, now, notification.event.EndsIncident());
+  return chain.entries.back().notification;
 }
 
-void Lane::Restore(Backlog::Entry entry, Time now) {
-  const Time queued_at = std::exchange(entry.queued_at, now - kPromptly);
-  Chain& chain = backlog_.Push(std::move(entry));
+void Lane::Restore(const Notification& notification, Time queued_at, bool over, Time now) {
+  Chain& chain = backlog_.Push(notification, now - kPromptly, over);
   chain.maybe_taken |= receiver_ && receiver_->can.acknowledges;
-  chain.failing_since = chain.failing_since.value_or(queued_at);
+  if (chain.failing_since == kNever) chain.failing_since = queued_at;
 }
 
 void Lane::Close(const std::string& agent, int64_t incident, Time now) {
@@ -106,6 +106,7 @@ Time Lane::ReadyAt(Tier tier, int64_t stored) const {
 }
 
 Time Lane::NextSend(int64_t stored) const {
+  if (draft_) return kAtOnce;
   Time next = kNever;
   for (const Tier tier : Backlog::kTiers) next = std::min(next, ReadyAt(tier, stored));
   return next;
@@ -113,7 +114,7 @@ Time Lane::NextSend(int64_t stored) const {
 
 size_t Lane::ChainsPerMessage(Tier tier, Time now) const {
   if (tier == Tier::kControl) return 1;
-  if (!receiver_) return SIZE_MAX;
+  if (!receiver_) return kAgentsAtOnce;
   if (Is(Audience::kMachine)) return receiver_->can.batch;
   const size_t waiting = backlog_.Waiting(Tier::kOpen) + backlog_.Waiting(Tier::kNews);
   if (Is(Audience::kTickets)) return waiting > kTicketsBeforeMerging ? SIZE_MAX : 1;
@@ -127,7 +128,7 @@ size_t Lane::ChainsPerMessage(Tier tier, Time now) const {
 void Lane::Weed(Chain& chain, Postpone postpone, Time now) {
   backlog_.Discard(chain, Progress::kPostponed, "its incident is silenced or acknowledged", now,
                    [&](const Backlog::Entry& entry) {
-                     return !entry.over && IsPage(entry.notification->notice) &&
+                     return !entry.over && IsPage(entry.notice) &&
                             postpone(*entry.notification, chain.maybe_taken);
                    });
   if (!Is(Audience::kMachine) || receiver_->can.hears_every_agent) return;
@@ -155,32 +156,50 @@ std::vector<Lane::Chain*> Lane::TakeOutForMessage(Tier first, Time now) {
   return chains;
 }
 
-std::vector<NotificationPtr> Lane::Take(int64_t stored, Postpone postpone, Time now) {
-  const Tier first = *std::ranges::find_if(Backlog::kTiers,
-                                           [&](Tier tier) { return ReadyAt(tier, stored) <= now; });
-  const bool merges = ChainsPerMessage(first, now) > 1;
-
-  std::vector<NotificationPtr> members;
-  for (Chain* chain : TakeOutForMessage(first, now)) {
-    Weed(*chain, postpone, now);
-    for (const Backlog::Entry& entry : chain->entries) {
-      const bool digest =
-          Is(Audience::kPeople) && (merges || IsOldNews(*chain, chain->entries[0], now));
-      const bool fits =
-          now >= SendableAt(entry, stored) && (members.empty() || !Is(Audience::kTickets) ||
-                                               SameTicket(*members[0], *entry.notification));
-      if (!fits || (chain->sending > 0 && !digest)) break;
-      members.push_back(entry.notification);
-      ++chain->sending;
-    }
-    if (chain->sending == 0) backlog_.PutBack(*chain);
+void Lane::AddToDraft(Draft& draft, Chain& chain, int64_t stored, Time now) {
+  Delivery& delivery = draft.delivery;
+  std::vector<PackedNotification>& members = delivery.members;
+  // A reload may have changed the lane's receiver since the draft was begun.
+  const Audience audience = delivery.receiver ? delivery.receiver->audience() : Audience::kMachine;
+  for (const Backlog::Entry& entry : chain.entries) {
+    const bool digest =
+        audience == Audience::kPeople && (draft.merges || IsOldNews(chain, chain.entries[0], now));
+    const bool fits =
+        now >= SendableAt(entry, stored) && (members.empty() || audience != Audience::kTickets ||
+                                             SameTicket(*members[0], *entry.notification));
+    if (!fits || (chain.sending > 0 && !digest)) break;
+    members.push_back(entry.notification);
+    ++chain.sending;
   }
+  delivery.urgency = std::max(delivery.urgency, UrgencyOf(std::span(members).last(chain.sending)));
+  if (chain.sending == 0) backlog_.PutBack(chain);
+}
+
+std::optional<Delivery> Lane::Take(int64_t stored, Postpone postpone, size_t& budget, Time now) {
+  if (!draft_) {
+    const Tier first = *std::ranges::find_if(
+        Backlog::kTiers, [&](Tier tier) { return ReadyAt(tier, stored) <= now; });
+    const bool merges = ChainsPerMessage(first, now) > 1;
+    draft_ = {{"", receiver_, {}}, merges, TakeOutForMessage(first, now)};
+    ++in_flight_;
+  }
+  Draft& draft = *draft_;
+  for (; draft.next < draft.chains.size(); --budget) {
+    if (budget == 0) return std::nullopt;
+    Chain& chain = *draft.chains[draft.next++];
+    Weed(chain, postpone, now);
+    AddToDraft(draft, chain, stored, now);
+  }
+  Delivery delivery = std::move(draft.delivery);
+  draft_.reset();
   if (pending() == 0) trying_since_.reset();
-  if (members.empty()) return members;
-  ++in_flight_;
+  if (delivery.members.empty()) {
+    --in_flight_;
+    return std::nullopt;
+  }
   last_taken_ = now;
-  if (!trying_since_ && members[0]->notice != Notice::kFollow) trying_since_ = now;
-  return members;
+  if (!trying_since_ && delivery.first().notice != Notice::kFollow) trying_since_ = now;
+  return delivery;
 }
 
 void Lane::NoteAnswer(const Delivery& delivery, const Outcome& outcome, Time now) {
@@ -196,33 +215,37 @@ void Lane::NoteAnswer(const Delivery& delivery, const Outcome& outcome, Time now
   }
 }
 
-void Lane::Finish(const Delivery& delivery, const Outcome& outcome, Time now) {
-  --in_flight_;
+size_t Lane::Finish(const Delivery& delivery, const Outcome& outcome, size_t from, size_t most,
+                    Time now) {
   // A receipt is asked for again soon anyway, and says nothing of how pages fare.
   const bool follow = delivery.first().notice == Notice::kFollow;
-  if (!follow) NoteAnswer(delivery, outcome, now);
-  for (size_t i = 0; i < delivery.members.size();) {
-    Chain& chain = backlog_.ChainOf(*delivery.members[i]);
-    i += chain.sending;
+  if (!follow && from == 0) NoteAnswer(delivery, outcome, now);
+  size_t next = from;
+  while (next < delivery.members.size()) {
+    if (next - from >= most) return next;
+    Chain& chain = backlog_.ChainOf(*delivery.members[next]);
+    next += chain.sending;
     ++chain.attempts;
     if (outcome.result != Result::kRetry || follow) {
       backlog_.Conclude(chain, outcome, now);
     } else {
       chain.retry_at = now + Backoff(chain.attempts);
-      chain.failing_since = chain.failing_since.value_or(now);
+      chain.failing_since = std::min(chain.failing_since, now);
       chain.maybe_taken |= outcome.maybe_taken;
       retry_at_[static_cast<size_t>(chain.tier)] = now + kFirstBackoff;
     }
     backlog_.PutBack(chain);
   }
+  --in_flight_;
   Bound(now);
   if (!failing_ || pending() == 0) trying_since_.reset();
+  return next;
 }
 
 bool Lane::HoldsPage(const std::string& agent) const {
   const Chain* chain = backlog_.Find(agent);
   return chain != nullptr && std::ranges::any_of(chain->entries, [](const Backlog::Entry& entry) {
-           return IsPage(entry.notification->notice);
+           return IsPage(entry.notice);
          });
 }
 
@@ -234,8 +257,8 @@ std::pair<int64_t, std::string> Lane::Attempts(const std::string& agent) const {
 
 std::optional<Time> Lane::TryingSince(const std::string& agent) const {
   const Chain* chain = backlog_.Find(agent);
-  if (chain == nullptr || !chain->failing_since) return trying_since_;
-  return std::min(*chain->failing_since, trying_since_.value_or(kNever));
+  if (chain == nullptr || chain->failing_since == kNever) return trying_since_;
+  return std::min(chain->failing_since, trying_since_.value_or(kNever));
 }
 
 }  // namespace heartwatch

@@ -18,22 +18,29 @@ using Postpone = absl::FunctionRef<bool(const Notification&, bool maybe_taken)>;
 // briefly: with a failing disk, pages go out from memory.
 class Lane {
  public:
+  // So many agents take a few milliseconds.
+  static constexpr size_t kAgentsAtOnce = 2000;
+
   // Takes effect at once, so that a corrected URL is tried without waiting out the back-off.
   void Configure(std::shared_ptr<const Receiver> receiver);
 
-  void Push(Backlog::Entry entry);
+  // Returns it as it is kept.
+  PackedNotification Push(const Notification& notification, Time now);
 
   // One that was queued before a restart, and so may have been sent already. Its time in the queue
   // counts against the receiver, or restarts would keep a dead one from being passed over.
-  void Restore(Backlog::Entry entry, Time now);
+  void Restore(const Notification& notification, Time queued_at, bool over, Time now);
   void Close(const std::string& agent, int64_t incident, Time now);
 
   [[nodiscard]] Time NextSend(int64_t stored) const;
 
-  // The members of the next message, which may turn out to have none. Only call it once NextSend
-  // has come.
-  std::vector<NotificationPtr> Take(int64_t stored, Postpone postpone, Time now);
-  void Finish(const Delivery& delivery, const Outcome& outcome, Time now);
+  // The next message, unless it turns out to have no members. Only call it once NextSend has come.
+  // Each agent uses up one of `budget`. If that runs out, the next call goes on with the message.
+  std::optional<Delivery> Take(int64_t stored, Postpone postpone, size_t& budget, Time now);
+
+  // Settles about `most` of the members, starting at `from`, and returns where to go on.
+  size_t Finish(const Delivery& delivery, const Outcome& outcome, size_t from, size_t most,
+                Time now);
 
   [[nodiscard]] bool Holds(const std::string& agent) const {
     return backlog_.Find(agent) != nullptr;
@@ -50,7 +57,7 @@ class Lane {
   [[nodiscard]] std::optional<Time> TryingSince(const std::string& agent) const;
 
   [[nodiscard]] const std::shared_ptr<const Receiver>& receiver() const { return receiver_; }
-  [[nodiscard]] std::vector<NotificationPtr> Queued() const { return backlog_.Queued(); }
+  void ForEachQueued(auto visit) const { backlog_.ForEachQueued(visit); }
   [[nodiscard]] size_t pending() const { return backlog_.pending(); }
   [[nodiscard]] int64_t dropped() const { return backlog_.dropped(); }
   [[nodiscard]] const std::string& last_answer() const { return last_answer_; }
@@ -64,6 +71,14 @@ class Lane {
   using Tier = Backlog::Tier;
   using Chain = Backlog::Chain;
 
+  // A message that is being put together. It counts as in flight.
+  struct Draft {
+    Delivery delivery;
+    bool merges = false;
+    std::vector<Chain*> chains;
+    size_t next = 0;
+  };
+
   [[nodiscard]] Time ReadyAt(Tier tier, int64_t stored) const;
   [[nodiscard]] Time ConnectionAt(bool new_page) const;
   [[nodiscard]] Time PacedUntil() const;
@@ -73,10 +88,12 @@ class Lane {
   void Bound(Time now);
   std::vector<Chain*> TakeOutForMessage(Tier first, Time now);
   void Weed(Chain& chain, Postpone postpone, Time now);
+  void AddToDraft(Draft& draft, Chain& chain, int64_t stored, Time now);
   void NoteAnswer(const Delivery& delivery, const Outcome& outcome, Time now);
 
   std::shared_ptr<const Receiver> receiver_;
   Backlog backlog_;
+  std::optional<Draft> draft_;
   size_t in_flight_ = 0;
   Time last_taken_;
 

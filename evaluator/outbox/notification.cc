@@ -2,20 +2,27 @@
 
 #include <fmt/core.h>
 
+#include "evaluator/base/packing.h"
+#include "evaluator/outbox/notification_fields.h"
+
 namespace heartwatch {
 
-const Notification* Delivery::Sole() const {
-  const Notification& last = *members.back();
-  const bool one_agent = last.event.agent == first().event.agent;
-  return members.size() == 1 || (one_agent && IsPage(last.notice)) ? &last : nullptr;
+template class Packed<Notification>;
+
+std::optional<Notification> Delivery::Sole() const {
+  Notification last = *members.back();
+  if (members.size() == 1 || (IsPage(last.notice) && last.event.agent == first().event.agent))
+    return last;
+  return std::nullopt;
 }
 
-Urgency UrgencyOf(const std::vector<NotificationPtr>& members) {
+Urgency UrgencyOf(std::span<const PackedNotification> members) {
   Urgency urgency = Urgency::kNormal;
   std::optional<int64_t> ended;
-  std::for_each(members.rbegin(), members.rend(), [&](const NotificationPtr& member) {
-    if (member->notice == Notice::kRecovered) ended = member->incident;
-    if (member->incident != ended) urgency = std::max(urgency, member->urgency);
+  std::for_each(members.rbegin(), members.rend(), [&](const PackedNotification& packed) {
+    const Notification member = *packed;
+    if (member.notice == Notice::kRecovered) ended = member.incident;
+    if (member.incident != ended) urgency = std::max(urgency, member.urgency);
   });
   return urgency;
 }
@@ -26,10 +33,10 @@ std::string EmergencyTag(const Delivery& delivery) {
     return "";
   }
   // The time keeps apart the tags of instances that share an account.
-  const Notification& first = delivery.first();
-  const Notification* sole = delivery.Sole();
-  return sole != nullptr ? fmt::format("hw{}-{}", UnixMillis(sole->since), sole->incident)
-                         : fmt::format("hw{}-digest{}", UnixMillis(first.since), first.id);
+  const Notification first = delivery.first();
+  const std::optional<Notification> sole = delivery.Sole();
+  return sole ? fmt::format("hw{}-{}", UnixMillis(sole->since), sole->incident)
+              : fmt::format("hw{}-digest{}", UnixMillis(first.since), first.id);
 }
 
 }  // namespace heartwatch

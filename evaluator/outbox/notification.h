@@ -2,9 +2,11 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "evaluator/base/packed.h"
 #include "evaluator/config/receiver.h"
 #include "evaluator/fleet/event.h"
 #include "evaluator/policy/agent.h"
@@ -121,23 +123,23 @@ inline std::string_view NoticeName(const Notification& notification) {
   return notification.event.type == EventType::kArchived ? "archived" : "recovered";
 }
 
-using NotificationPtr = std::shared_ptr<const Notification>;
+using PackedNotification = Packed<Notification>;
 
 // One message: a notification, or several as a digest or a batch. Each agent's are in order.
 struct Delivery {
   std::string lane;
   std::shared_ptr<const Receiver> receiver;  // None if it has left the configuration.
-  std::vector<NotificationPtr> members;
+  std::vector<PackedNotification> members;
   Urgency urgency = Urgency::kNormal;
 
-  [[nodiscard]] const Notification& first() const { return *members.front(); }
+  [[nodiscard]] Notification first() const { return *members.front(); }
 
   // The notification to show, or none for a digest. Of one agent's, a last page says it all.
-  [[nodiscard]] const Notification* Sole() const;
+  [[nodiscard]] std::optional<Notification> Sole() const;
 };
 
 // The highest, leaving out the pages whose recovery is in the same message.
-Urgency UrgencyOf(const std::vector<NotificationPtr>& members);
+Urgency UrgencyOf(std::span<const PackedNotification> members);
 
 // What an emergency can later be cancelled by. Empty for any other delivery.
 std::string EmergencyTag(const Delivery& delivery);
@@ -166,11 +168,12 @@ constexpr auto NamesOf(Progress) {
 
 // A notification as the store keeps it.
 struct NotificationRow {
-  NotificationPtr notification;
+  int64_t id = 0;
+  PackedNotification notification;
   Progress progress = Progress::kQueued;
-  std::optional<Time> finished_at;
+  std::optional<Time> finished_at{};
   int64_t attempts = 0;
-  std::string answer;
+  std::string answer{};
 };
 
 }  // namespace heartwatch

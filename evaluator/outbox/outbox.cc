@@ -12,20 +12,17 @@ void Outbox::Configure(const Config& config) {
   for (const auto& [name, receiver] : config.receivers) lanes_[name].Configure(receiver);
 }
 
-void Outbox::Restore(NotificationPtr notification, bool over, Time now) {
-  Lane& lane = Edit()[notification->receiver];
-  const Time queued_at = clock_.FromWall(notification->queued_at);
-  lane.Restore({std::move(notification), std::min(queued_at, now), over}, now);
+void Outbox::Restore(const Notification& notification, bool over, Time now) {
+  const Time queued_at = std::min(clock_.FromWall(notification.queued_at), now);
+  Edit()[notification.receiver].Restore(notification, queued_at, over, now);
   ++pending_;
 }
 
 void Outbox::Push(Notification notification, Time now) {
-  const bool stored = IsStored(notification.notice);
-  notification.id = stored ? ++last_id_ : 0;
+  const int64_t id = notification.id = IsStored(notification.notice) ? ++last_id_ : 0;
   notification.queued_at = clock_.ToWall(now);
-  auto shared = std::make_shared<const Notification>(std::move(notification));
-  if (stored) changed_[shared->id].notification = shared;
-  Edit()[shared->receiver].Push({shared, now, shared->event.EndsIncident()});
+  PackedNotification queued = Edit()[notification.receiver].Push(notification, now);
+  if (id != 0) changed_[id] = {id, std::move(queued)};
   ++pending_;
 }
 
@@ -57,28 +54,28 @@ void Outbox::StoredThrough(int64_t id) {
 std::vector<Delivery> Outbox::Take(Postpone postpone, Time now) {
   std::vector<Delivery> deliveries;
   for (auto& [name, lane] : Edit()) {
-    while (lane.NextSend(stored_) <= now) {
-      std::vector<NotificationPtr> members = lane.Take(stored_, postpone, now);
-      if (members.empty()) continue;
-      const Urgency urgency = UrgencyOf(members);
-      deliveries.push_back({name, lane.receiver(), std::move(members), urgency});
+    for (size_t budget = Lane::kAgentsAtOnce; budget > 0 && lane.NextSend(stored_) <= now;) {
+      if (std::optional<Delivery> delivery = lane.Take(stored_, postpone, budget, now))
+        deliveries.emplace_back(*std::move(delivery)).lane = name;
     }
     Collect(lane);
   }
   return deliveries;
 }
 
-void Outbox::Finish(const Delivery& delivery, const Outcome& outcome, Time now) {
+size_t Outbox::Finish(const Delivery& delivery, const Outcome& outcome, size_t from, size_t most,
+                      Time now) {
   Lane& lane = Edit().at(delivery.lane);
-  lane.Finish(delivery, outcome, now);
+  const size_t next = lane.Finish(delivery, outcome, from, most, now);
   Collect(lane);
+  return next;
 }
 
 void Outbox::Collect(Lane& lane) {
   for (NotificationRow& row : lane.TakeChanges()) {
     if (row.progress != Progress::kQueued) --pending_;
     row.finished_at = clock_.ToWall(row.finished_at);
-    const int64_t id = row.notification->id;
+    const int64_t id = row.id;
     if (id != 0) changed_[id] = std::move(row);
   }
 }
@@ -111,17 +108,18 @@ Time Outbox::DeadAt(const std::string& receiver, const std::string& agent, Time 
 
 void Outbox::MarkAllChanged() {
   for (const auto& [name, lane] : lanes_) {
-    for (const NotificationPtr& queued : lane.Queued()) {
-      if (queued->id != 0) changed_[queued->id].notification = queued;
-    }
+    lane.ForEachQueued([&](const Backlog::Entry& queued) {
+      if (queued.id != 0) changed_[queued.id] = {queued.id, queued.notification};
+    });
   }
 }
 
-std::vector<NotificationRow> Outbox::TakeChanges() {
+std::vector<NotificationRow> Outbox::TakeChanges(size_t most) {
   std::vector<NotificationRow> rows;
-  rows.reserve(changed_.size());
-  for (auto& [id, row] : changed_) rows.push_back(std::move(row));
-  changed_.clear();
+  rows.reserve(std::min(most, changed_.size()));
+  auto row = changed_.begin();
+  for (; row != changed_.end() && rows.size() < most; ++row) rows.push_back(std::move(row->second));
+  changed_.erase(changed_.begin(), row);
   return rows;
 }
 

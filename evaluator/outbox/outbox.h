@@ -25,7 +25,7 @@ class Outbox {
       : clock_(clock), gaps_(gaps), last_id_(last_id), stored_(last_id) {}
 
   void Configure(const Config& config);
-  void Restore(NotificationPtr notification, bool over, Time now);
+  void Restore(const Notification& notification, bool over, Time now);
   void Push(Notification notification, Time now);
 
   // The incident has ended, so what the receiver still has queued about it is less urgent.
@@ -33,9 +33,11 @@ class Outbox {
 
   [[nodiscard]] Time NextSend() const;
 
-  // Each delivery must come back through Finish.
+  // Each delivery must come back through Finish. A large one takes several calls, with NextSend
+  // due in between.
   std::vector<Delivery> Take(Postpone postpone, Time now);
-  void Finish(const Delivery& delivery, const Outcome& outcome, Time now);
+  size_t Finish(const Delivery& delivery, const Outcome& outcome, size_t from, size_t most,
+                Time now);
 
   // Whether the receiver has anything queued about the agent.
   [[nodiscard]] bool Holds(const std::string& receiver, const std::string& agent) const;
@@ -51,9 +53,9 @@ class Outbox {
   [[nodiscard]] const Lanes& lanes() const { return lanes_; }
   [[nodiscard]] int64_t last_id() const { return last_id_; }
 
-  [[nodiscard]] bool HasChanges() const { return !changed_.empty(); }
+  [[nodiscard]] size_t changed() const { return changed_.size(); }
   void MarkAllChanged();
-  std::vector<NotificationRow> TakeChanges();
+  std::vector<NotificationRow> TakeChanges(size_t most);
   void StoredThrough(int64_t id);
 
  private:

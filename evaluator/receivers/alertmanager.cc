@@ -60,7 +60,7 @@ class Alertmanager : public HttpTransport {
   [[nodiscard]] std::vector<HttpRequest> Requests(const Delivery& delivery, const Links& links,
                                                   Time now) const override {
     Json alerts = Json::array();
-    for (const NotificationPtr& member : delivery.members)
+    for (const PackedNotification& member : delivery.members)
       alerts.push_back(Alert(*member, links, now));
     std::vector<HttpRequest> requests;
     for (const std::string& url : urls_) {

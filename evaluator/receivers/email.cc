@@ -76,8 +76,8 @@ class Email : public BlockingTransport {
               .urgent = delivery.urgency >= Urgency::kLoud,
               .subject = MessageTitle(delivery),
               .text = MessageText(delivery, style)};
-    const Notification* sole = delivery.Sole();
-    if (sole != nullptr && sole->notice != Notice::kTest) PutInThread(*sole, mail);
+    const std::optional<Notification> sole = delivery.Sole();
+    if (sole && sole->notice != Notice::kTest) PutInThread(*sole, mail);
     return SendMail(mail, server_, delivery.receiver->authorities);
   }
 

@@ -22,7 +22,8 @@ class GitHub : public HttpTransport {
   // Any later news is a comment, and the issue stays open for a person to close.
   [[nodiscard]] std::vector<HttpRequest> Requests(const Delivery& delivery, const Links& links,
                                                   Time /*now*/) const override {
-    const std::vector<std::string_view> issue = Split(delivery.first().handle, '#');
+    const std::string handle = delivery.first().handle;
+    const std::vector<std::string_view> issue = Split(handle, '#');
     Json body{{"body", TicketBody(delivery, links)}};
     std::string path = fmt::format("/repos/{}/issues", repo_);
     if (NewsOf(delivery) != News::kPage && issue.size() == 2) {

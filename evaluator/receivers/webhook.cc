@@ -82,7 +82,7 @@ Placeholders ValuesOf(const Delivery& delivery, const Links& links, size_t max_t
   values["urgency"] = Name(delivery.urgency);
   values["notification"] = "digest";
   values["message_id"] = MessageId(delivery);
-  if (const Notification* sole = delivery.Sole()) {
+  if (const std::optional<Notification> sole = delivery.Sole()) {
     const bool people = delivery.receiver->audience() == Audience::kPeople;
     const Markup reported(people ? Dialect::kChat : Dialect::kPlain);
     values["agent"] = reported.Text(sole->event.agent);

@@ -54,14 +54,16 @@ void ChangesWriter::Write(const Changes& changes, Pace& pace) {
     put_meta_.Run(std::string_view("logbook"), NameOfBatch(changes));
     runs_.Write(changes.logbook, pace);
   }
-  WriteEvents(changes.events, pace);
+  const std::vector<Archiving> archivings = WriteEvents(changes.events, pace);
+  runs_.NoteArchivings(archivings, pace);
   WriteRecords(incidents_, changes.incidents, pace,
                [](const IncidentRow& row) { return std::tie(row.id, row.incident); });
   WriteRecords(silences_, changes.silences, pace,
                [](const SilenceRow& row) { return std::tie(row.id, row.silence); });
   WriteNotifications(changes.notifications, pace);
+  const int64_t before = changes.events.empty() ? INT64_MAX : changes.events.front()->id - 1;
   for (const LogbookRow& row : changes.logbook) {
-    if (row.erased) Purge(row.agent, changes.events);
+    if (row.erased) Purge(row.agent, before, archivings);
   }
   pace.Each(changes.spool, [&](const SpoolRow& row) {
     row.stamp.empty() ? spool_.erase.Run(row.path) : spool_.put.Run(row.path, row.stamp);
@@ -107,34 +109,39 @@ void ChangesWriter::WriteAgents(const Changes& changes, Pace& pace) {
   });
 }
 
-void ChangesWriter::WriteEvents(const std::vector<Event>& events, Pace& pace) {
-  pace.Each(events, [&](const Event& event) {
+std::vector<Archiving> ChangesWriter::WriteEvents(const std::vector<Packed<Event>>& events,
+                                                  Pace& pace) {
+  std::vector<Archiving> archivings;
+  pace.Each(events, [&](const Packed<Event>& packed) {
+    const Event event = *packed;
     const bool archived = event.type == EventType::kArchived;
+    if (archived) archivings.push_back({event.id, event.agent, event.at});
     put_event_.Run(event.id, event.at, event.agent, EventJson(event), Name(event.type),
                    event.known_since, archived ? std::string_view(event.result) : "");
   });
-  runs_.NoteArchivings(events, pace);
+  return archivings;
 }
 
 void ChangesWriter::WriteNotifications(const std::vector<NotificationRow>& rows, Pace& pace) {
   WriteRecords(outbox_, rows, pace, [](const NotificationRow& row) {
-    return std::pair(row.notification->id,
-                     row.progress == Progress::kQueued ? row.notification.get() : nullptr);
+    return std::pair(row.id,
+                     row.progress == Progress::kQueued ? row.notification : PackedNotification());
   });
   pace.Each(rows, [&](const NotificationRow& row) {
-    const Notification& sent = *row.notification;
+    const Notification sent = *row.notification;
     put_notification_.Run(sent.id, sent.queued_at, sent.event.agent, sent.receiver,
                           NoticeName(sent), Name(sent.urgency), sent.event.id, Name(row.progress),
                           row.finished_at, row.attempts, row.answer);
   });
 }
 
-// A purge leaves the agent archived, so those of the batch's `events` that follow its archiving
-// are from after it came back.
-void ChangesWriter::Purge(const std::string& agent, const std::vector<Event>& events) {
-  int64_t through = events.empty() ? INT64_MAX : events.front().id - 1;
-  for (const Event& event : events) {
-    if (event.type == EventType::kArchived && event.agent == agent) through = event.id;
+// A purge leaves the agent archived, so the events that follow its archiving are from after it
+// came back. `before` is the last event before the batch.
+void ChangesWriter::Purge(const std::string& agent, int64_t before,
+                          const std::vector<Archiving>& archivings) {
+  int64_t through = before;
+  for (const Archiving& archiving : archivings) {
+    if (archiving.agent == agent) through = archiving.event;
   }
   database_.Prepare("DELETE FROM events WHERE agent = ?1 AND id <= ?2").Run(agent, through);
   database_.Prepare("DELETE FROM notifications WHERE agent = ?1 AND finished_at IS NOT NULL")

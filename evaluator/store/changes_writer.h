@@ -30,9 +30,9 @@ class ChangesWriter {
   bool HasLogbookOf(const Changes& changes);
   void PutTimes(Slot slot, const auto& times);
   void WriteAgents(const Changes& changes, Pace& pace);
-  void WriteEvents(const std::vector<Event>& events, Pace& pace);
+  std::vector<Archiving> WriteEvents(const std::vector<Packed<Event>>& events, Pace& pace);
   void WriteNotifications(const std::vector<NotificationRow>& rows, Pace& pace);
-  void Purge(const std::string& agent, const std::vector<Event>& events);
+  void Purge(const std::string& agent, int64_t before, const std::vector<Archiving>& archivings);
 
   Database& database_;
   std::optional<Batch> last_tried_;

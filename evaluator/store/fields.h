@@ -1,22 +1,11 @@
 #pragma once
 
-#include <concepts>
-#include <type_traits>
-
 #include "evaluator/core/changes.h"
+#include "evaluator/incidents/incident_fields.h"
 
-// The stored fields of each record, listed once for both reading and writing. The names are part of
-// the store's format. A new field needs no migration if old stores may read as its empty value.
+// The fields of the records that only the store takes apart.
 
 namespace heartwatch {
-
-template <class Type, class Record>
-concept Is = std::same_as<std::remove_const_t<Type>, Record>;
-
-void ForEachField(Is<Span> auto& span, auto&& field) {
-  field("ended", span.ended);
-  field("length", span.length);
-}
 
 void ForEachField(Is<Clock::Offset> auto& offset, auto&& field) {
   field("since", offset.since);
@@ -30,6 +19,33 @@ void ForEachField(Is<Bookmark> auto& bookmark, auto&& field) {
   field("last_notification", bookmark.last_notification);
   field("last_silence", bookmark.last_silence);
   field("clock_offsets", bookmark.clock_offsets);
+}
+
+// Its output has a table of its own.
+void ForEachField(Is<EndedRun> auto& run, auto&& field) {
+  field("slot", run.slot);
+  field("started", run.started);
+  field("ended", run.ended);
+  field("outcome", run.outcome);
+  field("exit_code", run.exit_code);
+  field("broken_rule", run.broken_rule);
+  field("values", run.values);
+  field("id", run.id);
+  field("start_report", run.start_report);
+  field("end_report", run.end_report);
+  field("instance", run.instance);
+  field("message", run.message);
+}
+
+void ForEachField(Is<Silence> auto& silence, auto&& field) {
+  field("id", silence.id);
+  field("match", silence.match);
+  field("comment", silence.comment);
+  field("tenant", silence.tenant);
+  field("created_at", silence.created_at);
+  field("until", silence.until);
+  field("created_by", silence.created_by);
+  field("agents", silence.agents);
 }
 
 }  // namespace heartwatch

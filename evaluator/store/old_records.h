@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <absl/container/btree_set.h>
 
 #include "evaluator/core/changes.h"
 
@@ -11,7 +11,7 @@
 namespace heartwatch {
 
 // The receiver and the incident of each page that is queued.
-using QueuedPages = std::set<std::pair<std::string, int64_t>>;
+using QueuedPages = absl::btree_set<std::pair<std::string, int64_t>>;
 
 // Both throw a StoreError if `json` is not such a record.
 Agent DecodeAgent(std::string_view json);

@@ -4,10 +4,8 @@
 #include <simdjson.h>
 
 #include "evaluator/base/json.h"
-#include "evaluator/store/agent_fields.h"
 #include "evaluator/store/database.h"
-#include "evaluator/store/history_fields.h"
-#include "evaluator/store/incident_fields.h"
+#include "evaluator/store/fields.h"
 
 namespace heartwatch {
 namespace {
@@ -15,29 +13,11 @@ namespace {
 using Element = simdjson::dom::element;
 
 template <class Value>
-concept Optional = requires(Value value) {
-  value.has_value();
-};
-
-template <class Value>
-concept List = std::same_as<Value, std::vector<typename Value::value_type>>;
-
-template <class Value>
-concept Shared = std::same_as<Value, std::shared_ptr<typename Value::element_type>>;
-
-template <class Value>
-concept SparsePart = requires(Value value) {
-  value.Edit();
-};
-template <class Value>
 concept Numeric = std::is_arithmetic_v<Value>;
 
 template <class Value>
-concept Map = std::same_as<Value, Labels> || std::same_as<Value, Values>;
-
-template <class Value>
 bool IsEmpty(const Value& value) {
-  if constexpr (Optional<Value> || SparsePart<Value>) {
+  if constexpr (OptionalField<Value> || SparseField<Value>) {
     return !value;
   } else if constexpr (requires { value.empty(); }) {
     return value.empty();
@@ -53,7 +33,7 @@ template <class Value>
 void Append(const Value& value, std::string& json) {
   if constexpr (Numeric<Value>) {
     json += fmt::to_string(value);
-  } else if constexpr (std::same_as<Value, std::string> || Map<Value>) {
+  } else if constexpr (std::same_as<Value, std::string> || MapField<Value>) {
     json += Dump(value);
   } else if constexpr (std::is_enum_v<Value>) {
     json.append("\"").append(Name(value)).append("\"");
@@ -65,9 +45,9 @@ void Append(const Value& value, std::string& json) {
     Append(value.name(), json);
   } else if constexpr (std::same_as<Value, Reasons>) {
     Append(value.List(), json);
-  } else if constexpr (Optional<Value> || Shared<Value> || SparsePart<Value>) {
+  } else if constexpr (OptionalField<Value> || SharedField<Value> || SparseField<Value>) {
     Append(*value, json);
-  } else if constexpr (List<Value>) {
+  } else if constexpr (ListField<Value>) {
     json += '[';
     for (const auto& item : value) {
       if (json.back() != '[') json += ',';
@@ -119,22 +99,22 @@ void FromJson(Element json, Value& value) {
     value = Value(Duration(int64_t(json)));
   } else if constexpr (std::same_as<Value, absl::TimeZone>) {
     value = LoadZone(std::string(std::string_view(json))).value_or(absl::UTCTimeZone());
-  } else if constexpr (Map<Value>) {
+  } else if constexpr (MapField<Value>) {
     for (const auto member : simdjson::dom::object(json)) {
       FromJson(member.value, value[std::string(member.key)]);
     }
   } else if constexpr (std::same_as<Value, Reasons>) {
     for (const Element item : json)
       value.Set(ParseName<Reason>(std::string_view(item)).value(), true);
-  } else if constexpr (Shared<Value>) {
+  } else if constexpr (SharedField<Value>) {
     auto read = std::make_shared<std::remove_const_t<typename Value::element_type>>();
     FromJson(json, *read);
     value = std::move(read);
-  } else if constexpr (Optional<Value>) {
+  } else if constexpr (OptionalField<Value>) {
     FromJson(json, value.emplace());
-  } else if constexpr (SparsePart<Value>) {
+  } else if constexpr (SparseField<Value>) {
     FromJson(json, value.Edit());
-  } else if constexpr (List<Value>) {
+  } else if constexpr (ListField<Value>) {
     for (const Element item : json) FromJson(item, value.emplace_back());
   } else {
     ReadFields(json, value);
@@ -169,6 +149,7 @@ Record Decode(std::string_view json) {
 
 template std::string Encode(const Agent&);
 template std::string Encode(const EndedRun&);
+template std::string Encode(const Escalation&);
 template std::string Encode(const Incident&);
 template std::string Encode(const Notification&);
 template std::string Encode(const Silence&);

@@ -111,13 +111,9 @@ void RunWriter::WriteLastOutputs(const std::vector<LogbookRow>& rows, Pace& pace
   });
 }
 
-void RunWriter::NoteArchivings(const std::vector<Event>& events, Pace& pace) {
-  pace.Each(events, [&](const Event& event) {
-    if (event.type == EventType::kArchived) archive_last_output_.Run(event.agent, event.at);
-  });
-  pace.Each(events, [&](const Event& event) {
-    if (event.type == EventType::kArchived) logs_.Erase(event.agent);
-  });
+void RunWriter::NoteArchivings(const std::vector<Archiving>& archivings, Pace& pace) {
+  pace.Each(archivings, [&](const Archiving& one) { archive_last_output_.Run(one.agent, one.at); });
+  pace.Each(archivings, [&](const Archiving& one) { logs_.Erase(one.agent); });
 }
 
 absl::StatusOr<std::vector<PastRun>> ReadRuns(const std::string& address, const std::string& agent,

@@ -7,6 +7,13 @@
 
 namespace heartwatch {
 
+// An AGENT_ARCHIVED.
+struct Archiving {
+  int64_t event = 0;
+  std::string agent;
+  Time at;
+};
+
 // An agent's last runs that failed, or were missed or lost, stay whatever its `keep_runs` is.
 inline constexpr int64_t kKeptFailures = 10;
 
@@ -27,7 +34,7 @@ class RunWriter {
 
   // The last output of each agent that `events` archive is left to retention. Its open runs will
   // never end, so their logs go.
-  void NoteArchivings(const std::vector<Event>& events, Pace& pace);
+  void NoteArchivings(const std::vector<Archiving>& archivings, Pace& pace);
 
  private:
   void Erase(const std::string& agent);

@@ -21,7 +21,7 @@ void Require(bool consistent, std::string_view what) {
 void CheckConsistent(const Changes& stored) {
   StringMap<bool> unclaimed;
   for (const IncidentRow& row : stored.incidents) {
-    const Incident& incident = *row.incident;
+    const Incident incident = *row.incident;
     const Ladder& ladder = incident.ladder;
     Require(incident.IsDown() || incident.recovered, "an incident has lost its recovery");
     Require(ladder.steps && !ladder.steps->empty() && incident.id() == row.id &&
@@ -34,10 +34,26 @@ void CheckConsistent(const Changes& stored) {
     Require(unclaimed.emplace(incident.agent(), true).second, "an agent has two incidents");
   }
   for (const AgentRow& row : stored.agents) {
-    Require(unclaimed.erase(row.agent->id) == 1 || !row.agent->IsDown(),
-            "an agent has lost its incident");
+    const Agent agent = *row.agent;
+    Require(unclaimed.erase(agent.id) == 1 || !agent.IsDown(), "an agent has lost its incident");
   }
   Require(unclaimed.empty(), "an incident has no agent");
+}
+
+void ReadPaging(Database& database, Changes& stored) {
+  QueuedPages queued;
+  ForEachRow(database, "SELECT record FROM outbox ORDER BY id", [&](const Statement& row) {
+    const auto notification = Decode<Notification>(row.Text(0));
+    if (IsPage(notification.notice)) queued.emplace(notification.receiver, notification.incident);
+    stored.notifications.push_back({notification.id, notification});
+  });
+  StringMap<Escalation> escalations;  // Incidents share their steps, as they did when they opened.
+  ForEachRow(database, "SELECT id, record FROM incidents", [&](const Statement& row) {
+    Incident incident = DecodeIncident(row.Text(1), queued);
+    Escalation& steps = incident.ladder.steps;
+    if (steps) steps = escalations.try_emplace(Encode(steps), steps).first->second;
+    stored.incidents.push_back({row.Integer(0), incident});
+  });
 }
 
 }  // namespace
@@ -53,24 +69,13 @@ Changes ReadState(Database& database) {
              "FROM agents LEFT JOIN agent_times USING (slot) ORDER BY slot",
              [&](const Statement& row) {
                Require(row.TimeAt(4).has_value(), "an agent has lost its times");
-               auto agent = std::make_unique<Agent>(DecodeAgent(row.Text(1)));
-               agent->heard_at = row.TimeAt(2);
-               agent->last_success = row.TimeAt(3);
-               agent->progress_at = *row.TimeAt(4);
-               stored.agents.push_back({static_cast<Slot>(row.Integer(0)), std::move(agent)});
+               Agent agent = DecodeAgent(row.Text(1));
+               agent.heard_at = row.TimeAt(2);
+               agent.last_success = row.TimeAt(3);
+               agent.progress_at = *row.TimeAt(4);
+               stored.agents.push_back({static_cast<Slot>(row.Integer(0)), agent});
              });
-  ForEachRow(database, "SELECT record FROM outbox ORDER BY id", [&](const Statement& row) {
-    stored.notifications.emplace_back().notification =
-        std::make_shared<const Notification>(Decode<Notification>(row.Text(0)));
-  });
-  QueuedPages queued;
-  for (const NotificationRow& row : stored.notifications) {
-    const Notification& queued_one = *row.notification;
-    if (IsPage(queued_one.notice)) queued.emplace(queued_one.receiver, queued_one.incident);
-  }
-  ForEachRow(database, "SELECT id, record FROM incidents", [&](const Statement& row) {
-    stored.incidents.push_back({row.Integer(0), DecodeIncident(row.Text(1), queued)});
-  });
+  ReadPaging(database, stored);
   ForEachRow(database, "SELECT id, record FROM silences", [&](const Statement& row) {
     stored.silences.push_back({row.Integer(0), Decode<Silence>(row.Text(1))});
   });

@@ -80,12 +80,14 @@ void LoggedTimes::ApplyTo(Changes& stored, Database& database) const {
     const auto slot = static_cast<Slot>(rows.Integer(0));
     newer[slot] = by_slot[slot].logged_at > rows.TimeAt(1);
   }
-  for (const auto& [slot, agent] : stored.agents) {
+  for (auto& [slot, packed] : stored.agents) {
     if (slot >= newer.size() || !newer[slot]) continue;
     const AgentTimes& times = by_slot[slot].times;
-    agent->heard_at = times.heard_at;
-    agent->last_success = times.last_success;
-    agent->progress_at = times.progress_at;
+    Agent agent = *packed;
+    agent.heard_at = times.heard_at;
+    agent.last_success = times.last_success;
+    agent.progress_at = times.progress_at;
+    packed = agent;
   }
 }
 

@@ -20,7 +20,7 @@ constexpr size_t kTextBytes = 2000;
 void PrintMessage(const Delivery& delivery, Time now) {
   Json agents = Json::array();
   std::string_view notice = Name(delivery.first().notice);
-  for (const NotificationPtr& member : delivery.members) {
+  for (const PackedNotification& member : delivery.members) {
     if (agents.empty() || agents.back() != member->event.agent)
       agents.push_back(member->event.agent);
     if (member->notice != delivery.first().notice) notice = "digest";
@@ -47,7 +47,7 @@ void Print(const Delivery& delivery, Time now) {
     PrintMessage(delivery, now);
     return;
   }
-  for (const NotificationPtr& member : delivery.members) {
+  for (const PackedNotification& member : delivery.members) {
     if (member->notice == Notice::kRefresh) continue;
     PrintMessage({delivery.lane, delivery.receiver, {member}, member->urgency}, now);
   }

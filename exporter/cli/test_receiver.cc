@@ -11,8 +11,8 @@ Outcome SendAndWait(const std::shared_ptr<const Receiver>& receiver, const Notif
                     const Links& links) {
   Courier courier;
   std::optional<Outcome> outcome;
-  courier.Send({receiver->name, receiver, {std::make_shared<const Notification>(message)}}, links,
-               WallNow(), [&](const Outcome& given) { outcome = given; });
+  courier.Send({receiver->name, receiver, {message}}, links, WallNow(),
+               [&](const Outcome& given) { outcome = given; });
   while (!outcome) courier.Poll(1s);
   return *outcome;
 }

@@ -3,6 +3,11 @@
 #include "exporter/runtime/log.h"
 
 namespace heartwatch {
+namespace {
+
+constexpr size_t kMembersPerStep = 100;
+
+}  // namespace
 
 Sender::Sender(Engine& engine, Telemetry& telemetry, std::string signing_key,
                AuthoritySource authority)
@@ -30,16 +35,17 @@ void Sender::Run() {
     });
     for (Delivery& taken : deliveries) Send(std::move(taken), wall);
     pulse_.Beat();
+    if (next == kAtOnce) engine_.GiveWay();
     courier_.Poll(std::chrono::ceil<Duration>(engine_.TimeUntil(next, 1s)));
   }
 }
 
 void Sender::Send(Delivery taken, Time wall) {
-  const auto is_own = [](const NotificationPtr& member) { return member->event.agent == kSelfId; };
+  const auto is_own = [](const PackedNotification& member) {
+    return member->event.agent == kSelfId;
+  };
   if (own_news_only_ && std::ranges::none_of(taken.members, is_own)) {
-    return engine_.With([&](Core& core, Time now) {
-      core.FinishDelivery(taken, {Result::kDelivered, "", 0s, ""}, now);
-    });
+    return Settle(taken, {Result::kDelivered, "", 0s, ""});
   }
   const auto delivery = std::make_shared<const Delivery>(std::move(taken));
   ++in_flight_;
@@ -52,13 +58,19 @@ void Sender::Stop() {
   courier_.Wake();
 }
 
+void Sender::Settle(const Delivery& delivery, const Outcome& outcome) {
+  size_t next = 0;
+  engine_.InSlices([&](Core& core, Time now) {
+    next = core.FinishDelivery(delivery, outcome, now, next, kMembersPerStep);
+    return next < delivery.members.size();
+  });
+}
+
 void Sender::Finish(const Delivery& delivery, const Outcome& outcome) {
   --in_flight_;
-  const Time finished = engine_.With([&](Core& core, Time now) {
-    core.FinishDelivery(delivery, outcome, now);
-    return core.clock().ToWall(now);
-  });
-  const Notification& first = delivery.first();
+  const Time finished = engine_.Wall();
+  Settle(delivery, outcome);
+  const Notification first = delivery.first();
   if (first.notice != Notice::kFollow) telemetry_.CountAttempt(delivery, outcome.result, finished);
   if (!IsStored(first.notice) && outcome.result == Result::kDelivered) return;
   constexpr std::array kLevels{LogLevel::kInfo, LogLevel::kWarning, LogLevel::kError};

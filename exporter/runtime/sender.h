@@ -25,6 +25,7 @@ class Sender {
 
  private:
   void Send(Delivery taken, Time wall);
+  void Settle(const Delivery& delivery, const Outcome& outcome);
   void Finish(const Delivery& delivery, const Outcome& outcome);
 
   Engine& engine_;

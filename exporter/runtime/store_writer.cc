@@ -16,6 +16,9 @@ constexpr Duration kRetryEvery = 500ms;
 constexpr Duration kHousekeepingEvery = 1min;
 constexpr Duration kLongestWait = 10s;
 
+constexpr size_t kRowsPerPart = 4000;
+constexpr size_t kMoreRowsPerPart = 40;
+
 }  // namespace
 
 StoreWriter::StoreWriter(Engine& engine, std::unique_ptr<Store> store, Telemetry& telemetry)
@@ -30,14 +33,10 @@ void StoreWriter::Run() {
     last = closing_;
     const bool flush = last || SteadyClock::now() >= next_flush;
     if (flush) next_flush = SteadyClock::now() + kFlushEvery;
-    std::optional<Changes> changes = engine_.With([&](Core& core, Time now) {
-      return flush || core.HasUrgentChanges() ? std::optional(core.TakeChanges(now, flush))
-                                              : std::nullopt;
-    });
-    if (changes) {
-      changes->bookmark.running = !last;
-      WriteUntilStored(*changes);
-      changes.reset();
+    if (flush || engine_.With([](const Core& core, Time) { return core.HasUrgentChanges(); })) {
+      Changes changes = TakeBatch(flush);
+      changes.bookmark.running = !last;
+      WriteUntilStored(changes);
     }
     if (abandoned_) return;
     if (flush && SteadyClock::now() >= next_prune_) Prune();
@@ -47,6 +46,20 @@ void StoreWriter::Run() {
   const MutexLock lock(mutex_);
   closed_ = true;
   changed_.notify_all();
+}
+
+// A large batch is taken in parts. They grow, so that no stream of changes can outrun them.
+Changes StoreWriter::TakeBatch(bool with_times) {
+  std::vector<Changes> parts;
+  for (bool whole = false; !whole;) {
+    if (!parts.empty()) engine_.GiveWay();
+    parts.push_back(engine_.With([&](Core& core, Time now) {
+      std::optional<Changes> part = core.TakePart(kRowsPerPart + parts.size() * kMoreRowsPerPart);
+      whole = !part;
+      return part ? *std::move(part) : core.TakeChanges(now, with_times);
+    }));
+  }
+  return JoinParts(std::move(parts));
 }
 
 // Meanwhile the core gathers the next batch as a set, so a failing disk costs little memory.
@@ -60,7 +73,8 @@ void StoreWriter::WriteUntilStored(const Changes& changes) {
     last_progress_ = kIdle;
     if (absl::IsDataLoss(status)) {
       LogError("{}, so it is given all that this instance remembers", Cause(status));
-      everything = engine_.With([](Core& core, Time now) { return core.TakeEverything(now); });
+      engine_.With([](Core& core, Time) { core.MarkAllChanged(); });
+      everything = TakeBatch(true);
       everything->bookmark.running = changes.bookmark.running;
       continue;
     }

@@ -47,6 +47,7 @@ class StoreWriter {
   static constexpr AwakeTime kIdle = AwakeTime::max();
 
   [[nodiscard]] bool StalledFor(Duration least) const;
+  Changes TakeBatch(bool with_times);
   void WriteUntilStored(const Changes& changes);
   void NoteWrite(Batch batch, const absl::Status& status);
   void Prune();

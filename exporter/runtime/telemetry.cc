@@ -91,11 +91,12 @@ void Telemetry::CountEvent(EventType type) {
 
 void Telemetry::CountAttempt(const Delivery& delivery, Result result, Time now) {
   double count = 0;
-  for (const NotificationPtr& member : delivery.members) {
-    if (member->notice == Notice::kRefresh && result == Result::kDelivered) continue;
+  for (const PackedNotification& packed : delivery.members) {
+    const Notification member = *packed;
+    if (member.notice == Notice::kRefresh && result == Result::kDelivered) continue;
     ++count;
     if (result != Result::kDelivered) continue;
-    metrics_->delivery.Observe(Seconds(std::max(now - member->queued_at, Duration{})));
+    metrics_->delivery.Observe(Seconds(std::max(now - member.queued_at, Duration{})));
   }
   metrics_->Notifications(delivery.lane, Name(result)).Increment(count);
 }

@@ -26,7 +26,7 @@ void Disk::Commit(Core& core) {
   core.Stored(changes);
   stored_batch_ = changes.batch;
   safe_until_ = began_at_;
-  for (const Event& event : changes.events) CheckHistory(event);
+  for (const Packed<Event>& event : changes.events) CheckHistory(*event);
   AnswerWaiters();
 }
 
@@ -50,7 +50,8 @@ Changes Disk::Load() {
   RequireOk(stored.status());
   std::map<std::string, int64_t> kept;
   for (const AgentRow& row : stored->agents) {
-    kept[row.agent->id] = ParseInteger(row.agent->message).value_or(kept[row.agent->id]);
+    const Agent agent = *row.agent;
+    kept[agent.id] = ParseInteger(agent.message).value_or(kept[agent.id]);
   }
   for (const auto& [agent, number] : answered_) {
     Require(kept[agent] >= number, "nothing-lost", "report {} of {} is gone", number, agent);

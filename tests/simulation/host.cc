@@ -117,7 +117,8 @@ void Host::Send(Delivery delivery) {
   const bool refused = answer.outcome.result == Result::kRefused;
   ++requests_;
   std::vector<Message*> messages;
-  for (const NotificationPtr& member : delivery.members) {
+  for (const PackedNotification& packed : delivery.members) {
+    const auto member = std::make_shared<const Notification>(*packed);
     world_.Count(Name(member->notice));
     if (member->notice == Notice::kRefresh || !(answer.taken || refused)) continue;
     const auto id = static_cast<size_t>(member->id);

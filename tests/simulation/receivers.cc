@@ -32,9 +32,9 @@ const std::vector<Trouble>& Troubles() {
        }},
       {"poisoned message",
        [](World& world, const Delivery& delivery) {
-         const bool spoilt = std::ranges::any_of(delivery.members, [](const NotificationPtr& one) {
-           return IsPoisoned(one->event.agent);
-         });
+         const bool spoilt = std::ranges::any_of(
+             delivery.members,
+             [](const PackedNotification& one) { return IsPoisoned(one->event.agent); });
          return Reply(world, spoilt ? Result::kRetry : Result::kDelivered);
        },
        true},
@@ -68,7 +68,7 @@ Answer Receivers::Ask(ReceiverId receiver, const Delivery& delivery) {
     return service.trouble->answer(world_, delivery);
   }
   world_.Count(kReceiverNames[receiver]);
-  if (receiver == kChat && delivery.Sole() == nullptr) world_.Count("digest");
+  if (receiver == kChat && !delivery.Sole()) world_.Count("digest");
   // Some services say, along with a success, that the next request would be one too many.
   return Reply(world_, Result::kDelivered, world_.OneIn(20) ? 2s : 0s);
 }

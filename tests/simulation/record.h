@@ -45,7 +45,7 @@ struct Failure {
 // A notification that a receiver took, or refused for good.
 struct Message {
   ReceiverId receiver = kChat;
-  NotificationPtr says;
+  std::shared_ptr<const Notification> says;
   Duration written{};
   Duration arrived{};
   Duration answered = kForever;  // When heartwatch heard how it went.

@@ -20,7 +20,9 @@ std::string To(std::string_view receiver) {
 
 std::optional<Duration> TakenAt(const Rig& rig, const std::string& agent) {
   for (const Attempt& attempt : rig.attempts()) {
-    const auto about = [&](const NotificationPtr& member) { return member->event.agent == agent; };
+    const auto about = [&](const PackedNotification& member) {
+      return member->event.agent == agent;
+    };
     if (attempt.result == Result::kDelivered &&
         std::ranges::any_of(attempt.delivery.members, about))
       return attempt.at;

@@ -27,7 +27,7 @@ Delivery DeliveryOf(const std::string& keys, const std::vector<Notice>& notices,
     if (notice == Notice::kAcknowledged) member.event.type = EventType::kAcknowledged;
     member.handle = handle;
     member.settings = std::make_shared<const Settings>();
-    delivery.members.push_back(std::make_shared<const Notification>(member));
+    delivery.members.emplace_back(member);
   }
   return delivery;
 }

@@ -26,13 +26,14 @@ class ArchivedHistory : public StoredCore {
   }
 
   void AddArchiving(const std::string& agent, TimeRange watch, std::string_view result = "") {
-    Event& event = events_.events.emplace_back();
-    event.id = std::ssize(events_.events);
+    Event event;
+    event.id = std::ssize(events_.events) + 1;
     event.type = EventType::kArchived;
     event.agent = agent;
     event.known_since = watch.from;
     event.at = watch.to;
     event.result = result;
+    events_.events.emplace_back(event);
   }
 
   Availability OfFirstDay(const ReportSubject& subject) {

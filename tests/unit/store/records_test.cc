@@ -83,7 +83,7 @@ MEMBERS(Blame, on, cause, until, outages, outlasted, cause_was_down)
 MEMBERS(Incident, opened, labels, phase, changed_at, settles_at, recovered, worst, worsened, blame,
         explained_by, explained_in, bad_runs, missed_behind, missed_news_at, listed_in, ladder,
         held_until, answered_at, acknowledged_until, acknowledgement, recipients, tenants_told,
-        rings, logs, stop, timer)
+        rings, logs, stop)
 MEMBERS(Evidence, reason, last_heartbeat, last_success, expected_at, lasted, away, restarts,
         failures, failed_runs, exit_code, message, output, pod, instance, instances, behind,
         for_agent, outlasted, steady_for, off_slot, broken_rule, missed_run, bad_runs,
@@ -229,8 +229,7 @@ Incident FullIncident() {
        .tenants_told = true,
        .rings = {Filled<Ring>({"phone", "tag", "receipt", true})},
        .logs = "",
-       .stop = Stop::kRan},
-      1);
+       .stop = Stop::kRan});
 }
 
 Notification FullNotification() {
@@ -285,11 +284,10 @@ TEST_P(StoredRecords, EveryStoredMemberSurvivesAReopening) {
   full.bookmark = Filled<Bookmark>(
       {Moment(60), true, 61, 62, 63, {Filled<Clock::Offset>({Moment(69), -70ms})}});
   full.gaps = {{}, Filled<Span>({Moment(64), 65ms})};
-  full.agents.push_back({0, std::make_unique<Agent>()});
-  full.agents.push_back({5, std::make_unique<Agent>(FullAgent())});
+  full.agents.push_back({0, Agent()});
+  full.agents.push_back({5, FullAgent()});
   full.incidents.push_back({7, FullIncident()});
-  full.notifications.emplace_back().notification =
-      std::make_shared<const Notification>(FullNotification());
+  full.notifications.push_back({9, FullNotification()});
   full.silences.push_back(
       {3, Filled<Silence>({3, "a*", "comment", "acme", Moment(67), Moment(68), "ada", {"a"}}, 1)});
   full.spool.push_back(Filled<SpoolRow>({"/spool/caf\xe9.json", "stamp"}));

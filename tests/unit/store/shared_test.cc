@@ -95,7 +95,7 @@ TEST_F(SharedStore, ADeposedLeaderStoresNothing) {
   Claim(second_);
   const std::string before = Rows(url_);
   EXPECT_PRED2(Mentions, Cause(old->Write(Live("after"))), "does not hold the lease");
-  EXPECT_FALSE(old->Rewrite({}, core_.TakeEverything(kMidnight)).ok());
+  EXPECT_FALSE(old->Rewrite({}, core_.TakeChanges(kMidnight)).ok());
   EXPECT_FALSE(old->Prune(kMidnight + 1h).ok());
   EXPECT_EQ(Rows(url_), before);
 }
@@ -103,8 +103,7 @@ TEST_F(SharedStore, ADeposedLeaderStoresNothing) {
 TEST_F(SharedStore, ALeaderThatHangsInAWriteHoldsUpNobodyAndCommitsNothing) {
   const std::unique_ptr<Store> old = Lead(first_);
   Changes changes;
-  changes.events.resize(1000);
-  for (int64_t id = 0; Event & event : changes.events) event.id = ++id;
+  for (Event event; ++event.id <= 1000;) changes.events.emplace_back(event);
   std::unique_ptr<Store> next;
   const auto take_over = [&] {
     if (!next) next = Lead(second_);
@@ -124,7 +123,8 @@ TEST_F(SharedStore, ADatabaseThatHasLostWritesIsGivenEverything) {
 
   const Changes refused = Live("last");
   EXPECT_TRUE(absl::IsDataLoss(store->Write(refused)));
-  const Changes everything = core_.TakeEverything(kMidnight);
+  core_.MarkAllChanged();
+  const Changes everything = core_.TakeChanges(kMidnight);
   Must(store->Rewrite(refused, everything));
   Must(store->Rewrite(refused, everything));
   Must(store->Write(core_.TakeChanges(kMidnight)));

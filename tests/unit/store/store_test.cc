@@ -15,13 +15,15 @@ class StoreTest : public OnEachEngine {
  protected:
   void Fill(int events) {
     Changes changes;
-    changes.agents.push_back({0, std::make_unique<Agent>()});
-    changes.agents[0].agent->id = "a";
+    Agent agent;
+    agent.id = "a";
+    changes.agents.push_back({0, agent});
     for (int i = 0; i < events; ++i) {
-      Event& event = changes.events.emplace_back();
+      Event event;
       event.id = i + 1;
       event.at = kMidnight + i * 1min;
       event.agent = i % 2 == 0 ? "a" : "b";
+      changes.events.emplace_back(event);
     }
     Must(store_->Write(changes));
   }
@@ -32,7 +34,7 @@ class StoreTest : public OnEachEngine {
     notification.queued_at = queued;
     Changes changes;
     changes.notifications.push_back(
-        {std::make_shared<const Notification>(notification), progress,
+        {id, notification, progress,
          progress == Progress::kQueued ? std::nullopt : std::optional(queued), 2, "answer"});
     Must(store_->Write(changes));
   }
@@ -98,8 +100,9 @@ TEST_P(StoreTest, AnyBytesComeBack) {
   Changes changes;
   changes.spool.push_back({bytes, bytes});
   changes.logbook.push_back({bytes, false, 1, {}, std::make_shared<const std::string>(bytes)});
-  changes.agents.push_back({0, std::make_unique<Agent>()});
-  changes.agents[0].agent->heard_at = Time(-1ms);
+  Agent agent;
+  agent.heard_at = Time(-1ms);
+  changes.agents.push_back({0, agent});
   Must(store_->Write(changes));
   const Changes stored = Must(store_->Load());
   EXPECT_EQ(stored.spool.at(0).path + stored.spool.at(0).stamp, bytes + bytes);

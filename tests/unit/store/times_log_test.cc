@@ -22,10 +22,11 @@ class LogOfTimes : public testing::Test {
   void WriteRow(const std::string& id, Time heard_at, int success) {
     Changes changes;
     changes.bookmark.listening_at = kMidnight;
-    Agent& agent = *changes.agents.emplace_back(AgentRow{0, std::make_unique<Agent>()}).agent;
+    Agent agent;
     agent.id = id;
     agent.heard_at = heard_at;
     agent.last_success = Time(success * 1s);
+    changes.agents.push_back({0, agent});
     Must(store_->Write(changes));
   }
 

@@ -9,6 +9,9 @@
 namespace heartwatch {
 namespace {
 
+// Batches and answers are taken in slices, as the server takes those of a mass outage.
+constexpr size_t kSlice = 3;
+
 // Late for a tick, but not late enough to be a gap. Days pass four times as quickly for it.
 constexpr Duration kLazyTick = 2s;
 
@@ -109,7 +112,10 @@ void Rig::Save() { Write(true); }
 
 void Rig::Write(bool with_times) {
   if (store_stalled_) return;
-  const Changes changes = core().TakeChanges(now(), with_times);
+  std::vector<Changes> parts;
+  while (std::optional<Changes> part = core().TakePart(kSlice)) parts.push_back(*std::move(part));
+  parts.push_back(core().TakeChanges(now(), with_times));
+  const Changes changes = JoinParts(std::move(parts));
   Must(store_->Write(changes));
   core_->Stored(changes);
 }
@@ -150,7 +156,7 @@ void Rig::RunCommands() {
 void Rig::Send() {
   for (const Delivery& delivery : core_->TakeDeliveries(now())) {
     Outcome outcome = answers_[delivery.lane];
-    const auto poisoned = [&](const NotificationPtr& member) {
+    const auto poisoned = [&](const PackedNotification& member) {
       return poisons_.contains(delivery.lane) &&
              member->event.agent.starts_with(poisons_[delivery.lane]);
     };
@@ -162,7 +168,8 @@ void Rig::Send() {
     } else if (delivery.first().handle == acknowledged_) {
       outcome.acknowledged_by = "";
     }
-    core_->FinishDelivery(delivery, outcome, now());
+    for (size_t next = 0; next < delivery.members.size();)
+      next = core_->FinishDelivery(delivery, outcome, now(), next, kSlice);
   }
 }
 

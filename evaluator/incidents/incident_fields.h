@@ -1,6 +1,7 @@
 #pragma once
 
-#include "evaluator/store/fields.h"
+#include "evaluator/incidents/incident.h"
+#include "evaluator/outbox/notification_fields.h"
 
 namespace heartwatch {
 
@@ -72,16 +73,6 @@ void ForEachField(Is<Blame> auto& blame, auto&& field) {
   field("cause_was_down", blame.cause_was_down);
 }
 
-void ForEachField(Is<BadRuns> auto& runs, auto&& field) {
-  field("missed", runs.missed);
-  field("failed", runs.failed);
-}
-
-void ForEachField(Is<MissedJobs> auto& jobs, auto&& field) {
-  field("latest", jobs.latest);
-  field("count", jobs.count);
-}
-
 void ForEachField(Is<Incident> auto& incident, auto&& field) {
   field("opened", incident.opened);
   field("labels", incident.labels);
@@ -108,62 +99,6 @@ void ForEachField(Is<Incident> auto& incident, auto&& field) {
   field("rings", incident.rings);
   field("logs", incident.logs);
   field("stop", incident.stop);
-}
-
-void ForEachField(Is<Evidence> auto& evidence, auto&& field) {
-  field("reason", evidence.reason);
-  field("last_heartbeat", evidence.last_heartbeat);
-  field("last_success", evidence.last_success);
-  field("expected_at", evidence.expected_at);
-  field("lasted", evidence.lasted);
-  field("away", evidence.away);
-  field("restarts", evidence.restarts);
-  field("failures", evidence.failures);
-  field("failed_runs", evidence.failed_runs);
-  field("exit_code", evidence.exit_code);
-  field("message", evidence.message);
-  field("output", evidence.output);
-  field("pod", evidence.pod);
-  field("instance", evidence.instance);
-  field("instances", evidence.instances);
-  field("behind", evidence.behind);
-  field("for_agent", evidence.for_agent);
-  field("outlasted", evidence.outlasted);
-  field("steady_for", evidence.steady_for);
-  field("off_slot", evidence.off_slot);
-  field("broken_rule", evidence.broken_rule);
-  field("missed_run", evidence.missed_run);
-  field("bad_runs", evidence.bad_runs);
-  field("missed_behind", evidence.missed_behind);
-}
-
-void ForEachField(Is<Notification> auto& notification, auto&& field) {
-  field("id", notification.id);
-  field("receiver", notification.receiver);
-  field("notice", notification.notice);
-  field("urgency", notification.urgency);
-  field("queued_at", notification.queued_at);
-  field("incident", notification.incident);
-  field("since", notification.since);
-  field("labels", notification.labels);
-  field("flapping", notification.flapping);
-  field("cause", notification.cause);
-  field("event", notification.event);
-  field("evidence", notification.evidence);
-  field("logs", notification.logs);
-  field("introduced", notification.introduced);
-  field("handle", notification.handle);
-}
-
-void ForEachField(Is<Silence> auto& silence, auto&& field) {
-  field("id", silence.id);
-  field("match", silence.match);
-  field("comment", silence.comment);
-  field("tenant", silence.tenant);
-  field("created_at", silence.created_at);
-  field("until", silence.until);
-  field("created_by", silence.created_by);
-  field("agents", silence.agents);
 }
 
 }  // namespace heartwatch

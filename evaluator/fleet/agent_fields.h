@@ -1,8 +1,15 @@
 #pragma once
 
-#include "evaluator/store/fields.h"
+#include "evaluator/base/fields.h"
+#include "evaluator/fleet/event.h"
+#include "evaluator/policy/agent.h"
 
 namespace heartwatch {
+
+void ForEachField(Is<Span> auto& span, auto&& field) {
+  field("ended", span.ended);
+  field("length", span.length);
+}
 
 void ForEachField(Is<Process> auto& process, auto&& field) {
   field("instance", process.instance);
@@ -141,6 +148,29 @@ void ForEachField(Is<Agent> auto& agent, auto&& field) {
   field("resumed_at", agent.resumed_at);
   field("unheard_since_pause", agent.unheard_since_pause);
   field("declaration", agent.declaration);
+}
+
+void ForEachUnlistedField(Is<Agent> auto& agent, auto&& field) {
+  field(agent.heard_at);
+  field(agent.last_success);
+  field(agent.progress_at);
+  field(agent.replicas);
+  field(agent.work);
+}
+
+void ForEachField(Is<Event> auto& event, auto&& field) {
+  field("id", event.id);
+  field("type", event.type);
+  field("at", event.at);
+  field("agent", event.agent);
+  field("reason", event.reason);
+  field("last_heartbeat", event.last_heartbeat);
+  field("silent_for", event.silent_for);
+  field("result", event.result);
+  field("detail", event.detail);
+  field("by", event.by);
+  field("message", event.message);
+  field("known_since", event.known_since);
 }
 
 }  // namespace heartwatch
