@@ -160,29 +160,56 @@ using S = Settings;
 
 // An agent may declare these for itself.
 std::vector<AgentKey> ScheduleAndRunKeys() {
+  using enum Annotates;
+  using enum FormField;
   return {
       Key(
           "threshold", [](const Node& node) { return node.AsDuration(2ms); },
           [](Duration whole, S& to) { SetTiming(whole / 2, whole - whole / 2, {}, to); },
-          [](const S& s) { return s.schedule ? "" : Show(s.interval + s.Grace()); }),
+          [](const S& s) { return s.schedule ? "" : Show(s.interval + s.Grace()); })
+          .Flag("Silence until its deadline, in place of --interval and --grace")
+          .Annotation(kAll),
       Key(
           "interval", Positive, [](Duration every, S& to) { SetTiming(every, {}, {}, to); },
-          [](const S& s) { return s.schedule ? "" : Show(s.interval); }),
-      Scheduled("cron", ReadCron),
-      Scheduled("on_calendar", ReadOnCalendar),
-      Plain("scheduler", &S::scheduler, [](const Node& node) { return node.As<Scheduler>(); }),
-      Plain("grace", &S::grace, ZeroOrMore, &S::Grace),
+          [](const S& s) { return s.schedule ? "" : Show(s.interval); })
+          .Flag("How often it reports")
+          .Annotation(kAll)
+          .Field(kText),
+      Scheduled("cron", ReadCron)
+          .Flag("Its cron expression. Repeat it for several")
+          .Annotation(kCronJobs)
+          .Field(kLines),
+      Scheduled("on_calendar", ReadOnCalendar).Flag("Its systemd timer's OnCalendar").Field(kLines),
+      Plain("scheduler", &S::scheduler, [](const Node& node) { return node.As<Scheduler>(); })
+          .Flag("Who runs --cron: debian, kubernetes or systemd")
+          .Field(kText),
+      Plain("grace", &S::grace, ZeroOrMore, &S::Grace)
+          .Flag("How late it may be")
+          .Annotation(kAll)
+          .Field(kText),
       Plain("timezone", &S::zone,
-            [](const Node& node) { return node.Check(LoadZone(node.NonEmptyText())); }),
-      Plain("early", &S::early, ZeroOrMore),
-      Plain("max_runtime", &S::max_runtime, Positive, &S::MaxRuntime),
-      Plain("max_failed_runs", &S::max_failed_runs, Count),
-      Plain("retry_window", &S::retry_window, ZeroOrMore),
-      Plain("ok_exit_codes", &S::ok_exit_codes, ReadExitCodes),
-      Plain("min_runtime", &S::min_runtime, ZeroOrMore),
+            [](const Node& node) { return node.Check(LoadZone(node.NonEmptyText())); })
+          .Flag("The zone of its schedule")
+          .Annotation(kCronJobs)
+          .Field(kText),
+      Plain("early", &S::early, ZeroOrMore).Annotation(kCronJobs),
+      Plain("max_runtime", &S::max_runtime, Positive, &S::MaxRuntime)
+          .Flag("How long a run may take")
+          .Annotation(kCronJobs)
+          .Field(kText),
+      Plain("max_failed_runs", &S::max_failed_runs, Count)
+          .Flag("How many failed runs in a row do not page")
+          .Annotation(kCronJobs),
+      Plain("retry_window", &S::retry_window, ZeroOrMore)
+          .Flag("How long a failed run may wait for a good one")
+          .Annotation(kCronJobs),
+      Plain("ok_exit_codes", &S::ok_exit_codes, ReadExitCodes).Annotation(kCronJobs),
+      Plain("min_runtime", &S::min_runtime, ZeroOrMore)
+          .Flag("A shorter run has failed")
+          .Annotation(kCronJobs),
       Plain("expect_values", &S::expect_values, ReadExpectedValues),
-      Plain("max_failure_rate", &S::max_failure_rate, ReadFailureRate),
-      Plain("max_runs", &S::max_runs, ReadRunLimit),
+      Plain("max_failure_rate", &S::max_failure_rate, ReadFailureRate).Annotation(kCronJobs),
+      Plain("max_runs", &S::max_runs, ReadRunLimit).Annotation(kCronJobs),
       Plain("max_success_age", &S::max_success_age, PositiveOrOff),
       Plain("failure_words", &S::failure_words, Keywords),
       Plain("success_words", &S::success_words, Keywords),
@@ -192,36 +219,42 @@ std::vector<AgentKey> ScheduleAndRunKeys() {
 }
 
 std::vector<AgentKey> GeneralKeys() {
+  using enum Annotates;
+  using enum FormField;
   return {
       Plain("kind", &S::kind, [](const Node& node) { return node.As<Kind>(); }),
-      Plain("wait_for_first", &S::wait_for_first, YesOrNo),
-      Plain("crashloop_window", &S::crashloop_window, Positive),
+      Plain("wait_for_first", &S::wait_for_first, YesOrNo).Field(kTick),
+      Plain("crashloop_window", &S::crashloop_window, Positive).Annotation(kWorkloads),
       Plain("crashloop_min_restarts", &S::crashloop_min_restarts,
-            [](const Node& node) { return node.Integer(1, kMaxProcesses); }),
+            [](const Node& node) { return node.Integer(1, kMaxProcesses); })
+          .Annotation(kWorkloads),
       Plain("min_instances", &S::min_instances,
             [](const Node& node) { return node.Integer(1, kMaxInstances); }),
-      Plain("depends_on", &S::depends_on, ReadParents),
+      Plain("depends_on", &S::depends_on, ReadParents).Field(kLines),
       Plain("max_failures", &S::max_failures, Count),
-      Plain("max_degraded", &S::max_degraded, ZeroOrMore),
+      Plain("max_degraded", &S::max_degraded, ZeroOrMore).Annotation(kWorkloads),
       Plain(
           "archive_after", &S::archive_after,
           [](const Node& node) { return std::make_optional(PositiveOrOff(node)); },
           &S::ArchiveAfter),
       Plain("post_only", &S::post_only, YesOrNo),
       Plain("expected_version", &S::expected_version, FreeText),
-      {"escalation",
-       [](const Node& node, const Paging& paging) { return ReadEscalation(node, paging); },
-       [](const std::any& steps, S& to) { to.escalation = std::any_cast<Escalation>(steps); },
-       [](const S& s) { return Show(s.escalation); }},
-      Plain("name", &S::name, Line),
+      AgentKey{
+          "escalation",
+          [](const Node& node, const Paging& paging) { return ReadEscalation(node, paging); },
+          [](const std::any& steps, S& to) { to.escalation = std::any_cast<Escalation>(steps); },
+          [](const S& s) { return Show(s.escalation); }}
+          .Field(kText),
+      Plain("name", &S::name, Line).Field(kText),
       Plain("slug", &S::slug, Slug),
-      Plain("tags", &S::tags, Line),
-      Plain("description", &S::description, FreeText),
-      Key("labels", ReadLabels, MergeLabels, [](const S& s) { return Show(s.labels); }),
-      Plain("runbook_url", &S::runbook_url, FreeText),
-      Plain("hint", &S::hint, FreeText),
+      Plain("tags", &S::tags, Line).Field(kText),
+      Plain("description", &S::description, FreeText).Field(kProse),
+      Key("labels", ReadLabels, MergeLabels, [](const S& s) { return Show(s.labels); })
+          .Field(kPairs),
+      Plain("runbook_url", &S::runbook_url, FreeText).Annotation(kAll).Field(kText),
+      Plain("hint", &S::hint, FreeText).Annotation(kAll),
       Plain("crashloop_hint", &S::crashloop_hint, FreeText),
-      Plain("include_output", &S::include_output, YesOrNo),
+      Plain("include_output", &S::include_output, YesOrNo).Field(kTick),
       Plain("keep_runs", &S::keep_runs, [](const Node& node) { return node.Integer(1, 10'000); }),
   };
 }

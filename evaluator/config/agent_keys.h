@@ -9,6 +9,15 @@
 
 namespace heartwatch {
 
+// The Kubernetes objects on which an annotation may set a key.
+enum class Annotates : uint8_t { kNothing, kCronJobs, kWorkloads, kAll };
+
+// How a field of the status page's form holds a key's value.
+enum class FormField : uint8_t { kNone, kText, kProse, kTick, kLines, kPairs };
+constexpr auto NamesOf(FormField) {
+  return Names("none", "text", "prose", "tick", "lines", "pairs");
+}
+
 // One setting that an agent can have.
 struct AgentKey {
   std::string_view name;
@@ -16,6 +25,25 @@ struct AgentKey {
   std::function<void(const std::any& value, Settings&)> apply;
   std::function<std::string(const Settings&)> show;  // Its value in force.
   Source needs = Source::kApi;                       // The least of a declaration that may set it.
+
+  // Where else it is offered. Anyone may annotate what is theirs, so no key that routes a page or
+  // ties one agent to another is an annotation.
+  std::string_view flag_help{};  // Empty if it has no flag of its own.
+  Annotates annotates = Annotates::kNothing;
+  FormField form_field = FormField::kNone;
+
+  AgentKey Flag(std::string_view help) && {
+    flag_help = help;
+    return std::move(*this);
+  }
+  AgentKey Annotation(Annotates objects) && {
+    annotates = objects;
+    return std::move(*this);
+  }
+  AgentKey Field(FormField field) && {
+    form_field = field;
+    return std::move(*this);
+  }
 };
 
 // In the order that they apply within a layer.

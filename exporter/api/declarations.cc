@@ -1,6 +1,7 @@
 #include "evaluator/config/declarations.h"
 #include "evaluator/base/json.h"
 #include "evaluator/base/status.h"
+#include "evaluator/config/agent_keys.h"
 #include "exporter/api/agent_operations.h"
 #include "exporter/api/handlers.h"
 #include "exporter/ingest/json_fields.h"
@@ -47,9 +48,14 @@ Answer GetRouting(Call& call) {
     if (const Receiver* receiver = call.config.FindReceiver(name))
       receivers.push_back({{"name", name}, {"type", receiver->type}});
   }
+  Json fields = Json::object();
+  for (const AgentKey& key : AgentKeys()) {
+    if (key.form_field != FormField::kNone) fields[std::string(key.name)] = Name(key.form_field);
+  }
   return JsonResponse(Dump({{"receivers", receivers},
                             {"escalations", KeysOf(paging.escalations)},
-                            {"idPrefix", call.IdPrefix()}}));
+                            {"idPrefix", call.IdPrefix()},
+                            {"formFields", fields}}));
 }
 
 }  // namespace heartwatch

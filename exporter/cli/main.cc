@@ -5,6 +5,7 @@
 
 #include "evaluator/base/status.h"
 #include "evaluator/base/text.h"
+#include "evaluator/config/agent_keys.h"
 #include "exporter/cli/reference.h"
 #include "exporter/cli/subcommands.h"
 
@@ -122,22 +123,13 @@ class CommandLine {
   }
 
   void AddSettings(CLI::App& command) {
-    const auto add = [&](const std::string& flag, std::vector<std::string>& to, const char* help) {
-      command.add_option(flag, to, help)->allow_extra_args(false)->group("Settings");
+    const auto add = [&](const std::string& flag, std::vector<std::string>& to,
+                         std::string_view help) {
+      command.add_option(flag, to, std::string(help))->allow_extra_args(false)->group("Settings");
     };
-    for (const auto& [key, help] :
-         {std::pair{"cron", "Its cron expression. Repeat it for several"},
-          {"on_calendar", "Its systemd timer's OnCalendar"},
-          {"interval", "How often it reports"},
-          {"threshold", "Silence until its deadline, in place of --interval and --grace"},
-          {"grace", "How late it may be"},
-          {"timezone", "The zone of its schedule"},
-          {"scheduler", "Who runs --cron: debian, kubernetes or systemd"},
-          {"max_runtime", "How long a run may take"},
-          {"min_runtime", "A shorter run has failed"},
-          {"max_failed_runs", "How many failed runs in a row do not page"},
-          {"retry_window", "How long a failed run may wait for a good one"}}) {
-      add(FlagFor(key), settings_.named[key], help);
+    for (const AgentKey& key : AgentKeys()) {
+      const std::string name(key.name);
+      if (!key.flag_help.empty()) add(FlagFor(name), settings_.named[name], key.flag_help);
     }
     add("--set", settings_.pairs, "Any other setting, such as 'ok_exit_codes=[0, 24]'");
   }

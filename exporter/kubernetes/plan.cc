@@ -4,6 +4,7 @@
 
 #include "evaluator/base/crypto.h"
 #include "evaluator/base/status.h"
+#include "evaluator/config/agent_keys.h"
 #include "evaluator/config/declarations.h"
 #include "evaluator/config/json_values.h"
 
@@ -18,15 +19,13 @@ constexpr std::string_view kSuspended = "Suspended ";
 constexpr Duration kDeadlineMargin = 1min;
 constexpr Duration kLongestDeadline = 24h;
 
-// Nothing here routes a page, or ties one agent to another: anyone may annotate what is theirs.
 std::vector<std::string> AnnotationsFor(Resource resource) {
-  std::vector<std::string> keys{"ignore", "agent",       "threshold", "interval",
-                                "grace",  "runbook_url", "hint"};
-  AddMissing(resource == Resource::kCronJob
-                 ? SplitWords("cron timezone early max_runtime min_runtime max_failed_runs "
-                              "retry_window ok_exit_codes max_failure_rate max_runs")
-                 : SplitWords("max_degraded crashloop_window crashloop_min_restarts"),
-             keys);
+  const Annotates own =
+      resource == Resource::kCronJob ? Annotates::kCronJobs : Annotates::kWorkloads;
+  std::vector<std::string> keys{"ignore", "agent"};
+  for (const AgentKey& key : AgentKeys()) {
+    if (key.annotates == own || key.annotates == Annotates::kAll) keys.emplace_back(key.name);
+  }
   return keys;
 }
 

@@ -2,6 +2,7 @@
 
 /** @typedef {Record<string, string>} Draft */
 /** @typedef {Record<string, unknown>} Declaration */
+/** @typedef {import("./types.js").Routing["formFields"]} Fields */
 
 /**
  * How a field holds a setting. `read` gives undefined for a value that it could not give back.
@@ -51,25 +52,8 @@ const PAIRS = {
     ),
 };
 
-/** @type {Record<string, Form>} */
-const FORMS = {
-  name: TEXT,
-  tags: TEXT,
-  description: PROSE,
-  interval: TEXT,
-  cron: LINES,
-  on_calendar: LINES,
-  timezone: TEXT,
-  scheduler: TEXT,
-  grace: TEXT,
-  max_runtime: TEXT,
-  wait_for_first: TICK,
-  escalation: TEXT,
-  include_output: TICK,
-  runbook_url: TEXT,
-  labels: PAIRS,
-  depends_on: LINES,
-};
+/** @type {Record<string, Form>} By the names in the server's `formFields`. */
+const FORMS = { text: TEXT, prose: PROSE, tick: TICK, lines: LINES, pairs: PAIRS };
 
 /** @param {any} steps @returns {string | undefined} Its receivers, if that is all that it says. */
 const soleStepOf = (steps) =>
@@ -79,15 +63,15 @@ const soleStepOf = (steps) =>
 
 /**
  * What no field can hold goes into `other`, as JSON, so that editing loses no setting.
- * @param {Declaration} declaration @returns {Draft}
+ * @param {Declaration} declaration @param {Fields} fields @returns {Draft}
  */
-export function draftOf(declaration) {
+export function draftOf(declaration, fields) {
   /** @type {Draft} */
   const draft = { timing: Object.keys(TIMINGS).find((key) => key in declaration) ?? "interval" };
   /** @type {Declaration} */
   const other = {};
   for (const [key, value] of Object.entries(declaration)) {
-    const text = FORMS[key]?.read(value);
+    const text = FORMS[fields[key]]?.read(value);
     const notify = key === "escalation" && soleStepOf(value);
     if (notify) Object.assign(draft, { escalation: CHOSEN, notify });
     else if (text === undefined) other[key] = value;
@@ -108,15 +92,15 @@ function readOther(text) {
 
 /**
  * Throws a SyntaxError that starts with its field, as the server's refusals do.
- * @param {Draft} draft @returns {Declaration}
+ * @param {Draft} draft @param {Fields} fields @returns {Declaration}
  */
-export function declarationOf(draft) {
+export function declarationOf(draft, fields) {
   const declaration = readOther(draft.other ?? "");
-  for (const [key, { write }] of Object.entries(FORMS)) {
+  for (const [key, form] of Object.entries(fields)) {
     const hidden =
       key in TIMINGS ? key !== draft.timing : key === "scheduler" && draft.timing === "on_calendar";
     const text = draft[key]?.trim();
-    if (text && !hidden) declaration[key] = write(text);
+    if (text && !hidden) declaration[key] = FORMS[form].write(text);
   }
   if (draft.escalation === CHOSEN) {
     const notify = linesOf(draft.notify ?? "");

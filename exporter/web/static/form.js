@@ -27,7 +27,7 @@ const editedBy = ({ view, agent }) => (view === "edit" ? agent : "");
 const draftFor = ({ agent, routing }, route) =>
   keptDraft(editedBy(route)) ??
   (agent
-    ? draftOf(agent.declaration ?? {})
+    ? draftOf(agent.declaration ?? {}, routing?.formFields ?? {})
     : { id: routing?.idPrefix ?? "", timing: "interval", interval: "1d" });
 
 /** @param {View["agent"]} agent @param {string} key */
@@ -63,6 +63,8 @@ function blame(message, draft) {
 
 /** @param {View} view @param {Route} route */
 async function save(view, route) {
+  const { routing } = view;
+  if (!routing) return;
   const edited = editedBy(route);
   const draft = draftFor(view, route);
   const id = edited || draft.id.trim();
@@ -70,7 +72,8 @@ async function save(view, route) {
     // A browser would take these for steps of the path.
     if (/^\.*$/.test(id)) throw new SyntaxError("id: expected one such as db-backup");
     const headers = edited ? undefined : { "If-None-Match": "*" };
-    const { agentId } = await call("PUT", agentPath(id), { body: declarationOf(draft), headers });
+    const body = declarationOf(draft, routing.formFields);
+    const { agentId } = await call("PUT", agentPath(id), { body, headers });
     dropDraft(edited);
     go(href({ agent: agentId }), true);
     succeeded(edited ? "Saved " : "Created ", code(agentId), ".");
@@ -104,10 +107,8 @@ export const form = {
       editedBy(route) ? getAgent(route.agent) : null,
     ]);
     if (overview.role !== "admin") return { overview, agent, routing: null };
-    const [routing, preview] = await Promise.all([
-      get("routing"),
-      previewOf(draftFor({ agent }, route), agent),
-    ]);
+    const routing = await get("routing");
+    const preview = await previewOf(draftFor({ agent, routing }, route), agent);
     return { overview, agent, routing, preview };
   },
   records: async () => ({}),

@@ -200,7 +200,13 @@
  * @property {{words: string, timezone: string, nextRunsAt: string[]} | string} [preview] Or its refusal.
  */
 
-/** @typedef {{receivers: {name: string}[], escalations: string[], idPrefix: string}} Routing */
+/**
+ * @typedef {object} Routing
+ * @property {{name: string}[]} receivers
+ * @property {string[]} escalations
+ * @property {string} idPrefix
+ * @property {Record<string, string>} formFields How the form holds each setting that has a field.
+ */
 
 /** @typedef {import("./route.js").Route} Route */
 

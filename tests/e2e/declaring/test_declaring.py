@@ -176,7 +176,9 @@ def test_a_tenant_declares_its_own_agents_and_routes_where_it_may(lab: Lab) -> N
     assert [put(server, name, {}).status for name in ids] == [201, 201, 403, 403, 403]
     assert server.request("GET", "/api/agents/acme::x-db", token="rival").status == 404
     assert "rival" not in server.get("/api/agents/acme-1").text
-    assert server.get("/api/routing").json == {
+    routing = server.get("/api/routing").json
+    assert routing.pop("formFields")["cron"] == "lines"
+    assert routing == {
         "receivers": [{"name": name, "type": "webhook"} for name in ("own", "extra")],
         "escalations": ["none"],
         "idPrefix": "acme::",
