@@ -47,8 +47,9 @@ std::string Call::IdPrefix() const {
 }
 
 absl::Status Call::AwaitStored(Batch batch) const {
-  const absl::Status stored = backend.store.Await(batch);
-  return stored.ok() ? stored : Explained("applied, but not yet stored", stored);
+  absl::Status stored = backend.store.Await(batch);
+  if (stored.ok()) return stored;
+  return WithCode(ErrorCode::kNotStored, Explained("applied, but not yet stored", stored));
 }
 
 void Call::AwaitHistory() const {

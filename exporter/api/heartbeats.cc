@@ -16,17 +16,20 @@ Response Report(const Intake& intake, const absl::Status& stored) {
     return JsonResponse(fmt::format(FMT_COMPILE(R"({{"accepted":{}}})"), intake.accepted()));
   }
   Json body{{"accepted", intake.accepted()}};
-  int status = intake.accepted() == 0 ? HttpStatusOf(intake.refusals().front().error) : 400;
-  for (const Intake::Refusal& refusal : intake.refusals()) {
-    body["errors"].push_back({{"index", refusal.index}, {"error", Cause(refusal.error)}});
-    if (HttpStatusOf(refusal.error) != status) status = 400;
+  // The answer is that of its refusals if they are all of one kind.
+  absl::Status whole = intake.refusals().empty() ? stored : intake.refusals().front().error;
+  for (const auto& [index, error, taken] : intake.refusals()) {
+    body["errors"].push_back(
+        {{"index", index}, {"error", Cause(error)}, {"code", Name(ErrorCodeOf(error))}});
+    if (error.code() != whole.code()) whole = absl::InvalidArgumentError("");
   }
   if (intake.refused() > intake.refusals().size()) body["refused"] = intake.refused();
   if (!stored.ok()) {
     body["error"] = Cause(stored);
-    status = HttpStatusOf(stored);
+    whole = stored;
   }
-  return JsonResponse(Dump(body), status);
+  body["code"] = Name(ErrorCodeOf(whole));
+  return JsonResponse(Dump(body), stored.ok() && intake.accepted() > 0 ? 400 : HttpStatusOf(whole));
 }
 
 // None once the alert has resolved. Alertmanager posts then too, which is when Prometheus has died.

@@ -12,7 +12,7 @@
 namespace heartwatch {
 namespace {
 
-// Whatever keeps a ping from its agent, both services answer that there is no such agent. Such an
+// If a ping has no right to its agent, both services answer that there is no such agent. Such an
 // error is marked, and keeps its real cause for the operator.
 constexpr const char* kConcealedPayload = "heartwatch/concealed";
 
@@ -98,19 +98,30 @@ absl::StatusOr<bool> TakePing(const Call& call, const std::string& id,
   if (const absl::Status allowed = MayReport(call.caller, *beat, call.config); !allowed.ok())
     return refuse(Concealed(allowed));
   const absl::Status taken = intake.TakeOne(std::move(beat));
-  if (!taken.ok()) return absl::IsResourceExhausted(taken) ? Concealed(taken) : taken;
+  if (!taken.ok()) return taken;
   return intake.created();
 }
 
-Response HealthchecksError(const absl::Status& error) {
-  if (IsConcealed(error)) return {404, kTextType, "not found"};
-  return {HttpStatusOf(error), kTextType, Cause(error)};
+// The body is that of the service which the client expects, so a header has the code.
+Response WithCodeHeader(Response response, const absl::Status& error) {
+  response.headers = fmt::format("Heartwatch-Error-Code: {}\r\n", Name(ErrorCodeOf(error)));
+  return response;
 }
 
-// Kuma says 404 even when its database fails, but only a 503 makes a client try again.
+Response HealthchecksError(const absl::Status& error) {
+  const absl::Status shown = IsConcealed(error) ? absl::NotFoundError("not found") : error;
+  return WithCodeHeader({HttpStatusOf(shown), kTextType, Cause(shown)}, shown);
+}
+
+// Kuma says 404 to everything. But only a 503 makes a client try again, and a limit must not pass
+// for a wrong URL.
 Response KumaError(const absl::Status& error) {
-  const std::string cause = IsConcealed(error) ? "Monitor not found or not active." : Cause(error);
-  return {absl::IsUnavailable(error) ? 503 : 404, kJsonType, Dump({{"ok", false}, {"msg", cause}})};
+  const absl::Status shown =
+      IsConcealed(error) ? absl::NotFoundError("Monitor not found or not active.") : error;
+  const bool ours = absl::IsUnavailable(shown) || absl::IsResourceExhausted(shown);
+  return WithCodeHeader(
+      {ours ? HttpStatusOf(shown) : 404, kJsonType, Dump({{"ok", false}, {"msg", Cause(shown)}})},
+      shown);
 }
 
 }  // namespace

@@ -38,9 +38,8 @@ Answer Handle(const Api& api, const Route& route, const ConfigPtr& config, Call&
 }
 
 Response RefuseUnrouted(const Call& call, const std::vector<std::string>& allowed) {
-  const absl::Status error = allowed.empty()
-                                 ? absl::NotFoundError("no such route")
-                                 : absl::UnimplementedError("use " + Join(allowed, " or "));
+  const absl::Status error =
+      allowed.empty() ? NoSuchRoute() : absl::UnimplementedError("use " + Join(allowed, " or "));
   NoteUnreadReport(call, error);
   Response refusal = ErrorResponse(error);
   if (!allowed.empty()) refusal.headers = fmt::format("Allow: {}\r\n", Join(allowed, ", "));

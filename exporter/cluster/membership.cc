@@ -147,7 +147,7 @@ Response Membership::AnswerPeer(Request& request) {
   const std::string key = link_key();
   const std::optional<Member> caller =
       ParseSignedMember(request.ReadBody(kLongestStatus).value_or(""), key);
-  if (!caller) return ErrorResponse(absl::NotFoundError("no such route"));
+  if (!caller) return ErrorResponse(NoSuchRoute());
   With([&](Election& election, Time now) { election.Hear(*caller, now); });
   return {200, kTextType, ToSignedText(Describe(self_()), key)};
 }

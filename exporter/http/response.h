@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "exporter/http/errors.h"
+
 namespace heartwatch {
 
 inline constexpr std::string_view kJsonType = "application/json";
@@ -30,9 +32,7 @@ struct Response {
   bool relayed = false;  // Another instance made it, so `headers` has all but those of the framing.
 };
 
-int HttpStatusOf(const absl::Status& error);
-
-// `{"error": "..."}`, with the HTTP status that fits.
+// `{"error": "...", "code": "..."}`, with the HTTP status that fits.
 Response ErrorResponse(const absl::Status& error);
 
 // A 503 with this header says that nothing was done, so another instance may be given the request.

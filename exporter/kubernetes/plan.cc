@@ -13,7 +13,6 @@ namespace {
 
 constexpr size_t kDigestDigits = 12;
 constexpr size_t kMostProblems = 5;
-constexpr std::string_view kSuspended = "Suspended ";
 
 // A Job that starts at its deadline still has to be seen.
 constexpr Duration kDeadlineMargin = 1min;
@@ -116,13 +115,12 @@ Json DeclarationOf(const Object& object, const Plan& plan, const Standing& stand
   settings["depends_on"] = Json::array({options.id});
   std::vector<std::string> description = plan.problems;
   description.insert(description.begin(),
-                     fmt::format("{}Kubernetes {} {}/{}.", object.suspended ? kSuspended : "",
-                                 Name(object.resource), object.space, object.name));
+                     fmt::format("Kubernetes {} {}/{}{}.", Name(object.resource), object.space,
+                                 object.name, object.suspended ? ", which is suspended" : ""));
+  if (object.suspended) settings["labels"][std::string(kSuspendedLabel)] = "true";
   settings["description"] = Paragraph(description);
   settings.emplace("hint", fmt::format("Check: `{}`", object.Kubectl("describe")));
   return settings;
 }
-
-bool WasSuspended(const Standing& standing) { return standing.description.starts_with(kSuspended); }
 
 }  // namespace heartwatch::kubernetes

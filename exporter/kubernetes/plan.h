@@ -21,7 +21,4 @@ std::string Abridged(const std::string& text, size_t bytes);
 Json DeclarationOf(const Object& object, const Plan& plan, const Standing& standing,
                    const Options& options);
 
-// Whether it was declared while its CronJob was suspended, which tells its pause from a person's.
-bool WasSuspended(const Standing& standing);
-
 }  // namespace heartwatch::kubernetes

@@ -5,6 +5,7 @@
 #include "evaluator/base/status.h"
 #include "evaluator/base/url.h"
 #include "evaluator/config/declarations.h"
+#include "exporter/http/errors.h"
 #include "exporter/kubernetes/json.h"
 
 namespace heartwatch::kubernetes {
@@ -31,12 +32,14 @@ absl::StatusOr<Element> Server::Call(const std::string& method, const std::strin
   Element json;
   const bool readable = parser_.parse(answer->body).get(json) == simdjson::SUCCESS;
   const std::string cause = readable ? OneLine(TextOf(json, "/error")) : "";
+  const auto code = ParseName<ErrorCode>(readable ? TextOf(json, "/code") : "");
   // With a failing store heartwatch goes on judging and paging, so it must go on being told.
-  const bool applied = cause.starts_with("applied, but not yet stored");
+  const bool applied = code == ErrorCode::kNotStored;
   if (readable && (answer->ok() || applied || NumberAt(json, "/accepted"))) return json;
-  // Without a cause it is some proxy's answer.
+  // Without a cause it is some proxy's answer. Without a route, a proxy has changed the path.
+  const bool astray = cause.empty() || code == ErrorCode::kNoSuchRoute;
   return absl::Status(
-      cause.empty() ? absl::StatusCode::kUnavailable : CodeOf(answer->status),
+      astray ? absl::StatusCode::kUnavailable : CodeOf(answer->status),
       fmt::format("{} (HTTP {})", cause.empty() ? "unexpected answer" : cause, answer->status));
 }
 

@@ -21,7 +21,7 @@ struct Standing {
   bool known = false;
   Source declared_by = Source::kBuiltIn;
   std::string declaration;  // In the form of Declaration::settings.
-  std::string description;
+  bool suspended = false;   // Its CronJob was when it was declared, so a pause is the watcher's.
   std::vector<std::string> parents;
 
   // The settings in force. The watcher keeps time by them where only it can.
@@ -49,6 +49,7 @@ struct Standing {
 };
 
 inline constexpr std::string_view kClusterLabel = "kubernetes_cluster";
+inline constexpr std::string_view kSuspendedLabel = "kubernetes_suspended";
 
 Standing ReadStanding(Element agent);
 

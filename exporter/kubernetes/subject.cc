@@ -62,7 +62,7 @@ absl::Status Subject::Declare(const Object& object, const Context& context) {
   const bool is_cron_job = object.resource == Resource::kCronJob;
   const bool was_suspended = suspended_.value_or(
       standing_.held_paused &&
-      (WasSuspended(standing_) || (is_cron_job && standing_.declared_by == Source::kFile)));
+      (standing_.suspended || (is_cron_job && standing_.declared_by == Source::kFile)));
   if (was_suspended && !object.suspended) {
     if (absl::Status resumed = server.Do(plan_.agent, "resume"); !resumed.ok()) return resumed;
   }

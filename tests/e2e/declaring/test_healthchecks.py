@@ -261,7 +261,7 @@ def test_tenants_are_projects(server: Heartwatch, hooks: dict[str, Webhook]) -> 
     assert (channel["name"], channel["kind"]) == ("acme", "webhook")
     assert re.fullmatch(UUID, channel["id"]) and checks["acme"]["channels"] == channel["id"]
     refused = projects["rival"].call("POST", "checks/", {"channels": channel["id"]})
-    assert refused.json == {"error": f"invalid channel identifier: {channel['id']}"}
+    assert refused.json["error"] == f"invalid channel identifier: {channel['id']}"
 
     assert server.request("POST", "/ping/acme/backup/fail").status == 200
     assert [p.get(checks[k]["update_url"])["status"] for k, p in projects.items()] == [
