@@ -11,6 +11,6 @@ target_compile_options(unit_tests PRIVATE -O0)
 # Two units, to pay for GoogleTest's headers twice only. Names that are local to a file must be
 # unique within its unit.
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-file(GLOB inputs base/*.cc config/*.cc ingest/*.cc store/*.cc)
+file(GLOB inputs api/*.cc base/*.cc config/*.cc ingest/*.cc store/*.cc)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP decisions)
 set_source_files_properties(${inputs} PROPERTIES UNITY_GROUP inputs)
