@@ -5,6 +5,7 @@
 
 #include "exporter/api/fleet_snapshot.h"
 #include "exporter/api/read_slots.h"
+#include "exporter/api/tenant_mutexes.h"
 #include "exporter/http/access.h"
 #include "exporter/http/response.h"
 #include "exporter/runtime/store_writer.h"
@@ -25,6 +26,7 @@ struct Backend {
   std::function<bool()> loops_turning;
   FleetSnapshots snapshots{};
   ReadSlots read_slots{};
+  TenantMutexes unique_scans{};  // Held from the search for a check until it is made.
 };
 
 // One request that has passed its route's access check.
@@ -43,7 +45,7 @@ struct Call {
   template <class Change>
   absl::Status Commit(Change change) const {
     Batch batch = 0;
-    const absl::Status status = backend.engine.With([&](Core& core, Time now) {
+    absl::Status status = backend.engine.With([&](Core& core, Time now) {
       absl::Status changed = change(core, now);
       batch = core.LatestBatch();
       return changed;

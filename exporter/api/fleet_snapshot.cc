@@ -67,20 +67,25 @@ Duration FleetSnapshot::Lifetime() const {
   return std::min(Duration((down.size() + others.size()) / kAgentsPerMillisecond), kOldestSnapshot);
 }
 
-std::shared_ptr<const FleetSnapshot> FleetSnapshots::For(const Call& call) {
+std::shared_ptr<const FleetSnapshot> FleetSnapshots::Standing(const std::string& tenant) {
   const MutexLock lock(mutex_);
-  const int64_t changes = changes_;
-  const SteadyTime now = SteadyClock::now();
-  std::erase_if(by_tenant_, [&](const auto& entry) {
-    const Kept& kept = entry.second;
-    return now >= kept.until || kept.changes != changes;
+  std::erase_if(by_tenant_, [&, now = SteadyClock::now()](const auto& entry) {
+    return now >= entry.second.until || entry.second.changes != changes_;
   });
-  Kept& kept = by_tenant_[call.caller.tenant];
-  if (!kept.snapshot) {
-    kept = {TakeSnapshot(call), changes, now};
-    kept.until += kept.snapshot->Lifetime();
-  }
-  return kept.snapshot;
+  const auto kept = by_tenant_.find(tenant);
+  return kept != by_tenant_.end() ? kept->second.snapshot : nullptr;
+}
+
+std::shared_ptr<const FleetSnapshot> FleetSnapshots::For(const Call& call) {
+  const std::string& tenant = call.caller.tenant;
+  const MutexLock taking(taking_.Of(tenant));
+  if (auto snapshot = Standing(tenant)) return snapshot;
+  const int64_t changes = changes_;
+  const SteadyTime began = SteadyClock::now();
+  std::shared_ptr<const FleetSnapshot> snapshot = TakeSnapshot(call);
+  const MutexLock lock(mutex_);
+  by_tenant_[tenant] = {snapshot, changes, began + snapshot->Lifetime()};
+  return snapshot;
 }
 
 }  // namespace heartwatch

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "evaluator/core/core.h"
+#include "exporter/api/tenant_mutexes.h"
 #include "exporter/runtime/mutex.h"
 
 namespace heartwatch {
@@ -53,7 +54,11 @@ class FleetSnapshots {
     SteadyTime until;
   };
 
+  // Drops those that no longer stand, and gives the tenant's if it is left.
+  std::shared_ptr<const FleetSnapshot> Standing(const std::string& tenant);
+
   std::atomic<int64_t> changes_ = 0;
+  TenantMutexes taking_;
   Mutex mutex_;
   std::map<std::string, Kept> by_tenant_ ABSL_GUARDED_BY(mutex_);
 };

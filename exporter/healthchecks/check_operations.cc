@@ -56,6 +56,24 @@ absl::StatusOr<Check> Change(const Call& call, const std::string& name,
   return status.ok() ? check : status;
 }
 
+absl::StatusOr<Saved> SaveFound(const Call& call, const UniqueSearch& search,
+                                const std::string& scanned, const Json& meant) {
+  absl::StatusOr<Saved> saved;
+  const absl::Status status = call.Commit([&](Core& core, Time now) {
+    const Agent* same = search.Find(core, scanned);
+    const bool created = same == nullptr;
+    const absl::StatusOr<std::string> id =
+        created ? ParseAgentId(NewId(meant, call, core)) : same->id;
+    if (!id.ok())
+      return Explained("the check's id, which starts with its tenant's name", id.status());
+    absl::Status written =
+        created ? WriteNew(*id, meant, call, core, now) : Rewrite(*same, meant, call, core, now);
+    if (written.ok()) saved = Saved{{core.fleet().Get(*id), core, now}, created};
+    return written;
+  });
+  return status.ok() ? saved : status;
+}
+
 }  // namespace
 
 absl::StatusOr<Check> Find(const Call& call, const std::string& name) {
@@ -102,27 +120,16 @@ absl::StatusOr<Check> Update(const Call& call, const std::string& name, const Js
 
 absl::StatusOr<Saved> Save(const Call& call, const Json& sent, const Json& meant) {
   const UniqueSearch search(sent, call);
-  std::string scanned;
-  if (call.backend.engine.With([&](const Core& core, Time) { return search.NeedsScan(core); })) {
-    call.ScanAgents([&](const Agent& agent, const Core&, Time) {
-      if (search.Fits(agent)) scanned = agent.id;
-      return scanned.empty();
-    });
+  if (!call.backend.engine.With([&](const Core& core, Time) { return search.NeedsScan(core); })) {
+    return SaveFound(call, search, "", meant);
   }
-  absl::StatusOr<Saved> saved;
-  const absl::Status status = call.Commit([&](Core& core, Time now) {
-    const Agent* same = search.Find(core, scanned);
-    const bool created = same == nullptr;
-    const absl::StatusOr<std::string> id =
-        created ? ParseAgentId(NewId(meant, call, core)) : same->id;
-    if (!id.ok())
-      return Explained("the check's id, which starts with its tenant's name", id.status());
-    absl::Status written =
-        created ? WriteNew(*id, meant, call, core, now) : Rewrite(*same, meant, call, core, now);
-    if (written.ok()) saved = Saved{{core.fleet().Get(*id), core, now}, created};
-    return written;
+  const MutexLock lock(call.backend.unique_scans.Of(call.caller.tenant));
+  std::string scanned;
+  call.ScanAgents([&](const Agent& agent, const Core&, Time) {
+    if (search.Fits(agent)) scanned = agent.id;
+    return scanned.empty();
   });
-  return status.ok() ? saved : status;
+  return SaveFound(call, search, scanned, meant);
 }
 
 }  // namespace heartwatch::healthchecks::operations

@@ -160,6 +160,19 @@ TEST(Handlers, WorkThatGrowsWithTheFleetTakesSeveralTurnsAndMissesNobody) {
   EXPECT_EQ(sliced("POST /api/acknowledgements", Dump(selection))["acknowledged"], 2500);
 }
 
+TEST(Handlers, RequestsAtOnceForOneUniqueCheckMakeItOnce) {
+  Served served;
+  served.Register("z", 5000);
+  std::array<std::jthread, 8> clients;
+  for (std::jthread& client : clients) {
+    client = std::jthread([&] {
+      served.Ask({"POST /api/v3/checks", "admin", R"({"tags": "one", "unique": ["tags"]})"});
+    });
+  }
+  for (std::jthread& client : clients) client.join();
+  EXPECT_EQ(served.Do("GET /api/v3/checks?tag=one")["checks"].size(), 1);
+}
+
 TEST(Handlers, ASliceEndsAfterOneSlowStep) {
   Served served;
   served.Register("a", 3);
