@@ -37,7 +37,9 @@ void Pager::Heard(Incident& incident, const Notification& page, const Outcome& o
   PageUpdate update = UpdateOf(page, taken ? PageState::kTaken : PageState::kRefused);
   update.more_queued = outbox_.HoldsPage(page.receiver, incident.agent());
   update.handle = outcome.handle;
-  Transition(incident.RecipientNamed(page.receiver), update, now);
+  Recipient& recipient = incident.RecipientNamed(page.receiver);
+  if (taken && !recipient.knows) incident.answered_at = now;
+  Transition(recipient, update, now);
   ReviewAnswers(incident, now);
 }
 

@@ -13,6 +13,11 @@ bool ShouldBeHeard(const Agent& agent) {
   return agent.heard_at && MustRun(agent) && agent.id != kSelfId;
 }
 
+// A job's slot stays owed until its run ends, though its start shows that it can be heard.
+bool IsQuiet(const Agent& agent, const Gaps& gaps, Time now) {
+  return agent.work->runs.empty() && IsPlainlyLate(agent, gaps, now);
+}
+
 // heartwatch's own agent may not have been added yet.
 const Agent& BareSelf() {
   static const Agent self = [] {
@@ -64,8 +69,7 @@ bool Census::IsLateWithMany(const Agent& agent, Time now) {
     late_deadlines_.clear();
     fleet_.Scan("", "", [&](const Agent& other) {
       if (!ShouldBeHeard(other)) return true;
-      IsPlainlyLate(other, Gaps(), now) ? late_deadlines_.push_back(other.deadline)
-                                        : void(++on_time_);
+      IsQuiet(other, Gaps(), now) ? late_deadlines_.push_back(other.deadline) : void(++on_time_);
       return true;
     });
     std::ranges::sort(late_deadlines_);
@@ -73,7 +77,7 @@ bool Census::IsLateWithMany(const Agent& agent, Time now) {
   // Those that were down before this one fell silent are another matter.
   auto late = static_cast<size_t>(late_deadlines_.end() -
                                   std::ranges::upper_bound(late_deadlines_, agent.SilentSince()));
-  if (late > 0 && ShouldBeHeard(agent) && IsPlainlyLate(agent, Gaps(), now)) --late;
+  if (late > 0 && ShouldBeHeard(agent) && IsQuiet(agent, Gaps(), now)) --late;
   return late * kLargePartIsOneIn >= late + on_time_ && late >= (on_time_ == 0 ? 1 : 2);
 }
 

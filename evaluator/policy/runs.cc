@@ -131,9 +131,10 @@ bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Ga
   NoteRunner(agent, beat.instance, ++work.run_reports, clock, at);
 
   // One that has been heard from since this attempt began runs beside it. Reports that waited out
-  // a gap come in any order, so a finish with no start may then be of the run before.
-  const bool in_order = run || !gaps.AnyAfter(at - kTimeToRetry);
+  // a gap come in any order, so a finish with no start may be older than a start since the gap.
+  const bool waited = !run && gaps.AnyAfter(at - kTimeToRetry);
   LoseRuns(agent, clock, ended, [&](const Run& other) {
+    const bool in_order = !waited || gaps.AnyAfter(other.started);
     return Supersedes(work, beat.instance, other.instance, other.report) &&
            (IsGivenUp(agent, other, at) ||
             (verdict.good && in_order && slot && other.renewed <= began &&

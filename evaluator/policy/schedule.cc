@@ -76,11 +76,12 @@ Time NextSlot(const Agent& agent, Duration ahead) {
 }
 
 // After a step of the wall clock, nobody knows which reading the job's own machine shares. So a run
-// is demanded only once both call for it, and a demand that was made stands.
+// is demanded only once both call for it. A slot that had passed before the step stays owed.
 Time DueSlot(const Agent& agent, const Clock& clock) {
   const Duration ahead_then = clock.LastingAheadAt(MetUntil(agent));
   const Time slot = NextSlot(agent, ahead_then);
-  if (ahead_then == clock.Ahead() || agent.holding.Has(Reason::kHeartbeatStale)) return slot;
+  if (ahead_then == clock.LastingAheadAt(slot) || agent.holding.Has(Reason::kHeartbeatStale))
+    return slot;
   return std::max(slot, NextSlot(agent, clock.Ahead()));
 }
 

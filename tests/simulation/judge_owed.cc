@@ -35,7 +35,9 @@ class Debt {
         const Duration by = (waiting_ + TroubleAt(receiver)).AfterUnbroken(owed - kSlack, kSlack);
         // What is over by then is not owed to those that show what is down now, nor if it was held.
         const bool lapses = receiver == kDuty || receiver == kAlerts || hushed_.Touch({owed, by});
-        if (lapses && !Lasts(by)) continue;
+        // Nor is what comes and goes, once nobody can tell that it has come again.
+        const bool unseen = failure_.intermittent && record_.Unheard(profile_).Touch({owed, by});
+        if (lapses && (!Lasts(by) || unseen)) continue;
         // An incident keeps the steps that it opened with, which may be before this failure.
         if (record_.removed[receiver].Touch({DownSince() - 2h, by})) continue;
         CountOwed(world);
@@ -187,7 +189,7 @@ class Debt {
   // Nothing is worse than silence, and staying down is news only to those told of flapping.
   [[nodiscard]] bool SaysAsMuch(const Message& older) const {
     const bool as_bad = older.reason() == "crashloop" && failure_.symptom == "failed";
-    return older.reason() == "heartbeat-stale" || as_bad ||
+    return older.reason() == "heartbeat-stale" || older.reason() == "run-overdue" || as_bad ||
            (failure_.news == News::kToAnyone && !older.says->flapping);
   }
 
@@ -207,7 +209,8 @@ class Debt {
       if (!message.IsPage() || (message.refused && !or_refused)) continue;
       const bool too_calm = message.says->urgency < urgency && !afresh && receiver != kTickets;
       if (too_calm || !SpeaksFor(message, owed)) continue;
-      if (message.written >= apparent.began && (!afresh || message.reason() == failure_.symptom)) {
+      const bool on_topic = message.reason() == failure_.symptom || message.reason() == "cut-off";
+      if (message.written >= apparent.began && (!afresh || on_topic)) {
         standing.emplace("", message.arrived);
       } else if (!afresh || message.refused || SaysAsMuch(message)) {
         standing.emplace(message.agent(), message.arrived);

@@ -92,10 +92,10 @@ void CheckRinging(const Record& record) {
 bool Acknowledges(const Record& record, const Hush& hush, const Message& page) {
   const Message* known = nullptr;
   for (const Message& old : record.messages) {
-    if (old.IsPage() && !old.unconfirmed && old.written < hush.span.began &&
-        old.agent() == page.agent() && old.says->incident == page.says->incident) {
-      known = &old;
-    }
+    if (!old.IsPage() || old.says->incident != page.says->incident) continue;
+    if (old.written < hush.span.began && !old.unconfirmed) known = &old;
+    if (old.written >= hush.span.began && old.written <= page.written && old.IsWorsening())
+      return false;
   }
   return page.receiver != kAcme && known != nullptr && known->reason() == page.reason() &&
          known->says->flapping == page.says->flapping && known->says->cause == page.says->cause;

@@ -34,6 +34,9 @@ TEST(Slot, IsMetOnlyByARunThatBeganForIt) {
        "1s kill; 301s boot; 302s type=run-started run_id=s; 303s type=run-finished run_id=r;"
        "580s type=run-finished run_id=s; 15m wait",
        "11m heartbeat-stale"},
+      {"but it may be of the retry of one that began before", "cron: '@hourly', grace: 10m",
+       "1s type=run-started run_id=r; 1m kill; 4m boot; 5m type=run-finished run_id=s; 59m wait",
+       ""},
       {"a long run whose start was lost", kEveryFive + ", early: 0s",
        "0s type=run-started run_id=r; 280s type=run-finished run_id=r; 610s type=run-finished "
        "run_id=s; 12m wait",
@@ -73,6 +76,14 @@ TEST(Slot, IsStillOwedAfterAGap) {
        ""},
       {"a frequent job has its next run", kEveryFive,
        "0s-1h/5m type=run-finished; 1m kill; 21m boot", ""},
+  });
+}
+
+TEST(Slot, IsStillOwedAfterAStepOfTheClock) {
+  const std::string monthly = "cron: '0 2 5 * *', grace: 1h";
+  ExpectEvents({
+      {"within its grace", monthly, "0s type=run-finished; 150m forward 1d; 2d wait",
+       "3h heartbeat-stale"},
   });
 }
 
