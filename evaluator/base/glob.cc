@@ -53,6 +53,16 @@ void GlobSet::Add(std::string glob, int64_t tag) {
   index.by_literal[literal].push_back({std::move(glob), tag});
 }
 
+void GlobSet::Remove(const std::string& glob, int64_t tag) {
+  const std::string_view literal = LongestLiteral(glob);
+  auto& by_literal = (glob.starts_with(literal) ? prefixes_ : anywhere_).by_literal;
+  const auto found = by_literal.find(literal);
+  if (found == by_literal.end()) return;
+  std::erase_if(found->second,
+                [&](const Entry& one) { return one.tag == tag && one.glob == glob; });
+  if (found->second.empty()) by_literal.erase(found);
+}
+
 std::vector<int64_t> GlobSet::Match(const std::string& id) const {
   std::vector<int64_t> tags;
   const auto look_up = [&](const Index& index, std::string_view rest) {
@@ -66,7 +76,7 @@ std::vector<int64_t> GlobSet::Match(const std::string& id) const {
     }
   };
   look_up(prefixes_, id);
-  for (size_t start = 0; start < id.size() && !anywhere_.lengths.empty(); ++start) {
+  for (size_t start = 0; start < id.size() && !anywhere_.by_literal.empty(); ++start) {
     look_up(anywhere_, std::string_view(id).substr(start));
   }
   std::ranges::sort(tags);

@@ -23,6 +23,7 @@ std::optional<std::string> OnlyMatch(std::string_view glob);
 class GlobSet {
  public:
   void Add(std::string glob, int64_t tag);
+  void Remove(const std::string& glob, int64_t tag);
 
   // The tags of the globs that fit, ascending and distinct.
   [[nodiscard]] std::vector<int64_t> Match(const std::string& id) const;

@@ -112,6 +112,7 @@ std::vector<std::string> Keywords(const Node& node) {
       if (!Trim(word).empty()) words.emplace_back(Trim(word));
     }
   }
+  node.LimitItems(words.size());
   return words;
 }
 

@@ -24,8 +24,16 @@ std::vector<std::string> Config::SecretsAround(const std::string& agent) const {
 }
 
 const Tenant* Config::FindTenant(std::string_view name) const {
-  const auto found = std::ranges::find(tenants, name, &Tenant::name);
-  return found == tenants.end() ? nullptr : &*found;
+  const auto found = tenant_indexes.find(name);
+  return found == tenant_indexes.end() ? nullptr : &tenants[found->second];
+}
+
+// The operator has a share too, and so have the agents that several tenants list.
+int64_t Config::MaxAgentsOf(std::string_view tenant) const {
+  const Tenant* known = FindTenant(tenant);
+  if (known != nullptr && known->max_agents) return *known->max_agents;
+  const int64_t shares = std::ssize(tenants) + (tenants.size() > 1 ? 2 : 1);
+  return std::max<int64_t>(max_agents / shares, 1);
 }
 
 const Paging& Config::PagingOf(std::string_view tenant) const {

@@ -30,6 +30,7 @@ struct Layer {
   std::vector<Assignment> assignments{};
   std::string problem{};    // What was left out of a declaration, and why.
   bool lost_route = false;  // That was its escalation.
+  bool disowned = false;    // Its agent has left the tenant that it was declared for.
 
   // Only what it assigns to `key`, if anything.
   void Apply(const AgentKey& key, Settings& to) const;
@@ -40,7 +41,10 @@ struct Paging {
   std::vector<std::string> receivers;
   std::map<std::string, Hours> hours;
   std::map<std::string, Escalation> escalations{{"none", NoEscalation()}};
-  bool skips_unknown_receivers = false;
+  Duration shortest_repeat = 100ms;
+  size_t most_steps = SIZE_MAX;
+  bool forgiving =
+      false;  // Of a stored declaration: keeps as much of its route as is still allowed.
 };
 
 enum class Role : uint8_t { kIngest, kRead, kAdmin };
@@ -61,6 +65,9 @@ struct Tenant {
   std::vector<std::string> notify;
   std::set<std::string> prefixes;  // Each of its agents' ids starts with one of these.
   Paging paging;                   // Where its admins may route.
+  Layer defaults{};                // For the agents that are its alone.
+  Escalation escalation{};         // The one in `defaults`, if any.
+  std::optional<int64_t> max_agents{};
 };
 
 // An id that starts with a tenant's name and this is that tenant's alone.
@@ -108,7 +115,6 @@ struct Config {
   std::vector<ConfigPart> parts;
 
   // Agents' settings, in the order that they apply. Each GlobSet's tags index the vector by it.
-  Escalation default_escalation;
   std::vector<std::string> built_in_scale_to_zero;
   Layer defaults;
   std::vector<Layer> environment;
@@ -120,6 +126,7 @@ struct Config {
   std::vector<MaintenanceWindow> maintenance;
   GlobSet maintenance_globs;
   std::vector<Tenant> tenants;
+  StringMap<size_t> tenant_indexes;
   GlobSet tenant_globs;
 
   std::map<std::string, std::shared_ptr<const Receiver>, std::less<>> receivers;
@@ -136,6 +143,8 @@ struct Config {
   // `secrets`, and the agent's own key.
   [[nodiscard]] std::vector<std::string> SecretsAround(const std::string& agent) const;
   [[nodiscard]] const Tenant* FindTenant(std::string_view name) const;
+  // The most agents that may be that tenant's alone. Under any other name, that several may share.
+  [[nodiscard]] int64_t MaxAgentsOf(std::string_view tenant) const;
   // Of the whole fleet if `tenant` is empty.
   [[nodiscard]] const Paging& PagingOf(std::string_view tenant) const;
   // The tenant whose name the id starts with.

@@ -4,6 +4,7 @@
 #include <simdjson.h>
 
 #include "evaluator/config/agent_keys.h"
+#include "evaluator/config/audience.h"
 #include "evaluator/config/dependencies.h"
 #include "evaluator/config/schedules.h"
 
@@ -96,7 +97,7 @@ std::string SortedSettings(simdjson::dom::object object) {
 // A tenant must not learn from a page how another's agents are.
 void CheckParents(const Node& node, const std::string& tenant, const Config& config) {
   for (const std::string& parent : ReadParents(node)) {
-    if (!tenant.empty() && !Contains(config.TenantsOf(parent), tenant)) {
+    if (!MaySee(ReaderOf(tenant), config.TenantsOf(parent))) {
       node.Fail(fmt::format("'{}' is not one of this tenant's agents", parent));
     }
   }
@@ -141,25 +142,40 @@ absl::Status CheckDeclaration(const Declaration& declaration, const std::string&
   });
 }
 
-Layer LayerOf(const Declaration& declaration, const Config& config) {
+bool IsDisowned(const Declaration& declaration, const std::vector<std::string>& tenants) {
+  return !MaySee(ReaderOf(declaration.tenant), tenants) ||
+         !MaySee(ReaderOf(declaration.made_for), tenants);
+}
+
+Layer LayerOf(const Declaration& declaration, bool disowned, const Config& config) {
   Layer layer{declaration.source, declaration.source == Source::kApi ? "API" : "its own report"};
   const Paging& paging = config.PagingOf(declaration.tenant);
+  layer.disowned = disowned;
   absl::Status problem;
+  if (disowned) {
+    problem = absl::FailedPreconditionError(
+        "it was declared for a tenant that it has left, so it has lost its key, escalation, slug "
+        "and depends_on: declare it again");
+  }
   problem.Update(Attempt([&] {
     JsonMapping mapping(declaration.settings);
     const Fields fields = mapping.AsFields();
     for (const AgentKey& key : AgentKeys()) {
       const std::optional<Node> node = fields.Find(key.name);
       if (!node) continue;
+      if (disowned && Contains(kLostWithTenant, key.name)) {
+        layer.lost_route |= key.name == "escalation";
+        continue;
+      }
       const auto read = [&](const Paging& within) {
         return Attempt([&] { layer.assignments.push_back(ReadAssignment(key, *node, within)); });
       };
       const absl::Status whole = read(paging);
       if (whole.ok()) continue;
       problem.Update(whole);
-      Paging forgiving = paging;
-      forgiving.skips_unknown_receivers = true;
-      layer.lost_route |= !read(forgiving).ok() && key.name == "escalation";
+      Paging lenient = paging;
+      lenient.forgiving = true;
+      layer.lost_route |= !read(lenient).ok() && key.name == "escalation";
     }
   }));
   layer.problem = Cause(problem);

@@ -20,7 +20,13 @@ absl::StatusOr<Declaration> ReadDeclaration(std::string_view json, Source source
 absl::Status CheckDeclaration(const Declaration& declaration, const std::string& id,
                               const Config& config);
 
+// What a declaration loses, besides its key, when its agent leaves its tenant.
+inline constexpr auto kLostWithTenant = Names("escalation", "slug", "depends_on");
+
+// Whether its agent, which `tenants` list now, has left the tenant that it was declared by or for.
+bool IsDisowned(const Declaration& declaration, const std::vector<std::string>& tenants);
+
 // As much of it as still fits the configuration, with `problem` saying what does not.
-Layer LayerOf(const Declaration& declaration, const Config& config);
+Layer LayerOf(const Declaration& declaration, bool disowned, const Config& config);
 
 }  // namespace heartwatch

@@ -61,6 +61,9 @@ class Document {
   // one.
   std::optional<std::string> Claim(std::string name, int line);
 
+  // In one list or mapping. A file is the operator's own, and has no such limit.
+  [[nodiscard]] size_t most_items() const { return file_.empty() ? 256 : SIZE_MAX; }
+
   [[nodiscard]] const YamlValue& root() const { return *root_; }
   [[nodiscard]] const std::string& file() const { return file_; }
   [[nodiscard]] const Environment& environment() const { return environment_; }

@@ -132,8 +132,14 @@ size_t Node::IndexIn(const std::vector<std::string>& words) const {
   FailUnknown("value", value_->text, words);
 }
 
+void Node::LimitItems(size_t count) const {
+  if (count > document_->most_items())
+    Fail(fmt::format("may have at most {} items", document_->most_items()));
+}
+
 std::vector<Node> Node::Items() const {
   if (!IsList()) return {*this};
+  LimitItems(value_->children.size());
   std::vector<Node> items;
   for (const YamlValue* child : value_->children) items.emplace_back(*document_, *child, key_);
   return items;
@@ -171,6 +177,7 @@ Node::Pairs Node::MergedPairs(bool any_case, int depth) const {
 }
 
 std::vector<std::pair<std::string, Node>> Node::Entries() const {
+  LimitItems(value_->children.size() / 2);
   std::vector<std::pair<std::string, Node>> entries;
   for (const auto& [key, value] : MergedPairs(false, 0)) {
     std::string name = Composed(Node(*document_, *key, key_).NonEmptyText());

@@ -53,6 +53,9 @@ class Node {
   // A list's items. Any other value stands for a list of one.
   [[nodiscard]] std::vector<Node> Items() const;
 
+  // Fails if the value has more items than a declaration's may.
+  void LimitItems(size_t count) const;
+
   // A mapping whose keys the user chooses, with `<<` merged in.
   [[nodiscard]] std::vector<std::pair<std::string, Node>> Entries() const;
 

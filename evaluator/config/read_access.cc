@@ -1,8 +1,14 @@
+#include <fmt/core.h>
+
 #include "evaluator/base/crypto.h"
 #include "evaluator/config/reading.h"
 
 namespace heartwatch {
 namespace {
+
+// So that a tenant's admin cannot flood a receiver that it shares.
+constexpr Duration kTenantsShortestRepeat = 1min;
+constexpr size_t kTenantsMostSteps = 20;
 
 void AddToken(Config& config, const Node& secret, const Credential& credential) {
   config.secrets.push_back(AddCredential(config, secret, credential));
@@ -24,6 +30,8 @@ void ReadToken(Config& config, const Node& node) {
 // A tenant could write out any escalation of its own receivers, so it may name those too.
 Paging ReadRoutes(const Fields& tenant, const std::vector<std::string>& notify, const Paging& all) {
   Paging own{notify, all.hours};
+  own.shortest_repeat = kTenantsShortestRepeat;
+  own.most_steps = kTenantsMostSteps;
   if (const auto more = tenant.Find("receivers")) {
     AddMissing(ReadReceiverNames(*more, all), own.receivers);
   }
@@ -43,7 +51,8 @@ Paging ReadRoutes(const Fields& tenant, const std::vector<std::string>& notify, 
 
 void ReadTenant(const std::string& name, const Node& node, Reading& reading) {
   Config& config = reading.config;
-  const Fields fields = node.AsFields({"agents", "notify", "receivers", "escalations"});
+  const Fields fields =
+      node.AsFields({"agents", "notify", "receivers", "escalation", "escalations", "max_agents"});
   Tenant tenant{name, {}, {name + std::string(kAfterTenant)}, {}};
   for (const Node& globs : fields.ItemsOf("agents")) {
     for (const std::string& glob : AddGlobs(globs, config.tenant_globs, config.tenants.size())) {
@@ -53,6 +62,14 @@ void ReadTenant(const std::string& name, const Node& node, Reading& reading) {
   if (const auto notify = fields.Find("notify"))
     tenant.notify = ReadReceiverNames(*notify, reading.paging);
   tenant.paging = ReadRoutes(fields, tenant.notify, reading.paging);
+  if (const auto steps = fields.Find("escalation")) {
+    tenant.escalation = ReadEscalation(*steps, reading.paging);
+    tenant.defaults = {Source::kTenant,
+                       fmt::format("tenant {} ({})", name, steps->Place()),
+                       {{FindAgentKey("escalation"), tenant.escalation, ""}}};
+  }
+  if (const auto most = fields.Find("max_agents")) tenant.max_agents = most->Integer(1);
+  config.tenant_indexes.emplace(name, config.tenants.size());
   config.tenants.push_back(std::move(tenant));
 }
 

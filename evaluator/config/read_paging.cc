@@ -56,7 +56,10 @@ Step ReadStep(const Node& node, const Paging& paging) {
   step.notify = ReadReceiverNames(fields.Require("notify"), paging);
   if (const auto after = fields.Find("after")) step.after = after->AsDuration(0s);
   if (const auto urgency = fields.Find("urgency")) step.urgency = urgency->As<Urgency>();
-  if (const auto repeat = fields.Find("repeat")) step.repeat = repeat->AsDuration(100ms);
+  if (const auto repeat = fields.Find("repeat")) {
+    const Duration least = paging.shortest_repeat;
+    step.repeat = std::max(repeat->AsDuration(paging.forgiving ? 1ms : least), least);
+  }
   for (const bool outside : {false, true}) {
     const auto name = fields.Find(outside ? "outside" : "during");
     if (!name) continue;
@@ -100,20 +103,20 @@ Escalation ReadEscalation(const Node& node, const Paging& paging) {
     steps.push_back(std::move(step));
   }
   if (steps.empty()) node.Fail("needs at least one step");
+  if (steps.size() > paging.most_steps)
+    node.Fail(fmt::format("may have at most {} steps", paging.most_steps));
   return std::make_shared<const std::vector<Step>>(std::move(steps));
 }
 
 std::vector<std::string> ReadReceiverNames(const Node& node, const Paging& paging) {
   std::vector<std::string> names;
   for (const Node& item : node.Items()) {
-    if (paging.skips_unknown_receivers &&
-        !Contains(paging.receivers, Composed(item.NonEmptyText())))
-      continue;
+    if (paging.forgiving && !Contains(paging.receivers, Composed(item.NonEmptyText()))) continue;
     std::string name = item.OneOf(paging.receivers, "receiver");
     if (Contains(names, name)) item.Fail(fmt::format("duplicate receiver '{}'", name));
     names.push_back(std::move(name));
   }
-  if (names.empty() && paging.skips_unknown_receivers) node.Fail("none of them is left");
+  if (names.empty() && paging.forgiving) node.Fail("none of them is left");
   return names;
 }
 

@@ -34,6 +34,10 @@ void ReadAgents(Reading& reading);
 void ReadTenants(Reading& reading);
 void ReadTokens(Reading& reading);
 
+// read_owners.cc. Once all routes are read: says whose each receiver is, and completes
+// `self.escalation`. Refuses a file in which the tenants' receivers leave some agent with none.
+void AddReceivers(std::vector<Receiver> receivers, Reading& reading);
+
 // Returns the secret.
 std::string AddCredential(Config& config, const Node& secret, const Credential& credential);
 

@@ -32,7 +32,8 @@ class BlockingTransport;
 struct Receiver {
   std::string name;
   std::string type;
-  bool tenant_owned = false;
+  std::vector<std::string> tenants;  // Those that it belongs to. With none, it is the operator's.
+  bool follows_tenant = false;       // In a tenant's `notify`: it is told, but is not on call.
   int64_t burst = 5;
   Duration digest_every = 30s;
   Capabilities can;
@@ -55,8 +56,8 @@ struct Receiver {
 
   bool operator==(const Receiver& other) const {
     const auto identity = [](const Receiver& of) {
-      return std::tie(of.name, of.type, of.tenant_owned, of.burst, of.digest_every, of.authorities,
-                      of.definition);
+      return std::tie(of.name, of.type, of.follows_tenant, of.burst, of.digest_every,
+                      of.authorities, of.definition);
     };
     return identity(*this) == identity(other);
   }

@@ -1,8 +1,11 @@
 #include "evaluator/config/resolver.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <fmt/core.h>
 
+#include "evaluator/base/crypto.h"
 #include "evaluator/config/agent_keys.h"
+#include "evaluator/config/audience.h"
 #include "evaluator/config/declarations.h"
 #include "evaluator/config/dependencies.h"
 #include "evaluator/policy/heartbeat.h"
@@ -11,6 +14,7 @@ namespace heartwatch {
 namespace {
 
 constexpr size_t kMaxShared = 10'000;
+constexpr size_t kMaxRecentAncestors = 256;
 
 struct Applied {
   const Layer* layer;
@@ -102,6 +106,8 @@ Resolver::Layers Resolver::LayersFor(const std::string& id, bool job) const {
   layers.push_back(&config.defaults);
   for (const Layer& layer : config.environment) layers.push_back(&layer);
   if (Contains(config.scale_to_zero, id)) layers.push_back(&kListedWorker);
+  if (const std::vector<std::string> tenants = config.TenantsOf(id); tenants.size() == 1)
+    layers.push_back(&config.tenants[config.tenant_indexes.at(tenants[0])].defaults);
   for (const int64_t index : config.match_globs.Match(id)) {
     layers.push_back(&config.matches[static_cast<size_t>(index)]);
   }
@@ -119,61 +125,73 @@ std::vector<std::string> Resolver::ParentsOf(const std::string& id) const {
   return ParentsIn(LayersFor(id, false), id);
 }
 
-// Nearest first. It has `parent` itself if that is in a cycle.
-const std::vector<std::string>& Resolver::Above(const std::string& parent) {
-  const auto [entry, fresh] = above_.try_emplace(parent);
-  std::vector<std::string>& all = entry->second;
-  if (!fresh) return all;
-  all = ParentsOf(parent);
-  for (size_t next = 0; next < all.size() && all.size() <= kMaxAncestors; ++next) {
-    AddMissing(ParentsOf(all[next]), all);
-  }
-  return all;
-}
-
 std::vector<std::string> Resolver::AncestorsThrough(const std::vector<std::string>& parents) {
+  if (parents.empty()) return {};
+  if (const auto known = recent_ancestors_.find(parents); known != recent_ancestors_.end())
+    return known->second;
   std::vector<std::string> all = parents;
-  for (const std::string& parent : parents) AddMissing(Above(parent), all);
-  return all;
+  absl::flat_hash_set<std::string> seen(all.begin(), all.end());
+  for (size_t next = 0; next < all.size() && all.size() <= kMaxAncestors; ++next) {
+    for (std::string& parent : ParentsOf(all[next])) {
+      if (all.size() <= kMaxAncestors && seen.insert(parent).second)
+        all.push_back(std::move(parent));
+    }
+  }
+  if (recent_ancestors_.size() == kMaxRecentAncestors) recent_ancestors_.clear();
+  return recent_ancestors_[parents] = std::move(all);
 }
 
-Resolver::LayerPtr Resolver::SharedLayer(const Declaration& declaration) {
+std::vector<std::string> Resolver::AncestorsOf(const std::string& id) {
+  std::vector<std::string> ancestors = AncestorsThrough(ParentsOf(id));
+  if (!Contains(ancestors, id)) return ancestors;
+  // A reload can close a cycle with a declaration. Two agents that each explained the other would
+  // page nobody.
+  std::erase_if(ancestors, [&](const std::string& other) {
+    return Contains(AncestorsThrough(ParentsOf(other)), id);
+  });
+  return ancestors;
+}
+
+Resolver::LayerPtr Resolver::SharedLayer(const std::string& id, const Declaration& declaration) {
   if (shared_layers_.size() == kMaxShared) shared_layers_.clear();
-  LayerPtr& layer = shared_layers_[fmt::format("{} {}\n{}", Name(declaration.source),
-                                               declaration.tenant, declaration.settings)];
-  if (!layer) layer = std::make_shared<const Layer>(LayerOf(declaration, *config_));
+  const bool disowned = IsDisowned(declaration, config_->TenantsOf(id));
+  auto& shared =
+      shared_layers_[Sha256(fmt::format("{} {} {}\n{}", Name(declaration.source), disowned,
+                                        declaration.tenant, declaration.settings))];
+  LayerPtr layer = shared.lock();
+  if (!layer)
+    shared = layer = std::make_shared<const Layer>(LayerOf(declaration, disowned, *config_));
   return layer;
 }
 
-absl::Status Resolver::Check(const std::string& id, const Declaration& declaration) {
+absl::Status Resolver::Check(const std::string& id, const Declaration& declaration, size_t room) {
   if (absl::Status read = CheckDeclaration(declaration, id, *config_); !read.ok()) return read;
   Settings own;
-  SharedLayer(declaration)->Apply(*FindAgentKey("depends_on"), own);
+  SharedLayer(id, declaration)->Apply(*FindAgentKey("depends_on"), own);
   const std::vector<std::string> ancestors = AncestorsThrough(own.depends_on);
   if (Contains(ancestors, id)) {
     return absl::InvalidArgumentError(
         fmt::format("depends_on: a cycle: {} would depend on itself", id));
   }
-  if (ancestors.size() <= kMaxAncestors) return absl::OkStatus();
-  return absl::InvalidArgumentError(fmt::format("depends_on: {}", kTooManyAncestors));
+  if (ancestors.size() > kMaxAncestors)
+    return absl::InvalidArgumentError(fmt::format("depends_on: {}", kTooManyAncestors));
+  if (ancestors.size() <= room || ancestors.size() <= room + AncestorsOf(id).size())
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(fmt::format(
+      "depends_on: too many for an agent that is behind this one: {}", kTooManyAncestors));
 }
 
-std::vector<std::string> Resolver::Declare(const std::string& id,
-                                           const DeclarationPtr& declaration) {
-  const bool is_parent = above_.contains(id);
-  const std::vector<std::string> before = is_parent ? ParentsOf(id) : std::vector<std::string>();
+bool Resolver::Declare(const std::string& id, const DeclarationPtr& declaration) {
+  if (!declaration && !declared_.contains(id)) return false;
+  const std::vector<std::string> before = ParentsOf(id);
   if (declaration) {
-    declared_[id] = SharedLayer(*declaration);
+    declared_[id] = SharedLayer(id, *declaration);
   } else {
     declared_.erase(id);
   }
-  std::vector<std::string> changed;
-  if (!is_parent || ParentsOf(id) == before) return changed;
-  for (const auto& [parent, all] : above_) {
-    if (parent == id || Contains(all, id)) changed.push_back(parent);
-  }
-  for (const std::string& parent : changed) above_.erase(parent);
-  return changed;
+  if (ParentsOf(id) == before) return false;
+  recent_ancestors_.clear();
+  return true;
 }
 
 std::shared_ptr<const Settings> Resolver::SelfSettings() const {
@@ -181,6 +199,7 @@ std::shared_ptr<const Settings> Resolver::SelfSettings() const {
   settings->declared_by = Source::kFile;
   settings->interval = config_->self.interval * 2;
   settings->grace = config_->self.interval * 3;
+  settings->max_degraded = 0s;
   settings->escalation = config_->self.escalation;
   settings->hint = settings->crashloop_hint = "Check heartwatch's own log and its data directory.";
   return settings;
@@ -188,36 +207,36 @@ std::shared_ptr<const Settings> Resolver::SelfSettings() const {
 
 std::shared_ptr<const Settings> Resolver::SettingsFor(const std::string& id, bool job) {
   if (id == kSelfId) return SelfSettings();
-  Key key{LayersFor(id, job), config_->TenantsOf(id), config_->maintenance_globs.Match(id), {}};
-  auto& [layers, tenants, windows, ancestors] = key;
-  // A reload can close a cycle with a declaration. Two agents that each explained the other would
-  // page nobody.
-  ancestors = AncestorsThrough(ParentsIn(layers, id));
-  std::erase_if(ancestors, [&](const std::string& other) { return Contains(Above(other), id); });
-  if (const auto known = shared_.find(key); known != shared_.end()) return known->second.settings;
+  Key key{LayersFor(id, job), config_->TenantsOf(id), config_->maintenance_globs.Match(id)};
+  const auto& [layers, tenants, windows] = key;
+  std::vector<std::string> ancestors = AncestorsOf(id);
+  if (const auto known = shared_.find(key); known != shared_.end()) {
+    std::shared_ptr<const Settings> settings = known->second.settings.lock();
+    if (settings && settings->ancestors == ancestors) return settings;
+  }
 
   auto settings = std::make_shared<Settings>();
   settings->declared_by = DeclaredBy(layers);
   settings->declaration_problem = layers.back()->problem;
-  settings->escalation = config_->default_escalation;
+  settings->disowned = layers.back()->disowned;
   settings->tenants = tenants;
-  settings->ancestors = ancestors;
+  settings->ancestors = std::move(ancestors);
   for (const int64_t index : windows) {
     settings->maintenance.push_back(config_->maintenance[static_cast<size_t>(index)]);
   }
   for (const auto& [layer, assignment] : AssignmentsOf(layers, job)) {
     assignment->key->apply(assignment->value, *settings);
   }
-  if (layers.back()->lost_route && settings->escalation == NoEscalation()) {
-    settings->escalation = config_->default_escalation;
+  if (!settings->escalation ||
+      (layers.back()->lost_route && settings->escalation == NoEscalation())) {
+    settings->escalation = DefaultEscalation(*config_, tenants);
   }
   if (auto& schedule = settings->schedule)
     schedule = schedule->RunBy(settings->scheduler, settings->zone);
 
   if (shared_.size() == kMaxShared) shared_.clear();
   const auto declared = declared_.find(id);
-  shared_.emplace(std::move(key),
-                  Shared{settings, declared == declared_.end() ? nullptr : declared->second});
+  shared_[std::move(key)] = {settings, declared == declared_.end() ? nullptr : declared->second};
   return settings;
 }
 

@@ -16,17 +16,22 @@ class Resolver {
  public:
   explicit Resolver(std::shared_ptr<const Config> config) : config_(std::move(config)) {}
 
-  // Why the agent cannot be declared so.
-  absl::Status Check(const std::string& id, const Declaration& declaration);
+  // Why the agent cannot be declared so. `room` is how many more ancestors those behind it can
+  // take.
+  absl::Status Check(const std::string& id, const Declaration& declaration, size_t room);
 
-  // Replaces its declaration, or with none withdraws it. Returns, sorted, the parents whose
-  // ancestors that changes: whatever depends on one of them must be resolved again.
-  std::vector<std::string> Declare(const std::string& id, const DeclarationPtr& declaration);
+  // Replaces its declaration, or with none withdraws it. Returns whether its parents have changed:
+  // whatever depends on it must then be resolved again.
+  bool Declare(const std::string& id, const DeclarationPtr& declaration);
 
   std::shared_ptr<const Settings> SettingsFor(const std::string& id, bool job);
 
   // Whom it depends on directly, which is never itself.
   [[nodiscard]] std::vector<std::string> ParentsOf(const std::string& id) const;
+
+  // Those, and all that they depend on in turn, nearest first. Past the limit there is only one
+  // more.
+  std::vector<std::string> AncestorsOf(const std::string& id);
 
   struct Explanation {
     std::string_view key;
@@ -49,23 +54,22 @@ class Resolver {
   [[nodiscard]] Layers LayersFor(const std::string& id, bool job) const;
   [[nodiscard]] const Layer* OwnLayer(const std::string& id) const;
   [[nodiscard]] std::shared_ptr<const Settings> SelfSettings() const;
-  LayerPtr SharedLayer(const Declaration& declaration);
-  const std::vector<std::string>& Above(const std::string& parent);
+  LayerPtr SharedLayer(const std::string& id, const Declaration& declaration);
   std::vector<std::string> AncestorsThrough(const std::vector<std::string>& parents);
 
   std::shared_ptr<const Config> config_;
   StringMap<LayerPtr> declared_;
-  std::map<std::string, std::vector<std::string>> above_;  // All that each parent depends on.
+  std::map<std::vector<std::string>, std::vector<std::string>> recent_ancestors_;  // By parents.
 
   // Agents that are declared alike share a layer, and those that are treated alike their settings.
+  // Neither is kept for longer than an agent has it.
   struct Shared {
-    std::shared_ptr<const Settings> settings;
-    LayerPtr declared;  // So that no other layer takes the address that is in the key.
+    std::weak_ptr<const Settings> settings;
+    std::weak_ptr<const Layer> declared;  // No other layer can take the address that is in the key.
   };
-  // Layers, tenants, maintenance windows and ancestors.
-  using Key =
-      std::tuple<Layers, std::vector<std::string>, std::vector<int64_t>, std::vector<std::string>>;
-  StringMap<LayerPtr> shared_layers_;
+  // Layers, tenants and maintenance windows.
+  using Key = std::tuple<Layers, std::vector<std::string>, std::vector<int64_t>>;
+  StringMap<std::weak_ptr<const Layer>> shared_layers_;  // By a digest of the declaration.
   std::map<Key, Shared> shared_;
 };
 

@@ -57,7 +57,7 @@ Time Core::Observe(Duration uptime, Time wall) {
   if (now - before > kLatestTick) NotListening(before, now);
   if (stepped) {
     fleet_.FollowWallClock(now);
-    incidents_.Wake([](const std::string&) { return true; }, now);
+    incidents_.WakeAll(now);
   }
   return now;
 }
@@ -80,14 +80,9 @@ absl::StatusOr<Core::Receipt> Core::Report(const Heartbeat& beat, Time now) {
   return receipt;
 }
 
-absl::Status Core::NoRoom() const {
-  return absl::ResourceExhaustedError(
-      fmt::format("agent_id: no room for another agent: max_agents is {}", config_->max_agents));
-}
-
 absl::StatusOr<Core::Receipt> Core::Take(const Heartbeat& beat, Time now) {
-  const std::optional<Fleet::Reported> reported = fleet_.Report(beat, batch_, now);
-  if (!reported) return NoRoom();
+  const absl::StatusOr<Fleet::Reported> reported = fleet_.Report(beat, batch_, now);
+  if (!reported.ok()) return reported.status();
   if (listeners_.on_remark) {
     if (reported->degraded) listeners_.on_remark(*reported->agent, "reports that it is degraded");
     if (reported->drifted) listeners_.on_remark(*reported->agent, "shows version drift");
@@ -100,7 +95,10 @@ absl::StatusOr<Core::Receipt> Core::Take(const Heartbeat& beat, Time now) {
   }
   if (reported->was_late && !agent.IsDown()) incidents_.WakeBehind(agent, now);
   incidents_.OnJudged(*reported, now);
-  return Receipt{reported->created, reported->must_store};
+  Receipt receipt{reported->created, reported->must_store};
+  if (!reported->slimmed.ok())
+    receipt.complaint = Explained("the report counts, but not its details", reported->slimmed);
+  return receipt;
 }
 
 absl::Status Core::Acknowledge(const std::string& id, std::string how, std::string by, Time now) {
@@ -190,7 +188,7 @@ void Core::Retire(const Agent& agent, std::string why, Time now, std::string by)
   if (agent.paused_at) archived.result = kWhilePaused;
   archived.known_since = agent.known_since;
   incidents_.OnUnwatched(journal_.Record(std::move(archived)), now);
-  for (const Agent* behind : fleet_.Remove(agent, now)) incidents_.Reconsider(*behind, now);
+  fleet_.Remove(agent, now);
 }
 
 absl::StatusOr<Silence> Core::AddSilence(Silence silence, Duration length, Time now) {
@@ -199,25 +197,21 @@ absl::StatusOr<Silence> Core::AddSilence(Silence silence, Duration length, Time 
   silence.created_at = now;
   silence.until = now + length;
   const int64_t last_id = silences_.last_id();
-  absl::StatusOr<Silence> added = silences_.Add(std::move(silence));
+  absl::StatusOr<Silence> added = silences_.Add(std::move(silence), *config_);
   // The one that it replaces may have lasted longer, or covered more.
-  if (added.ok() && added->id <= last_id) {
-    incidents_.Wake(
-        [&](const std::string& id) { return added->Fits(id) || GlobMatches(added->match, id); },
-        now);
-  }
+  if (added.ok() && added->id <= last_id) incidents_.DoubtHolds();
   return added;
 }
 
-absl::Status Core::RemoveSilence(int64_t id, Time now) {
-  const auto found = silences_.all().find(id);
-  if (found == silences_.all().end()) return absl::NotFoundError("no such silence");
-  incidents_.Wake([&](const std::string& agent) { return found->second.Fits(agent); }, now);
+absl::Status Core::RemoveSilence(int64_t id, Time /*now*/) {
+  if (!silences_.all().contains(id)) return absl::NotFoundError("no such silence");
   silences_.Remove(id);
+  incidents_.DoubtHolds();
   return absl::OkStatus();
 }
 
 Time Core::NextTimer() const {
+  if (fleet_.HasStaleAncestors() || incidents_.HasDoubtfulHolds()) return kAtOnce;
   return std::min({fleet_.NextTimer(), incidents_.NextTimer(), silences_.NextTimer()});
 }
 
@@ -234,10 +228,18 @@ void Core::FireTimers(Time now, size_t most) {
       ArchiveIfDue(judged.agent, now);
     } else if (incidents_.NextTimer() <= now) {
       ArchiveIfDue(fleet_.Find(incidents_.FireTimer(now)), now);
-    } else {
+    } else if (silences_.NextTimer() <= now) {
       silences_.FireTimer();
+    } else {
+      DoChore(now);
     }
   }
+}
+
+// One step of the work that a request has left behind, because it grows with the fleet.
+void Core::DoChore(Time now) {
+  if (incidents_.HasDoubtfulHolds()) incidents_.ReviewHolds(now);
+  if (const Agent* changed = fleet_.RefreshAncestors()) incidents_.Reconsider(*changed, now);
 }
 
 std::vector<Delivery> Core::TakeDeliveries(Time now) {
@@ -270,21 +272,6 @@ size_t Core::FinishDelivery(const Delivery& delivery, const Outcome& outcome, Ti
     incidents_.PackIdle();
   }
   return next;
-}
-
-std::optional<std::string> Core::PagingTrouble() const {
-  const std::set<int64_t>& undelivered = incidents_.undelivered();
-  if (undelivered.empty()) return std::nullopt;
-  const size_t others = undelivered.size() - 1;
-  std::vector<std::string> failing;
-  for (const auto& [name, lane] : outbox_.lanes()) {
-    if (lane.failing() && lane.receiver() && !lane.receiver()->tenant_owned)
-      failing.push_back(name);
-  }
-  return fmt::format("no receiver has taken the page for {}{}{}",
-                     incidents_.WithId(*undelivered.begin())->agent(),
-                     others == 0 ? "" : fmt::format(", or for {} more", others),
-                     failing.empty() ? "" : "; failing: " + Join(failing, ", "));
 }
 
 void Core::MarkSpoolFile(const std::string& path, std::string stamp) {

@@ -47,7 +47,7 @@ class Core {
   struct Receipt {
     bool created = false;
     Batch must_store = 0;      // The heartbeat may be acknowledged once this is stored.
-    absl::Status complaint{};  // Why its `declare` was refused. The rest was taken.
+    absl::Status complaint{};  // Why a part of it was refused. The rest was taken.
   };
   absl::StatusOr<Receipt> Report(const Heartbeat& beat, Time now);
 
@@ -105,6 +105,9 @@ class Core {
   // What is wrong, if there is a page that nobody will take. That is heartwatch's own failure.
   [[nodiscard]] std::optional<std::string> PagingTrouble() const;
 
+  // What else the operator must mend: a dead receiver, or a limit that turns agents away.
+  std::optional<std::string> LesserTrouble();
+
   [[nodiscard]] bool HasCommand() const { return incidents_.HasCommand(); }
   std::optional<Command> TakeCommand(Time now) { return incidents_.TakeCommand(now); }
   void FinishCommand(const Command& command, const CommandResult& result, Time now) {
@@ -143,7 +146,7 @@ class Core {
   absl::StatusOr<Receipt> Take(const Heartbeat& beat, Time now);
   absl::Status DeclareItself(const Heartbeat& beat, Time now);
   void RemarkOnDeclarations() const;
-  [[nodiscard]] absl::Status NoRoom() const;
+  void DoChore(Time now);
   void ArchiveIfDue(const Agent* agent, Time now);
   void Dismiss(const Agent& agent, bool unknown, Time now);
   void Retire(const Agent& agent, std::string why, Time now, std::string by = "");

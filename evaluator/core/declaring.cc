@@ -29,7 +29,13 @@ absl::Status Core::Declare(const std::string& id, Declaration declaration, std::
   }
   const Agent* agent = fleet_.Find(id);
   const DeclarationPtr before = agent != nullptr ? agent->declaration : nullptr;
-  if (agent == nullptr && fleet_.IsFull()) return NoRoom();
+  const std::vector<std::string> tenants = config_->TenantsOf(id);
+  const bool for_tenant =
+      declaration.tenant.empty() && !declaration.key.empty() && tenants.size() == 1;
+  declaration.made_for = for_tenant ? tenants[0] : "";
+  if (before && agent->settings->disowned && declaration.key == before->key)
+    return absl::InvalidArgumentError("key: the tenant that this agent has left knows it");
+  if (absl::Status room = fleet_.Admit(id, declaration); !room.ok()) return room;
   if (absl::Status fits = fleet_.Check(id, declaration); !fits.ok()) return fits;
   if (before && *before == declaration) return absl::OkStatus();
   const Agent* holder = fleet_.directory().WithKey(declaration.key);
@@ -40,10 +46,8 @@ absl::Status Core::Declare(const std::string& id, Declaration declaration, std::
 
   journal_.Record(EventType::kDeclared, id, now, DescribeChange(before.get(), declaration), "",
                   std::move(by));
-  for (const Agent* changed :
-       fleet_.Declare(id, std::make_shared<const Declaration>(std::move(declaration)), now)) {
-    incidents_.Reconsider(*changed, now);
-  }
+  incidents_.Reconsider(
+      fleet_.Declare(id, std::make_shared<const Declaration>(std::move(declaration)), now), now);
   return absl::OkStatus();
 }
 
@@ -77,7 +81,7 @@ const Agent* Core::AgentWithKey(std::string_view key) const {
 std::string Core::KeyOf(const Agent& agent) const {
   const auto in_file = config_->agent_keys.find(agent.id);
   if (in_file != config_->agent_keys.end()) return in_file->second;
-  return agent.declaration ? agent.declaration->key : "";
+  return std::string(agent.DeclaredKey());
 }
 
 }  // namespace heartwatch

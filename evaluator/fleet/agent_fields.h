@@ -93,6 +93,7 @@ void ForEachField(Is<Declaration> auto& declaration, auto&& field) {
   field("key", declaration.key);
   field("tenant", declaration.tenant);
   field("notes", declaration.notes);
+  field("made_for", declaration.made_for);
 }
 
 void ForEachField(Is<Replicas> auto& replicas, auto&& field) {

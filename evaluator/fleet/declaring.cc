@@ -1,6 +1,7 @@
 // The part of Fleet that gives agents their settings.
 
 #include "evaluator/fleet/fleet.h"
+#include "evaluator/policy/footprint.h"
 #include "evaluator/policy/settle.h"
 #include "evaluator/policy/severity.h"
 
@@ -26,7 +27,7 @@ std::vector<std::string> Fleet::Configure(const std::shared_ptr<const Config>& c
     if (!records_[slot].agent) continue;
     Agent& agent = *records_[slot].agent;
     const bool was_due = now >= agent.due;
-    if (changed) Resolve(agent);
+    if (changed) Resolve(slot);
     if (agent.in_file && !agent.settings->IsDeclared()) {
       dropped.push_back(agent.id);
       continue;
@@ -39,49 +40,57 @@ std::vector<std::string> Fleet::Configure(const std::shared_ptr<const Config>& c
       TimeAfresh(slot, now);
     }
   }
-  absl::erase_if(dependents_, [](const auto& entry) { return entry.second == 0; });
   return dropped;
 }
 
-std::vector<const Agent*> Fleet::Declare(const std::string& id, DeclarationPtr declaration,
-                                         Time now) {
-  const std::vector<std::string> parents = resolver_.Declare(id, declaration);
+absl::Status Fleet::Admit(const std::string& id, const Declaration& declaration) {
+  const Config& config = resolver_.config();
+  const Agent* agent = Find(id);
+  if (agent == nullptr) return shares_.Admit(config.TenantsOf(id), config);
+  const bool grows =
+      !agent->declaration || FootprintOf(declaration) > FootprintOf(*agent->declaration);
+  return grows ? shares_.CheckMemory(agent->settings->tenants, config) : absl::OkStatus();
+}
+
+const Agent& Fleet::Declare(const std::string& id, DeclarationPtr declaration, Time now) {
+  Redeclare(id, declaration);
   const Slot slot = SlotFor(id, now);
   Agent& agent = *records_[slot].agent;
   const bool was_due = now >= agent.due;
   directory_.Remove(agent);
   agent.declaration = std::move(declaration);
-  Resolve(agent);
+  Resolve(slot);
   Refit(slot, now);
   if (!was_due && now >= agent.due) TimeAfresh(slot, now);
   MarkChanged(slot);
-  std::vector<const Agent*> changed = ResolveBehind(parents);
-  changed.push_back(&agent);
-  return changed;
+  return agent;
 }
 
-std::vector<const Agent*> Fleet::ResolveBehind(const std::vector<std::string>& parents) {
-  std::vector<const Agent*> behind;
-  if (parents.empty()) return behind;
-  const auto has_changed = [&](const std::string& id) {
-    return std::ranges::binary_search(parents, id);
-  };
-  for (const Record& record : records_) {
-    if (!record.agent || std::ranges::none_of(record.agent->settings->depends_on, has_changed)) {
-      continue;
-    }
-    Resolve(*record.agent);
-    behind.push_back(record.agent.get());
+void Fleet::Redeclare(const std::string& id, const DeclarationPtr& declaration) {
+  if (resolver_.Declare(id, declaration) && dependents_.IsParent(id))
+    slots_to_check_ = records_.size();
+}
+
+const Agent* Fleet::RefreshAncestors() {
+  constexpr size_t kSlotsPerStep = 1000;
+  for (size_t step = 0; step < kSlotsPerStep && slots_to_check_ > 0; ++step) {
+    --slots_to_check_;
+    const auto slot = static_cast<Slot>(next_to_check_);
+    next_to_check_ = (next_to_check_ == 0 ? records_.size() : next_to_check_) - 1;
+    const Agent* agent = records_[slot].agent.get();
+    if (agent == nullptr || agent->settings->depends_on.empty()) continue;
+    if (resolver_.AncestorsOf(agent->id) == agent->settings->ancestors) return nullptr;
+    Resolve(slot);
+    return agent;
   }
-  return behind;
+  return nullptr;
 }
 
-void Fleet::Resolve(Agent& agent) {
-  CountDependent(agent, -1);
-  directory_.Remove(agent);
+void Fleet::Resolve(Slot slot) {
+  Agent& agent = *records_[slot].agent;
+  Delist(slot);
   agent.settings = resolver_.SettingsFor(agent.id, agent.job);
-  directory_.Add(agent);
-  CountDependent(agent, 1);
+  Enlist(slot);
 }
 
 void Fleet::Refit(Slot slot, Time now) {

@@ -5,6 +5,7 @@
 #include "evaluator/policy/absorb.h"
 #include "evaluator/policy/archiving.h"
 #include "evaluator/policy/flapping.h"
+#include "evaluator/policy/footprint.h"
 #include "evaluator/policy/meaning.h"
 #include "evaluator/policy/outages.h"
 #include "evaluator/policy/pause.h"
@@ -37,23 +38,32 @@ Fleet::Fleet(const Clock& clock, const Gaps& gaps, const std::shared_ptr<const C
   for (auto slot = static_cast<Slot>(records_.size()); slot-- > 0;) {
     if (!records_[slot].agent && archive_.In(slot) == nullptr) free_.push_back(slot);
   }
+  if (const Agent* self = Find(kSelfId); self != nullptr && self->IsDown())
+    shares_.AssumeRefusals();
 }
 
-std::optional<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch, Time now) {
+absl::StatusOr<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch, Time now) {
   const auto known = by_id_.find(beat.agent_id);
   const bool created = known == by_id_.end();
-  if (created && beat.agent_id != kSelfId && IsFull()) return std::nullopt;
+  const Config& config = resolver_.config();
+  if (created && beat.agent_id != kSelfId) {
+    if (absl::Status room = shares_.Admit(config.TenantsOf(beat.agent_id), config); !room.ok())
+      return room;
+  }
   const Slot slot = created ? SlotFor(beat.agent_id, now) : known->second;
   Record& record = records_[slot];
   Agent& agent = *record.agent;
   if (ShowsJob(beat, agent)) {
     agent.job = true;
-    Resolve(agent);
+    Resolve(slot);
     MarkChanged(slot);
   }
 
-  const std::optional<Heartbeat> by_words = DecideByWords(beat, *agent.settings);
-  const Heartbeat& meant = by_words ? *by_words : beat;
+  std::optional<Heartbeat> recast = DecideByWords(beat, *agent.settings);
+  absl::Status memory = shares_.CheckMemory(agent.settings->tenants, config);
+  if (agent.id == kSelfId) memory = absl::OkStatus();
+  if (!memory.ok()) recast = Slimmed(recast.value_or(beat), agent);
+  const Heartbeat& meant = recast ? *recast : beat;
   const bool was_expected = !agent.paused_at && !agent.AwaitsFirstReport();
   if (EndsPause(meant, agent)) Resume(agent.id, /*by_report=*/true, now);
 
@@ -74,6 +84,7 @@ std::optional<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch,
   if (record.taken_in == batch) MarkChanged(slot);
   if (record.changed) {
     record.must_store = batch;
+    Weigh(slot);
   } else if (!std::exchange(record.times_moved, true)) {
     times_moved_.push_back(slot);
   }
@@ -83,7 +94,8 @@ std::optional<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch,
                   was_late,
                   !was_degraded && agent.status == Health::kDegraded,
                   !had_drifted && agent.HasDrifted(),
-                  record.must_store};
+                  record.must_store,
+                  std::move(memory)};
 }
 
 Fleet::Judged Fleet::FireTimer(Time now) {
@@ -98,7 +110,8 @@ Fleet::Judged Fleet::JudgeAfter(Slot slot, bool by_report, Time now,
   Agent& agent = *record.agent;
   const bool by_settings = std::exchange(record.refitted, false) && !by_report;
   Judged judged{&agent, agent.holding, {}, by_settings};
-  const std::optional<Outage> outage = OutageOf(agent, gaps_, now);
+  const bool is_parent = dependents_.IsParent(agent.id);
+  const std::optional<Outage> outage = is_parent ? OutageOf(agent, gaps_, now) : std::nullopt;
   if (agent.archival) MarkChanged(slot);
   RestoreStanding(agent, by_report, clock_, now);
   if (now >= agent.due && agent.replicas) NoteOutagesOf(PossibleCauses(agent), agent, gaps_, now);
@@ -108,8 +121,9 @@ Fleet::Judged Fleet::JudgeAfter(Slot slot, bool by_report, Time now,
   const Upkeep upkeep = Settle(agent, clock_, gaps_, now, ended);
   judged.bad_runs = NoteEnded(slot, std::move(ended));
   if (upkeep.changed) MarkChanged(slot);
+  if (upkeep.changed && !by_report) Weigh(slot);
   if (judged.held_before.Any() != agent.IsDown()) NoteState(agent);
-  if (outage && agent.id != kSelfId && !OutageOf(agent, gaps_, now)) NoteOutage(agent, *outage);
+  if (outage && !OutageOf(agent, gaps_, now)) NoteOutage(agent, *outage);
 
   // A timer that is now too early stays, and the agent is judged again when it fires.
   if (upkeep.next < record.timer) timers_.Set(slot, record.timer, upkeep.next);
@@ -120,10 +134,9 @@ Fleet::Judged Fleet::SetCutOff(std::optional<int64_t> from_agents, Time now) {
   const Slot slot = SlotFor(std::string(kSelfId), now);
   Agent& self = *records_[slot].agent;
   const Judged judged{&self, self.holding};
-  cut_off_ = from_agents.has_value();
-  dependents_[kSelfId] = from_agents.value_or(0);
-  self.holding.Set(Reason::kCutOff, cut_off_);
-  if (!cut_off_) NoteOutage(self, {Span::Between(std::exchange(last_heard_, now), now), true});
+  cut_off_from_ = from_agents;
+  self.holding.Set(Reason::kCutOff, cut_off());
+  if (!cut_off()) NoteOutage(self, {Span::Between(std::exchange(last_heard_, now), now), true});
   NoteState(self);
   MarkChanged(slot);
   return judged;
@@ -136,7 +149,7 @@ void Fleet::NoteBriefCutOff(Time now) {
 
 // Only a cause needs to remember it.
 void Fleet::NoteOutage(Agent& cause, const Outage& outage) {
-  if (cause.id != kSelfId && DependentsOf(cause.id) == 0) return;
+  if (cause.id != kSelfId && !dependents_.IsParent(cause.id)) return;
   cause.outage.Edit() = outage;
   MarkChanged(by_id_.at(cause.id));
 }
@@ -195,17 +208,33 @@ void Fleet::Index(Slot slot) {
   const Agent& agent = *records_[slot].agent;
   by_id_.emplace(agent.id, slot);
   in_order_.emplace(agent.id, &agent);
-  directory_.Add(agent);
+  Enlist(slot);
   NoteState(agent);
-  CountDependent(agent, 1);
   NoteHeard(agent);
-  cut_off_ |= agent.holding.Has(Reason::kCutOff);
+  if (agent.holding.Has(Reason::kCutOff)) cut_off_from_ = 0;
 }
 
-void Fleet::CountDependent(const Agent& agent, int64_t change) {
-  for (const std::string& ancestor : agent.settings->ancestors) {
-    dependents_[ancestor] += change;
-  }
+void Fleet::Enlist(Slot slot) {
+  const Agent& agent = *records_[slot].agent;
+  directory_.Add(agent);
+  dependents_.Add(*agent.settings);
+  shares_.Count(agent.settings->tenants, agent.id == kSelfId ? 0 : 1, 0);
+  Weigh(slot);
+}
+
+void Fleet::Delist(Slot slot) {
+  const Agent& agent = *records_[slot].agent;
+  directory_.Remove(agent);
+  dependents_.Remove(*agent.settings);
+  shares_.Count(agent.settings->tenants, agent.id == kSelfId ? 0 : -1,
+                -std::exchange(records_[slot].footprint, 0));
+}
+
+void Fleet::Weigh(Slot slot) {
+  Record& record = records_[slot];
+  const auto bytes = static_cast<int32_t>(FootprintOf(*record.agent));
+  if (const int32_t growth = bytes - std::exchange(record.footprint, bytes); growth != 0)
+    shares_.Count(record.agent->settings->tenants, 0, growth);
 }
 
 void Fleet::NoteState(const Agent& agent) {
@@ -231,15 +260,14 @@ std::vector<const Agent*> Fleet::PossibleCauses(const Agent& agent) const {
 const Agent* Fleet::Named(const std::string& match, const std::string& tenant) const {
   for (const std::string& id : {match, OnlyMatch(match).value_or("")}) {
     const Agent* agent = Find(id);
-    if (agent != nullptr && (tenant.empty() || Contains(agent->settings->tenants, tenant)))
-      return agent;
+    if (agent != nullptr && MaySee(ReaderOf(tenant), agent->settings->tenants)) return agent;
   }
   return nullptr;
 }
 
-int64_t Fleet::DependentsOf(const std::string& id) const {
-  const auto found = dependents_.find(id);
-  return found == dependents_.end() ? 0 : found->second;
+int64_t Fleet::DependentsOf(const std::string& id, Reader reader) const {
+  if (id == kSelfId) return reader.empty() ? cut_off_from_.value_or(0) : 0;
+  return dependents_.Behind(id, reader);
 }
 
 void Fleet::FollowWallClock(Time now) {
@@ -248,10 +276,6 @@ void Fleet::FollowWallClock(Time now) {
     if (agent != nullptr && (agent->settings->schedule || !agent->settings->maintenance.empty()))
       Review(slot, now);
   }
-}
-
-bool Fleet::IsFull() const {
-  return size() - by_id_.count(kSelfId) >= static_cast<size_t>(resolver_.config().max_agents);
 }
 
 const Agent* Fleet::Find(std::string_view id) const {

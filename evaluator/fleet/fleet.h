@@ -3,6 +3,7 @@
 #include <absl/container/btree_map.h>
 #include <absl/container/flat_hash_map.h>
 #include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
 
 #include <memory>
 #include <optional>
@@ -15,8 +16,10 @@
 #include "evaluator/base/timer_queue.h"
 #include "evaluator/config/resolver.h"
 #include "evaluator/fleet/archived_agents.h"
+#include "evaluator/fleet/dependents.h"
 #include "evaluator/fleet/directory.h"
 #include "evaluator/fleet/logbook.h"
+#include "evaluator/fleet/shares.h"
 #include "evaluator/policy/verdict.h"
 
 namespace heartwatch {
@@ -61,11 +64,22 @@ class Fleet {
   std::vector<std::string> Configure(const std::shared_ptr<const Config>& config, Time now);
 
   absl::Status Check(const std::string& id, const Declaration& declaration) {
-    return resolver_.Check(id, declaration);
+    return resolver_.Check(id, declaration, dependents_.RoomBehind(id));
   }
 
-  // Likewise for one agent, which is added if need be. Returns those whose settings have changed.
-  std::vector<const Agent*> Declare(const std::string& id, DeclarationPtr declaration, Time now);
+  // Why its share has no room for the agent, or for this declaration of it.
+  absl::Status Admit(const std::string& id, const Declaration& declaration);
+
+  // The limits that have turned agents away, and still would.
+  std::vector<std::string> LimitsReached() { return shares_.Trouble(resolver_.config()); }
+
+  // Like Configure for one agent, which is added if need be.
+  const Agent& Declare(const std::string& id, DeclarationPtr declaration, Time now);
+
+  // Once a parent has other parents, the agents behind it get their new ancestors a few at a time,
+  // as there may be very many. Each step returns the agent that it has changed, if any.
+  [[nodiscard]] bool HasStaleAncestors() const { return slots_to_check_ > 0; }
+  const Agent* RefreshAncestors();
 
   [[nodiscard]] std::vector<Resolver::Explanation> Explain(const Agent& agent) const {
     return resolver_.Explain(agent.id, *agent.settings, agent.job);
@@ -75,13 +89,14 @@ class Fleet {
     bool created;
     bool resumed;  // Nothing was expected of it before.
     bool was_late;
-    bool degraded;     // It has just become so.
-    bool drifted;      // Likewise.
-    Batch must_store;  // The heartbeat is safe once this is stored.
+    bool degraded;         // It has just become so.
+    bool drifted;          // Likewise.
+    Batch must_store;      // The heartbeat is safe once this is stored.
+    absl::Status slimmed;  // Why not all of it was kept.
   };
 
-  // `batch` is the one that will take what changes now. Refuses a new agent if the fleet is full.
-  std::optional<Reported> Report(const Heartbeat& beat, Batch batch, Time now);
+  // `batch` is the one that will take what changes now. Refuses a new agent if its share is full.
+  absl::StatusOr<Reported> Report(const Heartbeat& beat, Batch batch, Time now);
 
   [[nodiscard]] Time NextTimer() const { return timers_.Next(); }
   Judged FireTimer(Time now);
@@ -101,8 +116,8 @@ class Fleet {
   // Counts toward flapping.
   void NoteDown(const std::string& id, Time now);
 
-  // Stops watching it. Returns the agents whose ancestors that changes.
-  std::vector<const Agent*> Remove(const Agent& agent, Time now);
+  // Stops watching it.
+  void Remove(const Agent& agent, Time now);
 
   // Destroys what is kept of an agent that is not watched.
   void Purge(const std::string& id);
@@ -119,11 +134,12 @@ class Fleet {
   // tenant, only its own agents exist.
   [[nodiscard]] const Agent* Named(const std::string& match, const std::string& tenant) const;
 
-  [[nodiscard]] int64_t DependentsOf(const std::string& id) const;
+  // Of those that `reader` may see.
+  [[nodiscard]] int64_t DependentsOf(const std::string& id, Reader reader = {}) const;
 
   // What could keep the agent from being heard: its ancestors, nearest first, then heartwatch.
   [[nodiscard]] std::vector<const Agent*> PossibleCauses(const Agent& agent) const;
-  [[nodiscard]] bool cut_off() const { return cut_off_; }
+  [[nodiscard]] bool cut_off() const { return cut_off_from_.has_value(); }
 
   // The latest sign of life of any agent but heartwatch.
   [[nodiscard]] Time last_heard() const { return last_heard_; }
@@ -135,7 +151,6 @@ class Fleet {
   [[nodiscard]] Logbook& logbook() { return logbook_; }
   [[nodiscard]] const Directory& directory() const { return directory_; }
   [[nodiscard]] size_t size() const { return by_id_.size(); }
-  [[nodiscard]] bool IsFull() const;
 
   // Visits the agents whose ids start with `prefix` and come after `after`, in order, while `visit`
   // returns true.
@@ -161,6 +176,7 @@ class Fleet {
     Time timer = kNever;
     Batch must_store = 0;
     Batch taken_in = 0;
+    int32_t footprint = 0;  // As its share has it.
     bool changed = false;
     bool times_moved = false;
     bool refitted = false;  // Its timer is set for nothing but new settings.
@@ -172,11 +188,16 @@ class Fleet {
   void ForgetExpired(Time now);
   void Index(Slot slot);
   void UseConfig(const std::shared_ptr<const Config>& config);
-  void Resolve(Agent& agent);
-  std::vector<const Agent*> ResolveBehind(const std::vector<std::string>& parents);
+  void Redeclare(const std::string& id, const DeclarationPtr& declaration);
+  void Resolve(Slot slot);
   void Refit(Slot slot, Time now);
   void TimeAfresh(Slot slot, Time now);
-  void CountDependent(const Agent& agent, int64_t change);
+
+  // Into and out of the indexes that go by an agent's settings, which must not change in between.
+  void Enlist(Slot slot);
+  void Delist(Slot slot);
+
+  void Weigh(Slot slot);
   void NoteState(const Agent& agent);
   void NoteHeard(const Agent& agent);
   void NoteOutage(Agent& cause, const Outage& outage);
@@ -200,9 +221,12 @@ class Fleet {
   Directory directory_;
   ArchivedAgents archive_;
   TimerQueue timers_;
-  StringMap<int64_t> dependents_;
+  Dependents dependents_;
+  Shares shares_;
+  size_t slots_to_check_ = 0;  // For stale ancestors, from `next_to_check_` down and round again.
+  size_t next_to_check_ = 0;
   Time last_heard_;
-  bool cut_off_ = false;
+  std::optional<int64_t> cut_off_from_;  // So many agents.
 
   Logbook logbook_;
   std::vector<Slot> changed_;

@@ -31,6 +31,7 @@ Slot Fleet::SlotFor(const std::string& id, Time now) {
 Slot Fleet::FreeSlot() {
   if (free_.empty()) {
     records_.emplace_back();
+    if (HasStaleAncestors()) ++slots_to_check_;  // The round has become longer.
     return static_cast<Slot>(records_.size() - 1);
   }
   const Slot slot = free_.back();
@@ -38,13 +39,12 @@ Slot Fleet::FreeSlot() {
   return slot;
 }
 
-std::vector<const Agent*> Fleet::Remove(const Agent& agent, Time now) {
-  const std::vector<std::string> parents = resolver_.Declare(agent.id, nullptr);
+void Fleet::Remove(const Agent& agent, Time now) {
+  Redeclare(agent.id, nullptr);
   const Slot slot = by_id_.extract(agent.id).mapped();
   in_order_.erase(agent.id);
   down_or_paused_.erase(agent.id);
-  directory_.Remove(agent);
-  CountDependent(agent, -1);
+  Delist(slot);
   timers_.Set(slot, records_[slot].timer, kNever);
   if (std::unique_ptr<Agent> record = std::move(records_[slot].agent); Shelve(*record, now)) {
     archive_.Add(slot, std::move(record));
@@ -53,7 +53,6 @@ std::vector<const Agent*> Fleet::Remove(const Agent& agent, Time now) {
   }
   MarkChanged(slot);
   ForgetExpired(now);
-  return ResolveBehind(parents);
 }
 
 void Fleet::Purge(const std::string& id) {

@@ -19,9 +19,8 @@ bool Pager::Pages(const std::string& receiver) const {
 
 bool Pager::IsOnCall(const Incident& incident, const std::string& name) const {
   const Receiver* receiver = config_->FindReceiver(name);
-  const auto names_it = [&](const Step& step) { return Contains(step.notify, name); };
   return receiver != nullptr && receiver->pages() &&
-         (!receiver->tenant_owned || std::ranges::any_of(*incident.ladder.steps, names_it));
+         (!receiver->follows_tenant || Notifies(*incident.ladder.steps, name));
 }
 
 bool Pager::HasPagedAnyone(const Incident& incident) const {
@@ -40,6 +39,7 @@ void Pager::Heard(Incident& incident, const Notification& page, const Outcome& o
   Recipient& recipient = incident.RecipientNamed(page.receiver);
   if (taken && !recipient.knows) incident.answered_at = now;
   Transition(recipient, update, now);
+  incident.ladder.taken |= taken && !update.more_queued && IsOnCall(incident, page.receiver);
   ReviewAnswers(incident, now);
 }
 
@@ -69,7 +69,7 @@ void Pager::Resend(Incident& incident, Time now) {
     const PageRequest request{
         owed.reminder && recipient.IsTold() ? Notice::kReminder : Notice::kDown, owed.urgency};
     const Incident& cause = SentFor(incident, *receiver);
-    if (&cause == &incident || receiver->tenant_owned) {
+    if (&cause == &incident || receiver->follows_tenant || !MayHearOf(*receiver, cause)) {
       Tell(incident, *receiver, request, now);
     } else {
       Relay(incident, *roster_.Edit(cause.id()), *receiver, request, now);
@@ -81,21 +81,28 @@ void Pager::Resend(Incident& incident, Time now) {
   ReviewAnswers(incident, now);
 }
 
-const Recipient* Pager::PageAwaitedFrom(const Incident& incident, const std::string& name) const {
-  const Receiver* receiver = config_->FindReceiver(name);
-  return receiver == nullptr ? nullptr : SentFor(incident, *receiver).FindRecipient(name);
+Pager::Awaited Pager::PageAwaitedFrom(const Incident& incident, const Recipient& recipient) const {
+  const Receiver* receiver =
+      recipient.awaited ? config_->FindReceiver(recipient.receiver) : nullptr;
+  if (receiver == nullptr) return {};
+  const Incident& sent_for = SentFor(incident, *receiver);
+  const Recipient* page = sent_for.FindRecipient(recipient.receiver);
+  if (page == nullptr) return {};
+  // A receiver that may not know of the cause got this agent's own page in its place.
+  if (page->state == PageState::kToldOfAnother && recipient.state != PageState::kUnsent)
+    return {&incident, recipient.state};
+  return {&sent_for, page->state};
 }
 
 void Pager::ReviewAnswers(Incident& incident, Time now) const {
   const auto any_awaited_is = [&](PageState state) {
-    return incident.AnyRecipient([&](const Recipient& one) {
-      const Recipient* page = one.awaited ? PageAwaitedFrom(incident, one.receiver) : nullptr;
-      return page != nullptr && page->state == state;
-    });
+    return incident.AnyRecipient(
+        [&](const Recipient& one) { return PageAwaitedFrom(incident, one).state == state; });
   };
+  const bool taken = any_awaited_is(PageState::kTaken) || any_awaited_is(PageState::kToldOfAnother);
+  incident.ladder.taken |= taken;
   // A page that was taken back has not failed. Whoever sends it again awaits it.
-  if (any_awaited_is(PageState::kTaken) || any_awaited_is(PageState::kToldOfAnother) ||
-      (any_awaited_is(PageState::kPostponed) && !any_awaited_is(PageState::kQueued))) {
+  if (taken || (any_awaited_is(PageState::kPostponed) && !any_awaited_is(PageState::kQueued))) {
     StopAwaiting(incident);
     incident.answered_at = now;
   }
@@ -112,12 +119,20 @@ void Pager::ReviewAnswers(Incident& incident, Time now) const {
 Time Pager::DeadAt(const Incident& incident, Time now) const {
   Time dead = kAtOnce;
   for (const Recipient& one : incident.recipients) {
-    const Recipient* page = one.awaited ? PageAwaitedFrom(incident, one.receiver) : nullptr;
-    if (page == nullptr || page->state != PageState::kQueued) continue;
-    const Incident& sent_for = SentFor(incident, *config_->FindReceiver(one.receiver));
-    dead = std::max(dead, outbox_.DeadAt(one.receiver, sent_for.agent(), now));
+    const Awaited page = PageAwaitedFrom(incident, one);
+    if (page.state == PageState::kQueued)
+      dead = std::max(dead, outbox_.DeadAt(one.receiver, page.incident->agent(), now));
   }
   return dead;
+}
+
+Time Pager::DeadAt(const Incident& incident, const Recipient& recipient, Time now) const {
+  const Receiver* receiver = config_->FindReceiver(recipient.receiver);
+  const bool falls_back = incident.IsUnanswered() && !incident.ladder.taken;
+  if (receiver == nullptr || !receiver->pages() || falls_back) return kNever;
+  const bool queued = recipient.state == PageState::kQueued;
+  return std::min(DeadByRefusalAt(recipient),
+                  queued ? outbox_.DeadAt(recipient.receiver, incident.agent(), now) : kNever);
 }
 
 }  // namespace heartwatch

@@ -33,10 +33,14 @@ std::optional<Hold> LateRunHold(const Incident& incident, const Agent& agent, co
 
 }  // namespace
 
+// A cause has fewer ancestors than what it explains. So no chain of causes is a ring or longer than
+// the limit on ancestors, whatever a store holds and even while ancestors are being refreshed.
 bool Causes::IsDownCause(const Agent& agent, std::string_view id) const {
   if (id == kSelfId) return fleet_.cut_off();
   const Agent* cause = fleet_.Find(id);
-  return cause != nullptr && cause->IsDown() && Contains(agent.settings->ancestors, id);
+  const std::vector<std::string>& ancestors = agent.settings->ancestors;
+  return cause != nullptr && cause->IsDown() &&
+         cause->settings->ancestors.size() < ancestors.size() && Contains(ancestors, id);
 }
 
 bool Causes::Explains(const Agent& cause, const Agent& agent, Time lapse) const {
@@ -146,23 +150,33 @@ const Incident& Causes::RootOf(const Incident& incident) const {
   return *root;
 }
 
-std::optional<Hold> Causes::HoldOf(const Incident& incident, Time now) const {
+std::optional<Hold> Causes::OwnHold(const Incident& incident, bool is_root, Time now) const {
   const Agent& agent = fleet_.Get(incident.agent());
   if (std::optional<Hold> cover = silences_.Cover(agent, now)) return cover;
   const Blame& blame = incident.blame;
-  const bool elsewhere = blame.IsElsewhere() && !incident.OwnReasons(agent).Any();
-  const Incident* above = Above(incident);
-  if (elsewhere && above == nullptr) {
+  if (is_root && blame.IsElsewhere() && !incident.OwnReasons(agent).Any()) {
     const bool late = blame.on == On::kLateParent;
     return Hold{late ? Hold::By::kLateParent : Hold::By::kRecoveredCause, blame.until, blame.cause};
   }
   if (incident.acknowledged_until > now) {
     return Hold{Hold::By::kAcknowledgement, *incident.acknowledged_until, ""};
   }
-  if (above == nullptr) return LateRunHold(incident, agent, fleet_.gaps());
-  Hold hold = HoldOf(*above, now).value_or(Hold{Hold::By::kCause, kNever, ""});
-  if (hold.cause.empty()) hold.cause = above->agent();
-  return hold;
+  return is_root ? LateRunHold(incident, agent, fleet_.gaps()) : std::nullopt;
+}
+
+std::optional<Hold> Causes::HoldOf(const Incident& incident, Time now) const {
+  for (const Incident* one = &incident;;) {
+    const Incident* above = Above(*one);
+    std::optional<Hold> hold = OwnHold(*one, above == nullptr, now);
+    if (!hold && above != nullptr) {
+      one = above;
+      continue;
+    }
+    if (one == &incident) return hold;
+    if (!hold) hold = {Hold::By::kCause, kNever, ""};
+    if (hold->cause.empty()) hold->cause = one->agent();
+    return hold;
+  }
 }
 
 }  // namespace heartwatch

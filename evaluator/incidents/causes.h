@@ -29,6 +29,7 @@ class Causes {
 
  private:
   [[nodiscard]] bool IsDownCause(const Agent& agent, std::string_view id) const;
+  [[nodiscard]] std::optional<Hold> OwnHold(const Incident& incident, bool is_root, Time now) const;
   [[nodiscard]] bool Explains(const Agent& cause, const Agent& agent, Time lapse) const;
   [[nodiscard]] Time GoesDownAt(const Agent& parent, Time lapse, Time now) const;
   [[nodiscard]] Blame WithOutagesSoFar(Blame blame, const Agent& agent, Time now) const;

@@ -18,6 +18,36 @@ bool IsQuiet(const Agent& agent, const Gaps& gaps, Time now) {
   return agent.work->runs.empty() && IsPlainlyLate(agent, gaps, now);
 }
 
+// A tenant can make its own agents as late as it likes, so others must bear it out. One that is
+// alone in the fleet has nobody to mislead.
+class Witnesses {
+ public:
+  void Expect(const Agent& agent) { Count(agent, &Counts::expected); }
+  void NoteSilent(const Agent& agent) { Count(agent, &Counts::silent); }
+  [[nodiscard]] int64_t silent() const { return all_.silent; }
+
+  [[nodiscard]] bool Agree() const {
+    return std::ranges::all_of(by_tenant_, [&](const auto& entry) {
+      const Counts& own = entry.second;
+      return all_.silent - own.silent >= std::min<int64_t>(all_.expected - own.expected, 2);
+    });
+  }
+
+ private:
+  struct Counts {
+    int64_t expected = 0;
+    int64_t silent = 0;
+  };
+
+  void Count(const Agent& agent, int64_t Counts::*count) {
+    ++(all_.*count);
+    for (const std::string& tenant : agent.settings->tenants) ++(by_tenant_[tenant].*count);
+  }
+
+  Counts all_;
+  StringMap<Counts> by_tenant_;
+};
+
 // heartwatch's own agent may not have been added yet.
 const Agent& BareSelf() {
   static const Agent self = [] {
@@ -33,7 +63,7 @@ const Agent& BareSelf() {
 
 std::optional<int64_t> Census::CutOffFrom(Time now) {
   if (now < not_cut_off_until_) return std::nullopt;
-  int64_t silent = 0;
+  Witnesses witnesses;
   int64_t unexplained = 0;
   const Gaps& gaps = fleet_.gaps();
   const Time last_heard = fleet_.last_heard();
@@ -41,7 +71,9 @@ std::optional<int64_t> Census::CutOffFrom(Time now) {
   // A silence that covers heartwatch too says nothing of which agents are meant to be quiet.
   const bool all_count = silences_.Cover(BareSelf(), now).has_value();
   fleet_.Scan("", "", [&](const Agent& agent) {
-    if (now < agent.due || !ShouldBeHeard(agent)) return true;
+    if (!ShouldBeHeard(agent)) return true;
+    witnesses.Expect(agent);
+    if (now < agent.due) return true;
     const Time from = NextReport(agent).from;
     if (agent.due + gaps.AwayBetween(from, last_heard) <= last_heard) return true;
     // A gap renews allowances, but does not undo a long silence of everyone before it.
@@ -49,7 +81,7 @@ std::optional<int64_t> Census::CutOffFrom(Time now) {
                       (!agent.IsOccasional() && heard_nothing >= 2 * (agent.due - from));
     if (!late || !agent.work->runs.empty() || (!all_count && silences_.Cover(agent, now)))
       return true;
-    ++silent;
+    witnesses.NoteSilent(agent);
     const auto explains = [&](const std::string& id) {
       const Agent* parent = fleet_.Find(id);
       return parent != nullptr && parent != &agent && (parent->IsDown() || IsLate(*parent, now));
@@ -57,7 +89,8 @@ std::optional<int64_t> Census::CutOffFrom(Time now) {
     if (unexplained < 2 && std::ranges::none_of(agent.settings->ancestors, explains)) ++unexplained;
     return true;
   });
-  if (silent >= kFewestToCutOff && unexplained > 1) return silent;
+  if (witnesses.silent() >= kFewestToCutOff && unexplained > 1 && witnesses.Agree())
+    return witnesses.silent();
   not_cut_off_until_ = FreshUntil(now);
   return std::nullopt;
 }
@@ -68,7 +101,9 @@ bool Census::IsLateWithMany(const Agent& agent, Time now) {
     on_time_ = 0;
     late_deadlines_.clear();
     fleet_.Scan("", "", [&](const Agent& other) {
-      if (!ShouldBeHeard(other)) return true;
+      // What a tenant has made up must neither withhold a stop command nor allow one.
+      const bool operators = other.settings->tenants.empty() || other.settings->IsInFile();
+      if (!operators || !ShouldBeHeard(other)) return true;
       IsQuiet(other, Gaps(), now) ? late_deadlines_.push_back(other.deadline) : void(++on_time_);
       return true;
     });

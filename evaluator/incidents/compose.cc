@@ -1,5 +1,6 @@
 #include "evaluator/incidents/compose.h"
 
+#include "evaluator/config/audience.h"
 #include "evaluator/incidents/evidence.h"
 #include "evaluator/policy/flapping.h"
 
@@ -22,18 +23,24 @@ Notification ComposeNotification(const Incident& incident, const Recipient& reci
       agent, WorstOf(agent, own.Any() ? own : agent.holding).value_or(incident.opened.reason),
       fleet, now);
   const Receiver* receiver = config.FindReceiver(recipient.receiver);
-  const auto shown = [&](const std::string& cause) {
-    const bool hidden =
-        !cause.empty() && (receiver == nullptr || !MayKnowOf(*receiver, cause, config, fleet));
-    return hidden ? std::string(kUnnamedCause) : cause;
+  const auto is_hidden = [&](const std::string& id) {
+    if (receiver == nullptr) return true;
+    const Agent* other = fleet.Find(id);
+    return other != nullptr ? !MayHear(*receiver, *other->settings)
+                            : !MaySee(receiver->tenants, config.TenantsOf(id));
   };
+  const auto shown = [&](const std::string& cause) {
+    return !cause.empty() && is_hidden(cause) ? std::string(kUnnamedCause) : cause;
+  };
+  if (receiver != nullptr)
+    notification.evidence.behind = fleet.DependentsOf(agent.id, receiver->tenants);
   notification.cause = shown(incident.explained_by);
   if (incident.blame.on == Blame::On::kItself)
     notification.evidence.outlasted = shown(incident.blame.cause);
   notification.evidence.bad_runs = incident.bad_runs;
   MissedJobs& missed = notification.evidence.missed_behind = incident.missed_behind;
-  if (receiver == nullptr || receiver->tenant_owned) {
-    std::erase_if(missed.latest, [&](const std::string& job) { return shown(job) != job; });
+  if (receiver == nullptr || !receiver->tenants.empty()) {
+    std::erase_if(missed.latest, is_hidden);
     missed.count = std::ssize(missed.latest);
   }
   if (incident.IsFlapping())
@@ -42,16 +49,6 @@ Notification ComposeNotification(const Incident& incident, const Recipient& reci
   notification.handle = recipient.handle;
   notification.settings = agent.settings;
   return notification;
-}
-
-bool MayKnowOf(const Receiver& receiver, const std::string& agent, const Config& config,
-               const Fleet& fleet) {
-  const Agent* known = fleet.Find(agent);
-  const auto notifies = [&](const std::string& tenant) {
-    return Contains(config.FindTenant(tenant)->notify, receiver.name);
-  };
-  return !receiver.tenant_owned ||
-         (known != nullptr && std::ranges::any_of(known->settings->tenants, notifies));
 }
 
 }  // namespace heartwatch

@@ -10,8 +10,4 @@ namespace heartwatch {
 Notification ComposeNotification(const Incident& incident, const Recipient& recipient,
                                  Notice notice, const Config& config, const Fleet& fleet, Time now);
 
-// A tenant's receiver may know only of that tenant's agents.
-bool MayKnowOf(const Receiver& receiver, const std::string& agent, const Config& config,
-               const Fleet& fleet);
-
 }  // namespace heartwatch

@@ -25,7 +25,7 @@ void RemindOf(Incident& incident, const Step& step, Pager& pager, Time now) {
     const Receiver* receiver = pager.config().FindReceiver(one.receiver);
     if (!one.IsTold() || receiver == nullptr || !receiver->pages()) continue;
     if (Contains(step.notify, one.receiver)) in_step.push_back(one.receiver);
-    if (!receiver->tenant_owned) others.push_back(one.receiver);
+    if (!receiver->follows_tenant) others.push_back(one.receiver);
   }
   // Under a cause, it is the cause's incident that knows who was told.
   if (!incident.explained_by.empty()) in_step = step.notify;
@@ -64,18 +64,28 @@ void FireDeferred(Incident& incident, size_t index, Pager& pager, Time now) {
 }
 
 void FallBack(Incident& incident, Pager& pager, Time now) {
-  std::vector<std::string> others;
-  for (const auto& [name, receiver] : pager.config().receivers) {
-    const Recipient* recipient = incident.FindRecipient(name);
-    if (!receiver->tenant_owned && (recipient == nullptr || !IsFailing(*recipient)))
-      others.push_back(name);
+  Ladder& ladder = incident.ladder;
+  Circles circles = ladder.taken ? Circles() : pager.CirclesOf(incident);
+  for (std::vector<std::string>& circle : circles) {
+    std::erase_if(circle, [&](const std::string& name) {
+      const Recipient* recipient = incident.FindRecipient(name);
+      return recipient != nullptr && IsFailing(*recipient);
+    });
   }
-  const Urgency urgency = incident.ladder.steps->back().urgency;
-  PageAll(incident, others, {Notice::kEscalation, urgency}, pager, now);
+  const auto first_from = [&](size_t index) {
+    while (index < circles.size() && circles[index].empty()) ++index;
+    return index;
+  };
+  size_t next = first_from(ladder.circles_tried);
+  if (next < circles.size()) {
+    const PageRequest request{Notice::kEscalation, ladder.steps->back().urgency};
+    PageAll(incident, circles[next++], request, pager, now);
+  }
   if (!incident.IsUnanswered()) return;
 
   // From here on, an answer from anyone on call will do.
-  incident.ladder.fell_back_at = now;
+  ladder.circles_tried = first_from(next);
+  if (ladder.circles_tried == circles.size()) ladder.fell_back_at = now;
   for (Recipient& one : incident.recipients)
     one.awaited |= one.state == PageState::kQueued && pager.IsOnCall(incident, one.receiver);
 }

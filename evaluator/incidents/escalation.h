@@ -11,7 +11,7 @@ void FireStep(Incident& incident, Pager& pager, Time now);
 // The step with hours at `index` of the ladder's `deferred`, or its reminder.
 void FireDeferred(Incident& incident, size_t index, Pager& pager, Time now);
 
-// The last step is dead too, so the page goes to everyone else.
+// The last step is dead too. Unless someone has the page already, it goes to the next circle.
 void FallBack(Incident& incident, Pager& pager, Time now);
 
 void Remind(Incident& incident, Pager& pager, Time now);

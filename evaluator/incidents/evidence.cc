@@ -34,7 +34,6 @@ Evidence GatherEvidence(const Agent& agent, Reason reason, const Fleet& fleet, T
   evidence.message = agent.message;
   evidence.pod = !agent.spooled && !agent.job && !settings.schedule && agent.work->runs.empty() &&
                  !agent.work->run_duration && !agent.work->exit_code;
-  evidence.behind = fleet.DependentsOf(agent.id);
   evidence.missed_run = kAbsences.Has(reason) && HasMissedRun(agent);
   if (settings.include_output) evidence.output = agent.work->output;
   const FailedRuns* failed = agent.work->WorstFailures();

@@ -36,8 +36,11 @@ struct Ladder {
   Time step_at;
   std::optional<Time> remind_at;
   std::vector<DeferredStep> deferred;
-  std::optional<Time> fell_back_at;  // When the last step had reached nobody either.
-  bool shared = false;               // A step has fired under a cause.
+  std::optional<Time>
+      fell_back_at;          // When the last step was dead, and nobody else was to be tried.
+  size_t circles_tried = 0;  // Of the fall-back.
+  bool taken = false;        // Someone on call has taken a page since it last got worse.
+  bool shared = false;       // A step has fired under a cause.
 
   [[nodiscard]] bool HasStepsLeft() const { return next < steps->size(); }
 

@@ -60,6 +60,8 @@ void ForEachField(Is<Ladder> auto& ladder, auto&& field) {
   field("step_at", ladder.step_at);
   field("remind_at", ladder.remind_at);
   field("asides", ladder.deferred);
+  field("taken", ladder.taken);
+  field("circles_tried", ladder.circles_tried);
   field("fell_back_at", ladder.fell_back_at);
   field("shared", ladder.shared);
 }

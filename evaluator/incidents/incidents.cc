@@ -34,6 +34,7 @@ void Incidents::Reconsider(const Agent& agent, Time now) {
   const Roster::Visit visit(roster_);
   const Incident* incident = roster_.OfAgent(agent.id);
   if (incident == nullptr) return;
+  if (pager_.IsMisrouted(*incident)) return Reopen(agent, now);
   const int64_t id = incident->id();
   // A postponed page has not failed, and may be for a step of an agent behind this one.
   const bool postponed = incident->AnyRecipient([&](const Recipient& one) {
@@ -49,6 +50,14 @@ void Incidents::Reconsider(const Agent& agent, Time now) {
   }
   roster_.Wake(id, now);
   if (incident->AnyRecipient(&Recipient::IsTold)) refresher_.Start(id, now);
+}
+
+// To the old tenant the incident ends as with a pause, and its links and rings with it.
+void Incidents::Reopen(const Agent& agent, Time now) {
+  const std::string why = "as its receivers have changed";
+  OnUnwatched(journal_.Record(EventType::kPaused, agent.id, now, why), now);
+  journal_.Record(EventType::kResumed, agent.id, now, why);
+  if (agent.IsDown()) roster_.SetTimer(GoDown(agent, now), now);
 }
 
 Event Incidents::RecordEvent(EventType type, const Agent& agent, Reason reason, Time now,
@@ -153,7 +162,8 @@ void Incidents::OnOutcome(const Delivery& delivery, const Outcome& outcome, size
     Incident* incident = IsPage(member.notice) ? roster_.Edit(member.incident) : nullptr;
     if (incident == nullptr) continue;
     pager_.Heard(*incident, member, outcome, now);
-    if (outcome.result == Result::kRefused || !incident->ladder.HasStepsLeft()) {
+    if (outcome.result == Result::kRefused || !incident->ladder.HasStepsLeft() ||
+        dead_receivers_.contains(member.receiver)) {
       roster_.SetTimer(*incident, now);
     }
   }
@@ -174,12 +184,17 @@ bool Incidents::Postpone(const Notification& page, bool maybe_taken, Time now) {
   return true;
 }
 
-void Incidents::Wake(absl::FunctionRef<bool(const std::string& agent)> fits, Time now) {
-  for (const int64_t id : roster_.Ids()) {
-    const std::string& agent = roster_.AgentOf(id);
-    if (!fits(agent)) continue;
-    roster_.Wake(id, now);
-    roster_.WakeBehind(agent, now);
+void Incidents::ReviewHolds(Time now) {
+  constexpr int kIncidentsPerStep = 100;
+  for (int step = 0; step < kIncidentsPerStep && HasDoubtfulHolds(); ++step) {
+    const Roster::Visit visit(roster_);
+    const Incident* incident = roster_.Before(review_before_);
+    review_before_ = incident != nullptr ? incident->id() : INT64_MAX;
+    if (incident == nullptr) --reviews_left_;
+    if (incident == nullptr || incident->held_until <= now) continue;
+    const std::optional<Hold> hold = causes_.HoldOf(*incident, now);
+    if (!hold || hold->until != incident->held_until) roster_.Wake(incident->id(), now);
+    return;
   }
 }
 
@@ -255,14 +270,38 @@ void Incidents::Advance(Incident& incident, Time now) {
       if (const auto& hold = circumstances.hold;
           hold && (hold->Silences() || hold->by == Hold::By::kAcknowledgement))
         incident.held_until = hold->until;
-      roster_.SetTimer(incident, due.at);
+      roster_.SetTimer(incident, std::min(due.at, NoteTrouble(incident, circumstances.hold, now)));
       commands_.QueueNeeded(incident, now);
-      undelivered_.erase(incident.id());
-      if (now >= UndeliveredAt(incident, circumstances.hold)) undelivered_.insert(incident.id());
       return;
     }
     if (due.duty == Duty::kClose) return Close(incident, *incident.recovered, now);
     Perform(due.duty, incident, now);
+  }
+}
+
+Time Incidents::NoteTrouble(const Incident& incident, const std::optional<Hold>& hold, Time now) {
+  ForgetTrouble(incident);
+  Time next = kNever;
+  if (!MayBeTrouble(incident, hold)) return next;
+  const auto has_come = [&](Time at) {
+    if (at > now) next = std::min(next, at);
+    return at <= now;
+  };
+  if (has_come(UndeliveredAt(incident, hold))) undelivered_.insert(incident.id());
+  for (const Recipient& one : incident.recipients) {
+    if (has_come(pager_.DeadAt(incident, one, now)))
+      dead_receivers_[one.receiver].insert(incident.id());
+  }
+  return next;
+}
+
+void Incidents::ForgetTrouble(const Incident& incident) {
+  undelivered_.erase(incident.id());
+  for (const Recipient& one : incident.recipients) {
+    const auto dead = dead_receivers_.find(one.receiver);
+    if (dead != dead_receivers_.end() && dead->second.erase(incident.id()) > 0 &&
+        dead->second.empty())
+      dead_receivers_.erase(dead);
   }
 }
 
@@ -301,7 +340,7 @@ void Incidents::Perform(Duty duty, Incident& incident, Time now) {
 void Incidents::Close(Incident& incident, const Event& event, Time now) {
   sirens_.Stop(incident, now);
   pager_.Resolve(incident, event, now);
-  undelivered_.erase(incident.id());
+  ForgetTrouble(incident);
   commands_.Forget(incident);
   roster_.Remove(incident);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -45,8 +47,19 @@ class Incidents {
   // The incidents whose page nobody has taken, though all have been tried.
   [[nodiscard]] const std::set<int64_t>& undelivered() const { return undelivered_; }
 
-  // Has the timers look again at the agents that fit, as when a silence is lifted.
-  void Wake(absl::FunctionRef<bool(const std::string& agent)> fits, Time now);
+  // By receiver, the incidents whose page it will not take, though that has reached others.
+  using DeadReceivers = std::map<std::string, std::set<int64_t>>;
+  [[nodiscard]] const DeadReceivers& dead_receivers() const { return dead_receivers_; }
+
+  // A silence has been lifted. Each ReviewHolds then wakes a few of the incidents that it held.
+  void DoubtHolds() { reviews_left_ = review_before_ == INT64_MAX ? 1 : 2; }
+  [[nodiscard]] bool HasDoubtfulHolds() const { return reviews_left_ > 0; }
+  void ReviewHolds(Time now);
+
+  // Has the timers look again at each incident.
+  void WakeAll(Time now) {
+    for (const int64_t id : roster_.Ids()) roster_.Wake(id, now);
+  }
 
   // The same for those that are waiting on `agent`.
   void WakeBehind(const Agent& agent, Time now) { roster_.WakeBehind(agent.id, now); }
@@ -96,6 +109,11 @@ class Incidents {
   void Perform(Duty duty, Incident& incident, Time now);
   [[nodiscard]] Circumstances CircumstancesOf(const Incident& incident, Time now) const;
   void Close(Incident& incident, const Event& event, Time now);
+  void Reopen(const Agent& agent, Time now);
+
+  // Keeps `undelivered_` and `dead_receivers_`. Returns when a receiver may next count as dead.
+  Time NoteTrouble(const Incident& incident, const std::optional<Hold>& hold, Time now);
+  void ForgetTrouble(const Incident& incident);
 
   Fleet& fleet_;
   Journal& journal_;
@@ -107,6 +125,11 @@ class Incidents {
   Sirens sirens_;
   CommandQueue commands_;
   std::set<int64_t> undelivered_;
+  DeadReceivers dead_receivers_;
+
+  // A review goes from the newest incident to the oldest. One that is under way is finished first.
+  int reviews_left_ = 0;
+  int64_t review_before_ = INT64_MAX;
 };
 
 }  // namespace heartwatch

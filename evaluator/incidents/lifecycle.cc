@@ -120,8 +120,13 @@ NextDeferred NextDeferredOf(const Ladder& ladder, const Clock& clock, Time now) 
   return next;
 }
 
+void ForgetFallBack(Ladder& ladder) {
+  ladder.fell_back_at.reset();
+  ladder.circles_tried = 0;
+}
+
 void StopAwaiting(Incident& incident) {
-  incident.ladder.fell_back_at.reset();
+  ForgetFallBack(incident.ladder);
   for (Recipient& recipient : incident.recipients) recipient.awaited = false;
 }
 
@@ -132,11 +137,15 @@ void StartOver(Incident& incident, Escalation steps, Time at) {
   incident.ladder.step_at = at;
 }
 
+bool MayBeTrouble(const Incident& incident, const std::optional<Hold>& hold) {
+  // A page about this very trouble must not prolong it.
+  return incident.IsDown() && !hold &&
+         (incident.agent() != kSelfId || incident.worst == Rank::kCutOff);
+}
+
 Time UndeliveredAt(const Incident& incident, const std::optional<Hold>& hold) {
-  // A page about this very failure must not prolong it.
-  const bool counts = incident.IsDown() && !hold &&
-                      (incident.agent() != kSelfId || incident.worst == Rank::kCutOff);
-  return counts ? Plus(incident.ladder.fell_back_at.value_or(kNever), kTimeForFallBack) : kNever;
+  if (!MayBeTrouble(incident, hold) || incident.ladder.taken) return kNever;
+  return Plus(incident.ladder.fell_back_at.value_or(kNever), kTimeForFallBack);
 }
 
 Time NextPageAfterGaps(const Incident& incident, const NextDeferred& deferred, const Agent& agent,
@@ -169,7 +178,8 @@ Time ArchivableAt(const Incident& incident, const Agent& agent) {
   };
   const bool exhausted =
       !incident.blame.IsElsewhere() && !ladder.HasStepsLeft() &&
-      std::ranges::all_of(ladder.deferred, &DeferredStep::fired) && !incident.IsUnanswered() &&
+      std::ranges::all_of(ladder.deferred, &DeferredStep::fired) &&
+      (!incident.IsUnanswered() || (ladder.taken && ladder.fell_back_at)) &&
       (incident.AnyRecipient(&Recipient::knows) || !incident.AnyRecipient(has_yet_to_hear));
   return after && exhausted ? std::max(incident.changed_at, incident.answered_at) + *after : kNever;
 }
@@ -208,7 +218,6 @@ Due NextDuty(const Incident& incident, const Circumstances& circumstances, Time 
   consider(Duty::kOpenTickets, incident.AnyRecipient(AwaitsLogs), circumstances.logs_until);
   consider(Duty::kLookAgain, down && hold, std::max(soon, hold ? hold->until : kNever));
   consider(Duty::kLookAgain, incident.blame.IsElsewhere(), std::max(soon, incident.blame.until));
-  consider(Duty::kLookAgain, UndeliveredAt(incident, hold) > now, UndeliveredAt(incident, hold));
   consider(Duty::kLookAgain, circumstances.archivable_at > now, circumstances.archivable_at);
   return next;
 }

@@ -41,11 +41,16 @@ struct NextDeferred {
 };
 NextDeferred NextDeferredOf(const Ladder& ladder, const Clock& clock, Time now);
 
+void ForgetFallBack(Ladder& ladder);
+
 // The latest step waits for nobody any more.
 void StopAwaiting(Incident& incident);
 
 // Back to the first of `steps`, which fires at `at`.
 void StartOver(Incident& incident, Escalation steps, Time at);
+
+// Whether a page of it that is not taken counts against heartwatch itself.
+bool MayBeTrouble(const Incident& incident, const std::optional<Hold>& hold);
 
 // From when it counts as heartwatch's own failure that nobody has taken the page.
 Time UndeliveredAt(const Incident& incident, const std::optional<Hold>& hold);

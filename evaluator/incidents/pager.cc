@@ -1,5 +1,6 @@
 #include "evaluator/incidents/pager.h"
 
+#include "evaluator/incidents/lifecycle.h"
 #include "evaluator/incidents/waiting.h"
 #include "evaluator/policy/schedule.h"
 
@@ -39,7 +40,7 @@ void Pager::Relay(Incident& incident, Incident& cause, const Receiver& receiver,
                   PageRequest request, Time now) {
   Recipient& recipient = cause.RecipientNamed(receiver.name);
   const bool told = recipient.IsTold() || recipient.state == PageState::kToldOfAnother;
-  const bool may_know = recipient.IsTold() || MayKnowOf(receiver, cause.agent(), *config_, fleet_);
+  const bool may_know = recipient.IsTold() || MayHearOf(receiver, cause);
   if (told && request.urgency <= recipient.urgency &&
       (!request.repeat || now < recipient.paged_at + *request.repeat)) {
     if (!HasMissedRareRun(fleet_.Get(incident.agent()), fleet_.clock())) return;
@@ -83,6 +84,8 @@ void Pager::Tell(Incident& incident, const Receiver& receiver, PageRequest reque
 void Pager::TellWorse(Incident& incident, Time now) {
   const Event worsened = *std::exchange(incident.worsened, std::nullopt);
   if (!incident.OwnReasons(fleet_.Get(incident.agent())).Has(worsened.reason)) return;
+  // This is news that nobody has yet, so it may fall back.
+  if (std::exchange(incident.ladder.taken, false)) ForgetFallBack(incident.ladder);
   ForEachTold(incident, [&](Recipient& recipient, const Receiver& receiver) {
     if (!receiver.pages()) return;
     Transition(recipient, {PageState::kQueued, recipient.urgency}, now);
@@ -109,10 +112,23 @@ void Pager::TellTenants(Incident& incident, Time now) {
   const Settings& settings = *fleet_.Get(incident.agent()).settings;
   if (settings.escalation == NoEscalation()) return;
   for (const std::string& tenant : settings.tenants) {
-    for (const std::string& receiver : config_->FindTenant(tenant)->notify) {
+    for (const std::string& receiver :
+         Existing(config_->FindTenant(tenant), "the agent's tenant").notify) {
       if (!incident.RecipientNamed(receiver).IsTold()) Page(incident, receiver, {}, now);
     }
   }
+}
+
+bool Pager::IsMisrouted(const Incident& incident) const {
+  const auto may_not_hear = [&](const std::string& name) {
+    const Receiver* receiver = config_->FindReceiver(name);
+    return receiver != nullptr && !MayHearOf(*receiver, incident);
+  };
+  return incident.AnyRecipient([&](const Recipient& one) {
+    return (one.IsTold() || one.owed) && may_not_hear(one.receiver);
+  }) || std::ranges::any_of(*incident.ladder.steps, [&](const Step& step) {
+           return std::ranges::any_of(step.notify, may_not_hear);
+         });
 }
 
 bool Pager::Refresh(const Incident& incident, Time now) {

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "evaluator/config/audience.h"
 #include "evaluator/incidents/compose.h"
 #include "evaluator/incidents/hold.h"
 #include "evaluator/incidents/roster.h"
@@ -55,6 +56,17 @@ class Pager {
   // When everyone who could still take the latest page counts as dead.
   [[nodiscard]] Time DeadAt(const Incident& incident, Time now) const;
 
+  // When the receiver counts as dead for a page that others have taken, or that none awaits.
+  [[nodiscard]] Time DeadAt(const Incident& incident, const Recipient& recipient, Time now) const;
+
+  [[nodiscard]] Circles CirclesOf(const Incident& incident) const {
+    return FallBackCircles(*incident.ladder.steps, *fleet_.Get(incident.agent()).settings,
+                           *config_);
+  }
+
+  // Whether its steps or its news would reach a tenant that its agent has left.
+  [[nodiscard]] bool IsMisrouted(const Incident& incident) const;
+
   // Whether the receiver alerts someone. One that has left the configuration counts as refusing.
   [[nodiscard]] bool Pages(const std::string& receiver) const;
 
@@ -69,9 +81,16 @@ class Pager {
  private:
   [[nodiscard]] const Incident& SentFor(const Incident& incident, const Receiver& receiver) const;
 
-  // The record of the page that an awaited receiver was sent, which may be that of the cause.
-  [[nodiscard]] const Recipient* PageAwaitedFrom(const Incident& incident,
-                                                 const std::string& name) const;
+  [[nodiscard]] bool MayHearOf(const Receiver& receiver, const Incident& incident) const {
+    return MayHear(receiver, *fleet_.Get(incident.agent()).settings);
+  }
+
+  // The page that an awaited receiver was sent, which may be that of the cause.
+  struct Awaited {
+    const Incident* incident = nullptr;
+    PageState state = PageState::kUnsent;
+  };
+  [[nodiscard]] Awaited PageAwaitedFrom(const Incident& incident, const Recipient& recipient) const;
 
   // Visits those that are told of the incident, and are still configured.
   void ForEachTold(auto& incident, auto visit) const {

@@ -50,6 +50,12 @@ void Transition(Recipient& recipient, const PageUpdate& update, Time now) {
   recipient.state = update.more_queued ? PageState::kQueued : update.state;
 }
 
+Time DeadByRefusalAt(const Recipient& recipient) {
+  if (recipient.backoff > kFirstResend) return kAtOnce;
+  const bool for_good = recipient.state == PageState::kRefused && !recipient.owed;
+  return for_good ? recipient.paged_at + 2 * kFirstResend : kNever;
+}
+
 void OweReminder(Recipient& recipient, Time at) {
   if (!recipient.owed) recipient.owed = {at, Urgency::kNormal, true};
 }

@@ -65,6 +65,9 @@ struct PageUpdate {
 // The one way in which a recipient's state changes.
 void Transition(Recipient& recipient, const PageUpdate& update, Time now);
 
+// From when its refusals make it a dead receiver: the second, or a moment after the only one.
+Time DeadByRefusalAt(const Recipient& recipient);
+
 // Unless it is owed a page already, or gets another by then.
 void OweReminder(Recipient& recipient, Time at);
 

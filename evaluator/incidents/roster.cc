@@ -87,6 +87,11 @@ void Roster::PackAllBut(size_t kept) const {
   }
 }
 
+const Incident* Roster::Before(int64_t id) const {
+  const auto later = by_id_.lower_bound(id);
+  return later == by_id_.begin() ? nullptr : Unpack(std::prev(later)->second);
+}
+
 void Roster::PackIdle() {
   if (unpacked_.size() > kMostIdle) PackAllBut(0);
 }

@@ -41,7 +41,10 @@ class Roster {
   [[nodiscard]] const Incident* OfAgent(std::string_view agent) const;
   [[nodiscard]] const Incident* WithId(int64_t id) const;
 
-  // The same, for changing it.
+  // The newest that is older than `id`.
+  [[nodiscard]] const Incident* Before(int64_t id) const;
+
+  // One of those, for changing it.
   Incident* Edit(int64_t id);
   Incident* Edit(std::string_view agent);
 

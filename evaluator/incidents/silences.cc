@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "evaluator/config/audience.h"
+
 namespace heartwatch {
 namespace {
 
@@ -16,51 +18,77 @@ bool Replaces(const Silence& fresh, const Silence& old) {
          (fresh.until >= old.until && fresh.comment == old.comment && fresh.agents == old.agents);
 }
 
+size_t WildcardBytes(const Silence& silence) {
+  if (!silence.agents.empty() || OnlyMatch(silence.match)) return 0;
+  return silence.match.size() - LiteralPrefix(silence.match).size();
+}
+
 }  // namespace
+
+Silences::Limits Silences::LimitsOf(const std::string& tenant, const Config& config) {
+  if (tenant.empty()) return {10'000, 1'000'000, 100'000};
+  return {1'000, static_cast<size_t>(std::max<int64_t>(config.MaxAgentsOf(tenant), 10'000)), 1'000};
+}
 
 Silences::Silences(const Clock& clock, const std::vector<SilenceRow>& stored, int64_t last_id)
     : clock_(clock), last_id_(last_id) {
   for (const SilenceRow& row : stored) Insert(*row.silence);
 }
 
-Silence& Silences::Insert(const Silence& silence) {
-  Silence& kept = silences_[silence.id] = silence;
-  if (kept.agents.empty()) globs_.Add(kept.match, kept.id);
+Silence& Silences::Insert(Silence silence) {
+  Silence& kept = silences_.emplace(silence.id, std::move(silence)).first->second;
+  Owner& owner = by_tenant_[kept.tenant];
+  owner.ids.insert(kept.id);
+  owner.listed += kept.agents.size();
+  owner.wildcard_bytes += WildcardBytes(kept);
+  if (kept.agents.empty()) owner.globs.Add(kept.match, kept.id);
   for (const std::string& agent : kept.agents) listed_.emplace(agent, kept.id);
   timers_.Set(kept.id, kept.timer, kept.until);
   return kept;
 }
 
-absl::StatusOr<Silence> Silences::Add(Silence silence) {
+absl::StatusOr<Silence> Silences::Add(Silence silence, const Config& config) {
+  const Owner& owner = by_tenant_[silence.tenant];
+  Limits used{owner.ids.size() + 1, owner.listed + silence.agents.size(),
+              owner.wildcard_bytes + WildcardBytes(silence)};
   std::vector<int64_t> repeated;
-  for (const auto& [id, old] : silences_) {
-    if (Replaces(silence, old)) repeated.push_back(id);
+  for (const int64_t id : owner.ids) {
+    const Silence& old = silences_.at(id);
+    if (!Replaces(silence, old)) continue;
+    repeated.push_back(id);
+    used = {used.silences - 1, used.listed - old.agents.size(),
+            used.wildcard_bytes - WildcardBytes(old)};
   }
-  if (repeated.empty() && silences_.size() >= kMost) {
-    return absl::FailedPreconditionError(
-        fmt::format("there are already {} silences, which is the limit", kMost));
-  }
-  if (repeated.empty() && listed_.size() + silence.agents.size() > kMostListed) {
-    return absl::FailedPreconditionError(
-        fmt::format("all silences together may list {} agents; use a glob", kMostListed));
+  const Limits most = LimitsOf(silence.tenant, config);
+  const auto refuse = [&](std::string_view words, size_t limit) {
+    return absl::FailedPreconditionError(fmt::format(fmt::runtime(words), limit) +
+                                         (silence.tenant.empty() ? "" : " for a tenant"));
+  };
+  if (repeated.empty() && used.silences > most.silences)
+    return refuse("there are already {} silences, which is the limit", most.silences);
+  if (used.listed > std::max(most.listed, owner.listed))
+    return refuse("use a glob: all silences together may list {} agents", most.listed);
+  if (used.wildcard_bytes > std::max(most.wildcard_bytes, owner.wildcard_bytes)) {
+    return refuse("all globs together may have {} bytes from their first wildcards on",
+                  most.wildcard_bytes);
   }
   for (const int64_t id : repeated) Remove(id);
   silence.id = repeated.empty() ? ++last_id_ : repeated.front();
   changed_.insert(silence.id);
-  return Insert(silence);
+  return Insert(std::move(silence));
 }
 
 void Silences::Remove(int64_t id) {
-  timers_.Set(id, silences_.at(id).timer, kNever);
-  for (const std::string& agent : silences_.at(id).agents) listed_.erase({agent, id});
+  Silence& silence = silences_.at(id);
+  Owner& owner = by_tenant_.at(silence.tenant);
+  owner.ids.erase(id);
+  owner.listed -= silence.agents.size();
+  owner.wildcard_bytes -= WildcardBytes(silence);
+  if (silence.agents.empty()) owner.globs.Remove(silence.match, id);
+  for (const std::string& agent : silence.agents) listed_.erase({agent, id});
+  timers_.Set(id, silence.timer, kNever);
   silences_.erase(id);
   changed_.insert(id);
-  if (++removed_ <= silences_.size()) return;
-  removed_ = 0;
-  globs_ = {};
-  for (const auto& [other, silence] : silences_) {
-    if (silence.agents.empty()) globs_.Add(silence.match, other);
-  }
 }
 
 std::optional<Hold> Silences::Cover(const Agent& agent, Time now) const {
@@ -69,18 +97,19 @@ std::optional<Hold> Silences::Cover(const Agent& agent, Time now) const {
   const auto cover = [&](Hold::By by, Time until) {
     if (until > (hold ? hold->until : now)) hold = {by, until, ""};
   };
-  std::vector<int64_t> ids = globs_.Match(agent.id);
+  const auto cover_by = [&](int64_t id) {
+    const Silence& silence = silences_.at(id);
+    if (MayControl(silence.tenant, settings.tenants)) cover(Hold::By::kSilence, silence.until);
+  };
+  const auto try_globs_of = [&](std::string_view tenant) {
+    if (const auto owner = by_tenant_.find(tenant); owner != by_tenant_.end())
+      std::ranges::for_each(owner->second.globs.Match(agent.id), cover_by);
+  };
+  try_globs_of("");
+  if (settings.tenants.size() == 1) try_globs_of(settings.tenants[0]);
   for (auto entry = listed_.lower_bound({agent.id, 0});
        entry != listed_.end() && entry->first == agent.id; ++entry) {
-    ids.push_back(entry->second);
-  }
-  for (const int64_t id : ids) {
-    const auto found = silences_.find(id);
-    if (found == silences_.end() || !found->second.Fits(agent.id)) continue;
-    const Silence& silence = found->second;
-    if (silence.tenant.empty() || settings.tenants == std::vector{silence.tenant}) {
-      cover(Hold::By::kSilence, silence.until);
-    }
+    cover_by(entry->second);
   }
   for (const MaintenanceWindow& window : settings.maintenance) {
     // A step of the wall clock does not close a window that was open.

@@ -11,6 +11,7 @@
 #include "evaluator/base/clock.h"
 #include "evaluator/base/glob.h"
 #include "evaluator/base/timer_queue.h"
+#include "evaluator/config/config.h"
 #include "evaluator/incidents/hold.h"
 #include "evaluator/policy/agent.h"
 
@@ -41,13 +42,18 @@ struct SilenceRow {
 // What postpones paging: silences, and the configuration's maintenance windows.
 class Silences {
  public:
-  static constexpr size_t kMost = 10'000;
-  static constexpr size_t kMostListed = 1'000'000;  // In the `agents` of all together.
+  // Each tenant has limits of its own, so that none can use up the operator's.
+  struct Limits {
+    size_t silences;
+    size_t listed;          // In the `agents` of all together.
+    size_t wildcard_bytes;  // In each `match` from its first wildcard on, which cost most to try.
+  };
+  static Limits LimitsOf(const std::string& tenant, const Config& config);
 
   Silences(const Clock& clock, const std::vector<SilenceRow>& stored, int64_t last_id);
 
   // It takes the place, and the id, of its own maker's for the same agents. Others' stay beside it.
-  absl::StatusOr<Silence> Add(Silence silence);
+  absl::StatusOr<Silence> Add(Silence silence, const Config& config);
   void Remove(int64_t id);
 
   // Of those that cover the agent now, the one that lasts longest.
@@ -66,13 +72,20 @@ class Silences {
   std::vector<SilenceRow> TakeChanges();
 
  private:
-  Silence& Insert(const Silence& silence);
+  // The silences of one tenant, or of the operator. An agent is tried only against its owners'.
+  struct Owner {
+    std::set<int64_t> ids;
+    GlobSet globs;
+    size_t listed = 0;
+    size_t wildcard_bytes = 0;
+  };
+
+  Silence& Insert(Silence silence);
 
   const Clock& clock_;
   std::map<int64_t, Silence> silences_;
   int64_t last_id_;
-  GlobSet globs_;  // Also holds `removed_` silences that are gone.
-  size_t removed_ = 0;
+  StringMap<Owner> by_tenant_;
   absl::btree_set<std::pair<std::string_view, int64_t>> listed_;  // Each silence's `agents`.
   TimerQueue timers_;
   std::set<int64_t> changed_;

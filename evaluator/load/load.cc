@@ -23,7 +23,8 @@ void KeepOutOfLogs(const std::vector<std::string>& secrets, Config& config) {
   });
 }
 
-void ReadPaging(Reading& reading) {
+// Returns the receivers, which are yet to be given their owners.
+std::vector<Receiver> ReadPaging(Reading& reading) {
   Paging& paging = reading.paging;
   Config& config = reading.config;
   std::vector<Receiver> receivers = ReadReceivers(reading.top, reading.environment);
@@ -40,18 +41,8 @@ void ReadPaging(Reading& reading) {
   }
   config.paging = paging;
   ReadTenants(reading);
-
-  Step everyone;
-  for (Receiver& receiver : receivers) {
-    receiver.tenant_owned = std::ranges::any_of(config.tenants, [&](const Tenant& tenant) {
-      return Contains(tenant.notify, receiver.name);
-    });
-    if (!receiver.tenant_owned) everyone.notify.push_back(receiver.name);
-    KeepOutOfLogs(receiver.secrets, config);
-    config.receivers[receiver.name] = std::make_shared<const Receiver>(receiver);
-  }
-  config.default_escalation = std::make_shared<const std::vector<Step>>(1, everyone);
-  config.self.escalation = config.default_escalation;
+  for (const Receiver& receiver : receivers) KeepOutOfLogs(receiver.secrets, config);
+  return receivers;
 }
 
 void ReadSelf(const Node& mapping, const Paging& paging, Config& config) {
@@ -124,12 +115,13 @@ Config ReadConfig(std::string_view yaml, const ConfigSource& source) {
   Config& config = reading.config;
   config.file_is_empty = !source.file.empty() && file.root().type == YamlValue::Type::kNull;
   config.included = files.included();
-  ReadPaging(reading);
+  std::vector<Receiver> receivers = ReadPaging(reading);
   ReadAgents(reading);
   ReadTokens(reading);
   reading.Part("self", "", [&] {
     if (const auto self = top.Find("self")) ReadSelf(*self, reading.paging, config);
   });
+  AddReceivers(std::move(receivers), reading);
   reading.Part("the service's settings", "", [&] { ReadService(top, config); });
   config.digest = file.digest() + environment.digest();
 

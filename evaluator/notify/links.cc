@@ -9,7 +9,7 @@ namespace heartwatch {
 
 std::string Links::Acknowledge(const Delivery& delivery) const {
   const std::optional<Notification> page = delivery.Sole();
-  if (external_url.empty() || !page || !IsPage(page->notice) || delivery.receiver->tenant_owned ||
+  if (external_url.empty() || !page || !IsPage(page->notice) || delivery.receiver->follows_tenant ||
       !delivery.receiver->pages()) {
     return "";
   }

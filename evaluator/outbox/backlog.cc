@@ -46,6 +46,7 @@ Backlog::Entry::Entry(const Notification& queued, Time at, bool is_over)
 Backlog::Chain& Backlog::Push(const Notification& notification, Time queued_at, bool over) {
   Chain& chain = chains_[ChainKey(notification)];
   const bool first = chain.entries.empty();
+  if (notification.settings) chain.party = turns_.PartyOf(notification.settings->tenants);
   const Entry& entry = chain.entries.emplace_back(notification, queued_at, over);
   ++pending_;
   if (IsEndedUnheard(entry)) ended_unheard_[entry.incident] = &chain;
@@ -98,6 +99,12 @@ void Backlog::Unqueue(Chain& chain) {
   queues_[static_cast<size_t>(chain.tier)].erase({chain.retry_at, std::exchange(chain.turn, 0)});
 }
 
+int64_t Backlog::NextTurn(const Chain& chain) {
+  if (chain.tier != Tier::kOpen || !chain.IsFresh()) return ++last_turn_;
+  const Chain* front = Front(Tier::kOpen);
+  return turns_.Next(chain.party, front != nullptr && front->IsFresh() ? front->turn : 0);
+}
+
 void Backlog::PutBack(Chain& chain) {
   chain.sending = 0;
   if (chain.entries.empty()) {
@@ -106,7 +113,7 @@ void Backlog::PutBack(Chain& chain) {
   }
   chain.tier = std::ranges::any_of(chain.entries, KeepsOpen) ? Tier::kOpen : Tier::kNews;
   if (IsControl(chain.entries[0].notice)) chain.tier = Tier::kControl;
-  chain.turn = ++last_turn_;
+  chain.turn = NextTurn(chain);
   queues_[static_cast<size_t>(chain.tier)][{chain.retry_at, chain.turn}] = &chain;
 }
 

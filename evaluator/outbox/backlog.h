@@ -10,6 +10,7 @@
 
 #include "evaluator/base/name_index.h"
 #include "evaluator/outbox/notification.h"
+#include "evaluator/outbox/turns.h"
 
 namespace heartwatch {
 
@@ -49,6 +50,7 @@ class Backlog {
     bool maybe_taken = false;  // An answer was lost.
 
     Tier tier = Tier::kNews;
+    Party party = kOperatorsParty;
     int64_t turn = 0;  // None while it is out of the queues.
 
     [[nodiscard]] bool IsOut() const { return turn == 0; }
@@ -92,13 +94,15 @@ class Backlog {
 
  private:
   void DropOrphans(Chain& chain, Time now);
+  int64_t NextTurn(const Chain& chain);
   void Unqueue(Chain& chain);
   void Finish(const Entry& entry, Progress progress, int64_t attempts, std::string answer,
               Time now);
 
   NameIndex<Chain, &Chain::key> chains_;
   std::array<absl::btree_map<std::pair<Time, int64_t>, Chain*>, kTiers.size()> queues_;
-  int64_t last_turn_ = 0;
+  Turns turns_;                                     // For new pages.
+  int64_t last_turn_ = 0;                           // For all else.
   absl::btree_map<int64_t, Chain*> ended_unheard_;  // By incident.
   size_t pending_ = 0;
   int64_t dropped_ = 0;

@@ -55,7 +55,10 @@ bool Lane::Is(Audience audience) const { return receiver_ && receiver_->audience
 PackedNotification Lane::Push(const Notification& notification, Time now) {
   const bool quiet =
       (pending() == 0 || failing_) && receiver_ && now >= last_sent_ + receiver_->digest_every;
-  if (quiet) sent_in_burst_ = 0;
+  if (quiet) {
+    sent_in_burst_ = 0;
+    tenants_in_burst_.clear();
+  }
   const Chain& chain = backlog_.Push(notification, now, notification.event.EndsIncident());
   return chain.entries.back().notification;
 }
@@ -75,7 +78,16 @@ void Lane::Bound(Time now) {
   backlog_.KeepEnded(failing_ ? kMostEndedWhileFailing : kMostEnded, now);
 }
 
-bool Lane::InStorm() const { return Is(Audience::kPeople) && sent_in_burst_ >= receiver_->burst; }
+// A storm of one tenant's does not make another's new page wait for a digest.
+bool Lane::InStorm() const {
+  if (!Is(Audience::kPeople) || sent_in_burst_ < receiver_->burst) return false;
+  const Chain* next = backlog_.Front(Tier::kOpen);
+  return next == nullptr || !next->IsFresh() ||
+         std::ranges::none_of(tenants_in_burst_, [&](const auto& sent) {
+           return sent.first != next->party && sent_in_burst_ - sent.second < receiver_->burst &&
+                  sent.second >= receiver_->burst;
+         });
+}
 
 Time Lane::PacedUntil() const {
   if (!receiver_) return kAtOnce;
@@ -211,6 +223,8 @@ void Lane::NoteAnswer(const Delivery& delivery, const Outcome& outcome, Time now
   if (failing_ && delivery.members.size() > 1) most_merged_ = delivery.members.size() / 2;
   if (outcome.result != Result::kRetry && !IsControl(delivery.first().notice)) {
     ++sent_in_burst_;
+    if (const Party party = backlog_.ChainOf(delivery.first()).party; party != kOperatorsParty)
+      ++tenants_in_burst_[party];
     last_sent_ = now;
   }
 }

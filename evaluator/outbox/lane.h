@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -105,6 +106,7 @@ class Lane {
   bool failing_ = false;
 
   int64_t sent_in_burst_ = 0;
+  std::map<Party, int64_t> tenants_in_burst_;  // How many of those began with each tenant's.
   Time last_sent_;
 };
 

@@ -55,8 +55,7 @@ class Absorber {
     }
     Reschedule(agent_, clock_);
     // Only a report ends a silence. A packet file may be too old to.
-    if ((IsSignOfLife() || beat_.snooze) && now < agent_.deadline)
-      agent_.holding.Set(Reason::kHeartbeatStale, false);
+    if ((IsSignOfLife() || beat_.snooze) && now < agent_.deadline) EndSilence();
     if (instance != nullptr) instance->due = std::max(agent_.due, instance->heard);
     return changed_;
   }
@@ -73,6 +72,13 @@ class Absorber {
 
   [[nodiscard]] bool IsSignOfLife() const {
     return !Is(BeatType::kRunStarted) && !(Is(BeatType::kStopped) && !agent_.settings->MayIdle());
+  }
+
+  // A dead agent is not well with its first instance, whatever gap there has been since it died.
+  void EndSilence() {
+    if (agent_.holding.Has(Reason::kHeartbeatStale) && agent_.replicas->short_since)
+      agent_.holding.Set(Reason::kTooFewInstances, true);
+    agent_.holding.Set(Reason::kHeartbeatStale, false);
   }
 
   // It has not been heard for a while, and this report cannot say how it has been doing.

@@ -203,6 +203,17 @@ struct Agent {
   // A job, or one that reports so seldom that each of its reports is as good as a run.
   [[nodiscard]] bool IsOccasional() const { return IsJob() || settings->interval >= 1h; }
 
+  // The tenant whose declaration of it is in force, if any.
+  [[nodiscard]] std::string_view DeclaringTenant() const {
+    const bool in_force = declaration && !settings->IsInFile() && !settings->disowned;
+    return in_force ? std::string_view(declaration->tenant) : "";
+  }
+
+  // Empty if it has none that works.
+  [[nodiscard]] std::string_view DeclaredKey() const {
+    return declaration && !settings->disowned ? std::string_view(declaration->key) : "";
+  }
+
   [[nodiscard]] bool HasDrifted() const {
     return !settings->expected_version.empty() && !version.empty() &&
            version != settings->expected_version;

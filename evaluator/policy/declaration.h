@@ -10,9 +10,18 @@ namespace heartwatch {
 
 // Where a setting comes from. The last three declare one agent, and a later one of them hides an
 // earlier one.
-enum class Source : uint8_t { kBuiltIn, kDefaults, kEnvironment, kMatch, kSelf, kApi, kFile };
+enum class Source : uint8_t {
+  kBuiltIn,
+  kDefaults,
+  kEnvironment,
+  kTenant,
+  kMatch,
+  kSelf,
+  kApi,
+  kFile
+};
 constexpr auto NamesOf(Source) {
-  return Names("built-in", "defaults", "environment", "match", "self", "api", "file");
+  return Names("built-in", "defaults", "environment", "tenant", "match", "self", "api", "file");
 }
 
 // What the API, or the agent itself, has said of an agent. It is kept as it was written, and read
@@ -23,6 +32,7 @@ struct Declaration {
   std::string key{};
   std::string tenant{};  // Whose admin made it, which limits where it may route.
   std::map<std::string, std::string> notes{};  // Kept for the client that made it, and never read.
+  std::string made_for{};  // If the operator made it: the tenant whose admins were shown its key.
 
   bool operator==(const Declaration&) const = default;
 };

@@ -2,6 +2,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -65,6 +66,9 @@ struct Heartbeat {
 
   // More of the output than `output` has room for. It is searched for words, and never kept.
   std::string full_output;
+
+  // The words that it has been searched for already, and whether it has each.
+  std::map<std::string, bool> searched;
 
   // The settings that the agent declares for itself, as JSON, and with whose token.
   std::string declare;

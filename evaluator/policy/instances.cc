@@ -75,7 +75,10 @@ Upkeep ForgetInstances(Agent& agent, const Gaps& gaps, Time now) {
   // The verdict comes first, since it may find that the silence has a cause.
   const bool judged = agent.holding.Has(Reason::kHeartbeatStale) || !SilenceCounts(agent);
   Replicas& replicas = agent.replicas.Edit();
-  const Time all_gone = Plus(ReplicaDeadline(NextReport(agent), agent, gaps), judged ? 0ms : 1ms);
+  // A gap after that verdict, such as a crash just then, does not bring them back.
+  const bool dead = agent.holding.Has(Reason::kHeartbeatStale) && replicas.outages.empty();
+  const Time all_gone =
+      dead ? now : Plus(ReplicaDeadline(NextReport(agent), agent, gaps), judged ? 0ms : 1ms);
   // One lost heartbeat just before an outage must not pass for a recovery either.
   const Duration doubt = agent.IsDown() ? settings.Interval() : 0s;
   std::optional<Time> last_lost;

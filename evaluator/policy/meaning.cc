@@ -2,19 +2,27 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
+
 #include "evaluator/base/text.h"
 #include "evaluator/policy/run_rules.h"
 
 namespace heartwatch {
 namespace {
 
+// memmem takes linear time, which `find` does not.
+bool HasWord(const Heartbeat& beat, const std::string& word) {
+  if (const auto known = beat.searched.find(word); known != beat.searched.end())
+    return known->second;
+  return std::ranges::any_of(
+      std::array{&beat.output, &beat.full_output, &beat.message}, [&](const std::string* text) {
+        return memmem(text->data(), text->size(), word.data(), word.size()) != nullptr;
+      });
+}
+
 const std::string* FirstWordIn(const Heartbeat& beat, const std::vector<std::string>& words) {
-  for (const std::string& word : words) {
-    for (const std::string* text : {&beat.output, &beat.full_output, &beat.message}) {
-      if (text->find(word) != std::string::npos) return &word;
-    }
-  }
-  return nullptr;
+  const auto found = std::ranges::find_if(words, [&](auto& word) { return HasWord(beat, word); });
+  return found == words.end() ? nullptr : &*found;
 }
 
 Heartbeat Recast(Heartbeat beat, BeatType type, bool failed) {
@@ -30,6 +38,13 @@ bool HoldsWork(const Agent& agent, const std::string& name) {
 }
 
 }  // namespace
+
+void SearchForWords(Heartbeat& beat, const Settings& settings) {
+  for (const auto* words :
+       {&settings.failure_words, &settings.success_words, &settings.start_words}) {
+    for (const std::string& word : *words) beat.searched.emplace(word, HasWord(beat, word));
+  }
+}
 
 std::optional<Heartbeat> DecideByWords(const Heartbeat& beat, const Settings& settings) {
   using enum BeatType;

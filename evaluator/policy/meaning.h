@@ -10,6 +10,9 @@
 
 namespace heartwatch {
 
+// Does the searching for DecideByWords ahead of it, which a driver can do outside its lock.
+void SearchForWords(Heartbeat& beat, const Settings& settings);
+
 // What a run's report means by the words in it, or nothing if it stands as it was sent. As in
 // Healthchecks, a failure word beats a success word, that a start word, and each the signal.
 std::optional<Heartbeat> DecideByWords(const Heartbeat& beat, const Settings& settings);

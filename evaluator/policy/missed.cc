@@ -49,7 +49,9 @@ Upkeep MissRuns(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun
   const Duration grace = agent.settings->Grace();
   const Time before = agent.work->missed_until;
   const Time next = MissSlotsUntil(now - grace, agent, clock, ended);
-  return {agent.work->missed_until != before, Plus(next, grace)};
+  // A dead job that was to run every second must not keep the timers and the disk busy for ever.
+  const Duration rest = std::min<Duration>((now - std::min(agent.deadline, now)) / 4, 1min);
+  return {agent.work->missed_until != before, std::max(Plus(next, grace), now + rest)};
 }
 
 void NoteRunBegan(Time began, Agent& agent, const Clock& clock, std::vector<EndedRun>& ended) {

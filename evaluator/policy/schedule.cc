@@ -137,7 +137,7 @@ Expectation NextReport(const Agent& agent) {
   const Settings& settings = *agent.settings;
   const Expectation whole{agent.SilentSince(), agent.deadline};
   if (!agent.IsOccasional() || agent.deadline == kNever) return whole;
-  const bool frequent = agent.due - whole.from <= kBriefWait;
+  const bool frequent = agent.due - std::min(whole.from, MetUntil(agent)) <= kBriefWait;
   const Duration allowance = frequent ? whole.allowance : std::max(settings.Grace(), kTimeToRetry);
   const Duration early = settings.schedule ? settings.early : allowance;
   return {std::max(whole.from, agent.due - early), agent.deadline, allowance};

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "evaluator/base/names.h"
+#include "evaluator/base/text.h"
 #include "evaluator/base/time.h"
 #include "evaluator/policy/declaration.h"
 #include "evaluator/policy/hours.h"
@@ -91,6 +92,10 @@ struct Step {
 };
 using Escalation = std::shared_ptr<const std::vector<Step>>;
 
+inline bool Notifies(const std::vector<Step>& steps, const std::string& receiver) {
+  return std::ranges::any_of(steps, [&](auto& step) { return Contains(step.notify, receiver); });
+}
+
 // `escalation: none`, which tells not even a tenant.
 inline const Escalation& NoEscalation() {
   static const Escalation none = std::make_shared<const std::vector<Step>>(1);
@@ -131,6 +136,7 @@ struct Settings {
   Kind kind = Kind::kAlwaysOn;
   Source declared_by = Source::kBuiltIn;  // Which is nobody.
   std::string declaration_problem;        // What of its declaration no longer fits the file.
+  bool disowned = false;                  // It was declared for a tenant that it has left since.
   bool wait_for_first = false;
 
   std::string name;

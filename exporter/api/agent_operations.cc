@@ -59,7 +59,7 @@ absl::StatusOr<AgentDetail> Describe(const Call& call, const std::string& id) {
       call.backend.engine.With([&](const Core& core, Time now) -> absl::StatusOr<AgentDetail> {
         const Agent* agent = FindVisible(call, core, id);
         if (agent == nullptr) return NoSuchAgent();
-        return AgentDetail{{*agent, core, now},
+        return AgentDetail{{*agent, call.caller, core, now},
                            {*agent, core},
                            agent->work->output_digest != 0,
                            core.fleet().logbook().UnstoredOutput(id)};
@@ -70,11 +70,11 @@ absl::StatusOr<AgentDetail> Describe(const Call& call, const std::string& id) {
 
 SummaryViews View(const Call& call, std::span<const AgentSummary* const> summaries) {
   SummaryViews views;
-  call.backend.engine.ForEach(summaries,
-                              [&](const AgentSummary* summary, const Core& core, Time now) {
-                                if (const Agent* agent = FindVisible(call, core, summary->id))
-                                  views.emplace_back(summary, AgentView(*agent, core, now));
-                              });
+  call.backend.engine.ForEach(
+      summaries, [&](const AgentSummary* summary, const Core& core, Time now) {
+        if (const Agent* agent = FindVisible(call, core, summary->id))
+          views.emplace_back(summary, AgentView(*agent, call.caller, core, now));
+      });
   for (auto& [summary, view] : views) view.HideFrom(call.caller, call.config);
   return views;
 }
@@ -145,6 +145,8 @@ absl::Status ReplaceKey(const Call& call, const std::string& id) {
     if (ByApi(&agent) == nullptr) {
       return absl::FailedPreconditionError("only an agent that the API declares gets a new key");
     }
+    if (agent.settings->disowned)
+      return absl::FailedPreconditionError(agent.settings->declaration_problem);
     Declaration declaration = *agent.declaration;
     declaration.key = RandomUuid();
     return core.Declare(id, std::move(declaration), call.caller.Who(), now);
@@ -161,11 +163,13 @@ absl::StatusOr<bool> Declare(const Call& call, const std::string& id, Declaratio
   declaration.tenant = call.caller.tenant;
   bool created = false;
   const absl::Status status = call.Commit([&](Core& core, Time now) {
-    const Declaration* before = ByApi(core.fleet().Find(id));
+    const Agent* agent = core.fleet().Find(id);
+    const Declaration* before = ByApi(agent);
     created = before == nullptr;
     if (!created && only_if_new) return absl::AlreadyExistsError("id: already declared");
-    if (!created) declaration.notes = before->notes;
-    if (declaration.key.empty()) declaration.key = created ? RandomUuid() : before->key;
+    const bool fresh = created || agent->settings->disowned;
+    if (!fresh) declaration.notes = before->notes;
+    if (declaration.key.empty()) declaration.key = fresh ? RandomUuid() : before->key;
     return core.Declare(id, std::move(declaration), call.caller.Who(), now);
   });
   if (!status.ok()) return status;

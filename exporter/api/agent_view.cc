@@ -14,13 +14,14 @@ Json UnlessNever(Time time) { return time == kNever ? Json() : Json(FormatTime(t
 
 }  // namespace
 
-AgentView::AgentView(const Agent& agent, const Core& core, Time now)
+AgentView::AgentView(const Agent& agent, const Caller& caller, const Core& core, Time now)
     : agent_(agent),
       clock_(core.clock()),
       now_(now),
       parents_(agent.settings->depends_on),
       hold_(core.HoldOf(agent, now)),
-      behind_(agent.id == kSelfId ? 0 : core.fleet().DependentsOf(agent.id)),
+      behind_(agent.id == kSelfId ? 0
+                                  : core.fleet().DependentsOf(agent.id, ReaderOf(caller.tenant))),
       tenants_(agent.settings->tenants),
       silenced_(core.IsSilenced(agent, now)) {
   std::erase(parents_, agent.id);

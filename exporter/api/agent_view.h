@@ -12,7 +12,7 @@ namespace heartwatch {
 // An agent as the API shows it: copied under the lock, and put into JSON outside it.
 class AgentView {
  public:
-  AgentView(const Agent& agent, const Core& core, Time now);
+  AgentView(const Agent& agent, const Caller& caller, const Core& core, Time now);
 
   [[nodiscard]] const std::string& id() const { return agent_.id; }
 

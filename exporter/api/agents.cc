@@ -92,7 +92,7 @@ Answer ListAgents(Call& call) {
     if (!std::ranges::all_of(*tests, [&](const Test& test) { return test(agent, now); }))
       return true;
     more = views.size() == *limit;
-    if (!more) views.emplace_back(agent, core, now);
+    if (!more) views.emplace_back(agent, call.caller, core, now);
     return !more;
   };
   call.ScanAgents(collect, call.request.Query("after").value_or(""), *match,

@@ -3,10 +3,9 @@
 namespace heartwatch {
 
 bool MaySeeReceiver(const Caller& caller, const Config& config, std::string_view name) {
-  const Tenant* tenant = config.FindTenant(caller.tenant);
   const Receiver* known = config.FindReceiver(name);
-  return tenant == nullptr || Contains(tenant->paging.receivers, name) ||
-         (known != nullptr && !known->tenant_owned);
+  if (known == nullptr) return caller.tenant.empty();
+  return known->tenants.empty() || caller.Sees(known->tenants);
 }
 
 IncidentView::IncidentView(const Incident& incident, const Core& core, Time now)

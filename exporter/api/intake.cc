@@ -4,6 +4,7 @@
 #include "exporter/api/router.h"
 #include "exporter/ingest/packet.h"
 #include "exporter/ingest/refused_agent.h"
+#include "exporter/runtime/word_search.h"
 
 namespace heartwatch {
 namespace {
@@ -29,6 +30,7 @@ void Intake::Add(absl::StatusOr<Heartbeat>&& item) {
                 true});
     }
   }
+  SearchOutsideLock(*item, call_.backend.engine);
   slice_.emplace_back(index, *std::move(item));
   if (slice_.size() == kHeartbeatsAtATime) Apply();
 }

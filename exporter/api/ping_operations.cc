@@ -27,7 +27,7 @@ absl::StatusOr<std::string> IdMeantBy(const Call& call, const std::string& name)
 
 bool IsKnownName(const Call& call, const std::string& name) {
   return call.backend.engine.With([&](const Core& core, Time) {
-    return core.fleet().Find(name) != nullptr || !core.fleet().directory().IdsNamed(name).empty();
+    return core.fleet().Find(name) != nullptr || core.fleet().directory().IsAnyCalled(name);
   });
 }
 

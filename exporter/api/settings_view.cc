@@ -1,5 +1,6 @@
 #include "exporter/api/settings_view.h"
 
+#include "evaluator/config/declarations.h"
 #include "exporter/api/incident_view.h"
 
 namespace heartwatch {
@@ -11,7 +12,7 @@ SettingsView::SettingsView(const Agent& agent, const Core& core)
 
 void SettingsView::AddTo(Json& json, const Call& call) const {
   const Caller& caller = call.caller;
-  const bool has_key = declaration_ && !declaration_->key.empty();
+  const bool has_key = declaration_ && !declaration_->key.empty() && !settings_->disowned;
   json["pingUrl"] =
       has_key && caller.MayManage(*settings_) ? Json(call.PingUrl(declaration_->key)) : Json();
   json["declarationProblem"] = OrNull(settings_->declaration_problem);
@@ -35,6 +36,9 @@ void SettingsView::AddTo(Json& json, const Call& call) const {
       return MaySeeReceiver(caller, call.config, name);
     };
     if (!std::ranges::all_of(step.notify, known)) hide("escalation");
+  }
+  if (declaration_ && settings_->disowned) {
+    for (const std::string_view key : kLostWithTenant) json["declaration"].erase(std::string(key));
   }
   json["settings"] = std::move(settings);
 }

@@ -1,8 +1,22 @@
 #include "exporter/api/slugs.h"
 
 namespace heartwatch {
+namespace {
+
+// Whether another tenant's report could have made it, under an id of that tenant's choice.
+bool MayBeOfAnother(const Call& call, const Agent& agent) {
+  const Settings& settings = *agent.settings;
+  return !settings.IsDeclared() &&
+         std::ranges::any_of(settings.tenants, [&](const std::string& tenant) {
+           return tenant != call.caller.tenant;
+         });
+}
+
+}  // namespace
 
 bool InProject(const Call& call, const Agent& agent) {
+  const std::string_view declarer = agent.DeclaringTenant();
+  if (!declarer.empty() && declarer != call.caller.tenant) return false;
   if (!call.caller.tenant.empty()) return call.caller.Sees(agent.settings->tenants);
   return agent.id != kSelfId && call.config.OwnerOf(agent.id) == nullptr;
 }
@@ -25,7 +39,10 @@ std::vector<const Agent*> AgentsWithSlug(const Call& call, const Core& core,
   };
   consider(slug);
   if (!call.caller.tenant.empty()) consider(call.IdPrefix() + slug);
-  std::ranges::for_each(core.fleet().directory().IdsNamed(slug), consider);
+  std::ranges::for_each(
+      core.fleet().directory().IdsCalled(Directory::By::kSlug, slug, call.caller.tenant), consider);
+  const auto of_another = [&](const Agent* agent) { return MayBeOfAnother(call, *agent); };
+  if (!std::ranges::all_of(found, of_another)) std::erase_if(found, of_another);
   return found;
 }
 

@@ -3,7 +3,7 @@
 #include "exporter/api/call.h"
 
 // Slugs, and the projects that they are looked up in. A tenant is a project, and so is the rest of
-// the fleet, without the agents that bear a tenant's name.
+// the fleet, without the agents that bear a tenant's name or that a tenant has declared.
 
 namespace heartwatch {
 

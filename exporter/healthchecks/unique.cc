@@ -4,11 +4,6 @@
 #include "exporter/healthchecks/fields.h"
 
 namespace heartwatch::healthchecks {
-namespace {
-
-constexpr size_t kMostNamesakes = 1000;
-
-}  // namespace
 
 UniqueSearch::UniqueSearch(const Json& sent, const Call& call)
     : sent_(sent), call_(call), fields_(sent.value("unique", std::set<std::string>())) {
@@ -31,9 +26,13 @@ bool UniqueSearch::IsEqualIn(const std::string& field, const Agent& agent) const
   return sent_[field] == (settings.schedule ? kUsualTimeout : settings.interval / 1s);
 }
 
+std::vector<std::string_view> UniqueSearch::Namesakes(const Core& core) const {
+  return core.fleet().directory().IdsCalled(Directory::By::kName, name_, call_.caller.tenant);
+}
+
 bool UniqueSearch::NeedsScan(const Core& core) const {
   return !fields_.empty() && slug_.empty() &&
-         (name_.empty() || core.fleet().directory().IdsNamed(name_).size() > kMostNamesakes);
+         (name_.empty() || Namesakes(core).size() >= Directory::kMostNamesakes);
 }
 
 bool UniqueSearch::Fits(const Agent& agent) const {
@@ -50,8 +49,7 @@ const Agent* UniqueSearch::Find(const Core& core, const std::string& scanned) co
   } else if (!slug_.empty()) {
     candidates = AgentsWithSlug(call_, core, slug_);
   } else if (!name_.empty()) {
-    for (const std::string_view id : core.fleet().directory().IdsNamed(name_))
-      candidates.push_back(core.fleet().Find(id));
+    for (const std::string_view id : Namesakes(core)) candidates.push_back(core.fleet().Find(id));
   }
   const auto found = std::ranges::find_if(
       candidates, [&](const Agent* agent) { return agent != nullptr && Fits(*agent); });

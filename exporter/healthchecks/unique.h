@@ -19,6 +19,7 @@ class UniqueSearch {
   [[nodiscard]] const Agent* Find(const Core& core, const std::string& scanned) const;
 
  private:
+  [[nodiscard]] std::vector<std::string_view> Namesakes(const Core& core) const;
   [[nodiscard]] bool IsEqualIn(const std::string& field, const Agent& agent) const;
 
   const Json& sent_;

@@ -1,6 +1,7 @@
 #include "exporter/healthchecks/writing.h"
 
 #include "evaluator/base/crypto.h"
+#include "evaluator/config/declarations.h"
 #include "exporter/api/slugs.h"
 #include "exporter/healthchecks/fields.h"
 
@@ -14,6 +15,15 @@ absl::Status Write(const std::string& id, const Json& sent, const Json& before,
   if (declaration.key.empty()) declaration.key = RandomUuid();
   const absl::Status applied = ApplyFields(sent, before, call.paging(), declaration);
   return applied.ok() ? core.Declare(id, std::move(declaration), call.caller.Who(), now) : applied;
+}
+
+// The agent's declaration, without what a tenant that it has left put there.
+Declaration InForce(const Agent& agent) {
+  if (!agent.declaration || !agent.settings->disowned)
+    return agent.declaration ? *agent.declaration : Declaration();
+  Json settings = Json::parse(agent.declaration->settings);
+  for (const std::string_view key : kLostWithTenant) settings.erase(std::string(key));
+  return {Source::kApi, Dump(settings)};
 }
 
 }  // namespace
@@ -50,9 +60,7 @@ absl::Status Rewrite(const Agent& agent, Json sent, const Call& call, Core& core
   if (!agent.settings->IsDeclared() && before.contains("timeout")) {
     for (const char* field : {"timeout", "grace"}) sent[field] = sent.value(field, before[field]);
   }
-  absl::Status status =
-      Write(agent.id, sent, before, agent.declaration ? *agent.declaration : Declaration(), call,
-            core, now);
+  absl::Status status = Write(agent.id, sent, before, InForce(agent), call, core, now);
   if (status.ok() && agent.paused_at && sent.contains("manual_resume")) {
     status = core.Pause(agent.id, ResumesManually(agent), call.caller.Who(), now);
   }

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "evaluator/base/secrets.h"
-#include "evaluator/config/config.h"
+#include "evaluator/config/audience.h"
 #include "evaluator/policy/heartbeat.h"
 #include "exporter/http/request.h"
 
@@ -20,12 +20,12 @@ struct Caller : Credential {
 
   [[nodiscard]] bool Has(Role needed) const { return role == needed || role == Role::kAdmin; }
 
-  // `tenants` are those that list an agent. A tenant may only control what is its alone.
+  // `tenants` are those that list an agent.
   [[nodiscard]] bool Sees(const std::vector<std::string>& tenants) const {
-    return tenant.empty() || Contains(tenants, tenant);
+    return MaySee(ReaderOf(tenant), tenants);
   }
   [[nodiscard]] bool Controls(const std::vector<std::string>& tenants) const {
-    return tenant.empty() || (tenants.size() == 1 && tenants[0] == tenant);
+    return MayControl(tenant, tenants);
   }
   [[nodiscard]] bool MayManage(const Settings& settings) const {
     return role == Role::kAdmin && Controls(settings.tenants);

@@ -61,7 +61,9 @@ void SelfBeat::Run() {
     if (!trouble) trouble = paging;
     const bool news =
         said_failed_ ? !paging && store_.Healthy() && attempts_.empty() : trouble.has_value();
-    if (news || SteadyClock::now() >= last_beat_ + config->self.interval) Beat(trouble);
+    const bool lesser_news = !said_failed_ && said_degraded_ != LesserTrouble().has_value();
+    if (news || lesser_news || SteadyClock::now() >= last_beat_ + config->self.interval)
+      Beat(trouble);
     Follow(config->self);
     const auto until_next = last_beat_ + config->self.interval - SteadyClock::now();
     const bool about_to_be_stored = !attempts_.empty() && store_.Healthy();
@@ -76,12 +78,19 @@ void SelfBeat::NoteDeafness(bool deaf) {
   if (deafness_ == most || deafness_ == Duration()) overloaded_ = deafness_ == most;
 }
 
+std::optional<std::string> SelfBeat::LesserTrouble() {
+  return engine_.With([](Core& core, Time) { return core.LesserTrouble(); });
+}
+
 void SelfBeat::Beat(const std::optional<std::string>& trouble) {
   Heartbeat beat;
   beat.agent_id = kSelfId;
   beat.type = std::exchange(restarted_, false) ? BeatType::kStarted : BeatType::kHeartbeat;
-  beat.status = trouble ? Health::kFailed : Health::kHealthy;
-  beat.message = trouble.value_or("");
+  const std::optional<std::string> lesser = LesserTrouble();
+  beat.status = lesser ? Health::kDegraded : Health::kHealthy;
+  if (trouble) beat.status = Health::kFailed;
+  beat.message = trouble.value_or(lesser.value_or(""));
+  said_degraded_ = lesser.has_value();
   beat.version = HEARTWATCH_VERSION;
   const Batch batch =
       engine_.With([&](Core& core, Time now) { return core.Report(beat, now).value().must_store; });

@@ -9,7 +9,8 @@ namespace heartwatch {
 
 // heartwatch's own heartbeat. It takes the ordinary path into the core and the store, says `failed`
 // while the store is in trouble or a page cannot be delivered, and otherwise, once stored, is
-// passed on to whatever watches from outside.
+// passed on to whatever watches from outside. Lesser trouble makes it `degraded`, which pages too,
+// but hides no later failure.
 class SelfBeat {
  public:
   // `restarted` is for a start after an unclean exit.
@@ -46,6 +47,7 @@ class SelfBeat {
     bool given_up = false;
   };
 
+  std::optional<std::string> LesserTrouble();
   void Beat(const std::optional<std::string>& trouble);
   void Follow(const SelfConfig& self);
   void PassOn(const SelfConfig& self);
@@ -61,6 +63,7 @@ class SelfBeat {
 
   SteadyTime last_beat_;
   bool said_failed_ = false;
+  bool said_degraded_ = false;
   Batch first_said_failed_in_ = 0;
   int64_t beats_ = 0;
   int64_t successes_ = 0;

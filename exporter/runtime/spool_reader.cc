@@ -6,6 +6,7 @@
 #include "exporter/ingest/refused_agent.h"
 #include "exporter/runtime/clocks.h"
 #include "exporter/runtime/log.h"
+#include "exporter/runtime/word_search.h"
 
 namespace heartwatch {
 namespace {
@@ -58,7 +59,7 @@ std::vector<std::string> SpoolReader::SecretsAround(const std::string& id) {
   return secrets;
 }
 
-void SpoolReader::OnFile(const SpoolRow& file, const absl::StatusOr<Heartbeat>& beat) {
+void SpoolReader::OnFile(const SpoolRow& file, absl::StatusOr<Heartbeat> beat) {
   absl::Status status = beat.status();
   if (beat.ok() && beat->agent_id == kSelfId) {
     std::error_code unrelated;
@@ -66,6 +67,7 @@ void SpoolReader::OnFile(const SpoolRow& file, const absl::StatusOr<Heartbeat>& 
       return;
     status = SelfIdRefusal();
   }
+  if (status.ok()) SearchOutsideLock(*beat, engine_);
   engine_.With([&](Core& core, Time now) {
     if (status.ok()) status = core.Report(*beat, now).status();
     core.MarkSpoolFile(file.path, file.stamp);

@@ -18,7 +18,7 @@ class SpoolReader {
 
  private:
   std::vector<std::string> SecretsAround(const std::string& id);
-  void OnFile(const SpoolRow& file, const absl::StatusOr<Heartbeat>& beat);
+  void OnFile(const SpoolRow& file, absl::StatusOr<Heartbeat> beat);
 
   Engine& engine_;
   Telemetry& telemetry_;

@@ -253,7 +253,9 @@ class Debt {
   std::optional<Finding> CollectFromAnyone(World& world) const {
     const Ladder& ladder = *profile_.ladder;
     const auto tried_by = [&](Duration from) {
-      return waiting_.AfterUnbroken(from, ladder.front().after + kDeadStep * std::ssize(ladder));
+      // The operator's own route is tried before the rest, like one more step.
+      const int64_t steps = std::ssize(ladder) + 1;
+      return waiting_.AfterUnbroken(from, ladder.front().after + kDeadStep * steps);
     };
     const auto working = [&](Span span) {
       return std::ranges::count_if(kPagers, [&](ReceiverId pager) {

@@ -36,7 +36,7 @@ def everything_said(lab: Lab, receivers: dict[str, Any]) -> dict[str, str]:
         tests = list(pool.map(lambda name: command(*arguments, name), receivers))
     assert all(test.returncode != 0 and test.stderr for test in tests)
     eventually(lambda: all(row["answer"] for row in notifications(server)), "every answer")
-    assert len(notifications(server)) == len(receivers) + 1
+    assert sum(row["agentId"] == "etl" for row in notifications(server)) == len(receivers) + 1
 
     paths = "/metrics", "/api/notifications", "/api/events", "/api/agents/etl", "/api/summary", "/"
     said = {path: server.get(path).text for path in paths}

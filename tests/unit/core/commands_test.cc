@@ -40,6 +40,19 @@ TEST(StopCommand, RunsOncePerIncidentForTheReasonsInStopOn) {
       kDeclareA);
 }
 
+TEST(StopCommand, IsNotWithheldForRunningJobsOrWhatATenantMadeUp) {
+  ExpectEvents(
+      {
+          {"silent neighbours", kStop, "0s @a,b,c; 11m wait",
+           "10m heartbeat-stale; 10m stop skipped"},
+          {"a tenant's", kStop, "0s @a,t::b,t::c; 11m wait", "10m heartbeat-stale; 10m stop ran"},
+          {"jobs past their slot", kStop,
+           "0s @a; 0s @job1,job2 type=run-finished; 5m @job1,job2 type=run-started; 11m wait",
+           "10m heartbeat-stale; 10m stop ran"},
+      },
+      "tenants: {t: {}}\nagents: [{id: a}, {match: 'job*', cron: '5 * * * *', grace: 20m}]");
+}
+
 TEST(StopCommand, IsOnlyForDeclaredAgents) {
   Rig rig(WithReceivers(kLogsAndStop, kTickets));
   Play(rig, "0s status=failed; 1h wait");

@@ -79,6 +79,7 @@ TEST(Declaring, CanPutAgentsBehindEachOther) {
   Play(rig, chain + "2m wait");
   EXPECT_EQ(rig.core().fleet().DependentsOf("a"), 2);
   Must(rig.core().Archive("b", rig.now()));
+  rig.RunTo(rig.wall() - kMidnight);
   EXPECT_EQ(rig.core().fleet().DependentsOf("a"), 0);
 }
 

@@ -44,7 +44,7 @@ TEST(Hours, AStepWaitsForThemAndHoldsUpNoOther) {
           {"a page that nobody takes does not wait",
            Steps("{notify: chat}, {notify: oncall, during: office}"),
            "0s answer chat retry; 0s status=failed; 1h wait",
-           "5m oncall escalation; 5m phone escalation"},
+           "5m oncall escalation"},
           {"the clock is set", Steps("{notify: oncall, during: office}"),
            "0s status=failed; 1h forward 6h; 3h wait", "2h oncall down"},
       },

@@ -27,6 +27,13 @@ TEST(Instances, EachHasItsOwnRestarts) {
   });
 }
 
+TEST(Instances, ThatWereDeadAtACrashStayDead) {
+  ExpectEvents(
+      {{"until enough are back", "threshold: 5m, min_instances: 2",
+        "0s instance=1; 0s instance=2; 5m restart; 599s-11m/20s instance=1; 630s instance=2",
+        "5m heartbeat-stale; 10m30s up"}});
+}
+
 TEST(Instances, TheWorstGivesTheAgentItsHealth) {
   ExpectEvents({
       {"failed beside healthy", "",

@@ -74,6 +74,10 @@ TEST(Slot, IsStillOwedAfterAGap) {
       {"a report that is sent again comes in time", "cron: '@hourly', grace: 0s",
        "0s type=run-finished; 10m restart; 55m kill; 90m boot; 91m type=run-finished; 119m wait",
        ""},
+      {"a long run that ends near the slot makes no job frequent",
+       "cron: '@hourly', grace: 10m, max_runtime: 1h",
+       "0s type=run-started; 55m type=run-finished; 62m restart; 119m wait",
+       "1h12m heartbeat-stale"},
       {"a frequent job has its next run", kEveryFive,
        "0s-1h/5m type=run-finished; 1m kill; 21m boot", ""},
   });

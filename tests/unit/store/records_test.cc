@@ -52,7 +52,7 @@ MEMBERS(Process, instance, boot_id, timestamp, version, started, heard, missed_a
 MEMBERS(Instance, name, heard, due, status, busy, consecutive_failures, degraded_since, version,
         message)
 MEMBERS(Run, id, started, renewed, doubtful, report, instance)
-MEMBERS(Declaration, source, settings, key, tenant, notes)
+MEMBERS(Declaration, source, settings, key, tenant, notes, made_for)
 MEMBERS(Finish, id, digest, at, startless, expected_again, instance)
 MEMBERS(FailedRuns, instance, count, since, report, exit_code, broken_rule, message, implied)
 MEMBERS(Runner, name, forget_at, first_report)
@@ -78,7 +78,8 @@ MEMBERS(OwedPage, at, urgency, reminder)
 MEMBERS(Ring, receiver, tag, receipt, for_it)
 MEMBERS(DeferredStep, step, fired, at)
 MEMBERS(Recipient, receiver, state, urgency, paged_at, knows, handle, owed, backoff, awaited, ahead)
-MEMBERS(Ladder, steps, next, step_at, remind_at, deferred, fell_back_at, shared)
+MEMBERS(Ladder, steps, next, step_at, remind_at, deferred, fell_back_at, circles_tried, taken,
+        shared)
 MEMBERS(Blame, on, cause, until, outages, outlasted, cause_was_down)
 MEMBERS(Incident, opened, labels, phase, changed_at, settles_at, recovered, worst, worsened, blame,
         explained_by, explained_in, bad_runs, missed_behind, missed_news_at, listed_in, ladder,
@@ -178,7 +179,7 @@ Agent FullAgent() {
        .outage = Sparse(Filled<Outage>({{Moment(75), 119ms}, true})),
        .archival = Sparse(Filled<Archival>({Moment(120), {Reason::kFailed}})),
        .declaration = std::make_shared<const Declaration>(Filled<Declaration>(
-           {Source::kSelf, R"({"cron":"@daily"})", "key", "acme", {{"note", "kept"}}}))},
+           {Source::kSelf, R"({"cron":"@daily"})", "key", "acme", {{"note", "kept"}}, "zenith"}))},
       4);
 }
 
@@ -196,9 +197,9 @@ Incident FullIncident() {
                                       Moment(32),
                                       Moment(33),
                                       {Filled<DeferredStep>({1, true, kNever})},
-
                                       Moment(83),
-
+                                      2,
+                                      true,
                                       true});
   const auto recipient =
       Filled<Recipient>({"chat", PageState::kRefused, Urgency::kLoud, Moment(70), true, "handle",

@@ -24,9 +24,7 @@ void Act(Rig& rig, std::string_view action) {
   } else if (verb == "ack") {
     Must(rig.core().Acknowledge(word_or_a(1), "", "", rig.now()));
   } else if (verb == "declare") {
-    const std::string id = word_or_a(1);
-    Must(rig.core().Declare(id, Must(ReadDeclaration(words.at(2), Source::kApi, id)), "",
-                            rig.now()));
+    Must(Declare(rig, word_or_a(1), words.at(2), std::string(words.size() > 3 ? words[3] : "")));
   } else if (verb == "archive") {
     Must(rig.core().Archive("a", rig.now()));
   } else if (verb == "pause-agent") {
@@ -56,6 +54,13 @@ void Act(Rig& rig, std::string_view action) {
 }
 
 }  // namespace
+
+absl::Status Declare(Rig& rig, const std::string& id, std::string_view json, std::string tenant) {
+  absl::StatusOr<Declaration> declaration = ReadDeclaration(json, Source::kApi, id);
+  if (!declaration.ok()) return declaration.status();
+  declaration->tenant = std::move(tenant);
+  return rig.core().Declare(id, *std::move(declaration), "", rig.now());
+}
 
 void Play(Rig& rig, std::string_view script) {
   std::multimap<Duration, std::string_view> actions;

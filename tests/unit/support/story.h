@@ -14,13 +14,17 @@ namespace heartwatch {
 //   FIELD=VALUE ...                   a heartbeat; so is nothing at all
 //   @ID,ID FIELD=VALUE ...            one from each of those agents instead
 //   wait, ack [ID], archive, reload   as they say
-//   declare ID JSON                   through the API; the JSON has no spaces
+//   declare ID JSON [TENANT]          through the API; the JSON has no spaces
 //   pause-agent [ID [manual]]         a pause of the agent, which `resume [ID]` ends
 //   kill, boot, restart               heartwatch's own; `restart` is both at once
 //   silence D [GLOB], pause D         for the duration D
 //   forward D, back D                 a step of the wall clock
 //   answer RECEIVER RESULT [WAIT]     delivered, retry or refused, from now on
 void Play(Rig& rig, std::string_view script);
+
+// As an admin of `tenant` would, or else the operator.
+absl::Status Declare(Rig& rig, const std::string& id, std::string_view json,
+                     std::string tenant = "");
 
 struct Story {
   const char* why;
