@@ -12,7 +12,7 @@ compile_by_directory(evaluator)
 target_include_directories(evaluator PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(
   evaluator
-  PUBLIC absl::btree absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::statusor absl::strings absl::time
+  PUBLIC absl::btree absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::statusor absl::strings absl::time
          fmt::fmt nlohmann_json::nlohmann_json simdjson::simdjson Threads::Threads
   PRIVATE CURL::libcurl OpenSSL::Crypto PkgConfig::pq PkgConfig::utf8proc SQLite::SQLite3
           yaml-cpp ZLIB::ZLIB)

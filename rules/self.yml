@@ -94,6 +94,19 @@ groups:
           summary: "heartwatch on {{ $labels.instance }} cannot write to its store"
           runbook: docs/prometheus.md#heartwatchstorefailing
 
+      # Only an instance on SQLite has these series.
+      - alert: HeartwatchDiskFilling
+        expr: |
+          heartwatch_store_free_bytes < 64 * 1024 ^ 2
+          or heartwatch_store_free_bytes < heartwatch_store_size_bytes / 10
+          or predict_linear(heartwatch_store_free_bytes[6h], 24 * 3600) < 0
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The disk of heartwatch on {{ $labels.instance }} is nearly full, or will be within a day"
+          runbook: docs/prometheus.md#heartwatchdiskfilling
+
       # At once and for an hour, since a nightly job is refused only once a night. Clients try again
       # after `unavailable`, which the alerts about the leader cover.
       - alert: HeartwatchReportsRefused

@@ -7,6 +7,7 @@
 #include <openssl/pem.h>
 #include <openssl/sha.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <system_error>
 
@@ -35,6 +36,10 @@ std::string Sha256(std::string_view data) {
 std::string Sha1(std::string_view data) {
   static const EVP_MD* const kSha1 = EVP_MD_fetch(nullptr, "SHA1", nullptr);
   return Digest(kSha1, data);
+}
+
+uint64_t StableHash(std::string_view data) {
+  return crc32_z(0, reinterpret_cast<const Bytef*>(data.data()), data.size());
 }
 
 std::string Hex(std::string_view bytes) {

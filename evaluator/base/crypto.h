@@ -11,6 +11,9 @@ namespace heartwatch {
 std::string Sha256(std::string_view data);
 std::string Sha1(std::string_view data);
 
+// The same in every build, unlike std::hash, so it may be stored or sent.
+uint64_t StableHash(std::string_view data);
+
 std::string Hex(std::string_view bytes);
 std::string HmacSha256Hex(std::string_view key, std::string_view data);
 std::string RandomHex(size_t bytes);

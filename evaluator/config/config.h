@@ -101,6 +101,7 @@ struct Config {
   Duration event_retention = 90 * 24h;
   Duration command_timeout = 30s;
   int64_t max_agents = 1'000'000;
+  std::optional<int64_t> max_tenant_history;  // In bytes. Otherwise it depends on the disk.
   int max_connections = 2048;
   bool allow_anonymous = false;
   SelfConfig self;
@@ -150,6 +151,10 @@ struct Config {
   // The tenant whose name the id starts with.
   [[nodiscard]] const Tenant* OwnerOf(std::string_view agent) const;
   [[nodiscard]] std::vector<std::string> TenantsOf(const std::string& agent) const;
+  // Whose share of the store its history takes up: the names of its tenants, if any, together.
+  [[nodiscard]] std::string ShareOf(const std::string& agent) const {
+    return Join(TenantsOf(agent), ", ");
+  }
 };
 
 }  // namespace heartwatch

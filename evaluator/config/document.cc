@@ -7,6 +7,7 @@
 
 #include <sstream>
 
+#include "evaluator/base/crypto.h"
 #include "evaluator/base/text.h"
 #include "evaluator/config/encoding.h"
 #include "evaluator/config/quotes.h"
@@ -160,7 +161,7 @@ std::optional<std::string> Document::Claim(std::string name, int line) {
 
 void Document::NoteRead(std::string_view key, std::string_view text) {
   for (const std::string_view piece : {key, text}) {
-    const uint64_t hash = std::hash<std::string_view>()(piece);
+    const uint64_t hash = StableHash(piece);
     for (uint64_t* digest : {&Main().digest_, &Main().part_digest_}) *digest = *digest * 31 + hash;
   }
 }

@@ -2,17 +2,21 @@
 
 namespace heartwatch {
 
-void ArchivedAgents::Add(Slot slot, std::unique_ptr<Agent> agent) {
+void ArchivedAgents::Add(Slot slot, std::unique_ptr<Agent> agent, const std::string& share) {
   by_id_.emplace(agent->id, slot);
-  by_age_.emplace(agent->archival->at.value_or(Time()), slot);
-  by_slot_.emplace(slot, std::move(agent));
+  Shares::value_type& own = *shares_.try_emplace(share).first;
+  last_added_to_ = &own;
+  for (ByAge* index : {&by_age_, &own.second})
+    index->emplace(agent->archival->at.value_or(Time()), slot);
+  by_slot_.emplace(slot, Record{std::move(agent), &own.second});
 }
 
 std::unique_ptr<Agent> ArchivedAgents::Take(Slot slot) {
-  std::unique_ptr<Agent> agent = std::move(by_slot_.extract(slot).mapped());
-  by_id_.erase(agent->id);
-  by_age_.erase({agent->archival->at.value_or(Time()), slot});
-  return agent;
+  Record record = std::move(by_slot_.extract(slot).mapped());
+  by_id_.erase(record.agent->id);
+  for (ByAge* index : {&by_age_, record.share})
+    index->erase({record.agent->archival->at.value_or(Time()), slot});
+  return std::move(record.agent);
 }
 
 std::optional<Slot> ArchivedAgents::SlotOf(std::string_view id) const {
@@ -22,13 +26,15 @@ std::optional<Slot> ArchivedAgents::SlotOf(std::string_view id) const {
 
 const Agent* ArchivedAgents::In(Slot slot) const {
   const auto found = by_slot_.find(slot);
-  return found == by_slot_.end() ? nullptr : found->second.get();
+  return found == by_slot_.end() ? nullptr : found->second.agent.get();
 }
 
 std::optional<Slot> ArchivedAgents::Expired(Time cutoff) const {
   if (by_age_.empty()) return std::nullopt;
-  const auto& [at, slot] = *by_age_.begin();
-  return at < cutoff || by_age_.size() > kMost ? std::optional(slot) : std::nullopt;
+  if (const auto& [at, slot] = *by_age_.begin(); at < cutoff) return slot;
+  const auto& [share, own] = *last_added_to_;
+  if (own.size() > (share.empty() ? kMost : kMostOfTenant)) return own.begin()->second;
+  return std::nullopt;
 }
 
 }  // namespace heartwatch

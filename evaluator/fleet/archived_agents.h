@@ -3,6 +3,7 @@
 #include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
 
+#include <map>
 #include <memory>
 #include <string_view>
 
@@ -16,21 +17,34 @@ using Slot = uint32_t;
 // The records of archived agents that have something to come back to. Each keeps its slot.
 class ArchivedAgents {
  public:
+  // Of the agents that are no tenant's, and of each tenant's.
   static constexpr size_t kMost = 100'000;
+  static constexpr size_t kMostOfTenant = 20'000;
 
-  void Add(Slot slot, std::unique_ptr<Agent> agent);
+  // See Config::ShareOf.
+  void Add(Slot slot, std::unique_ptr<Agent> agent, const std::string& share);
   std::unique_ptr<Agent> Take(Slot slot);
 
   [[nodiscard]] std::optional<Slot> SlotOf(std::string_view id) const;
   [[nodiscard]] const Agent* In(Slot slot) const;
 
-  // The one to forget next: the oldest, if it is from before `cutoff` or there are too many.
+  // The one to forget next: the oldest if it is from before `cutoff`, or else the oldest of the
+  // share that was last added to, if that has too many.
   [[nodiscard]] std::optional<Slot> Expired(Time cutoff) const;
 
  private:
-  absl::btree_map<Slot, std::unique_ptr<Agent>> by_slot_;
+  using ByAge = absl::btree_set<std::pair<Time, Slot>>;
+  using Shares = std::map<std::string, ByAge>;
+  struct Record {
+    std::unique_ptr<Agent> agent;
+    ByAge* share;
+  };
+
+  absl::btree_map<Slot, Record> by_slot_;
   absl::btree_map<std::string_view, Slot> by_id_;
-  absl::btree_set<std::pair<Time, Slot>> by_age_;
+  ByAge by_age_;
+  Shares shares_;
+  const Shares::value_type* last_added_to_ = nullptr;
 };
 
 }  // namespace heartwatch

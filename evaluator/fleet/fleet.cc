@@ -23,7 +23,8 @@ Fleet::Fleet(const Clock& clock, const Gaps& gaps, const std::shared_ptr<const C
   for (AgentRow& row : rows) {
     auto agent = std::make_unique<Agent>(*std::exchange(row.agent, {}));
     if (agent->archival->at) {
-      archive_.Add(row.slot, std::move(agent));
+      const std::string share = config->ShareOf(agent->id);
+      archive_.Add(row.slot, std::move(agent), share);
     } else {
       records_[row.slot].agent = std::move(agent);
     }

@@ -108,6 +108,14 @@ void Logbook::NoteLog(const Agent& agent, const Heartbeat& beat) {
 
 void Logbook::Erase(const std::string& agent) { rows_[agent] = {agent, true, 0, {}, nullptr}; }
 
+std::vector<std::string> Logbook::Erased() const {
+  std::vector<std::string> agents;
+  for (const auto& [agent, row] : rows_) {
+    if (row.erased) agents.push_back(agent);
+  }
+  return agents;
+}
+
 Output Logbook::UnstoredOutput(const std::string& agent) const {
   const auto row = rows_.find(agent);
   if (row != rows_.end() && row->second.last_output) return row->second.last_output;

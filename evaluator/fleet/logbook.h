@@ -62,6 +62,9 @@ class Logbook {
   // Has the store destroy the agent's history.
   void Erase(const std::string& agent);
 
+  // Those for which the store has yet to be told so.
+  [[nodiscard]] std::vector<std::string> Erased() const;
+
   // The agent's last output, if the store does not have it yet.
   [[nodiscard]] Output UnstoredOutput(const std::string& agent) const;
 

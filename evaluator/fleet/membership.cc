@@ -47,7 +47,8 @@ void Fleet::Remove(const Agent& agent, Time now) {
   Delist(slot);
   timers_.Set(slot, records_[slot].timer, kNever);
   if (std::unique_ptr<Agent> record = std::move(records_[slot].agent); Shelve(*record, now)) {
-    archive_.Add(slot, std::move(record));
+    const std::string share = resolver_.config().ShareOf(record->id);
+    archive_.Add(slot, std::move(record), share);
   } else {
     free_.push_back(slot);
   }

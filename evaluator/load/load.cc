@@ -65,6 +65,8 @@ void ReadService(const Fields& top, Config& config) {
   if (const auto node = top.Find("event_retention")) config.event_retention = node->AsDuration(1s);
   if (const auto node = top.Find("command_timeout")) config.command_timeout = node->AsDuration();
   if (const auto node = top.Find("max_agents")) config.max_agents = node->Integer(1);
+  if (const auto node = top.Find("max_tenant_history_mib"))
+    config.max_tenant_history = node->Integer(1, 1 << 30) << 20;
   if (const auto node = top.Find("max_connections"))
     config.max_connections = static_cast<int>(node->Integer(8, 65'536));
   if (const auto node = top.Find("allow_anonymous")) config.allow_anonymous = node->Bool();

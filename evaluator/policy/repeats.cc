@@ -1,8 +1,8 @@
 #include "evaluator/policy/repeats.h"
 
 #include <fmt/ranges.h>
-#include <zlib.h>
 
+#include "evaluator/base/crypto.h"
 #include "evaluator/policy/failed_runs.h"
 #include "evaluator/policy/schedule.h"
 
@@ -15,13 +15,21 @@ constexpr Duration kLongestRetry = 10min;
 constexpr Duration kOvertaking = 5s;
 
 // Under one id, only another result makes another run. With no id, any difference does.
-int64_t DigestOf(const Heartbeat& beat) {
+std::string ResultOf(const Heartbeat& beat) {
   std::string text =
       fmt::format("{} {} {}", beat.exit_code.value_or(0), beat.IsMarkedFailed(), beat.values);
   if (beat.run_id.empty()) {
     text += beat.timestamp ? FormatTime(beat.timestamp->time) : beat.message + beat.output;
   }
-  return static_cast<int64_t>(crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()));
+  return text;
+}
+
+int64_t DigestOf(const Heartbeat& beat) { return static_cast<int64_t>(StableHash(ResultOf(beat))); }
+
+// Release 0.2.0 stored std::hash. A build with another takes a retry across that upgrade for a run.
+bool HasSameResult(const Finish& finish, const Heartbeat& beat) {
+  return finish.digest == DigestOf(beat) ||
+         finish.digest == static_cast<int64_t>(std::hash<std::string>()(ResultOf(beat)));
 }
 
 // A client that cannot reach heartwatch may keep trying for longer.
@@ -46,7 +54,7 @@ bool RepeatsFinishedRun(const Agent& agent, const Heartbeat& beat, const Clock& 
   const auto begun_since = [&](const Run& run) { return IsNamedBy(beat, run) && !run.doubtful; };
   if (earlier == agent.work->finishes.end() || std::ranges::any_of(agent.work->runs, begun_since))
     return false;
-  if (finishes && earlier->digest != DigestOf(beat)) return false;
+  if (finishes && !HasSameResult(*earlier, beat)) return false;
   if (beat.run_id.empty() && !earlier->expected_again) return beat.timestamp.has_value();
   return IsWithin(RetryPatience(*agent.settings, clock, earlier->at), *earlier, gaps, at);
 }

@@ -31,8 +31,9 @@ ChangesWriter::Rows::Rows(Database& database, const Table& table)
       erase(
           database.Prepare(fmt::format("DELETE FROM {} WHERE {} = ?1", table.name, table.key()))) {}
 
-ChangesWriter::ChangesWriter(Database& database)
+ChangesWriter::ChangesWriter(Database& database, TenantLimits& tenant_limits)
     : database_(database),
+      tenant_limits_(tenant_limits),
       agents_(database, kAgents),
       times_(database, kAgentTimes),
       incidents_(database, kIncidents),
@@ -53,6 +54,7 @@ void ChangesWriter::Write(const Changes& changes, Pace& pace) {
   if (!changes.logbook.empty() && !(again && HasLogbookOf(changes))) {
     put_meta_.Run(std::string_view("logbook"), NameOfBatch(changes));
     runs_.Write(changes.logbook, pace);
+    NoteLogbook(changes.logbook);
   }
   const std::vector<Archiving> archivings = WriteEvents(changes.events, pace);
   runs_.NoteArchivings(archivings, pace);
@@ -68,6 +70,20 @@ void ChangesWriter::Write(const Changes& changes, Pace& pace) {
   pace.Each(changes.spool, [&](const SpoolRow& row) {
     row.stamp.empty() ? spool_.erase.Run(row.path) : spool_.put.Run(row.path, row.stamp);
   });
+  agent_limits_.Enforce(database_);
+}
+
+void ChangesWriter::NoteRow(const std::string& agent, size_t text_bytes) {
+  agent_limits_.NoteRow(agent);
+  tenant_limits_.NoteRow(agent, text_bytes);
+}
+
+void ChangesWriter::NoteLogbook(const std::vector<LogbookRow>& rows) {
+  for (const LogbookRow& row : rows) {
+    for (const RunRow& it : row.runs) NoteRow(row.agent, it.output->size() + it.run.message.size());
+    for (const RunLog& log : row.logs) NoteRow(row.agent, log.text.size());
+    if (row.last_output) NoteRow(row.agent, row.last_output->size());
+  }
 }
 
 // Either batch may be there in part. What became of a message that is no longer queued is not
@@ -116,8 +132,10 @@ std::vector<Archiving> ChangesWriter::WriteEvents(const std::vector<Packed<Event
     const Event event = *packed;
     const bool archived = event.type == EventType::kArchived;
     if (archived) archivings.push_back({event.id, event.agent, event.at});
-    put_event_.Run(event.id, event.at, event.agent, EventJson(event), Name(event.type),
-                   event.known_since, archived ? std::string_view(event.result) : "");
+    const std::string json = EventJson(event);
+    NoteRow(event.agent, json.size());
+    put_event_.Run(event.id, event.at, event.agent, json, Name(event.type), event.known_since,
+                   archived ? std::string_view(event.result) : "");
   });
   return archivings;
 }
@@ -129,10 +147,16 @@ void ChangesWriter::WriteNotifications(const std::vector<NotificationRow>& rows,
   });
   pace.Each(rows, [&](const NotificationRow& row) {
     const Notification sent = *row.notification;
+    NoteRow(sent.event.agent, row.answer.size());
     put_notification_.Run(sent.id, sent.queued_at, sent.event.agent, sent.receiver,
                           NoticeName(sent), Name(sent.urgency), sent.event.id, Name(row.progress),
                           row.finished_at, row.attempts, row.answer);
   });
+}
+
+void ChangesWriter::PurgeAhead(const std::string& agent) {
+  runs_.Erase(agent);
+  Purge(agent, INT64_MAX, {});
 }
 
 // A purge leaves the agent archived, so the events that follow its archiving are from after it

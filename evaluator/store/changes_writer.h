@@ -1,19 +1,24 @@
 #pragma once
 
 #include "evaluator/core/changes.h"
+#include "evaluator/store/agent_limits.h"
 #include "evaluator/store/runs.h"
+#include "evaluator/store/tenant_limits.h"
 
 namespace heartwatch {
 
 // Turns a batch into rows. Writing the last one again changes nothing.
 class ChangesWriter {
  public:
-  explicit ChangesWriter(Database& database);
+  ChangesWriter(Database& database, TenantLimits& tenant_limits);
 
   // All but its `times`.
   void Write(const Changes& changes, Pace& pace);
   void WriteTimes(std::vector<AgentTimes> times, Pace& pace);
   void Rewrite(const Changes& refused, const Changes& everything, Pace& pace);
+
+  // What a batch that purges the agent would destroy of the rows that are there now.
+  void PurgeAhead(const std::string& agent);
 
   // The times that are written from now on supersede the log of times up to here.
   void set_logged_until(Time time) { logged_until_ = time; }
@@ -28,6 +33,8 @@ class ChangesWriter {
   };
 
   bool HasLogbookOf(const Changes& changes);
+  void NoteRow(const std::string& agent, size_t text_bytes);
+  void NoteLogbook(const std::vector<LogbookRow>& rows);
   void PutTimes(Slot slot, const auto& times);
   void WriteAgents(const Changes& changes, Pace& pace);
   std::vector<Archiving> WriteEvents(const std::vector<Packed<Event>>& events, Pace& pace);
@@ -35,6 +42,8 @@ class ChangesWriter {
   void Purge(const std::string& agent, int64_t before, const std::vector<Archiving>& archivings);
 
   Database& database_;
+  TenantLimits& tenant_limits_;
+  AgentLimits agent_limits_;
   std::optional<Batch> last_tried_;
   Time logged_until_;
   Rows agents_;

@@ -108,6 +108,17 @@ class Statement {
   std::unique_ptr<Cursor> cursor_;
 };
 
+// In bytes.
+struct DiskUsage {
+  struct Disk {
+    int64_t free = 0;
+    int64_t total = 0;
+  };
+
+  int64_t bytes = 0;
+  std::optional<Disk> disk;  // Only a server knows its own.
+};
+
 // One connection, for one thread at a time. Every statement runs between Begin and Commit.
 class Database {
  public:
@@ -131,6 +142,11 @@ class Database {
   // to be closed.
   virtual void Adopt() {}
   virtual void Checkpoint() {}
+
+  // These two run outside any transaction. The second gives up to `most_pages` that hold nothing
+  // back to the disk, and says whether there are more.
+  virtual DiskUsage MeasureDisk() = 0;
+  virtual bool Shrink(int64_t /*most_pages*/) { return false; }
 
   // The first column of the first row.
   int64_t Number(const std::string& sql) {

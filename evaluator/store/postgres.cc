@@ -163,6 +163,16 @@ void Postgres::RollBack() {
   pipeline_.Close();
 }
 
+DiskUsage Postgres::MeasureDisk() {
+  DiskUsage usage;
+  Transact(Mode::kReadOnly, [&] {
+    usage.bytes = Number(
+        "SELECT sum(pg_total_relation_size(oid))::bigint FROM pg_class "
+        "WHERE relnamespace = 'heartwatch'::regnamespace AND relkind = 'r'");
+  });
+  return usage;
+}
+
 void Postgres::Evict(std::string_view table, std::string_view condition) {
   Flushed().Send(fmt::format(
       "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE relation = '{}'::regclass AND "

@@ -22,6 +22,7 @@ class Postgres final : public Database {
   void Commit() override;
   void RollBack() override;
   int64_t RowsChanged() override { return Flushed().Settle(); }
+  DiskUsage MeasureDisk() override;
 
   // Ends the sessions that are in the middle of writing to `table`, if the SQL `condition` holds.
   // One whose client hangs or has vanished would keep its locks for hours.

@@ -95,10 +95,11 @@ void MigratePostgres(Postgres& database) {
   const auto version = static_cast<size_t>(CheckVersion(database));
   if (database.Number("SELECT count(*) FROM pg_namespace WHERE nspname = 'heartwatch'") == 0)
     database.Prepare("CREATE SCHEMA heartwatch").Run();
-  for (size_t step = version; step < kPostgresMigrations.size(); ++step) {
+  for (size_t step = version; step < kPostgresMigrations.size(); ++step)
     database.Prepare(fmt::format("DO $$ BEGIN {} END $$", kPostgresMigrations[step])).Run();
-    database.Prepare("UPDATE format SET version = version + 1").Run();
-  }
+  // Only now, as a table that is published cannot be updated until it has a primary key.
+  if (version < kPostgresMigrations.size())
+    database.Prepare("UPDATE format SET version = ?1").Run(std::ssize(kPostgresMigrations));
 }
 
 }  // namespace

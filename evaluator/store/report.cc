@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "evaluator/store/agent_limits.h"
+#include "evaluator/store/tenant_limits.h"
+
 namespace heartwatch {
 namespace {
 
@@ -58,6 +61,14 @@ class WatchReader {
   Statement archivings_;
 };
 
+// An agent that has as many events as it may has lost those before.
+Time EventsWholeFrom(const std::vector<Watch>& watches) {
+  int64_t count = 0;
+  for (const Watch& watch : watches) count += std::ssize(watch.events) + 1;
+  if (count < AgentLimits::kMostEvents) return kAtOnce;
+  return watches[0].events.empty() ? watches[0].span.to : watches[0].events[0].at;
+}
+
 void AddDurations(AgentReport& report, Statement& rows) {
   std::vector<Duration> good;
   while (rows.Step()) {
@@ -73,24 +84,31 @@ void AddDurations(AgentReport& report, Statement& rows) {
 
 absl::StatusOr<std::vector<AgentReport>> ReadReport(const std::string& address,
                                                     std::span<const ReportSubject> subjects,
-                                                    TimeRange range) {
+                                                    TimeRange range, const Config& config) {
   return ReadStore(address, [&](Database& database) {
     Tallies tallies(database);
     WatchReader reader(database);
     Statement durations = database.Prepare(
         "SELECT duration, succeeded FROM runs WHERE agent = ?1 AND at >= ?2 AND at < ?3 AND "
         "duration IS NOT NULL ORDER BY number");
+    const std::map<std::string, Time> tenant_cuts = ReadTenantCuts(database);
     std::vector<AgentReport> reports;
     reports.reserve(subjects.size());
     for (const ReportSubject& subject : subjects) {
       AgentReport& report = reports.emplace_back();
       report.agent = subject.agent;
       const std::vector<Watch> watches = reader.Read(subject);
-      report.availability = AvailabilityOf(watches, range);
       const bool never_archived = subject.known_since && watches.size() == 1;
-      if (never_archived && !subject.has_runs) continue;
-      report.counts = tallies.Count(subject.agent, range.from, range.to);
-      AddDurations(report, durations.With(subject.agent, range.from, range.to));
+      const bool may_have_runs = !never_archived || subject.has_runs;
+      Time from = std::max(range.from, EventsWholeFrom(watches));
+      if (may_have_runs) from = std::max(from, tallies.WholeFrom(subject.agent));
+      if (const auto cut = tenant_cuts.find(config.ShareOf(subject.agent));
+          cut != tenant_cuts.end())
+        from = std::max(from, cut->second);
+      report.availability = AvailabilityOf(watches, {from, range.to});
+      if (!may_have_runs) continue;
+      report.counts = tallies.Count(subject.agent, from, range.to);
+      AddDurations(report, durations.With(subject.agent, from, range.to));
     }
     return reports;
   });

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "evaluator/config/config.h"
 #include "evaluator/fleet/availability.h"
 #include "evaluator/store/tallies.h"
 
@@ -26,9 +27,10 @@ struct AgentReport {
   std::optional<Duration> latest_duration;
 };
 
-// Any thread may call it.
+// Any thread may call it. An agent whose history was cut at a limit, its own or that of its tenant
+// in `config`, is reported on from the cut.
 absl::StatusOr<std::vector<AgentReport>> ReadReport(const std::string& address,
                                                     std::span<const ReportSubject> subjects,
-                                                    TimeRange range);
+                                                    TimeRange range, const Config& config = {});
 
 }  // namespace heartwatch

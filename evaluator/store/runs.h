@@ -36,8 +36,9 @@ class RunWriter {
   // never end, so their logs go.
   void NoteArchivings(const std::vector<Archiving>& archivings, Pace& pace);
 
- private:
   void Erase(const std::string& agent);
+
+ private:
   size_t AddRuns(const std::vector<LogbookRow>& rows, Pace& pace);
   void WriteLastOutputs(const std::vector<LogbookRow>& rows, Pace& pace);
 

@@ -10,6 +10,17 @@ namespace {
 
 constexpr int kBusyMillis = 1000;
 
+StoreError LastErrorOf(sqlite3* database) {
+  const bool full = sqlite3_errcode(database) == SQLITE_FULL;
+  return StoreError(sqlite3_errmsg(database),
+                    full ? absl::StatusCode::kResourceExhausted : absl::StatusCode::kUnavailable);
+}
+
+// As in PostgreSQL, and in SQLite from 3.43 on.
+void OctetLength(sqlite3_context* context, int /*count*/, sqlite3_value** values) {
+  sqlite3_result_int(context, sqlite3_value_bytes(values[0]));
+}
+
 class SqliteCursor final : public Statement::Cursor {
  public:
   SqliteCursor(sqlite3* database, const std::string& sql) {
@@ -40,9 +51,8 @@ class SqliteCursor final : public Statement::Cursor {
   bool Step() override {
     const int result = sqlite3_step(statement_.get());
     if (result == SQLITE_ROW || result == SQLITE_DONE) return result == SQLITE_ROW;
-    const std::string message = sqlite3_errmsg(sqlite3_db_handle(statement_.get()));
-    sqlite3_reset(statement_.get());
-    throw StoreError(message);
+    sqlite3_reset(statement_.get());  // Which reports the error again.
+    throw LastErrorOf(sqlite3_db_handle(statement_.get()));
   }
 
   [[nodiscard]] SqlValue At(int column) const override {
@@ -71,6 +81,8 @@ Sqlite::Sqlite(const std::string& path, Mode mode) : database_(nullptr, &sqlite3
   sqlite3_busy_timeout(database, kBusyMillis);
   // Closing a store that turned out to be damaged must not change it.
   sqlite3_db_config(database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+  sqlite3_create_function(database, "octet_length", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr,
+                          &OctetLength, nullptr, nullptr);
 }
 
 Statement Sqlite::Prepare(const std::string& sql) {
@@ -91,11 +103,15 @@ void Sqlite::Begin(Mode mode) {
   int moved = 0;
   sqlite3_file_control(database_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
   if (moved != 0) throw StoreError("its file has been removed or replaced");
+  if (adopted_) LimitGrowth();
   Execute("BEGIN IMMEDIATE");
 }
 
 // SQLite has often rolled back by itself, so a failure here means nothing.
-void Sqlite::RollBack() { sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
+void Sqlite::RollBack() {
+  Attempt("ROLLBACK");
+  if (adopted_) ReleaseLogIfTight();
+}
 
 int64_t Sqlite::RowsChanged() { return sqlite3_changes64(database_.get()); }
 
@@ -111,8 +127,12 @@ std::unique_ptr<Sqlite> Sqlite::TemporaryCopy() {
 
 void Sqlite::Execute(const std::string& sql) {
   if (sqlite3_exec(database_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
-    throw StoreError(sqlite3_errmsg(database_.get()));
+    throw LastErrorOf(database_.get());
   }
+}
+
+void Sqlite::Attempt(const std::string& sql) {
+  sqlite3_exec(database_.get(), sql.c_str(), nullptr, nullptr, nullptr);
 }
 
 }  // namespace heartwatch

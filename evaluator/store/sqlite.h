@@ -18,16 +18,29 @@ class Sqlite final : public Database {
   int64_t RowsChanged() override;
 
   // Not before, as this changes a restored backup.
-  void Adopt() override { Execute("PRAGMA journal_mode = WAL"); }
+  void Adopt() override;
   void Checkpoint() override { Execute("PRAGMA wal_checkpoint(TRUNCATE)"); }
 
-  // Any number of statements.
+  DiskUsage MeasureDisk() override;
+  bool Shrink(int64_t most_pages) override;
+  bool HasRoomFor(int64_t bytes);
+  int64_t BytesInUse();
+
+  // Any number of statements. The second passes over a failure.
   void Execute(const std::string& sql);
+  void Attempt(const std::string& sql);
 
   // In a file that goes when it is closed.
   std::unique_ptr<Sqlite> TemporaryCopy();
 
  private:
+  // Makes a transaction fail sooner than leave no room for one that deletes.
+  void LimitGrowth();
+  void ReleaseLogIfTight();
+  bool CanShrink() { return Number("PRAGMA auto_vacuum") != 0; }
+  void Rebuild(int64_t most_bytes);
+
+  bool adopted_ = false;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
 };
 

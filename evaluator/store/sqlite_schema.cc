@@ -1,5 +1,6 @@
 #include "evaluator/store/sqlite_schema.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <fmt/core.h>
 
 #include <array>
@@ -129,6 +130,36 @@ constexpr std::array kMigrations{R"sql(
   CREATE INDEX archived_outputs ON last_outputs (archived_at) WHERE archived_at IS NOT NULL;
 )sql"};
 
+// The most room that a migration takes, in the log and then in the file. From version 1 it rewrites
+// nearly every row and copies the outputs. From version 2 it rewrites the agents' times and the
+// pages that have an archiving, and makes two small indexes.
+int64_t RoomToMigrate(Sqlite& database, int64_t version) {
+  static_assert(kMigrations.size() == 3, "allow for the new migration");
+  constexpr int64_t kNewTables = 1 << 20;
+  const int64_t whole = 3 * database.BytesInUse();
+  if (version == 1) return kNewTables + whole;
+  return kNewTables +
+         std::min(whole, database.Number(
+                             "SELECT 200 * (SELECT count(*) FROM agent_times) + 16384 * (SELECT "
+                             "count(*) FROM events WHERE type = 'AGENT_ARCHIVED') + (SELECT "
+                             "coalesce(sum(3 * (octet_length(agent) + 40)), 0) FROM runs WHERE "
+                             "succeeded = 0)"));
+}
+
+void RequireRoomToMigrate(const std::string& path) {
+  if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return;
+  Sqlite database(path, Database::Mode::kReadOnly);
+  const int64_t version = CheckVersion(database);
+  if (version == 0 || version == std::ssize(kMigrations)) return;
+  const int64_t needed = RoomToMigrate(database, version);
+  const std::optional<DiskUsage::Disk> disk = database.MeasureDisk().disk;
+  if (!disk || disk->free >= needed) return;
+  throw Unusable(
+      fmt::format("migrating it from format {} needs {} MiB free on its disk, which has {} MiB; "
+                  "the store is unchanged",
+                  version, (needed >> 20) + 1, disk->free >> 20));
+}
+
 // Opening to write could already change the file, by applying its log.
 void CheckSound(const std::string& path) {
   namespace fs = std::filesystem;
@@ -148,11 +179,16 @@ void CheckSound(const std::string& path) {
 void Migrate(Sqlite& database) {
   const auto version = static_cast<size_t>(CheckVersion(database));
   if (version == kMigrations.size()) return;
-  database.Execute("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE");
-  for (size_t step = version; step < kMigrations.size(); ++step)
-    database.Execute(kMigrations[step]);
-  database.Execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
-                               kApplicationId, kMigrations.size()));
+  if (version == 0) database.Execute("PRAGMA auto_vacuum = INCREMENTAL");
+  database.Execute("PRAGMA journal_mode = WAL");
+  // Whether it succeeds or fails, the log is as large as all that it has written.
+  const absl::Cleanup release = [&] { database.Attempt("PRAGMA wal_checkpoint(TRUNCATE)"); };
+  database.Transact(Database::Mode::kReadWrite, [&] {
+    for (size_t step = version; step < kMigrations.size(); ++step)
+      database.Execute(kMigrations[step]);
+    database.Execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
+                                 kApplicationId, kMigrations.size()));
+  });
 }
 
 }  // namespace
@@ -169,6 +205,7 @@ int64_t CheckVersion(Sqlite& database) {
 
 std::unique_ptr<Sqlite> OpenMigratedSqlite(const std::string& path) {
   CheckSound(path);
+  RequireRoomToMigrate(path);
   auto database = std::make_unique<Sqlite>(path, Database::Mode::kReadWrite);
   database->Execute(
       "PRAGMA synchronous = FULL; PRAGMA cache_size = -4000; PRAGMA journal_size_limit = 16777216");

@@ -10,8 +10,6 @@ namespace {
 
 using Mode = Database::Mode;
 
-constexpr int64_t kPruneSlice = 5000;
-
 // What retention applies to: a table, its column of time, and which of its rows.
 constexpr std::array<std::array<std::string_view, 3>, 4> kPruned{{
     {"events", "at", "true"},
@@ -118,27 +116,62 @@ absl::Status Store::Rewrite(const Changes& refused, const Changes& everything,
   });
 }
 
+void Store::Configure(const std::shared_ptr<const Config>& config) {
+  const std::optional<DiskUsage::Disk> disk =
+      path_.empty() ? std::nullopt : database_->MeasureDisk().disk;
+  tenant_limits_.Configure(config, disk ? std::optional(disk->total) : std::nullopt);
+}
+
 // Ids follow time, so the oldest rows come first and no index is needed.
-absl::StatusOr<bool> Store::Prune(Time cutoff) {
+bool Store::DeleteBefore(Time cutoff) {
   bool found = false;
-  const absl::Status status = Change([&] {
-    for (const auto& [table, time, which] : kPruned) {
-      const std::string sql = fmt::format(
-          "DELETE FROM {0} WHERE id IN (SELECT id FROM (SELECT id, {1} FROM {0} WHERE {2} "
-          "ORDER BY id LIMIT ?1) AS oldest WHERE {1} < ?2)",
-          table, time, which);
-      database_->Prepare(sql).Run(kPruneSlice, cutoff);
-      found |= database_->RowsChanged() > 0;
-    }
-    database_
-        ->Prepare(
-            "DELETE FROM last_outputs WHERE agent IN "
-            "(SELECT agent FROM last_outputs WHERE archived_at < ?2 LIMIT ?1)")
-        .Run(kPruneSlice, cutoff);
+  for (const auto& [table, time, which] : kPruned) {
+    const std::string sql = fmt::format(
+        "DELETE FROM {0} WHERE id IN (SELECT id FROM (SELECT id, {1} FROM {0} WHERE {2} "
+        "ORDER BY id LIMIT ?1) AS oldest WHERE {1} < ?2)",
+        table, time, which);
+    database_->Prepare(sql).Run(slice_, cutoff);
     found |= database_->RowsChanged() > 0;
+  }
+  database_
+      ->Prepare(
+          "DELETE FROM last_outputs WHERE agent IN "
+          "(SELECT agent FROM last_outputs WHERE archived_at < ?2 LIMIT ?1)")
+      .Run(slice_, cutoff);
+  return database_->RowsChanged() > 0 || found;
+}
+
+absl::StatusOr<bool> Store::Prune(Time cutoff) {
+  bool more = false;
+  std::set<std::string> cut;
+  absl::Status status = Change([&] {
+    more = DeleteBefore(cutoff);
+    cut = tenant_limits_.Sweep(*database_, slice_);
   });
+  if (status.ok()) {
+    cut_shares_.merge(cut);
+    status = Guarded([&] {
+      more |= database_->Shrink(slice_);
+      return absl::OkStatus();
+    });
+  } else {
+    tenant_limits_.StartOver();
+  }
+  if (absl::IsResourceExhausted(status) && slice_ > 1) {
+    slice_ = std::max<int64_t>(slice_ / 8, 1);
+    return true;
+  }
   if (!status.ok()) return status;
-  return found;
+  slice_ = std::min(2 * slice_, kLargestSlice);
+  return more || WantsPruning();
+}
+
+absl::Status Store::Purge(const std::string& agent) {
+  return Change([&] { writer_.PurgeAhead(agent); });
+}
+
+absl::StatusOr<DiskUsage> Store::MeasureDisk() {
+  return Guarded([&]() -> absl::StatusOr<DiskUsage> { return database_->MeasureDisk(); });
 }
 
 absl::Status Store::Checkpoint() {

@@ -33,19 +33,36 @@ class Store {
   absl::Status Rewrite(const Changes& refused, const Changes& everything,
                        const std::function<void()>& on_progress = {});
 
-  // Deletes a slice of the history from before `cutoff`, and says whether it found any.
+  // From now on it keeps to the configuration's limit for each tenant.
+  void Configure(const std::shared_ptr<const Config>& config);
+
+  // Deletes a slice of the history that is from before `cutoff` or past a tenant's limit, and gives
+  // its room back to the disk. Says whether there may be more. It works on a disk that the store
+  // has filled, where Write fails with ResourceExhausted.
   absl::StatusOr<bool> Prune(Time cutoff);
+
+  // Whether a tenant may be past its limit.
+  [[nodiscard]] bool WantsPruning() const { return tenant_limits_.IsSweepDue(); }
+
+  // The tenants whose history Prune has cut since the last call.
+  std::set<std::string> TakeCutShares() { return std::exchange(cut_shares_, {}); }
+
+  // Destroys an agent's history ahead of the batch that says so, which may be waiting for room.
+  absl::Status Purge(const std::string& agent);
+
+  absl::StatusOr<DiskUsage> MeasureDisk();
 
   // Moves what is in SQLite's write-ahead log, and in the log of times, into the main file.
   absl::Status Checkpoint();
 
  private:
   explicit Store(std::unique_ptr<Database> database)
-      : database_(std::move(database)), writer_(*database_) {}
+      : database_(std::move(database)), writer_(*database_, tenant_limits_) {}
 
   // Runs `work` in a transaction that may write.
   absl::Status Change(const std::function<void()>& work);
 
+  bool DeleteBefore(Time cutoff);
   absl::Status WriteWithLog(const Changes& changes, Pace& pace);
   absl::Status FoldLog(Pace& pace);
 
@@ -55,7 +72,12 @@ class Store {
 
   std::unique_ptr<Database> database_;
   std::optional<Fence> fence_;
+  TenantLimits tenant_limits_;
   ChangesWriter writer_;
+
+  static constexpr int64_t kLargestSlice = 5000;
+  int64_t slice_ = kLargestSlice;  // Rows or pages. Fewer while there is no room for so many.
+  std::set<std::string> cut_shares_;
 };
 
 }  // namespace heartwatch

@@ -1,6 +1,7 @@
 #include "evaluator/store/tallies.h"
 
 #include "evaluator/base/text.h"
+#include "evaluator/store/agent_limits.h"
 
 namespace heartwatch {
 namespace {
@@ -43,7 +44,16 @@ Tallies::Tallies(Database& database)
       overlapping_(database.Prepare(
           "SELECT size, failed, missed, earliest, CASE WHEN earliest < ?2 OR latest >= ?3 "
           "THEN (SELECT marks FROM tallies WHERE id = tally.id) END FROM tallies AS tally "
-          "WHERE agent = ?1 AND earliest >= ?4 AND earliest < ?3 AND latest >= ?2")) {}
+          "WHERE agent = ?1 AND earliest >= ?4 AND earliest < ?3 AND latest >= ?2")),
+      oldest_allowed_(database.Prepare("SELECT earliest FROM tallies WHERE agent = ?1 ORDER BY "
+                                       "earliest DESC LIMIT 1 OFFSET ?2")) {}
+
+Time Tallies::WholeFrom(std::string_view agent) {
+  Time from = kAtOnce;
+  for (oldest_allowed_.With(agent, AgentLimits::kMostTallies - 1); oldest_allowed_.Step();)
+    from = Time(Duration(oldest_allowed_.Integer(0)));
+  return from;
+}
 
 void Tallies::Add(std::string_view agent, Time at, RunOutcome outcome) {
   add_.Run(agent, at, MarkOf(outcome), at - kLongestTally, kMostMarks);

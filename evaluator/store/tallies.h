@@ -25,9 +25,13 @@ class Tallies {
   // From `from` up to, but not including, `to`.
   RunCounts Count(std::string_view agent, Time from, Time to);
 
+  // An agent that has as many rows as it may has lost those before. For any other it is kAtOnce.
+  Time WholeFrom(std::string_view agent);
+
  private:
   Statement add_;
   Statement overlapping_;
+  Statement oldest_allowed_;
 };
 
 }  // namespace heartwatch

@@ -40,7 +40,10 @@ uint32_t ChecksumOf(const LogHead& head, std::span<const LogEntry> entries) {
 }
 
 void RequireWritten(bool written) {
-  if (!written) throw StoreError(Cause(SystemError("its log of times")));
+  if (written) return;
+  const bool full = errno == ENOSPC || errno == EDQUOT;
+  throw StoreError(Cause(SystemError("its log of times")),
+                   full ? absl::StatusCode::kResourceExhausted : absl::StatusCode::kUnavailable);
 }
 
 }  // namespace

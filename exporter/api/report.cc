@@ -90,7 +90,7 @@ absl::StatusOr<ReportPage> ReadReportPage(const Call& call, TimeRange range,
   if (!subjects.ok()) return subjects.status();
   const bool more = subjects->size() > limit;
   if (more) subjects->pop_back();
-  auto reports = ReadReport(call.backend.store_address, *subjects, range);
+  auto reports = ReadReport(call.backend.store_address, *subjects, range, call.config);
   if (!reports.ok()) return reports.status();
   return ReportPage{*std::move(reports), more ? subjects->back().agent : ""};
 }

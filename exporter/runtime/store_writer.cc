@@ -39,7 +39,7 @@ void StoreWriter::Run() {
       WriteUntilStored(changes);
     }
     if (abandoned_) return;
-    if (flush && SteadyClock::now() >= next_prune_) Prune();
+    if (!last) KeepHouse(flush);
     if (!closing_) bell_.Sleep(next_flush - SteadyClock::now());
   }
   store_->Checkpoint().IgnoreError();  // The log is just as safe.
@@ -82,7 +82,7 @@ void StoreWriter::WriteUntilStored(const Changes& changes) {
     NoteWrite(tried.batch, status);
     changed_.notify_all();
     if (status.ok()) return engine_.With([&](Core& core, Time) { core.Stored(tried); });
-    std::this_thread::sleep_for(kRetryEvery);
+    absl::IsResourceExhausted(status) ? MakeRoom(tried) : std::this_thread::sleep_for(kRetryEvery);
   }
 }
 
@@ -114,16 +114,55 @@ void StoreWriter::NoteWrite(Batch batch, const absl::Status& status) {
   }
 }
 
-void StoreWriter::Prune() {
-  const Duration retention = engine_.config()->event_retention;
-  const Time cutoff = engine_.Wall() - retention;
+// What the store has been told to keep no longer must not wait behind the batch that lacks room.
+// A purge takes less room by itself than in a batch.
+void StoreWriter::MakeRoom(const Changes& waiting) {
+  std::vector<std::string> purged =
+      engine_.With([](const Core& core, Time) { return core.fleet().logbook().Erased(); });
+  for (const LogbookRow& row : waiting.logbook) {
+    if (row.erased) purged.push_back(row.agent);
+  }
+  for (const std::string& agent : purged) store_->Purge(agent).IgnoreError();
+  const SteadyTime until = SteadyClock::now() + kRetryEvery;
+  while (Prune() && SteadyClock::now() < until) continue;
+  MeasureDisk();
+  std::this_thread::sleep_until(until);
+}
+
+// One slice. Returns whether there may be more.
+bool StoreWriter::Prune() {
+  pruned_for_ = engine_.config();
+  const Time cutoff = engine_.Wall() - pruned_for_->event_retention;
   last_progress_ = AwakeClock::now();
-  const absl::StatusOr<bool> found = store_->Prune(cutoff);
+  store_->Configure(pruned_for_);
+  const absl::StatusOr<bool> more = store_->Prune(cutoff);
   last_progress_ = kIdle;
-  if (!found.ok()) telemetry_.CountStoreError();
-  if (found.value_or(false)) return;  // There may be more.
-  next_prune_ = SteadyClock::now() + std::min(kHousekeepingEvery, retention);
-  malloc_trim(0);  // Hands back what archived agents and past storms held.
+  if (!more.ok()) telemetry_.CountStoreError();
+  for (const std::string& share : store_->TakeCutShares()) {
+    if (cut_shares_.insert(share).second)
+      LogWarning("tenant {} has reached max_tenant_history_mib, and loses its oldest history",
+                 share);
+  }
+  return more.value_or(false);
+}
+
+void StoreWriter::KeepHouse(bool flushed) {
+  const bool due = SteadyClock::now() >= next_prune_ || pruned_for_ != engine_.config();
+  const bool more = (due || store_->WantsPruning()) && Prune();
+  if (more) {
+    next_prune_ = SteadyClock::now();
+    bell_.Ring();
+  } else if (due) {
+    next_prune_ = SteadyClock::now() + std::min(kHousekeepingEvery, pruned_for_->event_retention);
+    malloc_trim(0);  // Hands back what archived agents and past storms held.
+  }
+  // A server is asked only once pruning is done.
+  if (pruned_for_->database_url.empty() ? flushed : due && !more) MeasureDisk();
+}
+
+void StoreWriter::MeasureDisk() {
+  if (const absl::StatusOr<DiskUsage> usage = store_->MeasureDisk(); usage.ok())
+    telemetry_.SetDiskUsage(*usage);
 }
 
 bool StoreWriter::StalledFor(Duration least) const {

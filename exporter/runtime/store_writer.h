@@ -50,13 +50,18 @@ class StoreWriter {
   Changes TakeBatch(bool with_times);
   void WriteUntilStored(const Changes& changes);
   void NoteWrite(Batch batch, const absl::Status& status);
-  void Prune();
+  void MakeRoom(const Changes& waiting);
+  bool Prune();
+  void MeasureDisk();
+  void KeepHouse(bool flushed);
 
   Engine& engine_;
   std::unique_ptr<Store> store_;
   Telemetry& telemetry_;
   Bell bell_;
   SteadyTime next_prune_;
+  ConfigPtr pruned_for_;
+  std::set<std::string> cut_shares_;  // That have been logged.
 
   std::atomic<Batch> stored_ = 0;
   std::atomic<AwakeTime> last_progress_ = kIdle;

@@ -111,6 +111,14 @@ void Telemetry::SetReloadSucceeded(bool succeeded) {
   metrics_->reload_succeeded.Set(succeeded ? 1 : 0);
 }
 
+void Telemetry::SetDiskUsage(const DiskUsage& usage) {
+  const auto set = [&](const char* name, const char* help, int64_t bytes) {
+    metrics_->Define<Gauge>(name, help).Add({}).Set(static_cast<double>(bytes));
+  };
+  set("store_size_bytes", "What the store takes on its disk.", usage.bytes);
+  if (usage.disk) set("store_free_bytes", "The room left on the store's disk.", usage.disk->free);
+}
+
 void Telemetry::SetStanding(const InstanceStanding& standing) {
   const auto set = [&](const char* name, const char* help, bool value) {
     metrics_->Define<Gauge>(name, help).Add({}).Set(value ? 1 : 0);

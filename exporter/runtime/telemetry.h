@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "evaluator/outbox/notification.h"
+#include "evaluator/store/database.h"
 #include "exporter/runtime/refusals.h"
 
 namespace heartwatch {
@@ -55,7 +56,8 @@ class Telemetry {
   void Trace(const RefusedReport& report);
   [[nodiscard]] const Refusals& refusals() const { return refusals_; }
 
-  // Its series exist from the first call on.
+  // Their series exist from the first call on.
+  void SetDiskUsage(const DiskUsage& usage);
   void SetStanding(const InstanceStanding& standing);
 
   std::vector<prometheus::MetricFamily> Collect(const std::vector<ReceiverStatus>& receivers,

@@ -184,3 +184,30 @@ tests:
               runbook: docs/prometheus.md#heartwatchreportsrefused
       - {alertname: HeartwatchReportsRefused, eval_time: 65m, exp_alerts: *refused}
       - {alertname: HeartwatchReportsRefused, eval_time: 71m}
+
+  - name: a disk with little room, one with little for its store, and one that fills fast
+    interval: 1m
+    input_series:
+      - {series: 'heartwatch_store_free_bytes{instance="tiny"}', values: 60000000x40}
+      - {series: 'heartwatch_store_free_bytes{instance="large"}', values: 900000000x40}
+      - {series: 'heartwatch_store_size_bytes{instance="large"}', values: 10000000000x40}
+      - {series: 'heartwatch_store_free_bytes{instance="fast"}', values: 1000000000-1000000x40}
+      - {series: 'heartwatch_store_free_bytes{instance="slow"}', values: 1000000000-500000x40}
+      - {series: 'heartwatch_store_size_bytes{instance="slow"}', values: 1000000000+500000x40}
+    alert_rule_test:
+      - {alertname: HeartwatchDiskFilling, eval_time: 29m}
+      - alertname: HeartwatchDiskFilling
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {instance: tiny, severity: warning}
+            exp_annotations:
+              summary: The disk of heartwatch on tiny is nearly full, or will be within a day
+              runbook: docs/prometheus.md#heartwatchdiskfilling
+          - exp_labels: {instance: large, severity: warning}
+            exp_annotations:
+              summary: The disk of heartwatch on large is nearly full, or will be within a day
+              runbook: docs/prometheus.md#heartwatchdiskfilling
+          - exp_labels: {instance: fast, severity: warning}
+            exp_annotations:
+              summary: The disk of heartwatch on fast is nearly full, or will be within a day
+              runbook: docs/prometheus.md#heartwatchdiskfilling

@@ -79,5 +79,7 @@ def test_the_rules_fit_what_heartwatch_exports(lab: Lab, postgres: Postgres) -> 
 
     # A misspelt name would leave a rule silent for ever.
     expressions = " ".join(rule["expr"] for file in RULE_FILES for rule in rules_in(file))
-    for name in set(re.findall(r"(?<!:)\bheartwatch_\w+", expressions)):
+    on_sqlite, its_own = lab.serve(), "heartwatch_store_free_bytes"
+    eventually(lambda: its_own in on_sqlite.metrics(), its_own)
+    for name in set(re.findall(r"(?<!:)\bheartwatch_\w+", expressions)) - {its_own}:
         assert prometheus.query(f"last_over_time({name}[5m])"), name

@@ -1,8 +1,8 @@
-"""A disk that can be filled or stalled, without root: see bad_disk.c."""
+"""A disk that can be small, full or stalled, without root: see bad_disk.c."""
 
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -29,6 +29,18 @@ class BadDisk:
             "ASAN_OPTIONS": environment().get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
         }
         self.server.start()
+
+    def resize(self, size: int) -> None:
+        with (self._flags / "size").open("ab") as flag:
+            flag.truncate(size)
+
+    @property
+    def used(self) -> int:
+        total = 0
+        for file in self.server.data_dir.iterdir():
+            with suppress(FileNotFoundError):
+                total += file.stat().st_size
+        return total
 
     @contextmanager
     def being(self, fault: Fault) -> Iterator[None]:

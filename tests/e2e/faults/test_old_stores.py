@@ -14,7 +14,7 @@ from e2e.faults.watch import Pager
 from fixtures.sample_store import SPOOL, sample_config
 from harness.heartwatch import ROOT, Heartwatch
 from harness.lab import Lab
-from harness.postgres import program
+from harness.postgres import Postgres, program
 
 DUMPS = pytest.mark.parametrize("dump", ["store-v1.sql", "store-v2.sql", "store-v3.sql"])
 AGENTS: dict[str, dict[str, object]] = {
@@ -182,19 +182,19 @@ def test_what_came_with_format_3_carries_on(lab: Lab) -> None:
     assert server.get("/api/agents/retired/runs/1/output").json["output"] == "gone wrong"
 
 
-def serve_postgresql(lab: Lab, dump: str, version: int, more: str = "") -> Heartwatch:
+def prepare_postgresql(lab: Lab, dump: str, version: int, more: str = "") -> Heartwatch:
     """`version` is that of SQLite's format with the same rows. `more` is SQL to add to them."""
     spool = lab.new_directory("spool")
     server = lab.prepare(sample_config(lab.fake(Pager()), spool, version))
     psql = [str(program("psql")), "-Xq", "-vON_ERROR_STOP=1", server.env["HEARTWATCH_DATABASE_URL"]]
     sql = aged(read(dump), timedelta(minutes=1)).replace(SPOOL, str(spool))
     subprocess.run(psql, input=f"{sql} SET search_path = heartwatch; {more}", text=True, check=True)
-    return server.start()
+    return server
 
 
 def serve_format_2(lab: Lab, engine: str, more: str) -> Heartwatch:
     if engine == "postgresql":
-        return serve_postgresql(lab, "store-postgresql-v1.sql", 2, more)
+        return prepare_postgresql(lab, "store-postgresql-v1.sql", 2, more).start()
     return serve(lab, lab.fake(Pager()), aged(read("store-v2.sql"), timedelta(minutes=1)) + more)
 
 
@@ -202,7 +202,7 @@ def serve_format_2(lab: Lab, engine: str, more: str) -> Heartwatch:
 @pytest.mark.parametrize("version", [1, 2])
 def test_each_format_of_postgresql_opens_whole(lab: Lab, engine: str, version: int) -> None:
     dump = f"store-postgresql-v{version}.sql"
-    server = serve_postgresql(lab, dump, version + 1)
+    server = prepare_postgresql(lab, dump, version + 1).start()
     for agent, expected in (AGENTS | SINCE_2 | (SINCE_3 if version >= 2 else {})).items():
         assert expected.items() <= server.agent(agent).items(), agent
     events = events_in(read(dump))
@@ -212,6 +212,23 @@ def test_each_format_of_postgresql_opens_whole(lab: Lab, engine: str, version: i
     server.beat("loader", type="run-finished", run_id="third")
     [row] = server.get("/api/report?match=loader").json["agents"]
     assert (row["runs"], row["failedRuns"]) == (3, 1)
+
+
+@pytest.mark.parametrize("engine", ["postgresql"])
+@pytest.mark.parametrize("version", [0, 1, 2])
+def test_a_database_that_publishes_every_table_is_served(
+    lab: Lab, engine: str, postgres: Postgres, version: int
+) -> None:
+    server = lab.prepare()
+    if version > 0:
+        server = prepare_postgresql(lab, f"store-postgresql-v{version}.sql", version + 1)
+    database = server.env["HEARTWATCH_DATABASE_URL"].rsplit("/", 1)[1]
+    postgres.sql("CREATE PUBLICATION everything FOR ALL TABLES", database)
+    server.start()
+    server.beat("etl", type="run-finished", exit_code=1, output="refused")
+    assert server.request("DELETE", "/api/agents/etl?purge=true").status == 200
+    assert server.stop() == 0
+    assert "the database cannot be used" not in server.log and "is failing" not in server.log
 
 
 @pytest.mark.parametrize("engine", ["sqlite", "postgresql"])

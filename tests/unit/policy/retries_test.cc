@@ -3,12 +3,29 @@
 
 #include "evaluator/policy/absorb.h"
 #include "evaluator/policy/missed.h"
+#include "evaluator/policy/repeats.h"
 #include "tests/unit/support/story.h"
 
 namespace heartwatch {
 namespace {
 
 const std::string kAtTwo = "cron: '0 2 * * *', grace: 30m";
+
+TEST(Retries, AStoredDigestIsTheSameInEveryBuildAndThatOfAnEarlierReleaseStillCounts) {
+  Agent agent;
+  agent.settings = std::make_shared<const Settings>();
+  Heartbeat beat;
+  beat.type = BeatType::kRunFinished;
+  beat.run_id = "r";
+  const Clock clock({}, std::nullopt, kMidnight);
+  Finish& finish = RememberFinish(agent, beat, {}, kMidnight);
+  EXPECT_EQ(finish.digest, 625164243);
+
+  finish.digest = static_cast<int64_t>(std::hash<std::string>()("0 false {}"));
+  EXPECT_TRUE(RepeatsFinishedRun(agent, beat, clock, {}, kMidnight + 1s));
+  beat.exit_code = 1;
+  EXPECT_FALSE(RepeatsFinishedRun(agent, beat, clock, {}, kMidnight + 1s));
+}
 
 TEST(Retries, AnIdMarksARepeatOnlyForAWhile) {
   ExpectEvents({
