@@ -19,7 +19,14 @@ Core::Core(std::shared_ptr<const Config> config, Changes stored, Time wall, List
       listeners_(std::move(listeners)),
       clock_(stored.bookmark.clock_offsets, stored.bookmark.listening_at, wall),
       gaps_(stored.gaps.value_or(Spans()), config_->startup_grace),
-      journal_(clock_, stored.bookmark.last_event, listeners_.on_event),
+      stored_at_(stored.bookmark.listening_at.value_or(Time())),
+      stored_notification_(stored.bookmark.last_notification),
+      journal_(clock_, stored.bookmark.last_event,
+               [this](const Event& event) {
+                 if (event.type == EventType::kRecovered)
+                   unstored_recoveries_[event.agent] = event.id;
+                 if (listeners_.on_event) listeners_.on_event(event);
+               }),
       fleet_(clock_, gaps_, config_, std::move(stored.agents)),
       silences_(clock_, stored.silences, stored.bookmark.last_silence),
       outbox_(clock_, gaps_, stored.bookmark.last_notification),
@@ -64,6 +71,7 @@ Time Core::Observe(Duration uptime, Time wall) {
 
 void Core::NotListening(Time began, Time ended) {
   gaps_.Add(began, ended);
+  NotRelaying(began, ended);
   gaps_changed_ = true;
 }
 
@@ -324,6 +332,11 @@ void Core::MarkAllChanged() {
 }
 
 void Core::Stored(const Changes& changes) {
+  stored_at_ = changes.bookmark.listening_at.value_or(stored_at_);
+  stored_notification_ = changes.bookmark.last_notification;
+  absl::erase_if(unstored_recoveries_,
+                 [&](const auto& entry) { return entry.second <= changes.bookmark.last_event; });
+  if (unstored_recoveries_.empty()) unstored_recoveries_.rehash(0);
   outbox_.StoredThrough(changes.bookmark.last_notification);
   fleet_.logbook().Stored();
 }

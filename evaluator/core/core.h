@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/status/statusor.h>
 
 #include <functional>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "evaluator/core/changes.h"
+#include "evaluator/core/handover.h"
 #include "evaluator/fleet/journal.h"
 #include "evaluator/incidents/incidents.h"
 
@@ -43,6 +45,21 @@ class Core {
   // steady time since the core was made. A jump in it is a gap.
   Time Observe(Duration uptime, Time wall);
   void NotListening(Time began, Time ended);
+
+  // A follower lost reports. That is a gap for all but the agents that only report here.
+  void NotRelaying(Time began, Time ended) { fleet_.NoteRelayGap(began, ended); }
+
+  // For a core made from a copy of the store, when a leader went on from memory until `led_until`.
+  // No job owes a run that only that leader could have heard.
+  void AllowForOldCopy(Time led_until, Time now) { fleet_.ExcuseRuns(stored_at_, led_until, now); }
+
+  // The last calls to a core that cannot store: what the leader should be told, and all that a
+  // store would load.
+  std::vector<Handover> HandOver();
+  Changes TakeSnapshot(Time now);
+
+  // Whoever was paged by the other core is not paged again, and gets one recovery.
+  void TakeOver(const Handover& handover, Time now);
 
   struct Receipt {
     bool created = false;
@@ -158,6 +175,11 @@ class Core {
   Gaps gaps_;
   bool gaps_changed_ = false;
   std::map<std::string, std::string> spool_changes_;
+
+  // As of the last batch to be stored, and the recoveries since, with their events.
+  Time stored_at_;
+  int64_t stored_notification_;
+  absl::flat_hash_map<std::string, int64_t> unstored_recoveries_;
 
   Journal journal_;
   Fleet fleet_;

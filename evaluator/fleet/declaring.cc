@@ -10,6 +10,7 @@ namespace heartwatch {
 // Every declaration comes first, as an agent's ancestors can depend on any of them.
 void Fleet::UseConfig(const std::shared_ptr<const Config>& config) {
   resolver_ = Resolver(config);
+  relay_gaps_.set_startup_grace(config->startup_grace);
   for (const Record& record : records_) {
     if (record.agent && record.agent->declaration) {
       resolver_.Declare(record.agent->id, record.agent->declaration);

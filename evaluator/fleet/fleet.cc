@@ -54,6 +54,7 @@ absl::StatusOr<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch
   const Slot slot = created ? SlotFor(beat.agent_id, now) : known->second;
   Record& record = records_[slot];
   Agent& agent = *record.agent;
+  NoteRoute(slot, beat);
   if (ShowsJob(beat, agent)) {
     agent.job = true;
     Resolve(slot);
@@ -74,7 +75,7 @@ absl::StatusOr<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch
   const bool had_drifted = agent.HasDrifted();
   const bool was_late = now >= agent.due;
   const Judged judged = JudgeAfter(slot, /*by_report=*/true, now, [&](auto& ended) {
-    if (Absorb(agent, meant, clock_, gaps_, now, ended)) MarkChanged(slot);
+    if (Absorb(agent, meant, clock_, GapsOf(slot), now, ended)) MarkChanged(slot);
   });
   if (logbook_.NoteOutput(agent, meant)) MarkChanged(slot);
   NoteHeard(agent);
@@ -119,7 +120,7 @@ Fleet::Judged Fleet::JudgeAfter(Slot slot, bool by_report, Time now,
 
   std::vector<EndedRun> ended;
   change(ended);
-  const Upkeep upkeep = Settle(agent, clock_, gaps_, now, ended);
+  const Upkeep upkeep = Settle(agent, clock_, GapsOf(slot), now, ended);
   judged.bad_runs = NoteEnded(slot, std::move(ended));
   if (upkeep.changed) MarkChanged(slot);
   if (upkeep.changed && !by_report) Weigh(slot);
@@ -202,7 +203,7 @@ BadRuns Fleet::NoteEnded(Slot slot, std::vector<EndedRun> runs) {
 
 void Fleet::Review(Slot slot, Time now) {
   Record& record = records_[slot];
-  timers_.Set(slot, record.timer, SettleAgainAt(*record.agent, clock_, gaps_, now));
+  timers_.Set(slot, record.timer, SettleAgainAt(*record.agent, clock_, GapsOf(slot), now));
 }
 
 void Fleet::Index(Slot slot) {

@@ -122,6 +122,14 @@ class Fleet {
   // Destroys what is kept of an agent that is not watched.
   void Purge(const std::string& id);
 
+  // See Core::NotRelaying and Core::AllowForOldCopy.
+  void NoteRelayGap(Time began, Time ended) { relay_gaps_.Add(began, ended); }
+  void ExcuseRuns(Time copied_at, Time led_until, Time now);
+
+  // Takes what another core has heard of the agent, unless this one has heard it later. The agent
+  // is added if need be.
+  Judged TakeOver(const Agent& theirs, bool paged, Time now);
+
   // Works out jobs' slots and windows again, after a step.
   void FollowWallClock(Time now);
 
@@ -147,6 +155,7 @@ class Fleet {
   [[nodiscard]] std::shared_ptr<const Settings> SettingsFor(const std::string& id);
   [[nodiscard]] const Clock& clock() const { return clock_; }
   [[nodiscard]] const Gaps& gaps() const { return gaps_; }
+  [[nodiscard]] const Gaps& GapsOf(const Agent& agent) const;  // With those of followers.
   [[nodiscard]] const Logbook& logbook() const { return logbook_; }
   [[nodiscard]] Logbook& logbook() { return logbook_; }
   [[nodiscard]] const Directory& directory() const { return directory_; }
@@ -171,12 +180,16 @@ class Fleet {
   std::vector<AgentTimes> TakeTimes();
 
  private:
+  // Whether any of an agent's reports to this core has come through a follower.
+  enum class Route : uint8_t { kUnknown, kDirect, kRelayed };
+
   struct Record {
     std::unique_ptr<Agent> agent;
     Time timer = kNever;
     Batch must_store = 0;
     Batch taken_in = 0;
     int32_t footprint = 0;  // As its share has it.
+    Route route = Route::kUnknown;
     bool changed = false;
     bool times_moved = false;
     bool refitted = false;  // Its timer is set for nothing but new settings.
@@ -203,6 +216,8 @@ class Fleet {
   void NoteOutage(Agent& cause, const Outage& outage);
   BadRuns NoteEnded(Slot slot, std::vector<EndedRun> runs);
   void Review(Slot slot, Time now);
+  void NoteRoute(Slot slot, const Heartbeat& beat);
+  [[nodiscard]] const Gaps& GapsOf(Slot slot) const;
 
   // Judges the agent, after `change` has been made to its record.
   Judged JudgeAfter(Slot slot, bool by_report, Time now,
@@ -211,6 +226,7 @@ class Fleet {
 
   const Clock& clock_;
   const Gaps& gaps_;
+  Gaps relay_gaps_ = gaps_;  // And those of followers, which are not stored.
   Resolver resolver_;
 
   std::vector<Record> records_;

@@ -46,6 +46,7 @@ void Fleet::Remove(const Agent& agent, Time now) {
   down_or_paused_.erase(agent.id);
   Delist(slot);
   timers_.Set(slot, records_[slot].timer, kNever);
+  records_[slot].route = Route::kUnknown;
   if (std::unique_ptr<Agent> record = std::move(records_[slot].agent); Shelve(*record, now)) {
     const std::string share = resolver_.config().ShareOf(record->id);
     archive_.Add(slot, std::move(record), share);

@@ -62,11 +62,11 @@ Time Causes::GoesDownAt(const Agent& parent, Time lapse, Time now) const {
       parent.holding.Has(Reason::kHeartbeatStale)) {
     return kNever;
   }
-  const Time deadline = Deadline(NextReport(parent), fleet_.gaps());
+  const Gaps& gaps = fleet_.GapsOf(parent);
+  const Time deadline = Deadline(NextReport(parent), gaps);
   // Its timer may be due as well, and not have fired yet.
-  return now < deadline || Judge(parent, fleet_.gaps(), now).holding.Has(Reason::kHeartbeatStale)
-             ? deadline
-             : kNever;
+  return now < deadline || Judge(parent, gaps, now).holding.Has(Reason::kHeartbeatStale) ? deadline
+                                                                                         : kNever;
 }
 
 Blame Causes::WithOutagesSoFar(Blame blame, const Agent& agent, Time now) const {

@@ -22,6 +22,18 @@ struct Ring {
   bool operator==(const Ring&) const = default;
 };
 
+// A page that another core sent, as a stand-in does. Its receiver knows the incident by that core's
+// id and start, so its recovery must have those.
+struct ForeignPage {
+  std::string receiver;
+  int64_t incident = 0;
+  Time since;  // Wall time.
+  std::string handle;
+  Time paged_at;
+
+  bool operator==(const ForeignPage&) const = default;
+};
+
 // A step with hours, which the ladder has passed.
 struct DeferredStep {
   size_t step = 0;
@@ -119,6 +131,7 @@ struct Incident {
   std::vector<Recipient> recipients;
   bool tenants_told = false;
   std::vector<Ring> rings;
+  std::vector<ForeignPage> foreign_pages;
 
   std::optional<std::string> logs;
   Stop stop = Stop::kPending;

@@ -41,6 +41,14 @@ void ForEachField(Is<Recipient> auto& recipient, auto&& field) {
   field("ahead", recipient.ahead);
 }
 
+void ForEachField(Is<ForeignPage> auto& page, auto&& field) {
+  field("receiver", page.receiver);
+  field("incident", page.incident);
+  field("since", page.since);
+  field("handle", page.handle);
+  field("paged_at", page.paged_at);
+}
+
 void ForEachField(Is<Ring> auto& ring, auto&& field) {
   field("receiver", ring.receiver);
   field("tag", ring.tag);
@@ -99,6 +107,7 @@ void ForEachField(Is<Incident> auto& incident, auto&& field) {
   field("recipients", incident.recipients);
   field("tenants_told", incident.tenants_told);
   field("rings", incident.rings);
+  field("foreign_pages", incident.foreign_pages);
   field("logs", incident.logs);
   field("stop", incident.stop);
 }

@@ -29,6 +29,13 @@ class Incidents {
   void EndCutOff(Time now);
 
   void OnJudged(const Fleet::Judged& judged, Time now);
+
+  // In place of OnJudged, when another core has paged for `theirs` after `since`.
+  void TakeOver(const Fleet::Judged& judged, Incident theirs, Time since, Time now);
+
+  // Another core has told the recovery to those that the agent's incident had paged by `since`.
+  void NoteRecoveryTold(const std::string& agent, Time since);
+
   void OnUnwatched(const Event& event, Time now);  // Archived or paused.
   void OnAcknowledged(const Event& event, Time now);
 
@@ -108,6 +115,7 @@ class Incidents {
   void Advance(Incident& incident, Time now);
   void Perform(Duty duty, Incident& incident, Time now);
   [[nodiscard]] Circumstances CircumstancesOf(const Incident& incident, Time now) const;
+  void ResolveForeign(Incident theirs, const Agent& agent, Time now);
   void Close(Incident& incident, const Event& event, Time now);
   void Reopen(const Agent& agent, Time now);
 

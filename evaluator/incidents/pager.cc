@@ -163,12 +163,26 @@ void Pager::Acknowledge(const Incident& incident, const Event& event, Time now) 
 
 void Pager::Resolve(Incident& incident, const Event& event, Time now) {
   OpenWaitingTickets(incident, now);
+  const auto announce = [&](const Recipient& recipient, int64_t id, Time since) {
+    const Receiver* receiver = config_->FindReceiver(recipient.receiver);
+    if (receiver == nullptr ||
+        (event.type != EventType::kRecovered && receiver->audience() != Audience::kMachine))
+      return;
+    Notification notification = Compose(incident, recipient, Notice::kRecovered, now);
+    std::tie(notification.event, notification.incident, notification.since) =
+        std::tie(event, id, since);
+    outbox_.Push(std::move(notification), now);
+  };
+  for (const ForeignPage& page : incident.foreign_pages) {
+    announce({.receiver = page.receiver, .knows = true, .handle = page.handle}, page.incident,
+             page.since);
+  }
   ForEachTold(incident, [&](const Recipient& recipient, const Receiver& receiver) {
-    if (event.type == EventType::kRecovered || receiver.audience() == Audience::kMachine) {
-      Notification notification = Compose(incident, recipient, Notice::kRecovered, now);
-      notification.event = event;
-      outbox_.Push(std::move(notification), now);
-    }
+    const auto is_its_last = [&](const ForeignPage& page) {
+      return page.receiver == receiver.name && page.paged_at == recipient.paged_at;
+    };
+    if (std::ranges::none_of(incident.foreign_pages, is_its_last))
+      announce(recipient, incident.id(), incident.opened.at);
     outbox_.Close(receiver.name, incident.agent(), incident.id(), now);
   });
 }

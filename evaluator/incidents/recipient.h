@@ -50,6 +50,7 @@ struct Recipient {
 
   // Whether it gets the incident's further news.
   [[nodiscard]] bool IsTold() const { return knows || state == PageState::kQueued; }
+  [[nodiscard]] bool WasToldAfter(Time time) const { return IsTold() && paged_at > time; }
 };
 
 // What has become of one page.

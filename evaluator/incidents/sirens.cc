@@ -70,6 +70,13 @@ std::vector<std::string> Sirens::OnReceipt(const Delivery& delivery, const Outco
   return agents;
 }
 
+void Sirens::TakeOver(Incident& incident, const std::vector<Ring>& rings) {
+  for (const Ring& ring : rings) {
+    if (!Contains(incident.rings, ring)) incident.rings.push_back(ring);
+    Add(incident.id(), ring);
+  }
+}
+
 void Sirens::Stop(Incident& incident, Time now) {
   for (const Ring& ring : std::exchange(incident.rings, {})) {
     const Key key{ring.receiver, ring.tag};

@@ -23,6 +23,9 @@ class Sirens {
   // Returns the agents whose incidents the answer acknowledges.
   std::vector<std::string> OnReceipt(const Delivery& delivery, const Outcome& outcome);
 
+  // Those that another core set ringing.
+  void TakeOver(Incident& incident, const std::vector<Ring>& rings);
+
   void Stop(Incident& incident, Time now);
 
   [[nodiscard]] Time NextTimer() const { return sirens_.empty() ? kNever : follow_at_; }

@@ -58,6 +58,8 @@ struct Heartbeat {
   // When a packet file was written, as wall time. Everything else counts from its receipt.
   std::optional<Time> spooled_at;
 
+  bool relayed = false;  // A follower passed it on.
+
   // A failed run that has no exit code, as ping URLs report them.
   bool run_failed = false;
 

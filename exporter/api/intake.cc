@@ -2,6 +2,7 @@
 
 #include "exporter/api/refusal_trace.h"
 #include "exporter/api/router.h"
+#include "exporter/cluster/forwarder.h"
 #include "exporter/ingest/packet.h"
 #include "exporter/ingest/refused_agent.h"
 #include "exporter/runtime/word_search.h"
@@ -31,6 +32,7 @@ void Intake::Add(absl::StatusOr<Heartbeat>&& item) {
     }
   }
   SearchOutsideLock(*item, call_.backend.engine);
+  item->relayed = !call_.request.Header(Forwarder::kHeader).empty();
   slice_.emplace_back(index, *std::move(item));
   if (slice_.size() == kHeartbeatsAtATime) Apply();
 }

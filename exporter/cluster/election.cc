@@ -21,8 +21,11 @@ constexpr Duration kPause = 2500ms;
 constexpr Duration kLeaderlessBeforeStandIn = 10s;
 constexpr Duration kLoadingBeforeStandIn = 30s;
 
-// An older copy would page for too many runs that it has missed.
-constexpr Duration kOldestCopy = 5min;
+// The first call to an instance has been answered by then.
+constexpr Duration kTimeToReach = 2s;
+
+// A follower that has been silent for longer is taken to be dead, and its agents to have moved.
+constexpr Duration kSilentFollowerCountsFor = 1min;
 
 }  // namespace
 
@@ -78,6 +81,10 @@ bool Election::ShouldClaim(Time now) const {
 }
 
 void Election::Claimed(int64_t term, Time began) {
+  const std::string holder = lease_.value_or(LeaseRow()).holder;
+  const Peer* last = peers_.Find(holder);
+  follows_an_exit_ = !holder.empty() && holder != id_ &&
+                     (last == nullptr || (last->gone_since != kNever && !last->IsAlive(began)));
   replaced_term_ = highest_term_;
   term_ = term;
   renewed_at_ = began;
@@ -97,20 +104,19 @@ bool Election::HasAnnounced() const {
          });
 }
 
-bool Election::Remembers() const {
-  return copied_at_ && (role_ == kStandingIn || led_at_ < *copied_at_ + kOldestCopy);
-}
-
-// Of those that can hear each other only one does: first one with a copy, then one that has begun.
+// Of those that can hear each other only one does: first one with a copy, then one that has begun,
+// then the one with the latest copy.
 bool Election::ShouldStandIn(Time now) const {
   const bool standing_in = role_ == kStandingIn;
   const bool loading =
       peers_.FindAlive(now, [](const Peer& peer) { return peer.term != 0; }) != nullptr;
   const Time due = led_at_ + (loading ? kLoadingBeforeStandIn : kLeaderlessBeforeStandIn);
   if (!standing_in && (now < due || !IsCurrent(now))) return false;
-  const auto rank = std::tuple(Remembers(), standing_in, id_);
+  const auto rank =
+      std::tuple(Remembers(), standing_in, UnixMillis(copied_at_.value_or(Time())), id_);
   return peers_.FindAlive(now, [&](const Peer& peer) {
-    return peer.Leads() || std::tuple(peer.remembers, peer.post == Post::kStandIn, peer.id) > rank;
+    return peer.Leads() ||
+           std::tuple(peer.remembers, peer.post == Post::kStandIn, peer.copied_at, peer.id) > rank;
   }) == nullptr;
 }
 
@@ -135,6 +141,22 @@ Post Election::PostAt(Time now) const {
 const Peer* Election::Leader(Time now) const {
   return peers_.FindAlive(
       now, [&](const Peer& peer) { return peer.Leads() && peer.term == highest_term_; });
+}
+
+bool Election::IsCutOffFromLeader(Time now) const {
+  const Peer* leader = Leader(now);
+  return leader != nullptr && now >= leader->known_since + kTimeToReach &&
+         !leader->IsReachable(now);
+}
+
+const Peer* Election::DeafFollower(Time now) const {
+  if (!IsCurrent(now)) return nullptr;
+  for (const auto& [id, peer] : peers_.all()) {
+    const bool silent = !peer.IsHeard(now) && peer.gone_since == kNever &&
+                        now < peer.heard_at + kSilentFollowerCountsFor;
+    if (!peer.Leads() && (peer.IsAlive(now) ? peer.deaf : silent)) return &peer;
+  }
+  return nullptr;
 }
 
 const Peer* Election::Target(Time now) const {

@@ -37,8 +37,8 @@ class Election {
   // It claims no term before `until`.
   void Abstain(Time until) { abstains_until_ = std::max(abstains_until_, until); }
 
-  // It has made a copy of the store.
-  void Copied(Time now) { copied_at_ = now; }
+  // It has a copy of the store. `wall` is when that was made, to compare with those of others.
+  void Copied(Time wall) { copied_at_ = wall; }
 
   // Which core it should be running: that of its term, a stand-in's, or none.
   [[nodiscard]] int64_t WantedRole(Time now) const;
@@ -55,7 +55,18 @@ class Election {
   // Who should get this instance's requests, if it can be reached.
   [[nodiscard]] const Peer* Target(Time now) const;
 
-  [[nodiscard]] bool Remembers() const;
+  // It hears of a leader, and cannot pass it requests.
+  [[nodiscard]] bool IsCutOffFromLeader(Time now) const;
+
+  // A follower whose reports are being lost, by its own word or as it has just fallen silent.
+  [[nodiscard]] const Peer* DeafFollower(Time now) const;
+
+  // Whether this term began as the last leader's process had ended, and not just its lease.
+  [[nodiscard]] bool FollowsAnExit() const { return follows_an_exit_; }
+
+  [[nodiscard]] bool Remembers() const { return copied_at_.has_value(); }
+  [[nodiscard]] const std::optional<Time>& copied_at() const { return copied_at_; }
+  [[nodiscard]] Time led_at() const { return led_at_; }
   [[nodiscard]] const std::optional<LeaseRow>& lease() const { return lease_; }
   [[nodiscard]] int64_t term() const { return term_; }
   [[nodiscard]] int64_t highest_term() const { return highest_term_; }
@@ -78,6 +89,7 @@ class Election {
 
   int64_t term_ = 0;
   int64_t replaced_term_ = 0;
+  bool follows_an_exit_ = false;
   Time renewed_at_;
   Time abstains_until_ = kAtOnce;
   int64_t role_ = kVacant;

@@ -24,7 +24,9 @@ std::string ToText(const Member& member) {
                {"remembers", member.remembers},
                {"hasTokens", member.has_tokens},
                {"config", member.config},
-               {"selfBeats", member.self_beats}});
+               {"selfBeats", member.self_beats},
+               {"deaf", member.deaf},
+               {"copiedAt", member.copied_at}});
 }
 
 std::optional<Member> ParseMember(std::string_view text) try {
@@ -37,7 +39,9 @@ std::optional<Member> ParseMember(std::string_view text) try {
                 json.at("remembers"),
                 json.at("hasTokens"),
                 json.at("config"),
-                json.at("selfBeats")};
+                json.at("selfBeats"),
+                json.value("deaf", false),
+                json.value("copiedAt", int64_t{0})};
 } catch (const Json::exception&) {
   return std::nullopt;
 }

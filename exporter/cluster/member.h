@@ -22,10 +22,12 @@ struct Member {
   int64_t sequence = 0;  // Rises with each telling.
   Post post = Post::kFollower;
   int64_t term = 0;        // While it holds the lease, which is before it leads.
-  bool remembers = false;  // It has a recent copy of the store.
+  bool remembers = false;  // It has a copy of the store.
   bool has_tokens = false;
   uint64_t config = 0;     // A digest.
   int64_t self_beats = 0;  // That it has stored and passed on.
+  bool deaf = false;       // It follows, and reports that are sent to it do not reach the leader.
+  int64_t copied_at = 0;   // When its copy was made, in Unix milliseconds.
 
   [[nodiscard]] bool Leads() const { return post >= Post::kUnconfirmed; }
 };

@@ -38,7 +38,9 @@ Member Membership::Describe(const Self& self) {
           election_.Remembers(),
           self.has_tokens,
           self.config,
-          self.self_beats};
+          self.self_beats,
+          self.overloaded || election_.IsCutOffFromLeader(Now()),
+          UnixMillis(election_.copied_at().value_or(Time()))};
 }
 
 void Membership::RunVisits() {

@@ -20,6 +20,7 @@ class Membership {
     bool has_tokens = false;
     uint64_t config = 0;
     int64_t self_beats = 0;
+    bool overloaded = false;
   };
 
   Membership(const std::string& database_url, std::function<Self()> self);

@@ -7,7 +7,8 @@
 
 namespace heartwatch {
 
-// Wakes one sleeping thread. A ring that finds nobody asleep is kept for the next.
+// Wakes one sleeping thread. A ring that finds nobody asleep is kept for the next. Unlike an
+// absl::Notification, it rings again and again.
 class Bell {
  public:
   void Ring() {

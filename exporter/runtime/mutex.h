@@ -10,6 +10,8 @@
 namespace heartwatch {
 
 // std::mutex, annotated so that the lint can check each ABSL_GUARDED_BY. It costs nothing more.
+// absl::Mutex will not do: Debian 12's times its waits by the wall clock, so a step of that clock
+// would stall the timers.
 class ABSL_LOCKABLE Mutex {
  public:
   void Lock() ABSL_EXCLUSIVE_LOCK_FUNCTION() { mutex_.lock(); }

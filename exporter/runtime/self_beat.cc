@@ -54,8 +54,11 @@ void SelfBeat::Run() {
     const ConfigPtr config = engine_.config();
     std::optional<std::string> paging =
         engine_.With([](const Core& core, Time) { return core.PagingTrouble(); });
-    if (!paging && overloaded_) {
+    if (!paging && own_deafness_.lasting) {
       paging = "it is overloaded: clients wait for a connection, so no agent's silence is paged";
+    }
+    if (!paging && followers_deafness_.lasting) {
+      paging = "a follower cannot pass reports on, so the agents that report to it will be paged";
     }
     std::optional<std::string> trouble = store_.Trouble(TroubleBeforePage(*config));
     if (!trouble) trouble = paging;
@@ -72,10 +75,17 @@ void SelfBeat::Run() {
   }
 }
 
-void SelfBeat::NoteDeafness(bool deaf) {
+void SelfBeat::Measure(Deafness& deafness, bool deaf) const {
   const Duration most = kDeafIntervalsBeforePage * engine_.config()->self.interval;
-  deafness_ = std::clamp(deafness_ + (deaf ? Core::kTick : -Core::kTick), Duration(), most);
-  if (deafness_ == most || deafness_ == Duration()) overloaded_ = deafness_ == most;
+  deafness.net = std::clamp(deafness.net + (deaf ? Core::kTick : -Core::kTick), Duration(), most);
+  if (deafness.net == most || deafness.net == Duration()) deafness.lasting = deafness.net == most;
+}
+
+void SelfBeat::NoteDeafness(bool deaf) { Measure(own_deafness_, deaf); }
+
+bool SelfBeat::NoteDeafFollower(bool deaf) {
+  Measure(followers_deafness_, deaf);
+  return followers_deafness_.lasting;
 }
 
 std::optional<std::string> SelfBeat::LesserTrouble() {

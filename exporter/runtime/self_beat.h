@@ -31,6 +31,10 @@ class SelfBeat {
   // Call it about twice a second. A gap that does not end must not be a way never to page.
   void NoteDeafness(bool deaf);
 
+  // Likewise, with whether a follower cannot pass reports on. Returns whether that has lasted so
+  // long that it is paged as heartwatch's failure, and is a gap no more.
+  bool NoteDeafFollower(bool deaf);
+
   // After Run has returned: takes back a failure that was never stored, and so that no other core
   // will. Returns whether there was one.
   bool Retract();
@@ -47,7 +51,14 @@ class SelfBeat {
     bool given_up = false;
   };
 
+  // Lasts from when it has added up to five intervals, less the time between, until that is undone.
+  struct Deafness {
+    Duration net{};
+    std::atomic<bool> lasting = false;
+  };
+
   std::optional<std::string> LesserTrouble();
+  void Measure(Deafness& deafness, bool deaf) const;
   void Beat(const std::optional<std::string>& trouble);
   void Follow(const SelfConfig& self);
   void PassOn(const SelfConfig& self);
@@ -58,8 +69,8 @@ class SelfBeat {
   bool restarted_;
   std::atomic<bool> stopping_ = false;
   std::atomic<int64_t> passed_on_ = 0;
-  std::atomic<bool> overloaded_ = false;
-  Duration deafness_{};  // Time spent deaf, less the time since in which it could hear.
+  Deafness own_deafness_;
+  Deafness followers_deafness_;
 
   SteadyTime last_beat_;
   bool said_failed_ = false;

@@ -31,6 +31,13 @@ Core::Listeners ListenersFor(Telemetry& telemetry) {
       [&telemetry](Duration lag) { telemetry.ObserveDetection(lag); }};
 }
 
+// The stretch of a gap that ends now. `since` is where the last one ended, if the gap went on.
+Time ExtendGap(std::optional<Time>& since, bool goes_on, Time now) {
+  const Time began = std::min(since.value_or(now - Core::kTick), now);
+  since = goes_on ? std::optional(now) : std::nullopt;
+  return began;
+}
+
 bool HoldsOwnNews(const Core& core, Time /*now*/) {
   return std::ranges::any_of(core.outbox().lanes(), [](const auto& entry) {
     return entry.second.Holds(std::string(kSelfId));
@@ -42,7 +49,9 @@ bool HoldsOwnNews(const Core& core, Time /*now*/) {
 CoreRuntime::CoreRuntime(const SharedServices& services, const ConfigPtr& config,
                          InitialState initial)
     : has_store_(initial.store != nullptr),
-      authority_(std::move(initial.authority)),
+      authority_([this, granted = std::move(initial.authority)] {
+        return relinquished_ ? Authority::kNone : granted();
+      }),
       restarted_(has_store_ && initial.stored.bookmark.running),
       spool_read_(std::move(initial.stored.spool)),
       engine_(config, std::move(initial.stored), ListenersFor(services.telemetry)),
@@ -108,8 +117,16 @@ void CoreRuntime::NoteDeafness(bool deaf) {
   if (!deaf && !deaf_since_) return;
   engine_.With([&](Core& core, Time now) {
     if (!deaf_since_) LogError("every connection is held, so other clients are left waiting");
-    core.NotListening(std::min(deaf_since_.value_or(now - Core::kTick), now), now);
-    deaf_since_ = deaf ? std::optional(now) : std::nullopt;
+    core.NotListening(ExtendGap(deaf_since_, deaf, now), now);
+  });
+}
+
+void CoreRuntime::NoteDeafFollower(const std::string& url) {
+  const bool gap = !self_.NoteDeafFollower(!url.empty()) && !url.empty();
+  if (!gap && !follower_deaf_since_) return;
+  if (!follower_deaf_since_) LogError("the follower at {} cannot pass reports on", url);
+  engine_.With([&](Core& core, Time now) {
+    core.NotRelaying(ExtendGap(follower_deaf_since_, gap, now), now);
   });
 }
 
@@ -128,11 +145,15 @@ void CoreRuntime::StopActing() {
 
 bool CoreRuntime::Close() { return !has_store_ || store_.Close(kWaitForStore); }
 
-void CoreRuntime::Abandon() {
-  if (!open_) return;
+void CoreRuntime::Relinquish() {
+  relinquished_ = true;
   StopJudging();
   store_.Abandon();
   commands_.Stop();
+}
+
+void CoreRuntime::Abandon() {
+  if (!open_) return;
   self_ended_.wait();
   if (self_.Retract()) {
     sender_.KeepToOwnNews();

@@ -53,13 +53,19 @@ class CoreRuntime : public std::enable_shared_from_this<CoreRuntime> {
   // Call it about twice a second, with whether no request can get in.
   void NoteDeafness(bool deaf);
 
+  // Likewise, with the URL of a follower that cannot pass reports on. It is empty if there is none.
+  void NoteDeafFollower(const std::string& url);
+
   // An orderly end has these three steps: from the first on, silence is heartwatch's own. Requests
   // under way should have ended before the last, which returns whether the store got everything.
   void StopJudging();
   void StopActing();
   bool Close();
 
-  // For when another core takes over: stores nothing more, and blocks until its threads are told to
+  // For when another core takes over: from now on it answers, judges, sends and stores nothing.
+  void Relinquish();
+
+  // After Relinquish. It blocks until its threads are told to
   // end. If it has paged about itself from memory, it first says that this is over.
   void Abandon();
 
@@ -67,6 +73,7 @@ class CoreRuntime : public std::enable_shared_from_this<CoreRuntime> {
     return !open_ || (timers_.Turning() && sender_.Turning());
   }
   [[nodiscard]] bool MayAnswer() const { return open_ && authority_() != Authority::kNone; }
+  Engine& engine() { return engine_; }
   SelfBeat& self_beat() { return self_; }
 
  private:
@@ -74,6 +81,7 @@ class CoreRuntime : public std::enable_shared_from_this<CoreRuntime> {
   std::future<void> Launch(Loop& loop);
 
   const bool has_store_;
+  std::atomic<bool> relinquished_ = false;
   const AuthoritySource authority_;
   const bool restarted_;
   std::vector<SpoolRow> spool_read_;
@@ -90,6 +98,7 @@ class CoreRuntime : public std::enable_shared_from_this<CoreRuntime> {
   std::future<void> self_ended_;
   std::vector<std::future<void>> awaited_at_stop_;
   std::optional<Time> deaf_since_;
+  std::optional<Time> follower_deaf_since_;
 };
 
 }  // namespace heartwatch

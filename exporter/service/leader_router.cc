@@ -28,6 +28,7 @@ bool LeaderRouter::IsAboutThisInstance(const Request& request) const {
 
 Response LeaderRouter::Answer(Request& request) {
   if (Fits("-/peer", request.path())) return roles_.membership().AnswerPeer(request);
+  if (Fits("-/handover", request.path())) return roles_.AnswerHandover(request);
   if (Fits("-/ready", request.path()) && !roles_.IsReady())
     return ErrorResponse(absl::UnavailableError("no leader can be reached"));
   if (IsAboutThisInstance(request)) return roles_.role().runtime->Answer(request);

@@ -4,6 +4,8 @@
 
 #include "evaluator/base/status.h"
 #include "evaluator/store/state.h"
+#include "exporter/cluster/handover_wire.h"
+#include "exporter/http/errors.h"
 #include "exporter/runtime/log.h"
 
 namespace heartwatch {
@@ -42,12 +44,23 @@ void RoleManager::Start(const std::string& listen) {
   membership_.Start(listen, config()->advertise_url);
   std::thread(&RoleManager::Run, this).detach();
   std::thread(&RoleManager::RunCopying, this).detach();
+  std::thread(&RoleManager::RunHandingOver, this).detach();
 }
 
 Membership::Self RoleManager::Describe() const {
   const MutexLock lock(mutex_);
   return {role_.runtime->LoopsTurning(), config_->has_tokens, config_->digest,
-          role_.runtime->self_beat().passed_on()};
+          role_.runtime->self_beat().passed_on(), overloaded_};
+}
+
+void RoleManager::NoteDeafness(bool deaf) {
+  overloaded_ = deaf;
+  const InstanceRole own = role();
+  if (own.blank) return;
+  own.runtime->NoteDeafFollower(membership_.With([](const Election& election, Time now) {
+    const Peer* follower = election.DeafFollower(now);
+    return follower != nullptr ? follower->url : "";
+  }));
 }
 
 void RoleManager::Run() {
@@ -75,6 +88,8 @@ void RoleManager::Lead(int64_t term) {
     return membership_.Resign(absl::IsUnavailable(stored.status()) ? 1s : kAbstainAfterFailure);
   }
   load_failure_.clear();
+  stored->bookmark.running &=
+      membership_.With([](const Election& election, Time) { return election.FollowsAnExit(); });
   while (!membership_.With([](const Election& election, Time) { return election.HasAnnounced(); }))
     std::this_thread::sleep_for(5ms);
   Install(term, false, {*std::move(stored), std::move(store), "", ""});
@@ -83,10 +98,8 @@ void RoleManager::Lead(int64_t term) {
 }
 
 void RoleManager::StandIn() {
-  const bool remembers =
-      membership_.With([](const Election& election, Time) { return election.Remembers(); });
   std::optional<Changes> copy;
-  if (const MutexLock lock(mutex_); remembers) copy = std::exchange(copy_, std::nullopt);
+  if (const MutexLock lock(mutex_); copy_) copy.swap(copy_);
   const std::string trouble = membership_.database_trouble();
   const std::string why =
       fmt::format("no leader can be found, and {} ({})",
@@ -109,15 +122,74 @@ void RoleManager::Install(int64_t term, bool blank, CoreRuntime::InitialState in
   InstanceRole role{std::make_shared<CoreRuntime>(
                         services_, blank ? WithoutAgents(*config()) : config(), std::move(initial)),
                     term, blank};
+  const InstanceRole last = this->role();
+  Succeed(last, role);
   if (term != Election::kVacant) role.runtime->Open();
   {
     const MutexLock lock(mutex_);
     std::swap(role, role_);
   }
-  membership_.With([&](Election& election, Time) { election.TookRole(term, blank); });
+  membership_.With([&](Election& election, Time) {
+    election.TookRole(term, blank);
+    if (term == Election::kVacant && !last.blank) election.Copied(WallNow());
+  });
   membership_.Announce();
   if (term > 0) LogInfo("this instance leads, in term {}", term);
   if (role.runtime) std::thread(&CoreRuntime::Abandon, std::move(role.runtime)).detach();
+}
+
+// What the last core could not store is for the leader. If this instance now follows, all that the
+// core knew is its copy until it can make another.
+void RoleManager::Succeed(const InstanceRole& last, const InstanceRole& next) {
+  if (last.runtime) last.runtime->Relinquish();
+  if (!last.blank) {
+    Engine& engine = last.runtime->engine();
+    std::vector<Handover> parts = engine.With([](Core& core, Time) { return core.HandOver(); });
+    std::optional<Changes> copy;
+    if (next.term == Election::kVacant)
+      copy = engine.With([](Core& core, Time now) { return core.TakeSnapshot(now); });
+    const MutexLock lock(mutex_);
+    std::ranges::move(parts, std::back_inserter(handovers_));
+    copy_ = std::move(copy);
+  }
+
+  Engine& engine = next.runtime->engine();
+  if (next.term == Election::kStandingIn) {
+    const Duration leaderless = membership_.With(
+        [](const Election& election, Time now) { return now - election.led_at(); });
+    engine.With([&](Core& core, Time now) { core.AllowForOldCopy(now - leaderless, now); });
+  }
+  std::deque<Handover> own;
+  if (const MutexLock lock(mutex_); next.term > 0) own.swap(handovers_);
+  for (const Handover& part : own)
+    engine.With([&](Core& core, Time now) { core.TakeOver(part, now); });
+}
+
+void RoleManager::RunHandingOver() {
+  while (true) {
+    const std::string url = membership_.With([](const Election& election, Time now) {
+      const Peer* target = election.Target(now);
+      return target != nullptr && target->Leads() ? target->url : "";
+    });
+    std::optional<Handover> part;
+    if (const MutexLock lock(mutex_); !url.empty() && !handovers_.empty())
+      part = handovers_.front();
+    if (!part || !SendHandover(*part, url, membership_.link_key())) {
+      std::this_thread::sleep_for(100ms);
+    } else if (const MutexLock lock(mutex_); !handovers_.empty()) {
+      handovers_.pop_front();
+    }
+  }
+}
+
+Response RoleManager::AnswerHandover(Request& request) {
+  const std::optional<Handover> part = ReadHandover(request, membership_.link_key());
+  if (!part) return ErrorResponse(NoSuchRoute());
+  const InstanceRole own = role();
+  if (own.term <= 0 || !own.TakesRequests())
+    return ErrorResponse(absl::UnavailableError("this instance does not lead"));
+  own.runtime->engine().With([&](Core& core, Time now) { core.TakeOver(*part, now); });
+  return {200, kTextType, ""};
 }
 
 // Only a follower needs one.
@@ -136,7 +208,7 @@ void RoleManager::RunCopying() {
     std::optional<Changes> older = *std::move(copy);
     if (const MutexLock lock(mutex_); role_.term == Election::kVacant) {
       std::swap(older, copy_);
-      membership_.With([](Election& election, Time now) { election.Copied(now); });
+      membership_.With([](Election& election, Time) { election.Copied(WallNow()); });
     }
     older.reset();
     const auto took = std::chrono::ceil<Duration>(SteadyClock::now() - began);

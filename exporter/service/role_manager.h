@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "exporter/cluster/cluster_status.h"
 #include "exporter/service/core_runtime.h"
 
@@ -27,6 +29,12 @@ class RoleManager {
 
   void Reconfigure(const ConfigPtr& config);
 
+  // Call it about twice a second, with whether no request can get in.
+  void NoteDeafness(bool deaf);
+
+  // For POST /-/handover.
+  Response AnswerHandover(Request& request);
+
   [[nodiscard]] InstanceRole role() const;
   [[nodiscard]] ConfigPtr config() const;
   Membership& membership() { return membership_; }
@@ -40,6 +48,8 @@ class RoleManager {
   void Lead(int64_t term);
   void StandIn();
   void Install(int64_t term, bool blank, CoreRuntime::InitialState initial);
+  void Succeed(const InstanceRole& last, const InstanceRole& next);
+  void RunHandingOver();
   void RunCopying();
   void PublishStatus();
 
@@ -48,6 +58,7 @@ class RoleManager {
   ClusterStatus status_;
   std::atomic<AwakeTime> ready_until_ = AwakeTime::min();
 
+  std::atomic<bool> overloaded_ = false;
   std::string load_failure_;
   int64_t leaders_beats_ = 0;
 
@@ -57,7 +68,8 @@ class RoleManager {
   mutable Mutex mutex_;
   ConfigPtr config_ ABSL_GUARDED_BY(mutex_);
   InstanceRole role_ ABSL_GUARDED_BY(mutex_);
-  std::optional<Changes> copy_ ABSL_GUARDED_BY(mutex_);  // Of the store, for standing in.
+  std::optional<Changes> copy_ ABSL_GUARDED_BY(mutex_);     // Of the store, for standing in.
+  std::deque<Handover> handovers_ ABSL_GUARDED_BY(mutex_);  // That no leader has had yet.
 };
 
 }  // namespace heartwatch

@@ -22,7 +22,11 @@ class Service {
   absl::Status Start();
 
   // Call it about twice a second.
-  void Tick() { runtime()->NoteDeafness(server_.Tick()); }
+  void Tick() {
+    const bool deaf = server_.Tick();
+    runtime()->NoteDeafness(deaf);
+    if (roles_) roles_->NoteDeafness(deaf);
+  }
 
   // Says what changed. A bad configuration leaves the old one running.
   absl::StatusOr<std::string> Reload();

@@ -187,16 +187,59 @@ TEST_F(Elections, HoldingATermWithoutEverLeadingOnlyPostponesAStandIn) {
   EXPECT_EQ(UntilItStandsIn(), 30050ms);
 }
 
-TEST_F(Elections, AnOldCopyIsNotUsed) {
+TEST_F(Elections, ACopyIsUsedHoweverOldUnlessAnotherHasALaterOne) {
   election_.Copied(now_);
-  Pass(5min - 50ms);
+  database_up_ = false;
+  Pass(10min);
+  PeerFollows();
+  peer_.remembers = true;
+  peer_.copied_at = UnixMillis(kMidnight + 1s);
+  EXPECT_EQ(UntilItStandsIn(), 1min);
+  peer_.copied_at = UnixMillis(kMidnight - 1s);
+  EXPECT_EQ(UntilItStandsIn(), 50ms);
   EXPECT_TRUE(election_.Remembers());
+}
+
+TEST_F(Elections, OnlyALeaderThatIsGoneFromItsAddressHasExited) {
+  const auto claims_after_an_exit = [&] {
+    UntilItClaims();
+    Election claiming = election_;
+    claiming.Claimed(6, now_);
+    return claiming.FollowsAnExit();
+  };
+  peer_renews_ = false;
+  EXPECT_FALSE(claims_after_an_exit()) << "it has lost the database";
+  PeerEnds(Contact::kSilent);
+  Pass(10s);
+  EXPECT_FALSE(claims_after_an_exit()) << "it hangs, or is cut off";
+  PeerEnds(Contact::kGone);
   Step();
-  EXPECT_FALSE(election_.Remembers());
+  EXPECT_TRUE(claims_after_an_exit());
+}
+
+TEST_F(Elections, AFollowerIsDeafByItsOwnWordOrForAMinuteOfSilence) {
+  const auto until_deaf_is = [&](bool deaf) {
+    return Until([&] { return (election_.DeafFollower(now_) != nullptr) == deaf; });
+  };
+  Lead();
+  EXPECT_EQ(until_deaf_is(true), 1min);
+  peer_.deaf = true;
+  EXPECT_EQ(until_deaf_is(true), 50ms);
+  peer_.deaf = false;
+  PeerEnds(Contact::kSilent);
+  EXPECT_EQ(until_deaf_is(true), 3s);
+  EXPECT_EQ(until_deaf_is(false), 57s);
+}
+
+TEST_F(Elections, AFollowerKnowsThatItCannotReachTheLeader) {
+  const auto cut_off = [&] { return election_.IsCutOffFromLeader(now_); };
+  EXPECT_EQ(Until(cut_off), 1min);
+  contact_ = Contact::kSilent;
+  EXPECT_EQ(Until(cut_off), 5s);
 }
 
 TEST(Member, IsBelievedOnlyWithTheKeysSignature) {
-  const Member member{"id", "http://a", 2, Post::kStandIn, 3, true, true, UINT64_MAX, 4};
+  const Member member{"id", "http://a", 2, Post::kStandIn, 3, true, true, UINT64_MAX, 4, true, 5};
   const std::string text = ToSignedText(member, "key");
   EXPECT_EQ(ToText(ParseSignedMember(text, "key").value()), ToText(member));
   EXPECT_FALSE(ParseSignedMember(text, "other"));

@@ -76,6 +76,7 @@ MEMBERS(Hours, name, days, from, until, zone, outside)
 MEMBERS(Step, after, notify, urgency, repeat, hours)
 MEMBERS(OwedPage, at, urgency, reminder)
 MEMBERS(Ring, receiver, tag, receipt, for_it)
+MEMBERS(ForeignPage, receiver, incident, since, handle, paged_at)
 MEMBERS(DeferredStep, step, fired, at)
 MEMBERS(Recipient, receiver, state, urgency, paged_at, knows, handle, owed, backoff, awaited, ahead)
 MEMBERS(Ladder, steps, next, step_at, remind_at, deferred, fell_back_at, circles_tried, taken,
@@ -84,7 +85,7 @@ MEMBERS(Blame, on, cause, until, outages, outlasted, cause_was_down)
 MEMBERS(Incident, opened, labels, phase, changed_at, settles_at, recovered, worst, worsened, blame,
         explained_by, explained_in, bad_runs, missed_behind, missed_news_at, listed_in, ladder,
         held_until, answered_at, acknowledged_until, acknowledgement, recipients, tenants_told,
-        rings, logs, stop)
+        rings, foreign_pages, logs, stop)
 MEMBERS(Evidence, reason, last_heartbeat, last_success, expected_at, lasted, away, restarts,
         failures, failed_runs, exit_code, message, output, pod, instance, instances, behind,
         for_agent, outlasted, steady_for, off_slot, broken_rule, missed_run, bad_runs,
@@ -229,6 +230,7 @@ Incident FullIncident() {
        .recipients = {recipient, {}},
        .tenants_told = true,
        .rings = {Filled<Ring>({"phone", "tag", "receipt", true})},
+       .foreign_pages = {Filled<ForeignPage>({"phone", 7, kMidnight, "handle", kMidnight + 1s})},
        .logs = "",
        .stop = Stop::kRan});
 }

@@ -1,0 +1,59 @@
+// The part of Incidents that carries on from the pages of another core.
+
+#include "evaluator/incidents/incidents.h"
+
+namespace heartwatch {
+namespace {
+
+// A page that was still queued may have gone out. Its receiver is paged again, and gets the
+// recovery of both.
+void InheritPage(Incident& own, const Incident& theirs, const Recipient& told) {
+  const ForeignPage page{told.receiver, theirs.id(), theirs.opened.at, told.handle, told.paged_at};
+  const bool same = own.id() == theirs.id() && own.opened.at == theirs.opened.at;
+  if (!same && !Contains(own.foreign_pages, page)) own.foreign_pages.push_back(page);
+
+  Recipient& recipient = own.RecipientNamed(told.receiver);
+  if (!told.knows || recipient.IsTold()) return;
+  Transition(recipient, {PageState::kQueued, told.urgency}, told.paged_at);
+  Transition(recipient, {.state = PageState::kTaken, .handle = told.handle}, told.paged_at);
+  recipient.ahead = true;
+}
+
+}  // namespace
+
+void Incidents::TakeOver(const Fleet::Judged& judged, Incident theirs, Time since, Time now) {
+  const Agent& agent = *judged.agent;
+  std::erase_if(theirs.recipients, [&](const Recipient& one) { return !one.WasToldAfter(since); });
+  Incident* own =
+      agent.holding != judged.held_before ? &Follow(judged, now) : roster_.Edit(agent.id);
+  if (own == nullptr) return ResolveForeign(std::move(theirs), agent, now);
+  for (const Recipient& told : theirs.recipients) InheritPage(*own, theirs, told);
+  sirens_.TakeOver(*own, theirs.rings);
+  if (own->AnyRecipient(&Recipient::IsTold)) refresher_.Start(own->id(), now);
+  Advance(*own, now);
+}
+
+// This core has heard the agent since, and it is well. Its history gets a time down of no length.
+void Incidents::ResolveForeign(Incident theirs, const Agent& agent, Time now) {
+  Event ended = theirs.opened;
+  ended.type = EventType::kPaused;
+  if (!agent.paused_at) {
+    RecordEvent(EventType::kDown, agent, theirs.opened.reason, now);
+    ended = RecordEvent(EventType::kRecovered, agent, theirs.opened.reason, now);
+  }
+  sirens_.TakeOver(theirs, std::exchange(theirs.rings, {}));
+  sirens_.Stop(theirs, now);
+  pager_.Resolve(theirs, ended, now);
+}
+
+void Incidents::NoteRecoveryTold(const std::string& agent, Time since) {
+  Incident* incident = roster_.Edit(agent);
+  if (incident == nullptr) return;
+  std::erase_if(incident->recipients, [&](const Recipient& one) {
+    return one.state == PageState::kTaken && one.paged_at <= since;
+  });
+  std::erase_if(incident->foreign_pages,
+                [&](const ForeignPage& page) { return page.paged_at <= since; });
+}
+
+}  // namespace heartwatch
