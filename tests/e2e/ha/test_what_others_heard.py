@@ -72,8 +72,8 @@ def test_an_overloaded_follower_is_a_gap_for_its_agents_only(lab: Lab, postgres:
 def test_a_follower_that_never_reaches_the_leader_is_paged_and_hides_no_death(
     lab: Lab, postgres: Postgres
 ) -> None:
-    settings = {"self": {"interval": "1s"}, "agents": [{"match": "relayed", "threshold": "4s"}]}
-    cluster = Cluster(lab, postgres, size=0, **settings)
+    agents = [{"match": "relayed", "threshold": "4s"}]
+    cluster = Cluster(lab, postgres, size=0, self={"interval": "1s"}, agents=agents)
     first, pager = cluster.prepare(), cluster.pager
     first.port = free_port()
     path = lab.enter_context(Link(first.port))
