@@ -53,7 +53,7 @@ class Packer {
       for (; word >= 0x80; word >>= 7) bytes_ += static_cast<char>(word | 0x80);
       bytes_ += static_cast<char>(word);
     } else {
-      ForEachPackedField(value, [this](const auto& field) { Put(field); });
+      ForEachPackedField(value, [this](const auto& field) { this->Put(field); });
     }
   }
 
@@ -93,7 +93,7 @@ class Unpacker {
       const uint64_t word = Word();
       std::memcpy(static_cast<void*>(&value), &word, sizeof(value));
     } else {
-      ForEachPackedField(value, [this](auto& field) { Get(field); });
+      ForEachPackedField(value, [this](auto& field) { this->Get(field); });
     }
   }
 
