@@ -12,6 +12,9 @@ constexpr Duration kLongestWait = 24h;
 constexpr size_t kTicketsBeforeMerging = 20;
 constexpr size_t kMachineConnections = 8;
 
+// Taking a chain out of its queue is much quicker than adding it to a message.
+constexpr size_t kMostTakenOutAtOnce = 2 * Lane::kAgentsAtOnce;
+
 // A new page waits no longer than this for a request that hangs. A page that has waited longer, and
 // whose incident has ended, is old news.
 constexpr Duration kPromptly = 800ms;
@@ -148,24 +151,38 @@ void Lane::Weed(Chain& chain, Postpone postpone, Time now) {
                    [&](const Backlog::Entry& entry) { return IsOldNews(chain, entry, now); });
 }
 
-std::vector<Lane::Chain*> Lane::TakeOutForMessage(Tier first, Time now) {
+Lane::Draft Lane::BeginDraft(int64_t stored, Time now) {
+  const Tier first = *std::ranges::find_if(Backlog::kTiers,
+                                           [&](Tier tier) { return ReadyAt(tier, stored) <= now; });
   const Chain& front = *backlog_.Front(first);
   const size_t most = ChainsPerMessage(first, now);
+  // What has failed before could spoil a new page. In a storm it would otherwise never get a turn.
+  Draft draft{.delivery = {"", receiver_, {}},
+              .first = first,
+              .merges = most > 1,
+              .only_fresh = first == Tier::kOpen && front.IsFresh() && !InStorm(),
+              .room = std::min(most, most_merged_)};
   const std::string cause(front.entries[0].notification->MissedBehind());
   if (most == 1 && first == Tier::kOpen && !cause.empty() && !Is(Audience::kMachine)) {
-    return backlog_.TakeOutMissedBehind(cause, most_merged_);
+    draft.chains = backlog_.TakeOutMissedBehind(cause, most_merged_);
+    draft.room = 0;
   }
+  return draft;
+}
 
-  // What has failed before could spoil a new page. In a storm it would otherwise never get a turn.
-  const bool only_fresh = first == Tier::kOpen && front.IsFresh() && !InStorm();
-  std::vector<Chain*> chains;
-  for (const Tier tier : {first, Tier::kNews}) {
-    while (chains.size() < std::min(most, most_merged_) && backlog_.Waiting(tier) > 0 &&
-           (!only_fresh || backlog_.Front(tier)->IsFresh())) {
-      chains.push_back(&backlog_.TakeOut(tier));
+// Returns false if there are more than one call should take.
+bool Lane::TakeOutChains(Draft& draft) {
+  const size_t pause_at = draft.chains.size() + kMostTakenOutAtOnce;
+  for (const Tier tier : {draft.first, Tier::kNews}) {
+    for (; draft.room > 0 && backlog_.Waiting(tier) > 0 &&
+           (!draft.only_fresh || backlog_.Front(tier)->IsFresh());
+         --draft.room) {
+      if (draft.chains.size() == pause_at) return false;
+      draft.chains.push_back(&backlog_.TakeOut(tier));
     }
   }
-  return chains;
+  draft.room = 0;
+  return true;
 }
 
 void Lane::AddToDraft(Draft& draft, Chain& chain, int64_t stored, Time now) {
@@ -189,13 +206,14 @@ void Lane::AddToDraft(Draft& draft, Chain& chain, int64_t stored, Time now) {
 
 std::optional<Delivery> Lane::Take(int64_t stored, Postpone postpone, size_t& budget, Time now) {
   if (!draft_) {
-    const Tier first = *std::ranges::find_if(
-        Backlog::kTiers, [&](Tier tier) { return ReadyAt(tier, stored) <= now; });
-    const bool merges = ChainsPerMessage(first, now) > 1;
-    draft_ = {{"", receiver_, {}}, merges, TakeOutForMessage(first, now)};
+    draft_ = BeginDraft(stored, now);
     ++in_flight_;
   }
   Draft& draft = *draft_;
+  if (!TakeOutChains(draft)) {
+    budget = 0;
+    return std::nullopt;
+  }
   for (; draft.next < draft.chains.size(); --budget) {
     if (budget == 0) return std::nullopt;
     Chain& chain = *draft.chains[draft.next++];

@@ -75,9 +75,12 @@ class Lane {
   // A message that is being put together. It counts as in flight.
   struct Draft {
     Delivery delivery;
+    Tier first = Tier::kOpen;
     bool merges = false;
-    std::vector<Chain*> chains;
-    size_t next = 0;
+    bool only_fresh = false;
+    size_t room = 0;  // For more chains.
+    std::vector<Chain*> chains{};
+    size_t next = 0;  // The first of those that is not yet in the delivery.
   };
 
   [[nodiscard]] Time ReadyAt(Tier tier, int64_t stored) const;
@@ -87,7 +90,8 @@ class Lane {
   [[nodiscard]] size_t ChainsPerMessage(Tier tier, Time now) const;
   [[nodiscard]] bool Is(Audience audience) const;
   void Bound(Time now);
-  std::vector<Chain*> TakeOutForMessage(Tier first, Time now);
+  Draft BeginDraft(int64_t stored, Time now);
+  bool TakeOutChains(Draft& draft);
   void Weed(Chain& chain, Postpone postpone, Time now);
   void AddToDraft(Draft& draft, Chain& chain, int64_t stored, Time now);
   void NoteAnswer(const Delivery& delivery, const Outcome& outcome, Time now);

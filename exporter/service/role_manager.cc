@@ -1,5 +1,7 @@
 #include "exporter/service/role_manager.h"
 
+#include <malloc.h>
+
 #include <thread>
 
 #include "evaluator/base/status.h"
@@ -92,9 +94,17 @@ void RoleManager::Lead(int64_t term) {
       membership_.With([](const Election& election, Time) { return election.FollowsAnExit(); });
   while (!membership_.With([](const Election& election, Time) { return election.HasAnnounced(); }))
     std::this_thread::sleep_for(5ms);
+  DropCopy();  // So that the core can have its memory.
   Install(term, false, {*std::move(stored), std::move(store), "", ""});
-  const MutexLock lock(mutex_);
-  copy_.reset();
+  DropCopy();  // One that was being read meanwhile.
+}
+
+void RoleManager::DropCopy() {
+  std::optional<Changes> copy;
+  if (const MutexLock lock(mutex_); copy_) copy.swap(copy_);
+  if (!copy) return;
+  copy.reset();
+  malloc_trim(0);  // It may have been in another thread's arena.
 }
 
 void RoleManager::StandIn() {

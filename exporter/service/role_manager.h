@@ -46,6 +46,7 @@ class RoleManager {
   Membership::Self Describe() const;
   void Run();
   void Lead(int64_t term);
+  void DropCopy();
   void StandIn();
   void Install(int64_t term, bool blank, CoreRuntime::InitialState initial);
   void Succeed(const InstanceRole& last, const InstanceRole& next);
