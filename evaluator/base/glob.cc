@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <clocale>
+#include <cstring>
 
 namespace heartwatch {
 namespace {
@@ -24,10 +25,15 @@ std::string_view LongestLiteral(std::string_view glob) {
 }  // namespace
 
 bool GlobMatches(const std::string& glob, const std::string& id) {
+  if (glob == id) return true;
+  // fnmatch is slow even for the plain start.
+  const size_t plain = std::strcspn(glob.c_str(), std::string(kSpecial).c_str());
+  if (plain == glob.size() || id.compare(0, plain, glob, 0, plain) != 0) return false;
+
   // `?` is one character, not one byte. ASCII is much quicker in the default locale.
   static const locale_t kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   const locale_t before = uselocale(IsPrintableAscii(id) ? nullptr : kUtf8);
-  const bool fits = glob == id || fnmatch(glob.c_str(), id.c_str(), 0) == 0;
+  const bool fits = fnmatch(glob.c_str() + plain, id.c_str() + plain, 0) == 0;
   uselocale(before);
   return fits;
 }

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <filesystem>
 
 #include "evaluator/base/text.h"
@@ -44,6 +45,20 @@ std::optional<Time> ParseAs(const char* format, std::string_view text) {
   absl::Time time;
   if (!absl::ParseTime(format, {text.data(), text.size()}, &time, nullptr)) return std::nullopt;
   return FromAbsl(time);
+}
+
+// Abseil would also take a path, or "localtime", which differs between machines. And it remembers
+// every name that it is asked for, so it gets only each zone's one spelling.
+bool IsZoneName(const std::string& name) {
+  const auto is_part = [](std::string_view part) {
+    return !part.empty() && std::isupper(static_cast<unsigned char>(part[0])) != 0;
+  };
+  if (!std::ranges::all_of(Split(name, '/'), is_part) || !IsPrintableAscii(name)) return false;
+  const char* chosen = std::getenv("TZDIR");
+  const std::filesystem::path zones =
+      chosen != nullptr && *chosen != '\0' ? chosen : "/usr/share/zoneinfo";
+  std::error_code error;
+  return std::filesystem::is_regular_file(zones / name, error);
 }
 
 }  // namespace
@@ -129,11 +144,7 @@ std::string FormatTime(Time time, absl::TimeZone zone) {
 
 absl::StatusOr<absl::TimeZone> LoadZone(const std::string& name) {
   if (Lower(name) == "utc") return absl::UTCTimeZone();
-  // Abseil would also take a path, or "localtime", which differs between machines.
-  absl::TimeZone zone;
-  const bool named = !name.empty() && std::isupper(static_cast<unsigned char>(name[0])) != 0 &&
-                     name.find("..") == std::string::npos;
-  if (named && absl::LoadTimeZone(name, &zone)) return zone;
+  if (absl::TimeZone zone; IsZoneName(name) && absl::LoadTimeZone(name, &zone)) return zone;
   return absl::InvalidArgumentError(
       fmt::format("unknown time zone '{}': use an IANA name such as America/New_York", name));
 }

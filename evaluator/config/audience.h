@@ -22,9 +22,15 @@ inline bool MaySee(Reader reader, const std::vector<std::string>& tenants) {
   return reader.empty() || std::ranges::find_first_of(reader, tenants) != reader.end();
 }
 
+// The tenant whose alone the agent is, or else empty.
+inline const std::string& SoleTenant(const std::vector<std::string>& tenants) {
+  static const std::string kNone;
+  return tenants.size() == 1 ? tenants[0] : kNone;
+}
+
 // A tenant may only change what is its alone.
 inline bool MayControl(const std::string& tenant, const std::vector<std::string>& tenants) {
-  return tenant.empty() || (tenants.size() == 1 && tenants[0] == tenant);
+  return tenant.empty() || SoleTenant(tenants) == tenant;
 }
 
 // Beyond what it may see, a receiver hears of the agents that the operator routes to it by name.

@@ -13,6 +13,8 @@ namespace {
 
 constexpr size_t kDeepestJson = 8;
 constexpr size_t kMaxKeyBytes = 200;
+constexpr size_t kMostDeclaredExpressions = 10;
+constexpr size_t kMostDeclaredScheduleBytes = 1000;
 
 // A JSON object as a mapping of the configuration.
 class JsonMapping {
@@ -94,6 +96,17 @@ std::string SortedSettings(simdjson::dom::object object) {
   return "{" + Join(members, ",") + "}";
 }
 
+// A report searches each expression many times over. One that is stored already stays in force.
+void CheckScheduleSize(const Node& node) {
+  const std::vector<Node> expressions = node.Items();
+  size_t bytes = 0;
+  for (const Node& expression : expressions) bytes += expression.Text().size();
+  if (expressions.size() > kMostDeclaredExpressions || bytes > kMostDeclaredScheduleBytes) {
+    node.Fail(fmt::format("a declaration has at most {} expressions, of {} bytes in all",
+                          kMostDeclaredExpressions, kMostDeclaredScheduleBytes));
+  }
+}
+
 // A tenant must not learn from a page how another's agents are.
 void CheckParents(const Node& node, const std::string& tenant, const Config& config) {
   for (const std::string& parent : ReadParents(node)) {
@@ -132,6 +145,9 @@ absl::Status CheckDeclaration(const Declaration& declaration, const std::string&
   return Attempt([&] {
     JsonMapping mapping(declaration.settings);
     const Fields fields = mapping.AsFields();
+    for (const char* key : {"cron", "on_calendar"}) {
+      if (const auto schedule = fields.Find(key)) CheckScheduleSize(*schedule);
+    }
     ReadLayer(fields, declaration.source, "", config.PagingOf(declaration.tenant));
     CronChecks crons;
     crons.Note(fields, id);

@@ -199,15 +199,15 @@ void Core::Retire(const Agent& agent, std::string why, Time now, std::string by)
   fleet_.Remove(agent, now);
 }
 
-absl::StatusOr<Silence> Core::AddSilence(Silence silence, Duration length, Time now) {
+absl::StatusOr<int64_t> Core::AddSilence(Silence silence, Duration length, Time now) {
   if (const Agent* named = fleet_.Named(silence.match, silence.tenant))
     silence.agents = {named->id};
   silence.created_at = now;
   silence.until = now + length;
   const int64_t last_id = silences_.last_id();
-  absl::StatusOr<Silence> added = silences_.Add(std::move(silence), *config_);
+  absl::StatusOr<int64_t> added = silences_.Add(std::move(silence), *config_);
   // The one that it replaces may have lasted longer, or covered more.
-  if (added.ok() && added->id <= last_id) incidents_.DoubtHolds();
+  if (added.ok() && *added <= last_id) incidents_.DoubtHolds();
   return added;
 }
 

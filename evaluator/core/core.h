@@ -82,7 +82,8 @@ class Core {
   // Archives the agent if it is still watched, and destroys its runs and outputs.
   absl::Status Purge(const std::string& id, Time now, std::string by = "");
 
-  absl::StatusOr<Silence> AddSilence(Silence silence, Duration length, Time now);
+  // Gives its id.
+  absl::StatusOr<int64_t> AddSilence(Silence silence, Duration length, Time now);
   absl::Status RemoveSilence(int64_t id, Time now);
 
   // Replaces the agent's declaration. The same one again changes nothing.

@@ -1,12 +1,15 @@
 #include "evaluator/fleet/archived_agents.h"
 
+#include "evaluator/policy/footprint.h"
+
 namespace heartwatch {
 
 void ArchivedAgents::Add(Slot slot, std::unique_ptr<Agent> agent, const std::string& share) {
   by_id_.emplace(agent->id, slot);
   Shares::value_type& own = *shares_.try_emplace(share).first;
   last_added_to_ = &own;
-  for (ByAge* index : {&by_age_, &own.second})
+  own.second.bytes += FootprintOf(*agent);
+  for (ByAge* index : {&by_age_, &own.second.by_age})
     index->emplace(agent->archival->at.value_or(Time()), slot);
   by_slot_.emplace(slot, Record{std::move(agent), &own.second});
 }
@@ -14,7 +17,8 @@ void ArchivedAgents::Add(Slot slot, std::unique_ptr<Agent> agent, const std::str
 std::unique_ptr<Agent> ArchivedAgents::Take(Slot slot) {
   Record record = std::move(by_slot_.extract(slot).mapped());
   by_id_.erase(record.agent->id);
-  for (ByAge* index : {&by_age_, record.share})
+  record.share->bytes -= FootprintOf(*record.agent);
+  for (ByAge* index : {&by_age_, &record.share->by_age})
     index->erase({record.agent->archival->at.value_or(Time()), slot});
   return std::move(record.agent);
 }
@@ -33,7 +37,8 @@ std::optional<Slot> ArchivedAgents::Expired(Time cutoff) const {
   if (by_age_.empty()) return std::nullopt;
   if (const auto& [at, slot] = *by_age_.begin(); at < cutoff) return slot;
   const auto& [share, own] = *last_added_to_;
-  if (own.size() > (share.empty() ? kMost : kMostOfTenant)) return own.begin()->second;
+  if (own.by_age.size() > (share.empty() ? kMost : kMostOfTenant) || own.bytes > kMostBytes)
+    return own.by_age.begin()->second;
   return std::nullopt;
 }
 

@@ -20,6 +20,7 @@ class ArchivedAgents {
   // Of the agents that are no tenant's, and of each tenant's.
   static constexpr size_t kMost = 100'000;
   static constexpr size_t kMostOfTenant = 20'000;
+  static constexpr size_t kMostBytes = 64 << 20;  // Of each share's footprints.
 
   // See Config::ShareOf.
   void Add(Slot slot, std::unique_ptr<Agent> agent, const std::string& share);
@@ -29,15 +30,19 @@ class ArchivedAgents {
   [[nodiscard]] const Agent* In(Slot slot) const;
 
   // The one to forget next: the oldest if it is from before `cutoff`, or else the oldest of the
-  // share that was last added to, if that has too many.
+  // share that was last added to, if that holds too much.
   [[nodiscard]] std::optional<Slot> Expired(Time cutoff) const;
 
  private:
   using ByAge = absl::btree_set<std::pair<Time, Slot>>;
-  using Shares = std::map<std::string, ByAge>;
+  struct Share {
+    ByAge by_age;
+    size_t bytes = 0;
+  };
+  using Shares = std::map<std::string, Share>;
   struct Record {
     std::unique_ptr<Agent> agent;
-    ByAge* share;
+    Share* share;
   };
 
   absl::btree_map<Slot, Record> by_slot_;

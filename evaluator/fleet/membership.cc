@@ -64,7 +64,13 @@ void Fleet::Purge(const std::string& id) {
 
 void Fleet::ForgetExpired(Time now) {
   const Time cutoff = now - resolver_.config().event_retention;
-  while (const std::optional<Slot> slot = archive_.Expired(cutoff)) Forget(*slot);
+  // Many can expire together. The rest go with the next agent that comes or leaves.
+  constexpr int kMostAtOnce = 5000;
+  for (int forgotten = 0; forgotten < kMostAtOnce; ++forgotten) {
+    const std::optional<Slot> slot = archive_.Expired(cutoff);
+    if (!slot) return;
+    Forget(*slot);
+  }
 }
 
 void Fleet::Forget(Slot slot) {

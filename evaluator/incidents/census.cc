@@ -1,5 +1,6 @@
 #include "evaluator/incidents/census.h"
 
+#include "evaluator/config/audience.h"
 #include "evaluator/policy/outages.h"
 #include "evaluator/policy/schedule.h"
 
@@ -48,6 +49,33 @@ class Witnesses {
   StringMap<Counts> by_tenant_;
 };
 
+// Asks which agents are silenced, at a bounded cost for each tenant's silences. Past that, the rest
+// of its agents are taken to be like the last.
+class SilenceSurvey {
+ public:
+  SilenceSurvey(const Silences& silences, Time now) : silences_(silences), now_(now) {}
+
+  bool IsCovered(const Agent& agent) {
+    const std::string& tenant = SoleTenant(agent.settings->tenants);
+    Asked& asked = by_tenant_[tenant];
+    if (asked.weight >= kMostWeight) return asked.covered;
+    if (!tenant.empty()) asked.weight += silences_.WeightOf(tenant);
+    return asked.covered = silences_.Cover(agent, now_).has_value();
+  }
+
+ private:
+  static constexpr size_t kMostWeight = 30'000;
+
+  struct Asked {
+    size_t weight = 0;
+    bool covered = false;
+  };
+
+  const Silences& silences_;
+  Time now_;
+  StringMap<Asked> by_tenant_;
+};
+
 // heartwatch's own agent may not have been added yet.
 const Agent& BareSelf() {
   static const Agent self = [] {
@@ -64,6 +92,7 @@ const Agent& BareSelf() {
 std::optional<int64_t> Census::CutOffFrom(Time now) {
   if (now < not_cut_off_until_) return std::nullopt;
   Witnesses witnesses;
+  SilenceSurvey survey(silences_, now);
   int64_t unexplained = 0;
   const Gaps& gaps = fleet_.gaps();
   const Time last_heard = fleet_.last_heard();
@@ -79,8 +108,7 @@ std::optional<int64_t> Census::CutOffFrom(Time now) {
     // A gap renews allowances, but does not undo a long silence of everyone before it.
     const bool late = IsPlainlyLate(agent, gaps, now) ||
                       (!agent.IsOccasional() && heard_nothing >= 2 * (agent.due - from));
-    if (!late || !agent.work->runs.empty() || (!all_count && silences_.Cover(agent, now)))
-      return true;
+    if (!late || !agent.work->runs.empty() || (!all_count && survey.IsCovered(agent))) return true;
     witnesses.NoteSilent(agent);
     const auto explains = [&](const std::string& id) {
       const Agent* parent = fleet_.Find(id);

@@ -127,7 +127,7 @@ Incident& Incidents::GoDown(const Agent& agent, Time now) {
   Incident* open = roster_.Edit(agent.id);
   if (open != nullptr) Flap(*open, spans, now);
   Incident& incident = open != nullptr ? *open : roster_.Add(OpenIncident(down, agent, now));
-  for (const int64_t job : roster_.Behind(agent.id))
+  for (const int64_t job : roster_.Behind(agent.id, kMostJobsAtOnce))
     ListMissedJob(job, incident.id(), fleet_, roster_, now);
   Reassess(incident, now);
   // Going down with a cause that flaps is no flapping of its own.

@@ -45,7 +45,8 @@ void ReleaseJobsWith(const Incident& job, const Fleet& fleet, Roster& roster, Ti
   // One may be waiting for a late parent just now.
   std::vector<int64_t> ids;
   for (const Agent* holder : fleet.PossibleCauses(fleet.Get(job.agent())))
-    std::ranges::copy(roster.Behind(holder->id), std::back_inserter(ids));
+    std::ranges::copy(roster.Behind(holder->id, kMostJobsAtOnce - ids.size()),
+                      std::back_inserter(ids));
   for (const int64_t id : ids) {
     const Roster::Visit visit(roster);
     const Incident& other = *roster.WithId(id);

@@ -1,6 +1,7 @@
 #include "evaluator/incidents/roster.h"
 
 #include "evaluator/base/packing.h"
+#include "evaluator/config/dependencies.h"
 #include "evaluator/incidents/incident_fields.h"
 
 namespace heartwatch {
@@ -9,7 +10,7 @@ namespace {
 // A few stay unpacked, since a cause is asked for with each incident behind it.
 constexpr size_t kMostIdle = 8;
 
-constexpr size_t kMostWokenAtOnce = 5000;
+constexpr size_t kMostWokenAtOnce = 500;
 constexpr size_t kWokenPerTimer = 50;
 
 }  // namespace
@@ -113,13 +114,14 @@ void Roster::SetBlame(Incident& incident, Blame blame) {
   incident.blame = std::move(blame);
 }
 
-std::vector<int64_t> Roster::Behind(const std::string& agent) const {
+std::vector<int64_t> Roster::Behind(const std::string& agent, size_t most) const {
   std::vector<int64_t> ids;
   std::vector<const std::string*> causes{&agent};
   for (size_t next = 0; next < causes.size(); ++next) {
     const auto behind = behind_.find(*causes[next]);
     if (behind == behind_.end()) continue;
     for (const auto& [id, entry] : behind->second) {
+      if (ids.size() == most) return ids;
       ids.push_back(id);
       // After a reload, blames can briefly form a ring.
       if (behind_.contains(entry->agent) && entry->agent != agent) causes.push_back(&entry->agent);
@@ -129,18 +131,31 @@ std::vector<int64_t> Roster::Behind(const std::string& agent) const {
 }
 
 void Roster::WakeBehind(const std::string& agent, Time now) {
-  std::vector<int64_t> ids = Behind(agent);
-  if (ids.size() > kMostWokenAtOnce) return to_wake_.push_back({now, std::move(ids)});
-  for (const int64_t id : ids) Wake(id, now);
+  if (const std::vector<int64_t> ids = Behind(agent, kMostWokenAtOnce);
+      ids.size() < kMostWokenAtOnce) {
+    for (const int64_t id : ids) Wake(id, now);
+    return;
+  }
+  // However fast a cause flaps, one round waits for it.
+  const auto is_ahead = [&](const Waking& one) { return one.cause == agent && one.after == 0; };
+  if (std::ranges::none_of(to_wake_, is_ahead)) to_wake_.push_back({now, agent});
 }
 
 bool Roster::WakeMore() {
-  if (to_wake_.empty()) return false;
-  auto& [at, ids] = to_wake_.front();
-  for (size_t woken = 0; woken < kWokenPerTimer && !ids.empty(); ++woken, ids.pop_back()) {
-    if (Entry* entry = Find(ids.back())) timers_.Set(entry->id, entry->timer, at);
+  if (to_wake_.empty() || timers_.Next() < to_wake_.front().at) return false;
+  Waking waking = std::move(to_wake_.front());
+  to_wake_.pop_front();
+  const auto behind = behind_.find(waking.cause);
+  if (behind == behind_.end()) return true;
+  auto next = behind->second.upper_bound(waking.after);
+  for (size_t woken = 0; woken < kWokenPerTimer && next != behind->second.end(); ++woken, ++next) {
+    const auto& [id, entry] = *next;
+    Wake(waking.after = id, waking.at);
+    // The depth ends a ring of blames.
+    if (waking.depth < kMaxAncestors && behind_.contains(entry->agent))
+      to_wake_.push_front({waking.at, entry->agent, 0, waking.depth + 1});
   }
-  if (ids.empty()) to_wake_.pop_front();
+  if (next != behind->second.end()) to_wake_.push_front(std::move(waking));
   return true;
 }
 

@@ -64,10 +64,11 @@ class Roster {
     return by_id_.at(incident.id())->timer;
   }
 
-  // The incidents that put their silence down to `agent`, directly or through others.
-  [[nodiscard]] std::vector<int64_t> Behind(const std::string& agent) const;
+  // The incidents that put their silence down to `agent`, directly or through others: the
+  // nearest, up to `most`.
+  [[nodiscard]] std::vector<int64_t> Behind(const std::string& agent, size_t most) const;
 
-  // Of a great many, it leaves most to WakeMore, which must return false before NextId is used.
+  // It leaves a great many to WakeMore, which must return false before NextId is used.
   void WakeBehind(const std::string& agent, Time now);
   bool WakeMore();
 
@@ -92,7 +93,9 @@ class Roster {
   };
   struct Waking {
     Time at;
-    std::vector<int64_t> ids;
+    std::string cause;
+    int64_t after = 0;  // The last incident behind it that has been woken.
+    size_t depth = 0;   // How far it is from the agent that was asked for.
   };
 
   Entry& Insert(const Incident& incident);

@@ -7,6 +7,9 @@
 namespace heartwatch {
 namespace {
 
+constexpr size_t kLongestIndexedList = 5000;
+constexpr size_t kMostRecentAnswers = 1000;
+
 // Callers with no name cannot be told apart, so a silence of theirs replaces another only by
 // prolonging it for the same reason.
 bool Replaces(const Silence& fresh, const Silence& old) {
@@ -27,33 +30,40 @@ size_t WildcardBytes(const Silence& silence) {
 
 Silences::Limits Silences::LimitsOf(const std::string& tenant, const Config& config) {
   if (tenant.empty()) return {10'000, 1'000'000, 100'000};
-  return {1'000, static_cast<size_t>(std::max<int64_t>(config.MaxAgentsOf(tenant), 10'000)), 1'000};
+  return {1'000, static_cast<size_t>(std::max<int64_t>(config.MaxAgentsOf(tenant), 10'000)), 300};
 }
 
 Silences::Silences(const Clock& clock, const std::vector<SilenceRow>& stored, int64_t last_id)
     : clock_(clock), last_id_(last_id) {
-  for (const SilenceRow& row : stored) Insert(*row.silence);
+  for (const SilenceRow& row : stored) Insert(row.silence);
 }
 
-Silence& Silences::Insert(Silence silence) {
-  Silence& kept = silences_.emplace(silence.id, std::move(silence)).first->second;
-  Owner& owner = by_tenant_[kept.tenant];
-  owner.ids.insert(kept.id);
-  owner.listed += kept.agents.size();
-  owner.wildcard_bytes += WildcardBytes(kept);
-  if (kept.agents.empty()) owner.globs.Add(kept.match, kept.id);
-  for (const std::string& agent : kept.agents) listed_.emplace(agent, kept.id);
-  timers_.Set(kept.id, kept.timer, kept.until);
-  return kept;
+void Silences::Insert(const SilencePtr& silence) {
+  const int64_t id = silence->id;
+  silences_.emplace(id, silence);
+  Owner& owner = by_tenant_[silence->tenant];
+  owner.ids.insert(id);
+  owner.listed += silence->agents.size();
+  owner.wildcard_bytes += WildcardBytes(*silence);
+  if (silence->agents.empty()) {
+    owner.globs.Add(silence->match, id);
+  } else if (silence->agents.size() > kLongestIndexedList) {
+    owner.long_lists.insert(id);
+  } else {
+    for (const std::string& agent : silence->agents) listed_.emplace(agent, id);
+  }
+  Time armed = kNever;
+  timers_.Set(id, armed, silence->until);
+  recent_.clear();
 }
 
-absl::StatusOr<Silence> Silences::Add(Silence silence, const Config& config) {
+absl::StatusOr<int64_t> Silences::Add(Silence silence, const Config& config) {
   const Owner& owner = by_tenant_[silence.tenant];
   Limits used{owner.ids.size() + 1, owner.listed + silence.agents.size(),
               owner.wildcard_bytes + WildcardBytes(silence)};
   std::vector<int64_t> repeated;
   for (const int64_t id : owner.ids) {
-    const Silence& old = silences_.at(id);
+    const Silence& old = *silences_.at(id);
     if (!Replaces(silence, old)) continue;
     repeated.push_back(id);
     used = {used.silences - 1, used.listed - old.agents.size(),
@@ -61,8 +71,8 @@ absl::StatusOr<Silence> Silences::Add(Silence silence, const Config& config) {
   }
   const Limits most = LimitsOf(silence.tenant, config);
   const auto refuse = [&](std::string_view words, size_t limit) {
-    return absl::FailedPreconditionError(fmt::format(fmt::runtime(words), limit) +
-                                         (silence.tenant.empty() ? "" : " for a tenant"));
+    return absl::ResourceExhaustedError(fmt::format(fmt::runtime(words), limit) +
+                                        (silence.tenant.empty() ? "" : " for a tenant"));
   };
   if (repeated.empty() && used.silences > most.silences)
     return refuse("there are already {} silences, which is the limit", most.silences);
@@ -73,22 +83,60 @@ absl::StatusOr<Silence> Silences::Add(Silence silence, const Config& config) {
                   most.wildcard_bytes);
   }
   for (const int64_t id : repeated) Remove(id);
-  silence.id = repeated.empty() ? ++last_id_ : repeated.front();
-  changed_.insert(silence.id);
-  return Insert(std::move(silence));
+  const int64_t id = silence.id = repeated.empty() ? ++last_id_ : repeated.front();
+  changed_.insert(id);
+  Insert(std::make_shared<const Silence>(std::move(silence)));
+  return id;
 }
 
 void Silences::Remove(int64_t id) {
-  Silence& silence = silences_.at(id);
-  Owner& owner = by_tenant_.at(silence.tenant);
+  const SilencePtr silence = std::move(silences_.extract(id).mapped());
+  Owner& owner = by_tenant_.at(silence->tenant);
   owner.ids.erase(id);
-  owner.listed -= silence.agents.size();
-  owner.wildcard_bytes -= WildcardBytes(silence);
-  if (silence.agents.empty()) owner.globs.Remove(silence.match, id);
-  for (const std::string& agent : silence.agents) listed_.erase({agent, id});
-  timers_.Set(id, silence.timer, kNever);
-  silences_.erase(id);
+  owner.listed -= silence->agents.size();
+  owner.wildcard_bytes -= WildcardBytes(*silence);
+  if (silence->agents.empty()) owner.globs.Remove(silence->match, id);
+  if (owner.long_lists.erase(id) == 0) {
+    for (const std::string& agent : silence->agents) listed_.erase({agent, id});
+  }
+  Time armed = silence->until;
+  timers_.Set(id, armed, kNever);
   changed_.insert(id);
+  recent_.clear();
+}
+
+size_t Silences::WeightOf(std::string_view tenant) const {
+  const auto owner = by_tenant_.find(tenant);
+  return owner == by_tenant_.end() ? 0 : owner->second.ids.size() + owner->second.wildcard_bytes;
+}
+
+Time Silences::SilencedUntil(const std::string& id, const std::string& tenant) const {
+  if (silences_.empty()) return kAtOnce;
+  if (const auto known = recent_.find(id); known != recent_.end() && known->second.tenant == tenant)
+    return known->second.until;
+
+  Time until = kAtOnce;
+  const auto cover_by = [&](int64_t number) {
+    const Silence& silence = *silences_.at(number);
+    if (silence.tenant.empty() || silence.tenant == tenant) until = std::max(until, silence.until);
+  };
+  const auto try_those_of = [&](std::string_view name) {
+    const auto owner = by_tenant_.find(name);
+    if (owner == by_tenant_.end()) return;
+    std::ranges::for_each(owner->second.globs.Match(id), cover_by);
+    for (const int64_t list : owner->second.long_lists) {
+      if (silences_.at(list)->Fits(id)) cover_by(list);
+    }
+  };
+  try_those_of("");
+  if (!tenant.empty()) try_those_of(tenant);
+  for (auto entry = listed_.lower_bound({id, 0}); entry != listed_.end() && entry->first == id;
+       ++entry)
+    cover_by(entry->second);
+
+  if (recent_.size() == kMostRecentAnswers) recent_.clear();
+  recent_[id] = {tenant, until};
+  return until;
 }
 
 std::optional<Hold> Silences::Cover(const Agent& agent, Time now) const {
@@ -97,20 +145,7 @@ std::optional<Hold> Silences::Cover(const Agent& agent, Time now) const {
   const auto cover = [&](Hold::By by, Time until) {
     if (until > (hold ? hold->until : now)) hold = {by, until, ""};
   };
-  const auto cover_by = [&](int64_t id) {
-    const Silence& silence = silences_.at(id);
-    if (MayControl(silence.tenant, settings.tenants)) cover(Hold::By::kSilence, silence.until);
-  };
-  const auto try_globs_of = [&](std::string_view tenant) {
-    if (const auto owner = by_tenant_.find(tenant); owner != by_tenant_.end())
-      std::ranges::for_each(owner->second.globs.Match(agent.id), cover_by);
-  };
-  try_globs_of("");
-  if (settings.tenants.size() == 1) try_globs_of(settings.tenants[0]);
-  for (auto entry = listed_.lower_bound({agent.id, 0});
-       entry != listed_.end() && entry->first == agent.id; ++entry) {
-    cover_by(entry->second);
-  }
+  cover(Hold::By::kSilence, SilencedUntil(agent.id, SoleTenant(settings.tenants)));
   for (const MaintenanceWindow& window : settings.maintenance) {
     // A step of the wall clock does not close a window that was open.
     for (const Duration ahead : {clock_.AheadAt(now - window.length), clock_.Ahead()}) {
@@ -124,7 +159,7 @@ std::optional<Hold> Silences::Cover(const Agent& agent, Time now) const {
 std::vector<SilenceRow> Silences::TakeChanges() {
   std::vector<SilenceRow> rows;
   for (const int64_t id : std::exchange(changed_, {})) {
-    SilenceRow& row = rows.emplace_back(SilenceRow{id, std::nullopt});
+    SilenceRow& row = rows.emplace_back(SilenceRow{id, nullptr});
     if (const auto found = silences_.find(id); found != silences_.end())
       row.silence = found->second;
   }

@@ -3,6 +3,7 @@
 #include <absl/container/btree_set.h>
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -27,16 +28,17 @@ struct Silence {
   std::string created_by{};
   std::vector<std::string> agents{};  // In order. If there are any, `match` is only for show.
 
-  Time timer = kNever;  // Not stored.
-
   [[nodiscard]] bool Fits(const std::string& id) const {
     return agents.empty() ? GlobMatches(match, id) : std::ranges::binary_search(agents, id);
   }
 };
 
+// Shared, since one that lists many agents takes long to copy.
+using SilencePtr = std::shared_ptr<const Silence>;
+
 struct SilenceRow {
   int64_t id = 0;
-  std::optional<Silence> silence;  // None once it is over.
+  SilencePtr silence;  // None once it is over.
 };
 
 // What postpones paging: silences, and the configuration's maintenance windows.
@@ -53,16 +55,19 @@ class Silences {
   Silences(const Clock& clock, const std::vector<SilenceRow>& stored, int64_t last_id);
 
   // It takes the place, and the id, of its own maker's for the same agents. Others' stay beside it.
-  absl::StatusOr<Silence> Add(Silence silence, const Config& config);
+  absl::StatusOr<int64_t> Add(Silence silence, const Config& config);
   void Remove(int64_t id);
 
   // Of those that cover the agent now, the one that lasts longest.
   [[nodiscard]] std::optional<Hold> Cover(const Agent& agent, Time now) const;
 
+  // Grows with the time that the tenant's silences add to Cover for one of its agents.
+  [[nodiscard]] size_t WeightOf(std::string_view tenant) const;
+
   [[nodiscard]] Time NextTimer() const { return timers_.Next(); }
   void FireTimer() { Remove(timers_.NextKey()); }
 
-  [[nodiscard]] const std::map<int64_t, Silence>& all() const { return silences_; }
+  [[nodiscard]] const std::map<int64_t, SilencePtr>& all() const { return silences_; }
   [[nodiscard]] int64_t last_id() const { return last_id_; }
 
   [[nodiscard]] bool HasChanges() const { return !changed_.empty(); }
@@ -76,17 +81,31 @@ class Silences {
   struct Owner {
     std::set<int64_t> ids;
     GlobSet globs;
+    std::set<int64_t> long_lists;  // Searched one by one, as they would take too long to index.
     size_t listed = 0;
     size_t wildcard_bytes = 0;
   };
 
-  Silence& Insert(Silence silence);
+  struct Answer {
+    std::string tenant;
+    Time until;
+  };
+
+  void Insert(const SilencePtr& silence);
+
+  // The end of the last silence for the agent, or kAtOnce. `tenant` is empty unless it is one's
+  // alone.
+  [[nodiscard]] Time SilencedUntil(const std::string& id, const std::string& tenant) const;
 
   const Clock& clock_;
-  std::map<int64_t, Silence> silences_;
+  std::map<int64_t, SilencePtr> silences_;
   int64_t last_id_;
   StringMap<Owner> by_tenant_;
-  absl::btree_set<std::pair<std::string_view, int64_t>> listed_;  // Each silence's `agents`.
+  absl::btree_set<std::pair<std::string_view, int64_t>>
+      listed_;  // The `agents` of the short lists.
+
+  // By agent. Every page asks again about each cause above it.
+  mutable StringMap<Answer> recent_;
   TimerQueue timers_;
   std::set<int64_t> changed_;
 };

@@ -1,5 +1,6 @@
 #include "evaluator/policy/missed.h"
 
+#include "evaluator/base/text.h"
 #include "evaluator/policy/schedule.h"
 
 namespace heartwatch {
@@ -12,12 +13,14 @@ Time SlotAfter(const Settings& settings, Time slot, const Clock& clock) {
   return clock.FromWall(NextExpected(settings, clock.ToWall(slot)));
 }
 
-// Such a run is not missed: it will end, or be lost.
-bool HasStarted(const Agent& agent, Time slot, const Clock& clock) {
-  return std::ranges::any_of(agent.work->runs, [&](const Run& run) {
+// The slots of the open runs, as wall times. Such a run is not missed: it will end, or be lost.
+std::vector<Time> StartedSlots(const Agent& agent, const Clock& clock) {
+  std::vector<Time> slots;
+  for (const Run& run : agent.work->runs) {
     const std::optional<Time> own = SlotOf(*agent.settings, clock.ToWall(run.started));
-    return own ? own == clock.ToWall(slot) : slot == agent.due;
-  });
+    slots.push_back(own.value_or(clock.ToWall(agent.due)));
+  }
+  return slots;
 }
 
 // Goes through the slots up to `until` that are not in the history yet. Returns the first after it.
@@ -26,8 +29,10 @@ Time MissSlotsUntil(Time until, Agent& agent, const Clock& clock, std::vector<En
   Time slot = agent.work->missed_until < agent.due
                   ? agent.due
                   : SlotAfter(settings, agent.work->missed_until, clock);
+  if (slot > until) return slot;
+  const std::vector<Time> started = StartedSlots(agent, clock);
   for (int count = 1; slot <= until; ++count) {
-    if (!HasStarted(agent, slot, clock)) {
+    if (!Contains(started, clock.ToWall(slot))) {
       EndedRun& run = ended.emplace_back();
       run.slot = clock.ToWall(slot);
       run.outcome = RunOutcome::kMissed;

@@ -166,7 +166,6 @@ Upcoming Schedule::After(Time after) const {
   return first;
 }
 
-// Schedulers only ever look forward. So this looks ever further back for a slot, and then bisects.
 std::optional<Time> Schedule::Latest(Time time) const {
   const auto counts_from_creation = [](const auto& line) {
     const absl::StatusOr<Timetable>& timetable = line->Of(Scheduler::kKubernetes);
@@ -174,19 +173,41 @@ std::optional<Time> Schedule::Latest(Time time) const {
   };
   if (std::ranges::any_of(lines_, counts_from_creation)) return std::nullopt;
 
-  Time slot = kNever;
-  for (Duration back = 1min; slot > time; back *= 4) {
-    if (back > 4 * kLongestLookBack) return std::nullopt;
-    slot = After(time - std::min(back, kLongestLookBack)).possible;
+  // A report asks once for each open run, which several rare expressions would make slow.
+  thread_local std::optional<Schedule> asked;
+  thread_local Between last;
+  if (lines_.size() == 1 || asked != *this || time < last.slot || time >= last.next) {
+    last = SlotsAround(time);
+    asked = *this;
+  }
+  return last.slot == kAtOnce ? std::nullopt : std::optional(last.slot);
+}
+
+// Schedulers only ever look forward. So this looks ever further back for a slot, and then bisects.
+Schedule::Between Schedule::SlotsAround(Time time) const {
+  Schedule recent = *this;  // The expressions that have a slot in the span.
+  recent.lines_.clear();
+  Between found{kNever, kNever};
+  for (Duration back = 1min; recent.lines_.empty(); back *= 4) {
+    if (back > 4 * kLongestLookBack) return {kAtOnce, found.next};
+    found.next = kNever;
+    for (const auto& line : lines_) {
+      const Time from = time - std::min(back, kLongestLookBack);
+      const Time own = line->After(from, scheduler_, line->zone.value_or(zone_)).possible;
+      if (own <= time) recent.lines_.push_back(line);
+      Time& earliest = own <= time ? found.slot : found.next;
+      earliest = std::min(earliest, own);
+    }
   }
   Time none_after = time;
-  for (Time next; (next = After(slot).possible) <= time;) {
-    slot = next;
-    const Time middle = std::max(slot, slot + (none_after - slot) / 2);
-    const Time later = After(middle).possible;
-    later <= time ? slot = later : none_after = middle;
+  Time next = kNever;
+  while ((next = recent.After(found.slot).possible) <= time) {
+    found.slot = next;
+    const Time middle = std::max(next, next + (none_after - next) / 2);
+    const Time later = recent.After(middle).possible;
+    later <= time ? found.slot = later : none_after = middle;
   }
-  return slot;
+  return {found.slot, std::min(found.next, next)};
 }
 
 bool Schedule::IsCron() const { return lines_.front()->IsCron(); }

@@ -51,8 +51,19 @@ class Schedule {
   // Such as "at 02:30 on Monday to Friday". A zone is named only where it is not zone().
   [[nodiscard]] std::string InWords() const;
 
+  // Whether they share their expressions, and are run alike.
+  bool operator==(const Schedule&) const = default;
+
  private:
   struct Line;
+
+  // Two slots with none between them.
+  struct Between {
+    Time slot;  // kAtOnce if there is none.
+    Time next;
+  };
+
+  [[nodiscard]] Between SlotsAround(Time time) const;
 
   explicit Schedule(Line line);
   static absl::StatusOr<Schedule> ParseCron(std::string_view expression);

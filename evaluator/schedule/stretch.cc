@@ -3,11 +3,17 @@
 namespace heartwatch {
 namespace {
 
-// Summer time can swallow every run of an expression such as `* 2 8-14 3 */7`.
-constexpr Duration kSearchLimit = 60 * 366 * 24h;
+// Summer time can swallow every run of an expression such as `* 2 8-14 3 */7`. Each lost run takes
+// two stretches, and a date is on the same weekday again within 12 years.
+constexpr int kMostStretches = 32;
 
 // No clock goes back by more than this.
 constexpr Duration kLongestRepeat = 24h;
+
+// Where a search goes on, when its next `run` lies beyond the stretch.
+Time NextStart(const Stretch& stretch, Time run) {
+  return std::max(stretch.end(), run - 2 * kLongestRepeat);
+}
 
 }  // namespace
 
@@ -21,26 +27,32 @@ Stretch::Stretch(Time start, absl::TimeZone zone) {
 
 Time NextOnce(const Calendar& calendar, Time after, absl::TimeZone zone, bool catches_up) {
   LocalTime unreached = LocalTime::min();  // The clock has yet to show this, or anything later.
-  for (Time start = after - kLongestRepeat; start < after + kSearchLimit;) {
+  Time start = after - kLongestRepeat;
+  for (int tried = 0; tried < kMostStretches; ++tried) {
     const Stretch stretch(start, zone);
+    Time run = start;
     if (stretch.end() > after) {
       const LocalTime shown = stretch.ToLocal(std::max(start, after + 1ms));
       const LocalTime from = catches_up && start > after ? unreached : std::max(unreached, shown);
-      const Time run = std::max(start, stretch.FromLocal(calendar.FirstFrom(from)));
+      run = std::max(start, stretch.FromLocal(calendar.FirstFrom(from)));
       if (run < stretch.end() || run == kNever) return run;
     }
     unreached = stretch.ToLocal(stretch.end());
-    start = stretch.end();
+    start = NextStart(stretch, run);
   }
   return kNever;
 }
 
 Time NextShown(const Calendar& calendar, Time after, absl::TimeZone zone) {
-  for (Time start = after + 1ms; start < after + kSearchLimit;) {
+  Time start = after + 1ms;
+  for (int tried = 0; tried < kMostStretches; ++tried) {
     const Stretch stretch(start, zone);
     const Time run = stretch.FromLocal(calendar.FirstFrom(stretch.ToLocal(start)));
     if (run < stretch.end()) return run;
-    start = stretch.end();
+    // The next stretch may show again a time from before `start`.
+    const bool repeats = stretch.end() - kLongestRepeat < start;
+    if (run == kNever && !repeats) break;
+    start = repeats ? stretch.end() : NextStart(stretch, run);
   }
   return kNever;
 }

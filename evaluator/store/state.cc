@@ -77,7 +77,8 @@ Changes ReadState(Database& database) {
              });
   ReadPaging(database, stored);
   ForEachRow(database, "SELECT id, record FROM silences", [&](const Statement& row) {
-    stored.silences.push_back({row.Integer(0), Decode<Silence>(row.Text(1))});
+    stored.silences.push_back(
+        {row.Integer(0), std::make_shared<const Silence>(Decode<Silence>(row.Text(1)))});
   });
   ForEachRow(database, "SELECT path, stamp FROM spool", [&](const Statement& row) {
     stored.spool.push_back({std::string(row.Text(0)), std::string(row.Text(1))});

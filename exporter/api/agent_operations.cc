@@ -4,6 +4,7 @@
 
 #include "evaluator/base/crypto.h"
 #include "evaluator/incidents/outlook.h"
+#include "evaluator/policy/footprint.h"
 #include "evaluator/policy/schedule.h"
 #include "exporter/api/archived.h"
 
@@ -68,13 +69,20 @@ absl::StatusOr<AgentDetail> Describe(const Call& call, const std::string& id) {
   return detail;
 }
 
-SummaryViews View(const Call& call, std::span<const AgentSummary* const> summaries) {
+SummaryViews View(const Call& call, std::span<const AgentSummary* const>& summaries) {
   SummaryViews views;
-  call.backend.engine.ForEach(
-      summaries, [&](const AgentSummary* summary, const Core& core, Time now) {
-        if (const Agent* agent = FindVisible(call, core, summary->id))
-          views.emplace_back(summary, AgentView(*agent, call.caller, core, now));
-      });
+  size_t taken = 0;
+  size_t bytes = 0;
+  call.backend.engine.InSlices([&](const Core& core, Time now) {
+    if (taken == summaries.size() || bytes >= kMostViewedBytes) return false;
+    const AgentSummary* summary = summaries[taken++];
+    if (const Agent* agent = FindVisible(call, core, summary->id)) {
+      views.emplace_back(summary, AgentView(*agent, call.caller, core, now));
+      bytes += FootprintOf(*agent);
+    }
+    return true;
+  });
+  summaries = summaries.first(taken);
   for (auto& [summary, view] : views) view.HideFrom(call.caller, call.config);
   return views;
 }

@@ -19,7 +19,8 @@ absl::StatusOr<AgentDetail> Describe(const Call& call, const std::string& id);
 
 // Agents of a snapshot as they are now, without those that have gone.
 using SummaryViews = std::deque<std::pair<const AgentSummary*, AgentView>>;
-SummaryViews View(const Call& call, std::span<const AgentSummary* const> summaries);
+// Cuts `summaries` short where the page is full.
+SummaryViews View(const Call& call, std::span<const AgentSummary* const>& summaries);
 
 // For paging, an agent's open runs are numbered on from those that have ended.
 struct OpenRuns {

@@ -9,6 +9,9 @@
 
 namespace heartwatch {
 
+// A page of agents ends early once their footprints add up to this.
+inline constexpr size_t kMostViewedBytes = 8 << 20;
+
 // An agent as the API shows it: copied under the lock, and put into JSON outside it.
 class AgentView {
  public:

@@ -1,4 +1,5 @@
 #include "evaluator/base/json.h"
+#include "evaluator/policy/footprint.h"
 #include "evaluator/store/runs.h"
 #include "exporter/api/agent_operations.h"
 #include "exporter/api/handlers.h"
@@ -87,11 +88,13 @@ Answer ListAgents(Call& call) {
   if (!match.ok()) return match.status();
 
   std::deque<AgentView> views;
+  size_t bytes = 0;
   bool more = false;
   const auto collect = [&](const Agent& agent, const Core& core, Time now) {
     if (!std::ranges::all_of(*tests, [&](const Test& test) { return test(agent, now); }))
       return true;
-    more = views.size() == *limit;
+    more = views.size() == *limit || bytes >= kMostViewedBytes;
+    bytes += FootprintOf(agent);
     if (!more) views.emplace_back(agent, call.caller, core, now);
     return !more;
   };

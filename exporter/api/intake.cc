@@ -34,7 +34,8 @@ void Intake::Add(absl::StatusOr<Heartbeat>&& item) {
   SearchOutsideLock(*item, call_.backend.engine);
   item->relayed = !call_.request.Header(Forwarder::kHeader).empty();
   slice_.emplace_back(index, *std::move(item));
-  if (slice_.size() == kHeartbeatsAtATime) Apply();
+  // The next may be searched for the words that this one declares.
+  if (slice_.size() == kHeartbeatsAtATime || !slice_.back().second.declare.empty()) Apply();
 }
 
 void Intake::Refuse(size_t index, absl::Status error) {

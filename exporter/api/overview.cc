@@ -58,7 +58,9 @@ Json PageJson(const Call& call, const Sifted& sifted, const AgentSummaries& list
               AgentSummaries::const_iterator start, size_t limit) {
   auto first = static_cast<size_t>(start - list.begin());
   if (first == list.size()) first -= std::min(first, limit);
-  const size_t end = std::min(first + limit, list.size());
+  auto shown = std::span(list).subspan(first, std::min(limit, list.size() - first));
+  const operations::SummaryViews views = operations::View(call, shown);
+  const size_t end = first + shown.size();
   Json page = NewObject();
   page["total"] = list.size();
   page["skipped"] = first;
@@ -66,8 +68,7 @@ Json PageJson(const Call& call, const Sifted& sifted, const AgentSummaries& list
       first == 0 ? Json() : Json(first > limit ? CursorOf(*list[first - limit - 1]) : "");
   page["next"] = end < list.size() ? Json(CursorOf(*list[end - 1])) : Json();
   Json& items = page["items"] = Json::array();
-  for (const auto& [summary, view] :
-       operations::View(call, std::span(list).subspan(first, end - first))) {
+  for (const auto& [summary, view] : views) {
     Json& item = items.emplace_back(view.ToJson());
     const auto explained = sifted.explained.find(summary);
     item["explains"] =

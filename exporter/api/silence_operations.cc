@@ -33,8 +33,8 @@ std::vector<SilenceView> ListSilences(const Call& call, const std::string& agent
   call.backend.engine.InSlices([&](const Core& core, Time) {
     const auto next = core.silences().all().upper_bound(after);
     if (next == core.silences().all().end()) return false;
-    const auto& [id, silence] = *next;
-    after = id;
+    after = next->first;
+    const Silence& silence = *next->second;
     if (Owns(call.caller, silence) && (agent.empty() || silence.Fits(agent)))
       views.push_back(ViewOf(silence, core.clock()));
     return true;
@@ -45,7 +45,7 @@ std::vector<SilenceView> ListSilences(const Call& call, const std::string& agent
 absl::Status RemoveSilence(const Call& call, int64_t id) {
   return call.Commit([&](Core& core, Time now) {
     const auto found = core.silences().all().find(id);
-    if (found == core.silences().all().end() || !Owns(call.caller, found->second)) {
+    if (found == core.silences().all().end() || !Owns(call.caller, *found->second)) {
       return absl::NotFoundError("no such silence");
     }
     return core.RemoveSilence(id, now);
@@ -64,8 +64,8 @@ absl::StatusOr<SilenceView> AddSilence(const Call& call, Silence silence, Durati
   silence.created_by = call.caller.name;
   SilenceView view{};
   const absl::Status status = call.Commit([&](Core& core, Time now) {
-    const absl::StatusOr<Silence> added = core.AddSilence(std::move(silence), length, now);
-    if (added.ok()) view = ViewOf(*added, core.clock());
+    const absl::StatusOr<int64_t> added = core.AddSilence(std::move(silence), length, now);
+    if (added.ok()) view = ViewOf(*core.silences().all().at(*added), core.clock());
     return added.status();
   });
   if (!status.ok()) return status;

@@ -31,12 +31,14 @@ absl::StatusOr<Json> EscalationFor(const std::string& channels, const Paging& pa
   const std::vector<std::string>& receivers = paging.receivers;
   // With none to choose from, "all" must not come to mean that nobody is paged.
   if (channels == "*") return receivers.empty() ? Json() : Json::array({{{"notify", receivers}}});
+  std::vector<std::string> ids;
+  std::ranges::transform(receivers, std::back_inserter(ids), ChannelId);
   std::vector<std::string> chosen;
   for (const std::string_view given : Split(channels, ',')) {
     if (given.empty()) return absl::InvalidArgumentError("empty channel identifier");
-    const auto found = std::ranges::find_if(receivers, [&](const std::string& name) {
-      return name == given || ChannelId(name) == Lower(given);
-    });
+    auto found = std::ranges::find(receivers, given);
+    if (found == receivers.end())
+      found = receivers.begin() + (std::ranges::find(ids, Lower(given)) - ids.begin());
     if (found == receivers.end()) {
       return absl::InvalidArgumentError("invalid channel identifier: " + Shorten(given, 100));
     }

@@ -30,7 +30,8 @@ std::string Caller::Who() const {
   if (!name.empty()) return name;
   if (secret.empty()) return "anonymous";
   if (!agent.empty()) return "its own key";
-  return fmt::format("an {} token{}{}", Name(role), tenant.empty() ? "" : " of ", tenant);
+  return fmt::format("{} {} token{}{}", role == Role::kRead ? "a" : "an", Name(role),
+                     tenant.empty() ? "" : " of ", tenant);
 }
 
 std::string PresentedSecret(const Request& request) {

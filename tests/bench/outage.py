@@ -1,34 +1,22 @@
 """Peak memory and the longest hold of the core's lock, while a whole fleet is down behind failing
 receivers. Takes the number of agents, and then any of the names in CASES."""
 
-import re
-import subprocess
 import sys
 from collections.abc import Callable
-from pathlib import Path
 
+from bench.lock_holds import longest_hold, timing_locks
 from bench.measure import Rows, peak_megabytes, print_heading, print_row, scratch_lab
 from harness.heartwatch import Heartwatch
-from harness.lab import Lab
 from harness.outage import HEAVY, PATIENCE, PLAIN, Outage, Shape
 from harness.postgres import Postgres, url_of
 from harness.wait import eventually
 
 
-def timing_locks(lab: Lab) -> dict[str, str]:
-    library = lab.directory / "lock_holds.so"
-    source = Path(__file__).with_name("lock_holds.c")
-    subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-o", library, source], check=True)
-    return {"LD_PRELOAD": str(library)}
-
-
 def figures(server: Heartwatch) -> str:
     """The peak of this process so far, and the longest hold since the last call."""
     assert server.process
-    holds = [float(held) for held in re.findall(r"lock held for (\S+) ms", server.log)]
-    server.log_file.write_text("")
     mebibytes = peak_megabytes(server.process.pid) * 1e6 / 2**20
-    return f"{mebibytes:,.0f} MiB; " + (f"{max(holds):.0f} ms" if holds else "under 5 ms")
+    return f"{mebibytes:,.0f} MiB; {longest_hold(server)}"
 
 
 def on_sqlite(shape: Shape, agents: int) -> Rows:

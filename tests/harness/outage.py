@@ -60,7 +60,7 @@ class Outage:
             "defaults": {"threshold": threshold, "labels": self._shape.labels},
             "agents": [{"match": "survivor", "threshold": "1h"}],
             "receivers": {
-                kind: {"type": kind} | ({"urls": [url]} if kind == "alertmanager" else {"url": url})
+                kind: {"type": kind, "urls" if kind == "alertmanager" else "url": url}
                 for kind in self._shape.receivers
             },
         }

@@ -72,7 +72,7 @@ void AddSilence(Stage& on) {
   silence.match = world.OneIn(8) ? "*" : world.Pick(Profiles()).id;
   const Duration length = world.Between(1s, 40min);
   if (!on.host.Operate([&](Core& core, Time now) {
-        silence = core.AddSilence(silence, length, now).value();
+        silence.id = core.AddSilence(silence, length, now).value();
         return absl::OkStatus();
       })) {
     return;

@@ -1,16 +1,18 @@
 """Each limit, from both sides, at a bounded cost in memory and processor time."""
 
+import gzip
 import json
 import re
-import resource
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 
 import pytest
 
-from e2e.faults.usage import MIB, SANITIZED, usage_of
-from e2e.faults.watch import post
+from e2e.faults.usage import MIB, SANITIZED, capped, usage_of
+from e2e.faults.watch import Pager, assert_limit, post
+from harness.client import Reply
+from harness.fake import Answer
 from harness.heartwatch import Heartwatch
 from harness.lab import Lab
 from harness.wait import eventually
@@ -20,13 +22,8 @@ PACKET = '{"agent_id": "etl"}'
 
 @pytest.fixture
 def server(lab: Lab) -> Iterator[Heartwatch]:
-    """Whatever a test does to it, it stays within the cap and goes on taking heartbeats."""
-    server = lab.serve()
-    assert server.process
-    resource.prlimit(server.process.pid, resource.RLIMIT_CPU, (200, 200))  # Ends a runaway.
-    yield server
-    server.beat("afterwards")
-    usage_of(server).assert_within(mebibytes=400, seconds=10)
+    with capped(lab.serve()) as started:
+        yield started
 
 
 def post_chunked(server: Heartwatch, path: str, mebibytes: int) -> int:
@@ -52,6 +49,35 @@ def test_a_ping_is_read_up_to_256_mebibytes_and_cut(server: Heartwatch) -> None:
     assert {reply.status for reply in replies} == {200}
     assert server.agent("job")["output"] == "the end".rjust(10_000, "x")
     assert post_chunked(server, "/ping/job", 257) == 413
+
+
+def test_gzip_expands_to_at_most_32_mebibytes(server: Heartwatch) -> None:
+    mebibyte = gzip.compress(b"x" * MIB)
+    for mebibytes, status in ((32, 200), (33, 413), (900, 413)):
+        headers = {"Content-Encoding": "gzip"}
+        reply = server.request("POST", "/ping/job", mebibyte * mebibytes, headers=headers)
+        assert reply.status == status, mebibytes
+
+
+def test_headers_are_limited_in_number_and_size(server: Heartwatch) -> None:
+    def status(count: int, size: int) -> int:
+        headers = {f"X-{number}": "x" * size for number in range(count)}
+        try:
+            return server.request("POST", "/api/heartbeats", PACKET, headers=headers).status
+        except ConnectionError:  # The refusal closes the connection, with the rest unread.
+            return 400
+
+    assert [status(50, 1), status(1, 30_000)] == [200, 200]
+    assert min(status(65, 1), status(1, 33_000)) >= 400
+
+
+def test_a_match_is_at_most_400_bytes(server: Heartwatch) -> None:
+    server.beat_all([{"agent_id": f"{n}".rjust(200, "a")} for n in range(2000)])
+    for match, status in (("*a" * 199 + "*b", 200), ("*" * 401, 400)):
+        for listing in ("agents", "report"):
+            assert server.request("GET", f"/api/{listing}?match={match}").status == status
+        silence = {"match": match, "duration": "1h"}
+        assert server.request("POST", "/api/silences", silence).status == status
 
 
 def test_json_is_at_most_32_deep(server: Heartwatch) -> None:
@@ -91,6 +117,30 @@ def test_only_the_oldest_32_runs_stay_open(server: Heartwatch) -> None:
     assert runs("run-finished", range(32)) == 0
 
 
+def test_an_agent_has_1000_instances_and_a_page_of_such_agents_ends_early(
+    server: Heartwatch,
+) -> None:
+    for agent in range(10):
+        for half in ("a", "b"):
+            packet = {"agent_id": f"web-{agent}", "message": "x" * 1000}
+            server.beat_all([packet | {"instance": f"{half}{n}"} for n in range(600)])
+    page = server.get("/api/agents?match=web-*").json
+    assert {len(agent["instances"]) for agent in page["agents"]} == {1000}
+    assert page["next"] == page["agents"][-1]["agentId"] != "web-9"
+
+
+def test_a_failing_receiver_keeps_5000_ended_incidents(lab: Lab) -> None:
+    pager = lab.fake(Pager())
+    pager.script = lambda _: Answer(503)
+    with capped(lab.serve(pager.config())) as server:
+        server.beat_all([{"agent_id": f"pod-{n}", "status": "failed"} for n in range(6000)])
+        eventually(lambda: len(pager.requests) > 1, "failures")
+        server.beat_all([{"agent_id": f"pod-{n}"} for n in range(6000)])
+        dropped = 'heartwatch_notifications_dropped_total{receiver="pager"}'
+        eventually(lambda: server.metrics()[dropped] > 0, "the oldest to be dropped")
+        assert server.metrics()[dropped] <= 2 * 1000
+
+
 def test_one_agent_cannot_grow_without_end(server: Heartwatch) -> None:
     long = "x" * 400_000
     for n in range(40):
@@ -127,12 +177,24 @@ def test_there_are_at_most_ten_thousand_silences(server: Heartwatch) -> None:
     with ThreadPoolExecutor(16) as pool:
         assert set(pool.map(silence, range(10_000))) == {200}
     refusal = server.request("POST", "/api/silences", {"match": "etl", "duration": "1h"})
-    assert refusal.status == 409 and "10000 silences" in refusal.text
+    assert_limit(refusal, "10000 silences")
     server.beat_all([{"agent_id": f"pod-{n}-a", "status": "failed"} for n in range(9000, 11_000)])
     suppressed = [name for name in server.metrics() if name.startswith("heartwatch_alert_supp")]
     assert len(suppressed) == 1000
     assert server.request("DELETE", "/api/silences/1").status == 200
     assert silence(10_000) == 200
+
+
+def test_silences_list_a_million_agents_and_have_100_000_bytes_of_globs(server: Heartwatch) -> None:
+    def silence(**coverage: object) -> Reply:
+        return server.request("POST", "/api/silences", coverage | {"duration": "1h"})
+
+    for first in range(0, 1_000_000, 100_000):
+        assert silence(agents=[str(n) for n in range(first, first + 100_000)]).status == 200
+    assert_limit(silence(agents=["etl"]), "1000000 agents")
+    for number in range(250):
+        assert silence(match=f"*{number}".ljust(400, "x")).status == 200
+    assert_limit(silence(match="*"), "100000 bytes")
 
 
 def test_a_packet_file_is_at_most_a_mebibyte(lab: Lab, server: Heartwatch) -> None:

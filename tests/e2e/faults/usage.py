@@ -4,6 +4,9 @@ RLIMIT_AS cannot be the cap: thread stacks and malloc arenas reserve far more th
 """
 
 import os
+import resource
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,3 +42,13 @@ def memory(server: Heartwatch, field: str) -> int:
 def usage_of(server: Heartwatch) -> Usage:
     user, system = _proc(server, "stat").rpartition(")")[2].split()[11:13]
     return Usage(memory(server, "VmHWM"), (int(user) + int(system)) / os.sysconf("SC_CLK_TCK"))
+
+
+@contextmanager
+def capped(server: Heartwatch) -> Iterator[Heartwatch]:
+    """Whatever a test does to it, it stays within the cap and goes on taking heartbeats."""
+    assert server.process
+    resource.prlimit(server.process.pid, resource.RLIMIT_CPU, (200, 200))  # Ends a runaway.
+    yield server
+    server.beat("afterwards")
+    usage_of(server).assert_within(mebibytes=400, seconds=10)

@@ -38,6 +38,11 @@ def post(server: Heartwatch, packets: object) -> Reply:
     return server.request("POST", "/api/heartbeats", packets)
 
 
+def assert_limit(reply: Reply, words: str) -> None:
+    assert (reply.status, reply.json["code"]) == (400, "limit-reached"), reply.text
+    assert words in reply.text
+
+
 def went_down(server: Heartwatch) -> list[str]:
     return [event["agentId"] for event in server.events() if event["type"] == "AGENT_DOWN"]
 

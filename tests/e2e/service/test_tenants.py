@@ -132,3 +132,19 @@ def test_a_tenant_neither_reads_the_runs_of_others_nor_pauses_them(server: Heart
             server.request(method, f"/api/agents/{id}/{route}", None, "acme") for id in AGENTS
         ]
         assert [reply.status for reply in replies] == statuses, route
+
+
+def test_a_slug_neither_takes_nor_blocks_the_pings_of_others(server: Heartwatch) -> None:
+    server.beat("nightly", type="run-finished")
+    for tenant in TENANTS:
+        for slug in ("nightly", "weekly"):
+            reply = server.request("PUT", f"/api/agents/{tenant}-{slug}", {"slug": slug}, tenant)
+            assert reply.status == 201
+    for path, status in (
+        ("operator/nightly", 200),
+        ("operator/weekly", 404),
+        ("acme/nightly", 200),
+    ):
+        assert server.request("POST", f"/ping/{path}/fail").status == status, path
+    failed = server.get("/api/agents?state=down&q=ly").json["agents"]
+    assert [agent["agentId"] for agent in failed] == ["acme-nightly", "nightly"]

@@ -173,6 +173,37 @@ TEST(Handlers, RequestsAtOnceForOneUniqueCheckMakeItOnce) {
   EXPECT_EQ(served.Do("GET /api/v3/checks?tag=one")["checks"].size(), 1);
 }
 
+TEST(Handlers, APageOfHeavyAgentsEndsEarlyAndMissesNobody) {
+  Served served;
+  const std::string heavy = Dump({{"description", std::string(32'000, 'x')}});
+  for (int i = 0; i < 100; ++i) served.Do("PUT /api/agents/a" + std::to_string(i), heavy);
+  const Json first = served.Do("GET /api/agents");
+  const Json rest = served.Do("GET /api/agents?after=" + first["next"].get<std::string>());
+  EXPECT_EQ(first["agents"].size() + rest["agents"].size(), 100U);
+
+  const Json shown = served.Do("GET /api/overview?limit=500")["others"];
+  const Json more =
+      served.Do("GET /api/overview?limit=500&after=" + shown["next"].get<std::string>())["others"];
+  EXPECT_EQ(shown["items"].size() + more["items"].size(), 100U);
+}
+
+TEST(Handlers, AWordThatABatchDeclaresIsFoundInTheWholeOfItsNextOutput) {
+  Served served;
+  const Json declaring{
+      {"agent_id", "job"}, {"type", "run-started"}, {"declare", {{"failure_words", "FATAL"}}}};
+  const Json finish{{"agent_id", "job"},
+                    {"type", "run-finished"},
+                    {"output", "FATAL" + std::string(20'000, '.')}};
+  served.Do("POST /api/heartbeats", Dump(Json::array({declaring, finish})));
+  EXPECT_EQ(served.Do("GET /api/agents/job")["state"], "down");
+}
+
+TEST(Handlers, ARefusalNamesTheKindOfItsToken) {
+  Served served;
+  served.Ask({"POST /api/heartbeats", "acme-read", R"({"agent_id": "acme::x"})"});
+  EXPECT_EQ(served.Do("GET /api/refusals")["refusals"][0]["sender"], "a read token of acme");
+}
+
 TEST(Handlers, ASliceEndsAfterOneSlowStep) {
   Served served;
   served.Register("a", 3);

@@ -54,7 +54,7 @@ TEST(MassOutage, EveryAgentBehindACauseIsPagedIfItOutlastsIt) {
   size_t members = 0;
   for (const Attempt& attempt : rig.attempts()) members += attempt.delivery.members.size();
   EXPECT_EQ(members, size_t{kPods + 2});
-  EXPECT_EQ(rig.attempts().size(), 6U) << "a burst, and then one digest";
+  EXPECT_EQ(rig.attempts().back().delivery.members.size(), size_t{kPods - 5}) << "all but a burst";
 }
 
 }  // namespace

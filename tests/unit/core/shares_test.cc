@@ -62,6 +62,23 @@ TEST(Share, OfMemoryStopsGrowthAndLosesNoFailure) {
   EXPECT_TRUE(ReportFor(rig, "a::new").ok());
 }
 
+TEST(Share, OfArchivedRecordsIsBoundedInBytes) {
+  ArchivedAgents archive;
+  const auto add = [&](Slot slot, const std::string& share) {
+    auto agent = std::make_unique<Agent>();
+    agent->id = std::to_string(slot);
+    agent->message = std::string(1 << 20, 'x');
+    agent->archival.Edit().at = kMidnight + slot * 1s;
+    archive.Add(slot, std::move(agent), share);
+    return archive.Expired(kMidnight);
+  };
+  add(0, "b");
+  for (Slot slot = 1; slot <= 64; ++slot) EXPECT_EQ(add(slot, "a"), std::nullopt);
+  EXPECT_EQ(add(65, "a"), 1U);
+  archive.Take(1);
+  EXPECT_EQ(archive.Expired(kMidnight), std::nullopt);
+}
+
 TEST(Share, OfSilencesIsEachTenantsOwn) {
   Rig rig("tenants: {a: {}, b: {}}");
   const auto add = [&](std::string match, std::string tenant) {
@@ -71,12 +88,51 @@ TEST(Share, OfSilencesIsEachTenantsOwn) {
   };
   for (int i = 0; i < 1000; ++i) Must(add(fmt::format("a::{}", i), "a"));
   EXPECT_PRED2(Mentions, Cause(add("a::more", "a")), "1000 silences");
-  for (int i = 0; i < 4; ++i) Must(add(fmt::format("b::*{}{}", i, std::string(248, 'x')), "b"));
-  EXPECT_PRED2(Mentions, Cause(add("b::*", "b")), "1000 bytes");
+  for (int i = 0; i < 4; ++i) Must(add(fmt::format("b::*{}{}", i, std::string(73, 'x')), "b"));
+  EXPECT_PRED2(Mentions, Cause(add("b::*", "b")), "300 bytes");
   EXPECT_TRUE(add("*", "").ok());
   rig.RunTo(1h);
   EXPECT_TRUE(add("a::more", "a").ok());
   EXPECT_TRUE(add("b::*", "b").ok());
+}
+
+TEST(Silence, CoversItsListHoweverLongAndOnlyWhileTheAgentIsItsTenants) {
+  for (const int length : {2, 6000}) {
+    Rig rig("tenants: {a: {agents: 'pod-*'}, b: {}}");
+    Silence silence;
+    silence.tenant = "a";
+    for (int i = 0; i < length; ++i) silence.agents.push_back(fmt::format("pod-{:04}", i));
+    for (const char* id : {"pod-0001", "pod-x"}) rig.Beat(id);
+    const auto is_silenced = [&](const char* id) {
+      return rig.core().IsSilenced(rig.core().fleet().Get(id), rig.now());
+    };
+    const int64_t id = Must(rig.core().AddSilence(silence, 1h, rig.now()));
+    EXPECT_TRUE(is_silenced("pod-0001"));
+    EXPECT_FALSE(is_silenced("pod-x"));
+    Must(rig.core().RemoveSilence(id, rig.now()));
+    rig.AddSilence("other", 1h);
+    EXPECT_FALSE(is_silenced("pod-0001"));
+    Must(rig.core().AddSilence(silence, 1h, rig.now()));
+    EXPECT_TRUE(is_silenced("pod-0001"));
+    rig.Reload("tenants: {a: {}, b: {agents: 'pod-*'}}");
+    EXPECT_FALSE(is_silenced("pod-0001"));
+  }
+}
+
+TEST(Share, OfTheTimersIsNotTakenByACauseThatFlaps) {
+  Rig rig(WithReceivers("threshold: 1m, escalation: chat",
+                        "agents: [{match: 'pod-*', depends_on: gateway}, {id: a, threshold: 1h, "
+                        "escalation: [{after: 10s, notify: oncall}]}]"));
+  BeatPods(rig, 0, 1000);
+  Play(rig, "0s @gateway status=failed; 2m status=failed; 129s wait");
+  rig.Pause(1s);
+  // The gateway reports between any two turns of the timers.
+  for (int turn = 0; turn < 100; ++turn) {
+    rig.Pause(1ms);
+    rig.Beat("gateway", turn % 2 == 0 ? "" : "status=failed");
+    rig.core().FireTimers(rig.now(), 1);
+  }
+  EXPECT_NE(rig.core().incidents().OfAgent("a")->FindRecipient("oncall"), nullptr);
 }
 
 TEST(Declaration, HasLimitsThatTheFileHasNot) {
@@ -91,6 +147,13 @@ TEST(Declaration, HasLimitsThatTheFileHasNot) {
        "at most 20 steps"},
       {R"({"escalation":[{"notify":"chat","repeat":"59s"}]})", "1m"},
       {R"({"escalation":[{"notify":"chat","repeat":"1m"}]})", ""},
+      {fmt::format(R"({{"cron":[{}]}})", many(10, R"("@daily")")), ""},
+      {fmt::format(R"({{"cron":[{}]}})", many(11, R"("@daily")")), "at most 10 expressions"},
+      {fmt::format(R"({{"on_calendar":"*:*:{}"}})", many(200, "1.50")), "of 1000 bytes"},
+      {R"({"timezone":"America//New_York"})", "unknown time zone"},
+      {R"({"timezone":"America/./New_York"})", "unknown time zone"},
+      {R"({"timezone":"Fixed/UTC+01:02:03"})", "unknown time zone"},
+      {R"({"timezone":"America/Argentina/Buenos_Aires"})", ""},
   };
   Rig rig(WithReceivers(fmt::format("failure_words: [{}]", many(300, "x")),
                         "tenants: {a: {receivers: [chat]}}"));

@@ -40,6 +40,38 @@ TEST(Schedule, WithNoSchedulerAllowsWhatAnyStartsAndDemandsWhatAllDo) {
   }
 }
 
+TEST(Schedule, FindsARunThatIsYearsAway) {
+  const Time from = At("2027-01-01T00:00:00Z");
+  const auto next = [&](const char* cron) {
+    return InNewYork(cron, Scheduler::kDebian).Next(from);
+  };
+  EXPECT_EQ(next("0 12 29 2 */7"), At("2032-02-29T17:00:00Z"));
+  EXPECT_EQ(InNewYork("0 12 29 2 */7", Scheduler::kDebian).Next(At("2033-01-01T00:00:00Z")),
+            At("2060-02-29T17:00:00Z"));
+  // Summer time skips its hour until the 15th is a Sunday, or for ever.
+  EXPECT_EQ(next("* 2 9-15 3 */7"), At("2037-03-15T06:00:00Z"));
+  EXPECT_EQ(next("* 2 8-14 3 */7"), kNever);
+}
+
+TEST(Schedule, TheLatestSlotOfSeveralExpressionsIsTheLatestOfEachInAnyOrderOfAsking) {
+  const std::array crons{"0 0 29 2 *", "15 9 * * 1", "*/20 10 * * 1-3", "0 0 1 * *"};
+  Schedule all = InNewYork("* 2 8-14 3 */7", Scheduler::kDebian);
+  for (const char* cron : crons) all.Add(Must(Schedule::FromCron(cron)));
+  std::mt19937 random(1);
+  Time time = kMidnight;
+  for (int i = 0; i < 300; ++i) {
+    time += Roll(random, -60, 100) * (i % 2 == 0 ? 1min : 20min);
+    const std::optional<Time> got = all.Latest(time);
+    const std::optional<Time> just_before = all.Latest(time - 5min);
+    for (const auto& [asked, answer] : {std::pair{time, got}, {time - 5min, just_before}}) {
+      std::optional<Time> want;
+      for (const char* cron : crons)
+        want = std::max(want, InNewYork(cron, Scheduler::kDebian).Latest(asked));
+      ASSERT_EQ(answer, want) << FormatTime(asked);
+    }
+  }
+}
+
 TEST(Schedule, TheLatestSlotIsOneThatAnySchedulerCouldHaveStarted) {
   const auto latest = [](const char* cron, std::optional<Scheduler> scheduler, const char* time) {
     return InNewYork(cron, scheduler).Latest(In2026(time));

@@ -92,7 +92,7 @@ MEMBERS(Evidence, reason, last_heartbeat, last_success, expected_at, lasted, awa
         missed_behind)
 MEMBERS(Notification, id, receiver, notice, urgency, queued_at, incident, since, labels, flapping,
         cause, event, evidence, logs, introduced, handle, settings)
-MEMBERS(Silence, id, match, comment, tenant, created_at, until, created_by, agents, timer)
+MEMBERS(Silence, id, match, comment, tenant, created_at, until, created_by, agents)
 MEMBERS(Bookmark, listening_at, running, last_event, last_notification, last_silence, clock_offsets)
 MEMBERS(Clock::Offset, since, ahead)
 MEMBERS(SpoolRow, path, stamp)
@@ -292,7 +292,8 @@ TEST_P(StoredRecords, EveryStoredMemberSurvivesAReopening) {
   full.incidents.push_back({7, FullIncident()});
   full.notifications.push_back({9, FullNotification()});
   full.silences.push_back(
-      {3, Filled<Silence>({3, "a*", "comment", "acme", Moment(67), Moment(68), "ada", {"a"}}, 1)});
+      {3, std::make_shared<const Silence>(Filled<Silence>(
+              {3, "a*", "comment", "acme", Moment(67), Moment(68), "ada", {"a"}}))});
   full.spool.push_back(Filled<SpoolRow>({"/spool/caf\xe9.json", "stamp"}));
 
   Must(store_->Write(full));
@@ -305,7 +306,7 @@ TEST_P(StoredRecords, EveryStoredMemberSurvivesAReopening) {
   EXPECT_EQ(read.agents.at(1).slot, 5U);
   EXPECT_EQ(ShowValue(read.incidents.at(0).incident), ShowValue(FullIncident()));
   EXPECT_EQ(ShowValue(read.notifications.at(0).notification), ShowValue(FullNotification()));
-  EXPECT_EQ(ShowValue(read.silences.at(0).silence), ShowValue(full.silences[0].silence));
+  EXPECT_EQ(ShowValue(*read.silences.at(0).silence), ShowValue(*full.silences[0].silence));
   EXPECT_EQ(ShowValue(read.spool), ShowValue(full.spool));
 }
 

@@ -101,7 +101,7 @@ int64_t Rig::AddSilence(std::string match, Duration length, std::string tenant) 
   silence.match = std::move(match);
   silence.tenant = std::move(tenant);
   silence.created_by = "on-call";
-  return Must(core().AddSilence(silence, length, now())).id;
+  return Must(core().AddSilence(silence, length, now()));
 }
 
 void Rig::Answer(const std::string& receiver, Result result, Duration wait) {
