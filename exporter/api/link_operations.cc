@@ -2,6 +2,7 @@
 
 #include "evaluator/base/crypto.h"
 #include "evaluator/base/json.h"
+#include "evaluator/config/audience.h"
 #include "evaluator/incidents/outlook.h"
 #include "evaluator/notify/links.h"
 #include "evaluator/store/history.h"
@@ -25,8 +26,9 @@ std::optional<std::pair<std::string, Time>> OpeningOf(const Call& call, int64_t 
   const auto page = ReadEvents(call.backend.store_address, query);
   if (!page.ok() || page->items.empty()) return std::nullopt;
   const Json event = Json::parse(page->items.front(), nullptr, /*allow_exceptions=*/false);
-  const std::optional<Timestamp> at =
-      event.is_object() ? ParseTimestamp(event.value("at", "")) : std::nullopt;
+  // Once it is purged or pruned, the next event comes instead, which may be another tenant's.
+  if (!event.is_object() || event.value("id", int64_t{0}) != id) return std::nullopt;
+  const std::optional<Timestamp> at = ParseTimestamp(event.value("at", ""));
   if (at) opening = {event.value("agentId", ""), at->time};
   return opening;
 }
@@ -42,7 +44,12 @@ void NoteStanding(LinkedAgent& linked, int64_t incident_id, const Core& core, Ti
   if (agent->IsDown()) linked.down_for = wall - DownSince(*incident, core.clock());
   const Incident* taken = AcknowledgedOne(*incident, core.incidents(), now);
   linked.acknowledged = taken != nullptr;
-  if (taken != nullptr) linked.acknowledgement = taken->acknowledgement;
+  // The link may have gone to any of the agent's tenants, and the cause may be another's.
+  const auto sees_it = [&](const std::string& tenant) {
+    return MaySee(ReaderOf(tenant), core.fleet().Get(taken->agent()).settings->tenants);
+  };
+  if (taken != nullptr && std::ranges::all_of(agent->settings->tenants, sees_it))
+    linked.acknowledgement = taken->acknowledgement;
   if (linked.acknowledgement) linked.acknowledged_for = wall - linked.acknowledgement->at;
 }
 

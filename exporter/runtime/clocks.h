@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 
 namespace heartwatch {
 
@@ -21,5 +22,11 @@ using AwakeTime = AwakeClock::time_point;
 
 // Unlike SteadyClock, this runs on while the machine is suspended.
 std::chrono::nanoseconds SinceBoot();
+
+// The two that the core goes by. A test may put its own in their place.
+struct Clocks {
+  std::function<std::chrono::nanoseconds()> since_boot = SinceBoot;
+  std::function<std::chrono::system_clock::time_point()> wall = std::chrono::system_clock::now;
+};
 
 }  // namespace heartwatch

@@ -4,23 +4,26 @@
 
 namespace heartwatch {
 
-Engine::Engine(const ConfigPtr& config, Changes stored, Core::Listeners listeners)
-    : core_(config, std::move(stored), start_.wall, std::move(listeners)),
+Engine::Engine(const ConfigPtr& config, Changes stored, Core::Listeners listeners, Clocks clocks)
+    : clocks_(std::move(clocks)),
+      start_(clocks_),
+      core_(config, std::move(stored), start_.wall, std::move(listeners)),
       started_at_(core_.clock().now()),
       config_(config) {}
 
-Engine::Start::Start() {
-  const auto exact = std::chrono::system_clock::now();
+Engine::Start::Start(const Clocks& clocks) {
+  const auto exact = clocks.wall();
   wall = std::chrono::floor<Duration>(exact);
-  since_boot = SinceBoot() - (exact - wall);
+  since_boot = clocks.since_boot() - (exact - wall);
 }
 
 Time Engine::Observe() {
-  return core_.Observe(std::chrono::floor<Duration>(SinceBoot() - start_.since_boot), WallNow());
+  return core_.Observe(std::chrono::floor<Duration>(clocks_.since_boot() - start_.since_boot),
+                       std::chrono::floor<Duration>(clocks_.wall()));
 }
 
 std::chrono::nanoseconds Engine::TimeUntil(Time due, Duration longest) const {
-  const std::chrono::nanoseconds uptime = SinceBoot() - start_.since_boot;
+  const std::chrono::nanoseconds uptime = clocks_.since_boot() - start_.since_boot;
   const Time now = started_at_ + std::chrono::floor<Duration>(uptime);
   return std::max<std::chrono::nanoseconds>(
       std::clamp(due, now, now + longest) - started_at_ - uptime, 0ns);

@@ -13,10 +13,10 @@
 
 namespace heartwatch {
 
-// The core behind its lock, on the real clocks. Nothing slow may happen under the lock.
+// The core behind its lock. Nothing slow may happen under the lock.
 class Engine {
  public:
-  Engine(const ConfigPtr& config, Changes stored, Core::Listeners listeners);
+  Engine(const ConfigPtr& config, Changes stored, Core::Listeners listeners, Clocks clocks = {});
 
   // Calls `use(core, now)` under the lock, then wakes each loop that has been given work.
   template <class Use>
@@ -93,7 +93,7 @@ class Engine {
 
   // Both clocks at the same moment, a whole millisecond of wall time.
   struct Start {
-    Start();
+    explicit Start(const Clocks& clocks);
     Time wall;
     std::chrono::nanoseconds since_boot{};
   };
@@ -115,6 +115,7 @@ class Engine {
 
   Mutex mutex_;
   std::atomic<int> waiting_ = 0;
+  const Clocks clocks_;
   const Start start_;
   Core core_ ABSL_GUARDED_BY(mutex_);
   const Time started_at_;  // On the timeline.

@@ -50,8 +50,10 @@ std::string Reply::Outcome() const {
 
 std::array<Api, 2> Served::Apis() { return {OwnApi(), healthchecks::ManagementApi()}; }
 
-Served::Served(const std::string& more_yaml)
-    : engine_(ServedConfig(more_yaml), {}, {}),
+Served::Served(const std::string& more_yaml) : Served(ServedConfig(more_yaml), {}) {}
+
+Served::Served(const ConfigPtr& config, Clocks clocks)
+    : engine_(config, {}, {}, std::move(clocks)),
       store_(engine_, Must(Store::Open(scratch_.Path("store"))), telemetry_),
       backend_{engine_,
                store_,

@@ -40,6 +40,7 @@ class Served {
   static std::array<Api, 2> Apis();
 
   explicit Served(const std::string& more_yaml = "");
+  Served(const ConfigPtr& config, Clocks clocks);
   Served(const Served&) = delete;
   Served& operator=(const Served&) = delete;
   ~Served() { store_.Abandon(); }
