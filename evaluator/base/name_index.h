@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "evaluator/base/sharded_map.h"
 #include "evaluator/base/text.h"
 
 namespace heartwatch {
 
-// Owns items, and finds each by the name that it holds. It grows a shard at a time, since rehashing
-// a whole fleet at once would hold the core's lock for too long.
+// Owns items, and finds each by the name that it holds. It grows a shard at a time.
 template <class Item, std::string Item::*kName>
 class NameIndex {
  public:
@@ -44,8 +44,6 @@ class NameIndex {
   }
 
  private:
-  static constexpr size_t kShards = 64;
-
   struct ByName {
     using is_transparent = void;
 
@@ -55,11 +53,6 @@ class NameIndex {
     bool operator()(const auto& left, const auto& right) const { return Of(left) == Of(right); }
   };
   using Shard = absl::flat_hash_set<std::unique_ptr<Item>, ByName, ByName>;
-
-  // By the high bits of the hash, as each shard goes by the low ones.
-  static size_t ShardOf(std::string_view name) {
-    return StringHash()(name) / (SIZE_MAX / kShards + 1);
-  }
 
   std::vector<Shard> shards_;
 };

@@ -84,8 +84,8 @@ const Layer* Resolver::OwnLayer(const std::string& id) const {
   if (const auto in_file = config_->declared.find(id); in_file != config_->declared.end()) {
     return &in_file->second;
   }
-  const auto declared = declared_.find(id);
-  return declared == declared_.end() ? nullptr : declared->second.get();
+  const LayerPtr* declared = declared_.Find(id);
+  return declared == nullptr ? nullptr : declared->get();
 }
 
 Resolver::Layers Resolver::LayersFor(const std::string& id, bool job) const {
@@ -182,7 +182,7 @@ absl::Status Resolver::Check(const std::string& id, const Declaration& declarati
 }
 
 bool Resolver::Declare(const std::string& id, const DeclarationPtr& declaration) {
-  if (!declaration && !declared_.contains(id)) return false;
+  if (!declaration && declared_.Find(id) == nullptr) return false;
   const std::vector<std::string> before = ParentsOf(id);
   if (declaration) {
     declared_[id] = SharedLayer(id, *declaration);
@@ -235,8 +235,8 @@ std::shared_ptr<const Settings> Resolver::SettingsFor(const std::string& id, boo
     schedule = schedule->RunBy(settings->scheduler, settings->zone);
 
   if (shared_.size() == kMaxShared) shared_.clear();
-  const auto declared = declared_.find(id);
-  shared_[std::move(key)] = {settings, declared == declared_.end() ? nullptr : declared->second};
+  const LayerPtr* declared = declared_.Find(id);
+  shared_[std::move(key)] = {settings, declared == nullptr ? nullptr : *declared};
   return settings;
 }
 

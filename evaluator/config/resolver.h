@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "evaluator/base/sharded_map.h"
 #include "evaluator/config/config.h"
 
 namespace heartwatch {
@@ -58,7 +59,7 @@ class Resolver {
   std::vector<std::string> AncestorsThrough(const std::vector<std::string>& parents);
 
   std::shared_ptr<const Config> config_;
-  StringMap<LayerPtr> declared_;
+  ShardedMap<std::string, LayerPtr> declared_;
   std::map<std::vector<std::string>, std::vector<std::string>> recent_ancestors_;  // By parents.
 
   // Agents that are declared alike share a layer, and those that are treated alike their settings.

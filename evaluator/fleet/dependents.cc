@@ -7,9 +7,9 @@ namespace heartwatch {
 void Dependents::Count(const Settings& agent, int64_t change) {
   if (agent.depends_on.empty()) return;
   const auto edit = [&](const std::string& id, auto change_entry) {
-    const auto entry = by_id_.try_emplace(id).first;
-    change_entry(entry->second);
-    if (entry->second.children == 0 && entry->second.groups.empty()) by_id_.erase(entry);
+    Entry& entry = by_id_[id];
+    change_entry(entry);
+    if (entry.children == 0 && entry.groups.empty()) by_id_.erase(id);
   };
   for (const std::string& parent : agent.depends_on)
     edit(parent, [&](Entry& entry) { entry.children += change; });
@@ -22,19 +22,19 @@ void Dependents::Count(const Settings& agent, int64_t change) {
 }
 
 int64_t Dependents::Behind(const std::string& id, Reader reader) const {
-  const auto entry = by_id_.find(id);
-  if (entry == by_id_.end()) return 0;
+  const Entry* entry = by_id_.Find(id);
+  if (entry == nullptr) return 0;
   int64_t behind = 0;
-  for (const auto& [group, count] : entry->second.groups) {
+  for (const auto& [group, count] : entry->groups) {
     if (MaySee(reader, group.second)) behind += count;
   }
   return behind;
 }
 
 size_t Dependents::RoomBehind(const std::string& id) const {
-  const auto entry = by_id_.find(id);
-  if (entry == by_id_.end() || entry->second.groups.empty()) return kMaxAncestors;
-  return kMaxAncestors - std::min(entry->second.groups.rbegin()->first.first, kMaxAncestors);
+  const Entry* entry = by_id_.Find(id);
+  if (entry == nullptr || entry->groups.empty()) return kMaxAncestors;
+  return kMaxAncestors - std::min(entry->groups.rbegin()->first.first, kMaxAncestors);
 }
 
 }  // namespace heartwatch

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "evaluator/base/sharded_map.h"
 #include "evaluator/config/audience.h"
 
 namespace heartwatch {
@@ -18,7 +19,7 @@ class Dependents {
   [[nodiscard]] int64_t Behind(const std::string& id, Reader reader) const;
 
   // Whether any `depends_on` has it, even in a cycle.
-  [[nodiscard]] bool IsParent(const std::string& id) const { return by_id_.contains(id); }
+  [[nodiscard]] bool IsParent(const std::string& id) const { return by_id_.Find(id) != nullptr; }
 
   // How many ancestors each agent behind it can still gain.
   [[nodiscard]] size_t RoomBehind(const std::string& id) const;
@@ -32,7 +33,7 @@ class Dependents {
 
   void Count(const Settings& agent, int64_t change);
 
-  StringMap<Entry> by_id_;
+  ShardedMap<std::string, Entry> by_id_;
 };
 
 }  // namespace heartwatch

@@ -27,8 +27,8 @@ void Directory::Remove(const Agent& agent) {
 
 const Agent* Directory::WithKey(std::string_view key) const {
   if (by_key_.empty()) return nullptr;
-  const auto found = by_key_.find(Sha256(key));
-  return found == by_key_.end() ? nullptr : found->second;
+  const Agent* const* found = by_key_.Find(Sha256(key));
+  return found == nullptr ? nullptr : *found;
 }
 
 std::vector<std::string_view> Directory::IdsCalled(By by, std::string_view text,

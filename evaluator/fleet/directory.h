@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "evaluator/base/sharded_map.h"
 #include "evaluator/policy/agent.h"
 
 namespace heartwatch {
@@ -37,7 +38,7 @@ class Directory {
   using Name = std::tuple<std::string_view, By, std::string_view, std::string_view>;
   static std::array<Name, 2> NamesOfAgent(const Agent& agent);
 
-  StringMap<const Agent*> by_key_;  // By its SHA-256, as the configuration's are.
+  ShardedMap<std::string, const Agent*> by_key_;  // By its SHA-256, as the configuration's are.
   absl::btree_set<Name> names_;
 };
 

@@ -18,7 +18,6 @@ namespace heartwatch {
 Fleet::Fleet(const Clock& clock, const Gaps& gaps, const std::shared_ptr<const Config>& config,
              std::vector<AgentRow> rows)
     : clock_(clock), gaps_(gaps), resolver_(config) {
-  by_id_.reserve(rows.size());
   if (!rows.empty()) records_.resize(std::ranges::max_element(rows, {}, &AgentRow::slot)->slot + 1);
   for (AgentRow& row : rows) {
     auto agent = std::make_unique<Agent>(*std::exchange(row.agent, {}));
@@ -44,14 +43,14 @@ Fleet::Fleet(const Clock& clock, const Gaps& gaps, const std::shared_ptr<const C
 }
 
 absl::StatusOr<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch, Time now) {
-  const auto known = by_id_.find(beat.agent_id);
-  const bool created = known == by_id_.end();
+  const Slot* known = by_id_.Find(beat.agent_id);
+  const bool created = known == nullptr;
   const Config& config = resolver_.config();
   if (created && beat.agent_id != kSelfId) {
     if (absl::Status room = shares_.Admit(config.TenantsOf(beat.agent_id), config); !room.ok())
       return room;
   }
-  const Slot slot = created ? SlotFor(beat.agent_id, now) : known->second;
+  const Slot slot = created ? SlotFor(beat.agent_id, now) : *known;
   Record& record = records_[slot];
   Agent& agent = *record.agent;
   NoteRoute(slot, beat);
@@ -176,10 +175,10 @@ void Fleet::Resume(const std::string& id, bool by_report, Time now) {
 }
 
 void Fleet::ExpectAgain(const std::string& id) {
-  const auto known = by_id_.find(id);
-  if (known == by_id_.end()) return;
-  ExpectFinishAgain(*records_[known->second].agent, true);
-  MarkChanged(known->second);
+  const Slot* known = by_id_.Find(id);
+  if (known == nullptr) return;
+  ExpectFinishAgain(*records_[*known].agent, true);
+  MarkChanged(*known);
 }
 
 void Fleet::NoteDown(const std::string& id, Time now) {
@@ -208,7 +207,7 @@ void Fleet::Review(Slot slot, Time now) {
 
 void Fleet::Index(Slot slot) {
   const Agent& agent = *records_[slot].agent;
-  by_id_.emplace(agent.id, slot);
+  by_id_[agent.id] = slot;
   in_order_.emplace(agent.id, &agent);
   Enlist(slot);
   NoteState(agent);
@@ -280,9 +279,21 @@ void Fleet::FollowWallClock(Time now) {
   }
 }
 
+// The time goes into waiting for memory, so each record is asked for well ahead.
+void Fleet::ForEach(absl::FunctionRef<void(const Agent&)> visit) const {
+  constexpr size_t kAhead = 8;
+  constexpr size_t kCacheLine = 64;
+  for (size_t slot = 0; slot < records_.size(); ++slot) {
+    const Agent* later = records_[std::min(slot + kAhead, records_.size() - 1)].agent.get();
+    for (size_t byte = 0; later != nullptr && byte < sizeof(Agent); byte += kCacheLine)
+      __builtin_prefetch(reinterpret_cast<const char*>(later) + byte);
+    if (records_[slot].agent) visit(*records_[slot].agent);
+  }
+}
+
 const Agent* Fleet::Find(std::string_view id) const {
-  const auto found = by_id_.find(id);
-  return found == by_id_.end() ? nullptr : records_[found->second].agent.get();
+  const Slot* slot = by_id_.Find(id);
+  return slot == nullptr ? nullptr : records_[*slot].agent.get();
 }
 
 std::shared_ptr<const Settings> Fleet::SettingsFor(const std::string& id) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <absl/container/btree_map.h>
-#include <absl/container/flat_hash_map.h>
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
@@ -13,6 +12,7 @@
 #include "evaluator/base/clock.h"
 #include "evaluator/base/invariant.h"
 #include "evaluator/base/packed.h"
+#include "evaluator/base/sharded_map.h"
 #include "evaluator/base/timer_queue.h"
 #include "evaluator/config/resolver.h"
 #include "evaluator/fleet/archived_agents.h"
@@ -173,6 +173,9 @@ class Fleet {
     }
   }
 
+  // Visits all, in no order. It is quicker than Scan.
+  void ForEach(absl::FunctionRef<void(const Agent&)> visit) const;
+
   [[nodiscard]] bool HasChanges() const { return !changed_.empty() || logbook_.HasChanges(); }
   void MarkAllChanged();
   [[nodiscard]] size_t changed() const { return changed_.size(); }
@@ -231,7 +234,7 @@ class Fleet {
 
   std::vector<Record> records_;
   std::vector<Slot> free_;
-  absl::flat_hash_map<std::string_view, Slot, StringHash, std::equal_to<>> by_id_;
+  ShardedMap<std::string_view, Slot> by_id_;
   absl::btree_map<std::string_view, const Agent*> in_order_;
   absl::btree_map<std::string_view, const Agent*> down_or_paused_;
   Directory directory_;

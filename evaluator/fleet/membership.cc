@@ -7,7 +7,7 @@
 namespace heartwatch {
 
 Slot Fleet::SlotFor(const std::string& id, Time now) {
-  if (const auto known = by_id_.find(id); known != by_id_.end()) return known->second;
+  if (const Slot* known = by_id_.Find(id)) return *known;
   ForgetExpired(now);
   const std::optional<Slot> archived = archive_.SlotOf(id);
   const Slot slot = archived ? *archived : FreeSlot();
@@ -41,7 +41,8 @@ Slot Fleet::FreeSlot() {
 
 void Fleet::Remove(const Agent& agent, Time now) {
   Redeclare(agent.id, nullptr);
-  const Slot slot = by_id_.extract(agent.id).mapped();
+  const Slot slot = by_id_.at(agent.id);
+  by_id_.erase(agent.id);
   in_order_.erase(agent.id);
   down_or_paused_.erase(agent.id);
   Delist(slot);

@@ -1,5 +1,7 @@
 #include "evaluator/incidents/census.h"
 
+#include <absl/functional/function_ref.h>
+
 #include "evaluator/config/audience.h"
 #include "evaluator/policy/outages.h"
 #include "evaluator/policy/schedule.h"
@@ -49,31 +51,34 @@ class Witnesses {
   StringMap<Counts> by_tenant_;
 };
 
-// Asks which agents are silenced, at a bounded cost for each tenant's silences. Past that, the rest
-// of its agents are taken to be like the last.
-class SilenceSurvey {
+// A tenant decides how many agents it has, and what a close look at each costs. So those looks come
+// ever further apart, and each stands for the agents up to the next.
+class Sampler {
  public:
-  SilenceSurvey(const Silences& silences, Time now) : silences_(silences), now_(now) {}
+  explicit Sampler(const Silences& silences) : silences_(silences) {}
 
-  bool IsCovered(const Agent& agent) {
+  bool Answer(const Agent& agent, absl::FunctionRef<bool()> look) {
     const std::string& tenant = SoleTenant(agent.settings->tenants);
-    Asked& asked = by_tenant_[tenant];
-    if (asked.weight >= kMostWeight) return asked.covered;
-    if (!tenant.empty()) asked.weight += silences_.WeightOf(tenant);
-    return asked.covered = silences_.Cover(agent, now_).has_value();
+    if (tenant.empty()) return look();
+    Sample& sample = by_tenant_[tenant];
+    if (sample.seen++ < sample.next) return sample.answer;
+    sample.cost += 1 + agent.settings->ancestors.size() + silences_.WeightOf(tenant);
+    sample.next += size_t{1} << std::min<size_t>(sample.cost / kCostPerDoubling, 30);
+    return sample.answer = look();
   }
 
  private:
-  static constexpr size_t kMostWeight = 30'000;
+  static constexpr size_t kCostPerDoubling = 2000;
 
-  struct Asked {
-    size_t weight = 0;
-    bool covered = false;
+  struct Sample {
+    size_t seen = 0;
+    size_t next = 0;
+    size_t cost = 0;
+    bool answer = false;
   };
 
   const Silences& silences_;
-  Time now_;
-  StringMap<Asked> by_tenant_;
+  StringMap<Sample> by_tenant_;
 };
 
 // heartwatch's own agent may not have been added yet.
@@ -92,30 +97,34 @@ const Agent& BareSelf() {
 std::optional<int64_t> Census::CutOffFrom(Time now) {
   if (now < not_cut_off_until_) return std::nullopt;
   Witnesses witnesses;
-  SilenceSurvey survey(silences_, now);
+  Sampler sampler(silences_);
   int64_t unexplained = 0;
   const Gaps& gaps = fleet_.gaps();
   const Time last_heard = fleet_.last_heard();
   const Duration heard_nothing = now - last_heard - gaps.AwaySince(last_heard);
   // A silence that covers heartwatch too says nothing of which agents are meant to be quiet.
   const bool all_count = silences_.Cover(BareSelf(), now).has_value();
-  fleet_.Scan("", "", [&](const Agent& agent) {
-    if (!ShouldBeHeard(agent)) return true;
-    witnesses.Expect(agent);
-    if (now < agent.due) return true;
+  const auto is_witness = [&](const Agent& agent) {
     const Time from = NextReport(agent).from;
-    if (agent.due + gaps.AwayBetween(from, last_heard) <= last_heard) return true;
+    if (agent.due + gaps.AwayBetween(from, last_heard) <= last_heard) return false;
     // A gap renews allowances, but does not undo a long silence of everyone before it.
     const bool late = IsPlainlyLate(agent, gaps, now) ||
                       (!agent.IsOccasional() && heard_nothing >= 2 * (agent.due - from));
-    if (!late || !agent.work->runs.empty() || (!all_count && survey.IsCovered(agent))) return true;
-    witnesses.NoteSilent(agent);
+    if (!late || !agent.work->runs.empty() || (!all_count && silences_.Cover(agent, now)))
+      return false;
     const auto explains = [&](const std::string& id) {
       const Agent* parent = fleet_.Find(id);
       return parent != nullptr && parent != &agent && (parent->IsDown() || IsLate(*parent, now));
     };
     if (unexplained < 2 && std::ranges::none_of(agent.settings->ancestors, explains)) ++unexplained;
     return true;
+  };
+  fleet_.ForEach([&](const Agent& agent) {
+    if (!ShouldBeHeard(agent)) return;
+    witnesses.Expect(agent);
+    // Those that were late before the lull must not use up the looks.
+    if (now < agent.due || (agent.due <= last_heard && !gaps.AnyAfter(agent.SilentSince()))) return;
+    if (sampler.Answer(agent, [&] { return is_witness(agent); })) witnesses.NoteSilent(agent);
   });
   if (witnesses.silent() >= kFewestToCutOff && unexplained > 1 && witnesses.Agree())
     return witnesses.silent();
@@ -128,12 +137,11 @@ bool Census::IsLateWithMany(const Agent& agent, Time now) {
     counted_until_ = FreshUntil(now);
     on_time_ = 0;
     late_deadlines_.clear();
-    fleet_.Scan("", "", [&](const Agent& other) {
+    fleet_.ForEach([&](const Agent& other) {
       // What a tenant has made up must neither withhold a stop command nor allow one.
       const bool operators = other.settings->tenants.empty() || other.settings->IsInFile();
-      if (!operators || !ShouldBeHeard(other)) return true;
+      if (!operators || !ShouldBeHeard(other)) return;
       IsQuiet(other, Gaps(), now) ? late_deadlines_.push_back(other.deadline) : void(++on_time_);
-      return true;
     });
     std::ranges::sort(late_deadlines_);
   }
@@ -148,14 +156,12 @@ Time Census::LastDeadlineBehind(const std::string& cause, Time limit, Time now) 
   if (now > jobs_listed_until_) {
     jobs_listed_until_ = FreshUntil(now);
     deadlines_behind_.clear();
-    fleet_.Scan("", "", [&](const Agent& job) {
-      if (now < job.due || job.IsDown() || !job.IsOccasional() || !job.work->runs.empty())
-        return true;
+    fleet_.ForEach([&](const Agent& job) {
+      if (now < job.due || job.IsDown() || !job.IsOccasional() || !job.work->runs.empty()) return;
       for (const Agent* other : fleet_.PossibleCauses(job)) {
         if (job.due < other->outage->span.ended)
           deadlines_behind_[other->id].push_back(job.deadline);
       }
-      return true;
     });
     for (auto& [id, deadlines] : deadlines_behind_) std::ranges::sort(deadlines);
   }

@@ -9,7 +9,7 @@ namespace heartwatch {
 
 // So many incidents behind a cause are listed or released together. The rest follow by their
 // timers.
-inline constexpr size_t kMostJobsAtOnce = 2000;
+inline constexpr size_t kMostJobsAtOnce = 1000;
 
 // Has the cause's messages name the job, if it has missed a run.
 void ListMissedJob(int64_t job, int64_t cause, const Fleet& fleet, Roster& roster, Time now);

@@ -168,16 +168,22 @@ def crowd(server: Heartwatch) -> Steps:
 
 def lull(server: Heartwatch) -> Steps:
     add_costly_silences(server)
-    declared = {"declare": {"interval": "40s", "grace": "1h"}}
+    declared = {"declare": {"interval": "20s", "grace": "1h"}}
     report(server, [declared | {"agent_id": long_id(n)} for n in range(MANY)], 3000)
-    time.sleep(85)
+    time.sleep(45)
     report(server, [{"agent_id": long_id(0)}])
     yield f"The first report after a lull, with {MANY:,} agents late under those silences"
 
 
+def growth(server: Heartwatch) -> Steps:
+    packet = {"declare": {"interval": "1h"}}
+    report(server, [packet | {"agent_id": f"t::{n}"} for n in range(2 * MANY)], 10_000)
+    yield f"{2 * MANY:,} agents declare themselves"
+
+
 CASES: dict[str, Callable[[Heartwatch], Steps]] = {
     case.__name__: case
-    for case in (words, declarations, schedules, instances, lists, chain, crowd, lull)
+    for case in (words, declarations, schedules, instances, lists, chain, crowd, lull, growth)
 }
 
 

@@ -225,6 +225,15 @@ TEST(Ancestors, OfAStoredChainThatIsTooLongMakeNoLongerChainOfCauses) {
   EXPECT_FALSE(rig.attempts().empty());
 }
 
+TEST(CutOff, CountsAllOfATenantWhoseAgentsAreOnlySampled) {
+  Rig rig("tenants: {a: {agents: 'pod-*'}}\ndefaults: {threshold: 1m}");
+  rig.AddSilence("*" + std::string(299, 'x'), 1h, "a");
+  BeatPods(rig, 0, 500);
+  rig.RunTo(2min);
+  EXPECT_EQ(rig.Events("heartwatch"), "1m cut-off");
+  EXPECT_EQ(rig.core().fleet().DependentsOf("heartwatch"), 500);
+}
+
 TEST(CutOff, NeedsMoreThanOneTenantsWord) {
   const std::string yaml = "tenants: {a: {}, b: {}}\nagents: [{match: 'a::*', threshold: 1m}]";
   const std::string fleet = "0s @a::1,a::2,a::3,a::4,a::5";
