@@ -27,7 +27,9 @@ bool IsEndedUnheard(const Entry& entry) {
 // Asks about each in order, and returns whether any went.
 bool EraseEntries(Backlog::Chain& chain, absl::FunctionRef<bool(const Entry&)> goes) {
   const size_t before = chain.entries.size();
-  chain.entries.erase(std::ranges::remove_if(chain.entries, goes).begin(), chain.entries.end());
+  // Clang 14 cannot compile the subrange that the form for ranges returns.
+  chain.entries.erase(std::remove_if(chain.entries.begin(), chain.entries.end(), goes),
+                      chain.entries.end());
   return chain.entries.size() < before;
 }
 
