@@ -1,5 +1,6 @@
 #include "evaluator/config/agent_keys.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include "evaluator/config/dependencies.h"
@@ -124,9 +125,28 @@ Reasons ReasonList(const Node& node) {
 
 void SetTiming(Duration interval, std::optional<Duration> grace, std::optional<Schedule> schedule,
                Settings& to) {
+  to.timing = Timing::kGiven;
   to.interval = interval;
   to.grace = grace;
   to.schedule = std::move(schedule);
+}
+
+std::string ShowInterval(const Settings& settings) {
+  if (settings.timing != Timing::kGiven) return std::string(Name(settings.timing));
+  return settings.schedule ? "" : Show(settings.interval);
+}
+
+GivenInterval ReadInterval(const Node& node) {
+  const Timing timing = ParseName<Timing>(Trim(node.Text())).value_or(Timing::kGiven);
+  if (timing != Timing::kGiven) return {timing};
+  const bool word = std::ranges::none_of(node.Text(), absl::ascii_isdigit);
+  if (word) node.Fail("expected a duration such as 90s or 1h30m, 'auto' or 'never'");
+  return {timing, Positive(node)};
+}
+
+void SetInterval(const GivenInterval& given, Settings& to) {
+  SetTiming(given.length, {}, {}, to);
+  to.timing = given.timing;
 }
 
 AgentKey Scheduled(std::string_view name, Schedule (*read)(const Node&)) {
@@ -167,13 +187,13 @@ std::vector<AgentKey> ScheduleAndRunKeys() {
       Key(
           "threshold", [](const Node& node) { return node.AsDuration(2ms); },
           [](Duration whole, S& to) { SetTiming(whole / 2, whole - whole / 2, {}, to); },
-          [](const S& s) { return s.schedule ? "" : Show(s.interval + s.Grace()); })
+          [](const S& s) {
+            return s.schedule || s.timing != Timing::kGiven ? "" : Show(s.interval + s.Grace());
+          })
           .Flag("Silence until its deadline, in place of --interval and --grace")
           .Annotation(kAll),
-      Key(
-          "interval", Positive, [](Duration every, S& to) { SetTiming(every, {}, {}, to); },
-          [](const S& s) { return s.schedule ? "" : Show(s.interval); })
-          .Flag("How often it reports")
+      Key("interval", ReadInterval, SetInterval, ShowInterval)
+          .Flag("How often it reports; or auto, to learn that; or never")
           .Annotation(kAll)
           .Field(kText),
       Scheduled("cron", ReadCron)
@@ -194,7 +214,7 @@ std::vector<AgentKey> ScheduleAndRunKeys() {
           .Annotation(kCronJobs)
           .Field(kText),
       Plain("early", &S::early, ZeroOrMore).Annotation(kCronJobs),
-      Plain("max_runtime", &S::max_runtime, Positive, &S::MaxRuntime)
+      Plain("max_runtime", &S::max_runtime, Positive)
           .Flag("How long a run may take")
           .Annotation(kCronJobs)
           .Field(kText),
@@ -212,6 +232,8 @@ std::vector<AgentKey> ScheduleAndRunKeys() {
       Plain("max_failure_rate", &S::max_failure_rate, ReadFailureRate).Annotation(kCronJobs),
       Plain("max_runs", &S::max_runs, ReadRunLimit).Annotation(kCronJobs),
       Plain("max_success_age", &S::max_success_age, PositiveOrOff),
+      Plain("max_idle", &S::max_idle, PositiveOrOff)
+          .Flag("How long a scale-to-zero or presence agent may be idle"),
       Plain("failure_words", &S::failure_words, Keywords),
       Plain("success_words", &S::success_words, Keywords),
       Plain("start_words", &S::start_words, Keywords),

@@ -6,6 +6,7 @@
 
 #include "evaluator/config/config.h"
 #include "evaluator/config/read_paging.h"
+#include "evaluator/policy/learning/rhythm.h"
 
 namespace heartwatch {
 
@@ -17,6 +18,12 @@ enum class FormField : uint8_t { kNone, kText, kProse, kTick, kLines, kPairs };
 constexpr auto NamesOf(FormField) {
   return Names("none", "text", "prose", "tick", "lines", "pairs");
 }
+
+// The value of `interval`.
+struct GivenInterval {
+  Timing timing = Timing::kGiven;
+  Duration length = learning::kNewJobsInterval;
+};
 
 // One setting that an agent can have.
 struct AgentKey {

@@ -13,7 +13,6 @@ namespace {
 
 constexpr size_t kDeepestJson = 8;
 constexpr size_t kMaxKeyBytes = 200;
-constexpr size_t kMostDeclaredExpressions = 10;
 constexpr size_t kMostDeclaredScheduleBytes = 1000;
 
 // A JSON object as a mapping of the configuration.

@@ -11,6 +11,7 @@
 namespace heartwatch {
 
 inline constexpr size_t kMaxDeclarationBytes = 32 << 10;
+inline constexpr size_t kMostDeclaredExpressions = 10;
 
 // Checks which keys it has, and sets `settings` and `key`. `id` may be repeated in it.
 absl::StatusOr<Declaration> ReadDeclaration(std::string_view json, Source source,

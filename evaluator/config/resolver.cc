@@ -96,12 +96,13 @@ Resolver::Layers Resolver::LayersFor(const std::string& id, bool job) const {
       OneSetting(kBuiltIn, "built-in (scale-to-zero list)", "kind", Kind::kScaleToZero);
   static const Layer kListedWorker =
       OneSetting(kEnvironment, "environment (AGENT_SCALE_TO_ZERO_IDS)", "kind", Kind::kScaleToZero);
-  static const Layer kDaily = OneSetting(kBuiltIn, "built-in (jobs)", "interval", Duration(24h));
+  static const Layer kLearned =
+      OneSetting(kBuiltIn, "built-in (jobs)", "interval", GivenInterval{Timing::kLearned});
 
   const Config& config = *config_;
   const Layer* own = OwnLayer(id);
   Layers layers;
-  if (job) layers.push_back(&kDaily);
+  if (job) layers.push_back(&kLearned);
   if (Contains(config.built_in_scale_to_zero, id)) layers.push_back(&kKnownWorker);
   layers.push_back(&config.defaults);
   for (const Layer& layer : config.environment) layers.push_back(&layer);

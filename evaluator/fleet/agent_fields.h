@@ -3,6 +3,7 @@
 #include "evaluator/base/fields.h"
 #include "evaluator/fleet/event.h"
 #include "evaluator/policy/agent.h"
+#include "evaluator/policy/learning/fields.h"
 
 namespace heartwatch {
 
@@ -87,6 +88,13 @@ void ForEachField(Is<Tally> auto& tally, auto&& field) {
   field("failed", tally.failed);
 }
 
+void ForEachField(Is<RunLengths> auto& lengths, auto&& field) {
+  field("term_began", lengths.term_began);
+  field("runs", lengths.runs);
+  field("longest", lengths.longest);
+  field("longest_before", lengths.longest_before);
+}
+
 void ForEachField(Is<Declaration> auto& declaration, auto&& field) {
   field("source", declaration.source);
   field("settings", declaration.settings);
@@ -120,7 +128,8 @@ void ForEachField(Is<Work> auto& work, auto&& field) {
   field("output", work.output);
   field("runs_ended", work.runs_ended);
   field("output_digest", work.output_digest);
-  field("arrivals", work.arrivals);
+  field("lengths", work.lengths);
+  field("rhythm", work.rhythm);
   field("run_reports", work.run_reports);
 }
 

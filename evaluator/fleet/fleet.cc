@@ -74,7 +74,9 @@ absl::StatusOr<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch
   const bool had_drifted = agent.HasDrifted();
   const bool was_late = now >= agent.due;
   const Judged judged = JudgeAfter(slot, /*by_report=*/true, now, [&](auto& ended) {
-    if (Absorb(agent, meant, clock_, GapsOf(slot), now, ended)) MarkChanged(slot);
+    const bool behind = agent.work && !agent.settings->ancestors.empty();
+    const auto causes = behind ? PossibleCauses(agent) : std::vector<const Agent*>();
+    if (Absorb(agent, meant, clock_, GapsOf(slot), now, ended, causes)) MarkChanged(slot);
   });
   if (logbook_.NoteOutput(agent, meant)) MarkChanged(slot);
   NoteHeard(agent);

@@ -133,7 +133,7 @@ bool Causes::CouldBeCutOff(const Incident& incident, Time now) const {
     return false;
   const Time lapse = LapseOf(WithOutagesSoFar(incident.blame, agent, now), agent, fleet_.gaps());
   // A moment's lull at the end of a long run is no outage.
-  const Time lull_by = std::min(lapse, now - agent.settings->Grace() / 2);
+  const Time lull_by = std::min(lapse, now - agent.Grace() / 2);
   return fleet_.last_heard() <= lull_by && !Assess(incident, now).IsElsewhere();
 }
 

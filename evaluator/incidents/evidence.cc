@@ -1,9 +1,13 @@
 #include "evaluator/incidents/evidence.h"
 
+#include <fmt/core.h>
+
 #include "evaluator/incidents/waiting.h"
 #include "evaluator/policy/crashloop.h"
+#include "evaluator/policy/drift.h"
 #include "evaluator/policy/instances.h"
-#include "evaluator/policy/off_slot.h"
+#include "evaluator/policy/learned.h"
+#include "evaluator/policy/learning/habit.h"
 #include "evaluator/policy/run_rules.h"
 
 namespace heartwatch {
@@ -22,7 +26,28 @@ void AddFailedRuns(const FailedRuns& failed, const Work& work, Time now, Evidenc
     evidence.output.clear();
 }
 
+void AddRunLimit(const Agent& agent, Evidence& evidence) {
+  if (evidence.reason != Reason::kRunOverdue || agent.settings->max_runtime) return;
+  const RunLengths& lengths = agent.work->lengths;
+  const std::string limit =
+      lengths.runs == 0
+          ? "It has not finished a good run yet. Once it has, runs may take twice as long as that."
+          : fmt::format("Its longest recent good run took {}.", RoughDuration(lengths.Longest()));
+  evidence.expectation = evidence.expectation.empty() ? limit : limit + " " + evidence.expectation;
+}
+
 }  // namespace
+
+void AddHistory(const Agent& agent, const Clock& clock, Evidence& evidence) {
+  if (agent.settings->Learns()) {
+    if (!agent.settings->MayIdle())
+      evidence.expectation = Explain(*agent.work->rhythm, LocaleOf(*agent.settings, clock));
+    return;
+  }
+  Drift drift = DriftOf(agent, clock);
+  evidence.off_slot = drift.shift;
+  evidence.expectation = std::move(drift.words);
+}
 
 Evidence GatherEvidence(const Agent& agent, Reason reason, const Fleet& fleet, Time now) {
   const Settings& settings = *agent.settings;
@@ -60,10 +85,8 @@ Evidence GatherEvidence(const Agent& agent, Reason reason, const Fleet& fleet, T
       break;
     case Reason::kHeartbeatStale:
       silent_since(agent.SilentSince());
-      if (settings.schedule && agent.due != kNever) {
+      if ((settings.schedule || HasLearned(agent)) && agent.due != kNever)
         evidence.expected_at = fleet.clock().ToWall(agent.due);
-        evidence.off_slot = SteadyShift(agent, fleet.clock());
-      }
       break;
     case Reason::kCrashloop: {
       Crashloop loop = TraceCrashloop(agent, fleet.gaps());
@@ -99,7 +122,12 @@ Evidence GatherEvidence(const Agent& agent, Reason reason, const Fleet& fleet, T
     case Reason::kNoProgress:
       evidence.lasted = now - agent.progress_at;
       break;
+    case Reason::kIdleTooLong:
+      evidence.lasted = now - agent.SilentSince();
+      break;
   }
+  AddHistory(agent, fleet.clock(), evidence);
+  AddRunLimit(agent, evidence);
   return evidence;
 }
 

@@ -8,4 +8,7 @@ namespace heartwatch {
 // The facts behind `reason`. Job output is among them only with `include_output`.
 Evidence GatherEvidence(const Agent& agent, Reason reason, const Fleet& fleet, Time now);
 
+// Only its `expectation` and `off_slot`: what has been learned, or how its runs have drifted.
+void AddHistory(const Agent& agent, const Clock& clock, Evidence& evidence);
+
 }  // namespace heartwatch

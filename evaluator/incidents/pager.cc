@@ -13,7 +13,7 @@ constexpr Duration kMissedRunsEvery = 1h;
 // A frequent job misses a run in every outage, and makes up for it straight afterwards.
 bool HasMissedRareRun(const Agent& agent, const Clock& clock) {
   return HasMissedRun(agent) && agent.due != kNever &&
-         PeriodFrom(*agent.settings, agent.due, clock) > kBriefWait;
+         PeriodFrom(agent, agent.due, clock) > kBriefWait;
 }
 
 }  // namespace

@@ -13,20 +13,20 @@ Expectation MissingReport(const Agent& agent) {
   const Settings& settings = *agent.settings;
   if (agent.holding.Has(Reason::kRunOverdue) && !agent.work->runs.empty()) {
     const Time renewed = std::ranges::min(agent.work->runs, {}, &Run::renewed).renewed;
-    return {renewed, renewed + settings.MaxRuntime()};
+    return {renewed, renewed + agent.MaxRuntime()};
   }
   const bool short_only =
       agent.replicas->short_since && !agent.holding.Has(Reason::kHeartbeatStale);
   const Time due = std::min(agent.due, agent.deadline == kNever ? agent.SilentSince() : kNever);
   return {short_only ? *agent.replicas->short_since + settings.interval : due,
-          std::max(due, agent.SilentSince()) + settings.Grace() / 2};
+          std::max(due, agent.SilentSince()) + agent.Grace() / 2};
 }
 
 // A cause that was only late has lost a report or two, and has restarted nothing.
 Duration TimeToReport(const Blame& blame, const Agent& agent) {
   const Settings& settings = *agent.settings;
   if (agent.IsOccasional())
-    return blame.cause_was_down ? settings.Grace() : std::min(settings.Grace(), kTimeToRetry);
+    return blame.cause_was_down ? agent.Grace() : std::min(agent.Grace(), kTimeToRetry);
   // Nor has a cause restarted the instances that were lost before it.
   const bool lost_before = !agent.holding.Has(Reason::kHeartbeatStale) &&
                            Plus(agent.replicas->short_since.value_or(kNever),
@@ -62,8 +62,7 @@ Time LapseOf(const Blame& blame, const Agent& agent, const Gaps& gaps) {
   const Settings& settings = *agent.settings;
   const Expectation missing = MissingReport(agent);
   const Time from = std::min(NextReport(agent).from, missing.from);
-  const Duration half_way =
-      (agent.IsOccasional() ? 0s : settings.Interval()) + settings.Grace() / 2;
+  const Duration half_way = (agent.IsOccasional() ? 0s : settings.Interval()) + agent.Grace() / 2;
   return std::max(AfterInterruptions({from, missing.deadline}, gaps, {}),
                   AfterOutages(blame, half_way, gaps));
 }
@@ -83,7 +82,7 @@ Time EarliestEndOfWait(Time until, const Blame& blame, const Agent& agent, const
                        const Gaps& gaps) {
   if (blame.outages.empty() || !HasMissedRun(agent) || !agent.work->runs.empty() ||
       blame.outages.back().ended >= agent.deadline || agent.due == kNever ||
-      DueAfter(*agent.settings, agent.due, clock) <= until) {
+      DueAfter(agent, agent.due, clock) <= until) {
     return until;
   }
   return std::min(until, AfterOutages(blame, kBriefWait, gaps));

@@ -8,7 +8,7 @@ namespace {
 std::string OffSlot(Duration shift, absl::TimeZone zone, const Markup& markup) {
   const bool early = shift < 0s;
   const double hours = Seconds(std::chrono::abs(shift)) / 3600;
-  return fmt::format(". Its runs come a steady {}: check {}, which is {}{}",
+  return fmt::format("Its runs come a steady {}: check {}, which is {}{}.",
                      markup.Bold(fmt::format("{:g} hour{} {}", hours, hours == 1 ? "" : "s",
                                              early ? "early" : "late")),
                      markup.Code("timezone"), markup.Code(zone.name()),
@@ -18,16 +18,15 @@ std::string OffSlot(Duration shift, absl::TimeZone zone, const Markup& markup) {
 std::string Silent(const Evidence& evidence, const Settings& settings, const Markup& markup) {
   const std::string lasted = markup.Bold(RoughDuration(evidence.lasted));
   if (evidence.expected_at) {
-    const absl::TimeZone zone = settings.schedule ? settings.schedule->zone() : settings.zone;
+    const absl::TimeZone zone = settings.ScheduleZone();
     const auto local = [&](Time time) {
       return absl::FormatTime("%Y-%m-%d %H:%M %Z", ToAbsl(time), zone);
     };
     const bool utc = zone == absl::UTCTimeZone();
-    return fmt::format("missed the run expected at {}{}; last heartbeat: {}{}",
+    return fmt::format("missed the run expected at {}{}; last heartbeat: {}",
                        markup.Bold(local(*evidence.expected_at)),
                        utc ? "" : " (" + markup.Code(zone.name()) + ")",
-                       evidence.last_heartbeat ? local(*evidence.last_heartbeat) : "never seen",
-                       evidence.off_slot ? OffSlot(*evidence.off_slot, zone, markup) : "");
+                       evidence.last_heartbeat ? local(*evidence.last_heartbeat) : "never seen");
   }
   return fmt::format("has not sent a heartbeat in {}{}", lasted,
                      evidence.last_heartbeat ? "" : " (never seen since it was declared)");
@@ -91,6 +90,9 @@ std::string Fault(const Evidence& evidence, const Settings& settings, const Mark
       return fmt::format("has been degraded for {}", lasted);
     case Reason::kNoProgress:
       return fmt::format("still sends heartbeats, but has had no new success for {}", lasted);
+    case Reason::kIdleTooLong:
+      return fmt::format("has been idle for {}, which is longer than its {}", lasted,
+                         markup.Code("max_idle"));
   }
   return "";
 }
@@ -104,6 +106,17 @@ std::string Complaint(const Evidence& evidence, const Settings& settings, const 
                          markup.Bold(std::to_string(*evidence.exit_code)));
   if (evidence.instance.empty()) return fault;
   return fmt::format("has an instance, {}, that {}", markup.Code(evidence.instance), fault);
+}
+
+std::string WhatHistorySays(const Evidence& evidence, const Settings& settings,
+                            const Markup& markup) {
+  std::string text;
+  bool code = false;
+  for (const std::string_view part : Split(evidence.expectation, '`'))
+    text += std::exchange(code, !code) ? markup.Code(part) : markup.Text(part);
+  if (!evidence.off_slot) return text;
+  return (text.empty() ? "" : text + " ") +
+         OffSlot(*evidence.off_slot, settings.ScheduleZone(), markup);
 }
 
 std::string DuringOutage(const std::string& cause, const Markup& markup) {
@@ -136,6 +149,8 @@ std::string_view Ending(Reason reason) {
       return "it is no longer degraded";
     case Reason::kNoProgress:
       return "it is making progress again";
+    case Reason::kIdleTooLong:
+      return "it has reported again";
   }
   return "";
 }

@@ -12,6 +12,10 @@ namespace heartwatch {
 // What is wrong, to follow the agent's id.
 std::string Complaint(const Evidence& evidence, const Settings& settings, const Markup& markup);
 
+// The sentences that follow it: what has been learned, or how its runs differ from its schedule.
+std::string WhatHistorySays(const Evidence& evidence, const Settings& settings,
+                            const Markup& markup);
+
 // When a job's run was missed, such as "during an outage of host".
 std::string DuringOutage(const std::string& cause, const Markup& markup);
 

@@ -197,8 +197,11 @@ std::string Headline(const Notification& notification, const Markup& markup) {
                        RoughDuration(std::max(event.at - notification.since, Duration{})),
                        Ending(event.reason), Losses(notification.evidence, markup));
   }
-  return fmt::format("🔴 {}: {} {}.", markup.Bold(Trouble(notification)), id,
-                     Complaint(notification.evidence, *notification.settings, markup));
+  const std::string history =
+      WhatHistorySays(notification.evidence, *notification.settings, markup);
+  return fmt::format("🔴 {}: {} {}.{}{}", markup.Bold(Trouble(notification)), id,
+                     Complaint(notification.evidence, *notification.settings, markup),
+                     history.empty() ? "" : " ", history);
 }
 
 // What stands between backticks is a command, and in code style.

@@ -83,6 +83,8 @@ struct Evidence {
   bool missed_run = false;  // Its silence is that of a job.
   BadRuns bad_runs{};       // In the whole incident.
   MissedJobs missed_behind{};
+
+  std::string expectation{};  // What its history says of its runs, in sentences.
 };
 
 // Something to tell one receiver about one agent. It is put into words only when it is sent.

@@ -40,6 +40,7 @@ void ForEachField(Is<Evidence> auto& evidence, auto&& field) {
   field("missed_run", evidence.missed_run);
   field("bad_runs", evidence.bad_runs);
   field("missed_behind", evidence.missed_behind);
+  field("expectation", evidence.expectation);
 }
 
 void ForEachField(Is<Notification> auto& notification, auto&& field) {

@@ -4,9 +4,9 @@
 
 #include "evaluator/policy/failed_runs.h"
 #include "evaluator/policy/instances.h"
+#include "evaluator/policy/learned.h"
 #include "evaluator/policy/meaning.h"
 #include "evaluator/policy/missed.h"
-#include "evaluator/policy/off_slot.h"
 #include "evaluator/policy/processes.h"
 #include "evaluator/policy/repeats.h"
 #include "evaluator/policy/runs.h"
@@ -19,8 +19,14 @@ namespace {
 class Absorber {
  public:
   Absorber(Agent& agent, const Heartbeat& beat, const Clock& clock, const Gaps& gaps, Time at,
-           std::vector<EndedRun>& ended)
-      : agent_(agent), beat_(beat), clock_(clock), gaps_(gaps), at_(at), ended_(ended) {}
+           std::vector<EndedRun>& ended, std::span<const Agent* const> causes)
+      : agent_(agent),
+        beat_(beat),
+        clock_(clock),
+        gaps_(gaps),
+        at_(at),
+        ended_(ended),
+        causes_(causes) {}
 
   bool Apply(Time now) {
     if (Is(BeatType::kLog)) return false;
@@ -36,7 +42,6 @@ class Absorber {
         Set(agent_.replicas.Edit().short_since, std::nullopt);
       }
       changed_ |= NoteProcess(agent_, beat_, gaps_, at_);
-      if (Is(BeatType::kRunStarted) || agent_.work->runs.empty()) NoteArrival(agent_, at_);
       NoteRun();
       instance = NoteCondition(waking);
       if (Is(BeatType::kHeartbeat) && !ends_run_ && beat_.status != Health::kFailed)
@@ -79,6 +84,7 @@ class Absorber {
     if (agent_.holding.Has(Reason::kHeartbeatStale) && agent_.replicas->short_since)
       agent_.holding.Set(Reason::kTooFewInstances, true);
     agent_.holding.Set(Reason::kHeartbeatStale, false);
+    agent_.holding.Set(Reason::kIdleTooLong, false);
   }
 
   // It has not been heard for a while, and this report cannot say how it has been doing.
@@ -117,12 +123,38 @@ class Absorber {
     if (ends_run_) {
       good_run_ = FinishRun(agent_, beat_, clock_, gaps_, at_, ended_);
       changed_ = true;
-      return;
+      return LearnFromEnd();
     }
     changed_ |= OpenOrRenewRun(agent_, beat_, clock_, gaps_, at_);
     // A job may report with heartbeats alone, each of which stands for a run.
     if ((agent_.IsJob() || agent_.work) && IsSignOfLife() && !IsOfOpenRun(agent_, beat_))
       NoteRunBegan(LoneRunBegan(agent_, clock_, at_), agent_, clock_, ended_);
+    if (IsSignOfLife() && agent_.work->runs.empty()) LearnFrom({at_, {}});
+  }
+
+  // A run that hangs or was killed has come all the same.
+  void LearnFromEnd() {
+    const std::optional<Time> started = ended_.back().started;
+    const Time began = started ? clock_.FromWall(*started) : at_;
+    std::vector<Time> unfinished;
+    for (const EndedRun& run : ended_) {
+      if (run.outcome == RunOutcome::kLost)
+        unfinished.push_back(clock_.FromWall(run.started.value_or(Time())));
+    }
+    for (const Run& run : agent_.work->runs) unfinished.push_back(run.started);
+    std::ranges::sort(unfinished);
+    for (const Time start : unfinished) {
+      if (start < began) LearnFrom({start, {}});
+    }
+    LearnFrom({began, started ? std::optional(at_) : std::nullopt});
+  }
+
+  // A job with a schedule has a rhythm too, to show whether the two have drifted apart.
+  void LearnFrom(const learning::Arrival& run) {
+    const bool learns = agent_.settings->Learns();
+    if (!learns && !agent_.IsJob() && !ends_run_) return;
+    NoteArrival(agent_, run, causes_, clock_, gaps_);
+    changed_ |= learns;
   }
 
   // A finish that says `failed` speaks of its run. A job may have no heartbeat to say that it is
@@ -170,6 +202,7 @@ class Absorber {
   const Gaps& gaps_;
   Time at_;
   std::vector<EndedRun>& ended_;
+  std::span<const Agent* const> causes_;
   const bool ends_run_ = EndsRun(beat_, agent_);
   bool good_run_ = false;
   bool changed_ = false;
@@ -178,9 +211,9 @@ class Absorber {
 }  // namespace
 
 bool Absorb(Agent& agent, const Heartbeat& beat, const Clock& clock, const Gaps& gaps, Time now,
-            std::vector<EndedRun>& ended) {
+            std::vector<EndedRun>& ended, std::span<const Agent* const> causes) {
   const Time at = beat.spooled_at ? std::min(clock.FromWall(*beat.spooled_at), now) : now;
-  return Absorber(agent, beat, clock, gaps, at, ended).Apply(now);
+  return Absorber(agent, beat, clock, gaps, at, ended, causes).Apply(now);
 }
 
 }  // namespace heartwatch

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "evaluator/base/clock.h"
 #include "evaluator/policy/agent.h"
 #include "evaluator/policy/gaps.h"
@@ -7,9 +9,9 @@
 namespace heartwatch {
 
 // Updates an agent's record with a heartbeat received at `now`. A retry changes nothing twice.
-// Adds the runs that it ends to `ended`.
+// Adds the runs that it ends to `ended`. `causes` are the agents that its reports pass through.
 // Returns whether anything changed besides the times that every heartbeat moves.
 bool Absorb(Agent& agent, const Heartbeat& beat, const Clock& clock, const Gaps& gaps, Time now,
-            std::vector<EndedRun>& ended);
+            std::vector<EndedRun>& ended, std::span<const Agent* const> causes = {});
 
 }  // namespace heartwatch

@@ -9,6 +9,8 @@
 #include "evaluator/base/sparse.h"
 #include "evaluator/policy/gaps.h"
 #include "evaluator/policy/heartbeat.h"
+#include "evaluator/policy/learning/rhythm.h"
+#include "evaluator/policy/run_lengths.h"
 #include "evaluator/policy/settings.h"
 
 namespace heartwatch {
@@ -122,7 +124,8 @@ struct Work {
   std::optional<Duration> run_duration;
   Duration run_spacing{};  // From the sign of life before the last finish, to that finish.
   std::string output;      // What its pages show of the last one. The whole is only in the store.
-  std::vector<Time> arrivals;  // When its last scheduled runs began.
+  RunLengths lengths;
+  Sparse<learning::Rhythm> rhythm;  // Of a job, whether or not it is judged by it.
 
   int64_t run_reports = 0;     // Counts the starts and finishes of its runs.
   int64_t runs_ended = 0;      // Numbers the runs in its history.
@@ -202,6 +205,19 @@ struct Agent {
 
   // A job, or one that reports so seldom that each of its reports is as good as a run.
   [[nodiscard]] bool IsOccasional() const { return IsJob() || settings->interval >= 1h; }
+
+  // How late the report that is due may be. A learned one has a grace of its own.
+  [[nodiscard]] Duration Grace() const {
+    const Time from = std::max(due, SilentSince());
+    return settings->Learns() && deadline != kNever && deadline > from ? deadline - from
+                                                                       : settings->Grace();
+  }
+
+  // How long a run may go without word.
+  [[nodiscard]] Duration MaxRuntime() const {
+    return settings->max_runtime.value_or(
+        work->lengths.Limit(std::min(Grace(), settings->Grace())));
+  }
 
   // The tenant whose declaration of it is in force, if any.
   [[nodiscard]] std::string_view DeclaringTenant() const {

@@ -21,10 +21,14 @@ bool HasLeft(const Agent& agent) {
 }
 
 Time ArchiveAt(const Agent& agent, const Gaps& gaps) {
-  const std::optional<Duration> after = agent.settings->ArchiveAfter();
-  if (!after || agent.settings->IsDeclared() || agent.paused_at) return kNever;
-  const bool could_still_page = SilenceCounts(agent) || !agent.work->runs.empty();
-  if (could_still_page && !agent.holding.HasAny({Reason::kHeartbeatStale, Reason::kRunOverdue}))
+  const Settings& settings = *agent.settings;
+  const std::optional<Duration> after = settings.ArchiveAfter();
+  if (!after || settings.IsDeclared() || agent.paused_at) return kNever;
+  const bool could_still_page = (SilenceCounts(agent) && settings.timing != Timing::kNone) ||
+                                !agent.work->runs.empty() ||
+                                (settings.max_idle && settings.MayIdle());
+  if (could_still_page &&
+      !agent.holding.HasAny({Reason::kHeartbeatStale, Reason::kRunOverdue, Reason::kIdleTooLong}))
     return kNever;
   return Deadline({agent.SilentSince(), agent.SilentSince() + *after}, gaps);
 }
@@ -51,9 +55,8 @@ bool Shelve(Agent& agent, Time now) {
 void Unshelve(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>& ended) {
   const Time archived_at = std::exchange(agent.archival.Edit().at, std::nullopt).value_or(now);
   const auto fell_meanwhile = [&](Time time) { return archived_at < time && time <= now; };
-  LoseRuns(agent, clock, ended, [&](const Run& run) {
-    return fell_meanwhile(run.renewed + agent.settings->MaxRuntime());
-  });
+  LoseRuns(agent, clock, ended,
+           [&](const Run& run) { return fell_meanwhile(run.renewed + agent.MaxRuntime()); });
   Reschedule(agent, clock);
   if (now >= agent.deadline && !agent.IsJob()) ForgetHealth(agent);
   if (fell_meanwhile(agent.due)) agent.resumed_at = now;

@@ -22,7 +22,7 @@ void NoteRunner(Agent& agent, const std::string& name, int64_t report, const Clo
   if (name.empty()) return;
   const Settings& settings = *agent.settings;
   const Time forget_at =
-      at + kPeriodsRemembered * (PeriodFrom(settings, at, clock) + settings.Threshold());
+      at + kPeriodsRemembered * (PeriodFrom(agent, at, clock) + settings.Threshold());
   std::vector<Runner>& runners = agent.work.Edit().runners;
   if (Runner* known = FindRunner(runners, name)) {
     known->forget_at = std::max(known->forget_at, forget_at);

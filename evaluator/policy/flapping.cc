@@ -10,10 +10,10 @@ namespace {
 // No span reaches a day, so each new failure of a nightly job is news.
 constexpr Duration kLongestPeriod = 30min;
 
-// A job that registered itself is expected daily, however often it really runs.
+// A new job is expected daily, however often it really runs.
 Duration PeriodOf(const Agent& agent, const Clock& clock) {
   if (agent.due == kNever) return agent.work->run_spacing;
-  if (agent.settings->schedule) return PeriodFrom(*agent.settings, agent.due, clock);
+  if (agent.settings->schedule) return PeriodFrom(agent, agent.due, clock);
   return std::min(agent.settings->interval, agent.work->run_spacing);
 }
 

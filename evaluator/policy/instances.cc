@@ -85,7 +85,7 @@ Upkeep ForgetInstances(Agent& agent, const Gaps& gaps, Time now) {
   std::erase_if(replicas.instances, [&](const Instance& instance) {
     const Time gone =
         agent.heard_at > Plus(instance.due, doubt)
-            ? ReplicaDeadline({instance.heard, Plus(instance.due, settings.Grace())}, agent, gaps)
+            ? ReplicaDeadline({instance.heard, Plus(instance.due, agent.Grace())}, agent, gaps)
             : all_gone;
     if (now < gone) {
       upkeep.next = std::min(upkeep.next, gone);

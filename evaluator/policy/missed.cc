@@ -1,6 +1,7 @@
 #include "evaluator/policy/missed.h"
 
 #include "evaluator/base/text.h"
+#include "evaluator/policy/learned.h"
 #include "evaluator/policy/schedule.h"
 
 namespace heartwatch {
@@ -8,7 +9,9 @@ namespace {
 
 constexpr int kMostMissedAtOnce = 100;
 
-Time SlotAfter(const Settings& settings, Time slot, const Clock& clock) {
+Time SlotAfter(const Agent& agent, Time slot, const Clock& clock) {
+  const Settings& settings = *agent.settings;
+  if (HasLearned(agent)) return LearnedRunAfter(agent, slot, clock);
   if (!settings.schedule) return slot + settings.interval;
   return clock.FromWall(NextExpected(settings, clock.ToWall(slot)));
 }
@@ -25,10 +28,9 @@ std::vector<Time> StartedSlots(const Agent& agent, const Clock& clock) {
 
 // Goes through the slots up to `until` that are not in the history yet. Returns the first after it.
 Time MissSlotsUntil(Time until, Agent& agent, const Clock& clock, std::vector<EndedRun>& ended) {
-  const Settings& settings = *agent.settings;
   Time slot = agent.work->missed_until < agent.due
                   ? agent.due
-                  : SlotAfter(settings, agent.work->missed_until, clock);
+                  : SlotAfter(agent, agent.work->missed_until, clock);
   if (slot > until) return slot;
   const std::vector<Time> started = StartedSlots(agent, clock);
   for (int count = 1; slot <= until; ++count) {
@@ -38,7 +40,7 @@ Time MissSlotsUntil(Time until, Agent& agent, const Clock& clock, std::vector<En
       run.outcome = RunOutcome::kMissed;
     }
     agent.work.Edit().missed_until = count == kMostMissedAtOnce ? until : slot;
-    slot = SlotAfter(settings, agent.work->missed_until, clock);
+    slot = SlotAfter(agent, agent.work->missed_until, clock);
   }
   return slot;
 }
@@ -51,7 +53,7 @@ bool MissesRuns(const Agent& agent) {
 
 Upkeep MissRuns(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>& ended) {
   if (!MissesRuns(agent)) return {};
-  const Duration grace = agent.settings->Grace();
+  const Duration grace = agent.Grace();
   const Time before = agent.work->missed_until;
   const Time next = MissSlotsUntil(now - grace, agent, clock, ended);
   // A dead job that was to run every second must not keep the timers and the disk busy for ever.
@@ -63,7 +65,8 @@ void NoteRunBegan(Time began, Agent& agent, const Clock& clock, std::vector<Ende
   if (MissesRuns(agent)) {
     const Settings& settings = *agent.settings;
     const std::optional<Time> own = SlotOf(settings, clock.ToWall(began));
-    const Time before = own ? clock.FromWall(*own) - 1ms : began - settings.Interval();
+    const Duration period = HasLearned(agent) ? agent.Grace() : settings.Interval();
+    const Time before = own ? clock.FromWall(*own) - 1ms : began - period;
     if (own || !settings.schedule) MissSlotsUntil(before, agent, clock, ended);
   }
   MeetSlot(agent, began);

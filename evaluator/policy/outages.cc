@@ -19,7 +19,7 @@ bool MayBeHiding(const Agent& cause, const Agent& agent, const Gaps& gaps, Time 
 
 bool IsPlainlyLate(const Agent& agent, const Gaps& gaps, Time now) {
   const Settings& settings = *agent.settings;
-  const Duration slack = std::min(settings.Interval(), settings.Grace()) / 8;
+  const Duration slack = std::min(settings.Interval(), agent.Grace()) / 8;
   return IsLate(agent, now) && now >= Deadline({NextReport(agent).from, agent.due + slack}, gaps);
 }
 

@@ -38,9 +38,9 @@ bool IsWithin(Duration patience, const Finish& finish, const Gaps& gaps, Time at
 }
 
 // Short enough that a job's next run is not taken for a retry.
-Duration RetryPatience(const Settings& settings, const Clock& clock, Time at) {
-  const Time next = DueAfter(settings, at, clock);
-  return std::clamp(PeriodFrom(settings, next, clock) / 2, kShortestRetry, kLongestRetry);
+Duration RetryPatience(const Agent& agent, const Clock& clock, Time at) {
+  const Time next = DueAfter(agent, at, clock);
+  return std::clamp(PeriodFrom(agent, next, clock) / 2, kShortestRetry, kLongestRetry);
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ bool RepeatsFinishedRun(const Agent& agent, const Heartbeat& beat, const Clock& 
     return false;
   if (finishes && !HasSameResult(*earlier, beat)) return false;
   if (beat.run_id.empty() && !earlier->expected_again) return beat.timestamp.has_value();
-  return IsWithin(RetryPatience(*agent.settings, clock, earlier->at), *earlier, gaps, at);
+  return IsWithin(RetryPatience(agent, clock, earlier->at), *earlier, gaps, at);
 }
 
 bool MayBeOvertaken(const Agent& agent, const Heartbeat& start, Time at) {

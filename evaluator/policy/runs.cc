@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "evaluator/policy/failed_runs.h"
+#include "evaluator/policy/learned.h"
 #include "evaluator/policy/missed.h"
 #include "evaluator/policy/repeats.h"
 #include "evaluator/policy/run_rules.h"
@@ -20,7 +21,7 @@ auto FindRun(auto& runs, const Heartbeat& beat) {
 }
 
 bool IsGivenUp(const Agent& agent, const Run& run, Time at) {
-  return agent.holding.Has(Reason::kRunOverdue) && at - run.renewed >= agent.settings->MaxRuntime();
+  return agent.holding.Has(Reason::kRunOverdue) && at - run.renewed >= agent.MaxRuntime();
 }
 
 // Takes the run that a finish closes off the list.
@@ -124,12 +125,17 @@ bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Ga
     took = LongestItTook(settings, *run, gaps, at);
   }
   const RunVerdict verdict = JudgeRun(settings, beat, took);
+  if (verdict.good && took) work.lengths.AddGoodRun(at - began, at);
   const Time began_for =
       run ? began : (beat.run_id.empty() ? LoneRunBegan : UnheardStartAt)(agent, clock, at);
   const std::optional<Time> slot = SlotOf(settings, clock.ToWall(began_for));
   NoteRunBegan(began_for, agent, clock, ended);
   NoteRunner(agent, beat.instance, ++work.run_reports, clock, at);
 
+  const auto is_of_same_slot = [&](const Run& other) {
+    return slot ? SlotOf(settings, clock.ToWall(other.started)) == slot
+                : HasLearned(agent) && MayBeRetry(agent, other.started, began, clock);
+  };
   // One that has been heard from since this attempt began runs beside it. Reports that waited out
   // a gap come in any order, so a finish with no start may be older than a start since the gap.
   const bool waited = !run && gaps.AnyAfter(at - kTimeToRetry);
@@ -137,8 +143,7 @@ bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Ga
     const bool in_order = !waited || gaps.AnyAfter(other.started);
     return Supersedes(work, beat.instance, other.instance, other.report) &&
            (IsGivenUp(agent, other, at) ||
-            (verdict.good && in_order && slot && other.renewed <= began &&
-             SlotOf(settings, clock.ToWall(other.started)) == slot));
+            (verdict.good && in_order && other.renewed <= began && is_of_same_slot(other)));
   });
   ended.push_back({.slot = slot,
                    .started = run ? std::optional(clock.ToWall(began)) : std::nullopt,
@@ -163,7 +168,7 @@ bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Ga
 
 void RenewOrLoseRuns(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>& ended) {
   LoseRuns(agent, clock, ended, [&](const Run& run) {
-    return agent.AwaitsFirstReport() || now - run.renewed >= agent.settings->MaxRuntime();
+    return agent.AwaitsFirstReport() || now - run.renewed >= agent.MaxRuntime();
   });
   for (Run& run : agent.work.Edit().runs) run.renewed = now;
 }
@@ -171,14 +176,14 @@ void RenewOrLoseRuns(Agent& agent, const Clock& clock, Time now, std::vector<End
 Upkeep DropDoubtfulRun(Agent& agent, Time now) {
   const auto run = std::ranges::find_if(agent.work->runs, &Run::doubtful);
   if (run == agent.work->runs.end()) return {};
-  const Time until = run->renewed + agent.settings->MaxRuntime();
+  const Time until = run->renewed + agent.MaxRuntime();
   if (now < until) return {false, until};
   agent.work.Edit().runs.erase(run);
   return {true, kNever};
 }
 
 Time OverdueAt(const Agent& agent, const Run& run, const Gaps& gaps) {
-  return Deadline({run.renewed, run.renewed + agent.settings->MaxRuntime()}, gaps);
+  return Deadline({run.renewed, run.renewed + agent.MaxRuntime()}, gaps);
 }
 
 std::optional<Time> CatchingUpUntil(const Agent& agent, const Gaps& gaps) {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "evaluator/policy/learned.h"
+
 namespace heartwatch {
 namespace {
 
@@ -12,15 +14,6 @@ constexpr int kMostWindowsSkipped = 500;
 // even one that is not demanded.
 bool IsEarlyFor(Time slot, const Schedule& schedule, Duration early, Time time) {
   return slot <= time + early && schedule.After(time - (slot - time)).possible == slot;
-}
-
-// The end of the last window that is open at `time`, or else `time`. Both are wall times.
-Time OutsideMaintenance(const Settings& settings, Time time) {
-  Time until = time;
-  for (const MaintenanceWindow& window : settings.maintenance) {
-    until = std::max(until, window.OpenUntil(time).value_or(time));
-  }
-  return until;
 }
 
 Time SkipMaintenance(const Settings& settings, const Schedule& schedule, Time slot) {
@@ -87,6 +80,14 @@ Time DueSlot(const Agent& agent, const Clock& clock) {
 
 }  // namespace
 
+Time OutsideMaintenance(const Settings& settings, Time time) {
+  Time until = time;
+  for (const MaintenanceWindow& window : settings.maintenance) {
+    until = std::max(until, window.OpenUntil(time).value_or(time));
+  }
+  return until;
+}
+
 Time NextExpected(const Settings& settings, Time time) {
   if (!settings.schedule) return kNever;
   return SkipMaintenance(settings, *settings.schedule, settings.schedule->Next(time));
@@ -119,8 +120,8 @@ Time UnheardStartAt(const Agent& agent, const Clock& clock, Time at) {
   const Duration half = agent.work->run_duration.value_or(0s) / 2;
   // The slot that it began for is not owed if the job was paused or archived since.
   const bool slot_open = agent.due <= at - half || agent.resumed_at > at - 2 * half;
-  const bool long_run = agent.settings->schedule && slot_open &&
-                        PeriodFrom(*agent.settings, agent.due, clock) < 4 * half;
+  const bool long_run =
+      agent.settings->schedule && slot_open && PeriodFrom(agent, agent.due, clock) < 4 * half;
   return long_run ? at - half : LoneRunBegan(agent, clock, at);
 }
 
@@ -138,25 +139,31 @@ Expectation NextReport(const Agent& agent) {
   const Expectation whole{agent.SilentSince(), agent.deadline};
   if (!agent.IsOccasional() || agent.deadline == kNever) return whole;
   const bool frequent = agent.due - std::min(whole.from, MetUntil(agent)) <= kBriefWait;
-  const Duration allowance = frequent ? whole.allowance : std::max(settings.Grace(), kTimeToRetry);
+  const Duration allowance = frequent ? whole.allowance : std::max(agent.Grace(), kTimeToRetry);
   const Duration early = settings.schedule ? settings.early : allowance;
   return {std::max(whole.from, agent.due - early), agent.deadline, allowance};
 }
 
-Time DueAfter(const Settings& settings, Time heard, const Clock& clock) {
+Time DueAfter(const Agent& agent, Time heard, const Clock& clock) {
+  if (HasLearned(agent)) return LearnedRunAfter(agent, heard, clock);
+  const Settings& settings = *agent.settings;
   const Time slot = NextExpected(settings, clock.ToWall(heard));
   return slot == kNever ? heard + settings.Interval() : clock.FromWall(slot);
 }
 
 void Reschedule(Agent& agent, const Clock& clock) {
-  if (agent.paused_at || agent.AwaitsFirstReport()) {
-    agent.due = agent.deadline = kNever;
-    return;
-  }
   const Settings& settings = *agent.settings;
-  agent.due = settings.schedule ? DueSlot(agent, clock) : DueByInterval(agent, clock);
+  Duration grace = settings.Grace();
+  if (agent.paused_at || agent.AwaitsFirstReport() || settings.timing == Timing::kNone) {
+    agent.due = kNever;
+  } else if (HasLearned(agent)) {
+    const learning::Forecast next = NextLearnedRun(agent, clock);
+    std::tie(agent.due, grace) = std::pair(next.due, next.grace);
+  } else {
+    agent.due = settings.schedule ? DueSlot(agent, clock) : DueByInterval(agent, clock);
+  }
   // A scheduler may hold a run back until the one before it has finished.
-  agent.deadline = Plus(std::max(agent.due, agent.SilentSince()), settings.Grace());
+  agent.deadline = Plus(std::max(agent.due, agent.SilentSince()), grace);
 }
 
 }  // namespace heartwatch

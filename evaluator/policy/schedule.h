@@ -20,6 +20,9 @@ void Reschedule(Agent& agent, const Clock& clock);
 // the one that it missed.
 Expectation NextReport(const Agent& agent);
 
+// The end of the last window that is open at `time`, or else `time`. Both are wall times.
+Time OutsideMaintenance(const Settings& settings, Time time);
+
 // The first slot after `time` that is not inside a maintenance window, or kNever. Both are wall
 // times.
 Time NextExpected(const Settings& settings, Time time);
@@ -43,11 +46,11 @@ void MeetSlot(Agent& agent, Time began);
 
 // When an agent would be due, had it been heard at `heard`. One with no more runs gets the time
 // that a run may take, so that nothing waits for it for ever.
-Time DueAfter(const Settings& settings, Time heard, const Clock& clock);
+Time DueAfter(const Agent& agent, Time heard, const Clock& clock);
 
 // How long that is after `heard`.
-inline Duration PeriodFrom(const Settings& settings, Time heard, const Clock& clock) {
-  return DueAfter(settings, heard, clock) - heard;
+inline Duration PeriodFrom(const Agent& agent, Time heard, const Clock& clock) {
+  return DueAfter(agent, heard, clock) - heard;
 }
 
 }  // namespace heartwatch

@@ -35,11 +35,12 @@ enum class Reason : uint8_t {
   kTooManyRuns,
   kDegradedTooLong,
   kNoProgress,
+  kIdleTooLong,
 };
 constexpr auto NamesOf(Reason) {
   return Names("cut-off", "run-overdue", "heartbeat-stale", "crashloop", "failed",
                "consecutive-failures", "failure-rate", "too-few-instances", "too-many-runs",
-               "degraded-too-long", "no-progress");
+               "degraded-too-long", "no-progress", "idle-too-long");
 }
 
 class Reasons {
@@ -129,6 +130,10 @@ struct RunLimit {
   Duration window{};
 };
 
+// When reports are expected. The last two are what `interval` takes besides a length.
+enum class Timing : uint8_t { kGiven, kLearned, kNone };
+constexpr auto NamesOf(Timing) { return Names("given", "auto", "never"); }
+
 using Labels = std::map<std::string, std::string>;
 
 // Everything that the configuration says about one agent. Agents that it treats alike share one.
@@ -144,6 +149,7 @@ struct Settings {
   std::string tags;
   std::string description;
 
+  Timing timing = Timing::kGiven;
   Duration interval = 5min;
   std::optional<Schedule> schedule;  // Replaces `interval`. It already follows the next two.
   std::optional<Scheduler> scheduler;
@@ -166,6 +172,7 @@ struct Settings {
   int64_t max_failed_runs = 0;
   Duration max_degraded = 15min;
   std::optional<Duration> max_success_age;
+  std::optional<Duration> max_idle;
   std::optional<std::optional<Duration>> archive_after;  // Unset, or else off or a length.
   std::string expected_version;
 
@@ -197,12 +204,17 @@ struct Settings {
   [[nodiscard]] bool IsDeclared() const { return declared_by >= Source::kApi; }
   [[nodiscard]] bool IsInFile() const { return declared_by == Source::kFile; }
 
+  [[nodiscard]] absl::TimeZone ScheduleZone() const { return schedule ? schedule->zone() : zone; }
+  [[nodiscard]] bool Learns() const { return timing == Timing::kLearned; }
+
   [[nodiscard]] bool MayIdle() const {
     return kind == Kind::kScaleToZero || kind == Kind::kPresence;
   }
 
   // The longest that something which runs should stay quiet.
-  [[nodiscard]] Duration Interval() const { return schedule ? MaxRuntime() : interval; }
+  [[nodiscard]] Duration Interval() const {
+    return schedule ? max_runtime.value_or(Grace() > 0s ? Grace() : 1h) : interval;
+  }
 
   // A pod that has vanished never comes back under its name.
   [[nodiscard]] std::optional<Duration> ArchiveAfter() const {
@@ -216,11 +228,6 @@ struct Settings {
 
   // The longest that something which runs may stay quiet.
   [[nodiscard]] Duration Threshold() const { return Interval() + Grace(); }
-
-  // With no grace at all, a run would be overdue the moment it started.
-  [[nodiscard]] Duration MaxRuntime() const {
-    return max_runtime.value_or(Grace() > 0s ? Grace() : 1h);
-  }
 };
 
 }  // namespace heartwatch

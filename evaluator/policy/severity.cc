@@ -24,6 +24,7 @@ Rank RankOf(const Agent& agent, Reason reason) {
     case Reason::kTooManyRuns:
     case Reason::kDegradedTooLong:
     case Reason::kNoProgress:
+    case Reason::kIdleTooLong:
       return Rank::kImpaired;
   }
   return Rank::kNone;

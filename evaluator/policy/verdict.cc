@@ -35,6 +35,7 @@ class Trial {
                 settings_.max_runs && !Reached(MaxRunsMendsAt(agent_, gaps_)));
     holding.Set(Reason::kDegradedTooLong, DegradedTooLong());
     holding.Set(Reason::kNoProgress, NoProgress());
+    holding.Set(Reason::kIdleTooLong, IdleTooLong());
     return verdict_;
   }
 
@@ -139,6 +140,16 @@ class Trial {
     return settings_.max_success_age && agent_.heard_at > agent_.progress_at &&
            StillReported(Reason::kNoProgress, agent_.SilentSince(), agent_.due,
                          agent_.progress_at + *settings_.max_success_age);
+  }
+
+  // Work in hand makes the silence a death, which has a reason of its own.
+  bool IdleTooLong() {
+    if (!settings_.max_idle || !settings_.MayIdle() || agent_.busy || agent_.AwaitsFirstReport())
+      return false;
+    const Time since = agent_.SilentSince();
+    const Time limit =
+        std::max(since + *settings_.max_idle, agent_.snoozed_until.value_or(kAtOnce));
+    return Expired(Reason::kIdleTooLong, {since, limit});
   }
 
   const Agent& agent_;

@@ -28,11 +28,6 @@ Numbers BitsSet(uint64_t bits, int first, int last) {
   return numbers;
 }
 
-std::string WithAnd(const Phrases& items) {
-  if (items.size() < 2) return Join(items, "");
-  return Join(std::span(items).first(items.size() - 1), ", ") + " and " + items.back();
-}
-
 // Three or more in a row become a range.
 std::string WithRanges(const Numbers& numbers, const std::function<std::string(int)>& word) {
   Phrases items;
@@ -170,6 +165,17 @@ std::string YearsInWords(const Calendar& calendar) {
 }
 
 }  // namespace
+
+std::string WithAnd(const Phrases& items) {
+  if (items.size() < 2) return Join(items, "");
+  return Join(std::span(items).first(items.size() - 1), ", ") + " and " + items.back();
+}
+
+std::string WeekdaysInWords(uint64_t weekdays) {
+  Calendar calendar;
+  calendar.weekdays = weekdays;
+  return WeekdaysInWords(calendar);
+}
 
 std::string CalendarInWords(const Calendar& calendar) {
   const auto [times, listed] = TimesInWords(calendar);

@@ -45,6 +45,8 @@ void Append(const Value& value, std::string& json) {
     Append(value.name(), json);
   } else if constexpr (std::same_as<Value, Reasons>) {
     Append(value.List(), json);
+  } else if constexpr (std::same_as<Value, learning::RunTimes>) {
+    Append(ToNumbers(value), json);
   } else if constexpr (OptionalField<Value> || SharedField<Value> || SparseField<Value>) {
     Append(*value, json);
   } else if constexpr (ListField<Value>) {
@@ -106,6 +108,10 @@ void FromJson(Element json, Value& value) {
   } else if constexpr (std::same_as<Value, Reasons>) {
     for (const Element item : json)
       value.Set(ParseName<Reason>(std::string_view(item)).value(), true);
+  } else if constexpr (std::same_as<Value, learning::RunTimes>) {
+    std::vector<int64_t> numbers;
+    FromJson(json, numbers);
+    value = learning::FromNumbers(numbers);
   } else if constexpr (SharedField<Value>) {
     auto read = std::make_shared<std::remove_const_t<typename Value::element_type>>();
     FromJson(json, *read);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "evaluator/policy/learned.h"
 #include "evaluator/store/old_records.h"
 #include "evaluator/store/records.h"
 
@@ -40,6 +41,24 @@ void CheckConsistent(const Changes& stored) {
   Require(unclaimed.empty(), "an incident has no agent");
 }
 
+// A job that has not run since an upgrade has no rhythm yet, and gets one from its stored runs.
+void RecallRuns(Database& database, Duration ahead, const std::vector<size_t>& jobs,
+                std::vector<AgentRow>& agents) {
+  Statement runs =
+      database.Prepare("SELECT number, record FROM runs WHERE agent = ?1 ORDER BY number");
+  for (const size_t index : jobs) {
+    Agent agent = *agents[index].agent;
+    int64_t last = 0;
+    for (runs.With(agent.id); runs.Step();) {
+      // Old failures outlive the runs around them, and the time between two is no silence.
+      if (std::exchange(last, runs.Integer(0)) + 1 != runs.Integer(0))
+        agent.work.Edit().rhythm = {};
+      RecallRun(agent.work.Edit(), Decode<EndedRun>(runs.Text(1)), ahead);
+    }
+    agents[index].agent = agent;
+  }
+}
+
 void ReadPaging(Database& database, Changes& stored) {
   QueuedPages queued;
   ForEachRow(database, "SELECT record FROM outbox ORDER BY id", [&](const Statement& row) {
@@ -64,6 +83,7 @@ Changes ReadState(Database& database) {
     if (row.Text(0) == "bookmark") stored.bookmark = Decode<Bookmark>(row.Text(1));
     if (row.Text(0) == "gaps") stored.gaps = Decode<Spans>(row.Text(1));
   });
+  std::vector<size_t> without_rhythm;
   ForEachRow(database,
              "SELECT slot, record, heard_at, last_success, progress_at "
              "FROM agents LEFT JOIN agent_times USING (slot) ORDER BY slot",
@@ -73,8 +93,12 @@ Changes ReadState(Database& database) {
                agent.heard_at = row.TimeAt(2);
                agent.last_success = row.TimeAt(3);
                agent.progress_at = *row.TimeAt(4);
+               if (agent.work->runs_ended > 0 && !agent.work->rhythm)
+                 without_rhythm.push_back(stored.agents.size());
                stored.agents.push_back({static_cast<Slot>(row.Integer(0)), agent});
              });
+  const std::vector<Clock::Offset>& offsets = stored.bookmark.clock_offsets;
+  RecallRuns(database, offsets.empty() ? 0s : offsets.back().ahead, without_rhythm, stored.agents);
   ReadPaging(database, stored);
   ForEachRow(database, "SELECT id, record FROM silences", [&](const Statement& row) {
     stored.silences.push_back(

@@ -10,7 +10,7 @@ constexpr size_t kMostTerms = 20;
 constexpr auto kReasonTitles =
     Names("Cut off", "Run overdue", "No heartbeat", "Crashlooping", "Failed", "Failing repeatedly",
           "Too many runs fail", "Too few instances", "Runs too often", "Degraded too long",
-          "No progress");
+          "No progress", "Idle too long");
 static_assert(kReasonTitles.size() == kNames<Reason>.size());
 
 template <class Enum>

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include "evaluator/base/crypto.h"
+#include "evaluator/config/declarations.h"
 #include "evaluator/incidents/outlook.h"
 #include "evaluator/policy/footprint.h"
 #include "evaluator/policy/schedule.h"
 #include "exporter/api/archived.h"
+#include "exporter/api/schedule_view.h"
 
 namespace heartwatch::operations {
 namespace {
@@ -157,6 +159,33 @@ absl::Status ReplaceKey(const Call& call, const std::string& id) {
       return absl::FailedPreconditionError(agent.settings->declaration_problem);
     Declaration declaration = *agent.declaration;
     declaration.key = RandomUuid();
+    return core.Declare(id, std::move(declaration), call.caller.Who(), now);
+  });
+}
+
+absl::Status KeepLearned(const Call& call, const std::string& id,
+                         std::optional<absl::TimeZone> zone) {
+  return ChangeAgent(call, id, [&](Core& core, const Agent& agent, Time now) {
+    if (agent.settings->disowned)
+      return absl::FailedPreconditionError(agent.settings->declaration_problem);
+    const Json learned =
+        LearnedSettings(agent, zone.value_or(agent.settings->ScheduleZone()), core.clock());
+    if (learned.is_null()) {
+      return absl::FailedPreconditionError(
+          "no cron expression or interval says what has been learned: that takes regular runs, and "
+          "a week of them if they keep to the clock");
+    }
+    Declaration declaration = agent.declaration ? *agent.declaration : Declaration();
+    Json settings = Json::parse(declaration.settings);
+    for (const char* key : {"threshold", "interval", "cron", "on_calendar", "scheduler", "early"})
+      settings.erase(key);
+    settings.update(learned);
+    const absl::StatusOr<Declaration> read = ReadDeclaration(Dump(settings), Source::kApi, id);
+    if (!read.ok()) return read.status();
+    declaration.source = Source::kApi;
+    declaration.settings = read->settings;
+    declaration.tenant = call.caller.tenant;
+    if (declaration.key.empty()) declaration.key = RandomUuid();
     return core.Declare(id, std::move(declaration), call.caller.Who(), now);
   });
 }

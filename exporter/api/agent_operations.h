@@ -43,6 +43,11 @@ absl::Status Archive(const Call& call, const std::string& id);
 absl::Status Purge(const Call& call, const std::string& id);
 absl::Status ReplaceKey(const Call& call, const std::string& id);
 
+// Declares the schedule that its runs show, in `zone` or else its own, and keeps its other
+// settings.
+absl::Status KeepLearned(const Call& call, const std::string& id,
+                         std::optional<absl::TimeZone> zone);
+
 // Returns whether the API had not declared it before.
 absl::StatusOr<bool> Declare(const Call& call, const std::string& id, Declaration declaration,
                              bool only_if_new);

@@ -74,7 +74,7 @@ Json AgentView::ToJson() const {
   json["description"] = OrNull(settings.description);
   json["condition"] = Name(ConditionOf(agent_, now_));
   json["job"] = agent_.IsJob();
-  json["schedule"] = ScheduleJson(settings, clock_.ToWall(now_));
+  json["schedule"] = ScheduleJson(agent_, clock_, now_);
   json["tenants"] = tenants_;
   json["mayControl"] = controlled_;
   json["lastHeartbeatAt"] = OrNull(clock_.ToWall(agent_.heard_at));
@@ -107,6 +107,7 @@ Json AgentView::ToJson() const {
   json["pausedAt"] = OrNull(clock_.ToWall(agent_.paused_at));
   json["manualResume"] = agent_.manual_resume;
   json["openRuns"] = agent_.work->runs.size();
+  json["maxRuntimeSeconds"] = Seconds(agent_.MaxRuntime());
   json["failedRuns"] = agent_.work->FailedInARow();
   json["lastExitCode"] = OrNull(agent_.work->exit_code);
   json["lastRunSeconds"] =

@@ -41,6 +41,15 @@ Answer ReplaceKey(Call& call) {
   return status.ok() ? GetAgent(call) : status;
 }
 
+Answer KeepLearned(Call& call) {
+  const absl::StatusOr<absl::TimeZone> zone = call.Zone();
+  if (!zone.ok()) return zone.status();
+  const bool given = call.request.Query("timezone").has_value();
+  const absl::Status status =
+      operations::KeepLearned(call, call.AgentId(2), given ? std::optional(*zone) : std::nullopt);
+  return status.ok() ? GetAgent(call) : status;
+}
+
 Answer GetRouting(Call& call) {
   const Paging& paging = call.paging();
   Json receivers = Json::array();

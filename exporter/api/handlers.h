@@ -26,6 +26,7 @@ Answer ArchiveAgent(Call& call);
 // declarations.cc
 Answer PutAgent(Call& call);
 Answer ReplaceKey(Call& call);
+Answer KeepLearned(Call& call);
 Answer GetRouting(Call& call);
 
 // runs.cc

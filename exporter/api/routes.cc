@@ -23,6 +23,7 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"GET", "api/agents/*", Access::kRead, GetAgent},
     {"PUT", "api/agents/*", Access::kAdmin, PutAgent, "", kHandlerChecks},
     {"POST", "api/agents/*/key", Access::kAdmin, ReplaceKey},
+    {"POST", "api/agents/*/keep-learned", Access::kAdmin, KeepLearned, "timezone"},
     {"GET", "api/routing", Access::kAdmin, GetRouting},
     {"DELETE", "api/agents/*", Access::kAdmin, ArchiveAgent, "purge"},
     {"POST", "api/agents/*/ack", Access::kAdmin, AcknowledgeAgent},

@@ -1,6 +1,11 @@
 #include "exporter/api/schedule_view.h"
 
 #include "evaluator/base/status.h"
+#include "evaluator/config/declarations.h"
+#include "evaluator/incidents/evidence.h"
+#include "evaluator/notify/complaint.h"
+#include "evaluator/policy/learned.h"
+#include "evaluator/policy/learning/habit.h"
 #include "evaluator/policy/schedule.h"
 #include "exporter/api/handlers.h"
 
@@ -47,16 +52,56 @@ absl::StatusOr<Schedule> ReadPreviewed(const Call& call) {
   return read->RunBy(scheduler, *zone);
 }
 
+// Without a zone, a run may come an hour sooner once the clocks have changed.
+constexpr Duration kEarlyInUnknownZone = 75min;
+
+Json SettingsOf(const learning::Habit& habit, absl::TimeZone zone) {
+  if (!habit.interval && (habit.cron.empty() || habit.cron.size() > kMostDeclaredExpressions))
+    return {};
+  Json settings{{"grace", FormatDuration(habit.grace)}};
+  if (habit.interval) {
+    settings["interval"] = FormatDuration(*habit.interval);
+    return settings;
+  }
+  settings["cron"] = habit.cron.size() == 1 ? Json(habit.cron[0]) : Json(habit.cron);
+  settings["timezone"] = zone.name();
+  if (habit.at_set_times) settings["early"] = FormatDuration(kEarlyInUnknownZone);
+  return settings;
+}
+
+std::string GivenInWords(const Settings& settings) {
+  if (settings.timing == Timing::kNone) return "never expected";
+  return settings.schedule ? settings.schedule->InWords()
+                           : "every " + FormatDuration(settings.interval);
+}
+
 }  // namespace
 
-Json ScheduleJson(const Settings& settings, Time now) {
+Json LearnedSettings(const Agent& agent, absl::TimeZone zone, const Clock& clock) {
+  return SettingsOf(HabitOf(*agent.work->rhythm, {zone, clock.Ahead()}), zone);
+}
+
+Json ScheduleJson(const Agent& agent, const Clock& clock, Time now) {
+  const Settings& settings = *agent.settings;
   const std::optional<Schedule>& schedule = settings.schedule;
-  const Time next = NextExpected(settings, now);
-  return {{"words", schedule ? schedule->InWords() : "every " + FormatDuration(settings.interval)},
+  const bool learns = settings.Learns();
+  const absl::TimeZone zone = settings.ScheduleZone();
+  Evidence evidence;
+  AddHistory(agent, clock, evidence);
+  const std::string history = WhatHistorySays(evidence, settings, Markup(Dialect::kPlain));
+  const learning::Habit habit = learns || !history.empty()
+                                    ? HabitOf(*agent.work->rhythm, LocaleOf(settings, clock))
+                                    : learning::Habit();
+  const Time next = learns ? clock.ToWall(agent.due) : NextExpected(settings, clock.ToWall(now));
+  return {{"words", learns ? habit.words : GivenInWords(settings)},
+          {"learned", learns},
           {"expression", schedule ? Json(schedule->text()) : Json()},
-          {"timezone", schedule ? Json(schedule->zone().name()) : Json()},
+          {"timezone", schedule || (learns && habit.names_times) ? Json(zone.name()) : Json()},
           {"nextRunAt", next == kNever ? Json() : Json(FormatTime(next))},
-          {"graceSeconds", Seconds(settings.Grace())}};
+          {"graceSeconds", Seconds(agent.Grace())},
+          {"explanation", learns ? OrNull(history) : Json()},
+          {"drift", learns ? Json() : OrNull(history)},
+          {"learnedSettings", SettingsOf(habit, zone)}};
 }
 
 Answer PreviewSchedule(Call& call) {

@@ -1,11 +1,15 @@
 #pragma once
 
+#include "evaluator/base/clock.h"
 #include "evaluator/base/json.h"
-#include "evaluator/policy/settings.h"
+#include "evaluator/policy/agent.h"
 
 namespace heartwatch {
 
-// When an agent is expected to report, as of the wall time `now`.
-Json ScheduleJson(const Settings& settings, Time now);
+// When an agent is expected to report.
+Json ScheduleJson(const Agent& agent, const Clock& clock, Time now);
+
+// The settings that would give it the schedule that its runs show, in `zone`. Null if none would.
+Json LearnedSettings(const Agent& agent, absl::TimeZone zone, const Clock& clock);
 
 }  // namespace heartwatch

@@ -2,6 +2,7 @@
 
 #include "evaluator/base/files.h"
 #include "evaluator/base/status.h"
+#include "evaluator/base/url.h"
 #include "evaluator/load/load.h"
 #include "exporter/cli/client.h"
 #include "exporter/cli/setting_flags.h"
@@ -71,11 +72,30 @@ absl::Status DeclareAll(const ClientOptions& client, const DeclareOptions& optio
   return absl::InvalidArgumentError(fmt::format("{} of {} were refused", refused, entries->size()));
 }
 
+absl::Status KeepLearned(const ClientOptions& client, const std::string& id, Json settings) {
+  const Json zone = settings.value("timezone", Json());
+  settings.erase("timezone");
+  if (!settings.empty())
+    return absl::InvalidArgumentError("--keep-learned takes no setting but --timezone");
+  const std::string query =
+      zone.is_string() ? "?timezone=" + PercentEncode(zone.get<std::string>()) : "";
+  Client api(client);
+  const absl::StatusOr<Client::Value> agent =
+      api.Call("POST", AgentPath(id) + "/keep-learned" + query);
+  if (agent.ok()) {
+    fmt::print(stderr, "heartwatch: it is now declared to run {}\n",
+               TextOf(*agent, "/schedule/words"));
+    if (query.empty()) RemarkOnZone(*agent);
+  }
+  return PrintPingUrl(client, agent, false);
+}
+
 }  // namespace
 
 absl::Status Declare(const ClientOptions& client, const DeclareOptions& options,
                      const SettingFlags& flags) {
   const Json settings = SettingsOf(flags);
+  if (options.keep_learned) return KeepLearned(client, options.prefix + options.id, settings);
   if (!settings.empty() && (options.new_key || !options.from.empty())) {
     return absl::InvalidArgumentError("--new-key and --from take no settings");
   }

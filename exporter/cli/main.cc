@@ -260,8 +260,14 @@ class CommandLine {
     CLI::Option* from = which.add_option("--from", declare_.from,
                                          "A file with a list of 'agents', as import prints");
     declare.add_option("--prefix", declare_.prefix, "Goes before each id, such as TENANT::");
-    declare.add_flag("--new-key", declare_.new_key, "Only replace its key, and so its ping URL")
-        ->excludes(from);
+    CLI::Option* new_key =
+        declare
+            .add_flag("--new-key", declare_.new_key, "Only replace its key, and so its ping URL")
+            ->excludes(from);
+    declare
+        .add_flag("--keep-learned", declare_.keep_learned,
+                  "Only declare the schedule that its runs show, in any --timezone")
+        ->excludes(from, new_key);
     AddSettings(declare);
     AddJsonFlag(declare);
   }

@@ -1,11 +1,24 @@
 #include <fmt/core.h>
 
 #include "evaluator/base/text.h"
+#include "evaluator/base/time.h"
 #include "exporter/cli/client.h"
 #include "exporter/cli/table.h"
 
 namespace heartwatch {
 namespace {
+
+std::string ScheduleCell(Client::Value agent) {
+  const std::string zone = TextOf(agent, "/schedule/timezone");
+  const std::string next = TextOf(agent, "/schedule/nextRunAt");
+  std::string cell = TextOf(agent, "/schedule/words") + (zone.empty() ? "" : " (" + zone + ")");
+  if (TextOf(agent, "/schedule/learned") == "true") cell = "auto: " + cell;
+  if (!TextOf(agent, "/schedule/drift").empty()) cell += ", but its runs differ";
+  const std::optional<Timestamp> at = ParseTimestamp(next);
+  if (!at) return cell;
+  const absl::TimeZone in = LoadZone(zone).value_or(absl::UTCTimeZone());
+  return cell + absl::FormatTime("; next %a %d %b %H:%M %Z", ToAbsl(at->time), in);
+}
 
 Row AgentCells(Client::Value agent) {
   const auto text = [&](std::string_view pointer) { return TextOf(agent, pointer); };
@@ -21,7 +34,8 @@ Row AgentCells(Client::Value agent) {
           text("/heartbeatStatus"),
           text("/lastHeartbeatAt").empty() ? "never" : RoughDuration(age - age % 1s) + " ago",
           text("/restartsInWindow"),
-          text("/version")};
+          text("/version"),
+          ScheduleCell(agent)};
 }
 
 }  // namespace
@@ -33,8 +47,9 @@ absl::Status Status(const ClientOptions& client, const std::string& id, const Pa
     return id.empty() ? api.PrintListJson(agents, filters)
                       : PrintJson(api.Call("GET", AgentPath(id)));
 
-  std::vector<Row> rows{
-      {"AGENT", "STATE", "ALERT", "KIND", "HEARTBEAT", "LAST SEEN", "RESTARTS", "VERSION"}};
+  std::vector<Row> rows{{"AGENT", "STATE", "ALERT", "KIND", "HEARTBEAT", "LAST SEEN", "RESTARTS",
+                         "VERSION", "SCHEDULE"}};
+  std::string history;
   const auto add = [&](Client::Value agent) { rows.push_back(AgentCells(agent)); };
   if (id.empty()) {
     if (const auto listed = api.List(agents, filters, add); !listed.ok()) return listed.status();
@@ -42,10 +57,12 @@ absl::Status Status(const ClientOptions& client, const std::string& id, const Pa
     const absl::StatusOr<Client::Value> agent = api.Call("GET", AgentPath(id));
     if (!agent.ok()) return agent.status();
     add(*agent);
+    history = TextOf(*agent, "/schedule/explanation") + TextOf(*agent, "/schedule/drift");
   }
   std::stable_partition(rows.begin() + 1, rows.end(),
                         [](const Row& row) { return row[1] == "down"; });
   PrintTable(rows);
+  if (!history.empty()) fmt::print("\n{}\n", history);
   return absl::OkStatus();
 }
 

@@ -69,6 +69,7 @@ struct DeclareOptions {
   std::string from;  // A file, in place of `id`.
   std::string prefix;
   bool new_key = false;
+  bool keep_learned = false;
 };
 absl::Status Declare(const ClientOptions& client, const DeclareOptions& options,
                      const SettingFlags& flags);

@@ -50,9 +50,13 @@ std::string ScheduleText(const Json& written, const Schedule& schedule) {
   return text;
 }
 
-void ApplyTiming(const Json& sent, const Json& after, Json& settings) {
+void ApplyTiming(const Json& sent, const Json& after, bool is_new, Json& settings) {
   if (sent.contains("tz")) settings["timezone"] = sent["tz"];
   if (!sent.contains("schedule") && !sent.contains("timeout") && !sent.contains("grace")) return;
+  // To Healthchecks, the grace is also how long a run may take.
+  const Json limit = settings.value("max_runtime", Json());
+  if (is_new || (!limit.is_null() && limit == settings.value("grace", Json())))
+    settings["max_runtime"] = after["grace"];
   settings["grace"] = after["grace"];
   if (settings.erase("threshold") > 0) settings["interval"] = after["timeout"];
   if (!sent.contains("schedule") && !sent.contains("timeout")) return;
@@ -125,7 +129,7 @@ absl::Status ApplyFields(const Json& sent, const Json& before, const Paging& pag
   }
   if (sent.contains("desc")) settings["description"] = sent["desc"];
   if (sent.contains("methods")) settings["post_only"] = sent["methods"] == "POST";
-  ApplyTiming(sent, after, settings);
+  ApplyTiming(sent, after, before.empty(), settings);
 
   const auto changes = [&](const char* field) {
     return sent.contains(field) && sent[field] != before.value(field, Json());

@@ -57,10 +57,15 @@ absl::Status Rewrite(const Agent& agent, Json sent, const Call& call, Core& core
   if (!agent.settings->IsDeclared() || !agent.settings->declaration_problem.empty())
     before["channels"] = "";
   // Once it is declared, a threshold that is meant for heartbeats would apply to a job as well.
-  if (!agent.settings->IsDeclared() && before.contains("timeout")) {
+  Declaration declaration = InForce(agent);
+  if (!agent.settings->IsDeclared() && agent.settings->timing != Timing::kGiven) {
+    Json settings = Json::parse(declaration.settings);
+    settings["interval"] = Name(agent.settings->timing);
+    declaration.settings = Dump(settings);
+  } else if (!agent.settings->IsDeclared() && before.contains("timeout")) {
     for (const char* field : {"timeout", "grace"}) sent[field] = sent.value(field, before[field]);
   }
-  absl::Status status = Write(agent.id, sent, before, InForce(agent), call, core, now);
+  absl::Status status = Write(agent.id, sent, before, std::move(declaration), call, core, now);
   if (status.ok() && agent.paused_at && sent.contains("manual_resume")) {
     status = core.Pause(agent.id, ResumesManually(agent), call.caller.Who(), now);
   }

@@ -45,6 +45,8 @@ bool ReadCheckSchedule(Check check, FoundJob& job) {
   }
   const absl::StatusOr<Duration> grace = ParseDuration(TextOf(check, "/grace"));
   job.rules.Set("grace", grace.value_or(kUsualGrace));
+  // To Healthchecks, the grace is also how long a run may take.
+  if (grace.value_or(kUsualGrace) > 0s) job.rules.Set("max_runtime", grace.value_or(kUsualGrace));
   if (!grace.ok()) job.notes.emplace_back("its 'grace' is no number of seconds, so it has an hour");
   return true;
 }

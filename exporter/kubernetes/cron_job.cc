@@ -99,9 +99,7 @@ class CronJobReporter : public Reporter {
 
   void NoteSuccess(const Job& job) {
     if (!job.finished || !job.failure.empty()) return;
-    if (!job.name.empty()) {
-      known_.longest_good = std::max(known_.longest_good, *job.finished - job.created + 1s);
-    }
+    if (!job.name.empty()) seen_.AddGoodRun(*job.finished - job.created + 1s, *job.finished);
     last_success_ = std::max(last_success_, job.finished);
   }
 
@@ -155,7 +153,7 @@ class CronJobReporter : public Reporter {
     // One that is paged for not starting is not to be paged again as overdue.
     const Time until = progress.status == Health::kFailed
                            ? kNever
-                           : RenewUntil(job, known_.longest_good, look.standing);
+                           : RenewUntil(job, known_.timed, seen_, look.standing);
     const Duration max_runtime = look.standing.max_runtime;
     if (run.renewed < until && look.now < Plus(until, max_runtime) &&
         look.reports.Reached(std::min(run.renewed + max_runtime / 3, until), look.now)) {
@@ -165,6 +163,7 @@ class CronJobReporter : public Reporter {
   }
 
   Json& End(const std::string& id, bool good, const std::string& text, Look& look) {
+    known_.timed |= good && open_.contains(id);
     // The slots that it has blocked are not owed.
     if (open_.erase(id) > 0 && look.object.forbids_overlap) look.renewed.emplace_back();
     known_.ended.insert(id);
@@ -207,6 +206,7 @@ class CronJobReporter : public Reporter {
   }
 
   KnownRuns known_;
+  RunLengths seen_;
   Time watched_until_;
   std::optional<Time> last_success_;
   std::optional<Time> told_success_;  // CatchUp takes what ended before it for reported.

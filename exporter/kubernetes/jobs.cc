@@ -7,7 +7,6 @@
 namespace heartwatch::kubernetes {
 namespace {
 
-constexpr Duration kLeastPatience = 1h;
 constexpr Duration kPatienceWithNoHistory = 6h;
 constexpr Duration kTimeToEndJob = 5min;
 
@@ -62,12 +61,11 @@ Progress ProgressOf(const Job& job, const Pods& pods, const std::string& space,
                       KubectlLine(space, "logs job/" + job.name + " --tail=50"))};
 }
 
-Time RenewUntil(const Job& job, Duration longest_good, const Standing& standing) {
-  if (standing.max_runtime_is_chosen) return kAtOnce;
-  const Duration usual =
-      longest_good > 0s ? std::max(2 * longest_good, kLeastPatience) : kPatienceWithNoHistory;
-  return job.created + (job.deadline ? *job.deadline + kTimeToEndJob : usual) -
-         standing.max_runtime;
+Time RenewUntil(const Job& job, bool timed, const RunLengths& seen, const Standing& standing) {
+  if (standing.max_runtime_is_chosen || (timed && !job.deadline)) return kAtOnce;
+  const Duration usual = seen.runs > 0 ? seen.Limit(standing.grace) : kPatienceWithNoHistory;
+  const Duration limit = timed ? standing.max_runtime : RunLengths().Limit(standing.grace);
+  return job.created + (job.deadline ? *job.deadline + kTimeToEndJob : usual) - limit;
 }
 
 std::string DescribeEnd(const Job& job, const Fault& fault) {

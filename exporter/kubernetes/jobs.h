@@ -28,9 +28,10 @@ struct Progress {
 Progress ProgressOf(const Job& job, const Pods& pods, const std::string& space,
                     const Standing& standing, Time now, Reports& reports);
 
-// The built-in `max_runtime` is `grace`, which says nothing of how long a Job takes. So its run is
-// renewed, up to the time that this gives.
-Time RenewUntil(const Job& job, Duration longest_good, const Standing& standing);
+// The watcher may know what heartwatch does not: the Job's deadline, or until heartwatch has
+// `timed` a run, the lengths of those that it has `seen` in the cluster. The run is then renewed,
+// up to the time that this gives.
+Time RenewUntil(const Job& job, bool timed, const RunLengths& seen, const Standing& standing);
 
 // Of a Job that has finished.
 std::string DescribeEnd(const Job& job, const Fault& fault);

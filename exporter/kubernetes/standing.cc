@@ -34,8 +34,9 @@ Standing ReadStanding(Element agent) {
     *length = ParseDuration(text).value_or(*length);
   }
   standing.grace_is_declared = !TextOf(agent, "/declaration/grace").empty();
-  standing.max_runtime_is_chosen =
-      TextOf(agent, "/settings/max_runtime/source") != Name(Source::kBuiltIn);
+  standing.max_runtime_is_chosen = !TextOf(agent, "/settings/max_runtime/value").empty();
+  if (!standing.max_runtime_is_chosen)
+    standing.max_runtime = RunLengths{.runs = 1}.Limit(standing.grace);
 
   standing.status = HealthOf(agent);
   standing.message = TextOf(agent, "/message");
@@ -64,9 +65,8 @@ KnownRuns ReadKnownRuns(Element listing) {
     } else if (outcome != Name(RunOutcome::kLost)) {
       runs.ended.insert(id);
     }
-    if (outcome != Name(RunOutcome::kSucceeded)) continue;
-    runs.longest_good =
-        std::max(runs.longest_good, ParseDuration(TextOf(run, "/durationSeconds")).value_or(0s));
+    runs.timed |=
+        outcome == Name(RunOutcome::kSucceeded) && !TextOf(run, "/durationSeconds").empty();
   }
   return runs;
 }

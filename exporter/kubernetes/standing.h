@@ -4,6 +4,7 @@
 
 #include "evaluator/base/json.h"
 #include "evaluator/policy/heartbeat.h"
+#include "evaluator/policy/run_lengths.h"
 #include "evaluator/policy/settings.h"
 #include "exporter/kubernetes/objects.h"
 
@@ -28,7 +29,7 @@ struct Standing {
   Kind kind = Kind::kAlwaysOn;
   Duration interval = 5min;
   Duration grace = 5min;
-  Duration max_runtime = 1h;
+  Duration max_runtime = 1h;  // If none is chosen, the least that heartwatch allows a run.
   Duration max_degraded = 15min;
   Duration crashloop_window = 30min;
   bool grace_is_declared = false;
@@ -57,7 +58,7 @@ Standing ReadStanding(Element agent);
 struct KnownRuns {
   std::map<std::string, Time> open;  // With their starts.
   std::set<std::string> ended;
-  Duration longest_good{};
+  bool timed = false;  // It has heard a good one from start to end, and so has a limit of its own.
   Time last_heard;
 };
 

@@ -11,6 +11,7 @@ from browser.chromium import Browser
 from harness.fake import Fake
 from harness.heartwatch import Heartwatch, environment
 from harness.lab import Lab
+from harness.past import ping_each_morning
 
 
 def serve(lab: Lab, **more: object) -> Heartwatch:
@@ -45,8 +46,8 @@ def test_a_tenant_creates_a_check_by_keyboard_and_sees_its_first_ping(
     page.visit(server, token="acme")
     page.activate("New check")
     page.fill("Id", Keys.END + "etl")
-    page.tab_to("Interval")
-    page.press(Keys.ARROW_RIGHT)
+    page.tab_to("Learn it")
+    page.press(Keys.ARROW_RIGHT, Keys.ARROW_RIGHT)
     page.fill("Cron expression", "30 25 * * mon")
     page.expect_within("[data-key=cron] .error", "hour '25'")
     page.press(Keys.LEFT * 8, Keys.BACKSPACE)
@@ -194,3 +195,14 @@ def test_a_read_token_is_offered_no_action_and_sees_no_key(lab: Lab, page: Brows
     page.expect_within("#contact", "Read only")
     page.visit(server, "view=new", "read")
     page.expect("main .panel", "This needs a token with the admin role.")
+
+
+def test_one_button_keeps_what_has_been_learned(lab: Lab, page: Browser) -> None:
+    server = lab.serve({})
+    ping_each_morning(server, "backup", days=10)
+    page.visit(server, "agent=backup")
+    page.expect(".words", "At about 06:45 every day (UTC)")
+    page.expect_within("[data-key=learned]", "on each of the last")
+    page.activate("Keep this schedule")
+    page.expect(".words", "At 06:45 every day (UTC)")
+    assert server.agent("backup")["declaration"]["cron"] == "45 6 * * *"

@@ -54,7 +54,7 @@ void CheckSettings(const ConfigPtr& config, const std::string& id) {
   Resolver resolver(config);
   const std::shared_ptr<const Settings> settings = resolver.SettingsFor(id, false);
   REQUIRE(settings->schedule || settings->interval > 0s);
-  REQUIRE(settings->Grace() >= 0s && settings->MaxRuntime() > 0s);
+  REQUIRE(settings->Grace() >= 0s && settings->max_runtime.value_or(1s) > 0s);
   REQUIRE(!settings->escalation->empty());
   for (const Step& step : *settings->escalation) {
     for (const std::string& name : step.notify) REQUIRE(config->FindReceiver(name) != nullptr);

@@ -33,3 +33,13 @@ def visit(server: Heartwatch, moment: str) -> Iterator[None]:
     server.start()
     yield
     assert server.stop() == 0
+
+
+def ping_each_morning(server: Heartwatch, agent: str, days: int) -> None:
+    """At 06:45 UTC from 1 June 2027. Leaves the server running at noon of the last day."""
+    server.stop()
+    for day in range(1, days + 1):
+        with visit(server, f"2027-06-{day:02}T06:45:05Z"):
+            assert server.request("GET", f"/ping/{agent}?create=1").status < 300
+    set_clock(server, datetime.fromisoformat(f"2027-06-{days:02}T12:00:00Z"))
+    server.start()

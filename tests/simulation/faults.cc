@@ -28,6 +28,11 @@ void StepClock(Stage& on, Duration by, std::optional<Duration> length) {
   if (length) world.After(*length, [&world, by] { world.clock_error -= by; });
 }
 
+// In a quarter the clocks change, and no job could agree with a wrong calendar on when that is.
+void StepCalendar(Stage& on) {
+  StepClock(on, 24h, on.pace.has_undeclared_jobs ? std::optional<Duration>(1min) : std::nullopt);
+}
+
 void PauseHeartwatch(Stage& on) {
   const Duration now = on.world.elapsed;
   if (!on.record.wrong_clock.Touch({now, now})) on.host.Pause(on.world.Spread(3s, 20min));
@@ -113,7 +118,8 @@ void RenameJobs(Stage& on) {
   if (!on.host.Blunder(Edition::kJobsRenamed)) return;
   on.record.renames.push_back(now);
   for (Hush& hush : on.record.hushes) {
-    if (hush.kind == Hush::Kind::kAcknowledgement && ProfileOf(hush.agent).IsJob())
+    if (hush.kind == Hush::Kind::kAcknowledgement && ProfileOf(hush.agent).IsJob() &&
+        !ProfileOf(hush.agent).habit)
       hush.span.ended = std::min(hush.span.ended, now);
   }
 }
@@ -126,7 +132,7 @@ constexpr std::array<Fault, 14> kFaults{{
     {"clock glitch", [](Stage& on) { StepClock(on, on.world.Between(1h, 48h), 1s); }},
     {"clock wrong for minutes",
      [](Stage& on) { StepClock(on, on.world.Spread(1s, 48h), on.world.Spread(1s, 3min)); }},
-    {"clock step", [](Stage& on) { StepClock(on, 24h, std::nullopt); }},
+    {"clock step", StepCalendar},
     {"disk failure", [](Stage& on) { on.host.FailDisk(on.world.Spread(1s, 10min)); }},
     {"receivers break", BreakReceivers},
     {"reload", [](Stage& on) { on.host.Reload(on.world.Pick(kEditions)); }},

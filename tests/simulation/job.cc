@@ -1,4 +1,5 @@
 #include <array>
+#include <set>
 
 #include "tests/simulation/stage.h"
 
@@ -78,7 +79,21 @@ class Job {
     failures_.push_back(&spell);
   }
 
+  // Its crontab's line is lost, and somebody puts it back.
+  Story StayDead() {
+    co_await Skip();
+    co_await world_.Sleep(profile_.grace, 3 * profile_.grace + 48h);
+  }
+
+  Story RunAgainByHand() {
+    co_await RunWell();
+    const Duration until_next = profile_.SlotAfter(world_.elapsed) - world_.elapsed;
+    co_await world_.Sleep(0s, std::max<Duration>(until_next - 5h - profile_.takes.ended, 0s));
+    if (until_next > 2 * profile_.takes.ended + 2min) co_await RunWell();
+  }
+
   Story NextSlot() {
+    if (profile_.habit) co_return co_await NextHabitualSlot();
     if (!profile_.by_cron) co_return co_await NextTurn();
     // Its machine's calendar may be set meanwhile.
     do {
@@ -96,6 +111,13 @@ class Job {
   // Only a run shows that an agent with an interval is a job, that a name is a host's, or that runs
   // take nearly their period.
   [[nodiscard]] bool IsKnown() const {
+    if (const std::optional<Habit>& habit = profile_.habit) {
+      const Duration since =
+          world_.elapsed < habit->changes_at ? first_run_ : habit->changes_at + 2 * habit->cycle;
+      // In its first week, a death looks like a day off.
+      return world_.elapsed >= since + std::max<Duration>(3 * habit->cycle, 8 * 24h) &&
+             !FollowsClockChange(world_.elapsed);
+    }
     return timed_ || (profile_.by_cron && profile_.replicas == 1 && profile_.takes.ended < 10min);
   }
 
@@ -108,6 +130,34 @@ class Job {
   }
 
  private:
+  Story NextHabitualSlot() {
+    const Habit& habit = profile_.habit.value();
+    while (reporting_ > 0) co_await world_.Sleep(5s);
+    const Duration before = std::exchange(
+        due_, profile_.by_cron
+                  ? profile_.SlotAfter(world_.elapsed)
+                  : world_.elapsed + world_.Between(habit.by_chance ? 10min : profile_.interval,
+                                                    profile_.interval));
+    if (serial_ == 0) first_run_ = due_;
+    if (serial_ > 0 && MayPageWhileNew(before)) NoteUnheard(before);
+    co_await world_.Sleep(due_ - world_.elapsed, due_ - world_.elapsed + 20s);
+    // Until a run has succeeded, nobody knows that one takes over an hour.
+    if (!timed_ && profile_.takes.ended > 1h) NoteUnheard(due_);
+  }
+
+  // The false pages that the manual allows: one for each regular break that is longer than a day,
+  // two for a monthly job, and two after a change.
+  bool MayPageWhileNew(Duration last_slot) {
+    const Habit& habit = profile_.habit.value();
+    if (due_ > habit.changes_at) return ++silences_since_change_ <= 2;
+    if (due_ - last_slot <= 25h - profile_.takes.ended - 1min || due_ - last_slot <= 24h)
+      return false;
+    const int64_t weekday = (due_ + 12h - first_run_ % 24h) / 24h % 7;
+    if (habit.cycle == kMonthly)
+      return breaks_seen_.insert(due_ / 24h).second && breaks_seen_.size() <= 2;
+    return breaks_seen_.insert(habit.by_chance ? 0 : weekday).second;
+  }
+
   // It takes its maintenance window off, and runs at some time in the interval after that.
   Story NextTurn() {
     while (reporting_ > 0) co_await world_.Sleep(5s);
@@ -151,7 +201,7 @@ class Job {
 
   // Nobody knows which day it is on the job's machine.
   [[nodiscard]] bool IsDayInDoubt() const {
-    return profile_.interval > 24h && days_ahead_ != world_.days_ahead;
+    return !profile_.habit && profile_.interval > 24h && days_ahead_ != world_.days_ahead;
   }
 
   // What broke shows only as a run that did not end, or as one that never began. Where another
@@ -247,6 +297,11 @@ class Job {
   bool timed_ = false;              // A whole run has been heard, on each host.
   std::vector<Failure*> failures_;  // Since its last good run.
   Failure* unheard_ = nullptr;
+
+  // Of a job that is not declared.
+  Duration first_run_{};
+  std::set<int64_t> breaks_seen_;
+  int silences_since_change_ = 0;
 };
 
 struct Mishap {
@@ -275,6 +330,14 @@ constexpr std::array<Mishap, 7> kMishaps{{{"failed run", &Job::Fail, Always},
                                           {"retried run", &Job::FailAndRetry, CanRetry},
                                           {"slow start", &Job::StartWithinGrace, CanRetry},
                                           {"late run", &Job::StartTooLate, CanRetry}}};
+bool KeepsToClock(const Profile& job) { return job.by_cron; }
+
+constexpr std::array<Mishap, 5> kUndeclaredMishaps{
+    {{"failed run", &Job::Fail, Always},
+     {"hung run", &Job::Hang, SendsStarts},
+     {"skipped run", &Job::Skip, KeepsToClock},
+     {"dead for a while", &Job::StayDead, Always},
+     {"run by hand", &Job::RunAgainByHand, KeepsToClock}}};
 constexpr Mishap kFlakiness{"one run in three fails", &Job::FailOneInThree, Always};
 
 }  // namespace
@@ -286,7 +349,9 @@ Story PlayJob(Stage& stage, const Profile& profile, size_t host) {
   Duration well_until = host > 0 ? kForever : world.Between(0s, stage.pace.longest_rest);
   while (true) {
     co_await job.NextSlot();
-    const Mishap& mishap = profile.role == Role::kFlakyJob ? kFlakiness : world.Pick(kMishaps);
+    const Mishap& mishap = profile.role == Role::kFlakyJob ? kFlakiness
+                           : profile.habit                 ? world.Pick(kUndeclaredMishaps)
+                                                           : world.Pick(kMishaps);
     if (job.HasLostItsMachine(world.elapsed)) {
       world.Note(profile.id, "slot passes with its host dead");
       co_await job.Skip();
@@ -294,7 +359,8 @@ Story PlayJob(Stage& stage, const Profile& profile, size_t host) {
                job.IsKnown()) {
       world.Note(profile.id, mishap.name);
       co_await (job.*mishap.story)();
-      well_until = world.elapsed + world.Between(2h, 2 * stage.pace.longest_rest);
+      well_until =
+          world.elapsed + world.Between(2h, (profile.habit ? 1 : 2) * stage.pace.longest_rest);
     } else {
       co_await job.RunWell();
     }

@@ -327,6 +327,7 @@ Findings FindMissedAndLate(const Record& record, World& world) {
   Findings findings;
   for (const Failure& failure : record.failures) {
     if (failure.ambiguous) continue;
+    std::optional<Finding> finding = Debt(record, failure, *failure.profile).Collect(world);
     for (const Profile& profile : Profiles()) {
       const auto down_already = [&](const Failure& own) {
         return own.profile == &profile && record.Apparent(own).Covers(failure.span.began);
@@ -334,12 +335,9 @@ Findings FindMissedAndLate(const Record& record, World& world) {
       const bool cut_off = failure.blocks && profile.AlwaysOn() &&
                            profile.Behind(*failure.profile) &&
                            std::ranges::none_of(record.failures, down_already);
-      if (&profile != failure.profile && !cut_off) continue;
-      if (const std::optional<Finding> finding = Debt(record, failure, profile).Collect(world)) {
-        findings.push_back(*finding);
-        break;
-      }
+      if (cut_off && !finding) finding = Debt(record, failure, profile).Collect(world);
     }
+    if (finding) findings.push_back(*finding);
   }
   return findings;
 }

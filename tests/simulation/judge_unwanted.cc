@@ -124,14 +124,16 @@ class Critic {
     began = opened_.try_emplace({page.agent(), page.says->incident}, began).first->second;
     if (page.receiver == kAcme) return !failure.profile->OfTenant();
     if (IsAnyPagerTroubled({began, page.written})) return false;
-    return std::ranges::none_of(Profiles(), [&](const Profile& profile) {
+    const auto has_come_to_it = [&](const Profile& profile) {
       const bool own = &profile == failure.profile;
       return (own || profile.Behind(*failure.profile)) &&
              std::ranges::any_of(*profile.ladder, [&](const Rung& rung) {
                return Contains(rung.notify, page.receiver) &&
                       (!own || began + rung.after <= page.written);
              });
-    });
+    };
+    return std::ranges::none_of(Profiles(), has_come_to_it) &&
+           std::ranges::none_of(UndeclaredJobs(), has_come_to_it);
   }
 
   std::vector<const Message*>& Earlier(const Message& page, const Failure& failure,

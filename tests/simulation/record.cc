@@ -23,7 +23,7 @@ std::vector<const Failure*> Record::CausesAbove(const Profile& profile) const {
 
 Duration Record::LastReturn(const Profile& profile, Duration moment) const {
   const auto later = std::ranges::upper_bound(renames, moment);
-  return profile.IsJob() && later != renames.begin() ? *std::prev(later) : 0s;
+  return profile.IsJob() && !profile.habit && later != renames.begin() ? *std::prev(later) : 0s;
 }
 
 Spans Record::Unheard(const Profile& profile) const {

@@ -90,6 +90,10 @@ std::string Yaml(Edition edition) {
   for (const Profile& profile : Profiles()) {
     if (profile.role != Role::kProxy) yaml += AgentYaml(profile, edition);
   }
+  for (const Profile& job : UndeclaredJobs()) {
+    yaml += fmt::format("- {{match: {}, escalation: {}, depends_on: [{}]}}\n", job.id,
+                        StepsYaml(*job.ladder, edition), job.parent);
+  }
   yaml += "receivers:\n";
   for (size_t receiver = 0; receiver < kReceivers; ++receiver) {
     if (!Present(receiver, edition)) continue;
@@ -219,8 +223,10 @@ const Profile& ProfileOf(std::string_view agent) {
   const auto found = std::ranges::find_if(Profiles(), [&](const Profile& profile) {
     return profile.role == Role::kPods ? agent.starts_with(profile.id) : agent == profile.id;
   });
-  Require(found != Profiles().end(), "known-agent", "there is no agent '{}'", agent);
-  return *found;
+  if (found != Profiles().end()) return *found;
+  const auto job = std::ranges::find(UndeclaredJobs(), agent, &Profile::id);
+  Require(job != UndeclaredJobs().end(), "known-agent", "there is no agent '{}'", agent);
+  return *job;
 }
 
 bool Profile::Behind(const Profile& other) const {
@@ -230,6 +236,7 @@ bool Profile::Behind(const Profile& other) const {
 }
 
 Duration Profile::SlotAfter(Duration moment, Duration ahead) const {
+  if (habit) return NextHabitualRun(*habit, moment);
   const Duration step = std::min<Duration>(interval, 24h);
   for (Duration slot = offset + (moment - offset + step) / step * step;; slot += step) {
     const auto day = std::chrono::floor<std::chrono::days>(World::kStart + slot + ahead);

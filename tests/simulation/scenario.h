@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/time/civil_time.h>
+
 #include <array>
 #include <string_view>
 #include <vector>
@@ -52,6 +54,18 @@ enum class Style : uint8_t { kWrapped, kPing, kExitCode };
 
 inline constexpr Duration kMonthly = 31 * 24h;
 
+// When a job that nobody declares really runs.
+struct Habit {
+  std::string_view zone = "UTC";
+  bool (*runs_at)(absl::CivilMinute) = nullptr;  // Or else each run follows the one before.
+  Duration cycle = 24h;                          // In which it repeats itself.
+  bool by_chance = false;                        // People start it.
+
+  // Its crontab is changed, and heartwatch is not told.
+  Duration changes_at = kForever;
+  bool (*then_runs_at)(absl::CivilMinute) = nullptr;
+};
+
 struct Profile {
   std::string_view id;  // For pods, the start of their ids.
   Role role = Role::kService;
@@ -72,7 +86,12 @@ struct Profile {
   Style style = Style::kWrapped;
   Span takes{10s, 3min};
 
-  [[nodiscard]] Duration MaxRuntime() const { return std::max(grace, takes.ended + 4min); }
+  // Of a job that is not declared. Its `grace` is then how soon the manual promises a page.
+  std::optional<Habit> habit{};
+
+  [[nodiscard]] Duration MaxRuntime() const {
+    return std::max(grace, habit ? 2 * (takes.ended + 4min) : takes.ended + 4min);
+  }
 
   // The first slot after `moment`, for a machine whose calendar is so many days `ahead`.
   [[nodiscard]] Duration SlotAfter(Duration moment, Duration ahead = {}) const;
@@ -87,6 +106,14 @@ struct Profile {
 
 // The proxy is no agent. Pages about it come under heartwatch's own id.
 const std::vector<Profile>& Profiles();
+
+// Jobs with no schedule in the configuration. Only a quarter is long enough for them.
+const std::vector<Profile>& UndeclaredJobs();
+
+// Whether the clocks have just changed somewhere. A run that does not come may then be on time.
+bool FollowsClockChange(Duration moment);
+Duration NextHabitualRun(const Habit& habit, Duration moment);
+
 const Profile& ProfileOf(std::string_view agent);
 
 // What a reload switches between. The last two are mistakes, which are mended at once.

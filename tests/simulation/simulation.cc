@@ -53,6 +53,9 @@ Verdict RunSeed(uint64_t seed, const Pace& pace, Tally& tally, std::string* trac
     }
     Cast(stage, profile);
   }
+  for (const Profile& job : UndeclaredJobs()) {
+    if (pace.has_undeclared_jobs) Cast(stage, job);
+  }
   stage.world.Begin(PlayFaults(stage));
   RunUntil(stage, pace.lasts);
   stage.world.calm = true;

@@ -9,7 +9,8 @@ namespace heartwatch::simulation {
 // in which even its monthly jobs run and break.
 inline constexpr Pace kStorm{.lasts = 4h, .longest_rest = 3h, .longest_lull = 40min};
 inline constexpr Pace kWeek{.lasts = 7 * 24h, .longest_rest = 96h, .longest_lull = 24h};
-inline constexpr Pace kQuarter{.lasts = 91 * 24h, .longest_rest = 20 * 24h, .longest_lull = 48h};
+inline constexpr Pace kQuarter{
+    .lasts = 91 * 24h, .longest_rest = 20 * 24h, .longest_lull = 48h, .has_undeclared_jobs = true};
 
 struct Verdict {
   int64_t failures = 0;

@@ -9,6 +9,7 @@ struct Pace {
   Duration lasts;         // Then comes the calm.
   Duration longest_rest;  // Between one agent's stories.
   Duration longest_lull;  // Between the faults of heartwatch and its receivers.
+  bool has_undeclared_jobs = false;
 };
 
 // What the actors play on.

@@ -140,6 +140,12 @@ export const ACTIONS = {
       () => succeeded("Resumed ", code(value), "."),
       failed("resuming ", code(value)),
     ),
+  keepLearned: ({ value }) =>
+    call("POST", `${agentPath(value)}/keep-learned`).then(
+      ({ schedule: { words, timezone } }) =>
+        succeeded(code(value), ` is now declared to run ${words}${timezone ? ` (${timezone})` : ""}.`),
+      failed("declaring ", code(value)),
+    ),
   lift: ({ value }) =>
     call("DELETE", `silences/${value}`).then(
       () => succeeded("Lifted the silence."),

@@ -195,7 +195,7 @@ export const detail = {
         "div.columns.even",
         {},
         standing(agent, view),
-        agent ? schedulePanel(agent, now) : h("div"),
+        agent ? schedulePanel(agent, now, view.overview.role === "admin") : h("div"),
         h("div.stack", { tabindex: "-1" }, silencesPanel(view), ...main, eventsPanel(view)),
         h(
           "div.stack",

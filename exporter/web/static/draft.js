@@ -10,7 +10,18 @@
  */
 
 /** The ways to say when it is expected. The form has one of them at a time. */
-export const TIMINGS = { interval: "Interval", cron: "Cron", on_calendar: "systemd timer" };
+export const TIMINGS = {
+  auto: "Learn it",
+  interval: "Interval",
+  cron: "Cron",
+  on_calendar: "systemd timer",
+};
+
+/**
+ * Whether that way takes an expression, which has a zone and a preview.
+ * @param {string} timing
+ */
+export const hasExpression = (timing) => timing === "cron" || timing === "on_calendar";
 
 /** The `escalation` field's value for one step, of the receivers in `notify`. No name is spaced so. */
 export const CHOSEN = " chosen";
@@ -71,6 +82,10 @@ export function draftOf(declaration, fields) {
   /** @type {Declaration} */
   const other = {};
   for (const [key, value] of Object.entries(declaration)) {
+    if (key === "interval" && value === "auto") {
+      draft.timing = "auto";
+      continue;
+    }
     const text = FORMS[fields[key]]?.read(value);
     const notify = key === "escalation" && soleStepOf(value);
     if (notify) Object.assign(draft, { escalation: CHOSEN, notify });
@@ -102,6 +117,7 @@ export function declarationOf(draft, fields) {
     const text = draft[key]?.trim();
     if (text && !hidden) declaration[key] = FORMS[form].write(text);
   }
+  if (draft.timing === "auto") declaration.interval = "auto";
   if (draft.escalation === CHOSEN) {
     const notify = linesOf(draft.notify ?? "");
     if (notify.length === 0) throw new SyntaxError("escalation: choose at least one receiver");

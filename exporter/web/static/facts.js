@@ -17,16 +17,20 @@ import {
 
 /** @typedef {import("./types.js").Agent} Agent */
 
-/** @param {Agent} agent @param {string} now */
-export function schedulePanel(agent, now) {
+/** @param {Agent} agent @param {string} now @param {boolean} isAdmin */
+export function schedulePanel(agent, now, isAdmin) {
   const { words, expression, timezone, nextRunAt, graceSeconds } = agent.schedule;
+  const { learned, explanation, drift, learnedSettings } = agent.schedule;
+  const mayKeep = learnedSettings && isAdmin && agent.mayControl && agent.declaredBy !== "file";
   const expected = agent.state !== "idle" && agent.state !== "paused";
   return panel(
     "Schedule",
     h("p.words", {}, capitalised(words), timezone && h("span.quiet", {}, ` (${timezone})`)),
+    explanation && h("p.note", { "data-key": "learned" }, `Learned from its runs. ${explanation}`),
+    drift && h("p.warning.warn", { "data-key": "drift" }, said(drift)),
     facts({
       Expression: expression && code(expression),
-      "Next run": expression && (nextRunAt ? moment(nextRunAt, now) : "None"),
+      "Next run": (expression || learned) && (nextRunAt ? moment(nextRunAt, now) : "None"),
       Due: expected && agent.dueAt !== nextRunAt && agent.dueAt && moment(agent.dueAt, now),
       Grace: duration(graceSeconds),
       Deadline: expected && agent.deadlineAt && moment(agent.deadlineAt, now),
@@ -36,6 +40,16 @@ export function schedulePanel(agent, now) {
         (agent.manualResume ? "Until someone resumes it" : "Until it next reports"),
     }),
     timezone && timezone !== ZONE && h("p.note", {}, `These times are in your own zone, ${ZONE}.`),
+    mayKeep &&
+      h(
+        "div.actions",
+        { "data-key": "keep" },
+        h(
+          "button",
+          { "data-click": "keepLearned", value: agent.agentId },
+          learned ? "Keep this schedule" : "Use the schedule that fits",
+        ),
+      ),
   );
 }
 

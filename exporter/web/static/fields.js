@@ -1,7 +1,7 @@
 // The fields of the form for a check.
 
 import { h } from "./dom.js";
-import { CHOSEN, TIMINGS, linesOf } from "./draft.js";
+import { CHOSEN, TIMINGS, hasExpression, linesOf } from "./draft.js";
 import { capitalised, relative, zonedTime } from "./format.js";
 import { VERBATIM, panel, select } from "./parts.js";
 
@@ -158,8 +158,15 @@ export function timing(sheet) {
   });
   /** @type {Record<string, Child[]>} */
   const ways = {
+    auto: [
+      h(
+        "p.note",
+        { "data-key": "auto" },
+        "heartwatch learns when it is due from its runs. Until then it expects one a day.",
+      ),
+    ],
     interval: [
-      input(sheet, "interval", "Every", "The longest between two pings, such as 5m, 1h or 1d."),
+      input(sheet, "interval", "Every", "The longest between two pings, such as 5m or 1d, or never."),
     ],
     cron: [
       lines(sheet, "cron", "Cron expression", "One a line, if it has several.", "30 2 * * *"),
@@ -180,7 +187,7 @@ export function timing(sheet) {
     "When it is expected",
     h("fieldset.choices", { "aria-label": "Kind of schedule" }, ...choices),
     ...ways[timing],
-    timing !== "interval" && preview(sheet),
+    hasExpression(timing) && preview(sheet),
     pair(
       input(sheet, "grace", "Grace", "How late it may be, such as 30m."),
       input(sheet, "max_runtime", "Longest run", "From its start ping, such as 2h."),

@@ -3,7 +3,7 @@
 import { agentPath, call, explain, get, getAgent, getService, when } from "./api.js";
 import { succeeded } from "./dialog.js";
 import { h } from "./dom.js";
-import { declarationOf, draftOf, dropDraft, keepDraft, keptDraft } from "./draft.js";
+import { declarationOf, draftOf, dropDraft, hasExpression, keepDraft, keptDraft } from "./draft.js";
 import { extras, identity, paging, timing } from "./fields.js";
 import { ZONE } from "./format.js";
 import { code } from "./parts.js";
@@ -27,8 +27,11 @@ const editedBy = ({ view, agent }) => (view === "edit" ? agent : "");
 const draftFor = ({ agent, routing }, route) =>
   keptDraft(editedBy(route)) ??
   (agent
-    ? draftOf(agent.declaration ?? {}, routing?.formFields ?? {})
-    : { id: routing?.idPrefix ?? "", timing: "interval", interval: "1d" });
+    ? draftOf(
+        { ...(agent.schedule.learned && { interval: "auto" }), ...agent.declaration },
+        routing?.formFields ?? {},
+      )
+    : { id: routing?.idPrefix ?? "", timing: "auto", interval: "1d" });
 
 /** @param {View["agent"]} agent @param {string} key */
 const inherited = (agent, key) => {
@@ -39,7 +42,7 @@ const inherited = (agent, key) => {
 /** @param {Draft} draft @param {View["agent"]} agent @returns {Promise<View["preview"]>} */
 async function previewOf(draft, agent) {
   const { timing, timezone, scheduler } = draft;
-  if (timing === "interval" || !draft[timing]?.trim()) return undefined;
+  if (!hasExpression(timing) || !draft[timing]?.trim()) return undefined;
   return get("schedule", {
     [timing]: draft[timing],
     timezone: timezone || inherited(agent, "timezone"),
@@ -124,7 +127,7 @@ export const form = {
       }
       if (form.notify) draft.notify = new FormData(form).getAll("notify").join("\n");
       // A schedule's zone is most often its author's.
-      if (draft.timing !== "interval" && !view.agent?.schedule.timezone) draft.timezone ??= ZONE;
+      if (hasExpression(draft.timing) && !view.agent?.schedule.expression) draft.timezone ??= ZONE;
       keepDraft(editedBy(route), draft);
       refused.message = "";
     },

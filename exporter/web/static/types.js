@@ -37,7 +37,7 @@
  * @property {"up" | "idle" | "down" | "paused"} state
  * @property {"down" | "paused" | "idle" | "running" | "late" | "degraded" | "expected" | "up"} condition
  * @property {boolean} job
- * @property {{words: string, expression: string | null, timezone: string | null, nextRunAt: string | null, graceSeconds: number}} schedule
+ * @property {Schedule} schedule
  * @property {string[]} tenants
  * @property {boolean} mayControl
  * @property {"file" | "api" | "self" | null} declaredBy
@@ -79,6 +79,19 @@
  * @property {Record<string, unknown> | null} declaration
  * @property {string | null} declarationProblem
  * @property {Record<string, {value: string, source: string, origin: string}>} settings
+ */
+
+/**
+ * @typedef {object} Schedule
+ * @property {string} words
+ * @property {boolean} learned
+ * @property {string | null} expression
+ * @property {string | null} timezone
+ * @property {string | null} nextRunAt
+ * @property {number} graceSeconds
+ * @property {string | null} explanation
+ * @property {string | null} drift
+ * @property {Record<string, unknown> | null} learnedSettings
  */
 
 /**

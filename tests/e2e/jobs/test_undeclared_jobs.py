@@ -25,4 +25,4 @@ def test_it_is_expected_daily_and_a_service_every_ten_minutes() -> None:
 
 def test_check_config_tells_of_both() -> None:
     table, as_job = command("check-config", INSTALLED, "--agent", "new").stdout.split("As a job")
-    assert "10m" in table and "interval 1d" in as_job
+    assert "10m" in table and "interval auto" in as_job

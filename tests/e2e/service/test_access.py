@@ -54,6 +54,7 @@ TABLE = """
     POST   /api/agents/acme-1/pause            401   401 403    403  403   200  200   404
     POST   /api/agents/acme-1/resume           401   401 403    403  403   200  200   404
     GET    /api/routing                        401   401 403    403  403   200  200   200
+    POST   /api/agents/acme-1/keep-learned     401   401 403    403  403   409  409   404
     POST   /api/agents/acme-1/key              401   401 403    403  403   409  409   404
     PUT    /api/agents/acme-1                  401   401 403    403  403   201  201   403
     PUT    /api/agents/acme-1/                 401   401 403    403  403   200  200   403

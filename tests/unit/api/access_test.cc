@@ -42,6 +42,7 @@ const Guarded kGuarded[] = {
     {"GET /api/selection?for=silence", Role::kAdmin, 200, 200},
     {"PUT /api/agents/acme::x", Role::kAdmin, 200, 403, "{}"},
     {"POST /api/agents/acme::x/key", Role::kAdmin, 200, 404},
+    {"POST /api/agents/acme::x/keep-learned", Role::kAdmin, 409, 404},
     {"POST /api/agents/acme::x/ack", Role::kAdmin, 200, 404},
     {"POST /api/agents/acme::x/pause", Role::kAdmin, 200, 404},
     {"POST /api/agents/acme::paused/resume", Role::kAdmin, 200, 404},
@@ -161,10 +162,10 @@ TEST(RouteAccess, ATenantSeesASharedAgentButCannotChangeIt) {
   Served served;
   served.Do("POST /api/heartbeats", R"({"agent_id": "shared", "status": "failed"})");
   EXPECT_EQ(served.Ask({"GET /api/agents/shared", "acme-read"}).status, 200);
-  for (const char* line :
-       {"POST /api/agents/shared/ack", "POST /api/agents/shared/pause",
-        "POST /api/agents/shared/resume", "POST /api/agents/shared/key", "PUT /api/agents/shared",
-        "DELETE /api/agents/shared", "DELETE /api/agents/shared?purge=true"}) {
+  for (const char* line : {"POST /api/agents/shared/ack", "POST /api/agents/shared/pause",
+                           "POST /api/agents/shared/resume", "POST /api/agents/shared/key",
+                           "POST /api/agents/shared/keep-learned", "PUT /api/agents/shared",
+                           "DELETE /api/agents/shared", "DELETE /api/agents/shared?purge=true"}) {
     EXPECT_EQ(served.Ask({line, "acme-admin"}).Outcome(), "403 forbidden") << line;
   }
 }

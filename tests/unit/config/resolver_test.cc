@@ -44,7 +44,8 @@ TEST(Settings, HaveTheirBuiltInValuesAndCanEachBeSet) {
       {"max_failure_rate", "", "{percent: 50, window: 1h}", "50% within 1h"},
       {"max_runs", "", "{count: 5, per: 1h}", "5 per 1h"},
       {"max_degraded", "15m", "1m", "1m"},
-      {"max_runtime", "5m", "2h", "2h"},
+      {"max_runtime", "", "2h", "2h"},
+      {"max_idle", "", "30d", "30d"},
       {"max_success_age", "", "2d", "2d"},
       {"archive_after", "", "1h", "1h"},
       {"expected_version", "", "1.10", "1.10"},
@@ -143,14 +144,17 @@ TEST(Settings, AGraceWithNoScheduleBesideItStaysInForce) {
   }
 }
 
-TEST(Settings, AJobThatRegistersItselfIsDailyUnlessAScheduleWasChosenForIt) {
+TEST(Settings, AJobThatRegistersItselfIsLearnedUnlessAScheduleWasChosenForIt) {
   const std::array<const char*, 4> rows[] = {
       // The file and AGENT_DOWN_THRESHOLD_SECONDS; then the job's interval, and where that is from.
-      {"", "", "1d", "built-in (jobs)"},
-      {"defaults: {threshold: 10m}", "", "1d", "built-in (jobs)"},
-      {"", "30", "1d", "built-in (jobs)"},
-      {"{defaults: {threshold: 10m}, agents: [{match: a, hint: x}]}", "", "1d", "built-in (jobs)"},
+      {"", "", "auto", "built-in (jobs)"},
+      {"defaults: {threshold: 10m}", "", "auto", "built-in (jobs)"},
+      {"", "30", "auto", "built-in (jobs)"},
+      {"{defaults: {threshold: 10m}, agents: [{match: a, hint: x}]}", "", "auto",
+       "built-in (jobs)"},
       {"defaults: {interval: 1h}", "30", "1h", "defaults"},
+      {"{defaults: {interval: 1h}, agents: [{id: a, interval: Auto}]}", "", "auto", "id a"},
+      {"agents: [{match: a, interval: never}]", "", "never", "match a"},
       {"agents: [{match: '*', threshold: 10m}]", "30", "5m", "match *"},
       {"{defaults: {threshold: 10m}, agents: [{id: a}]}", "", "5m", "defaults"},
   };

@@ -26,7 +26,7 @@ TEST(CronJob, AJobThatHangsIsOnePageOnceItIsPlainlyTooLong) {
   } rows[] = {
       {"with no history", 0s, 0, "10h run-overdue"},
       {"an hour at least", 1min, 0, "5h run-overdue"},
-      {"twice its longest", 3h - 1s, 0, "10h run-overdue"},
+      {"twice its longest", 3h, 0, "10h run-overdue"},
       {"its own deadline", 1min, 8 * 3600, "12h5m run-overdue"},
   };
   for (const auto& row : rows) {

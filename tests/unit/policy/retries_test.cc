@@ -9,7 +9,7 @@
 namespace heartwatch {
 namespace {
 
-const std::string kAtTwo = "cron: '0 2 * * *', grace: 30m";
+const std::string kAtTwo = "cron: '0 2 * * *', grace: 30m, max_runtime: 30m";
 
 TEST(Retries, AStoredDigestIsTheSameInEveryBuildAndThatOfAnEarlierReleaseStillCounts) {
   Agent agent;
@@ -78,7 +78,7 @@ TEST(Retries, AGoodAttemptClosesEarlierOnesOfItsSlot) {
        "2h type=run-started run_id=r; 2h5m type=run-started run_id=s;"
        "2h15m type=run-finished run_id=r; 3h wait",
        "2h35m run-overdue"},
-      {"nor one of another slot", "cron: '*/10 * * * *', grace: 30m",
+      {"nor one of another slot", "cron: '*/10 * * * *', grace: 30m, max_runtime: 30m",
        "0s type=run-started run_id=r; 11m type=run-finished run_id=s; 40m wait", "30m run-overdue"},
   });
 }

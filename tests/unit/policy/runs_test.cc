@@ -8,13 +8,40 @@ namespace {
 
 const std::string kTenMinuteJob = "interval: 1d, max_runtime: 10m";
 
+TEST(Runs, MayTakeTwiceTheLongestRecentGoodOne) {
+  const std::string job = "interval: 40d, grace: 7m";
+  ExpectEvents({
+      {"an hour, until one has succeeded", job, "0s type=run-started; 2h wait", "1h run-overdue"},
+      {"or a longer grace", "interval: 1d, grace: 2h", "0s type=run-started; 3h wait",
+       "2h run-overdue"},
+      {"twice the longest", job,
+       "0s-2h/1h type=run-started; 20m type=run-finished; 65m type=run-finished; 1h30m restart; 4h "
+       "wait",
+       "2h40m run-overdue"},
+      {"never before its grace", job, "0s-1h/1h type=run-started; 1m type=run-finished; 2h wait",
+       "1h7m run-overdue"},
+      {"a failed run says nothing", job + ", max_failed_runs: 1",
+       "0s-1h/1h type=run-started; 50m type=run-finished exit_code=1; 3h wait", "2h run-overdue"},
+      {"a limit that is given wins", job + ", max_runtime: 25m",
+       "0s-1h/1h type=run-started; 20m type=run-finished; 2h wait", "1h25m run-overdue"},
+  });
+}
+
+TEST(RunLengths, ForgetALongRunAfterTwoTerms) {
+  RunLengths lengths;
+  lengths.AddGoodRun(5h, kMidnight);
+  for (int day = 1; day <= 64; ++day) {
+    EXPECT_EQ(lengths.Limit(1min), 10h) << day;
+    lengths.AddGoodRun(10min, kMidnight + day * 24h);
+  }
+  EXPECT_EQ(lengths.Limit(1min), 20min);
+}
+
 TEST(Runs, AreOverdueAfterMaxRuntimeWithoutWord) {
   const std::string& job = kTenMinuteJob;
   ExpectEvents({
       {"just in time", job, "0s type=run-started; 9m59s999ms type=run-finished; 1h wait", ""},
       {"overdue", job, "0s type=run-started; 1h type=run-finished", "10m run-overdue; 1h up"},
-      {"the grace by default", "interval: 1d, grace: 7m", "0s type=run-started; 1h wait",
-       "7m run-overdue"},
       {"for every kind", job + ", kind: presence", "0s type=run-started; 1h wait",
        "10m run-overdue"},
       {"its id renews it", job, "0s type=run-started run_id=r; 9m run_id=r; 1h wait",

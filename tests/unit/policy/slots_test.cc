@@ -41,7 +41,8 @@ TEST(Slot, IsMetOnlyByARunThatBeganForIt) {
        "0s type=run-started run_id=r; 280s type=run-finished run_id=r; 610s type=run-finished "
        "run_id=s; 12m wait",
        "6m heartbeat-stale; 10m10s up; 11m10s heartbeat-stale"},
-      {"what was missed during a hang is paged once", "cron: '@hourly', grace: 10m",
+      {"what was missed during a hang is paged once",
+       "cron: '@hourly', grace: 10m, max_runtime: 10m",
        "0s type=run-started; 90m type=run-finished; 119m wait", "10m run-overdue; 1h30m up"},
   });
 }

@@ -62,9 +62,20 @@ MEMBERS(Archival, at, standing)
 MEMBERS(BadRuns, missed, failed)
 MEMBERS(MissedJobs, latest, count)
 MEMBERS(Tally, at, runs, failed)
+MEMBERS(RunLengths, term_began, runs, longest, longest_before)
+namespace learning {
+MEMBERS(Segment, until, pace, kind)
+MEMBERS(RunTimes, segments)
+MEMBERS(Regularity, on_clock, monthly, steady, jitter, gaps, usual_gap, longest_gap)
+MEMBERS(Rest, since, length, error, streak)
+MEMBERS(Misses, since, until, count, kept, most_kept)
+MEMBERS(Stray, at, by)
+MEMBERS(Rhythm, times, since, regularity, last_gap, rest, misses, stray, samples, last_pace, wobble,
+        early_since, early_runs, clock_known_at, other_zones)
+}  // namespace learning
 MEMBERS(Work, runs, finishes, recent_starts, recent_finishes, failures, runners, met_until,
-        missed_until, values, exit_code, run_duration, run_spacing, output, arrivals, run_reports,
-        runs_ended, output_digest)
+        missed_until, values, exit_code, run_duration, run_spacing, output, lengths, rhythm,
+        run_reports, runs_ended, output_digest)
 MEMBERS(Replicas, processes, restarts_total, instances, short_since, outages)
 MEMBERS(Agent, id, heard_at, last_success, progress_at, settings, due, deadline, loops_until,
         holding, status, busy, stopped, in_file, job, spooled, manual_resume, unheard_since_pause,
@@ -89,7 +100,7 @@ MEMBERS(Incident, opened, labels, phase, changed_at, settles_at, recovered, wors
 MEMBERS(Evidence, reason, last_heartbeat, last_success, expected_at, lasted, away, restarts,
         failures, failed_runs, exit_code, message, output, pod, instance, instances, behind,
         for_agent, outlasted, steady_for, off_slot, broken_rule, missed_run, bad_runs,
-        missed_behind)
+        missed_behind, expectation)
 MEMBERS(Notification, id, receiver, notice, urgency, queued_at, incident, since, labels, flapping,
         cause, event, evidence, logs, introduced, handle, settings)
 MEMBERS(Silence, id, match, comment, tenant, created_at, until, created_by, agents)
@@ -126,6 +137,28 @@ Replicas FullReplicas() {
        .outages = {{Moment(82), 1ms}}});
 }
 
+learning::Rhythm FullRhythm() {
+  using namespace learning;
+  using enum Segment::Kind;
+  return Filled<Rhythm>({.times = {{{1'800'000'000},
+                                    {1'800'000'600, 300, kBusy},
+                                    {1'800'090'000, 0, kMissed},
+                                    {UINT32_MAX, 0, kQuiet}}},
+                         .since = Moment(1),
+                         .regularity = Filled<Regularity>({true, true, true, 2ms, 3, 4ms, 5ms}),
+                         .last_gap = 6ms,
+                         .rest = Filled<Rest>({Moment(7), 8ms, 9ms, 10}),
+                         .misses = Filled<Misses>({Moment(11), Moment(12), 13, 14, 15}),
+                         .stray = Filled<Stray>({Moment(16), -17ms}),
+                         .samples = 18,
+                         .last_pace = 19ms,
+                         .wobble = 20,
+                         .early_since = Moment(21),
+                         .early_runs = 22,
+                         .clock_known_at = Moment(23),
+                         .other_zones = UINT64_MAX});
+}
+
 Work FullWork() {
   return Filled<Work>(
       {.runs = {Filled<heartwatch::Run>({"run", Moment(12), Moment(13), true, 113, "db1"})},
@@ -141,7 +174,8 @@ Work FullWork() {
        .run_duration = 0s,
        .run_spacing = 74ms,
        .output = "output",
-       .arrivals = {Moment(90), Moment(91)},
+       .lengths = Filled<RunLengths>({Moment(90), 2, 3s, 4s}),
+       .rhythm = Sparse(FullRhythm()),
        .run_reports = 114,
        .runs_ended = 110,
        .output_digest = UINT64_MAX});
@@ -259,7 +293,8 @@ Notification FullNotification() {
                                           "rule",
                                           true,
                                           {93, 94},
-                                          {{"invoices"}, 95}});
+                                          {{"invoices"}, 95},
+                                          "expectation"});
   return Filled<Notification>({.id = 9,
                                .receiver = "chat",
                                .notice = Notice::kReminder,

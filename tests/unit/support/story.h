@@ -29,7 +29,7 @@ absl::Status Declare(Rig& rig, const std::string& id, std::string_view json,
 struct Story {
   const char* why;
   std::string settings;  // The inside of `defaults: {}`.
-  const char* script;
+  std::string script;
   const char* want;  // As Rig::Events or Rig::Messages gives it.
 };
 

@@ -1,0 +1,102 @@
+#include "evaluator/policy/learned.h"
+
+#include "evaluator/policy/outages.h"
+#include "evaluator/policy/schedule.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr int kMostLearnedRunsSkipped = 50;
+
+bool Touches(const Span& span, Time from, Time until) {
+  return span.ended >= from && span.began() <= until;
+}
+
+// A cut-off is left out: a fleet of jobs that all take the weekend off looks like one.
+bool WasHidden(std::span<const Agent* const> causes, Time from, Time until, const Gaps& gaps,
+               Time now) {
+  return std::ranges::any_of(causes, [&](const Agent* cause) {
+    if (cause->id == kSelfId) return false;
+    const Outage outage = OutageOf(*cause, gaps, now).value_or(*cause->outage);
+    return Touches(outage.span, from, until) || Touches(cause->outage->span, from, until);
+  });
+}
+
+bool WasInMaintenance(const Settings& settings, Time from, Time until) {
+  return std::ranges::any_of(settings.maintenance, [&](const MaintenanceWindow& window) {
+    return window.opens.Next(from - window.length) <= until;
+  });
+}
+
+// A job that has been running inside its windows is expected there, or it would never be.
+learning::Forecast PastMaintenance(learning::Forecast next, const Agent& agent,
+                                   const Clock& clock) {
+  const Settings& settings = *agent.settings;
+  const learning::Rhythm& rhythm = *agent.work->rhythm;
+  const auto closes = [&](Time time) {
+    return clock.FromWall(OutsideMaintenance(settings, clock.ToWall(time)));
+  };
+  if (settings.maintenance.empty()) return next;
+  const bool runs_inside = closes(rhythm.times.Last()) > rhythm.times.Last();
+  for (int left = runs_inside ? 1 : kMostLearnedRunsSkipped;
+       left > 0 && closes(next.due) > next.due; --left) {
+    next = ExpectFrom(rhythm, closes(next.due), LocaleOf(settings, clock));
+  }
+  return next;
+}
+
+}  // namespace
+
+void NoteArrival(Agent& agent, const learning::Arrival& run, std::span<const Agent* const> causes,
+                 const Clock& clock, const Gaps& gaps) {
+  const auto was_excused = [&](Time from, Time until) {
+    return std::max(agent.resumed_at, agent.snoozed_until.value_or(kAtOnce)) >= from ||
+           agent.paused_at || gaps.AwayBetween(from, until) > 0s ||
+           WasHidden(causes, from, until, gaps, run.ended.value_or(run.began)) ||
+           WasInMaintenance(*agent.settings, clock.ToWall(from), clock.ToWall(until));
+  };
+  Learn(agent.work.Edit().rhythm.Edit(), run, was_excused, LocaleOf(*agent.settings, clock));
+}
+
+void RecallRun(Work& work, const EndedRun& run, Duration ahead) {
+  const std::optional<Time> began = run.started ? run.started : run.ended;
+  if (!began) return;
+  const bool timed = run.started && run.ended;
+  if (timed && run.outcome == RunOutcome::kSucceeded)
+    work.lengths.AddGoodRun(*run.ended - *began, *run.ended - ahead);
+  Learn(work.rhythm.Edit(),
+        {*began - ahead, timed ? std::optional(*run.ended - ahead) : std::nullopt},
+        [](Time, Time) { return false; }, {absl::UTCTimeZone(), ahead});
+}
+
+learning::Forecast NextLearnedRun(const Agent& agent, const Clock& clock) {
+  const Settings& settings = *agent.settings;
+  const learning::Rhythm& rhythm = *agent.work->rhythm;
+  const learning::Locale locale = LocaleOf(settings, clock);
+  learning::Forecast next = agent.resumed_at > rhythm.rest.since
+                                ? ExpectFrom(rhythm, agent.resumed_at, locale)
+                                : Expect(rhythm, locale);
+  if (const Time snoozed = agent.snoozed_until.value_or(kAtOnce); snoozed > next.due) {
+    const bool has_slots =
+        next.basis == learning::Basis::kClock || next.basis == learning::Basis::kMonth;
+    next = ExpectFrom(rhythm, snoozed, locale);
+    if (!has_slots) next.due = snoozed;
+  }
+  next = PastMaintenance(next, agent, clock);
+  if (settings.grace) next.grace = *settings.grace + next.margin;
+  return next;
+}
+
+bool MayBeRetry(const Agent& agent, Time before, Time later, const Clock& clock) {
+  const learning::Forecast next =
+      ExpectAfterRun(*agent.work->rhythm, before, LocaleOf(*agent.settings, clock));
+  const Duration wait = std::min(next.due - before, agent.work->rhythm->regularity.usual_gap);
+  return next.IsRegular() && 2 * (later - before) < wait;
+}
+
+Time LearnedRunAfter(const Agent& agent, Time time, const Clock& clock) {
+  const learning::Locale locale = LocaleOf(*agent.settings, clock);
+  return PastMaintenance(ExpectAfterRun(*agent.work->rhythm, time, locale), agent, clock).due;
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "evaluator/policy/learning/rhythm.h"
+
+namespace heartwatch::learning {
+
+// A rhythm as people would put it. It is read off the forecasts, so the two cannot disagree.
+struct Habit {
+  bool regular = false;
+  std::string words{};    // Such as "at about 06:45 on Monday to Friday".
+  std::string account{};  // Such as "at about 06:45 on each of the last 14 weekdays".
+  Duration kept_for{};
+
+  // One of these is set if it says the same. The expressions are in the locale's zone.
+  std::optional<Duration> interval{};
+  std::vector<std::string> cron{};
+  Duration grace{};           // That they would need.
+  bool names_times = false;   // Its words depend on the zone.
+  bool at_set_times = false;  // Or else its runs come in busy time, or at an interval.
+};
+
+Habit HabitOf(const Rhythm& rhythm, const Locale& locale);
+
+// Why its next run is expected when it is, in a sentence or two.
+std::string Explain(const Rhythm& rhythm, const Locale& locale);
+
+}  // namespace heartwatch::learning
