@@ -2,8 +2,10 @@ find_package(CLI11 REQUIRED)
 find_package(civetweb REQUIRED)
 find_package(CURL REQUIRED)
 find_package(prometheus-cpp REQUIRED)
+find_package(Snappy REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(ZLIB REQUIRED)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET GLOBAL libsystemd)
 
 file(GLOB assets CONFIGURE_DEPENDS web/static/*)
@@ -19,10 +21,11 @@ list(FILTER sources EXCLUDE REGEX "/cli/main\\.cc$")
 add_library(exporter STATIC ${sources})
 compile_by_directory(exporter)
 target_sources(exporter PRIVATE assets.cc)
+target_include_directories(exporter SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(
   exporter
   PUBLIC evaluator prometheus-cpp::core
-  PRIVATE civetweb::civetweb CURL::libcurl PkgConfig::systemd spdlog::spdlog ZLIB::ZLIB)
+  PRIVATE civetweb::civetweb CURL::libcurl PkgConfig::systemd Snappy::snappy spdlog::spdlog ZLIB::ZLIB)
 
 add_executable(heartwatch cli/main.cc)
 target_link_libraries(heartwatch PRIVATE exporter CLI11::CLI11)

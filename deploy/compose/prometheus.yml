@@ -14,6 +14,7 @@ alerting:
 
 scrape_configs:
   - job_name: heartwatch
+    honor_labels: true  # Pushed series keep their own job and instance.
     authorization:
       credentials_file: /run/secrets/read_token
     static_configs:

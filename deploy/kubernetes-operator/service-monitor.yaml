@@ -8,5 +8,6 @@ spec:
   endpoints:
     - port: http
       interval: 30s
+      honorLabels: true  # Pushed series keep their own job and instance.
       authorization:
         credentials: {name: heartwatch, key: HEARTWATCH_READ_TOKEN}

@@ -13,8 +13,6 @@ namespace {
 
 constexpr std::array<std::string_view, 4> kAlternatives{"threshold", "interval", "cron",
                                                         "on_calendar"};
-constexpr std::array<std::string_view, 5> kReservedLabels{"agent", "kind", "version",
-                                                          "reported_status", "alertname"};
 
 using heartwatch::Show;
 std::string Show(Duration value) { return FormatDuration(value); }
@@ -260,6 +258,7 @@ std::vector<AgentKey> GeneralKeys() {
           "archive_after", &S::archive_after,
           [](const Node& node) { return std::make_optional(PositiveOrOff(node)); },
           &S::ArchiveAfter),
+      Plain("expire_after", &S::expire_after, PositiveOrOff),
       Plain("post_only", &S::post_only, YesOrNo),
       Plain("expected_version", &S::expected_version, FreeText),
       AgentKey{

@@ -4,6 +4,14 @@
 #include "evaluator/policy/heartbeat.h"
 
 namespace heartwatch {
+namespace {
+
+// The operator has a share too, and so have the agents that several tenants list.
+int64_t EqualShare(int64_t whole, size_t tenants) {
+  return std::max<int64_t>(whole / static_cast<int64_t>(tenants + (tenants > 1 ? 2 : 1)), 1);
+}
+
+}  // namespace
 
 const Receiver* Config::FindReceiver(std::string_view name) const {
   const auto found = receivers.find(name);
@@ -28,12 +36,17 @@ const Tenant* Config::FindTenant(std::string_view name) const {
   return found == tenant_indexes.end() ? nullptr : &tenants[found->second];
 }
 
-// The operator has a share too, and so have the agents that several tenants list.
 int64_t Config::MaxAgentsOf(std::string_view tenant) const {
   const Tenant* known = FindTenant(tenant);
-  if (known != nullptr && known->max_agents) return *known->max_agents;
-  const int64_t shares = std::ssize(tenants) + (tenants.size() > 1 ? 2 : 1);
-  return std::max<int64_t>(max_agents / shares, 1);
+  return known != nullptr && known->max_agents ? *known->max_agents
+                                               : EqualShare(max_agents, tenants.size());
+}
+
+int64_t Config::MaxPushedSeriesOf(std::string_view tenant) const {
+  const Tenant* known = FindTenant(tenant);
+  return known != nullptr && known->max_pushed_series
+             ? *known->max_pushed_series
+             : EqualShare(max_pushed_series, tenants.size());
 }
 
 const Paging& Config::PagingOf(std::string_view tenant) const {

@@ -68,6 +68,7 @@ struct Tenant {
   Layer defaults{};                // For the agents that are its alone.
   Escalation escalation{};         // The one in `defaults`, if any.
   std::optional<int64_t> max_agents{};
+  std::optional<int64_t> max_pushed_series{};
 };
 
 // An id that starts with a tenant's name and this is that tenant's alone.
@@ -101,9 +102,11 @@ struct Config {
   Duration event_retention = 90 * 24h;
   Duration command_timeout = 30s;
   int64_t max_agents = 1'000'000;
+  int64_t max_pushed_series = 5'000'000;
   std::optional<int64_t> max_tenant_history;  // In bytes. Otherwise it depends on the disk.
   int max_connections = 2048;
   bool allow_anonymous = false;
+  bool anonymous_ingest = false;  // There are tokens, but a report needs none.
   SelfConfig self;
 
   // Of all that instances should agree on. Comments and layout make no difference to it.
@@ -146,6 +149,7 @@ struct Config {
   [[nodiscard]] const Tenant* FindTenant(std::string_view name) const;
   // The most agents that may be that tenant's alone. Under any other name, that several may share.
   [[nodiscard]] int64_t MaxAgentsOf(std::string_view tenant) const;
+  [[nodiscard]] int64_t MaxPushedSeriesOf(std::string_view tenant) const;
   // Of the whole fleet if `tenant` is empty.
   [[nodiscard]] const Paging& PagingOf(std::string_view tenant) const;
   // The tenant whose name the id starts with.

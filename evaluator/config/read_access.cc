@@ -51,8 +51,8 @@ Paging ReadRoutes(const Fields& tenant, const std::vector<std::string>& notify, 
 
 void ReadTenant(const std::string& name, const Node& node, Reading& reading) {
   Config& config = reading.config;
-  const Fields fields =
-      node.AsFields({"agents", "notify", "receivers", "escalation", "escalations", "max_agents"});
+  const Fields fields = node.AsFields({"agents", "notify", "receivers", "escalation", "escalations",
+                                       "max_agents", "max_pushed_series"});
   Tenant tenant{name, {}, {name + std::string(kAfterTenant)}, {}};
   for (const Node& globs : fields.ItemsOf("agents")) {
     for (const std::string& glob : AddGlobs(globs, config.tenant_globs, config.tenants.size())) {
@@ -69,6 +69,8 @@ void ReadTenant(const std::string& name, const Node& node, Reading& reading) {
                        {{FindAgentKey("escalation"), tenant.escalation, ""}}};
   }
   if (const auto most = fields.Find("max_agents")) tenant.max_agents = most->Integer(1);
+  if (const auto most = fields.Find("max_pushed_series"))
+    tenant.max_pushed_series = most->Integer(1);
   config.tenant_indexes.emplace(name, config.tenants.size());
   config.tenants.push_back(std::move(tenant));
 }

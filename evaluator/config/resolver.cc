@@ -123,7 +123,26 @@ Resolver::Layers Resolver::LayersFor(const std::string& id, bool job) const {
 }
 
 std::vector<std::string> Resolver::ParentsOf(const std::string& id) const {
-  return ParentsIn(LayersFor(id, false), id);
+  std::vector<std::string> parents = ParentsIn(LayersFor(id, false), id);
+  AddMissing(JobOf(id), parents);
+  return parents;
+}
+
+std::vector<std::string> Resolver::JobOf(const std::string& id) const {
+  const std::string* job = jobs_.Find(id);
+  return job == nullptr ? std::vector<std::string>() : std::vector{*job};
+}
+
+bool Resolver::SetJob(const std::string& id, const std::string& job) {
+  const std::string* before = jobs_.Find(id);
+  if (before == nullptr ? job.empty() : *before == job) return false;
+  if (job.empty()) {
+    jobs_.erase(id);
+  } else {
+    jobs_[id] = job;
+  }
+  recent_ancestors_.clear();
+  return true;
 }
 
 std::vector<std::string> Resolver::AncestorsThrough(const std::vector<std::string>& parents) {
@@ -208,8 +227,9 @@ std::shared_ptr<const Settings> Resolver::SelfSettings() const {
 
 std::shared_ptr<const Settings> Resolver::SettingsFor(const std::string& id, bool job) {
   if (id == kSelfId) return SelfSettings();
-  Key key{LayersFor(id, job), config_->TenantsOf(id), config_->maintenance_globs.Match(id)};
-  const auto& [layers, tenants, windows] = key;
+  Key key{LayersFor(id, job), config_->TenantsOf(id), config_->maintenance_globs.Match(id),
+          JobOf(id)};
+  const auto& [layers, tenants, windows, jobs] = key;
   std::vector<std::string> ancestors = AncestorsOf(id);
   if (const auto known = shared_.find(key); known != shared_.end()) {
     std::shared_ptr<const Settings> settings = known->second.settings.lock();
@@ -228,6 +248,7 @@ std::shared_ptr<const Settings> Resolver::SettingsFor(const std::string& id, boo
   for (const auto& [layer, assignment] : AssignmentsOf(layers, job)) {
     assignment->key->apply(assignment->value, *settings);
   }
+  AddMissing(jobs, settings->depends_on);
   if (!settings->escalation ||
       (layers.back()->lost_route && settings->escalation == NoEscalation())) {
     settings->escalation = DefaultEscalation(*config_, tenants);

@@ -25,6 +25,10 @@ class Resolver {
   // whatever depends on it must then be resolved again.
   bool Declare(const std::string& id, const DeclarationPtr& declaration);
 
+  // Puts a pushed group's agent behind that of its job, or behind none. Returns whether that is
+  // new.
+  bool SetJob(const std::string& id, const std::string& job);
+
   std::shared_ptr<const Settings> SettingsFor(const std::string& id, bool job);
 
   // Whom it depends on directly, which is never itself.
@@ -54,12 +58,14 @@ class Resolver {
 
   [[nodiscard]] Layers LayersFor(const std::string& id, bool job) const;
   [[nodiscard]] const Layer* OwnLayer(const std::string& id) const;
+  [[nodiscard]] std::vector<std::string> JobOf(const std::string& id) const;  // One at most.
   [[nodiscard]] std::shared_ptr<const Settings> SelfSettings() const;
   LayerPtr SharedLayer(const std::string& id, const Declaration& declaration);
   std::vector<std::string> AncestorsThrough(const std::vector<std::string>& parents);
 
   std::shared_ptr<const Config> config_;
   ShardedMap<std::string, LayerPtr> declared_;
+  ShardedMap<std::string, std::string> jobs_;
   std::map<std::vector<std::string>, std::vector<std::string>> recent_ancestors_;  // By parents.
 
   // Agents that are declared alike share a layer, and those that are treated alike their settings.
@@ -68,8 +74,9 @@ class Resolver {
     std::weak_ptr<const Settings> settings;
     std::weak_ptr<const Layer> declared;  // No other layer can take the address that is in the key.
   };
-  // Layers, tenants and maintenance windows.
-  using Key = std::tuple<Layers, std::vector<std::string>, std::vector<int64_t>>;
+  // Layers, tenants, maintenance windows and the job of a pushed group.
+  using Key =
+      std::tuple<Layers, std::vector<std::string>, std::vector<int64_t>, std::vector<std::string>>;
   StringMap<std::weak_ptr<const Layer>> shared_layers_;  // By a digest of the declaration.
   std::map<Key, Shared> shared_;
 };

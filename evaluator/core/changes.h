@@ -8,6 +8,7 @@
 #include "evaluator/incidents/incident.h"
 #include "evaluator/incidents/silences.h"
 #include "evaluator/outbox/notification.h"
+#include "evaluator/push/group.h"
 
 namespace heartwatch {
 
@@ -40,11 +41,12 @@ struct Changes {
   std::vector<NotificationRow> notifications;
   std::vector<SilenceRow> silences;
   std::vector<SpoolRow> spool;
+  std::vector<push::GroupRow> groups;
 
   // Whether it has no more than a bookmark and `times`.
   [[nodiscard]] bool IsRoutine() const {
     return !gaps && agents.empty() && logbook.empty() && events.empty() && incidents.empty() &&
-           notifications.empty() && silences.empty() && spool.empty();
+           notifications.empty() && silences.empty() && spool.empty() && groups.empty();
   }
 };
 

@@ -30,7 +30,8 @@ Core::Core(std::shared_ptr<const Config> config, Changes stored, Time wall, List
       fleet_(clock_, gaps_, config_, std::move(stored.agents)),
       silences_(clock_, stored.silences, stored.bookmark.last_silence),
       outbox_(clock_, gaps_, stored.bookmark.last_notification),
-      incidents_(config_, fleet_, silences_, journal_, outbox_, std::move(stored.incidents)) {
+      incidents_(config_, fleet_, silences_, journal_, outbox_, std::move(stored.incidents)),
+      groups_(std::move(stored.groups), *config_) {
   const Time now = clock_.now();
   outbox_.Configure(*config_);
   for (NotificationRow& row : stored.notifications) {
@@ -53,6 +54,7 @@ void Core::Reconfigure(std::shared_ptr<const Config> config, Time now) {
     Retire(fleet_.Get(id), "removed from the configuration", now);
   }
   incidents_.Reconsider(now);
+  groups_.BeginReview();
   RemarkOnDeclarations();
 }
 
@@ -219,8 +221,10 @@ absl::Status Core::RemoveSilence(int64_t id, Time /*now*/) {
 }
 
 Time Core::NextTimer() const {
-  if (fleet_.HasStaleAncestors() || incidents_.HasDoubtfulHolds()) return kAtOnce;
-  return std::min({fleet_.NextTimer(), incidents_.NextTimer(), silences_.NextTimer()});
+  if (fleet_.HasStaleAncestors() || incidents_.HasDoubtfulHolds() || groups_.InReview())
+    return kAtOnce;
+  return std::min(
+      {fleet_.NextTimer(), incidents_.NextTimer(), silences_.NextTimer(), groups_.NextExpiry()});
 }
 
 // Agents come first, so that a step is never fired for one that has recovered by now.
@@ -228,6 +232,7 @@ void Core::FireTimers(Time now, size_t most) {
   for (size_t fired = 0; fired < most && NextTimer() <= now; ++fired) {
     incidents_.PackIdle();
     if (const Time due = fleet_.NextTimer(); due <= now) {
+      if (ExcuseHost(fleet_.NextToJudge(), now)) continue;
       const Fleet::Judged judged = fleet_.FireTimer(now);
       if (listeners_.on_detection && judged.WentDown()) {
         listeners_.on_detection(now - due);
@@ -238,6 +243,8 @@ void Core::FireTimers(Time now, size_t most) {
       ArchiveIfDue(fleet_.Find(incidents_.FireTimer(now)), now);
     } else if (silences_.NextTimer() <= now) {
       silences_.FireTimer();
+    } else if (!groups_.InReview() && groups_.NextExpiry() <= now) {
+      groups_.Remove(*groups_.NextToExpire().name);
     } else {
       DoChore(now);
     }
@@ -246,6 +253,8 @@ void Core::FireTimers(Time now, size_t most) {
 
 // One step of the work that a request has left behind, because it grows with the fleet.
 void Core::DoChore(Time now) {
+  if (groups_.InReview())
+    groups_.ReviewNext([this](const push::Group& group) { return ExpiryOf(group); }, *config_);
   if (incidents_.HasDoubtfulHolds()) incidents_.ReviewHolds(now);
   if (const Agent* changed = fleet_.RefreshAncestors()) incidents_.Reconsider(*changed, now);
 }
@@ -288,7 +297,7 @@ void Core::MarkSpoolFile(const std::string& path, std::string stamp) {
 
 bool Core::HasUrgentChanges() const {
   return gaps_changed_ || fleet_.HasChanges() || journal_.HasChanges() || outbox_.changed() > 0 ||
-         incidents_.changed() > 0 || silences_.HasChanges();
+         incidents_.changed() > 0 || silences_.HasChanges() || groups_.HasChanges();
 }
 
 // It leaves at least one row, so the batch stays urgent until the rest is taken.
@@ -315,6 +324,7 @@ Changes Core::TakeChanges(Time now, bool with_times) {
   changes.incidents = incidents_.TakeChanges(SIZE_MAX);
   changes.notifications = outbox_.TakeChanges(SIZE_MAX);
   changes.silences = silences_.TakeChanges();
+  changes.groups = groups_.TakeChanges(with_times);
   // A file must not be stored as read before its heartbeat is, nor much later.
   if (with_times || !spool_changes_.empty()) changes.times = fleet_.TakeTimes();
   for (auto& [path, stamp] : std::exchange(spool_changes_, {})) {
@@ -329,6 +339,7 @@ void Core::MarkAllChanged() {
   incidents_.MarkAllChanged();
   outbox_.MarkAllChanged();
   silences_.MarkAllChanged();
+  groups_.MarkAllChanged();
 }
 
 void Core::Stored(const Changes& changes) {

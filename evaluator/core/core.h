@@ -13,6 +13,7 @@
 #include "evaluator/core/handover.h"
 #include "evaluator/fleet/journal.h"
 #include "evaluator/incidents/incidents.h"
+#include "evaluator/push/groups.h"
 
 namespace heartwatch {
 
@@ -67,6 +68,15 @@ class Core {
     absl::Status complaint{};  // Why a part of it was refused. The rest was taken.
   };
   absl::StatusOr<Receipt> Report(const Heartbeat& beat, Time now);
+
+  // A push that is refused is a report too, and its receipt has the refusal as its complaint.
+  absl::StatusOr<Receipt> Push(const push::Push& push, Time now);
+
+  // With `unwatch`, the group's job is taken to have ended.
+  void DeleteGroup(const push::GroupName& name, bool unwatch, const std::string& by, Time now);
+
+  // Takes a group with its times, unless one with a later push is here. Nothing is expected of it.
+  absl::StatusOr<bool> ImportGroup(push::Group group);
 
   // As any agent's report does.
   void EndCutOff(Time now) { incidents_.EndCutOff(now); }
@@ -159,8 +169,37 @@ class Core {
   [[nodiscard]] const Incidents& incidents() const { return incidents_; }
   [[nodiscard]] const Silences& silences() const { return silences_; }
   [[nodiscard]] const Outbox& outbox() const { return outbox_; }
+  [[nodiscard]] const push::Groups& groups() const { return groups_; }
 
  private:
+  // The agents that a push reports to. There is at least one.
+  struct Pushers {
+    const Agent* own = nullptr;
+    const Agent* job = nullptr;
+  };
+
+  struct Pushed {
+    const push::Push& push;
+    const push::Group& group;  // As the push has left it.
+    const absl::Status& refusal;
+    Duration silence;  // Since the group's last push.
+  };
+
+  Time ExpiryOf(const push::Group& group);
+  [[nodiscard]] std::string JobAgentOf(const push::GroupName& name) const;
+  bool DeservesAgent(const push::Group& group, const Agent& job, Time now);
+  absl::StatusOr<Pushers> PushersOf(const push::Group& group, Time now);
+  // Returns whether the agent has gone down, recovered or met a slot.
+  bool ReportPush(const Pushed& pushed, const Pushers& pushers, Time now);
+  bool DescribeRun(const Pushed& pushed, const Agent& agent, Heartbeat& beat, Time now);
+  bool TakePush(const Pushed& pushed, const Agent& agent, const Heartbeat& beat, Time now);
+  void HandToJob(const Agent& job, Time now);
+  void RetireReplaced(const Agent& job, const Agent& newcomer, Time now);
+  bool ExcuseHost(const Agent& host, Time now);
+  void UnwatchGroup(const push::GroupName& name, std::optional<Time> heard_at,
+                    const std::string& by, Time now);
+  void Unwatch(const Agent& agent, const std::string& by, Time now);
+
   absl::StatusOr<Receipt> Take(const Heartbeat& beat, Time now);
   absl::Status DeclareItself(const Heartbeat& beat, Time now);
   void RemarkOnDeclarations() const;
@@ -187,6 +226,7 @@ class Core {
   Silences silences_;
   Outbox outbox_;
   Incidents incidents_;
+  push::Groups groups_;
 };
 
 }  // namespace heartwatch

@@ -46,8 +46,11 @@ absl::Status Core::Declare(const std::string& id, Declaration declaration, std::
 
   journal_.Record(EventType::kDeclared, id, now, DescribeChange(before.get(), declaration), "",
                   std::move(by));
-  incidents_.Reconsider(
-      fleet_.Declare(id, std::make_shared<const Declaration>(std::move(declaration)), now), now);
+  const std::optional<Duration> expired_after = SettingsOf(id)->expire_after;
+  const Agent& declared =
+      fleet_.Declare(id, std::make_shared<const Declaration>(std::move(declaration)), now);
+  if (declared.settings->expire_after != expired_after) groups_.BeginReview();
+  incidents_.Reconsider(declared, now);
   return absl::OkStatus();
 }
 

@@ -90,6 +90,7 @@ Changes Core::TakeSnapshot(Time now) {
     return !row.incident || (*row.incident).agent() == kSelfId;
   });
   std::erase_if(all.silences, [](const SilenceRow& row) { return !row.silence; });
+  std::erase_if(all.groups, [](const push::GroupRow& row) { return !row.group.name; });
   std::erase_if(all.notifications, [](const NotificationRow& row) {
     return row.progress != Progress::kQueued || (*row.notification).event.agent == kSelfId;
   });

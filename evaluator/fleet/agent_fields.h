@@ -133,6 +133,32 @@ void ForEachField(Is<Work> auto& work, auto&& field) {
   field("run_reports", work.run_reports);
 }
 
+void ForEachField(Is<AllGroups> auto& all, auto&& field) {
+  field("longest_life", all.longest_life);
+  field("turnover_at", all.turnover_at);
+  field("hosts_page", all.hosts_page);
+  field("hosts_due", all.hosts_due);
+  field("last_host", all.last_host);
+  field("due", all.due);
+  field("grace", all.grace);
+}
+
+void ForEachField(Is<Pushes> auto& pushes, auto&& field) {
+  field("labels", pushes.labels);
+  field("job", pushes.job);
+  field("first_at", pushes.first_at);
+  field("needed_life", pushes.needed_life);
+  field("reported_at", pushes.reported_at);
+  field("quick_runs", pushes.quick_runs);
+  field("success_metric", pushes.success_metric);
+  field("remark", pushes.remark);
+  field("stream_since", pushes.stream_since);
+  field("longest_stream", pushes.longest_stream);
+  field("streams", pushes.streams);
+  field("swept", pushes.swept);
+  field("all", pushes.all);
+}
+
 // The three times that every heartbeat moves have a table of their own. The fields of its
 // `replicas` and its `work` are stored among these.
 void ForEachField(Is<Agent> auto& agent, auto&& field) {
@@ -158,6 +184,7 @@ void ForEachField(Is<Agent> auto& agent, auto&& field) {
   field("resumed_at", agent.resumed_at);
   field("unheard_since_pause", agent.unheard_since_pause);
   field("declaration", agent.declaration);
+  field("pushes", agent.pushes);
 }
 
 void ForEachUnlistedField(Is<Agent> auto& agent, auto&& field) {

@@ -12,9 +12,9 @@ void Fleet::UseConfig(const std::shared_ptr<const Config>& config) {
   resolver_ = Resolver(config);
   relay_gaps_.set_startup_grace(config->startup_grace);
   for (const Record& record : records_) {
-    if (record.agent && record.agent->declaration) {
-      resolver_.Declare(record.agent->id, record.agent->declaration);
-    }
+    if (!record.agent) continue;
+    if (record.agent->declaration) resolver_.Declare(record.agent->id, record.agent->declaration);
+    if (record.agent->pushes) resolver_.SetJob(record.agent->id, record.agent->pushes->job);
   }
 }
 

@@ -54,6 +54,10 @@ absl::StatusOr<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch
   Record& record = records_[slot];
   Agent& agent = *record.agent;
   NoteRoute(slot, beat);
+  if (agent.pushes && agent.pushes->all && !beat.of_groups) {
+    agent.pushes.Edit().all = {};
+    MarkChanged(slot);
+  }
   if (ShowsJob(beat, agent)) {
     agent.job = true;
     Resolve(slot);

@@ -99,6 +99,7 @@ class Fleet {
   absl::StatusOr<Reported> Report(const Heartbeat& beat, Batch batch, Time now);
 
   [[nodiscard]] Time NextTimer() const { return timers_.Next(); }
+  [[nodiscard]] const Agent& NextToJudge() const;
   Judged FireTimer(Time now);
 
   // Marks heartwatch's own agent, which is added if need be, as cut off from so many, or as not.
@@ -112,6 +113,21 @@ class Fleet {
 
   // The agent has been told to send its last finish again, and that has no id.
   void ExpectAgain(const std::string& id);
+
+  // The agent, which is added if need be and is a job unless it has been heard. A report must
+  // follow.
+  absl::StatusOr<const Agent*> AddPusher(const std::string& id, Time now);
+
+  // A `routine` change is stored only with the next that is not.
+  Pushes& EditPushes(const Agent& agent, bool routine = false);
+  void SetJob(const Agent& host, const std::string& job);
+
+  // In place of Report, for a push that adds nothing to the last. It moves the agent's times alone.
+  void NoteSignOfLife(const Heartbeat& beat, Batch batch, Time now);
+
+  // Sets its timer again, after an edit. The second also gives it a whole period from now.
+  void Retime(const Agent& agent, Time now) { Review(by_id_.at(agent.id), now); }
+  void TimeAfresh(const Agent& agent, Time now) { TimeAfresh(by_id_.at(agent.id), now); }
 
   // Counts toward flapping.
   void NoteDown(const std::string& id, Time now);

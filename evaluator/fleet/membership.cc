@@ -41,6 +41,7 @@ Slot Fleet::FreeSlot() {
 
 void Fleet::Remove(const Agent& agent, Time now) {
   Redeclare(agent.id, nullptr);
+  resolver_.SetJob(agent.id, "");
   const Slot slot = by_id_.at(agent.id);
   by_id_.erase(agent.id);
   in_order_.erase(agent.id);

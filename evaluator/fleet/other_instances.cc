@@ -25,6 +25,7 @@ void TakeReports(Agent& own, const Agent& theirs) {
   own.message = theirs.message;
   own.degraded_since = theirs.degraded_since;
   own.replicas = theirs.replicas;
+  own.pushes = theirs.pushes;
   const auto history = std::pair(own.work->runs_ended, own.work->output_digest);
   own.work = theirs.work;
   if (own.work || history.first > 0)
@@ -68,6 +69,7 @@ Fleet::Judged Fleet::TakeOver(const Agent& theirs, bool paged, Time now) {
   Agent& own = *records_[slot].agent;
   if (own.paused_at || theirs.heard_at < own.heard_at) return {&own, own.holding};
   if (theirs.job && !std::exchange(own.job, true)) Resolve(slot);
+  if (theirs.heard_at > own.heard_at) SetJob(own, theirs.pushes->job);
   MarkChanged(slot);
   return JudgeAfter(slot, /*by_report=*/true, now, [&](auto&) {
     const Reasons holding =

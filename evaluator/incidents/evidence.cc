@@ -8,6 +8,7 @@
 #include "evaluator/policy/instances.h"
 #include "evaluator/policy/learned.h"
 #include "evaluator/policy/learning/habit.h"
+#include "evaluator/policy/pushes.h"
 #include "evaluator/policy/run_rules.h"
 
 namespace heartwatch {
@@ -24,6 +25,15 @@ void AddFailedRuns(const FailedRuns& failed, const Work& work, Time now, Evidenc
   evidence.message = failed.message;
   if (!work.finishes.empty() && work.finishes.back().instance != failed.instance)
     evidence.output.clear();
+}
+
+void AddPushes(const Agent& agent, Evidence& evidence) {
+  if (!agent.pushes || evidence.reason != Reason::kHeartbeatStale) return;
+  if (!agent.pushes->remark.empty()) evidence.message = agent.pushes->remark;
+  if (const std::optional<PushDue> due = DueByPushes(agent)) {
+    evidence.expected_at.reset();
+    evidence.expectation = agent.pushes->remark.empty() ? due->why : "";
+  }
 }
 
 void AddRunLimit(const Agent& agent, Evidence& evidence) {
@@ -127,6 +137,7 @@ Evidence GatherEvidence(const Agent& agent, Reason reason, const Fleet& fleet, T
       break;
   }
   AddHistory(agent, fleet.clock(), evidence);
+  AddPushes(agent, evidence);
   AddRunLimit(agent, evidence);
   return evidence;
 }

@@ -1,5 +1,6 @@
 #include "evaluator/incidents/lifecycle.h"
 
+#include "evaluator/policy/pushes.h"
 #include "evaluator/policy/schedule.h"
 
 namespace heartwatch {
@@ -15,7 +16,7 @@ bool AwaitsLogs(const Recipient& recipient) { return recipient.state == PageStat
 Incident OpenIncident(const Event& down, const Agent& agent, Time now) {
   Incident incident;
   incident.opened = down;
-  incident.labels = agent.settings->labels;
+  incident.labels = LabelsOf(agent);
   incident.changed_at = now;
   const Escalation& steps = agent.settings->escalation;
   StartOver(incident, steps, now + steps->front().after);

@@ -28,7 +28,10 @@ void ListMissedJob(int64_t job, int64_t cause, const Fleet& fleet, Roster& roste
   Incident& above = Existing(roster.Edit(cause), "the cause's incident");
   MissedJobs& missed = above.missed_behind;
   if (Contains(missed.latest, incident.agent())) return;
-  above.missed_news_at = now;
+  // The page for a job that has stopped pushing has said so of all its hosts.
+  const bool known = fleet.Get(incident.agent()).pushes->job == above.agent() &&
+                     fleet.Get(above.agent()).holding.Has(Reason::kHeartbeatStale);
+  if (!known) above.missed_news_at = now;
   ++missed.count;
   if (missed.latest.size() == MissedJobs::kMostNamed) missed.latest.erase(missed.latest.begin());
   missed.latest.push_back(incident.agent());

@@ -18,7 +18,7 @@ constexpr auto kServiceKeys =
     Names("listen", "data_dir", "external_url", "spool_dirs", "startup_grace", "ack_timeout",
           "event_retention", "command_timeout", "max_agents", "max_connections", "allow_anonymous",
           "burst", "digest_every", "self", "defaults", "include", "database_url",
-          "database_url_file", "advertise_url", "max_tenant_history_mib");
+          "database_url_file", "advertise_url", "max_tenant_history_mib", "max_pushed_series");
 
 Fields TopOf(Document& file) {
   std::vector<std::string> keys(kServiceKeys.begin(), kServiceKeys.end());

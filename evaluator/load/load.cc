@@ -59,6 +59,16 @@ void ReadSelf(const Node& mapping, const Paging& paging, Config& config) {
   }
 }
 
+void ReadAnonymous(const Node& node, Config& config) {
+  const std::optional<bool> everything = ParseBool(Trim(node.Text()));
+  config.allow_anonymous = everything.value_or(false);
+  config.anonymous_ingest = !everything;
+  if (everything) return;
+  if (!SameWord(node.Text(), Name(Role::kIngest))) node.Fail("expected true or false, or ingest");
+  if (!config.has_tokens)
+    node.Fail("'ingest' needs a token for all else: set HEARTWATCH_ADMIN_TOKEN, or 'tokens'");
+}
+
 void ReadService(const Fields& top, Config& config) {
   if (const auto node = top.Find("startup_grace")) config.startup_grace = node->AsDuration(0s);
   if (const auto node = top.Find("ack_timeout")) config.ack_timeout = node->AsDuration();
@@ -69,7 +79,8 @@ void ReadService(const Fields& top, Config& config) {
     config.max_tenant_history = node->Integer(1, 1 << 30) << 20;
   if (const auto node = top.Find("max_connections"))
     config.max_connections = static_cast<int>(node->Integer(8, 65'536));
-  if (const auto node = top.Find("allow_anonymous")) config.allow_anonymous = node->Bool();
+  if (const auto node = top.Find("max_pushed_series")) config.max_pushed_series = node->Integer(1);
+  if (const auto node = top.Find("allow_anonymous")) ReadAnonymous(*node, config);
   if (const auto node = top.Find("external_url"))
     config.external_url = WithoutTrailingSlash(node->Url());
   for (const Node& node : top.ItemsOf("spool_dirs")) {

@@ -153,6 +153,34 @@ struct Archival {
   Reasons standing;
 };
 
+// What the agent that stands for all of a job's pushed groups knows of them.
+struct AllGroups {
+  Duration longest_life{};          // From a group's first push to its last.
+  std::optional<Time> turnover_at;  // Since when its groups are taken to be those of single runs.
+  bool hosts_page = false;          // Each has an agent, so this one is due only if all are late.
+  Time hosts_due;                   // Of the host that is due last, which is `last_host`.
+  std::string last_host;
+  std::optional<Time> due;  // Set once all are late.
+  Duration grace{};
+};
+
+// What is known of an agent that pushes metrics. policy/pushes.h has the rules.
+struct Pushes {
+  Labels labels;
+  std::string job;  // The agent that stands for this one's group and its like, if any.
+  Time first_at;
+  std::optional<Duration> needed_life;  // Set while it is in doubt whether this is a host.
+  Time reported_at;                     // Of the last push that was kept as a run.
+  int64_t quick_runs = 0;               // How many such have come in quick succession.
+  std::string success_metric;
+  std::string remark;  // What its pushes since the last run have lacked.
+  std::optional<Time> stream_since;
+  Duration longest_stream{};  // Of those that ended with no DELETE, and were followed by another.
+  bool streams = false;       // Its pushes are heartbeats.
+  bool swept = false;         // Something deletes its group between its runs.
+  Sparse<AllGroups> all;
+};
+
 // All that is known of one agent. If it has instances, its health is that of the worst.
 struct Agent {
   std::string id;
@@ -190,6 +218,7 @@ struct Agent {
   Sparse<Work> work;
   Sparse<Outage> outage;
   Sparse<Archival> archival;
+  Sparse<Pushes> pushes;
   DeclarationPtr declaration;
 
   // An agent never heard from is timed from when it became known.

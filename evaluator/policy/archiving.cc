@@ -47,6 +47,7 @@ bool Shelve(Agent& agent, Time now) {
   agent.downs.clear();
   agent.replicas = {};
   agent.outage = {};
+  if (agent.pushes) agent.pushes.Edit().job.clear();
   agent.declaration = nullptr;
   agent.settings = nullptr;
   return true;

@@ -11,6 +11,8 @@ namespace heartwatch {
 
 // The numbers that a run reports, by name.
 using Values = std::map<std::string, double>;
+inline constexpr size_t kMaxValues = 20;
+inline constexpr size_t kMaxValueNameBytes = 64;
 
 // A missed run never started. A lost one started, and its end was never heard.
 enum class RunOutcome : uint8_t { kSucceeded, kFailed, kMissed, kLost };

@@ -33,6 +33,13 @@ size_t BytesOf(const Work& work) {
   return bytes;
 }
 
+size_t BytesOf(const Pushes& pushes) {
+  size_t bytes = pushes.job.size() + pushes.success_metric.size() + pushes.remark.size();
+  for (const auto& [name, value] : pushes.labels)
+    bytes += kBytesPerItem + name.size() + value.size();
+  return bytes;
+}
+
 }  // namespace
 
 size_t FootprintOf(const Declaration& declaration) {
@@ -46,6 +53,7 @@ size_t FootprintOf(const Agent& agent) {
   size_t bytes = agent.message.size() + agent.version.size();
   if (agent.replicas) bytes += BytesOf(*agent.replicas);
   if (agent.work) bytes += BytesOf(*agent.work);
+  if (agent.pushes) bytes += BytesOf(*agent.pushes);
   if (!agent.declaration) return bytes;
   for (const std::string& id : agent.settings->ancestors) bytes += kBytesPerItem + id.size();
   return bytes + FootprintOf(*agent.declaration);

@@ -60,6 +60,9 @@ struct Heartbeat {
 
   bool relayed = false;  // A follower passed it on.
 
+  // It is of a push, and for the agent that stands for all of a job's groups.
+  bool of_groups = false;
+
   // A failed run that has no exit code, as ping URLs report them.
   bool run_failed = false;
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "evaluator/policy/learned.h"
+#include "evaluator/policy/pushes.h"
 
 namespace heartwatch {
 namespace {
@@ -156,6 +157,8 @@ void Reschedule(Agent& agent, const Clock& clock) {
   Duration grace = settings.Grace();
   if (agent.paused_at || agent.AwaitsFirstReport() || settings.timing == Timing::kNone) {
     agent.due = kNever;
+  } else if (const std::optional<PushDue> own = agent.pushes ? DueByPushes(agent) : std::nullopt) {
+    std::tie(agent.due, grace) = std::pair(own->at, own->grace);
   } else if (HasLearned(agent)) {
     const learning::Forecast next = NextLearnedRun(agent, clock);
     std::tie(agent.due, grace) = std::pair(next.due, next.grace);

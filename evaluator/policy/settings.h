@@ -136,6 +136,10 @@ constexpr auto NamesOf(Timing) { return Names("given", "auto", "never"); }
 
 using Labels = std::map<std::string, std::string>;
 
+// heartwatch sets these itself, in its metrics and alerts.
+inline constexpr auto kReservedLabels =
+    Names("agent", "kind", "version", "reported_status", "alertname");
+
 // Everything that the configuration says about one agent. Agents that it treats alike share one.
 struct Settings {
   Kind kind = Kind::kAlwaysOn;
@@ -174,6 +178,7 @@ struct Settings {
   std::optional<Duration> max_success_age;
   std::optional<Duration> max_idle;
   std::optional<std::optional<Duration>> archive_after;  // Unset, or else off or a length.
+  std::optional<Duration> expire_after;
   std::string expected_version;
 
   std::vector<std::string> failure_words;

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "evaluator/store/push_groups.h"
 #include "evaluator/store/records.h"
 
 namespace heartwatch {
 namespace {
+
+constexpr size_t kBytesOfLargeRow = 64 << 10;
 
 // `parts` gives a row's id and its record, which is missing once it is gone. Like rows go together,
 // so that an engine can take them in bulk.
@@ -40,6 +43,7 @@ ChangesWriter::ChangesWriter(Database& database, TenantLimits& tenant_limits)
       silences_(database, kSilenceTable),
       outbox_(database, kOutbox),
       spool_(database, kSpool),
+      groups_(database, kPushGroups),
       runs_(database),
       put_meta_(database.PreparePut(kMeta)),
       put_event_(database.PreparePut(kEvents)),
@@ -70,7 +74,20 @@ void ChangesWriter::Write(const Changes& changes, Pace& pace) {
   pace.Each(changes.spool, [&](const SpoolRow& row) {
     row.stamp.empty() ? spool_.erase.Run(row.path) : spool_.put.Run(row.path, row.stamp);
   });
+  WriteGroups(changes.groups, pace);
   agent_limits_.Enforce(database_);
+}
+
+void ChangesWriter::WriteGroups(const std::vector<push::GroupRow>& rows, Pace& pace) {
+  pace.Each(rows, [&](const push::GroupRow& row) {
+    if (!row.group.name) return;
+    const std::string& metrics = row.group.metrics->text();
+    groups_.put.Run(static_cast<int64_t>(row.slot), EncodeGroup(row.group), metrics);
+    if (metrics.size() > kBytesOfLargeRow) pace.Show();
+  });
+  pace.Each(rows, [&](const push::GroupRow& row) {
+    if (!row.group.name) groups_.erase.Run(static_cast<int64_t>(row.slot));
+  });
 }
 
 void ChangesWriter::NoteRow(const std::string& agent, size_t text_bytes) {
@@ -92,7 +109,8 @@ void ChangesWriter::Rewrite(const Changes& refused, const Changes& everything, P
   last_tried_ = refused.batch;
   if (!HasLogbookOf(everything)) Write(refused, pace);
   database_.Prepare("DELETE FROM notifications WHERE id IN (SELECT id FROM outbox)").Run();
-  for (const Table* table : {&kAgents, &kAgentTimes, &kIncidents, &kSilenceTable, &kOutbox})
+  for (const Table* table :
+       {&kAgents, &kAgentTimes, &kIncidents, &kSilenceTable, &kOutbox, &kPushGroups})
     database_.Prepare(fmt::format("DELETE FROM {}", table->name)).Run();
   last_tried_ = everything.batch;
   Write(everything, pace);

@@ -38,6 +38,7 @@ class ChangesWriter {
   void PutTimes(Slot slot, const auto& times);
   void WriteAgents(const Changes& changes, Pace& pace);
   std::vector<Archiving> WriteEvents(const std::vector<Packed<Event>>& events, Pace& pace);
+  void WriteGroups(const std::vector<push::GroupRow>& rows, Pace& pace);
   void WriteNotifications(const std::vector<NotificationRow>& rows, Pace& pace);
   void Purge(const std::string& agent, int64_t before, const std::vector<Archiving>& archivings);
 
@@ -52,6 +53,7 @@ class ChangesWriter {
   Rows silences_;
   Rows outbox_;
   Rows spool_;
+  Rows groups_;
   RunWriter runs_;
   Statement put_meta_;
   Statement put_event_;

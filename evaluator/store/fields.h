@@ -2,6 +2,7 @@
 
 #include "evaluator/core/changes.h"
 #include "evaluator/incidents/incident_fields.h"
+#include "evaluator/store/push_groups.h"
 
 // The fields of the records that only the store takes apart.
 
@@ -35,6 +36,16 @@ void ForEachField(Is<EndedRun> auto& run, auto&& field) {
   field("end_report", run.end_report);
   field("instance", run.instance);
   field("message", run.message);
+}
+
+void ForEachField(Is<GroupRecord> auto& group, auto&& field) {
+  field("tenant", group.tenant);
+  field("labels", group.labels);
+  field("pushed_at", group.pushed_at);
+  field("failed_at", group.failed_at);
+  field("first_at", group.first_at);
+  field("heard_at", group.heard_at);
+  field("steady_since", group.steady_since);
 }
 
 void ForEachField(Is<Silence> auto& silence, auto&& field) {

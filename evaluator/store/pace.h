@@ -12,8 +12,13 @@ class Pace {
   void Each(const auto& rows, auto write) {
     for (const auto& row : rows) {
       write(row);
-      if (++written_ % kRowsPerProgress == 0 && on_progress_) on_progress_();
+      if (++written_ % kRowsPerProgress == 0) Show();
     }
+  }
+
+  // After a row that is as much work as many.
+  void Show() const {
+    if (on_progress_) on_progress_();
   }
 
  private:

@@ -79,6 +79,10 @@ constexpr std::array kPostgresMigrations{R"sql(
 
   ALTER TABLE format ADD COLUMN only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row);
   ALTER TABLE leader ADD COLUMN only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row);
+)sql",
+                                         R"sql(
+  CREATE TABLE push_groups (slot bigint PRIMARY KEY, record bytea NOT NULL, metrics bytea NOT NULL)
+    WITH (fillfactor = 70);
 )sql"};
 
 int64_t CountRelations(Postgres& database, std::string_view which) {

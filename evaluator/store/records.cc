@@ -161,6 +161,7 @@ template std::string Encode(const Notification&);
 template std::string Encode(const Silence&);
 template std::string Encode(const Bookmark&);
 template std::string Encode(const Spans&);
+template std::string Encode(const GroupRecord&);
 
 template Agent Decode(std::string_view);
 template EndedRun Decode(std::string_view);
@@ -169,5 +170,6 @@ template Notification Decode(std::string_view);
 template Silence Decode(std::string_view);
 template Bookmark Decode(std::string_view);
 template Spans Decode(std::string_view);
+template GroupRecord Decode(std::string_view);
 
 }  // namespace heartwatch

@@ -128,14 +128,18 @@ constexpr std::array kMigrations{R"sql(
   CREATE INDEX run_logs_by_agent ON run_logs (agent);
   ALTER TABLE last_outputs ADD COLUMN archived_at INTEGER;
   CREATE INDEX archived_outputs ON last_outputs (archived_at) WHERE archived_at IS NOT NULL;
+)sql",
+                                 R"sql(
+  CREATE TABLE push_groups (slot INTEGER PRIMARY KEY, record TEXT NOT NULL, metrics TEXT NOT NULL);
 )sql"};
 
 // The most room that a migration takes, in the log and then in the file. From version 1 it rewrites
 // nearly every row and copies the outputs. From version 2 it rewrites the agents' times and the
-// pages that have an archiving, and makes two small indexes.
+// pages that have an archiving, and makes two small indexes. From version 3 it adds a table.
 int64_t RoomToMigrate(Sqlite& database, int64_t version) {
-  static_assert(kMigrations.size() == 3, "allow for the new migration");
+  static_assert(kMigrations.size() == 4, "allow for the new migration");
   constexpr int64_t kNewTables = 1 << 20;
+  if (version == 3) return kNewTables;
   const int64_t whole = 3 * database.BytesInUse();
   if (version == 1) return kNewTables + whole;
   return kNewTables +

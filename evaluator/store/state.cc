@@ -4,6 +4,7 @@
 
 #include "evaluator/policy/learned.h"
 #include "evaluator/store/old_records.h"
+#include "evaluator/store/push_groups.h"
 #include "evaluator/store/records.h"
 
 namespace heartwatch {
@@ -106,6 +107,10 @@ Changes ReadState(Database& database) {
   });
   ForEachRow(database, "SELECT path, stamp FROM spool", [&](const Statement& row) {
     stored.spool.push_back({std::string(row.Text(0)), std::string(row.Text(1))});
+  });
+  ForEachRow(database, "SELECT slot, record, metrics FROM push_groups", [&](const Statement& row) {
+    stored.groups.push_back(
+        {static_cast<size_t>(row.Integer(0)), DecodeGroup(row.Text(1), row.Text(2))});
   });
   CheckConsistent(stored);
   return stored;

@@ -38,10 +38,11 @@ inline constexpr Table kRunLogs{"run_logs", "id, agent, report, run_id, text"};
 inline constexpr Table kTallies{"tallies",
                                 "id, agent, earliest, latest, size, failed, missed, marks"};
 inline constexpr Table kLastOutputs{"last_outputs", "agent, text, archived_at"};
+inline constexpr Table kPushGroups{"push_groups", "slot, record, metrics"};
 
-inline constexpr std::array kTables{&kMeta,          &kAgents,     &kAgentTimes, &kIncidents,
-                                    &kSilenceTable,  &kOutbox,     &kSpool,      &kEvents,
-                                    &kNotifications, &kRuns,       &kRunOutputs, &kRunLogs,
-                                    &kTallies,       &kLastOutputs};
+inline constexpr std::array kTables{&kMeta,          &kAgents,      &kAgentTimes, &kIncidents,
+                                    &kSilenceTable,  &kOutbox,      &kSpool,      &kEvents,
+                                    &kNotifications, &kRuns,        &kRunOutputs, &kRunLogs,
+                                    &kTallies,       &kLastOutputs, &kPushGroups};
 
 }  // namespace heartwatch

@@ -77,10 +77,10 @@ bool AgentFilter::Has(const AgentSummary& agent, const Term& term) const {
     return std::ranges::any_of(SplitWords(settings.tags),
                                [&](const std::string& tag) { return fits("tag", tag); });
   };
+  const auto labelled = [&](const auto& label) { return fits(label.first, label.second); };
   return fits("id", agent.id) || fits("name", settings.name) ||
-         (!settings.tags.empty() && tagged()) ||
-         std::ranges::any_of(settings.labels,
-                             [&](const auto& label) { return fits(label.first, label.second); }) ||
+         (!settings.tags.empty() && tagged()) || std::ranges::any_of(settings.labels, labelled) ||
+         std::ranges::any_of(*agent.pushed_labels, labelled) ||
          std::ranges::any_of(settings.tenants,
                              [&](const std::string& tenant) {
                                return caller_.Sees({tenant}) && fits("tenant", tenant);

@@ -5,6 +5,7 @@
 #include "evaluator/notify/complaint.h"
 #include "evaluator/notify/message.h"
 #include "evaluator/policy/processes.h"
+#include "evaluator/policy/pushes.h"
 #include "exporter/api/schedule_view.h"
 
 namespace heartwatch {
@@ -113,7 +114,7 @@ Json AgentView::ToJson() const {
   json["lastRunSeconds"] =
       agent_.work->run_duration ? Json(Seconds(*agent_.work->run_duration)) : Json();
   json["values"] = agent_.work->values;
-  json["labels"] = settings.labels;
+  json["labels"] = LabelsOf(agent_);
   json["runbookUrl"] = OrNull(RunbookUrl(settings, agent_.id));
   json["silenced"] = silenced_;
   json["flapping"] = flapping_;

@@ -14,6 +14,11 @@ constexpr int64_t kHighestLimit = 10'000;
 
 }  // namespace
 
+Response WithCodeHeader(Response response, const absl::Status& error) {
+  response.headers = fmt::format("Heartwatch-Error-Code: {}\r\n", Name(ErrorCodeOf(error)));
+  return response;
+}
+
 std::optional<Caller> Call::HolderOf(std::string secret) const {
   if (secret.empty()) return std::nullopt;
   if (const Credential* known = config.FindCredential(secret)) {

@@ -26,6 +26,7 @@ struct Backend {
   std::function<bool()> loops_turning;
   FleetSnapshots snapshots{};
   ReadSlots read_slots{};
+  ReadSlots large_pushes{};
   TenantMutexes unique_scans{};  // Held from the search for a check until it is made.
 };
 
@@ -105,6 +106,9 @@ struct Call {
 };
 
 using Answer = absl::StatusOr<Response>;
+
+// Where the body is that of the service which the client expects, a header has the code.
+Response WithCodeHeader(Response response, const absl::Status& error);
 
 inline Response JsonResponse(std::string json, int status = 200) {
   return {status, kJsonType, std::move(json.append("\n"))};

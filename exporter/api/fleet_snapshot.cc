@@ -54,6 +54,7 @@ std::shared_ptr<const FleetSnapshot> TakeSnapshot(const Call& call) {
     summary.id = agent.id;
     summary.settings = agent.settings;
     summary.condition = condition;
+    if (agent.pushes) summary.pushed_labels.Edit() = agent.pushes->labels;
     if (down) NoteIncident(summary, agent, core, now);
     return true;
   });

@@ -27,6 +27,8 @@ struct AgentSummary {
   int64_t incident = 0;
   int64_t incident_above = 0;
   const AgentSummary* cause = nullptr;  // The furthest of its causes that is in the snapshot.
+
+  Sparse<Labels> pushed_labels{};
 };
 
 // One look at all the agents that a caller may see. Counts and lists that come from the same one

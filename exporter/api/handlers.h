@@ -12,6 +12,15 @@ Answer PostAlertmanagerWebhook(Call& call);
 Answer HealthchecksPing(Call& call);
 Answer UptimeKumaPush(Call& call);
 
+// pushes.cc
+Answer PushGroup(Call& call);
+Answer DeleteGroup(Call& call);
+Answer WipeGroups(Call& call);
+Answer ListGroups(Call& call);
+Answer ImportGroups(Call& call);
+Answer GetPushedMetrics(Call& call);
+std::function<void(const Sink&)> PushedSeries(const Call& call);  // A part of a scrape.
+
 // refusals.cc
 Answer ListRefusals(Call& call);
 

@@ -20,8 +20,10 @@ Answer GetMetrics(Call& call) {
     return true;
   });
   Response response(200, kExpositionType);
-  response.stream = [agents, versions, own = operations::OwnMetrics(call)](const Sink& sink) {
+  response.stream = [agents, versions, own = operations::OwnMetrics(call),
+                     pushed = PushedSeries(call)](const Sink& sink) {
     WriteExposition(own, *agents, sink);
+    pushed(sink);
   };
   return CompressedFor(call.request, std::move(response));
 }

@@ -46,7 +46,7 @@ struct Target {
 absl::StatusOr<Target> FindTarget(Call& call) {
   const std::vector<std::string>& path = call.request.path();
   std::optional<Caller> holder = call.PingHolderOf(path[1]);
-  if (!holder && call.config.has_tokens) return UnknownKey();
+  if (!holder && call.config.has_tokens && !call.config.anonymous_ingest) return UnknownKey();
   const bool by_key = holder && !holder->agent.empty();
   const bool by_token = holder && !by_key;
   const size_t signal_at = by_token ? 3 : 2;
@@ -100,12 +100,6 @@ absl::StatusOr<bool> TakePing(const Call& call, const std::string& id,
   const absl::Status taken = intake.TakeOne(std::move(beat));
   if (!taken.ok()) return taken;
   return intake.created();
-}
-
-// The body is that of the service which the client expects, so a header has the code.
-Response WithCodeHeader(Response response, const absl::Status& error) {
-  response.headers = fmt::format("Heartwatch-Error-Code: {}\r\n", Name(ErrorCodeOf(error)));
-  return response;
 }
 
 Response HealthchecksError(const absl::Status& error) {

@@ -31,6 +31,8 @@ constexpr auto kReportRoutes = std::to_array<ReportRoute>({
     {"ping/**", "/ping", 1, 2},
     {"api/push", "/api/push", 2, 0},
     {"api/push/**", "/api/push", 2, 0},
+    {"metrics/job/**", "/metrics/job", 0, 2},
+    {"metrics/job@base64/**", "/metrics/job", 0, 0},
 });
 
 const ReportRoute* ReportRouteOf(const Request& request) {

@@ -18,6 +18,13 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"", "api/push/**", Access::kOpen, UptimeKumaPush},
     {"POST", "api/heartbeats/alertmanager/*", Access::kIngest, PostAlertmanagerWebhook},
     {"GET", "metrics", Access::kRead, GetMetrics},
+    {"PUT", "metrics/job|job@base64/**", Access::kIngest, PushGroup},
+    {"POST", "metrics/job|job@base64/**", Access::kIngest, PushGroup},
+    {"DELETE", "metrics/job|job@base64/**", Access::kIngest, DeleteGroup},
+    {"GET", "metrics/pushed", Access::kRead, GetPushedMetrics},
+    {"GET", "api/v1/metrics", Access::kRead, ListGroups},
+    {"PUT", "api/v1/admin/wipe", Access::kAdmin, WipeGroups},
+    {"POST", "api/v1/admin/import", Access::kAdmin, ImportGroups, "", kHandlerChecks},
     {"GET", "api/summary", Access::kRead, GetSummary},
     {"GET", "api/agents", Access::kRead, ListAgents},
     {"GET", "api/agents/*", Access::kRead, GetAgent},
@@ -79,6 +86,7 @@ absl::Status Admit(const Route& route, Call& call) {
   absl::StatusOr<Caller> caller = CallerOf(route, call);
   if (!caller.ok()) return caller.status();
   if (!caller->Has(route.role())) {
+    if (caller->secret.empty()) return absl::UnauthenticatedError("a token is required");
     return absl::PermissionDeniedError(
         fmt::format("this needs a token with the {} role", Name(route.role())));
   }

@@ -57,11 +57,16 @@ absl::StatusOr<Client::Value> Client::Call(const std::string& method, const std:
 
 absl::StatusOr<HttpAnswer> Client::Exchange(const std::string& method, const std::string& path,
                                             const Json& body, const std::string& query) {
+  return ExchangeText(method, path, Dump(body), query);
+}
+
+absl::StatusOr<HttpAnswer> Client::ExchangeText(const std::string& method, const std::string& path,
+                                                std::string json, const std::string& query) {
   std::optional<Url> url = ServerUrl(options_);
   if (!url) return absl::InvalidArgumentError("--url: expected one such as http://127.0.0.1:10042");
   url->path = WithoutTrailingSlash(url->path) + path;
   url->query = query;
-  HttpRequest request = PostJson(url->Text(), Dump(body));
+  HttpRequest request = PostJson(url->Text(), std::move(json));
   request.method = method;
   request.max_answer_bytes = 256 << 20;
   if (!options_.token.empty())
@@ -82,7 +87,12 @@ absl::StatusOr<HttpAnswer> Client::Exchange(const std::string& method, const std
 
 absl::StatusOr<Client::Value> Client::Send(const std::string& method, const std::string& path,
                                            const Json& body, const std::string& query) {
-  const absl::StatusOr<HttpAnswer> answered = Exchange(method, path, body, query);
+  return SendText(method, path, Dump(body), query);
+}
+
+absl::StatusOr<Client::Value> Client::SendText(const std::string& method, const std::string& path,
+                                               std::string text, const std::string& query) {
+  const absl::StatusOr<HttpAnswer> answered = ExchangeText(method, path, std::move(text), query);
   if (!answered.ok()) return answered.status();
   const HttpAnswer& answer = *answered;
   Value json;

@@ -28,6 +28,10 @@ class Client {
   absl::StatusOr<Value> Send(const std::string& method, const std::string& path, const Json& body,
                              const std::string& query = "");
 
+  // The same, for JSON that is text already.
+  absl::StatusOr<Value> SendText(const std::string& method, const std::string& path,
+                                 std::string text, const std::string& query);
+
   // Any answer, as it came.
   absl::StatusOr<HttpAnswer> Exchange(const std::string& method, const std::string& path,
                                       const Json& body, const std::string& query);
@@ -57,6 +61,9 @@ class Client {
   absl::Status PrintListJson(const Listed& listed, const Parameters& query, size_t most = SIZE_MAX);
 
  private:
+  absl::StatusOr<HttpAnswer> ExchangeText(const std::string& method, const std::string& path,
+                                          std::string json, const std::string& query);
+
   const ClientOptions& options_;
   HttpClient http_;
   simdjson::dom::parser parser_;

@@ -197,14 +197,20 @@ class CommandLine {
   }
 
   void AddImport() {
-    CLI::App& command = Add("import", "Print a configuration for the jobs that you have elsewhere",
-                            "crontab /etc/crontab /etc/cron.d > conf.d/cron.yaml", [this] {
-                              return PrintImport(*ParseName<ImportKind>(import_kind_), import_);
-                            });
+    std::vector<std::string> kinds = AllNames<ImportKind>();
+    kinds.emplace_back("pushgateway");
+    CLI::App& command = AddClient(
+        "import", "Print a configuration for jobs elsewhere, or copy a Pushgateway's groups",
+        "crontab /etc/crontab /etc/cron.d > conf.d/cron.yaml", [this] {
+          const std::optional<ImportKind> kind = ParseName<ImportKind>(import_kind_);
+          return kind ? PrintImport(*kind, import_) : ImportPushgateway(client_, import_.sources);
+        });
     command.add_option("KIND", import_kind_, "What the sources are")
         ->required()
-        ->check(CLI::IsMember(AllNames<ImportKind>()));
-    command.add_option("SOURCE", import_.sources, "Files or directories; - for standard input")
+        ->check(CLI::IsMember(kinds));
+    command
+        .add_option("SOURCE", import_.sources,
+                    "Files or directories; - for standard input; a Pushgateway's URL")
         ->required();
     command.add_option("--prefix", import_.prefix, "Starts each id, such as web1-");
     command.add_option("--timezone", import_.timezone,

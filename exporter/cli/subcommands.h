@@ -74,6 +74,7 @@ struct DeclareOptions {
 absl::Status Declare(const ClientOptions& client, const DeclareOptions& options,
                      const SettingFlags& flags);
 
+absl::Status ImportPushgateway(const ClientOptions& options, const std::vector<std::string>& urls);
 absl::Status Beat(const ClientOptions& client, Parameters fields,
                   const std::vector<std::string>& values, const SettingFlags& settings);
 absl::Status Status(const ClientOptions& client, const std::string& id, const Parameters& filters);

@@ -54,6 +54,8 @@ absl::StatusOr<Caller> AdmitAnyone(const Request& request, const Config& config)
   if (!request.CheckHeaders().ok() && (config.has_tokens || !config.allow_anonymous)) {
     return request.CheckHeaders();
   }
+  if (config.anonymous_ingest && PresentedSecret(request).empty())
+    return Caller{{Role::kIngest, "", ""}, ""};
   if (config.has_tokens) {
     return absl::UnauthenticatedError(PresentedSecret(request).empty() ? "a token is required"
                                                                        : "unknown token");

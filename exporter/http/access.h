@@ -39,7 +39,7 @@ struct Caller : Credential {
 std::string PresentedSecret(const Request& request);
 
 // With no tokens configured, anyone is an administrator, as long as the Host header shows that they
-// meant to reach this machine.
+// meant to reach this machine. With tokens, `allow_anonymous: ingest` lets anyone report.
 absl::StatusOr<Caller> AdmitAnyone(const Request& request, const Config& config);
 
 // Refuses what a browser sends on behalf of another site.

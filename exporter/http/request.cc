@@ -8,6 +8,7 @@
 #include "evaluator/base/names.h"
 #include "evaluator/base/url.h"
 #include "exporter/http/gzip.h"
+#include "exporter/http/snappy.h"
 
 namespace heartwatch {
 namespace {
@@ -61,7 +62,8 @@ absl::StatusOr<std::string> Request::ReadBody(size_t limit, const Shortener& sho
   if (read_ahead_) return *std::exchange(read_ahead_, std::nullopt);
   const std::string encoding = body_unread_ ? Lower(Trim(Header("Content-Encoding"))) : "";
   if (Contains(Names("gzip", "x-gzip", "deflate"), encoding)) return ReadGzipBody(limit, shorten);
-  if (Contains(Names("br", "zstd", "compress", "snappy"), encoding)) {
+  if (encoding == "snappy") return ReadSnappyBody(limit, shorten);
+  if (Contains(Names("br", "zstd", "compress"), encoding)) {
     return absl::InvalidArgumentError("Content-Encoding: send gzip, or no " + encoding);
   }
   std::string body;
@@ -98,6 +100,16 @@ absl::StatusOr<std::string> Request::ReadGzipBody(size_t limit, const Shortener&
   read.Update(gunzip.Finish());
   if (!read.ok()) return read;
   return body;
+}
+
+absl::StatusOr<std::string> Request::ReadSnappyBody(size_t limit, const Shortener& shorten) {
+  std::string packed;
+  absl::Status read = ReadPieces(packed, limit, [] { return absl::OkStatus(); });
+  if (!read.ok()) return read;
+  absl::StatusOr<std::string> body = ExpandSnappy(packed, limit);
+  if (!body.ok()) return body;
+  read = body->size() > limit ? TooLarge(limit) : Bound(*body, limit, shorten);
+  return read.ok() ? std::move(body) : read;
 }
 
 absl::Status Request::ReadPieces(std::string& to, size_t most,

@@ -75,7 +75,7 @@ class Request {
 
   // A body over `limit` is refused as OutOfRange. With `shorten`, which is given the body each time
   // that it has grown, the limit is on what that leaves of up to 256 MiB. Gzip is expanded, to 32
-  // MiB at most.
+  // MiB at most, and snappy to `limit`.
   using Shortener = std::function<void(std::string&)>;
   absl::StatusOr<std::string> ReadBody(size_t limit, const Shortener& shorten = nullptr);
 
@@ -98,6 +98,7 @@ class Request {
 
  private:
   absl::StatusOr<std::string> ReadGzipBody(size_t limit, const Shortener& shorten);
+  absl::StatusOr<std::string> ReadSnappyBody(size_t limit, const Shortener& shorten);
 
   // Appends the body to `to`, and refuses one of more than `most` bytes.
   absl::Status ReadPieces(std::string& to, size_t most,

@@ -11,8 +11,6 @@
 
 namespace heartwatch {
 
-inline constexpr size_t kMaxValues = 20;
-inline constexpr size_t kMaxValueNameBytes = 64;
 inline constexpr size_t kMaxValuesBytes = 64 << 10;
 
 // An empty number is none, as an unset shell variable leaves it.

@@ -19,13 +19,27 @@ double Value(const std::optional<Type>& value) {
   return value ? Value(*value) : kNoValue;
 }
 
+// Under `honor_labels`, a `job` or an `instance` would replace that of heartwatch itself.
+Labels PushedLabels(const Agent& agent) {
+  Labels labels;
+  for (const auto& [name, value] : agent.pushes->labels) {
+    std::string shown = name == "job" || name == "instance" ? "exported_" + name : name;
+    if (!agent.settings->labels.contains(shown)) labels.emplace(std::move(shown), value);
+  }
+  return labels;
+}
+
 }  // namespace
 
 AgentSample::AgentSample(const Agent& agent, const Core& core, Time now, Versions& versions)
     : id(agent.id),
       version(*versions.insert(agent.version).first),
       settings(agent.settings),
-      values(agent.work->values.empty() ? nullptr : std::make_unique<Values>(agent.work->values)),
+      // Pushed values are in the scrape already.
+      values(agent.work->values.empty() || agent.pushes
+                 ? nullptr
+                 : std::make_unique<Values>(agent.work->values)),
+      pushed_labels(agent.pushes ? Sparse(PushedLabels(agent)) : Sparse<Labels>()),
       age(Value(now - agent.LastHeard())),
       deadline(Value(core.clock().ToWall(agent.deadline))),
       heard_at(Value(core.clock().ToWall(agent.heard_at))),

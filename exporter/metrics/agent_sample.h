@@ -20,6 +20,7 @@ struct AgentSample {
   const std::string& version;
   std::shared_ptr<const Settings> settings;
   std::unique_ptr<const Values> values;
+  Sparse<Labels> pushed_labels;
   double age;
   double deadline;
   double heard_at;

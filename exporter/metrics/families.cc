@@ -33,6 +33,7 @@ void AddInfo(const AgentSample& agent, SeriesText& series) {
   series.Begin(agent.id).Label("kind", Name(agent.settings->kind)).Label("version", agent.version);
   series.Label("reported_status", std::isnan(agent.heard_at) ? "" : Name(agent.status));
   for (const auto& [name, value] : agent.settings->labels) series.Label(name, value);
+  for (const auto& [name, value] : *agent.pushed_labels) series.Label(name, value);
   series.End(1);
 }
 

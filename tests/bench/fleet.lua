@@ -15,6 +15,10 @@ end
 local PUSH = 'agent_info{status="healthy",version="1.4.2"} 1\n' ..
   "agent_consecutive_failures 0\nagent_last_success_timestamp_seconds 1798761600\n"
 
+local BATCH_JOB = "# TYPE rows_copied gauge\nrows_copied 1200\n# TYPE duration_seconds gauge\n" ..
+  "duration_seconds 31.5\n# TYPE finished_timestamp_seconds gauge\n" ..
+  "finished_timestamp_seconds 1798761600\n"
+
 local function batch(first, count, agents)
   local packets = {}
   for n = first, first + count - 1 do packets[#packets + 1] = packet(n % agents) end
@@ -51,6 +55,8 @@ function init(arguments)
       local labels = '{agent="' .. id(n) .. '"'
       local lines = PUSH:gsub("agent_info{", "agent_info" .. labels .. ","):gsub("(s) ", "%1" .. labels .. "} ")
       request = wrk.format("POST", "/api/v1/import/prometheus", nil, lines)
+    elseif interface == "push" then
+      request = wrk.format("PUT", "/metrics/job/fleet/instance/" .. id(n), nil, BATCH_JOB)
     else
       assert(interface == "pushgateway", "unknown interface")
       request = wrk.format("PUT", "/metrics/job/fleet/agent/" .. id(n), nil, PUSH)

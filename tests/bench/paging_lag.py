@@ -13,7 +13,7 @@ from harness.fake import Fake
 from harness.heartwatch import Heartwatch
 from harness.lab import Lab
 from harness.prometheus import Alertmanager, Prometheus
-from harness.wait import free_port
+from harness.pushgateway import Pushgateway
 
 PROBES = 31
 THRESHOLD = 3
@@ -21,10 +21,8 @@ THRESHOLD = 3
 
 def start_pushgateway(lab: Lab) -> tuple[int, int]:
     """At its fastest: in memory, and with no consistency check. Returns its port and pid."""
-    port = free_port()
-    flags = ["--push.disable-consistency-check", "--persistence.file="]
-    arguments = ["prometheus-pushgateway", f"--web.listen-address=127.0.0.1:{port}", *flags]
-    return port, lab.program(arguments, port, "/-/ready").pid
+    gateway = Pushgateway(lab, "--push.disable-consistency-check")
+    return gateway.port, gateway.process.pid
 
 
 def median_lag(hook: Fake, beat: Callable[[str], object], agent_of: Callable[[Any], str]) -> float:

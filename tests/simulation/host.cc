@@ -7,6 +7,15 @@ namespace {
 constexpr Duration kObserveEvery = 2s;
 constexpr Duration kFlushEvery = 1min;
 
+// Each pod pushes to a group of its own.
+push::Push PushOf(const Heartbeat& beat) {
+  Labels labels{{"job", beat.agent_id}};
+  if (!beat.instance.empty()) labels["pod"] = beat.instance + "-x7k2p";
+  push::Push push{push::NameGroup("", std::move(labels)), push::NoMetrics()};
+  if (beat.SaysFailure()) push.metrics = absl::InvalidArgumentError("no number");
+  return push;
+}
+
 }  // namespace
 
 Host::Host(World& world, Record& record, Receivers& receivers)
@@ -157,7 +166,9 @@ void Host::Finish(ReceiverId receiver, const Delivery& delivery, const Outcome& 
 
 bool Host::Report(const Heartbeat& beat, std::function<void()> on_answer) {
   if (!awake()) return false;
-  disk_.Promise(core_->Report(beat, now_).value().must_store, beat, std::move(on_answer));
+  const bool pushes = beat.IsOfRun() && ProfileOf(beat.agent_id).style == Style::kPush;
+  const auto receipt = pushes ? core_->Push(PushOf(beat), now_) : core_->Report(beat, now_);
+  disk_.Promise(receipt.value().must_store, beat, std::move(on_answer));
   Turn();
   return true;
 }

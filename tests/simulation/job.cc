@@ -235,7 +235,8 @@ class Job {
     Heartbeat beat = BeatOf(BeatType::kRunFinished);
     beat.exit_code = exit_code;
     beat.timestamp = Timestamp{World::kStart + world_.elapsed};
-    if (profile_.identity == Identity::kNone) beat.message = std::to_string(serial_);
+    if (profile_.identity == Identity::kNone && profile_.style != Style::kPush)
+      beat.message = std::to_string(serial_);
     Report(beat, [=, this, at = world_.elapsed, start_heard = start_heard_](bool answered) {
       if (about != nullptr && answered) about->patience += world_.elapsed - at;
       if (about != nullptr && !answered) LoseRun(*about, start_heard);
@@ -262,7 +263,8 @@ class Job {
             unanswered_for_ = answered ? 0s : reported_at_ - sent;
           }
           // A ping at the end of a long run has little of its grace left to wait in.
-          if (profile_.style == Style::kPing && reported_at_ > sent + 1min) NoteUnheard(since);
+          const bool bare = profile_.style == Style::kPing || profile_.style == Style::kPush;
+          if (bare && reported_at_ > sent + 1min) NoteUnheard(since);
           if (!answered) {
             world_.Note(profile_.id, "report lost for good");
             NoteUnheard(since);

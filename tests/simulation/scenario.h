@@ -49,8 +49,9 @@ enum class Role : uint8_t { kProxy, kGateway, kService, kWorker, kPods, kJob, kF
 // What tells an agent's processes apart.
 enum class Identity : uint8_t { kNone, kBootId, kStableName, kPodName };
 
-// How a job reports: as under `heartwatch run`, with a ping at its end, or with `beat --exit-code`.
-enum class Style : uint8_t { kWrapped, kPing, kExitCode };
+// How a job reports: as under `heartwatch run`, with a ping at its end, with `beat --exit-code`, or
+// with a push of metrics, which is refused if the run has failed.
+enum class Style : uint8_t { kWrapped, kPing, kExitCode, kPush };
 
 inline constexpr Duration kMonthly = 31 * 24h;
 

@@ -16,7 +16,7 @@ from harness.heartwatch import ROOT, Heartwatch
 from harness.lab import Lab
 from harness.postgres import Postgres, program
 
-DUMPS = pytest.mark.parametrize("dump", ["store-v1.sql", "store-v2.sql", "store-v3.sql"])
+DUMPS = pytest.mark.parametrize("dump", [f"store-v{version}.sql" for version in (1, 2, 3, 4)])
 AGENTS: dict[str, dict[str, object]] = {
     "worker": {
         "reportedStatus": "degraded",
@@ -45,6 +45,21 @@ SINCE_2: dict[str, dict[str, object]] = {
     "guest": {"state": "down"},
 }
 SINCE_3: dict[str, dict[str, object]] = {"sharded": {"state": "down"}}
+SINCE_4: dict[str, dict[str, object]] = {
+    "pusher": {"dependents": 1},
+    "pusher@db1": {"labels": {"instance": "db1", "job": "pusher"}, "values": {"rows": 7}},
+}
+
+
+def agents_in(version: int) -> dict[str, dict[str, object]]:
+    """`version` is that of SQLite's format."""
+    return {k: v for new in [AGENTS, SINCE_2, SINCE_3, SINCE_4][:version] for k, v in new.items()}
+
+
+def check_pushes(server: Heartwatch, version: int) -> None:
+    kept = server.metrics().get('rows{instance="db1",job="pusher"}')
+    assert kept == (7 if version >= 4 else None)
+    assert server.request("PUT", "/metrics/job/later", "more 1").status == 200
 
 
 def version_of(sql: str) -> int:
@@ -83,7 +98,7 @@ def test_agents_history_and_queue_are_kept(lab: Lab, dump: str, days: int) -> No
     server = serve(lab, pager, aged(read(dump), timedelta(days)))
 
     version = version_of(read(dump))
-    agents = AGENTS | (SINCE_2 if version >= 2 else {}) | (SINCE_3 if version >= 3 else {})
+    agents = agents_in(version)
     assert {view["agentId"] for view in server.get("/api/agents").json["agents"]} == set(agents)
     for agent, expected in agents.items():
         assert expected.items() <= server.agent(agent).items(), agent
@@ -99,6 +114,7 @@ def test_agents_history_and_queue_are_kept(lab: Lab, dump: str, days: int) -> No
     assert len(server.agent("worker")["recentStartsAt"]) == 2
     server.beat("job", type="run-finished", run_id="running")
     assert server.agent("job")["openRuns"] == 0
+    check_pushes(server, version)
 
 
 @DUMPS
@@ -199,11 +215,11 @@ def serve_format_2(lab: Lab, engine: str, more: str) -> Heartwatch:
 
 
 @pytest.mark.parametrize("engine", ["postgresql"])
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_each_format_of_postgresql_opens_whole(lab: Lab, engine: str, version: int) -> None:
     dump = f"store-postgresql-v{version}.sql"
     server = prepare_postgresql(lab, dump, version + 1).start()
-    for agent, expected in (AGENTS | SINCE_2 | (SINCE_3 if version >= 2 else {})).items():
+    for agent, expected in agents_in(version + 1).items():
         assert expected.items() <= server.agent(agent).items(), agent
     events = events_in(read(dump))
     assert len(events) >= 12 and server.events()[: len(events)] == events
@@ -212,10 +228,11 @@ def test_each_format_of_postgresql_opens_whole(lab: Lab, engine: str, version: i
     server.beat("loader", type="run-finished", run_id="third")
     [row] = server.get("/api/report?match=loader").json["agents"]
     assert (row["runs"], row["failedRuns"]) == (3, 1)
+    check_pushes(server, version + 1)
 
 
 @pytest.mark.parametrize("engine", ["postgresql"])
-@pytest.mark.parametrize("version", [0, 1, 2])
+@pytest.mark.parametrize("version", [0, 1, 2, 3])
 def test_a_database_that_publishes_every_table_is_served(
     lab: Lab, engine: str, postgres: Postgres, version: int
 ) -> None:

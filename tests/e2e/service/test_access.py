@@ -32,6 +32,13 @@ TABLE = """
     POST   /api/push/SECRET                    404   404 200    404  404   404  404   404
     GET    /                                   401   401 403    403  200   200  200   200
     GET    /metrics                            401   401 403    403  200   200  200   200
+    GET    /metrics/pushed                     401   401 403    403  200   200  200   200
+    GET    /api/v1/metrics                     401   401 403    403  200   200  200   200
+    PUT    /metrics/job/pusher                 401   401 403    400  403   400  400   400
+    POST   /metrics/job/pusher                 401   401 403    200  403   200  200   200
+    DELETE /metrics/job/pusher                 401   401 403    202  403   202  202   202
+    PUT    /api/v1/admin/wipe                  401   401 403    403  403   400  400   400
+    POST   /api/v1/admin/import                401   401 403    403  403   400  400   400
     GET    /api/summary                        401   401 403    403  200   200  200   200
     GET    /api/agents                         401   401 403    403  200   200  200   200
     GET    /api/agents/acme-1                  401   401 403    403  200   200  200   404
@@ -110,6 +117,7 @@ def test_the_table_leaves_out_no_route() -> None:
     rules = re.findall(r'\{"(\w*)", "(.*)", Access::', source)
     assert rules
     for method, pattern in rules:
+        pattern = re.sub(r"[^/]*\|[^/]*", r"(\g<0>)", pattern)
         fits = re.compile(f"{method or '.*'} /{pattern.replace('**', '.+').replace('*', '[^/]+')}")
         assert any(fits.fullmatch(f"{row[0]} {row[1]}") for row in ROUTES), (method, pattern)
 

@@ -23,6 +23,13 @@ const Guarded kGuarded[] = {
      R"({"status": "firing"})"},
     {"GET /", Role::kRead, 200, 200},
     {"GET /metrics", Role::kRead, 200, 200},
+    {"GET /metrics/pushed", Role::kRead, 200, 200},
+    {"GET /api/v1/metrics", Role::kRead, 200, 200},
+    {"PUT /metrics/job/pusher", Role::kIngest, 200, 200, "rows 1"},
+    {"POST /metrics/job/pusher", Role::kIngest, 200, 200, "rows 1"},
+    {"DELETE /metrics/job/pusher", Role::kIngest, 202, 202},
+    {"PUT /api/v1/admin/wipe", Role::kAdmin, 202, 202},
+    {"POST /api/v1/admin/import", Role::kAdmin, 200, 200, R"({"data": []})"},
     {"GET /api/summary", Role::kRead, 200, 200},
     {"GET /api/agents", Role::kRead, 200, 200},
     {"GET /api/agents?match=acme::x", Role::kRead, 200, 200},
@@ -91,6 +98,7 @@ void Populate(Served& served) {
   as_acme("DELETE /api/agents/acme::gone", {});
   as_acme("POST /api/agents/acme::paused/pause", Json::object());
   as_acme("POST /ping/acme-admin/x/fail", "acme's output");
+  EXPECT_EQ(served.Ask({"PUT /metrics/job/pusher", "acme-admin", "acme_rows 1"}).status, 200);
   as_acme("POST /api/silences", {{"match", "acme::x"}, {"duration", "1h"}});
 }
 
@@ -124,7 +132,9 @@ TEST(RouteAccess, RefusesWhoeverLacksTheRoleAndChangesNothing) {
       EXPECT_EQ(AskAs(served, row, token).Outcome(), "401 unauthenticated");
     for (const Role role : {Role::kIngest, Role::kRead}) {
       if (role == row.role) continue;
-      const char* want = Mentions(row.line, "/api/v") ? "401 unauthenticated" : "403 forbidden";
+      const char* want = Mentions(row.line, "/checks") || Mentions(row.line, "/channels")
+                             ? "401 unauthenticated"
+                             : "403 forbidden";
       for (const std::string tenant : {"", "acme-"})
         EXPECT_EQ(AskAs(served, row, tenant + std::string(Name(role))).Outcome(), want);
     }

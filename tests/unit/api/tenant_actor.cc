@@ -66,6 +66,8 @@ std::string TenantActor::Token(const Route& route) {
 
 std::string TenantActor::Path(const Route& route) {
   if (route.path == "ack/*/*") return "ack/" + Any(links_);
+  if (route.path.starts_with("metrics/job"))
+    return "metrics/job/" + PushedJob() + Any({"", "", "/instance/db1", "/instance/db2"});
   std::vector<std::string> segments;
   for (const std::string_view segment : Split(route.path, '/')) {
     const std::vector<std::string_view> choices = Split(segment, '|');
@@ -73,6 +75,11 @@ std::string TenantActor::Path(const Route& route) {
                                                 : Any({choices.begin(), choices.end()}));
   }
   return Join(segments, "/");
+}
+
+// A job that is not its own is taken under its name, and is then its own text.
+std::string TenantActor::PushedJob() {
+  return owner_ == name_ || target_ == "shared" ? target_ : "backup";
 }
 
 std::string TenantActor::Wildcard(std::string_view before) {
@@ -114,6 +121,13 @@ std::string TenantActor::Query(const Route& route) {
 std::string TenantActor::Body(const Route& route) {
   const std::string_view path = route.path;
   if (path == "ping/**") return text_;
+  if (path.starts_with("metrics/job")) {
+    return fmt::format("# TYPE rows {}\nrows{{text=\"{}\"}} 1\n",
+                       Any({"gauge", "gauge", "counter"}), PushedJob() == "backup" ? name_ : text_);
+  }
+  if (path.ends_with("admin/import"))
+    return Dump({{"data", Json::array({{{"labels", {{"job", PushedJob()}}}}})}});
+  if (path.ends_with("admin/wipe")) return "";
   if (path == "api/heartbeats") return Dump(Packet());
   if (path.ends_with("alertmanager/*")) return R"({"status": "firing"})";
   if (route.method == "PUT") return Dump(Declared());

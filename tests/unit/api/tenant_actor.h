@@ -43,6 +43,7 @@ class TenantActor {
   std::string Token(const Route& route);
   std::string Path(const Route& route);
   std::string Wildcard(std::string_view before);
+  std::string PushedJob();
   std::string Query(const Route& route);
   std::string Body(const Route& route);
   Json Packet();

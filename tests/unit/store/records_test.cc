@@ -77,10 +77,13 @@ MEMBERS(Work, runs, finishes, recent_starts, recent_finishes, failures, runners,
         missed_until, values, exit_code, run_duration, run_spacing, output, lengths, rhythm,
         run_reports, runs_ended, output_digest)
 MEMBERS(Replicas, processes, restarts_total, instances, short_since, outages)
+MEMBERS(AllGroups, longest_life, turnover_at, hosts_page, hosts_due, last_host, due, grace)
+MEMBERS(Pushes, labels, job, first_at, needed_life, reported_at, quick_runs, success_metric, remark,
+        stream_since, longest_stream, streams, swept, all)
 MEMBERS(Agent, id, heard_at, last_success, progress_at, settings, due, deadline, loops_until,
         holding, status, busy, stopped, in_file, job, spooled, manual_resume, unheard_since_pause,
         consecutive_failures, snoozed_until, version, message, known_since, degraded_since, downs,
-        paused_at, resumed_at, replicas, work, outage, archival, declaration)
+        paused_at, resumed_at, replicas, work, outage, archival, pushes, declaration)
 MEMBERS(Event, id, type, at, agent, reason, last_heartbeat, silent_for, result, detail, by, message,
         known_since)
 MEMBERS(Hours, name, days, from, until, zone, outside)
@@ -213,6 +216,20 @@ Agent FullAgent() {
        .work = Sparse(FullWork()),
        .outage = Sparse(Filled<Outage>({{Moment(75), 119ms}, true})),
        .archival = Sparse(Filled<Archival>({Moment(120), {Reason::kFailed}})),
+       .pushes = Sparse(Filled<Pushes>(
+           {{{"job", "a"}},
+            "a",
+            Moment(1),
+            0ms,
+            Moment(2),
+            3,
+            "ok",
+            "stuck",
+            Moment(4),
+            5ms,
+            true,
+            true,
+            Sparse(Filled<AllGroups>({6ms, Moment(7), true, Moment(8), "b", Moment(9), 10ms}))})),
        .declaration = std::make_shared<const Declaration>(Filled<Declaration>(
            {Source::kSelf, R"({"cron":"@daily"})", "key", "acme", {{"note", "kept"}}, "zenith"}))},
       4);
@@ -330,6 +347,17 @@ TEST_P(StoredRecords, EveryStoredMemberSurvivesAReopening) {
       {3, std::make_shared<const Silence>(Filled<Silence>(
               {3, "a*", "comment", "acme", Moment(67), Moment(68), "ada", {"a"}}))});
   full.spool.push_back(Filled<SpoolRow>({"/spool/caf\xe9.json", "stamp"}));
+  push::Metrics metrics;
+  metrics.Add({"x", push::MetricType::kGauge, "a help", std::string_view("x{a=\"\0\"} 1\n", 11)});
+  metrics.Add({"y", push::MetricType::kUntyped, "", "y{a=\"#\"} 2\n", Moment(1)});
+  const push::Group group{push::NameGroup("acme", {{"job", "a"}}),
+                          std::make_shared<const push::Metrics>(metrics),
+                          Moment(2),
+                          Moment(3),
+                          Moment(4),
+                          Moment(5),
+                          Moment(6)};
+  full.groups.push_back({4, group});
 
   Must(store_->Write(full));
   const Changes read = Must(Must(Store::Open(address_))->Load());
@@ -343,6 +371,14 @@ TEST_P(StoredRecords, EveryStoredMemberSurvivesAReopening) {
   EXPECT_EQ(ShowValue(read.notifications.at(0).notification), ShowValue(FullNotification()));
   EXPECT_EQ(ShowValue(*read.silences.at(0).silence), ShowValue(*full.silences[0].silence));
   EXPECT_EQ(ShowValue(read.spool), ShowValue(full.spool));
+  const auto shown = [](const push::Group& whole) {
+    const auto& [name, families, pushed_at, failed_at, first_at, heard_at, steady_since, unstored] =
+        whole;
+    return ShowEach(name->key, families->text(), pushed_at, failed_at, first_at, heard_at,
+                    steady_since);
+  };
+  EXPECT_EQ(shown(read.groups.at(0).group), shown(group));
+  EXPECT_TRUE(read.groups.at(0).group.metrics->HasSameSeries(metrics));
 }
 
 }  // namespace

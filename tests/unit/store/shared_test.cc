@@ -163,6 +163,7 @@ TEST_F(SharedStore, ACopyThereAndBackHasEveryRowAndTheKey) {
   Changes changes = Live("a");
   changes.logbook.at(0).logs.push_back({2, "", false, "of the next run"});
   changes.spool.push_back({"caf\xe9", "stamp"});
+  changes.groups.push_back({0, {push::NameGroup("", {{"job", "a"}})}});
   Must(Must(Store::Open(scratch.Path("first")))->Write(changes));
   for (const Table* table : kTables)
     EXPECT_GT(CountRows(scratch.Path("first"), table->name), 0) << table->name;

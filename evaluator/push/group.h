@@ -1,0 +1,65 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include "evaluator/policy/settings.h"
+#include "evaluator/push/metrics.h"
+
+namespace heartwatch::push {
+
+// For a name that may be that of one run. A host goes on pushing for longer than most runs do.
+inline constexpr Duration kProbation = 12h;
+
+// What a group is called. All of it follows from `tenant` and `labels`.
+struct GroupName {
+  std::string tenant;  // Set if its ids start with that tenant's name.
+  Labels labels;       // They have a `job`.
+
+  std::string label_text;  // As in a scrape, without the braces.
+  std::string key;         // Tells it from every other group, and starts with `agent`.
+  std::string agent;       // The id of its own agent.
+
+  // The agent that stands for this group and its like. Empty if the job is the only label.
+  std::string job;
+  Labels job_labels;
+
+  // For how long it must have pushed to get its own agent. None if it is plainly a pod's.
+  std::optional<Duration> probation;
+};
+using GroupNamePtr = std::shared_ptr<const GroupName>;
+
+GroupNamePtr NameGroup(std::string tenant, Labels labels);
+
+// Appends a label's value as a scrape spells it, without the quotes.
+void AppendEscaped(std::string_view value, std::string& to);
+
+struct Group {
+  GroupNamePtr name;
+  MetricsPtr metrics = NoMetrics();
+  std::optional<Time> pushed_at{};  // Wall time, as is the next.
+  std::optional<Time> failed_at{};
+
+  // Of its pushes, refused ones too.
+  Time first_at{};
+  Time heard_at{};
+  Time steady_since{};  // From here on they have been seconds apart.
+
+  // The batch with its last push that could not be stored later. A retry waits for that too.
+  int64_t must_store = 0;
+};
+
+struct GroupRow {
+  size_t slot = 0;
+  Group group;  // It has no name if the slot is free.
+};
+
+// A PUT or a POST.
+struct Push {
+  GroupNamePtr name;
+  absl::StatusOr<MetricsPtr> metrics;  // Or why they are refused.
+  bool replaces = true;
+  bool readable = true;  // A body that cannot be parsed leaves its group as it is.
+  bool relayed = false;  // A follower passed it on.
+};
+
+}  // namespace heartwatch::push

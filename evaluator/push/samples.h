@@ -1,0 +1,18 @@
+#pragma once
+
+#include "evaluator/policy/ended_run.h"
+#include "evaluator/policy/pushes.h"
+#include "evaluator/push/metrics.h"
+
+// What pushed samples say of the run that pushed them.
+
+namespace heartwatch::push {
+
+// The samples that `expected` names, and then the gauges that have a single series. Of several
+// series under one name, one that is out of bounds speaks for all.
+Values ValuesOf(const Metrics& metrics, const ExpectedValues& expected);
+
+// The oldest time among the metrics that are named for a last success.
+std::optional<LastSuccess> LastSuccessOf(const Metrics& metrics);
+
+}  // namespace heartwatch::push
