@@ -23,6 +23,12 @@ from harness.pushgateway import Pushgateway
 UNCHECKED = "--push.disable-consistency-check"
 ROUNDS = 3
 
+# The series that the wrk script pushes.
+BATCH_JOB = "".join(
+    f"# TYPE {name} gauge\n{name} 1\n"
+    for name in ("rows_copied", "duration_seconds", "finished_timestamp_seconds")
+)
+
 
 def push(port: int, group: int, body: str, method: str = "PUT") -> None:
     reply = request(port, method, f"/metrics/job/fleet/instance/{agent_id(group)}", body)
@@ -56,8 +62,7 @@ def compare_rates(work: str, groups: int, must: float, goal: float, *flags: str)
     with scratch_lab() as lab:
         ports = (lab.serve().port, Pushgateway(lab, *flags).port)
         for port in ports:
-            while request(port, "GET", "/metrics").body.count(b"\nrows_copied{") < groups:
-                wrk(port, "push", groups, 2)
+            fill(port, groups, BATCH_JOB)
         rounds = [[wrk(port, "push", groups, 2).rate for port in ports] for _ in range(ROUNDS)]
     ours, theirs = (statistics.median(side) for side in zip(*rounds))
     report_ratio(work, f"{ours:,.0f}", f"{theirs:,.0f}", ours / theirs, must, goal)
