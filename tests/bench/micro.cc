@@ -3,6 +3,7 @@
 
 #include "evaluator/core/core.h"
 #include "evaluator/load/load.h"
+#include "evaluator/store/records.h"
 #include "exporter/ingest/packet.h"
 
 namespace heartwatch {
@@ -36,6 +37,30 @@ void ReportHeartbeat(benchmark::State& state) {
   }
 }
 BENCHMARK(ReportHeartbeat)->Arg(100)->Arg(10'000)->Arg(100'000)->Arg(1'000'000);
+
+// A bare ping of a job that has run for five weeks, with its record made ready for the store.
+void ReportRun(benchmark::State& state, const char* cron) {
+  const Schedule schedule =
+      Schedule::FromCron(cron)->RunBy(Scheduler::kDebian, absl::UTCTimeZone());
+  Core core(*ParseConfig(""), {}, kStart);
+  Heartbeat beat;
+  beat.agent_id = "job";
+  beat.type = BeatType::kRunFinished;
+  Time now = kStart;
+  const auto run = [&] {
+    now = schedule.Next(now);
+    core.Report(beat, now).IgnoreError();
+    const Changes changes = core.TakeChanges(now);
+    benchmark::DoNotOptimize(Encode(*changes.agents.front().agent));
+  };
+  while (now < kStart + 35 * 24h) run();
+  while (state.KeepRunning()) run();
+}
+BENCHMARK_CAPTURE(ReportRun, every_five_minutes, "*/5 * * * *")->Iterations(100'000);
+BENCHMARK_CAPTURE(ReportRun, office_hours, "*/10 9-17 * * 1-5")->Iterations(20'000);
+BENCHMARK_CAPTURE(ReportRun, hourly, "7 * * * *")->Iterations(20'000);
+BENCHMARK_CAPTURE(ReportRun, every_three_hours, "7 */3 * * *")->Iterations(20'000);
+BENCHMARK_CAPTURE(ReportRun, nightly, "30 2 * * *")->Iterations(10'000);
 
 void NextRun(benchmark::State& state, const char* expression,
              decltype(&Schedule::FromCron) parse = Schedule::FromCron) {

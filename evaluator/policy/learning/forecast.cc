@@ -37,8 +37,7 @@ class Forecaster {
 
   [[nodiscard]] Forecast Choose() const {
     std::optional<Forecast> forecast;
-    // Runs of one length fit both the clock and a rest, and the clock is not reset by a run by
-    // hand.
+    // Runs of one length fit both the clock and a rest. A run by hand does not reset the clock.
     if (!found_.on_clock || 10 * rhythm_.rest.error + 1min < found_.jitter) forecast = ByRest();
     if (!forecast && found_.on_clock) forecast = ThroughClockChanges();
     if (!forecast && found_.monthly) forecast = ByMonth();
@@ -94,8 +93,7 @@ class Forecaster {
   // due only once it is so in every zone.
   [[nodiscard]] std::optional<Forecast> ThroughClockChanges() const {
     const std::optional<Forecast> plain = ByClock(from_);
-    // With much jitter a slot can be overlooked, but a silence that there has never been is no
-    // slot's.
+    // Much jitter can hide a slot. That shows as a longer silence than there has ever been.
     if (!plain || (found_.IsEven() &&
                    plain->due > from_.at + found_.longest_gap + plain->early + plain->grace))
       return std::nullopt;
@@ -154,8 +152,7 @@ class Forecaster {
     return IfNoNightMayCome(forecast);
   }
 
-  // One outage teaches nothing, but a job with no rhythm that has two has longer silences than
-  // known.
+  // One outage teaches nothing. Two, of a job with no rhythm, are its longer silences.
   [[nodiscard]] Duration LongestSilence() const {
     std::array<Duration, 2> missed{};
     Duration longest = found_.longest_gap;

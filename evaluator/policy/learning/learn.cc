@@ -1,7 +1,6 @@
 // Decides what the silence before each run may teach.
 
 #include "evaluator/policy/learning/past.h"
-#include "evaluator/schedule/clock_changes.h"
 
 namespace heartwatch::learning {
 namespace {
@@ -23,7 +22,7 @@ class Learner {
       : rhythm_(rhythm), times_(rhythm.times), locale_(locale), at_(began) {}
 
   void Take(WasExcused was_excused) {
-    FollowClockChange();
+    FollowClockChange(rhythm_, at_, locale_);
     const Time last = times_.Last();
     if (at_ <= last) return;
     const Forecast expected = ExpectedByOldSchedule();
@@ -63,48 +62,6 @@ class Learner {
                       locale_);
   }
 
-  // The first run after a silence shows whether the job's clock has changed meanwhile.
-  void FollowClockChange() {
-    if (at_ - times_.Last() <= RunTimes::kLongestPace) return;
-    const Time known = std::max(rhythm_.clock_known_at, at_ - 2 * kWeek);
-    const ClockChanges changes =
-        PossibleClockChanges(locale_.zone, known + locale_.ahead, at_ + locale_.ahead);
-    if (changes.empty()) return;
-    const Past past = Past::Present(rhythm_);
-    const auto off = [&](Duration shift) {
-      return std::chrono::abs(OffClock(past, at_ + shift).value_or(kDay));
-    };
-    const Duration jitter = rhythm_.regularity.jitter;
-    const Duration tolerance = 2 * jitter + 10min;
-    Duration followed{};
-    for (const ClockChange& change : changes) {
-      if (off(0s) > tolerance - jitter && off(change.shift) < off(followed))
-        followed = change.shift;
-    }
-    if (off(followed) > tolerance) return;
-    rhythm_.clock_known_at = at_;
-    if (followed != 0s) MoveToNewClock(followed);
-    for (const ClockChange& change : changes) {
-      // Jitter of that size could hide a change.
-      if (change.shift == followed) {
-        rhythm_.other_zones &= ~change.zone;
-      } else if (2 * tolerance < std::chrono::abs(change.shift) + 15min) {
-        rhythm_.other_zones |= change.zone;
-      }
-    }
-  }
-
-  // The last busy time may have ended by the new clock already.
-  void MoveToNewClock(Duration shift) {
-    const Time last = times_.Last();
-    const auto off = [&](Time time) {
-      return std::chrono::abs(OffClock(Past::Present(rhythm_), time, Edge::kLast).value_or(kDay));
-    };
-    const bool ended_by_it = off(last + shift) < off(last);
-    times_.Move(-shift, [&](Time run) { return run < last || !ended_by_it; });
-    rhythm_.other_zones = ~uint64_t{0};
-  }
-
   [[nodiscard]] Segment::Kind KindOfSilence(const Forecast& expected,
                                             WasExcused was_excused) const {
     const Time last = times_.Last();
@@ -120,8 +77,7 @@ class Learner {
     return HadAlwaysCome(expected, gap) ? Segment::Kind::kMissed : Segment::Kind::kQuiet;
   }
 
-  // Otherwise the silence is the first of its kind that could have been seen, as a first weekend
-  // is.
+  // If not, the silence is the first of its kind that could be seen, such as a first weekend.
   [[nodiscard]] bool HadAlwaysCome(const Forecast& expected, Duration gap) const {
     if (expected.basis == Basis::kNew) return false;
     if (expected.basis == Basis::kIrregular) return rhythm_.regularity.gaps >= kGapsToKnowIrregular;

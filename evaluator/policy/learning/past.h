@@ -53,6 +53,10 @@ enum class Edge : uint8_t { kFirst, kLast };
 // How much later `run` is than the nearest such run of a day or a week before, if any is known.
 std::optional<Duration> OffClock(const Past& past, Time run, Edge edge = Edge::kFirst);
 
+// clock_change.cc. The first run after a silence shows whether the job's clock has changed
+// meanwhile. If so, its earlier runs are moved to where they would come now.
+void FollowClockChange(Rhythm& rhythm, Time run, const Locale& locale);
+
 // months.cc. How far each of the last runs was from the same day of an earlier month.
 std::vector<Duration> OffMonth(const Past& past, const Locale& locale);
 
@@ -78,8 +82,7 @@ struct Origin {
   bool is_run = true;
 };
 
-// Finds none if it comes to a part of the week that has never been seen, and is longer than
-// `patience`.
+// Gives up in a part of the week that has never been seen, and is longer than `patience`.
 std::optional<ClockSlot> NextSlot(const Past& past, Origin from, Duration patience);
 
 // forecast.cc

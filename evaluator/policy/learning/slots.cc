@@ -163,7 +163,7 @@ std::optional<ClockSlot> NextSlot(const Past& past, Origin from, Duration patien
     Vote vote(past, time);
     std::optional<ClockSlot> slot = vote.Slot();
     if (!slot) {
-      time = vote.changes_at();
+      time = std::max(vote.changes_at(), time + 1s);
       if (vote.seen()) unseen_since = time;
       if (time > Plus(unseen_since, patience)) return std::nullopt;
     } else if (vote.inside()) {
