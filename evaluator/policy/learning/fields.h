@@ -23,6 +23,7 @@ void ForEachField(Is<Rest> auto& rest, auto&& field) {
   field("length", rest.length);
   field("error", rest.error);
   field("streak", rest.streak);
+  field("follows_end", rest.follows_end);
 }
 
 void ForEachField(Is<Misses> auto& misses, auto&& field) {

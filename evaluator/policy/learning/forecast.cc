@@ -138,7 +138,8 @@ class Forecaster {
   [[nodiscard]] std::optional<Forecast> ByRest() const {
     const Rest& rest = rhythm_.rest;
     const bool takes_breaks = found_.longest_gap > 3 * found_.usual_gap + rest.length;
-    if (rest.streak < kSteadyRests || takes_breaks || found_.monthly) return std::nullopt;
+    if (rest.streak < kSteadyRests || !rest.follows_end || takes_breaks || found_.monthly)
+      return std::nullopt;
     return IfNoNightMayCome(Regular(Basis::kRest, silent_since_ + rest.length, rest.length, 0s));
   }
 

@@ -27,7 +27,7 @@ class Learner {
     if (at_ <= last) return;
     const Forecast expected = ExpectedByOldSchedule();
     Segment::Kind kind = KindOfSilence(expected, was_excused);
-    if (kind == Segment::Kind::kQuiet) NoteKept();
+    if (kind == Segment::Kind::kQuiet && !MayBeRetry(expected)) NoteKept();
     if (kind == Segment::Kind::kMissed) NoteMiss(expected);
     if (rhythm_.misses.count == kMissesToForgetOld) {
       ForgetOldSchedule();
@@ -62,6 +62,12 @@ class Learner {
                       locale_);
   }
 
+  [[nodiscard]] bool MayBeRetry(const Forecast& expected) const {
+    const Duration gap = at_ - times_.Last();
+    return expected.IsRegular() &&
+           2 * gap < std::min<Duration>(expected.due - times_.Last(), 15min);
+  }
+
   [[nodiscard]] Segment::Kind KindOfSilence(const Forecast& expected,
                                             WasExcused was_excused) const {
     const Time last = times_.Last();
@@ -70,8 +76,13 @@ class Learner {
     const Time due = expected.IsRegular() ? expected.due : last + usual;
     const Duration tolerance =
         expected.IsRegular() ? expected.tolerance : std::min<Duration>(usual / 2, 30min);
-    if (at_ > due + tolerance && was_excused(due - tolerance, due + tolerance))
-      return Segment::Kind::kUnheard;
+    const auto missed = [&](Time run) { return at_ > run + tolerance; };
+    const auto excused = [&](Time run) { return was_excused(run - tolerance, run + tolerance); };
+    // An excuse for one run does not explain the whole of a first weekend.
+    const Time next =
+        due + (expected.pace > 0s ? std::max<Duration>(expected.pace, 3h) : due - last);
+    const bool is_break = missed(next) && !excused(next) && !HadAlwaysCome(expected, gap);
+    if (missed(due) && excused(due) && !is_break) return Segment::Kind::kUnheard;
     if (at_ <= std::min(expected.deadline(), expected.plain_deadline)) return Segment::Kind::kQuiet;
     if (at_ <= expected.deadline()) return Segment::Kind::kUnheard;
     return HadAlwaysCome(expected, gap) ? Segment::Kind::kMissed : Segment::Kind::kQuiet;
@@ -211,18 +222,19 @@ class Learner {
 
 void NoteRest(Rest& rest, const Arrival& run) {
   const Duration length = run.began - rest.since;
+  const Duration off = std::chrono::abs(length - rest.length);
   const Duration tolerance = std::min<Duration>(rest.length / 10, 30min) + 1min;
-  if (!run.ended || rest.since == Time() || length < 0s) {
+  if (length < 0s) {
     rest.streak = 0;
-  } else if (std::chrono::abs(length - rest.length) <= tolerance) {
-    rest = {rest.since, (rest.length + length) / 2,
-            (3 * rest.error + std::chrono::abs(length - rest.length)) / 4,
+  } else if (rest.follows_end && run.ended && off <= tolerance) {
+    rest = {rest.since, (rest.length + length) / 2, (3 * rest.error + off) / 4,
             std::min(rest.streak + 1, kLongestStreak)};
   } else {
     rest.streak = std::max<int64_t>(rest.streak - 2, 0);
-    if (rest.streak == 0) rest.length = length;
+    if (rest.streak == 0 && rest.follows_end) rest.length = length;
   }
   rest.since = std::max(rest.since, run.ended.value_or(run.began));
+  rest.follows_end = run.ended.has_value();
 }
 
 }  // namespace

@@ -36,8 +36,9 @@ struct Regularity {
 struct Rest {
   Time since;
   Duration length{};
-  Duration error{};    // By which they usually differ.
-  int64_t streak = 0;  // How well the last ones have agreed with `length`.
+  Duration error{};          // By which they usually differ.
+  int64_t streak = 0;        // How well the last ones have agreed with `length`.
+  bool follows_end = false;  // Or else `since` is the start of a run whose end is unknown.
 };
 
 // Missed runs that hang together, as they do when the schedule has been changed.

@@ -17,6 +17,7 @@ class LoneJob {
 
   // A bare ping, or with a length a start and a finish. Runs come in order and do not overlap.
   void Run(Time start, std::optional<Duration> length = std::nullopt);
+  void Start(Time start) { Report(BeatType::kRunStarted, start); }  // And never finish.
   void WaitUntil(Time time);
 
   // When it would be paged, if it never ran again.

@@ -31,8 +31,10 @@ class Crontab {
   void Change(std::string_view cron) { schedule_ = CronInUtc(cron); }
   void RunFor(Duration length) { RunUntil(now_ + length); }
   void RunUntil(Time end) {
-    for (Time slot = Next(); slot <= end; slot = schedule_.Next(slot))
+    for (Time slot = Next(); slot <= end; slot = schedule_.Next(slot)) {
       job.Run(slot + dice.UpTo(20s));
+      if (retries && dice.Between(0, 2) == 0) job.Run(slot + 25s + dice.UpTo(*retries));
+    }
     now_ = end + 20s;
   }
   void StopFor(Duration length) { job.WaitUntil(now_ += length); }
@@ -54,6 +56,7 @@ class Crontab {
 
   LoneJob job;
   Dice dice;
+  std::optional<Duration> retries;  // A third of the runs come again within this.
 
  private:
   Schedule schedule_;
@@ -145,6 +148,17 @@ TEST(LoneJob, ThatWasDeadForItsFirstWeekendIsPagedAsSoonOnceItHasRunThroughOne) 
   }
 }
 
+TEST(LoneJob, LearnsItsFirstWeekendThoughHeartwatchWasAwayAsItBegan) {
+  for (const char* cron : {"45 6 * * 1-5", "0 * * * 1-5", "*/5 9-17 * * 1-5"}) {
+    Crontab it(cron);
+    it.RunUntil(kSummer + 5 * kOneDay - 1min);
+    const Time due = it.job.agent().due;
+    it.job.gaps().Add(due - 1min, due + 1min);
+    it.RunFor(4 * kOneWeek);
+    EXPECT_EQ(it.job.pages().size(), 1U) << cron;
+  }
+}
+
 TEST(LoneJob, KeepsItsScheduleThroughAnOutageInWhichSomeoneRanIt) {
   ForEachUsualJob([](Crontab& it, const Usual& usual) {
     it.RunFor(4 * kOneWeek);
@@ -199,9 +213,10 @@ TEST(LoneJob, FollowsAChangedCrontab) {
       {"0 6 * * *", "0 6,22 * * *", 0, 3h},      {"0 9-17 * * 1-5", "*/5 9-17 * * 1-5", 0, 16min},
   };
   for (const auto& row : rows) {
-    for (uint64_t seed = 2; seed < 8; ++seed) {
+    for (uint64_t seed = 2; seed < 14; ++seed) {
       SCOPED_TRACE(fmt::format("{} to {}, seed {}", row.from, row.to, seed));
       Crontab it(row.from, seed);
+      if (seed >= 8) it.retries = seed % 2 == 0 ? 5s : 1min;
       it.RunFor(3 * kOneWeek);
       const Time changed = it.now();
       it.Change(row.to);
@@ -246,6 +261,23 @@ TEST(LoneJob, MayCountItsPeriodFromTheEndOfItsLastRun) {
       EXPECT_LE(job.pages().size(), rest >= kOneDay ? 1U : 0U);
     }
   }
+}
+
+TEST(LoneJob, KeepsItsRestThroughARunThatNeverEnds) {
+  int late = 0;
+  for (uint64_t seed = 1; seed <= 100; ++seed) {
+    Dice dice(seed);
+    LoneJob job;
+    Time start = kSummer;
+    for (int run = 0; run < 200; ++run) {
+      const Duration length = 5min + dice.UpTo(35min);
+      if (run > 15 && job.PagedAt() > start + 3h) ++late;
+      run % 20 == 19 ? job.Start(start) : job.Run(start, length);
+      start += length + 5h + dice.UpTo(20s);
+    }
+  }
+  fmt::print("{} of 18,400 deaths were paged late\n", late);
+  EXPECT_LE(late, 10);  // Its runs can fit the clock by chance.
 }
 
 // Someone starts it at random times, at `mean` apart, in office hours or around the clock.

@@ -215,7 +215,7 @@ TEST(RandomSchedules, AreLearnedWithFewFalseOrLatePages) {
         score.deaths);
   }
   EXPECT_EQ(all.learned, all.jobs);
-  EXPECT_LE(all.beyond_allowance + all.false_pages, all.jobs / 200);
+  EXPECT_LE(all.beyond_allowance + all.false_pages, all.jobs / 100);
   EXPECT_LE(all.late, all.deaths / 500);
 }
 

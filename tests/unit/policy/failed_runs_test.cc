@@ -35,7 +35,7 @@ TEST(FailedRuns, AreKeptForEachInstance) {
        "1d1m type=run-finished instance=db1; 1d2h type=run-finished instance=db1",
        "1d1h run-overdue"},
   };
-  for (const auto& row : rows) ExpectEvents({{row.why, kNightly, row.script.c_str(), row.want}});
+  for (const auto& row : rows) ExpectEvents({{row.why, kNightly, row.script, row.want}});
 }
 
 TEST(FailedRuns, AddUpOverRetriesUnderNewNames) {

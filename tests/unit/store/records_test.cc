@@ -67,7 +67,7 @@ namespace learning {
 MEMBERS(Segment, until, pace, kind)
 MEMBERS(RunTimes, segments)
 MEMBERS(Regularity, on_clock, monthly, steady, jitter, gaps, usual_gap, longest_gap)
-MEMBERS(Rest, since, length, error, streak)
+MEMBERS(Rest, since, length, error, streak, follows_end)
 MEMBERS(Misses, since, until, count, kept, most_kept)
 MEMBERS(Stray, at, by)
 MEMBERS(Rhythm, times, since, regularity, last_gap, rest, misses, stray, samples, last_pace, wobble,
@@ -150,7 +150,7 @@ learning::Rhythm FullRhythm() {
                          .since = Moment(1),
                          .regularity = Filled<Regularity>({true, true, true, 2ms, 3, 4ms, 5ms}),
                          .last_gap = 6ms,
-                         .rest = Filled<Rest>({Moment(7), 8ms, 9ms, 10}),
+                         .rest = Filled<Rest>({Moment(7), 8ms, 9ms, 10, true}),
                          .misses = Filled<Misses>({Moment(11), Moment(12), 13, 14, 15}),
                          .stray = Filled<Stray>({Moment(16), -17ms}),
                          .samples = 18,
