@@ -128,11 +128,16 @@ def test_the_most_words_are_sought_in_the_longest_output(server: Heartwatch, pag
 
 
 def test_a_chain_is_refused_its_101st_ancestor_from_either_end(server: Heartwatch) -> None:
-    for name, order in (("up", range(101)), ("down", range(100, -1, -1))):
-        statuses = [
-            declare(server, f"{name}{n}", depends_on=f"acme::{name}{n + 1}").status for n in order
-        ]
-        assert statuses == [201] * 100 + [400], name
+    def link(name: str, number: int) -> int:
+        return declare(server, f"{name}{number}", depends_on=f"acme::{name}{number + 1}").status
+
+    assert [link("down", number) for number in range(100, -1, -1)] == [201] * 100 + [400]
+
+    assert [link("up", number) for number in range(100)] == [201] * 100
+    assert declare(server, "up100").status == 201
+    # Those behind a parent get their new ancestors a few at a time.
+    eventually(lambda: server.agent("acme::up100")["dependents"] == 100, "the whole chain")
+    assert link("up", 100) == 400
 
 
 def test_a_store_that_holds_a_deeper_chain_opens_serves_and_pages(lab: Lab, pager: Pager) -> None:
