@@ -136,7 +136,7 @@ def test_a_chain_is_refused_its_101st_ancestor_from_either_end(server: Heartwatc
     assert [link("up", number) for number in range(100)] == [201] * 100
     assert declare(server, "up100").status == 201
     # Those behind a parent get their new ancestors a few at a time.
-    eventually(lambda: server.agent("acme::up100")["dependents"] == 100, "the whole chain")
+    eventually(lambda: int(server.agent("acme::up100")["dependents"]) == 100, "the whole chain")
     assert link("up", 100) == 400
 
 
