@@ -2,7 +2,11 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_executable(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE exporter GTest::gtest_main)
 target_compile_definitions(unit_tests PRIVATE HEARTWATCH_TESTS_DIRECTORY="${PROJECT_SOURCE_DIR}/tests")
-add_test(NAME unit_tests COMMAND unit_tests)
+# The longest plays of learning take minutes under a sanitizer, and the others reach the same code.
+if(HEARTWATCH_SANITIZE)
+  set(filter --gtest_filter=-LoneJob.FollowsAChangedCrontab:LoneJob.ExpectsNothing*:LoneJob.LearnsNothing*)
+endif()
+add_test(NAME unit_tests COMMAND unit_tests ${filter})
 set_tests_properties(unit_tests PROPERTIES COST 100) # Among the longest, so it starts first.
 
 # Optimising the tests takes far longer than it saves.
