@@ -129,6 +129,30 @@ std::optional<Timestamp> ParseTimestamp(std::string_view text) {
   return std::nullopt;
 }
 
+std::optional<absl::CivilSecond> ParseLocalTime(std::string_view text) {
+  std::string plain(Trim(text));
+  if (plain.size() < 10 || !IsDigits(plain.substr(0, 4)) || plain[4] != '-') return std::nullopt;
+  if (plain.size() > 10 && plain[10] == ' ') plain[10] = 'T';
+  for (const char* format : {"%Y-%m-%d%ET%H:%M:%S", "%Y-%m-%d%ET%H:%M", "%Y-%m-%d"}) {
+    if (const auto time = ParseAs(format, plain)) return absl::UTCTimeZone().At(ToAbsl(*time)).cs;
+  }
+  return std::nullopt;
+}
+
+absl::StatusOr<Time> ParseTimeIn(std::string_view text, absl::TimeZone zone) {
+  if (const auto local = ParseLocalTime(text)) return FromAbsl(absl::FromCivil(*local, zone));
+  // A year alone, or a time of day without its colon, would pass for a Unix time in 1970.
+  constexpr Time kEarliest(std::chrono::seconds(1'000'000'000));
+  if (const auto stamp = ParseTimestamp(text); stamp && stamp->time >= kEarliest) {
+    if (stamp->has_offset) return stamp->time;
+    return FromAbsl(absl::FromCivil(absl::UTCTimeZone().At(ToAbsl(stamp->time)).cs, zone));
+  }
+  if (const auto time = ParseAs("%E4Y-%m-%d%ET%H:%M %Ez", Replace(Trim(text), " ", "T")))
+    return *time;
+  return absl::InvalidArgumentError(
+      "expected a time such as '2027-01-04 09:00' or 2027-01-04T09:00:00+01:00");
+}
+
 std::optional<Timestamp> FromUnixNumber(double number) {
   for (int step = 0; step < 3 && number >= 1e11; ++step) number /= 1000;
   if (!(number >= 0 && number < kYear10000)) return std::nullopt;

@@ -44,9 +44,10 @@ std::string Show(const Labels& labels) {
 std::string Show(const Escalation& escalation) {
   std::vector<std::string> steps;
   for (const Step& step : *escalation) {
+    const std::vector<std::string> names = step.Addressees();
     steps.push_back(fmt::format(
         "{}: {} ({}{}{})", Show(step.after),
-        step.notify.empty() ? "nobody" : Join(step.notify, ", "), Name(step.urgency),
+        names.empty() ? "nobody" : Join(names, ", "), Name(step.urgency),
         step.repeat ? ", every " + Show(*step.repeat) : "",
         step.hours ? (step.hours->outside ? ", outside " : ", during ") + step.hours->name : ""));
   }
@@ -211,6 +212,15 @@ std::vector<AgentKey> ScheduleAndRunKeys() {
           .Flag("The zone of its schedule")
           .Annotation(kCronJobs)
           .Field(kText),
+      AgentKey{"except",
+               [](const Node& node, const Paging& paging) { return ReadCalendarNames(node, paging); },
+               [](const std::any& names, S& to) {
+                 to.except = std::any_cast<std::vector<std::string>>(names);
+               },
+               [](const S& s) { return Join(s.except, ", "); }}
+          .Flag("A calendar of its days off. Repeat it for several")
+          .Annotation(kAll)
+          .Field(kLines),
       Plain("early", &S::early, ZeroOrMore).Annotation(kCronJobs),
       Plain("max_runtime", &S::max_runtime, Positive)
           .Flag("How long a run may take")

@@ -13,6 +13,14 @@ Escalation DefaultEscalation(const Config& config, const std::vector<std::string
     if (!receiver.follows_tenant && MaySee(receiver.tenants, tenants))
       everyone.notify.push_back(name);
   }
+  // Those who take turns are spared while it is another's.
+  const std::vector<std::string> all = everyone.notify;
+  for (const auto& [name, receivers] : config.paging.rotations) {
+    if (std::ranges::all_of(receivers, [&](auto& one) { return Contains(all, one); }))
+      everyone.rotations.push_back({name, false, receivers});
+  }
+  for (const RotationRef& rotation : everyone.rotations)
+    std::erase_if(everyone.notify, [&](auto& one) { return Contains(rotation.receivers, one); });
   return std::make_shared<const std::vector<Step>>(1, std::move(everyone));
 }
 

@@ -31,6 +31,16 @@ std::vector<std::string> Config::SecretsAround(const std::string& agent) const {
   return all;
 }
 
+bool Config::IsSignInSecret(std::string_view secret) const {
+  return sign_in && Sha256(secret) == sign_in->secret_digest;
+}
+
+std::vector<std::string> Config::TenantNames() const {
+  std::vector<std::string> names(tenants.size());
+  std::ranges::transform(tenants, names.begin(), &Tenant::name);
+  return names;
+}
+
 const Tenant* Config::FindTenant(std::string_view name) const {
   const auto found = tenant_indexes.find(name);
   return found == tenant_indexes.end() ? nullptr : &tenants[found->second];

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "evaluator/base/glob.h"
+#include "evaluator/calendar/rotation.h"
 #include "evaluator/config/receiver.h"
 #include "evaluator/policy/settings.h"
 
@@ -36,10 +37,12 @@ struct Layer {
   void Apply(const AgentKey& key, Settings& to) const;
 };
 
-// What an `escalation` may refer to.
+// What an agent's settings may refer to.
 struct Paging {
   std::vector<std::string> receivers;
   std::map<std::string, Hours> hours;
+  std::vector<std::string> calendars{};
+  std::map<std::string, std::vector<std::string>> rotations{};  // With their members' receivers.
   std::map<std::string, Escalation> escalations{{"none", NoEscalation()}};
   Duration shortest_repeat = 100ms;
   size_t most_steps = SIZE_MAX;
@@ -47,8 +50,13 @@ struct Paging {
       false;  // Of a stored declaration: keeps as much of its route as is still allowed.
 };
 
-enum class Role : uint8_t { kIngest, kRead, kAdmin };
-constexpr auto NamesOf(Role) { return Names("ingest", "read", "admin"); }
+enum class Role : uint8_t { kIngest, kRead, kResponder, kAdmin };
+constexpr auto NamesOf(Role) { return Names("ingest", "read", "responder", "admin"); }
+
+// Whether `role` allows all that `needed` does.
+constexpr bool Includes(Role role, Role needed) {
+  return needed == Role::kIngest ? role == needed || role == Role::kAdmin : role >= needed;
+}
 
 // What a token or an agent's key allows.
 struct Credential {
@@ -58,6 +66,23 @@ struct Credential {
   std::string name{};  // Whose it is.
 
   bool operator==(const Credential&) const = default;
+};
+
+// A role for the people who fit both of `group` and `user`, or the one that it has.
+struct Grant {
+  Role role = Role::kRead;
+  std::string tenant{};
+  std::string group{};
+  std::string user{};  // A glob, in lower case.
+};
+
+// How a proxy says who is asking.
+struct SignIn {
+  std::string secret_digest;
+  std::string user_header = "X-Forwarded-Email";
+  std::string groups_header = "X-Forwarded-Groups";
+  std::vector<Grant> grants;
+  std::string contact;  // Whom to ask for a grant.
 };
 
 struct Tenant {
@@ -136,8 +161,11 @@ struct Config {
   std::map<std::string, std::shared_ptr<const Receiver>, std::less<>> receivers;
 
   Paging paging;
+  CalendarSources calendars;
+  Rotations rotations;
 
-  bool has_tokens = false;
+  bool has_tokens = false;  // Or `sign_in`.
+  std::optional<SignIn> sign_in;
   StringMap<Credential> credentials;  // By the SHA-256 of the secret.
   StringMap<std::string> agent_keys;
   std::vector<std::string> secrets;  // All but the agents' keys.
@@ -146,6 +174,8 @@ struct Config {
   [[nodiscard]] const Credential* FindCredential(std::string_view secret) const;
   // `secrets`, and the agent's own key.
   [[nodiscard]] std::vector<std::string> SecretsAround(const std::string& agent) const;
+  [[nodiscard]] bool IsSignInSecret(std::string_view secret) const;
+  [[nodiscard]] std::vector<std::string> TenantNames() const;
   [[nodiscard]] const Tenant* FindTenant(std::string_view name) const;
   // The most agents that may be that tenant's alone. Under any other name, that several may share.
   [[nodiscard]] int64_t MaxAgentsOf(std::string_view tenant) const;

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <absl/strings/ascii.h>
+
 #include "evaluator/base/crypto.h"
 #include "evaluator/config/reading.h"
 
@@ -15,29 +17,64 @@ void AddToken(Config& config, const Node& secret, const Credential& credential) 
   config.has_tokens = true;
 }
 
+// Empty if the mapping names none.
+std::string ReadTenantName(const Fields& fields, const Config& config) {
+  const std::optional<Node> tenant = fields.Find("tenant");
+  return tenant ? tenant->OneOf(config.TenantNames(), "tenant") : "";
+}
+
 void ReadToken(Config& config, const Node& node) {
   const Fields fields = node.AsFields({"token", "token_file", "role", "tenant", "name"});
-  Credential credential{fields.Require("role").As<Role>(), "", ""};
+  Credential credential{fields.Require("role").As<Role>(), ReadTenantName(fields, config), ""};
   if (const auto name = fields.Find("name")) credential.name = Shorten(name->NonEmptyText(), 100);
-  if (const auto tenant = fields.Find("tenant")) {
-    std::vector<std::string> names;
-    for (const Tenant& known : config.tenants) names.push_back(known.name);
-    credential.tenant = tenant->OneOf(names, "tenant");
-  }
   AddToken(config, fields.RequireSecret("token"), credential);
+}
+
+Grant ReadGrant(const Node& node, const Config& config) {
+  const Fields fields = node.AsFields({"group", "user", "role", "tenant"});
+  Grant grant{fields.Require("role").As<Role>(), ReadTenantName(fields, config)};
+  if (grant.role == Role::kIngest) node.Fail("a person's role is read, responder or admin");
+  if (const auto group = fields.Find("group")) grant.group = Composed(group->NonEmptyText());
+  if (const auto user = fields.Find("user")) grant.user = Lower(Composed(user->NonEmptyText()));
+  if (grant.group.empty() && grant.user.empty())
+    node.Fail("give a 'group' or a 'user', which is \"*\" for anyone who has signed in");
+  return grant;
+}
+
+std::string ReadHeaderName(const Node& node) {
+  std::string name = node.NonEmptyText();
+  const auto fits = [](char letter) {
+    return absl::ascii_isalnum(static_cast<unsigned char>(letter)) || letter == '-' || letter == '_';
+  };
+  if (!std::ranges::all_of(name, fits) || Lower(name) == "authorization")
+    node.Fail("expected a header's name, such as X-Forwarded-Email");
+  return name;
+}
+
+// Those who may give a grant are the administrators of the whole fleet.
+std::string WhomToAsk(const std::vector<Grant>& grants) {
+  std::vector<std::string> admins;
+  for (const Grant& grant : grants) {
+    if (grant.role != Role::kAdmin || !grant.tenant.empty()) continue;
+    if (!grant.group.empty()) AddMissing({"someone in the group " + grant.group}, admins);
+    if (grant.group.empty() && OnlyMatch(grant.user)) AddMissing({grant.user}, admins);
+  }
+  return admins.empty() ? "whoever runs heartwatch" : Join(admins, " or ");
 }
 
 // A tenant could write out any escalation of its own receivers, so it may name those too.
 Paging ReadRoutes(const Fields& tenant, const std::vector<std::string>& notify, const Paging& all) {
-  Paging own{notify, all.hours};
+  Paging own{notify, all.hours, all.calendars};
   own.shortest_repeat = kTenantsShortestRepeat;
   own.most_steps = kTenantsMostSteps;
   if (const auto more = tenant.Find("receivers")) {
-    AddMissing(ReadReceiverNames(*more, all), own.receivers);
+    const Step named = ReadAddressees(*more, all);
+    AddMissing(named.PossibleReceivers(), own.receivers);
+    for (const RotationRef& rotation : named.rotations) own.rotations[rotation.name] = rotation.receivers;
   }
   const auto is_own = [&](const Step& step) {
-    return std::ranges::all_of(step.notify,
-                               [&](auto& name) { return Contains(own.receivers, name); });
+    return std::ranges::all_of(step.notify, [&](auto& name) { return Contains(own.receivers, name); }) &&
+           std::ranges::all_of(step.rotations, [&](auto& one) { return own.rotations.contains(one.name); });
   };
   for (const auto& [name, steps] : all.escalations) {
     if (std::ranges::all_of(*steps, is_own)) own.escalations[name] = steps;
@@ -89,6 +126,27 @@ void ReadTenants(Reading& reading) {
     reading.Part("tenants", tenant.first,
                  [&] { ReadTenant(tenant.first, tenant.second, reading); });
   }
+}
+
+void ReadSignIn(Reading& reading) {
+  const std::optional<Node> node = reading.top.Find("sign_in");
+  if (!node) return;
+  Config& config = reading.config;
+  const Fields fields = node->AsFields(
+      {"secret", "secret_file", "user_header", "groups_header", "grants", "contact"});
+  SignIn sign_in;
+  const Node secret = fields.RequireSecret("secret");
+  const std::string text = config.secrets.emplace_back(secret.NonEmptyText());
+  secret.Claim("token or key", text);
+  sign_in.secret_digest = Sha256(text);
+  if (const auto name = fields.Find("user_header")) sign_in.user_header = ReadHeaderName(*name);
+  if (const auto name = fields.Find("groups_header")) sign_in.groups_header = ReadHeaderName(*name);
+  for (const Node& grant : fields.Require("grants").Items())
+    sign_in.grants.push_back(ReadGrant(grant, config));
+  const std::optional<Node> contact = fields.Find("contact");
+  sign_in.contact = contact ? contact->NonEmptyText() : WhomToAsk(sign_in.grants);
+  config.sign_in = std::move(sign_in);
+  config.has_tokens = true;
 }
 
 void ReadTokens(Reading& reading) {

@@ -78,15 +78,23 @@ void ReadAgent(const Node& node, Reading& reading, Dependencies& dependencies, C
   if (key) config.agent_keys[id] = AddCredential(config, *key, {Role::kIngest, "", id});
 }
 
-void ReadMaintenance(const Node& node, absl::TimeZone default_zone, Config& config) {
-  const Fields fields = node.AsFields({"match", "cron", "timezone", "duration"});
+void ReadMaintenance(const Node& node, Reading& reading) {
+  Config& config = reading.config;
+  const Fields fields = node.AsFields({"match", "cron", "timezone", "duration", "calendar"});
   AddGlobs(fields.Require("match"), config.maintenance_globs, config.maintenance.size());
+  const absl::TimeZone zone = ReadZone(fields, reading.zone);
+  if (const auto calendar = fields.Find("calendar")) {
+    if (fields.Find("cron") || fields.Find("duration"))
+      calendar->Fail("its events are the windows: leave out 'cron' and 'duration'");
+    config.maintenance.push_back({{}, {}, calendar->OneOf(reading.paging.calendars, "calendar"), zone});
+    return;
+  }
   const Node cron = fields.Require("cron");
   const Schedule opens = ReadCron(cron);
   if (const absl::Status status = opens.CheckFor(Scheduler::kDebian); !status.ok()) {
     cron.Fail(Cause(status));
   }
-  config.maintenance.push_back({opens.RunBy(Scheduler::kDebian, ReadZone(fields, default_zone)),
+  config.maintenance.push_back({opens.RunBy(Scheduler::kDebian, zone),
                                 fields.Require("duration").AsDuration()});
 }
 
@@ -122,7 +130,7 @@ void ReadAgents(Reading& reading) {
   crons.Run(config);
   reading.Part("maintenance", "", [&] {
     for (const Node& node : reading.top.ItemsOf("maintenance"))
-      ReadMaintenance(node, reading.zone, config);
+      ReadMaintenance(node, reading);
   });
 }
 

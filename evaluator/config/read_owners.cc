@@ -29,6 +29,22 @@ void AssignOwners(Receiver& receiver, const Config& config) {
   if (lent && !receiver.follows_tenant) receiver.tenants.clear();
 }
 
+bool IsOn(const Escalation& route, const Rotation& rotation) {
+  return route && std::ranges::any_of(*route, [&](const Step& step) {
+           return std::ranges::count(step.rotations, rotation.name, &RotationRef::name) > 0;
+         });
+}
+
+void AssignOwners(Rotation& rotation, const Config& config) {
+  const bool for_all = IsOn(RouteIn(config.defaults), rotation);
+  rotation.lent = for_all || IsOn(config.self.escalation, rotation);
+  for (const Tenant& tenant : config.tenants) {
+    const bool own =
+        tenant.paging.rotations.contains(rotation.name) || IsOn(tenant.escalation, rotation);
+    if (own || for_all) rotation.tenants.push_back(tenant.name);
+  }
+}
+
 bool RoutesEveryAgent(const Config& config) {
   for (size_t i = 0; i < config.matches.size(); ++i) {
     if (config.match_names[i] == "*" && RouteIn(config.matches[i])) return true;
@@ -66,6 +82,7 @@ void AddReceivers(std::vector<Receiver> receivers, Reading& reading) {
     auto& kept = config.receivers[receiver.name];
     kept = std::make_shared<const Receiver>(std::move(receiver));
   }
+  for (auto& [name, rotation] : config.rotations) AssignOwners(rotation, config);
   RequireOperatorsReceiver(reading);
   if (!config.self.escalation) config.self.escalation = DefaultEscalation(config, {});
 }

@@ -52,8 +52,7 @@ Duration ReadTimeOfDay(const Node& node) {
 Step ReadStep(const Node& node, const Paging& paging) {
   const Fields fields =
       node.AsFields({"after", "notify", "urgency", "repeat", "during", "outside"});
-  Step step;
-  step.notify = ReadReceiverNames(fields.Require("notify"), paging);
+  Step step = ReadAddressees(fields.Require("notify"), paging);
   if (const auto after = fields.Find("after")) step.after = after->AsDuration(0s);
   if (const auto urgency = fields.Find("urgency")) step.urgency = urgency->As<Urgency>();
   if (const auto repeat = fields.Find("repeat")) {
@@ -66,7 +65,7 @@ Step ReadStep(const Node& node, const Paging& paging) {
     if (step.hours) name->Fail("give 'during' or 'outside', not both");
     step.hours = paging.hours.at(name->OneOf(KeysOf(paging.hours), "hours"));
     step.hours->outside = outside;
-    if (step.hours->NextOpen(Time()) == kNever)
+    if (step.hours->except.empty() && step.hours->NextOpen(Time(), Calendars({})) > Time(15 * 24h))
       name->Fail("these hours leave no time outside them");
   }
   return step;
@@ -79,12 +78,14 @@ absl::TimeZone ReadZone(const Fields& fields, absl::TimeZone otherwise) {
   return zone ? zone->Check(LoadZone(zone->NonEmptyText())) : otherwise;
 }
 
-Hours ReadHours(const std::string& name, const Node& node, absl::TimeZone default_zone) {
-  const Fields fields = node.AsFields({"days", "from", "until", "timezone"});
+Hours ReadHours(const std::string& name, const Node& node, absl::TimeZone default_zone,
+                const Paging& paging) {
+  const Fields fields = node.AsFields({"days", "from", "until", "timezone", "except"});
   Hours hours{name, ReadDays(fields.Find("days").value_or(node.Literal("mon-sun"))), 0h, 24h,
               ReadZone(fields, default_zone)};
   if (const auto from = fields.Find("from")) hours.from = ReadTimeOfDay(*from);
   if (const auto until = fields.Find("until")) hours.until = ReadTimeOfDay(*until);
+  if (const auto except = fields.Find("except")) hours.except = ReadCalendarNames(*except, paging);
   if (hours.from == hours.until)
     node.Fail("'from' and 'until' are the same: leave both out for whole days");
   return hours;
@@ -108,16 +109,42 @@ Escalation ReadEscalation(const Node& node, const Paging& paging) {
   return std::make_shared<const std::vector<Step>>(std::move(steps));
 }
 
-std::vector<std::string> ReadReceiverNames(const Node& node, const Paging& paging) {
+std::vector<std::string> ReadCalendarNames(const Node& node, const Paging& paging) {
   std::vector<std::string> names;
   for (const Node& item : node.Items()) {
-    if (paging.forgiving && !Contains(paging.receivers, Composed(item.NonEmptyText()))) continue;
-    std::string name = item.OneOf(paging.receivers, "receiver");
-    if (Contains(names, name)) item.Fail(fmt::format("duplicate receiver '{}'", name));
-    names.push_back(std::move(name));
+    if (paging.forgiving && !Contains(paging.calendars, Composed(item.NonEmptyText()))) continue;
+    AddMissing({item.OneOf(paging.calendars, "calendar")}, names);
   }
-  if (names.empty() && paging.forgiving) node.Fail("none of them is left");
   return names;
+}
+
+std::vector<std::string> ReadReceiverNames(const Node& node, const Paging& paging) {
+  const Step step = ReadAddressees(node, paging);
+  if (!step.rotations.empty())
+    node.Fail(fmt::format("expected receivers, and '{}' is a rotation", step.rotations[0].name));
+  return step.notify;
+}
+
+Step ReadAddressees(const Node& node, const Paging& paging) {
+  std::vector<std::string> known = paging.receivers;
+  std::map<std::string, RotationRef> rotations;
+  for (const auto& [name, receivers] : paging.rotations) {
+    for (const bool next : {false, true}) {
+      RotationRef rotation{name, next, receivers};
+      rotations[known.emplace_back(rotation.Text())] = std::move(rotation);
+    }
+  }
+  Step step;
+  std::vector<std::string> seen;
+  for (const Node& item : node.Items()) {
+    if (paging.forgiving && !Contains(known, Composed(item.NonEmptyText()))) continue;
+    const std::string name = item.OneOf(known, rotations.empty() ? "receiver" : "receiver or rotation");
+    if (Contains(seen, name)) item.Fail(fmt::format("duplicate receiver '{}'", name));
+    seen.push_back(name);
+    rotations.contains(name) ? step.rotations.push_back(rotations[name]) : step.notify.push_back(name);
+  }
+  if (seen.empty() && paging.forgiving) node.Fail("none of them is left");
+  return step;
 }
 
 }  // namespace heartwatch

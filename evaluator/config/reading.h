@@ -30,9 +30,14 @@ absl::TimeZone ReadDefaultZone(const Fields& top);
 // `defaults`, `agents` and `maintenance`. They may name receivers and escalations.
 void ReadAgents(Reading& reading);
 
+// read_calendars.cc. Rotations name receivers and calendars.
+void ReadCalendars(Reading& reading);
+void ReadRotations(Reading& reading);
+
 // read_access.cc. Tenants may name receivers, and tokens may name tenants.
 void ReadTenants(Reading& reading);
 void ReadTokens(Reading& reading);
+void ReadSignIn(Reading& reading);
 
 // read_owners.cc. Once all routes are read: says whose each receiver is, and completes
 // `self.escalation`. Refuses a file in which the tenants' receivers leave some agent with none.

@@ -31,12 +31,6 @@ void ListExtra(std::string_view what, NameList names, NameList others, NameList&
   ListNames(what, std::move(extra), to);
 }
 
-NameList TenantNames(const Config& config) {
-  NameList names(config.tenants.size());
-  std::ranges::transform(config.tenants, names.begin(), &Tenant::name);
-  return names;
-}
-
 // What `config` has and `other` lacks.
 NameList Extras(const Config& config, const Config& other) {
   NameList extras;
@@ -47,7 +41,9 @@ NameList Extras(const Config& config, const Config& other) {
   ListExtra("escalations", KeysOf(config.paging.escalations), KeysOf(other.paging.escalations),
             extras);
   ListExtra("hours", KeysOf(config.paging.hours), KeysOf(other.paging.hours), extras);
-  ListExtra("tenants", TenantNames(config), TenantNames(other), extras);
+  ListExtra("calendars", KeysOf(config.calendars), KeysOf(other.calendars), extras);
+  ListExtra("rotations", KeysOf(config.rotations), KeysOf(other.rotations), extras);
+  ListExtra("tenants", config.TenantNames(), other.TenantNames(), extras);
 
   std::map<std::string, int64_t> secrets;
   for (const auto& [digest, credential] : config.credentials) {

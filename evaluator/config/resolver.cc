@@ -225,6 +225,19 @@ std::shared_ptr<const Settings> Resolver::SelfSettings() const {
   return settings;
 }
 
+void Resolver::BindCalendars(Settings& settings) const {
+  std::optional<Calendars> only_dates;
+  const auto spans_of = [&](const std::vector<std::string>& names, absl::TimeZone zone) {
+    const Calendars& all = calendars_ != nullptr ? *calendars_ : only_dates.emplace(config_->calendars);
+    settings.calendar_edition = all.edition();
+    return all.SpansOf(names, zone);
+  };
+  if (!settings.except.empty()) settings.days_off = spans_of(settings.except, settings.ScheduleZone());
+  for (MaintenanceWindow& window : settings.maintenance) {
+    if (!window.opens) window.events = spans_of({window.calendar}, window.zone);
+  }
+}
+
 std::shared_ptr<const Settings> Resolver::SettingsFor(const std::string& id, bool job) {
   if (id == kSelfId) return SelfSettings();
   Key key{LayersFor(id, job), config_->TenantsOf(id), config_->maintenance_globs.Match(id),
@@ -233,7 +246,7 @@ std::shared_ptr<const Settings> Resolver::SettingsFor(const std::string& id, boo
   std::vector<std::string> ancestors = AncestorsOf(id);
   if (const auto known = shared_.find(key); known != shared_.end()) {
     std::shared_ptr<const Settings> settings = known->second.settings.lock();
-    if (settings && settings->ancestors == ancestors) return settings;
+    if (settings && settings->ancestors == ancestors && !AreOutdated(*settings)) return settings;
   }
 
   auto settings = std::make_shared<Settings>();
@@ -256,6 +269,7 @@ std::shared_ptr<const Settings> Resolver::SettingsFor(const std::string& id, boo
   if (auto& schedule = settings->schedule)
     schedule = schedule->RunBy(settings->scheduler, settings->zone);
 
+  BindCalendars(*settings);
   if (shared_.size() == kMaxShared) shared_.clear();
   const LayerPtr* declared = declared_.Find(id);
   shared_[std::move(key)] = {settings, declared == nullptr ? nullptr : *declared};

@@ -15,7 +15,9 @@ namespace heartwatch {
 // that was first seen through a run. Not thread-safe.
 class Resolver {
  public:
-  explicit Resolver(std::shared_ptr<const Config> config) : config_(std::move(config)) {}
+  // Without `calendars`, each feed is empty.
+  explicit Resolver(std::shared_ptr<const Config> config, const Calendars* calendars = nullptr)
+      : config_(std::move(config)), calendars_(calendars) {}
 
   // Why the agent cannot be declared so. `room` is how many more ancestors those behind it can
   // take.
@@ -31,6 +33,11 @@ class Resolver {
 
   std::shared_ptr<const Settings> SettingsFor(const std::string& id, bool job);
 
+  // Whether a calendar has changed since they were resolved.
+  [[nodiscard]] bool AreOutdated(const Settings& settings) const {
+    return settings.calendar_edition != 0 && calendars_ != nullptr &&
+           settings.calendar_edition != calendars_->edition();
+  }
   // Whom it depends on directly, which is never itself.
   [[nodiscard]] std::vector<std::string> ParentsOf(const std::string& id) const;
 
@@ -60,10 +67,12 @@ class Resolver {
   [[nodiscard]] const Layer* OwnLayer(const std::string& id) const;
   [[nodiscard]] std::vector<std::string> JobOf(const std::string& id) const;  // One at most.
   [[nodiscard]] std::shared_ptr<const Settings> SelfSettings() const;
+  void BindCalendars(Settings& settings) const;
   LayerPtr SharedLayer(const std::string& id, const Declaration& declaration);
   std::vector<std::string> AncestorsThrough(const std::vector<std::string>& parents);
 
   std::shared_ptr<const Config> config_;
+  const Calendars* calendars_;
   ShardedMap<std::string, LayerPtr> declared_;
   ShardedMap<std::string, std::string> jobs_;
   std::map<std::vector<std::string>, std::vector<std::string>> recent_ancestors_;  // By parents.

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "evaluator/calendar/rotas.h"
+#include "evaluator/core/audit_log.h"
 #include "evaluator/fleet/fleet.h"
 #include "evaluator/incidents/incident.h"
 #include "evaluator/incidents/silences.h"
@@ -20,6 +22,7 @@ struct Bookmark {
   int64_t last_notification = 0;
   int64_t last_silence = 0;
   std::vector<Clock::Offset> clock_offsets;
+  int64_t last_audit = 0;
 };
 
 // The version of a packet file that was last read, so that it is never read as new again.
@@ -42,11 +45,14 @@ struct Changes {
   std::vector<SilenceRow> silences;
   std::vector<SpoolRow> spool;
   std::vector<push::GroupRow> groups;
+  std::optional<std::vector<FeedCopy>> feeds;
+  std::optional<Covers> covers;
+  std::vector<AuditEntry> audit;  // Never loaded.
 
   // Whether it has no more than a bookmark and `times`.
   [[nodiscard]] bool IsRoutine() const {
     return !gaps && agents.empty() && logbook.empty() && events.empty() && incidents.empty() &&
-           notifications.empty() && silences.empty() && spool.empty() && groups.empty();
+           notifications.empty() && silences.empty() && spool.empty() && groups.empty() && !feeds && !covers && audit.empty();
   }
 };
 

@@ -10,7 +10,6 @@ namespace {
 
 constexpr Duration kLatestTick = Core::kTick + 2s;
 
-absl::Status NoSuchAgent() { return absl::NotFoundError("no such agent"); }
 
 }  // namespace
 
@@ -27,10 +26,14 @@ Core::Core(std::shared_ptr<const Config> config, Changes stored, Time wall, List
                    unstored_recoveries_[event.agent] = event.id;
                  if (listeners_.on_event) listeners_.on_event(event);
                }),
-      fleet_(clock_, gaps_, config_, std::move(stored.agents)),
+      audit_(clock_, stored.bookmark.last_audit),
+      calendars_(config_->calendars, stored.feeds.value_or(std::vector<FeedCopy>())),
+      rotas_(calendars_, config_->rotations, stored.covers.value_or(Covers())),
+      fleet_(clock_, gaps_, calendars_, [this](const Agent& agent) { return silences_.WindowsOf(agent); },
+             config_, std::move(stored.agents)),
       silences_(clock_, stored.silences, stored.bookmark.last_silence),
       outbox_(clock_, gaps_, stored.bookmark.last_notification),
-      incidents_(config_, fleet_, silences_, journal_, outbox_, std::move(stored.incidents)),
+      incidents_(config_, fleet_, silences_, rotas_, journal_, outbox_, std::move(stored.incidents)),
       groups_(std::move(stored.groups), *config_) {
   const Time now = clock_.now();
   outbox_.Configure(*config_);
@@ -50,6 +53,8 @@ void Core::Reconfigure(std::shared_ptr<const Config> config, Time now) {
   config_ = std::move(config);
   gaps_.set_startup_grace(config_->startup_grace);
   outbox_.Configure(*config_);
+  calendars_.Configure(config_->calendars);
+  rotas_.Configure(config_->rotations);
   for (const std::string& id : fleet_.Configure(config_, now)) {
     Retire(fleet_.Get(id), "removed from the configuration", now);
   }
@@ -111,63 +116,6 @@ absl::StatusOr<Core::Receipt> Core::Take(const Heartbeat& beat, Time now) {
   return receipt;
 }
 
-absl::Status Core::Acknowledge(const std::string& id, std::string how, std::string by, Time now) {
-  const Agent* agent = fleet_.Find(id);
-  if (agent == nullptr) return NoSuchAgent();
-  if (incidents_.OfAgent(id) == nullptr)
-    return absl::FailedPreconditionError("the agent is not down");
-  if (!IsAcknowledged(*agent, now)) {
-    incidents_.OnAcknowledged(
-        journal_.Record(EventType::kAcknowledged, id, now, std::move(how), "", std::move(by)), now);
-  }
-  return absl::OkStatus();
-}
-
-absl::Status Core::Pause(const std::string& id, bool manual_resume, std::string by, Time now) {
-  const Agent* agent = fleet_.Find(id);
-  if (agent == nullptr) return NoSuchAgent();
-  if (id == kSelfId) return absl::FailedPreconditionError("heartwatch itself cannot be paused");
-  if (agent->paused_at && agent->manual_resume == manual_resume) return absl::OkStatus();
-  const char* until = manual_resume ? "until it is resumed by hand" : "until it next reports";
-  incidents_.OnUnwatched(journal_.Record(EventType::kPaused, id, now, until, "", std::move(by)),
-                         now);
-  fleet_.Pause(id, manual_resume, now);
-  return absl::OkStatus();
-}
-
-absl::Status Core::Resume(const std::string& id, std::string by, Time now) {
-  const Agent* agent = fleet_.Find(id);
-  if (agent == nullptr) return NoSuchAgent();
-  if (!agent->paused_at) return absl::OkStatus();
-  journal_.Record(EventType::kResumed, id, now, std::string(kResumedOnRequest), "", std::move(by));
-  fleet_.Resume(id, /*by_report=*/false, now);
-  return absl::OkStatus();
-}
-
-bool Core::IsAcknowledged(const Agent& agent, Time now) const {
-  const Incident* incident = incidents_.OfAgent(agent.id);
-  return incident != nullptr && incident->acknowledged_until > now;
-}
-
-absl::Status Core::Archive(const std::string& id, Time now, std::string by) {
-  const Agent* agent = fleet_.Find(id);
-  if (agent == nullptr) return NoSuchAgent();
-  if (agent->settings->IsInFile()) {
-    return absl::FailedPreconditionError(
-        "the file declares this agent: remove it from the configuration");
-  }
-  Retire(*agent, "on request", now, std::move(by));
-  return absl::OkStatus();
-}
-
-absl::Status Core::Purge(const std::string& id, Time now, std::string by) {
-  if (fleet_.Find(id) != nullptr) {
-    if (absl::Status archived = Archive(id, now, std::move(by)); !archived.ok()) return archived;
-  }
-  fleet_.Purge(id);
-  return absl::OkStatus();
-}
-
 std::shared_ptr<const Settings> Core::SettingsOf(const std::string& id) {
   const Agent* known = fleet_.Find(id);
   return known != nullptr ? known->settings : fleet_.SettingsFor(id);
@@ -201,27 +149,16 @@ void Core::Retire(const Agent& agent, std::string why, Time now, std::string by)
   fleet_.Remove(agent, now);
 }
 
-absl::StatusOr<int64_t> Core::AddSilence(Silence silence, Duration length, Time now) {
-  if (const Agent* named = fleet_.Named(silence.match, silence.tenant))
-    silence.agents = {named->id};
-  silence.created_at = now;
-  silence.until = now + length;
-  const int64_t last_id = silences_.last_id();
-  absl::StatusOr<int64_t> added = silences_.Add(std::move(silence), *config_);
-  // The one that it replaces may have lasted longer, or covered more.
-  if (added.ok() && *added <= last_id) incidents_.DoubtHolds();
-  return added;
-}
-
-absl::Status Core::RemoveSilence(int64_t id, Time /*now*/) {
-  if (!silences_.all().contains(id)) return absl::NotFoundError("no such silence");
-  silences_.Remove(id);
-  incidents_.DoubtHolds();
-  return absl::OkStatus();
+void Core::TakeFeed(const std::string& name, const absl::StatusOr<CalendarPtr>& read, Time now) {
+  const int64_t edition = calendars_.edition();
+  calendars_.TakeFeed(name, read, now);
+  if (calendars_.edition() == edition) return;
+  fleet_.BeginRefresh();
+  incidents_.BeginReview();
 }
 
 Time Core::NextTimer() const {
-  if (fleet_.HasStaleAncestors() || incidents_.HasDoubtfulHolds() || groups_.InReview())
+  if (fleet_.InRefresh() || incidents_.InReview() || groups_.InReview())
     return kAtOnce;
   return std::min(
       {fleet_.NextTimer(), incidents_.NextTimer(), silences_.NextTimer(), groups_.NextExpiry()});
@@ -255,8 +192,8 @@ void Core::FireTimers(Time now, size_t most) {
 void Core::DoChore(Time now) {
   if (groups_.InReview())
     groups_.ReviewNext([this](const push::Group& group) { return ExpiryOf(group); }, *config_);
-  if (incidents_.HasDoubtfulHolds()) incidents_.ReviewHolds(now);
-  if (const Agent* changed = fleet_.RefreshAncestors()) incidents_.Reconsider(*changed, now);
+  if (incidents_.InReview()) incidents_.ReviewNext(now);
+  if (const Agent* changed = fleet_.RefreshNext(now)) incidents_.Reconsider(*changed, now);
 }
 
 std::vector<Delivery> Core::TakeDeliveries(Time now) {
@@ -282,10 +219,10 @@ size_t Core::FinishDelivery(const Delivery& delivery, const Outcome& outcome, Ti
     incidents_.OnOutcome(delivery, outcome, from, next, now);
     return next;
   }
+  const std::string by = outcome.acknowledged_by.value_or("");
+  const AuditLog::Acting acting(audit_, by.empty() ? delivery.lane : by);
   for (const std::string& agent : incidents_.OnReceipt(delivery, outcome)) {
-    Acknowledge(agent, "on the phone, through " + delivery.lane,
-                outcome.acknowledged_by.value_or(""), now)
-        .IgnoreError();
+    Acknowledge(agent, "on the phone, through " + delivery.lane, by, now).IgnoreError();
     incidents_.PackIdle();
   }
   return next;
@@ -297,7 +234,8 @@ void Core::MarkSpoolFile(const std::string& path, std::string stamp) {
 
 bool Core::HasUrgentChanges() const {
   return gaps_changed_ || fleet_.HasChanges() || journal_.HasChanges() || outbox_.changed() > 0 ||
-         incidents_.changed() > 0 || silences_.HasChanges() || groups_.HasChanges();
+         incidents_.changed() > 0 || silences_.HasChanges() || groups_.HasChanges() ||
+ calendars_.HasChanges() || rotas_.HasChanges() || audit_.HasChanges();
 }
 
 // It leaves at least one row, so the batch stays urgent until the rest is taken.
@@ -316,7 +254,7 @@ Changes Core::TakeChanges(Time now, bool with_times) {
   Changes changes;
   changes.batch = batch_++;
   changes.bookmark = {
-      now, true, journal_.last_id(), outbox_.last_id(), silences_.last_id(), clock_.offsets()};
+      now, true, journal_.last_id(), outbox_.last_id(), silences_.last_id(), clock_.offsets(), audit_.last_id()};
   if (std::exchange(gaps_changed_, false)) changes.gaps = gaps_.all();
   changes.agents = fleet_.TakeChanges(changes.batch, SIZE_MAX);
   changes.logbook = fleet_.logbook().TakeChanges();
@@ -325,6 +263,9 @@ Changes Core::TakeChanges(Time now, bool with_times) {
   changes.notifications = outbox_.TakeChanges(SIZE_MAX);
   changes.silences = silences_.TakeChanges();
   changes.groups = groups_.TakeChanges(with_times);
+  changes.feeds = calendars_.TakeChanges();
+  changes.covers = rotas_.TakeChanges();
+  changes.audit = audit_.TakeChanges();
   // A file must not be stored as read before its heartbeat is, nor much later.
   if (with_times || !spool_changes_.empty()) changes.times = fleet_.TakeTimes();
   for (auto& [path, stamp] : std::exchange(spool_changes_, {})) {
@@ -340,6 +281,8 @@ void Core::MarkAllChanged() {
   outbox_.MarkAllChanged();
   silences_.MarkAllChanged();
   groups_.MarkAllChanged();
+  calendars_.MarkAllChanged();
+  rotas_.MarkAllChanged();
 }
 
 void Core::Stored(const Changes& changes) {

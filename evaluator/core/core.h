@@ -86,15 +86,22 @@ class Core {
 
   // `how` and `by` go into the event. Acknowledging twice changes nothing.
   absl::Status Acknowledge(const std::string& id, std::string how, std::string by, Time now);
+  // Takes the acknowledgement back. With none, it changes nothing.
+  absl::Status Unacknowledge(const std::string& id, std::string how, std::string by, Time now);
   absl::Status Pause(const std::string& id, bool manual_resume, std::string by, Time now);
   absl::Status Resume(const std::string& id, std::string by, Time now);
   absl::Status Archive(const std::string& id, Time now, std::string by = "");
   // Archives the agent if it is still watched, and destroys its runs and outputs.
   absl::Status Purge(const std::string& id, Time now, std::string by = "");
 
-  // Gives its id.
+  // `length` counts from its start, or from now if it has none. Gives its id.
   absl::StatusOr<int64_t> AddSilence(Silence silence, Duration length, Time now);
   absl::Status RemoveSilence(int64_t id, Time now);
+
+  absl::StatusOr<Cover> AddCover(Cover cover, Time now);
+  absl::Status RemoveCover(const std::string& rotation, int64_t id, Time now);
+  // What has come of reading a calendar's file or URL.
+  void TakeFeed(const std::string& name, const absl::StatusOr<CalendarPtr>& read, Time now);
 
   // Replaces the agent's declaration. The same one again changes nothing.
   absl::Status Declare(const std::string& id, Declaration declaration, std::string by, Time now);
@@ -133,8 +140,8 @@ class Core {
   // What is wrong, if there is a page that nobody will take. That is heartwatch's own failure.
   [[nodiscard]] std::optional<std::string> PagingTrouble() const;
 
-  // What else the operator must mend: a dead receiver, or a limit that turns agents away.
-  std::optional<std::string> LesserTrouble();
+  // What else the operator must mend: a dead receiver, a limit that turns agents away, or a feed.
+  std::optional<std::string> LesserTrouble(Time now);
 
   [[nodiscard]] bool HasCommand() const { return incidents_.HasCommand(); }
   std::optional<Command> TakeCommand(Time now) { return incidents_.TakeCommand(now); }
@@ -168,6 +175,8 @@ class Core {
   [[nodiscard]] const Journal& journal() const { return journal_; }
   [[nodiscard]] const Incidents& incidents() const { return incidents_; }
   [[nodiscard]] const Silences& silences() const { return silences_; }
+  [[nodiscard]] const Rotas& rotas() const { return rotas_; }
+  [[nodiscard]] AuditLog& audit() { return audit_; }
   [[nodiscard]] const Outbox& outbox() const { return outbox_; }
   [[nodiscard]] const push::Groups& groups() const { return groups_; }
 
@@ -222,6 +231,9 @@ class Core {
   absl::flat_hash_map<std::string, int64_t> unstored_recoveries_;
 
   Journal journal_;
+  AuditLog audit_;
+  Calendars calendars_;
+  Rotas rotas_;
   Fleet fleet_;
   Silences silences_;
   Outbox outbox_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "evaluator/base/json.h"
 #include "evaluator/base/status.h"
 #include "evaluator/config/declarations.h"
 #include "evaluator/core/core.h"
@@ -19,6 +20,20 @@ std::string DescribeChange(const Declaration* before, const Declaration& after) 
                      before->settings == after.settings ? "" : "changed and ", how);
 }
 
+std::string ChangedKeys(const Declaration* before, const Declaration& after) {
+  if (before == nullptr) return "new";
+  const Json old = Json::parse(before->settings);
+  const Json fresh = Json::parse(after.settings);
+  std::vector<std::string> keys;
+  for (const Json* settings : {&old, &fresh}) {
+    for (const auto& [key, value] : settings->items()) {
+      if (old.value(key, Json()) != fresh.value(key, Json())) AddMissing({key}, keys);
+    }
+  }
+  if (before->key != after.key) keys.emplace_back("key");
+  return keys.empty() ? "" : "changed " + Join(keys, ", ");
+}
+
 }  // namespace
 
 absl::Status Core::Declare(const std::string& id, Declaration declaration, std::string by,
@@ -30,9 +45,8 @@ absl::Status Core::Declare(const std::string& id, Declaration declaration, std::
   const Agent* agent = fleet_.Find(id);
   const DeclarationPtr before = agent != nullptr ? agent->declaration : nullptr;
   const std::vector<std::string> tenants = config_->TenantsOf(id);
-  const bool for_tenant =
-      declaration.tenant.empty() && !declaration.key.empty() && tenants.size() == 1;
-  declaration.made_for = for_tenant ? tenants[0] : "";
+  const bool by_operator = declaration.tenant.empty() && !declaration.key.empty();
+  declaration.made_for = by_operator ? SoleTenant(tenants) : "";
   if (before && agent->settings->disowned && declaration.key == before->key)
     return absl::InvalidArgumentError("key: the tenant that this agent has left knows it");
   if (absl::Status room = fleet_.Admit(id, declaration); !room.ok()) return room;
@@ -40,10 +54,11 @@ absl::Status Core::Declare(const std::string& id, Declaration declaration, std::
   if (before && *before == declaration) return absl::OkStatus();
   const Agent* holder = fleet_.directory().WithKey(declaration.key);
   if ((holder != nullptr && holder != agent) ||
-      config_->FindCredential(declaration.key) != nullptr) {
+      config_->FindCredential(declaration.key) != nullptr || config_->IsSignInSecret(declaration.key)) {
     return absl::InvalidArgumentError("key: duplicate: another token or key has the same value");
   }
 
+  audit_.OfAgent(Deed::kDeclare, id, ChangedKeys(before.get(), declaration), now);
   journal_.Record(EventType::kDeclared, id, now, DescribeChange(before.get(), declaration), "",
                   std::move(by));
   const std::optional<Duration> expired_after = SettingsOf(id)->expire_after;

@@ -84,6 +84,7 @@ Changes Core::TakeSnapshot(Time now) {
   Changes all = TakeChanges(now);
   all.events.clear();
   all.logbook.clear();
+  all.audit.clear();
   std::erase_if(all.agents,
                 [](const AgentRow& row) { return !row.agent || (*row.agent).id == kSelfId; });
   std::erase_if(all.incidents, [](const IncidentRow& row) {

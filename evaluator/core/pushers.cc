@@ -168,7 +168,7 @@ bool Core::ExcuseHost(const Agent& host, Time now) {
   if (host.pushes->job.empty() || host.holding.Has(Reason::kHeartbeatStale)) return false;
   const Agent* job = fleet_.Find(host.pushes->job);
   if (!StandsForGroups(job) ||
-      !Judge(host, fleet_.GapsOf(host), now).holding.Has(Reason::kHeartbeatStale)) {
+      !Judge(host, clock_, fleet_.GapsOf(host), now).holding.Has(Reason::kHeartbeatStale)) {
     return false;
   }
   const AllGroups& all = *job->pushes->all;

@@ -26,8 +26,8 @@ std::optional<std::string> Core::PagingTrouble() const {
                      failing.empty() ? "" : "; failing: " + Join(failing, ", "));
 }
 
-std::optional<std::string> Core::LesserTrouble() {
-  std::vector<std::string> troubles;
+std::optional<std::string> Core::LesserTrouble(Time now) {
+  std::vector<std::string> troubles = calendars_.Trouble(now);
   for (const auto& [receiver, ids] : incidents_.dead_receivers()) {
     troubles.push_back(
         fmt::format("the receiver {} has not taken {}", receiver, PagesOf(ids, incidents_)));

@@ -122,6 +122,7 @@ void ForEachField(Is<Work> auto& work, auto&& field) {
   field("values", work.values);
   field("met_until", work.met_until);
   field("missed_until", work.missed_until);
+  field("planned", work.planned);
   field("exit_code", work.exit_code);
   field("run_duration", work.run_duration);
   field("run_spacing", work.run_spacing);

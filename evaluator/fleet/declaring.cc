@@ -9,7 +9,7 @@ namespace heartwatch {
 
 // Every declaration comes first, as an agent's ancestors can depend on any of them.
 void Fleet::UseConfig(const std::shared_ptr<const Config>& config) {
-  resolver_ = Resolver(config);
+  resolver_ = Resolver(config, &calendars_);
   relay_gaps_.set_startup_grace(config->startup_grace);
   for (const Record& record : records_) {
     if (!record.agent) continue;
@@ -28,7 +28,8 @@ std::vector<std::string> Fleet::Configure(const std::shared_ptr<const Config>& c
     if (!records_[slot].agent) continue;
     Agent& agent = *records_[slot].agent;
     const bool was_due = now >= agent.due;
-    if (changed) Resolve(slot);
+    const bool had_days_off = agent.settings->calendar_edition != 0;
+    if (changed || had_days_off) Resolve(slot);
     if (agent.in_file && !agent.settings->IsDeclared()) {
       dropped.push_back(agent.id);
       continue;
@@ -36,7 +37,7 @@ std::vector<std::string> Fleet::Configure(const std::shared_ptr<const Config>& c
     if (agent.in_file != agent.settings->IsInFile()) MarkChanged(slot);
     agent.in_file = agent.settings->IsInFile();
     Refit(slot, now);
-    if (changed ? agent.settings->schedule && !was_due && now >= agent.due
+    if (changed ? (agent.settings->schedule || had_days_off) && !was_due && now >= agent.due
                 : IsDueByNewSettings(agent, gaps_)) {
       TimeAfresh(slot, now);
     }
@@ -57,32 +58,33 @@ const Agent& Fleet::Declare(const std::string& id, DeclarationPtr declaration, T
   Redeclare(id, declaration);
   const Slot slot = SlotFor(id, now);
   Agent& agent = *records_[slot].agent;
-  const bool was_due = now >= agent.due;
   directory_.Remove(agent);
   agent.declaration = std::move(declaration);
   Resolve(slot);
-  Refit(slot, now);
-  if (!was_due && now >= agent.due) TimeAfresh(slot, now);
+  RefitOrTimeAfresh(slot, now);
   MarkChanged(slot);
   return agent;
 }
 
 void Fleet::Redeclare(const std::string& id, const DeclarationPtr& declaration) {
-  if (resolver_.Declare(id, declaration) && dependents_.IsParent(id))
-    slots_to_check_ = records_.size();
+  if (resolver_.Declare(id, declaration) && dependents_.IsParent(id)) BeginRefresh();
 }
 
-const Agent* Fleet::RefreshAncestors() {
+const Agent* Fleet::RefreshNext(Time now) {
   constexpr size_t kSlotsPerStep = 1000;
   for (size_t step = 0; step < kSlotsPerStep && slots_to_check_ > 0; ++step) {
     --slots_to_check_;
     const auto slot = static_cast<Slot>(next_to_check_);
     next_to_check_ = (next_to_check_ == 0 ? records_.size() : next_to_check_) - 1;
     const Agent* agent = records_[slot].agent.get();
-    if (agent == nullptr || agent->settings->depends_on.empty()) continue;
-    if (resolver_.AncestorsOf(agent->id) == agent->settings->ancestors) return nullptr;
-    Resolve(slot);
-    return agent;
+    if (agent == nullptr) continue;
+    const bool has_parents = !agent->settings->depends_on.empty();
+    const bool moved = has_parents && resolver_.AncestorsOf(agent->id) != agent->settings->ancestors;
+    const bool outdated = resolver_.AreOutdated(*agent->settings);
+    if (moved || outdated) Resolve(slot);
+    const bool retimed = Replan(slot, now) || outdated;
+    if (retimed) RefitOrTimeAfresh(slot, now);
+    if (has_parents || retimed) return moved ? agent : nullptr;
   }
   return nullptr;
 }
@@ -105,6 +107,13 @@ void Fleet::Refit(Slot slot, Time now) {
   const bool lapsed = agent.holding.HasAny(kEndedByTime) && (timer <= now || timer == kNever);
   Review(slot, now);
   records_[slot].refitted = records_[slot].timer <= now && !lapsed;
+}
+
+void Fleet::RefitOrTimeAfresh(Slot slot, Time now) {
+  const Agent& agent = *records_[slot].agent;
+  const bool was_due = now >= agent.due;
+  Refit(slot, now);
+  if (!was_due && now >= agent.due) TimeAfresh(slot, now);
 }
 
 // It has missed no run by a schedule that it did not have.

@@ -16,12 +16,13 @@ enum class EventType : uint8_t {
   kWorsened,
   kPaused,
   kResumed,
-  kDeclared
+  kDeclared,
+  kUnacknowledged,
 };
 constexpr auto NamesOf(EventType) {
   return Names("AGENT_DOWN", "AGENT_RECOVERED", "AGENT_ACKNOWLEDGED", "AGENT_ARCHIVED",
                "AGENT_STOP_COMMAND", "AGENT_WORSENED", "AGENT_PAUSED", "AGENT_RESUMED",
-               "AGENT_DECLARED");
+               "AGENT_DECLARED", "AGENT_UNACKNOWLEDGED");
 }
 
 // The detail of an AGENT_RESUMED that no report brought about.

@@ -12,12 +12,13 @@
 #include "evaluator/policy/repeats.h"
 #include "evaluator/policy/schedule.h"
 #include "evaluator/policy/settle.h"
+#include "evaluator/policy/time_off.h"
 
 namespace heartwatch {
 
-Fleet::Fleet(const Clock& clock, const Gaps& gaps, const std::shared_ptr<const Config>& config,
-             std::vector<AgentRow> rows)
-    : clock_(clock), gaps_(gaps), resolver_(config) {
+Fleet::Fleet(const Clock& clock, const Gaps& gaps, const Calendars& calendars, Plans plans,
+             const std::shared_ptr<const Config>& config, std::vector<AgentRow> rows)
+    : clock_(clock), gaps_(gaps), calendars_(calendars), plans_(std::move(plans)), resolver_(config) {
   if (!rows.empty()) records_.resize(std::ranges::max_element(rows, {}, &AgentRow::slot)->slot + 1);
   for (AgentRow& row : rows) {
     auto agent = std::make_unique<Agent>(*std::exchange(row.agent, {}));
@@ -119,6 +120,7 @@ Fleet::Judged Fleet::JudgeAfter(Slot slot, bool by_report, Time now,
   Judged judged{&agent, agent.holding, {}, by_settings};
   const bool is_parent = dependents_.IsParent(agent.id);
   const std::optional<Outage> outage = is_parent ? OutageOf(agent, gaps_, now) : std::nullopt;
+  if (Replan(slot, now)) Reschedule(agent, clock_);
   if (agent.archival) MarkChanged(slot);
   RestoreStanding(agent, by_report, clock_, now);
   if (now >= agent.due && agent.replicas) NoteOutagesOf(PossibleCauses(agent), agent, gaps_, now);
@@ -206,7 +208,15 @@ BadRuns Fleet::NoteEnded(Slot slot, std::vector<EndedRun> runs) {
   return bad;
 }
 
+bool Fleet::Replan(Slot slot, Time now) {
+  Agent& agent = *records_[slot].agent;
+  const bool changed = heartwatch::Replan(agent, MayBeJob(agent) ? plans_(agent) : Spans(), clock_, now);
+  if (changed) MarkChanged(slot);
+  return changed;
+}
+
 void Fleet::Review(Slot slot, Time now) {
+  Replan(slot, now);
   Record& record = records_[slot];
   timers_.Set(slot, record.timer, SettleAgainAt(*record.agent, clock_, GapsOf(slot), now));
 }
@@ -264,10 +274,10 @@ std::vector<const Agent*> Fleet::PossibleCauses(const Agent& agent) const {
   return causes;
 }
 
-const Agent* Fleet::Named(const std::string& match, const std::string& tenant) const {
+const Agent* Fleet::Named(const std::string& match, Reader reader) const {
   for (const std::string& id : {match, OnlyMatch(match).value_or("")}) {
     const Agent* agent = Find(id);
-    if (agent != nullptr && MaySee(ReaderOf(tenant), agent->settings->tenants)) return agent;
+    if (agent != nullptr && MaySee(reader, agent->settings->tenants)) return agent;
   }
   return nullptr;
 }
@@ -280,7 +290,7 @@ int64_t Fleet::DependentsOf(const std::string& id, Reader reader) const {
 void Fleet::FollowWallClock(Time now) {
   for (Slot slot = 0; slot < records_.size(); ++slot) {
     const Agent* agent = records_[slot].agent.get();
-    if (agent != nullptr && (agent->settings->schedule || !agent->settings->maintenance.empty()))
+    if (agent != nullptr && (agent->settings->schedule || HasTimeOff(*agent)))
       Review(slot, now);
   }
 }

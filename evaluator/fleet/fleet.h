@@ -55,9 +55,12 @@ class Fleet {
     [[nodiscard]] bool WentDown() const { return agent->IsDown() && !held_before.Any(); }
   };
 
-  // No timer is set until Configure.
-  Fleet(const Clock& clock, const Gaps& gaps, const std::shared_ptr<const Config>& config,
-        std::vector<AgentRow> rows);
+  // The planned work in which the agent owes no run, in wall time.
+  using Plans = std::function<Spans(const Agent&)>;
+
+  // No timer is set, and `plans` is not asked, until Configure.
+  Fleet(const Clock& clock, const Gaps& gaps, const Calendars& calendars, Plans plans,
+        const std::shared_ptr<const Config>& config, std::vector<AgentRow> rows);
 
   // Gives every agent its settings and adds the declared ones. What that changes is left to the
   // timers. Returns the ids that are declared no more.
@@ -76,11 +79,12 @@ class Fleet {
   // Like Configure for one agent, which is added if need be.
   const Agent& Declare(const std::string& id, DeclarationPtr declaration, Time now);
 
-  // Once a parent has other parents, the agents behind it get their new ancestors a few at a time,
-  // as there may be very many. Each step returns the agent that it has changed, if any.
-  [[nodiscard]] bool HasStaleAncestors() const { return slots_to_check_ > 0; }
-  const Agent* RefreshAncestors();
-
+  // After a change to a parent's parents, a calendar or the planned work, the agents are brought up
+  // to date a few at a time, as there may be very many. Each step returns the agent that it has
+  // given new ancestors, if any.
+  void BeginRefresh() { slots_to_check_ = records_.size(); }
+  [[nodiscard]] bool InRefresh() const { return slots_to_check_ > 0; }
+  const Agent* RefreshNext(Time now);
   [[nodiscard]] std::vector<Resolver::Explanation> Explain(const Agent& agent) const {
     return resolver_.Explain(agent.id, *agent.settings, agent.job);
   }
@@ -156,7 +160,7 @@ class Fleet {
 
   // The agent that a `match` means alone, because it is that agent's id, plain or escaped. To a
   // tenant, only its own agents exist.
-  [[nodiscard]] const Agent* Named(const std::string& match, const std::string& tenant) const;
+  [[nodiscard]] const Agent* Named(const std::string& match, Reader reader) const;
 
   // Of those that `reader` may see.
   [[nodiscard]] int64_t DependentsOf(const std::string& id, Reader reader = {}) const;
@@ -223,6 +227,8 @@ class Fleet {
   void Redeclare(const std::string& id, const DeclarationPtr& declaration);
   void Resolve(Slot slot);
   void Refit(Slot slot, Time now);
+  void RefitOrTimeAfresh(Slot slot, Time now);
+  bool Replan(Slot slot, Time now);
   void TimeAfresh(Slot slot, Time now);
 
   // Into and out of the indexes that go by an agent's settings, which must not change in between.
@@ -245,6 +251,8 @@ class Fleet {
 
   const Clock& clock_;
   const Gaps& gaps_;
+  const Calendars& calendars_;
+  Plans plans_;
   Gaps relay_gaps_ = gaps_;  // And those of followers, which are not stored.
   Resolver resolver_;
 
@@ -258,7 +266,7 @@ class Fleet {
   TimerQueue timers_;
   Dependents dependents_;
   Shares shares_;
-  size_t slots_to_check_ = 0;  // For stale ancestors, from `next_to_check_` down and round again.
+  size_t slots_to_check_ = 0;  // In a refresh, from `next_to_check_` down and round again.
   size_t next_to_check_ = 0;
   Time last_heard_;
   std::optional<int64_t> cut_off_from_;  // So many agents.

@@ -31,7 +31,7 @@ Slot Fleet::SlotFor(const std::string& id, Time now) {
 Slot Fleet::FreeSlot() {
   if (free_.empty()) {
     records_.emplace_back();
-    if (HasStaleAncestors()) ++slots_to_check_;  // The round has become longer.
+    if (InRefresh()) ++slots_to_check_;  // The round has become longer.
     return static_cast<Slot>(records_.size() - 1);
   }
   const Slot slot = free_.back();

@@ -6,6 +6,11 @@
 namespace heartwatch {
 namespace {
 
+bool IsRelieved(const Incident& incident, const std::string& receiver) {
+  const Recipient* recipient = incident.FindRecipient(receiver);
+  return recipient != nullptr && recipient->turn == Turn::kRelieved;
+}
+
 PageUpdate UpdateOf(const Notification& page, PageState state) {
   return {state, page.urgency, page.notice == Notice::kReminder};
 }
@@ -17,16 +22,21 @@ bool Pager::Pages(const std::string& receiver) const {
   return known == nullptr || known->pages();
 }
 
+bool Pager::FollowsTenant(const std::string& receiver) const {
+  const Receiver* known = config_->FindReceiver(receiver);
+  return known != nullptr && known->follows_tenant;
+}
+
 bool Pager::IsOnCall(const Incident& incident, const std::string& name) const {
   const Receiver* receiver = config_->FindReceiver(name);
-  return receiver != nullptr && receiver->pages() &&
+  return receiver != nullptr && receiver->pages() && !IsRelieved(incident, name) &&
          (!receiver->follows_tenant || Notifies(*incident.ladder.steps, name));
 }
 
 bool Pager::HasPagedAnyone(const Incident& incident) const {
   return incident.AnyRecipient([&](const Recipient& one) {
-    return (one.IsTold() && IsOnCall(incident, one.receiver)) ||
-           (one.knows && config_->FindReceiver(one.receiver) == nullptr);
+    const bool has_left = one.turn == Turn::kRelieved || config_->FindReceiver(one.receiver) == nullptr;
+    return (one.IsTold() && IsOnCall(incident, one.receiver)) || (one.knows && has_left);
   });
 }
 
@@ -43,15 +53,19 @@ void Pager::Heard(Incident& incident, const Notification& page, const Outcome& o
   ReviewAnswers(incident, now);
 }
 
-bool Pager::Postpone(Incident& incident, const Notification& page, const Hold& hold,
-                     bool maybe_taken, Time now) const {
-  const bool acknowledged =
-      hold.by == Hold::By::kAcknowledgement && IsOnCall(incident, page.receiver);
-  if (!Pages(page.receiver) || !(hold.Silences() || acknowledged)) return false;
+bool Pager::Postpones(const Incident& incident, const Notification& page,
+                      const std::optional<Hold>& hold) const {
+  if (!Pages(page.receiver)) return false;
+  const bool acknowledged = hold && hold->by == Hold::By::kAcknowledgement;
+  if (hold && hold->Silences()) return true;
+  if (IsRelieved(incident, page.receiver)) return acknowledged || incident.ladder.taken;
+  return acknowledged && IsOnCall(incident, page.receiver);
+}
+
+void Pager::Postpone(Incident& incident, const Notification& page, bool maybe_taken, Time now) {
   PageUpdate update = UpdateOf(page, PageState::kPostponed);
   update.maybe_taken = maybe_taken;
   Transition(incident.RecipientNamed(page.receiver), update, now);
-  return true;
 }
 
 void Pager::Resend(Incident& incident, Time now) {
@@ -109,6 +123,7 @@ void Pager::ReviewAnswers(Incident& incident, Time now) const {
 
   // Those on call stand in for one another. Nobody stands in for a tenant.
   for (Recipient& one : incident.recipients) {
+    if (one.turn == Turn::kRelieved) one.owed.reset();
     if (one.state != PageState::kRefused) continue;
     const bool wanted = IsOnCall(incident, one.receiver) ? incident.IsUnanswered()
                                                          : Pages(one.receiver) && !one.knows;

@@ -19,16 +19,22 @@ void PageAll(Incident& incident, const std::vector<std::string>& receivers,
 }
 
 void RemindOf(Incident& incident, const Step& step, Pager& pager, Time now) {
+  const std::vector<std::string> named = pager.ReceiversOf(step, now);
   std::vector<std::string> in_step;
   std::vector<std::string> others;  // For when all of the step's receivers have refused.
   for (const Recipient& one : incident.recipients) {
     const Receiver* receiver = pager.config().FindReceiver(one.receiver);
     if (!one.IsTold() || receiver == nullptr || !receiver->pages()) continue;
-    if (Contains(step.notify, one.receiver)) in_step.push_back(one.receiver);
-    if (!receiver->follows_tenant) others.push_back(one.receiver);
+    if (Contains(named, one.receiver)) in_step.push_back(one.receiver);
+    if (!receiver->follows_tenant && one.turn < Turn::kRelieved) others.push_back(one.receiver);
   }
+  // Whoever has become the next on call has had no page yet.
+  std::ranges::copy_if(named, std::back_inserter(in_step), [&](const std::string& name) {
+    const Recipient* one = incident.FindRecipient(name);
+    return !Contains(step.notify, name) && (one == nullptr || one->state == PageState::kUnsent);
+  });
   // Under a cause, it is the cause's incident that knows who was told.
-  if (!incident.explained_by.empty()) in_step = step.notify;
+  if (!incident.explained_by.empty()) in_step = named;
   for (const std::string& receiver : in_step.empty() ? others : in_step) {
     pager.Page(incident, receiver, {Notice::kReminder, step.urgency, step.repeat}, now);
   }
@@ -52,7 +58,7 @@ void FireStep(Incident& incident, Pager& pager, Time now) {
   const Step& step = ladder.steps->at(ladder.next);
   const PageRequest request = RequestOf(ladder, step, ladder.Current() == nullptr);
   Climb(ladder, now);
-  if (!step.hours) PageAll(incident, step.notify, request, pager, now);
+  if (!step.hours) PageAll(incident, pager.ReceiversOf(step, now), request, pager, now);
 }
 
 void FireDeferred(Incident& incident, size_t index, Pager& pager, Time now) {
@@ -60,7 +66,7 @@ void FireDeferred(Incident& incident, size_t index, Pager& pager, Time now) {
   const Step& step = incident.ladder.steps->at(waiting.step);
   waiting.at = step.repeat ? now + *step.repeat : kNever;
   if (std::exchange(waiting.fired, true)) return RemindOf(incident, step, pager, now);
-  PageAll(incident, step.notify, RequestOf(incident.ladder, step, true), pager, now);
+  PageAll(incident, pager.ReceiversOf(step, now), RequestOf(incident.ladder, step, true), pager, now);
 }
 
 void FallBack(Incident& incident, Pager& pager, Time now) {

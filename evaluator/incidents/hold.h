@@ -25,6 +25,8 @@ struct Hold {
   // Under a cause, the steps go on and their pages go into the cause's incident.
   [[nodiscard]] bool StopsSteps() const { return by != By::kCause; }
   [[nodiscard]] bool Silences() const { return by == By::kSilence || by == By::kMaintenance; }
+  // Whether a person has asked for it.
+  [[nodiscard]] bool Hushes() const { return Silences() || by == By::kAcknowledgement; }
 };
 constexpr auto NamesOf(Hold::By) {
   return Names("silence", "maintenance", "acknowledgement", "late-parent", "recovered-cause",

@@ -56,6 +56,15 @@ struct Ladder {
 
   [[nodiscard]] bool HasStepsLeft() const { return next < steps->size(); }
 
+  // Those that have paged, in order.
+  [[nodiscard]] std::vector<const Step*> Fired() const {
+    std::vector<const Step*> fired;
+    for (size_t step = 0; step < next; ++step) {
+      const auto waiting = std::ranges::find(deferred, step, &DeferredStep::step);
+      if (waiting == deferred.end() || waiting->fired) fired.push_back(&(*steps)[step]);
+    }
+    return fired;
+  }
   // The latest step without hours that has fired, whose reminders are the ladder's.
   [[nodiscard]] const Step* Current() const {
     for (size_t step = next; step-- > 0;) {

@@ -12,6 +12,13 @@ void ForEachField(Is<Hours> auto& hours, auto&& field) {
   field("until", hours.until);
   field("zone", hours.zone);
   field("outside", hours.outside);
+  field("except", hours.except);
+}
+
+void ForEachField(Is<RotationRef> auto& rotation, auto&& field) {
+  field("name", rotation.name);
+  field("next", rotation.next);
+  field("receivers", rotation.receivers);
 }
 
 void ForEachField(Is<Step> auto& step, auto&& field) {
@@ -20,6 +27,7 @@ void ForEachField(Is<Step> auto& step, auto&& field) {
   field("urgency", step.urgency);
   field("repeat", step.repeat);
   field("hours", step.hours);
+  field("rotations", step.rotations);
 }
 
 void ForEachField(Is<OwedPage> auto& owed, auto&& field) {
@@ -39,6 +47,8 @@ void ForEachField(Is<Recipient> auto& recipient, auto&& field) {
   field("backoff", recipient.backoff);
   field("awaited", recipient.awaited);
   field("ahead", recipient.ahead);
+  field("turn", recipient.turn);
+  field("briefed_at", recipient.briefed_at);
 }
 
 void ForEachField(Is<ForeignPage> auto& page, auto&& field) {

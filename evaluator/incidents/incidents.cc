@@ -3,6 +3,8 @@
 #include "evaluator/incidents/escalation.h"
 #include "evaluator/incidents/evidence.h"
 #include "evaluator/incidents/missed_jobs.h"
+#include "evaluator/incidents/relief.h"
+#include "evaluator/incidents/route.h"
 #include "evaluator/policy/schedule.h"
 
 namespace heartwatch {
@@ -14,14 +16,15 @@ constexpr Duration kLogsPatience = 1min;
 }  // namespace
 
 Incidents::Incidents(const std::shared_ptr<const Config>& config, Fleet& fleet,
-                     const Silences& silences, Journal& journal, Outbox& outbox,
+                     const Silences& silences, const Rotas& rotas, Journal& journal, Outbox& outbox,
                      std::vector<IncidentRow> stored)
     : fleet_(fleet),
+      calendars_(rotas.calendars()),
       journal_(journal),
       roster_(std::move(stored)),
       census_(fleet, silences),
       causes_(fleet, roster_, silences, census_),
-      pager_(config, fleet, roster_, outbox),
+      pager_(config, fleet, rotas, roster_, outbox),
       refresher_(roster_, pager_),
       sirens_(roster_, outbox, fleet.clock().now()),
       commands_(fleet, silences, census_, journal) {}
@@ -47,6 +50,8 @@ void Incidents::Reconsider(const Agent& agent, Time now) {
       if (pager_.IsOnCall(unheard, one.receiver)) one.owed.reset();
     }
     StartOver(unheard, agent.settings->escalation, kAtOnce);
+  } else if (*incident->ladder.steps != *agent.settings->escalation) {
+    ChangeSteps(*roster_.Edit(id), agent.settings->escalation, pager_, now);
   }
   roster_.Wake(id, now);
   if (incident->AnyRecipient(&Recipient::IsTold)) refresher_.Start(id, now);
@@ -152,6 +157,15 @@ void Incidents::OnAcknowledged(const Event& event, Time now) {
   Advance(incident, now);
 }
 
+// Those who were told that somebody has it must hear that nobody does.
+void Incidents::OnUnacknowledged(const std::string& agent, Time now) {
+  Incident& incident = Existing(roster_.Edit(agent), "an acknowledged incident");
+  EndAcknowledgement(incident, now);
+  RemindAtOnce(incident.ladder, now);
+  roster_.WakeBehind(agent, now);
+  Advance(incident, now);
+}
+
 void Incidents::OnOutcome(const Delivery& delivery, const Outcome& outcome, size_t from,
                           size_t until, Time now) {
   for (size_t next = from; next < until && outcome.result != Result::kRetry; ++next) {
@@ -176,22 +190,23 @@ void Incidents::OnOutcome(const Delivery& delivery, const Outcome& outcome, size
 bool Incidents::Postpone(const Notification& page, bool maybe_taken, Time now) {
   const Roster::Visit visit(roster_);
   const Incident* incident = roster_.WithId(page.incident);
-  const std::optional<Hold> hold =
-      incident != nullptr ? causes_.HoldOf(*incident, now) : std::nullopt;
-  if (!hold || !pager_.Postpone(*roster_.Edit(page.incident), page, *hold, maybe_taken, now))
+  if (incident == nullptr || !pager_.Postpones(*incident, page, causes_.HoldOf(*incident, now)))
     return false;
+  Pager::Postpone(*roster_.Edit(page.incident), page, maybe_taken, now);
   roster_.Wake(page.incident, now);
   return true;
 }
 
-void Incidents::ReviewHolds(Time now) {
+void Incidents::ReviewNext(Time now) {
   constexpr int kIncidentsPerStep = 100;
-  for (int step = 0; step < kIncidentsPerStep && HasDoubtfulHolds(); ++step) {
+  for (int step = 0; step < kIncidentsPerStep && InReview(); ++step) {
     const Roster::Visit visit(roster_);
     const Incident* incident = roster_.Before(review_before_);
     review_before_ = incident != nullptr ? incident->id() : INT64_MAX;
     if (incident == nullptr) --reviews_left_;
-    if (incident == nullptr || incident->held_until <= now) continue;
+    if (incident == nullptr) continue;
+    if (FollowsCalendars(*incident->ladder.steps)) return roster_.Wake(incident->id(), now);
+    if (incident->held_until <= now) continue;
     const std::optional<Hold> hold = causes_.HoldOf(*incident, now);
     if (!hold || hold->until != incident->held_until) roster_.Wake(incident->id(), now);
     return;
@@ -249,11 +264,15 @@ void Incidents::Reassess(Incident& incident, Time now) {
 Circumstances Incidents::CircumstancesOf(const Incident& incident, Time now) const {
   const Agent& agent = fleet_.Get(incident.agent());
   const Time logs_until = incident.changed_at + pager_.config().command_timeout + kLogsPatience;
-  const NextDeferred deferred = NextDeferredOf(incident.ladder, fleet_.clock(), now);
+  const NextDeferred deferred = NextDeferredOf(incident.ladder, calendars_, fleet_.clock(), now);
+  const NextRelief relief = NextReliefOf(incident, pager_, now);
   return {.hold = causes_.HoldOf(incident, now),
           .own = incident.OwnReasons(agent).Any(),
-          .after_gaps = NextPageAfterGaps(incident, deferred, agent, fleet_.gaps(), now),
+          .after_gaps = NextPageAfterGaps(incident, deferred, relief.hand_over_at, agent, fleet_.gaps(), now),
           .deferred_at = deferred.at,
+          .hand_over_at = relief.hand_over_at,
+          .brief_at = relief.brief_at,
+          .next_shift = pager_.NextShift(incident.ladder, now),
           .dead_at = pager_.DeadAt(incident, now),
           .logs_until = CommandQueue::NeedsLogs(incident, agent) ? logs_until : kAtOnce,
           .archivable_at = ArchivableAt(incident, agent)};
@@ -261,21 +280,21 @@ Circumstances Incidents::CircumstancesOf(const Incident& incident, Time now) con
 
 void Incidents::Advance(Incident& incident, Time now) {
   if (incident.IsDown()) Reassess(incident, now);
+  FollowShifts(incident, pager_, now);
   pager_.ReviewAnswers(incident, now);
   incident.held_until = std::min(incident.held_until, now);
   while (true) {
     const Circumstances circumstances = CircumstancesOf(incident, now);
     const Due due = NextDuty(incident, circumstances, now);
     if (due.at > now) {
-      if (const auto& hold = circumstances.hold;
-          hold && (hold->Silences() || hold->by == Hold::By::kAcknowledgement))
+      if (const auto& hold = circumstances.hold; hold && hold->Hushes())
         incident.held_until = hold->until;
       roster_.SetTimer(incident, std::min(due.at, NoteTrouble(incident, circumstances.hold, now)));
       commands_.QueueNeeded(incident, now);
       return;
     }
     if (due.duty == Duty::kClose) return Close(incident, *incident.recovered, now);
-    Perform(due.duty, incident, now);
+    Perform(due.duty, incident, circumstances.hold, now);
   }
 }
 
@@ -305,7 +324,7 @@ void Incidents::ForgetTrouble(const Incident& incident) {
   }
 }
 
-void Incidents::Perform(Duty duty, Incident& incident, Time now) {
+void Incidents::Perform(Duty duty, Incident& incident, const std::optional<Hold>& hold, Time now) {
   switch (duty) {
     case Duty::kStayDown:
       StayDown(incident, now);
@@ -316,13 +335,17 @@ void Incidents::Perform(Duty duty, Incident& incident, Time now) {
     case Duty::kResend:
       return pager_.Resend(incident, now);
     case Duty::kFireDeferred:
-      return FireDeferred(incident, NextDeferredOf(incident.ladder, fleet_.clock(), now).index,
+      return FireDeferred(incident, NextDeferredOf(incident.ladder, calendars_, fleet_.clock(), now).index,
                           pager_, now);
     case Duty::kTellWorse:
       if (incident.ladder.remind_at.value_or(kNever) <= now) ScheduleReminder(incident.ladder, now);
       return pager_.TellWorse(incident, now);
     case Duty::kFireStep:
       return FireStep(incident, pager_, now);
+    case Duty::kHandOver:
+      return HandOver(incident, pager_, now);
+    case Duty::kBrief:
+      return Brief(incident, hold.value(), pager_, now);
     case Duty::kFallBack:
       return FallBack(incident, pager_, now);
     case Duty::kRemind:

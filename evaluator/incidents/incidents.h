@@ -17,10 +17,11 @@ namespace heartwatch {
 // what is due for each.
 class Incidents {
  public:
-  Incidents(const std::shared_ptr<const Config>& config, Fleet& fleet, const Silences& silences,
+  Incidents(const std::shared_ptr<const Config>& config, Fleet& fleet, const Silences& silences, const Rotas& rotas,
             Journal& journal, Outbox& outbox, std::vector<IncidentRow> stored);
 
-  // After a start or a reload: a page that nobody took starts again, on the agent's present steps.
+  // After a start or a reload: an incident takes its agent's present steps, and starts them again if
+  // nobody took its page.
   void Reconsider(Time now);
   void Reconsider(const Agent& agent, Time now);
 
@@ -38,6 +39,7 @@ class Incidents {
 
   void OnUnwatched(const Event& event, Time now);  // Archived or paused.
   void OnAcknowledged(const Event& event, Time now);
+  void OnUnacknowledged(const std::string& agent, Time now);
 
   // For the members from `from` up to `until`, which come in order.
   void OnOutcome(const Delivery& delivery, const Outcome& outcome, size_t from, size_t until,
@@ -58,11 +60,11 @@ class Incidents {
   using DeadReceivers = std::map<std::string, std::set<int64_t>>;
   [[nodiscard]] const DeadReceivers& dead_receivers() const { return dead_receivers_; }
 
-  // A silence has been lifted. Each ReviewHolds then wakes a few of the incidents that it held.
-  void DoubtHolds() { reviews_left_ = review_before_ == INT64_MAX ? 1 : 2; }
-  [[nodiscard]] bool HasDoubtfulHolds() const { return reviews_left_ > 0; }
-  void ReviewHolds(Time now);
-
+  // A silence has been lifted, or a cover or a calendar has changed. Each ReviewNext then wakes a
+  // few of the incidents that this may bear on.
+  void BeginReview() { reviews_left_ = review_before_ == INT64_MAX ? 1 : 2; }
+  [[nodiscard]] bool InReview() const { return reviews_left_ > 0; }
+  void ReviewNext(Time now);
   // Has the timers look again at each incident.
   void WakeAll(Time now) {
     for (const int64_t id : roster_.Ids()) roster_.Wake(id, now);
@@ -113,7 +115,7 @@ class Incidents {
 
   // Does what is due. This may close the incident.
   void Advance(Incident& incident, Time now);
-  void Perform(Duty duty, Incident& incident, Time now);
+  void Perform(Duty duty, Incident& incident, const std::optional<Hold>& hold, Time now);
   [[nodiscard]] Circumstances CircumstancesOf(const Incident& incident, Time now) const;
   void ResolveForeign(Incident theirs, const Agent& agent, Time now);
   void Close(Incident& incident, const Event& event, Time now);
@@ -124,6 +126,7 @@ class Incidents {
   void ForgetTrouble(const Incident& incident);
 
   Fleet& fleet_;
+  const Calendars& calendars_;
   Journal& journal_;
   Roster roster_;
   Census census_;

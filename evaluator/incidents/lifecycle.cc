@@ -85,7 +85,7 @@ void Acknowledge(Incident& incident, Duration length, Time now) {
 
 void EndAcknowledgement(Incident& incident, Time now) {
   const Time until = std::exchange(incident.acknowledged_until, std::nullopt).value_or(now);
-  if (until > now) incident.ladder.step_at -= until - now;
+  if (until > now && incident.ladder.step_at != kAtOnce) incident.ladder.step_at -= until - now;
 }
 
 void Climb(Ladder& ladder, Time now) {
@@ -108,14 +108,14 @@ void RemindAtOnce(Ladder& ladder, Time now) {
   for (DeferredStep& waiting : ladder.deferred) waiting.at = std::min(waiting.at, now);
 }
 
-NextDeferred NextDeferredOf(const Ladder& ladder, const Clock& clock, Time now) {
+NextDeferred NextDeferredOf(const Ladder& ladder, const Calendars& calendars, const Clock& clock, Time now) {
   NextDeferred next;
   for (size_t index = 0; index < ladder.deferred.size(); ++index) {
     const DeferredStep& waiting = ladder.deferred[index];
     if (waiting.at == kNever) continue;
     const Time opens = ladder.steps->at(waiting.step)
                            .hours.value()
-                           .NextOpen(clock.ToWall(std::max(waiting.at, now)));
+                           .NextOpen(clock.ToWall(std::max(waiting.at, now)), calendars);
     if (opens != kNever && clock.FromWall(opens) < next.at) next = {index, clock.FromWall(opens)};
   }
   return next;
@@ -149,11 +149,11 @@ Time UndeliveredAt(const Incident& incident, const std::optional<Hold>& hold) {
   return Plus(incident.ladder.fell_back_at.value_or(kNever), kTimeForFallBack);
 }
 
-Time NextPageAfterGaps(const Incident& incident, const NextDeferred& deferred, const Agent& agent,
+Time NextPageAfterGaps(const Incident& incident, const NextDeferred& deferred, Time hand_over_at, const Agent& agent,
                        const Gaps& gaps, Time now) {
   const Ladder& ladder = incident.ladder;
   Time due =
-      std::min(ladder.HasStepsLeft() ? ladder.step_at : kNever, ladder.remind_at.value_or(kNever));
+      std::min({ladder.HasStepsLeft() ? ladder.step_at : kNever, ladder.remind_at.value_or(kNever), hand_over_at});
   due = std::min(due, deferred.at > now ? deferred.at : ladder.deferred[deferred.index].at);
   for (const Recipient& one : incident.recipients)
     due = std::min(due, one.owed ? one.owed->at : kNever);
@@ -196,6 +196,7 @@ Due NextDuty(const Incident& incident, const Circumstances& circumstances, Time 
   const bool free = down && !(hold && hold->StopsSteps());
   // An acknowledgement is no concern of a tenant.
   const bool tenants_free = free || (down && hold->by == Hold::By::kAcknowledgement);
+  const bool hushed = down && hold && hold->Hushes();
   const Time dead_at =
       incident.IsUnanswered() && !ladder.fell_back_at ? circumstances.dead_at : kNever;
   const auto after_gaps = [&](Time at) { return std::max(at, circumstances.after_gaps); };
@@ -209,6 +210,8 @@ Due NextDuty(const Incident& incident, const Circumstances& circumstances, Time 
   consider(Duty::kFireDeferred, free, after_gaps(circumstances.deferred_at));
   consider(Duty::kFireStep, free && ladder.HasStepsLeft(),
            std::min(after_gaps(ladder.step_at), dead_at));
+  consider(Duty::kHandOver, free, after_gaps(circumstances.hand_over_at));
+  consider(Duty::kBrief, hushed, circumstances.brief_at);
   consider(Duty::kFallBack, free, dead_at);
   consider(Duty::kRemind, free, after_gaps(ladder.remind_at.value_or(kNever)));
   // After the other pages, since any of them settles what is owed.
@@ -219,6 +222,7 @@ Due NextDuty(const Incident& incident, const Circumstances& circumstances, Time 
   consider(Duty::kOpenTickets, incident.AnyRecipient(AwaitsLogs), circumstances.logs_until);
   consider(Duty::kLookAgain, down && hold, std::max(soon, hold ? hold->until : kNever));
   consider(Duty::kLookAgain, incident.blame.IsElsewhere(), std::max(soon, incident.blame.until));
+  consider(Duty::kLookAgain, down, std::max(soon, circumstances.next_shift));
   consider(Duty::kLookAgain, circumstances.archivable_at > now, circumstances.archivable_at);
   return next;
 }

@@ -39,7 +39,7 @@ struct NextDeferred {
   size_t index = 0;
   Time at = kNever;
 };
-NextDeferred NextDeferredOf(const Ladder& ladder, const Clock& clock, Time now);
+NextDeferred NextDeferredOf(const Ladder& ladder, const Calendars& calendars, const Clock& clock, Time now);
 
 void ForgetFallBack(Ladder& ladder);
 
@@ -55,12 +55,12 @@ bool MayBeTrouble(const Incident& incident, const std::optional<Hold>& hold);
 // From when it counts as heartwatch's own failure that nobody has taken the page.
 Time UndeliveredAt(const Incident& incident, const std::optional<Hold>& hold);
 
-// When the next step or reminder may fire. The agent may have recovered in a gap just before it was
+// When the next step, reminder or hand-over may fire. The agent may have recovered in a gap just before it was
 // due, and is first given the time to say so.
 //
 //   gap ▓▓▓▓▓ due ▓▓▓▓▓├─ as long again, up to its threshold ─┤ fires
-Time NextPageAfterGaps(const Incident& incident, const NextDeferred& deferred, const Agent& agent,
-                       const Gaps& gaps, Time now);
+Time NextPageAfterGaps(const Incident& incident, const NextDeferred& deferred, Time hand_over_at,
+                       const Agent& agent, const Gaps& gaps, Time now);
 
 // When its own page has stood for the agent's `archive_after`. That is kNever until the page has
 // got as far as it can, and someone has taken it.
@@ -73,6 +73,8 @@ enum class Duty : uint8_t {
   kTellWorse,
   kFireDeferred,
   kFireStep,
+  kHandOver,
+  kBrief,
   kFallBack,
   kRemind,
   kResend,
@@ -86,6 +88,9 @@ struct Circumstances {
   bool own = true;  // Some reason holds that no cause explains.
   Time after_gaps = kAtOnce;
   Time deferred_at = kNever;
+  Time hand_over_at = kNever;
+  Time brief_at = kNever;
+  Time next_shift = kNever;
   Time dead_at = kNever;      // When all who could still take the latest page count as dead.
   Time logs_until = kAtOnce;  // How long tickets wait for the logs.
   Time archivable_at = kNever;

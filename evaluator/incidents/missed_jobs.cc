@@ -11,8 +11,7 @@ std::vector<std::string> FirstToHear(const Incident& incident, const Agent& agen
   std::vector<std::string> names = agent.settings->tenants;
   const std::vector<Step>& steps = *incident.ladder.steps;
   for (const Step& step : steps) {
-    if (step.after == steps.front().after)
-      names.insert(names.end(), step.notify.begin(), step.notify.end());
+    if (step.after == steps.front().after) AddMissing(step.Addressees(), names);
   }
   return names;
 }

@@ -1,5 +1,7 @@
 #include "evaluator/incidents/outlook.h"
 
+#include "evaluator/incidents/route.h"
+
 namespace heartwatch {
 
 namespace {
@@ -32,7 +34,7 @@ const Incident* AcknowledgedOne(const Incident& incident, const Incidents& incid
 }
 
 std::optional<NextPage> NextPageOf(const Incident& incident, const std::optional<Hold>& hold,
-                                   const Clock& clock, Time now) {
+                                   const Rotas& rotas, const Clock& clock, Time now) {
   const Ladder& ladder = incident.ladder;
   const Time acknowledged_until = incident.acknowledged_until.value_or(kAtOnce);
   const Time free_at =
@@ -40,8 +42,8 @@ std::optional<NextPage> NextPageOf(const Incident& incident, const std::optional
   std::optional<NextPage> next;
   const auto consider = [&](const Step& step, Time at, bool reminder) {
     at = std::max(at, free_at);
-    if (step.hours && at != kNever) at = clock.FromWall(step.hours->NextOpen(clock.ToWall(at)));
-    if (!step.notify.empty() && at < (next ? next->at : kNever)) next = {at, &step, reminder};
+    if (step.hours && at != kNever) at = clock.FromWall(step.hours->NextOpen(clock.ToWall(at), rotas.calendars()));
+    if (!step.Addressees().empty() && at < (next ? next->at : kNever)) next = {at, &step, reminder};
   };
   // The end of an acknowledgement reminds at once, whether or not a step repeats.
   const auto reminder_at = [&](Time at) {
@@ -58,6 +60,7 @@ std::optional<NextPage> NextPageOf(const Incident& incident, const std::optional
   if (const Step* current = ladder.Current()) {
     consider(*current, reminder_at(ladder.remind_at.value_or(kNever)), true);
   }
+  if (next) next->receivers = ReceiversOf(*next->step, rotas, clock.ToWall(next->at));
   return next;
 }
 

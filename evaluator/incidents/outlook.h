@@ -31,10 +31,11 @@ struct NextPage {
   Time at;
   const Step* step = nullptr;  // One of the ladder's.
   bool reminder = false;
+  std::vector<std::string> receivers{};  // As it will be then.
 };
 
 // The step or reminder that comes first if the agent stays down, and nobody does anything.
 std::optional<NextPage> NextPageOf(const Incident& incident, const std::optional<Hold>& hold,
-                                   const Clock& clock, Time now);
+                                   const Rotas& rotas, const Clock& clock, Time now);
 
 }  // namespace heartwatch

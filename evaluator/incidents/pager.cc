@@ -25,21 +25,29 @@ const Incident& Pager::SentFor(const Incident& incident, const Receiver& receive
 
 void Pager::Page(Incident& incident, const std::string& name, const PageRequest& request,
                  Time now) {
+  Recipient& recipient = incident.RecipientNamed(name);
+  recipient.turn = TurnOf(incident.ladder, name, now);
   const Receiver* receiver = config_->FindReceiver(name);
   if (receiver == nullptr) return;
   if (const Incident& cause = SentFor(incident, *receiver); &cause != &incident) {
     return Relay(incident, *roster_.Edit(cause.id()), *receiver, request, now);
   }
-  Recipient& recipient = incident.RecipientNamed(name);
-  const bool said_already = std::exchange(recipient.ahead, false) && recipient.IsTold() &&
-                            request.urgency <= recipient.urgency;
+  const bool fresh = request.handed_over && recipient.paged_at >= incident.changed_at &&
+                     now < recipient.paged_at + kStillFresh;
+  const bool ahead = std::exchange(recipient.ahead, false) && !request.handed_over;
+  const bool said_already = (fresh || ahead) && recipient.IsTold() && request.urgency <= recipient.urgency;
   if (!said_already) Tell(incident, *receiver, request, now);
 }
 
 void Pager::Relay(Incident& incident, Incident& cause, const Receiver& receiver,
                   PageRequest request, Time now) {
   Recipient& recipient = cause.RecipientNamed(receiver.name);
-  const bool told = recipient.IsTold() || recipient.state == PageState::kToldOfAnother;
+  const bool has_been_away = IsOffCall(recipient, now) && now >= recipient.paged_at + kStillFresh;
+  const bool by_shift = incident.RecipientNamed(receiver.name).turn == Turn::kOnShift;
+  if (recipient.turn >= Turn::kRelieved || (recipient.turn == Turn::kFixed && !recipient.IsTold()))
+    recipient.turn = by_shift ? Turn::kVisiting : Turn::kFixed;
+  const bool told =
+      (recipient.IsTold() || recipient.state == PageState::kToldOfAnother) && !has_been_away;
   const bool may_know = recipient.IsTold() || MayHearOf(receiver, cause);
   if (told && request.urgency <= recipient.urgency &&
       (!request.repeat || now < recipient.paged_at + *request.repeat)) {
@@ -71,14 +79,38 @@ void Pager::Tell(Incident& incident, const Receiver& receiver, PageRequest reque
   }
   // A reminder adds nothing to a page that is still waiting.
   if (request.notice == Notice::kReminder && recipient.state == PageState::kQueued) return;
-  if (request.notice == Notice::kDown && recipient.IsTold()) request.notice = Notice::kEscalation;
+  if (request.notice == Notice::kDown && recipient.IsTold() && !request.handed_over) request.notice = Notice::kEscalation;
 
   Transition(recipient, {PageState::kQueued, request.urgency}, now);
   recipient.ahead = !for_agent.empty();
   Notification page = Compose(incident, recipient, request.notice, now);
   page.urgency = request.urgency;
+  page.handed_over = request.handed_over;
   page.evidence.for_agent = for_agent;
   outbox_.Push(std::move(page), now);
+}
+
+void Pager::Brief(Incident& incident, const std::string& name, const Hold& hold, Time now) {
+  const Receiver* receiver = config_->FindReceiver(name);
+  // Any other machine could only take it for a page.
+  if (receiver == nullptr ||
+      (receiver->audience() != Audience::kPeople && !receiver->can.hears_every_agent)) {
+    return;
+  }
+  const Incident& cause = SentFor(incident, *receiver);
+  const bool of_cause = !hold.cause.empty() && MayHearOf(*receiver, cause);
+  Incident& about = of_cause ? *roster_.Edit(cause.id()) : incident;
+  Recipient& recipient = about.RecipientNamed(name);
+  const Time told_at =
+      std::max(recipient.IsTold() ? recipient.paged_at : Time(), recipient.briefed_at.value_or(Time()));
+  if (now < told_at + kStillFresh) return;
+  recipient.briefed_at = now;
+  Notification notification = Compose(about, recipient, Notice::kHeld, now);
+  notification.handed_over = true;
+  notification.silenced = hold.Silences();
+  if (!hold.Silences() && about.acknowledged_until && about.acknowledgement)
+    notification.event = *about.acknowledgement;
+  outbox_.Push(std::move(notification), now);
 }
 
 void Pager::TellWorse(Incident& incident, Time now) {
@@ -87,7 +119,7 @@ void Pager::TellWorse(Incident& incident, Time now) {
   // This is news that nobody has yet, so it may fall back.
   if (std::exchange(incident.ladder.taken, false)) ForgetFallBack(incident.ladder);
   ForEachTold(incident, [&](Recipient& recipient, const Receiver& receiver) {
-    if (!receiver.pages()) return;
+    if (!receiver.pages() || IsOffCall(recipient, now)) return;
     Transition(recipient, {PageState::kQueued, recipient.urgency}, now);
     recipient.awaited |= IsOnCall(incident, receiver.name);
     Notification page = Compose(incident, recipient, Notice::kEscalation, now);
@@ -125,7 +157,7 @@ bool Pager::IsMisrouted(const Incident& incident) const {
     return receiver != nullptr && !MayHearOf(*receiver, incident);
   };
   return incident.AnyRecipient([&](const Recipient& one) {
-    return (one.IsTold() || one.owed) && may_not_hear(one.receiver);
+    return (one.IsTold() || one.owed || one.briefed_at) && may_not_hear(one.receiver);
   }) || std::ranges::any_of(*incident.ladder.steps, [&](const Step& step) {
            return std::ranges::any_of(step.notify, may_not_hear);
          });
@@ -154,7 +186,7 @@ void Pager::Acknowledge(const Incident& incident, const Event& event, Time now) 
     // by giving its tokens names.
     const bool wants = receiver.audience() == Audience::kPeople || receiver.can.acknowledges ||
                        (receiver.can.hears_every_agent && !event.by.empty());
-    if (!wants || !IsOnCall(incident, receiver.name)) return;
+    if (!wants || !IsOnCall(incident, receiver.name) || IsOffCall(recipient, now)) return;
     Notification notification = Compose(incident, recipient, Notice::kAcknowledged, now);
     notification.event = event;
     outbox_.Push(std::move(notification), now);
@@ -176,6 +208,9 @@ void Pager::Resolve(Incident& incident, const Event& event, Time now) {
   for (const ForeignPage& page : incident.foreign_pages) {
     announce({.receiver = page.receiver, .knows = true, .handle = page.handle}, page.incident,
              page.since);
+  }
+  for (const Recipient& recipient : incident.recipients) {
+    if (recipient.briefed_at && !recipient.IsTold()) announce(recipient, incident.id(), incident.opened.at);
   }
   ForEachTold(incident, [&](const Recipient& recipient, const Receiver& receiver) {
     const auto is_its_last = [&](const ForeignPage& page) {

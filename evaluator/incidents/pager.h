@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "evaluator/calendar/rotas.h"
 #include "evaluator/config/audience.h"
 #include "evaluator/incidents/compose.h"
 #include "evaluator/incidents/hold.h"
@@ -15,18 +16,22 @@ struct PageRequest {
   Notice notice = Notice::kDown;
   Urgency urgency = Urgency::kNormal;
   std::optional<Duration> repeat{};  // Of a reminder: how often it is wanted.
+  bool handed_over = false;
 };
 
-// Tells receivers about incidents (pager.cc), and keeps track of their answers (answers.cc).
+// Tells receivers about incidents (pager.cc), keeps track of their answers (answers.cc), and knows
+// whom a step means (shifts.cc).
 class Pager {
  public:
-  Pager(const std::shared_ptr<const Config>& config, const Fleet& fleet, Roster& roster,
-        Outbox& outbox)
-      : config_(config), fleet_(fleet), roster_(roster), outbox_(outbox) {}
+  Pager(const std::shared_ptr<const Config>& config, const Fleet& fleet, const Rotas& rotas,
+        Roster& roster, Outbox& outbox)
+      : config_(config), fleet_(fleet), rotas_(rotas), roster_(roster), outbox_(outbox) {}
 
   // Under a cause, the receiver is told of the cause instead, unless it already has been. A ticket
   // is opened once, and waits for the logs. A receiver that is gone is passed over.
   void Page(Incident& incident, const std::string& name, const PageRequest& request, Time now);
+  // Says quietly that the incident is held, or that of its cause.
+  void Brief(Incident& incident, const std::string& name, const Hold& hold, Time now);
   void TellWorse(Incident& incident, Time now);
   void TellTenants(Incident& incident, Time now);
   void OpenWaitingTickets(Incident& incident, Time now);
@@ -43,9 +48,10 @@ class Pager {
   // `incident` is that of `page`, which was delivered or refused.
   void Heard(Incident& incident, const Notification& page, const Outcome& outcome, Time now) const;
 
-  // Takes a queued page back, if `hold` applies to it. Returns whether it did.
-  bool Postpone(Incident& incident, const Notification& page, const Hold& hold, bool maybe_taken,
-                Time now) const;
+  // Whether a queued page is to be taken back: `hold` applies to it, or another has taken over.
+  [[nodiscard]] bool Postpones(const Incident& incident, const Notification& page,
+                               const std::optional<Hold>& hold) const;
+  static void Postpone(Incident& incident, const Notification& page, bool maybe_taken, Time now);
 
   // Sends what is owed by now.
   void Resend(Incident& incident, Time now);
@@ -70,11 +76,22 @@ class Pager {
   // Whether the receiver alerts someone. One that has left the configuration counts as refusing.
   [[nodiscard]] bool Pages(const std::string& receiver) const;
 
-  // Whether it is on call for the incident: neither a ticket nor just a tenant's.
+  // Whether it is on call for the incident: neither a ticket, nor just a tenant's, nor relieved.
   [[nodiscard]] bool IsOnCall(const Incident& incident, const std::string& name) const;
 
   // Whether any page of the incident is taken or queued, apart from tickets and tenants' messages.
   [[nodiscard]] bool HasPagedAnyone(const Incident& incident) const;
+
+  [[nodiscard]] bool FollowsTenant(const std::string& receiver) const;
+
+  // As in route.h, but on the timeline.
+  [[nodiscard]] std::vector<std::string> ReceiversOf(const Step& step, Time now) const;
+  [[nodiscard]] bool IsOnShift(const Step& step, const std::string& receiver, Time now) const;
+  [[nodiscard]] bool IsOnShift(const Ladder& ladder, const std::string& receiver, Time now) const;
+  [[nodiscard]] Time NextShift(const Ladder& ladder, Time now) const;
+  [[nodiscard]] Time NextOpen(const Hours& hours, Time now) const;
+  // False while the calendar of one of its rotations is about to be read for the first time.
+  [[nodiscard]] bool KnowsShifts(const Ladder& ladder, Time now) const;
 
   [[nodiscard]] const Config& config() const { return *config_; }
 
@@ -85,6 +102,9 @@ class Pager {
     return MayHear(receiver, *fleet_.Get(incident.agent()).settings);
   }
 
+  // The turn of a receiver that a step pages now.
+  [[nodiscard]] Turn TurnOf(const Ladder& ladder, const std::string& receiver, Time now) const;
+  [[nodiscard]] bool IsOffCall(const Recipient& recipient, Time now) const;
   // The page that an awaited receiver was sent, which may be that of the cause.
   struct Awaited {
     const Incident* incident = nullptr;
@@ -111,6 +131,7 @@ class Pager {
 
   const std::shared_ptr<const Config>& config_;
   const Fleet& fleet_;
+  const Rotas& rotas_;
   Roster& roster_;
   Outbox& outbox_;
 };

@@ -26,6 +26,25 @@ constexpr auto NamesOf(PageState) {
                "postponed");
 }
 
+// A receiver's part in an incident as shifts and routes change. relief.h has the rules.
+//
+//   kComing ──▶ kBriefed ──▶ kOnShift ──▶ kRelieved ──▶ kComing
+enum class Turn : uint8_t {
+  kFixed,     // No shift decides it.
+  kComing,    // It is to be handed the incident.
+  kBriefed,   // The same, once a hold is over. It has been told quietly.
+  kOnShift,   // It has been paged as the one on call.
+  kStandby,   // It has been paged, and is next on call.
+  kRelieved,  // It gets nothing more but the recovery.
+  kVisiting,  // It was paged as the one on call for an agent behind this one.
+};
+constexpr auto NamesOf(Turn) {
+  return Names("fixed", "coming", "briefed", "on-shift", "standby", "relieved", "visiting");
+}
+
+// Somebody who was paged this recently needs no hand-over.
+inline constexpr Duration kStillFresh = 1h;
+
 // A page that is not queued, and is to be sent once `at` has come and nothing holds it.
 struct OwedPage {
   Time at;
@@ -47,6 +66,9 @@ struct Recipient {
   // The incident's steps set these two.
   bool awaited = false;  // The latest step has reached nobody yet, and this is one that it named.
   bool ahead = false;    // It has had the page that the next step would send it.
+
+  Turn turn = Turn::kFixed;
+  std::optional<Time> briefed_at{};  // When it was last told quietly, which earns it the recovery.
 
   // Whether it gets the incident's further news.
   [[nodiscard]] bool IsTold() const { return knows || state == PageState::kQueued; }

@@ -11,14 +11,16 @@ constexpr size_t kLongestIndexedList = 5000;
 constexpr size_t kMostRecentAnswers = 1000;
 
 // Callers with no name cannot be told apart, so a silence of theirs replaces another only by
-// prolonging it for the same reason.
+// prolonging it for the same reason. Planned work stands beside what starts at another time.
 bool Replaces(const Silence& fresh, const Silence& old) {
   const bool same_agents = (!fresh.match.empty() && fresh.match == old.match) ||
                            (!fresh.agents.empty() && fresh.agents == old.agents);
-  if (!same_agents || fresh.tenant != old.tenant || fresh.created_by != old.created_by)
+  const bool same_start = fresh.starts_at == std::max(old.starts_at, fresh.created_at);
+  if (!same_agents || !same_start || fresh.tenant != old.tenant || fresh.created_by != old.created_by)
     return false;
   return !fresh.created_by.empty() ||
-         (fresh.until >= old.until && fresh.comment == old.comment && fresh.agents == old.agents);
+         (fresh.until >= old.until && fresh.comment == old.comment && fresh.agents == old.agents &&
+          fresh.excuses_runs == old.excuses_runs);
 }
 
 size_t WildcardBytes(const Silence& silence) {
@@ -41,6 +43,7 @@ Silences::Silences(const Clock& clock, const std::vector<SilenceRow>& stored, in
 void Silences::Insert(const SilencePtr& silence) {
   const int64_t id = silence->id;
   silences_.emplace(id, silence);
+  if (silence->excuses_runs) ++windows_;
   Owner& owner = by_tenant_[silence->tenant];
   owner.ids.insert(id);
   owner.listed += silence->agents.size();
@@ -91,6 +94,7 @@ absl::StatusOr<int64_t> Silences::Add(Silence silence, const Config& config) {
 
 void Silences::Remove(int64_t id) {
   const SilencePtr silence = std::move(silences_.extract(id).mapped());
+  if (silence->excuses_runs) --windows_;
   Owner& owner = by_tenant_.at(silence->tenant);
   owner.ids.erase(id);
   owner.listed -= silence->agents.size();
@@ -110,15 +114,11 @@ size_t Silences::WeightOf(std::string_view tenant) const {
   return owner == by_tenant_.end() ? 0 : owner->second.ids.size() + owner->second.wildcard_bytes;
 }
 
-Time Silences::SilencedUntil(const std::string& id, const std::string& tenant) const {
-  if (silences_.empty()) return kAtOnce;
-  if (const auto known = recent_.find(id); known != recent_.end() && known->second.tenant == tenant)
-    return known->second.until;
-
-  Time until = kAtOnce;
+void Silences::ForEachOf(const std::string& id, const std::string& tenant,
+                         absl::FunctionRef<void(const Silence&)> visit) const {
   const auto cover_by = [&](int64_t number) {
     const Silence& silence = *silences_.at(number);
-    if (silence.tenant.empty() || silence.tenant == tenant) until = std::max(until, silence.until);
+    if (silence.tenant.empty() || silence.tenant == tenant) visit(silence);
   };
   const auto try_those_of = [&](std::string_view name) {
     const auto owner = by_tenant_.find(name);
@@ -134,9 +134,34 @@ Time Silences::SilencedUntil(const std::string& id, const std::string& tenant) c
        ++entry)
     cover_by(entry->second);
 
+}
+
+Time Silences::SilencedUntil(const std::string& id, const std::string& tenant, Time now) const {
+  if (silences_.empty()) return kAtOnce;
+  if (const auto known = recent_.find(id);
+      known != recent_.end() && known->second.tenant == tenant && now < known->second.next_start) {
+    return known->second.until;
+  }
+  Answer answer{tenant, kAtOnce, kNever};
+  ForEachOf(id, tenant, [&](const Silence& silence) {
+    if (silence.starts_at > now) {
+      answer.next_start = std::min(answer.next_start, silence.starts_at);
+    } else {
+      answer.until = std::max(answer.until, silence.until);
+    }
+  });
   if (recent_.size() == kMostRecentAnswers) recent_.clear();
-  recent_[id] = {tenant, until};
-  return until;
+  return (recent_[id] = std::move(answer)).until;
+}
+
+Spans Silences::WindowsOf(const Agent& agent) const {
+  Spans windows;
+  if (windows_ == 0) return windows;
+  ForEachOf(agent.id, SoleTenant(agent.settings->tenants), [&](const Silence& silence) {
+    if (silence.excuses_runs)
+      AddSpan(windows, Span::Between(clock_.ToWall(silence.starts_at), clock_.ToWall(silence.until)));
+  });
+  return windows;
 }
 
 std::optional<Hold> Silences::Cover(const Agent& agent, Time now) const {
@@ -145,12 +170,12 @@ std::optional<Hold> Silences::Cover(const Agent& agent, Time now) const {
   const auto cover = [&](Hold::By by, Time until) {
     if (until > (hold ? hold->until : now)) hold = {by, until, ""};
   };
-  cover(Hold::By::kSilence, SilencedUntil(agent.id, SoleTenant(settings.tenants)));
+  cover(Hold::By::kSilence, SilencedUntil(agent.id, SoleTenant(settings.tenants), now));
   for (const MaintenanceWindow& window : settings.maintenance) {
     // A step of the wall clock does not close a window that was open.
     for (const Duration ahead : {clock_.AheadAt(now - window.length), clock_.Ahead()}) {
-      if (const auto until = window.OpenUntil(now + ahead))
-        cover(Hold::By::kMaintenance, *until - ahead);
+      if (const Span open = window.After(now + ahead); open.Has(now + ahead))
+        cover(Hold::By::kMaintenance, open.ended - ahead);
     }
   }
   return hold;

@@ -27,6 +27,8 @@ struct Silence {
   Time until;
   std::string created_by{};
   std::vector<std::string> agents{};  // In order. If there are any, `match` is only for show.
+  Time starts_at{};                   // After `created_at`, if it is planned.
+  bool excuses_runs = false;          // It is a window: no run that falls in it is owed.
 
   [[nodiscard]] bool Fits(const std::string& id) const {
     return agents.empty() ? GlobMatches(match, id) : std::ranges::binary_search(agents, id);
@@ -61,6 +63,9 @@ class Silences {
   // Of those that cover the agent now, the one that lasts longest.
   [[nodiscard]] std::optional<Hold> Cover(const Agent& agent, Time now) const;
 
+  [[nodiscard]] bool HasWindows() const { return windows_ > 0; }
+  // The windows that the agent has or will have, in wall time.
+  [[nodiscard]] Spans WindowsOf(const Agent& agent) const;
   // Grows with the time that the tenant's silences add to Cover for one of its agents.
   [[nodiscard]] size_t WeightOf(std::string_view tenant) const;
 
@@ -89,17 +94,21 @@ class Silences {
   struct Answer {
     std::string tenant;
     Time until;
+    Time next_start;  // Of a planned one, when this is out of date.
   };
 
   void Insert(const SilencePtr& silence);
 
-  // The end of the last silence for the agent, or kAtOnce. `tenant` is empty unless it is one's
-  // alone.
-  [[nodiscard]] Time SilencedUntil(const std::string& id, const std::string& tenant) const;
+  // Those that fit the agent. `tenant` is empty unless it is one's alone.
+  void ForEachOf(const std::string& id, const std::string& tenant,
+                 absl::FunctionRef<void(const Silence&)> visit) const;
+  // The end of the last of those that have started, or kAtOnce.
+  [[nodiscard]] Time SilencedUntil(const std::string& id, const std::string& tenant, Time now) const;
 
   const Clock& clock_;
   std::map<int64_t, SilencePtr> silences_;
   int64_t last_id_;
+  size_t windows_ = 0;
   StringMap<Owner> by_tenant_;
   absl::btree_set<std::pair<std::string_view, int64_t>>
       listed_;  // The `agents` of the short lists.

@@ -29,10 +29,12 @@ std::vector<Receiver> ReadPaging(Reading& reading) {
   Config& config = reading.config;
   std::vector<Receiver> receivers = ReadReceivers(reading.top, reading.environment);
   for (const Receiver& receiver : receivers) paging.receivers.push_back(receiver.name);
+  ReadCalendars(reading);
+  ReadRotations(reading);
   for (const auto& hours : reading.top.EntriesOf("hours")) {
     const std::string& name = hours.first;
     reading.Part("hours", name,
-                 [&] { paging.hours[name] = ReadHours(name, hours.second, reading.zone); });
+                 [&] { paging.hours[name] = ReadHours(name, hours.second, reading.zone, paging); });
   }
   for (const auto& steps : reading.top.EntriesOf("escalations")) {
     const std::string& name = steps.first;
@@ -42,6 +44,9 @@ std::vector<Receiver> ReadPaging(Reading& reading) {
   config.paging = paging;
   ReadTenants(reading);
   for (const Receiver& receiver : receivers) KeepOutOfLogs(receiver.secrets, config);
+  for (const auto& [name, calendar] : config.calendars) {
+    if (!calendar.url.empty()) config.secrets.push_back(calendar.url);
+  }
   return receivers;
 }
 
@@ -131,6 +136,7 @@ Config ReadConfig(std::string_view yaml, const ConfigSource& source) {
   std::vector<Receiver> receivers = ReadPaging(reading);
   ReadAgents(reading);
   ReadTokens(reading);
+  reading.Part("sign_in", "", [&] { ReadSignIn(reading); });
   reading.Part("self", "", [&] {
     if (const auto self = top.Find("self")) ReadSelf(*self, reading.paging, config);
   });

@@ -20,6 +20,7 @@ struct Listed {
   bool flapping;
   bool worse;
   bool first_page;
+  bool handed_over;
 };
 using Group = std::vector<Listed>;
 
@@ -27,13 +28,15 @@ using Group = std::vector<Listed>;
 struct Groups {
   Group down;
   Group missed;  // Jobs that missed a run behind a cause.
+  Group held;    // For whoever comes on call.
   Group acknowledged;
   Group recovered;
   size_t unannounced = 0;  // Of the recovered, those whose first page is in this same digest.
 
   Group& Of(const Notification& member) {
     if (member.notice == Notice::kRecovered) return recovered;
-    if (!member.MissedBehind().empty()) return missed;
+    if (member.notice == Notice::kHeld) return held;
+    if (!member.MissedBehind().empty() && !member.handed_over) return missed;
     return IsPage(member.notice) ? down : acknowledged;
   }
 };
@@ -51,7 +54,7 @@ Groups Sort(const Delivery& delivery) {
     groups.Of(member).push_back({members[i], member.evidence.behind, member.urgency,
                                  member.evidence.reason, member.flapping,
                                  member.event.type == EventType::kWorsened,
-                                 member.notice == Notice::kDown});
+                                 member.notice == Notice::kDown, member.handed_over});
     if (std::exchange(unannounced, false) && member.notice == Notice::kRecovered)
       ++groups.unannounced;
   }
@@ -69,6 +72,7 @@ std::string Counts(const Group& pages) {
   for (const std::string_view reason : kNames<Reason>) {
     count(reason, [&](const Listed& page) { return Name(page.reason) == reason; });
   }
+  count("handed over to you", &Listed::handed_over);
   count("flapping", &Listed::flapping);
   count("worse", &Listed::worse);
   count("still down", [](const Listed& page) { return !page.first_page && !page.worse; });
@@ -121,6 +125,7 @@ std::vector<Section> SectionsOf(const Groups& groups, const Markup& markup) {
   std::vector<Section> sections{
       {"🔴", "DOWN", Counts(groups.down), &groups.down},
       {"🔴", "MISSED A RUN", During(groups.missed, markup), &groups.missed},
+      {"🤝", "HANDED OVER", "acknowledged or silenced: nothing to do now", &groups.held},
       {"👀", "ACKNOWLEDGED", ByWhom(groups.acknowledged, markup), &groups.acknowledged},
       {"✅", "RECOVERED",
        groups.unannounced == 0

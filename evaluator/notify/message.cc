@@ -94,6 +94,9 @@ std::string Standing(const Notification& notification, const Markup& markup, siz
   std::vector<std::string> sentences;
   if (notification.event.type == EventType::kWorsened) {
     sentences.push_back(fmt::format("It has {} after {}.", markup.Bold("got worse"), open_for));
+  } else if (notification.handed_over) {
+    sentences.push_back(fmt::format("{} after {}, and nobody has acknowledged it.",
+                                    markup.Bold("Handed over to you"), open_for));
   } else if (notification.notice == Notice::kEscalation) {
     sentences.push_back(fmt::format("Escalated after {}.", open_for));
   } else if (notification.notice == Notice::kReminder) {
@@ -176,6 +179,13 @@ std::string Headline(const Notification& notification, const Markup& markup) {
     return fmt::format("🔔 {}: this receiver works. Nothing is down.",
                        markup.Bold("heartwatch test"));
   }
+  if (notification.notice == Notice::kHeld) {
+    const std::string held = notification.silenced ? "silenced" : "acknowledged";
+    return fmt::format("🤝 {}: {} {}. It is {}{}, so there is nothing to do now.",
+                       markup.Bold("Agent HANDED OVER"), id,
+                       Complaint(notification.evidence, *notification.settings, markup), held,
+                       event.by.empty() ? "" : " by " + markup.Code(event.by));
+  }
   if (event.type == EventType::kArchived) {
     return fmt::format("📦 {}: {} is no longer watched.", markup.Bold("Agent ARCHIVED"), id);
   }
@@ -252,6 +262,7 @@ std::string MessageTitle(const Delivery& delivery) {
   if (notification.notice == Notice::kAcknowledged)
     return "Agent ACKNOWLEDGED: " + notification.event.agent;
   const Event& event = notification.event;
+  if (notification.notice == Notice::kHeld) return "Agent HANDED OVER: " + event.agent;
   if (IsPage(notification.notice)) return fmt::format("{}: {}", Trouble(notification), event.agent);
   if (event.type == EventType::kPaused) return "Agent PAUSED: " + event.agent;
   if (event.type == EventType::kArchived) return "Agent ARCHIVED: " + event.agent;

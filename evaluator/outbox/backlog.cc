@@ -42,7 +42,7 @@ Backlog::Entry::Entry(const Notification& queued, Time at, bool is_over)
       queued_at(at),
       notice(queued.notice),
       introduced(queued.introduced),
-      missed_behind(!queued.MissedBehind().empty()),
+      grouped(!queued.Group().empty()),
       over(is_over) {}
 
 Backlog::Chain& Backlog::Push(const Notification& notification, Time queued_at, bool over) {
@@ -86,12 +86,14 @@ Backlog::Chain& Backlog::TakeOut(Tier tier) {
   return chain;
 }
 
-std::vector<Backlog::Chain*> Backlog::TakeOutMissedBehind(std::string_view cause, size_t most) {
+std::vector<Backlog::Chain*> Backlog::TakeOutGroup(std::string_view group, size_t most) {
   std::vector<Chain*> chains;
-  for (const auto& [turn, chain] : queues_[static_cast<size_t>(Tier::kOpen)]) {
-    const Entry& entry = chain->entries[0];
-    if (entry.missed_behind && entry.notification->MissedBehind() == cause) chains.push_back(chain);
-    if (chains.size() == most) break;
+  for (const Tier tier : {Tier::kOpen, Tier::kNews}) {
+    for (const auto& [turn, chain] : queues_[static_cast<size_t>(tier)]) {
+      if (chains.size() == most) break;
+      const Entry& entry = chain->entries[0];
+      if (entry.grouped && !entry.over && entry.notification->Group() == group) chains.push_back(chain);
+    }
   }
   for (Chain* chain : chains) Unqueue(*chain);
   return chains;

@@ -34,7 +34,7 @@ class Backlog {
     Time queued_at;
     Notice notice;
     bool introduced;
-    bool missed_behind;
+    bool grouped;
     bool over;  // Its incident has ended.
   };
 
@@ -70,7 +70,7 @@ class Backlog {
 
   // A chain that is taken out must be put back, even if it is empty by then.
   Chain& TakeOut(Tier tier);
-  std::vector<Chain*> TakeOutMissedBehind(std::string_view cause, size_t most);
+  std::vector<Chain*> TakeOutGroup(std::string_view group, size_t most);
   void PutBack(Chain& chain);
 
   Chain& ChainOf(const Notification& notification);

@@ -141,7 +141,7 @@ size_t Lane::ChainsPerMessage(Tier tier, Time now) const {
 
 // Takes off what should not be sent after all.
 void Lane::Weed(Chain& chain, Postpone postpone, Time now) {
-  backlog_.Discard(chain, Progress::kPostponed, "its incident is silenced or acknowledged", now,
+  backlog_.Discard(chain, Progress::kPostponed, "its incident is silenced, acknowledged or handed over", now,
                    [&](const Backlog::Entry& entry) {
                      return !entry.over && IsPage(entry.notice) &&
                             postpone(*entry.notification, chain.maybe_taken);
@@ -162,9 +162,9 @@ Lane::Draft Lane::BeginDraft(int64_t stored, Time now) {
               .merges = most > 1,
               .only_fresh = first == Tier::kOpen && front.IsFresh() && !InStorm(),
               .room = std::min(most, most_merged_)};
-  const std::string cause(front.entries[0].notification->MissedBehind());
-  if (most == 1 && first == Tier::kOpen && !cause.empty() && !Is(Audience::kMachine)) {
-    draft.chains = backlog_.TakeOutMissedBehind(cause, most_merged_);
+  const Backlog::Entry& entry = front.entries[0];
+  if (most == 1 && entry.grouped && !entry.over && !Is(Audience::kMachine)) {
+    draft.chains = backlog_.TakeOutGroup(std::string(entry.notification->Group()), most_merged_);
     draft.room = 0;
   }
   return draft;

@@ -20,13 +20,14 @@ enum class Notice : uint8_t {
   kReminder,
   kRecovered,     // Or archived, or paused: the event says which.
   kAcknowledged,  // Someone is dealing with it.
+  kHeld,          // Quietly, to whoever comes on call: it is acknowledged or silenced.
   kCancel,        // Stops an emergency from ringing.
   kRefresh,       // Says it again to a receiver that would forget. Never stored.
   kFollow,        // Asks after the receipt of an emergency. Never stored.
   kTest,
 };
 constexpr auto NamesOf(Notice) {
-  return Names("down", "escalation", "reminder", "recovered", "acknowledged", "cancel", "refresh",
+  return Names("down", "escalation", "reminder", "recovered", "acknowledged", "hand-over", "cancel", "refresh",
                "follow", "test");
 }
 
@@ -100,6 +101,8 @@ struct Notification {
   Time since;
   Labels labels;
   bool flapping = false;
+  bool handed_over = false;  // Its receiver has come on call since the incident began.
+  bool silenced = false;     // For kHeld.
   std::string cause;  // The agent whose incident explains this one.
 
   Event event;
@@ -111,10 +114,12 @@ struct Notification {
 
   std::shared_ptr<const Settings> settings;  // Not stored.
 
-  // The cause that a job's page is about, once that is back. Its jobs' pages make one message.
+  // The cause that a job's page is about, once that is back.
   [[nodiscard]] std::string_view MissedBehind() const {
     return IsPage(notice) && evidence.missed_run ? std::string_view(evidence.outlasted) : "";
   }
+  // Those with the same, if it is not empty, make one message. No id has a slash.
+  [[nodiscard]] std::string_view Group() const { return handed_over ? "/" : MissedBehind(); }
 };
 
 // What the API and webhooks call its notice. A pause or an archiving ends an incident, but is no

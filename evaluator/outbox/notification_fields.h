@@ -53,6 +53,8 @@ void ForEachField(Is<Notification> auto& notification, auto&& field) {
   field("since", notification.since);
   field("labels", notification.labels);
   field("flapping", notification.flapping);
+  field("handed_over", notification.handed_over);
+  field("silenced", notification.silenced);
   field("cause", notification.cause);
   field("event", notification.event);
   field("evidence", notification.evidence);

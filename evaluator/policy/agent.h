@@ -119,6 +119,7 @@ struct Work {
   std::vector<Runner> runners;         // In order of name.
   std::optional<Time> met_until;       // Runs have begun for its slots up to here.
   Time missed_until;                   // Its slots up to here are in its history.
+  Spans planned;  // Wall time: the silences that expect no runs, from its last run on.
   Values values;                       // Of the last finish.
   std::optional<int64_t> exit_code;
   std::optional<Duration> run_duration;

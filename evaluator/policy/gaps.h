@@ -2,24 +2,9 @@
 
 #include <vector>
 
-#include "evaluator/base/time.h"
+#include "evaluator/base/spans.h"
 
 namespace heartwatch {
-
-// A stretch of time in which a report could not have been heard.
-struct Span {
-  Time ended;
-  Duration length{};
-
-  static Span Between(Time from, Time until) { return {until, until - std::min(from, until)}; }
-  [[nodiscard]] Time began() const { return ended - length; }
-};
-
-// In order, and none overlaps another.
-using Spans = std::vector<Span>;
-
-// Past `most`, the first two become one, which leaves as much time between the spans as there was.
-void AddSpan(Spans& spans, Span span, size_t most);
 
 // heartwatch's own absences, which are not the agents' silence.
 class Gaps {

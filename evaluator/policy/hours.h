@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "evaluator/base/names.h"
-#include "evaluator/base/time.h"
+#include "evaluator/calendar/calendars.h"
 
 namespace heartwatch {
 
@@ -18,9 +18,12 @@ struct Hours {
   Duration until{};  // On the next day, unless it is after `from`.
   absl::TimeZone zone;
   bool outside = false;
+  std::vector<std::string> except{};  // Calendars whose time is not within the span.
 
-  // The first wall time from `wall` on that is within them, or kNever.
-  [[nodiscard]] Time NextOpen(Time wall) const;
+  // The first wall time from `wall` on that is within them. If that is years off, it may be a time
+  // at which to ask again, or kNever.
+  [[nodiscard]] Time NextOpen(Time wall, const Calendars& calendars) const;
+  bool operator==(const Hours&) const = default;
 };
 
 }  // namespace heartwatch

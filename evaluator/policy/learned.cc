@@ -1,7 +1,7 @@
 #include "evaluator/policy/learned.h"
 
 #include "evaluator/policy/outages.h"
-#include "evaluator/policy/schedule.h"
+#include "evaluator/policy/time_off.h"
 
 namespace heartwatch {
 namespace {
@@ -22,25 +22,21 @@ bool WasHidden(std::span<const Agent* const> causes, Time from, Time until, cons
   });
 }
 
-bool WasInMaintenance(const Settings& settings, Time from, Time until) {
-  return std::ranges::any_of(settings.maintenance, [&](const MaintenanceWindow& window) {
-    return window.opens.Next(from - window.length) <= until;
-  });
-}
-
-// A job that has been running inside its windows is expected there, or it would never be.
-learning::Forecast PastMaintenance(learning::Forecast next, const Agent& agent,
-                                   const Clock& clock) {
+// A job that has been running inside its maintenance windows is expected there, or it would never
+// be.
+learning::Forecast PastTimeOff(learning::Forecast next, const Agent& agent, const Clock& clock) {
+  if (!HasTimeOff(agent)) return next;
   const Settings& settings = *agent.settings;
   const learning::Rhythm& rhythm = *agent.work->rhythm;
-  const auto closes = [&](Time time) {
-    return clock.FromWall(OutsideMaintenance(settings, clock.ToWall(time)));
-  };
-  if (settings.maintenance.empty()) return next;
-  const bool runs_inside = closes(rhythm.times.Last()) > rhythm.times.Last();
-  for (int left = runs_inside ? 1 : kMostLearnedRunsSkipped;
-       left > 0 && closes(next.due) > next.due; --left) {
-    next = ExpectFrom(rhythm, closes(next.due), LocaleOf(settings, clock));
+  const Time last = clock.ToWall(rhythm.times.Last());
+  const bool runs_inside = WindowAfter(settings, last).Has(last);
+  for (int skipped = 0; skipped < kMostLearnedRunsSkipped && next.due != kNever; ++skipped) {
+    const Time due = clock.ToWall(next.due);
+    const Span off = skipped > 0 && runs_inside
+                         ? Earlier(DayOffAfter(settings, due), FirstAfter(due, agent.work->planned))
+                         : TimeOffAfter(agent, due);
+    if (!off.Has(due)) break;
+    next = ExpectFrom(rhythm, clock.FromWall(off.ended), LocaleOf(settings, clock));
   }
   return next;
 }
@@ -49,11 +45,16 @@ learning::Forecast PastMaintenance(learning::Forecast next, const Agent& agent,
 
 void NoteArrival(Agent& agent, const learning::Arrival& run, std::span<const Agent* const> causes,
                  const Clock& clock, const Gaps& gaps) {
+  // A run on a day off teaches nothing, and the next is expected as after a pause.
+  if (const Time wall = clock.ToWall(run.began); DayOffAfter(*agent.settings, wall).Has(wall)) {
+    if (agent.settings->Learns()) agent.resumed_at = run.began;
+    return;
+  }
   const auto was_excused = [&](Time from, Time until) {
     return std::max(agent.resumed_at, agent.snoozed_until.value_or(kAtOnce)) >= from ||
            agent.paused_at || gaps.AwayBetween(from, until) > 0s ||
            WasHidden(causes, from, until, gaps, run.ended.value_or(run.began)) ||
-           WasInMaintenance(*agent.settings, clock.ToWall(from), clock.ToWall(until));
+           TimeOffAfter(agent, clock.ToWall(from)).began() <= clock.ToWall(until);
   };
   Learn(agent.work.Edit().rhythm.Edit(), run, was_excused, LocaleOf(*agent.settings, clock));
 }
@@ -82,7 +83,7 @@ learning::Forecast NextLearnedRun(const Agent& agent, const Clock& clock) {
     next = ExpectFrom(rhythm, snoozed, locale);
     if (!has_slots) next.due = snoozed;
   }
-  next = PastMaintenance(next, agent, clock);
+  next = PastTimeOff(next, agent, clock);
   if (settings.grace) next.grace = *settings.grace + next.margin;
   return next;
 }
@@ -96,7 +97,7 @@ bool MayBeRetry(const Agent& agent, Time before, Time later, const Clock& clock)
 
 Time LearnedRunAfter(const Agent& agent, Time time, const Clock& clock) {
   const learning::Locale locale = LocaleOf(*agent.settings, clock);
-  return PastMaintenance(ExpectAfterRun(*agent.work->rhythm, time, locale), agent, clock).due;
+  return PastTimeOff(ExpectAfterRun(*agent.work->rhythm, time, locale), agent, clock).due;
 }
 
 }  // namespace heartwatch

@@ -3,6 +3,7 @@
 #include "evaluator/base/text.h"
 #include "evaluator/policy/learned.h"
 #include "evaluator/policy/schedule.h"
+#include "evaluator/policy/time_off.h"
 
 namespace heartwatch {
 namespace {
@@ -12,8 +13,8 @@ constexpr int kMostMissedAtOnce = 100;
 Time SlotAfter(const Agent& agent, Time slot, const Clock& clock) {
   const Settings& settings = *agent.settings;
   if (HasLearned(agent)) return LearnedRunAfter(agent, slot, clock);
-  if (!settings.schedule) return slot + settings.interval;
-  return clock.FromWall(NextExpected(settings, clock.ToWall(slot)));
+  if (!settings.schedule) return SkippingDaysOff(slot, slot + settings.interval, settings, clock);
+  return clock.FromWall(NextExpected(agent, clock.ToWall(slot)));
 }
 
 // The slots of the open runs, as wall times. Such a run is not missed: it will end, or be lost.

@@ -4,6 +4,7 @@
 
 #include "evaluator/policy/learned.h"
 #include "evaluator/policy/pushes.h"
+#include "evaluator/policy/time_off.h"
 
 namespace heartwatch {
 namespace {
@@ -17,33 +18,40 @@ bool IsEarlyFor(Time slot, const Schedule& schedule, Duration early, Time time) 
   return slot <= time + early && schedule.After(time - (slot - time)).possible == slot;
 }
 
-Time SkipMaintenance(const Settings& settings, const Schedule& schedule, Time slot) {
+Time SkipTimeOff(const Agent& agent, Time slot) {
   for (int skipped = 0; slot != kNever && skipped < kMostWindowsSkipped; ++skipped) {
-    const Time until = OutsideMaintenance(settings, slot);
-    if (until == slot) break;
-    slot = schedule.Next(until - 1ms);
+    const Span off = TimeOffAfter(agent, slot);
+    if (!off.Has(slot)) break;
+    slot = agent.settings->schedule.value().Next(off.ended - 1ms);
   }
   return slot;
 }
 
-// A job that was due inside a window has its whole interval after it. One that has never reported
-// may be a job.
+// When the time off ends that a report is `due` in. A weekly job that is due on Christmas Day is
+// next due on New Year's Day, and so the days off of its later turns count too.
+Time EndOfTimeOff(const Agent& agent, Time due) {
+  const Settings& settings = *agent.settings;
+  const auto time_off = [&](Time wall) {
+    return MayBeJob(agent) ? TimeOffAfter(agent, wall) : DayOffAfter(settings, wall);
+  };
+  Time ends = FirstOutside(due, time_off);
+  for (Time turn = due; ends > turn; ends = FirstOutside(turn, time_off)) {
+    turn += (ends - turn + settings.interval - 1ms) / settings.interval * settings.interval;
+    if (!DayOffAfter(settings, turn).Has(turn)) break;
+  }
+  return ends;
+}
+
+// One that was due in its time off has its whole interval after that.
 Time DueByInterval(const Agent& agent, const Clock& clock) {
   const Settings& settings = *agent.settings;
   const Time due =
       std::max(agent.SilentSince() + settings.interval, agent.snoozed_until.value_or(kAtOnce));
-  if (settings.maintenance.empty() || (!agent.IsOccasional() && agent.heard_at)) return due;
+  if (!HasTimeOff(agent)) return due;
   // A step of the wall clock does not close a window that was open.
   Time closes = due;
-  for (const Duration ahead : {clock.LastingAheadAt(agent.SilentSince()), clock.Ahead()}) {
-    Time wall = due + ahead;
-    for (int skipped = 0; skipped < kMostWindowsSkipped; ++skipped) {
-      if (const Time before = std::exchange(wall, OutsideMaintenance(settings, wall));
-          before == wall)
-        break;
-    }
-    closes = std::max(closes, wall - ahead);
-  }
+  for (const Duration ahead : {clock.LastingAheadAt(agent.SilentSince()), clock.Ahead()})
+    closes = std::max(closes, EndOfTimeOff(agent, due + ahead) - ahead);
   return closes == due ? due : closes + settings.interval;
 }
 
@@ -66,7 +74,7 @@ Time NextSlot(const Agent& agent, Duration ahead) {
   if (agent.snoozed_until && *agent.snoozed_until + ahead > slot) {
     slot = schedule.Next(*agent.snoozed_until + ahead - 1ms);
   }
-  return Plus(SkipMaintenance(settings, schedule, slot), -ahead);
+  return Plus(SkipTimeOff(agent, slot), -ahead);
 }
 
 // After a step of the wall clock, nobody knows which reading the job's own machine shares. So a run
@@ -81,17 +89,9 @@ Time DueSlot(const Agent& agent, const Clock& clock) {
 
 }  // namespace
 
-Time OutsideMaintenance(const Settings& settings, Time time) {
-  Time until = time;
-  for (const MaintenanceWindow& window : settings.maintenance) {
-    until = std::max(until, window.OpenUntil(time).value_or(time));
-  }
-  return until;
-}
-
-Time NextExpected(const Settings& settings, Time time) {
-  if (!settings.schedule) return kNever;
-  return SkipMaintenance(settings, *settings.schedule, settings.schedule->Next(time));
+Time NextExpected(const Agent& agent, Time time) {
+  const std::optional<Schedule>& schedule = agent.settings->schedule;
+  return schedule ? SkipTimeOff(agent, schedule->Next(time)) : kNever;
 }
 
 std::optional<Time> SlotOf(const Settings& settings, Time time) {
@@ -148,7 +148,7 @@ Expectation NextReport(const Agent& agent) {
 Time DueAfter(const Agent& agent, Time heard, const Clock& clock) {
   if (HasLearned(agent)) return LearnedRunAfter(agent, heard, clock);
   const Settings& settings = *agent.settings;
-  const Time slot = NextExpected(settings, clock.ToWall(heard));
+  const Time slot = NextExpected(agent, clock.ToWall(heard));
   return slot == kNever ? heard + settings.Interval() : clock.FromWall(slot);
 }
 
@@ -158,7 +158,9 @@ void Reschedule(Agent& agent, const Clock& clock) {
   if (agent.paused_at || agent.AwaitsFirstReport() || settings.timing == Timing::kNone) {
     agent.due = kNever;
   } else if (const std::optional<PushDue> own = agent.pushes ? DueByPushes(agent) : std::nullopt) {
-    std::tie(agent.due, grace) = std::pair(own->at, own->grace);
+    agent.due = own->at == kNever ? kNever
+                                  : SkippingDaysOff(agent.SilentSince(), own->at, settings, clock);
+    grace = own->grace;
   } else if (HasLearned(agent)) {
     const learning::Forecast next = NextLearnedRun(agent, clock);
     std::tie(agent.due, grace) = std::pair(next.due, next.grace);

@@ -84,17 +84,47 @@ class Reasons {
 enum class Urgency : uint8_t { kNormal, kLoud, kEmergency };
 constexpr auto NamesOf(Urgency) { return Names("normal", "loud", "emergency"); }
 
+// A rotation as a step names it.
+struct RotationRef {
+  std::string name;
+  bool next = false;                     // The member after the one who is on call.
+  std::vector<std::string> receivers{};  // Of all its members.
+
+  [[nodiscard]] std::string Text() const { return next ? name + ":next" : name; }
+  bool operator==(const RotationRef&) const = default;
+};
+
 struct Step {
   Duration after{};
-  std::vector<std::string> notify;
+  std::vector<std::string> notify;  // Receivers.
   Urgency urgency = Urgency::kNormal;
   std::optional<Duration> repeat;
   std::optional<Hours> hours{};  // It waits for them, and holds up no other step meanwhile.
+  std::vector<RotationRef> rotations{};
+
+  // Its `notify` as it is written.
+  [[nodiscard]] std::vector<std::string> Addressees() const {
+    std::vector<std::string> names = notify;
+    for (const RotationRef& rotation : rotations) names.push_back(rotation.Text());
+    return names;
+  }
+  // All that it pages at one time or another.
+  [[nodiscard]] std::vector<std::string> PossibleReceivers() const {
+    std::vector<std::string> names = notify;
+    for (const RotationRef& rotation : rotations) AddMissing(rotation.receivers, names);
+    return names;
+  }
+  bool operator==(const Step&) const = default;
 };
+
 using Escalation = std::shared_ptr<const std::vector<Step>>;
 
+// At one time or another.
 inline bool Notifies(const std::vector<Step>& steps, const std::string& receiver) {
-  return std::ranges::any_of(steps, [&](auto& step) { return Contains(step.notify, receiver); });
+  const auto has_it = [&](const RotationRef& one) { return Contains(one.receivers, receiver); };
+  return std::ranges::any_of(steps, [&](const Step& step) {
+    return Contains(step.notify, receiver) || std::ranges::any_of(step.rotations, has_it);
+  });
 }
 
 // `escalation: none`, which tells not even a tenant.
@@ -103,14 +133,19 @@ inline const Escalation& NoEscalation() {
   return none;
 }
 
+// One entry under `maintenance`. It opens by a schedule, or for each event of a calendar.
 struct MaintenanceWindow {
-  Schedule opens;
+  std::optional<Schedule> opens;
   Duration length{};
+  std::string calendar{};
+  absl::TimeZone zone{};
+  SharedSpans events{};  // The calendar's, once it is among an agent's settings.
 
-  // When it closes, if it is open at `time`. Both are wall times.
-  [[nodiscard]] std::optional<Time> OpenUntil(Time time) const {
-    const Time opened = opens.Next(time - length);
-    return opened <= time ? std::optional(opened + length) : std::nullopt;
+  // In wall time.
+  [[nodiscard]] Span After(Time wall) const {
+    if (!opens) return FirstAfter(wall, *events);
+    const Time opened = opens->Next(wall - length);
+    return opened == kNever ? kNoSpan : Span{opened + length, length};
   }
 };
 
@@ -160,6 +195,9 @@ struct Settings {
   absl::TimeZone zone;
   Duration early = 1min;
   std::optional<Duration> grace;
+  std::vector<std::string> except;
+  SharedSpans days_off;          // The time of those calendars, if there are any. Wall time.
+  int64_t calendar_edition = 0;  // That it was resolved with, if it uses any calendar.
   std::optional<Duration> max_runtime;
 
   Duration retry_window{};

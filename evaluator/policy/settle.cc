@@ -23,7 +23,7 @@ Upkeep Settle(Agent& agent, const Clock& clock, const Gaps& gaps, Time now,
   upkeep.Add(ForgetInstances(agent, gaps, now));
   upkeep.Add(DropDoubtfulRun(agent, now));
 
-  const Verdict verdict = Judge(agent, gaps, now);
+  const Verdict verdict = Judge(agent, clock, gaps, now);
   upkeep.Add({verdict.holding != agent.holding, verdict.changes_at});
   agent.holding = verdict.holding;
   agent.loops_until = verdict.loops_until;
@@ -37,7 +37,7 @@ Upkeep Settle(Agent& agent, const Clock& clock, const Gaps& gaps, Time now,
 Time SettleAgainAt(Agent& agent, const Clock& clock, const Gaps& gaps, Time now) {
   Reschedule(agent, clock);
   agent.loops_until = Time();
-  const Verdict verdict = Judge(agent, gaps, now);
+  const Verdict verdict = Judge(agent, clock, gaps, now);
   const Replicas& replicas = *agent.replicas;
   const bool has_upkeep = replicas.processes.size() > 1 || !replicas.instances.empty() ||
                           agent.settings->min_instances > 1 || replicas.short_since ||

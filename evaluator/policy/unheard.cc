@@ -4,13 +4,6 @@
 #include <span>
 
 namespace heartwatch {
-namespace {
-
-std::span<const Span> EndingAfter(Time time, const Spans& spans) {
-  return {std::ranges::upper_bound(spans, time, {}, &Span::ended), spans.end()};
-}
-
-}  // namespace
 
 Time AfterHearing(Time from, Duration length, const Gaps& gaps, const Spans& outages) {
   std::span<const Span> own = EndingAfter(from, gaps.all());

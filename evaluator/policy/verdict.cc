@@ -8,6 +8,7 @@
 #include "evaluator/policy/run_rules.h"
 #include "evaluator/policy/runs.h"
 #include "evaluator/policy/schedule.h"
+#include "evaluator/policy/time_off.h"
 
 namespace heartwatch {
 namespace {
@@ -16,8 +17,8 @@ namespace {
 // verdict knows when it could next change.
 class Trial {
  public:
-  Trial(const Agent& agent, const Gaps& gaps, Time now)
-      : agent_(agent), settings_(*agent.settings), gaps_(gaps), now_(now) {}
+  Trial(const Agent& agent, const Clock& clock, const Gaps& gaps, Time now)
+      : agent_(agent), settings_(*agent.settings), clock_(clock), gaps_(gaps), now_(now) {}
 
   Verdict Decide() {
     Reasons& holding = verdict_.holding;
@@ -48,6 +49,11 @@ class Trial {
   // A reason that holds is ended by what the agent reports, and never by a gap or a longer limit.
   bool Expired(Reason reason, const Expectation& expected) {
     return agent_.holding.Has(reason) || Reached(Deadline(expected, gaps_));
+  }
+
+  // For what the agent fails to do, as it need do nothing on a day off.
+  [[nodiscard]] Time After(Time since, Duration length) const {
+    return SkippingDaysOff(since, since + length, settings_, clock_);
   }
 
   bool Overdue(const Run& run) { return Reached(OverdueAt(agent_, run, gaps_)); }
@@ -108,7 +114,7 @@ class Trial {
   bool TooFewInstances() {
     return agent_.replicas->short_since &&
            StillReported(Reason::kTooFewInstances, *agent_.replicas->short_since, agent_.due,
-                         *agent_.replicas->short_since + settings_.interval + settings_.Grace());
+                         After(*agent_.replicas->short_since, settings_.interval + settings_.Grace()));
   }
 
   // Idleness ends the last three reasons, but a gap must not pass for it.
@@ -139,7 +145,7 @@ class Trial {
   bool NoProgress() {
     return settings_.max_success_age && agent_.heard_at > agent_.progress_at &&
            StillReported(Reason::kNoProgress, agent_.SilentSince(), agent_.due,
-                         agent_.progress_at + *settings_.max_success_age);
+                         After(agent_.progress_at, *settings_.max_success_age));
   }
 
   // Work in hand makes the silence a death, which has a reason of its own.
@@ -148,12 +154,13 @@ class Trial {
       return false;
     const Time since = agent_.SilentSince();
     const Time limit =
-        std::max(since + *settings_.max_idle, agent_.snoozed_until.value_or(kAtOnce));
+        std::max(After(since, *settings_.max_idle), agent_.snoozed_until.value_or(kAtOnce));
     return Expired(Reason::kIdleTooLong, {since, limit});
   }
 
   const Agent& agent_;
   const Settings& settings_;
+  const Clock& clock_;
   const Gaps& gaps_;
   Time now_;
   Verdict verdict_;
@@ -197,8 +204,8 @@ bool MustRun(const Agent& agent) {
 
 bool SilenceCounts(const Agent& agent) { return MustRun(agent) || agent.busy; }
 
-Verdict Judge(const Agent& agent, const Gaps& gaps, Time now) {
-  return agent.paused_at ? Verdict() : Trial(agent, gaps, now).Decide();
+Verdict Judge(const Agent& agent, const Clock& clock, const Gaps& gaps, Time now) {
+  return agent.paused_at ? Verdict() : Trial(agent, clock, gaps, now).Decide();
 }
 
 }  // namespace heartwatch

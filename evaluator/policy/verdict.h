@@ -1,5 +1,6 @@
 #pragma once
 
+#include "evaluator/base/clock.h"
 #include "evaluator/policy/agent.h"
 #include "evaluator/policy/gaps.h"
 
@@ -50,6 +51,6 @@ inline bool IsLate(const Agent& agent, Time now) {
 }
 
 // Who is down, and why.
-Verdict Judge(const Agent& agent, const Gaps& gaps, Time now);
+Verdict Judge(const Agent& agent, const Clock& clock, const Gaps& gaps, Time now);
 
 }  // namespace heartwatch

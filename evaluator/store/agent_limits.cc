@@ -13,7 +13,8 @@ struct RowLimit {
   int64_t most;
 };
 
-constexpr std::array<RowLimit, 3> kRowLimits{{
+constexpr std::array<RowLimit, 4> kRowLimits{{
+    {"audit_log", "id", "true", AgentLimits::kMostAuditEntries},
     {"events", "id", "true", AgentLimits::kMostEvents},
     {"notifications", "id", "finished_at IS NOT NULL", AgentLimits::kMostNotifications},
     {"tallies", "earliest", "true", AgentLimits::kMostTallies},

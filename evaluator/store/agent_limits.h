@@ -12,6 +12,7 @@ class AgentLimits {
  public:
   static constexpr int64_t kMostEvents = 20'000;
   static constexpr int64_t kMostNotifications = 20'000;
+  static constexpr int64_t kMostAuditEntries = 100'000;
   static constexpr int64_t kMostTallies = 10'000;
 
   void NoteRow(std::string_view agent);

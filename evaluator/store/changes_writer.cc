@@ -46,6 +46,7 @@ ChangesWriter::ChangesWriter(Database& database, TenantLimits& tenant_limits)
       groups_(database, kPushGroups),
       runs_(database),
       put_meta_(database.PreparePut(kMeta)),
+      put_audit_entry_(database.PreparePut(kAuditLog)),
       put_event_(database.PreparePut(kEvents)),
       put_notification_(database.PreparePut(kNotifications)) {}
 
@@ -53,6 +54,8 @@ void ChangesWriter::Write(const Changes& changes, Pace& pace) {
   const bool again = std::exchange(last_tried_, changes.batch) == changes.batch;
   put_meta_.Run(std::string_view("bookmark"), Encode(changes.bookmark));
   if (changes.gaps) put_meta_.Run(std::string_view("gaps"), Encode(*changes.gaps));
+  if (changes.feeds) put_meta_.Run(std::string_view("feeds"), Encode(*changes.feeds));
+  if (changes.covers) put_meta_.Run(std::string_view("covers"), Encode(*changes.covers));
   WriteAgents(changes, pace);
   // Runs and logs add up, so they alone must not be written twice.
   if (!changes.logbook.empty() && !(again && HasLogbookOf(changes))) {
@@ -75,6 +78,12 @@ void ChangesWriter::Write(const Changes& changes, Pace& pace) {
     row.stamp.empty() ? spool_.erase.Run(row.path) : spool_.put.Run(row.path, row.stamp);
   });
   WriteGroups(changes.groups, pace);
+  pace.Each(changes.audit, [&](const AuditEntry& entry) {
+    const std::string subject = entry.Subject();
+    const std::string json = entry.ToJson();
+    NoteRow(subject, json.size());
+    put_audit_entry_.Run(entry.id, entry.at, subject, json);
+  });
   agent_limits_.Enforce(database_);
 }
 

@@ -56,6 +56,7 @@ class ChangesWriter {
   Rows groups_;
   RunWriter runs_;
   Statement put_meta_;
+  Statement put_audit_entry_;
   Statement put_event_;
   Statement put_notification_;
 };

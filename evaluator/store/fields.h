@@ -20,6 +20,7 @@ void ForEachField(Is<Bookmark> auto& bookmark, auto&& field) {
   field("last_notification", bookmark.last_notification);
   field("last_silence", bookmark.last_silence);
   field("clock_offsets", bookmark.clock_offsets);
+  field("last_audit", bookmark.last_audit);
 }
 
 // Its output has a table of its own.
@@ -57,6 +58,40 @@ void ForEachField(Is<Silence> auto& silence, auto&& field) {
   field("until", silence.until);
   field("created_by", silence.created_by);
   field("agents", silence.agents);
+  field("starts_at", silence.starts_at);
+  field("excuses_runs", silence.excuses_runs);
+}
+
+void ForEachField(Is<Occurrence> auto& occurrence, auto&& field) {
+  field("span", occurrence.span);
+  field("floating", occurrence.floating);
+  field("title", occurrence.title);
+}
+
+void ForEachField(Is<Calendar> auto& calendar, auto&& field) {
+  field("occurrences", calendar.occurrences);
+  field("zone", calendar.zone);
+}
+
+void ForEachField(Is<FeedCopy> auto& copy, auto&& field) {
+  field("name", copy.name);
+  field("calendar", copy.calendar);
+  field("failing_since", copy.failing_since);
+  field("error", copy.error);
+}
+
+void ForEachField(Is<Cover> auto& cover, auto&& field) {
+  field("id", cover.id);
+  field("rotation", cover.rotation);
+  field("member", cover.member);
+  field("from", cover.from);
+  field("until", cover.until);
+  field("by", cover.by);
+}
+
+void ForEachField(Is<Covers> auto& covers, auto&& field) {
+  field("last_id", covers.last_id);
+  field("list", covers.list);
 }
 
 }  // namespace heartwatch

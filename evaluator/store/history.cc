@@ -49,6 +49,12 @@ absl::StatusOr<HistoryPage<std::string>> ReadEvents(const std::string& address,
                                [](const Statement& row) { return std::string(row.Text(3)); });
 }
 
+absl::StatusOr<HistoryPage<std::string>> ReadAuditLog(const std::string& address,
+                                                      const HistoryQuery& query) {
+  return ReadPage<std::string>(address, "SELECT id, agent, '', json FROM audit_log", query,
+                               [](const Statement& row) { return std::string(row.Text(3)); });
+}
+
 absl::StatusOr<HistoryPage<PastNotification>> ReadNotifications(const std::string& address,
                                                                 const HistoryQuery& query) {
   const std::string select = fmt::format(

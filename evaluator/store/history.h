@@ -43,9 +43,11 @@ struct PastNotification {
   std::string answer;
 };
 
-// Any thread may call these. Events come as their public JSON.
+// Any thread may call these. Events and the audit log come as their public JSON.
 absl::StatusOr<HistoryPage<std::string>> ReadEvents(const std::string& address,
                                                     const HistoryQuery& query);
+absl::StatusOr<HistoryPage<std::string>> ReadAuditLog(const std::string& address,
+ const HistoryQuery& query);
 absl::StatusOr<HistoryPage<PastNotification>> ReadNotifications(const std::string& address,
                                                                 const HistoryQuery& query);
 

@@ -83,6 +83,11 @@ constexpr std::array kPostgresMigrations{R"sql(
                                          R"sql(
   CREATE TABLE push_groups (slot bigint PRIMARY KEY, record bytea NOT NULL, metrics bytea NOT NULL)
     WITH (fillfactor = 70);
+)sql",
+                                         R"sql(
+  CREATE TABLE audit_log (
+    id bigint PRIMARY KEY, at bigint NOT NULL, agent bytea NOT NULL, json bytea NOT NULL);
+  CREATE INDEX audit_log_by_agent ON audit_log (agent, id);
 )sql"};
 
 int64_t CountRelations(Postgres& database, std::string_view which) {

@@ -162,6 +162,8 @@ template std::string Encode(const Silence&);
 template std::string Encode(const Bookmark&);
 template std::string Encode(const Spans&);
 template std::string Encode(const GroupRecord&);
+template std::string Encode(const std::vector<FeedCopy>&);
+template std::string Encode(const Covers&);
 
 template Agent Decode(std::string_view);
 template EndedRun Decode(std::string_view);
@@ -171,5 +173,7 @@ template Silence Decode(std::string_view);
 template Bookmark Decode(std::string_view);
 template Spans Decode(std::string_view);
 template GroupRecord Decode(std::string_view);
+template std::vector<FeedCopy> Decode(std::string_view);
+template Covers Decode(std::string_view);
 
 }  // namespace heartwatch

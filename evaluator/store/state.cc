@@ -83,6 +83,8 @@ Changes ReadState(Database& database) {
   ForEachRow(database, "SELECT key, record FROM meta", [&](const Statement& row) {
     if (row.Text(0) == "bookmark") stored.bookmark = Decode<Bookmark>(row.Text(1));
     if (row.Text(0) == "gaps") stored.gaps = Decode<Spans>(row.Text(1));
+    if (row.Text(0) == "feeds") stored.feeds = Decode<std::vector<FeedCopy>>(row.Text(1));
+    if (row.Text(0) == "covers") stored.covers = Decode<Covers>(row.Text(1));
   });
   std::vector<size_t> without_rhythm;
   ForEachRow(database,

@@ -11,7 +11,8 @@ namespace {
 using Mode = Database::Mode;
 
 // What retention applies to: a table, its column of time, and which of its rows.
-constexpr std::array<std::array<std::string_view, 3>, 4> kPruned{{
+constexpr std::array<std::array<std::string_view, 3>, 5> kPruned{{
+    {"audit_log", "at", "true"},
     {"events", "at", "true"},
     {"notifications", "at", "finished_at IS NOT NULL"},
     {"runs", "at", "true"},

@@ -40,9 +40,11 @@ inline constexpr Table kTallies{"tallies",
 inline constexpr Table kLastOutputs{"last_outputs", "agent, text, archived_at"};
 inline constexpr Table kPushGroups{"push_groups", "slot, record, metrics"};
 
+inline constexpr Table kAuditLog{"audit_log", "id, at, agent, json"};
+
 inline constexpr std::array kTables{&kMeta,          &kAgents,      &kAgentTimes, &kIncidents,
                                     &kSilenceTable,  &kOutbox,      &kSpool,      &kEvents,
                                     &kNotifications, &kRuns,        &kRunOutputs, &kRunLogs,
-                                    &kTallies,       &kLastOutputs, &kPushGroups};
+                                    &kTallies,       &kLastOutputs, &kPushGroups, &kAuditLog};
 
 }  // namespace heartwatch

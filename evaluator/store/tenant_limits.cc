@@ -26,8 +26,9 @@ struct HistoryKind {
 };
 
 constexpr std::string_view kUnranked = "0";
-constexpr std::array<HistoryKind, 7> kHistoryKinds{{
-    {"runs", "id", "true", "octet_length(record) + output_bytes", "NULL", 7},
+constexpr std::array<HistoryKind, 8> kHistoryKinds{{
+    {"runs", "id", "true", "octet_length(record) + output_bytes", "NULL", 6},
+    {"audit_log", "id", "true", "octet_length(json)", "NULL", 1},
     {"events", "id", "true", "octet_length(json)", "at", 3},
     {"notifications", "id", "finished_at IS NOT NULL", "octet_length(answer)", "NULL", 2},
     {"tallies", "id", "true", "octet_length(marks)", "latest", 1},

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "evaluator/base/text.h"
+#include "evaluator/base/time.h"
+
+namespace heartwatch {
+
+// One person.
+struct Member {
+  std::string name;
+  std::vector<std::string> receivers;
+};
+
+// One entry under `rotations`. Its members take turns, or its calendar names them.
+struct Rotation {
+  std::string name;
+  std::vector<Member> members{};
+  Duration every{};
+  absl::CivilSecond from{};
+  std::string calendar{};
+  absl::TimeZone zone{};
+  std::vector<std::string> tenants{};  // Those that route to it.
+  bool lent = false;                   // It stays the operator's all the same.
+
+  [[nodiscard]] std::vector<std::string> Receivers() const {
+    std::vector<std::string> all;
+    for (const Member& member : members) AddMissing(member.receivers, all);
+    return all;
+  }
+};
+
+using Rotations = std::map<std::string, Rotation, std::less<>>;
+
+// A member is on call in place of whoever would be. Its times are wall times.
+struct Cover {
+  int64_t id = 0;
+  std::string rotation;
+  std::string member;
+  Time from;
+  Time until;
+  std::string by{};
+};
+
+}  // namespace heartwatch
