@@ -20,7 +20,7 @@ struct Occurrence {
 };
 
 struct Calendar {
-  std::vector<Occurrence> occurrences;  // In order of their starts.
+  std::vector<Occurrence> occurrences;   // In order of their starts.
   std::optional<absl::TimeZone> zone{};  // The one that a feed names for itself.
 
   bool operator==(const Calendar&) const = default;

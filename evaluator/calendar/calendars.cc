@@ -30,17 +30,20 @@ void Calendars::Configure(const CalendarSources& sources) {
   NextEdition();
 }
 
-void Calendars::TakeFeed(const std::string& name, const absl::StatusOr<CalendarPtr>& read,
+bool Calendars::TakeFeed(const std::string& name, const absl::StatusOr<CalendarPtr>& read,
                          Time now) {
   const auto found = feeds_.find(name);
-  if (found == feeds_.end()) return;
+  if (found == feeds_.end()) return false;
   FeedCopy& copy = found->second;
-  const bool news = read.ok() && (!copy.calendar || (copy.calendar != *read && *copy.calendar != **read));
-  if (news || IsAwaited(name)) NextEdition();
-  changed_ |= news || copy.error != Cause(read.status());
+  const bool edited =
+      read.ok() && (!copy.calendar || (copy.calendar != *read && *copy.calendar != **read));
+  if (edited || IsAwaited(name)) NextEdition();
+  const bool news = edited || copy.error != Cause(read.status());
+  changed_ |= news;
   if (read.ok()) copy.calendar = *read;
   copy.error = Cause(read.status());
   copy.failing_since = read.ok() ? std::nullopt : std::optional(copy.failing_since.value_or(now));
+  return news;
 }
 
 void Calendars::NextEdition() {

@@ -28,7 +28,8 @@ class Calendars {
 
   // A feed keeps its copy until the next is read, even if its address has changed.
   void Configure(const CalendarSources& sources);
-  void TakeFeed(const std::string& name, const absl::StatusOr<CalendarPtr>& read, Time now);
+  // Returns whether the copy or the error has changed.
+  bool TakeFeed(const std::string& name, const absl::StatusOr<CalendarPtr>& read, Time now);
 
   // The time that any of their events takes up, for a user in `zone`.
   [[nodiscard]] SharedSpans SpansOf(const std::vector<std::string>& names,

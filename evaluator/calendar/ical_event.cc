@@ -28,7 +28,8 @@ icaltimetype Floating(absl::CivilSecond local, bool is_date) {
   time.day = local.day();
   time.is_date = is_date ? 1 : 0;
   if (!is_date)
-    std::tie(time.hour, time.minute, time.second) = std::tuple(local.hour(), local.minute(), local.second());
+    std::tie(time.hour, time.minute, time.second) =
+        std::tuple(local.hour(), local.minute(), local.second());
   return time;
 }
 
@@ -178,7 +179,8 @@ Moment Event::Start() const {
 // A shift from Monday 09:00 to Monday 09:00 ends at 09:00 in the week that the clocks change too.
 Time Event::EndOf(const Moment& start) const {
   const Moment first = Start();
-  if (end_ && (end_->Floats() || (end_->zone == first.zone && end_->defined_zone == first.defined_zone))) {
+  if (end_ &&
+      (end_->Floats() || (end_->zone == first.zone && end_->defined_zone == first.defined_zone))) {
     // Many holiday feeds end a day on the day itself.
     const bool same_day = first.is_date && end_->local == first.local;
     if (!same_day) return start.At(start.local + (end_->local - first.local)).time();

@@ -18,7 +18,8 @@ std::string SpacedWords(std::string_view text) {
     const utf8proc_category_t kind = utf8proc_category(code);
     if (code > 0 && kind >= UTF8PROC_CATEGORY_LU && kind <= UTF8PROC_CATEGORY_NO) {
       std::array<utf8proc_uint8_t, 4> bytes{};
-      words.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(utf8proc_tolower(code), bytes.data()));
+      words.append(bytes.begin(),
+                   bytes.begin() + utf8proc_encode_char(utf8proc_tolower(code), bytes.data()));
     } else if (words.back() != ' ') {
       words += ' ';
     }
@@ -28,7 +29,7 @@ std::string SpacedWords(std::string_view text) {
 
 // Where events overlap, all whom they name are on call.
 std::vector<Shift> ShiftsOf(const std::vector<Occurrence>& events,
-                            std::span<const Member> members) {
+                            std::span<const RotaMember> members) {
   std::map<std::string_view, std::vector<size_t>> named;
   std::map<Time, std::vector<std::pair<size_t, int>>> changes;
   for (const Occurrence& event : events) {
@@ -59,13 +60,16 @@ std::vector<Shift> ShiftsOf(const std::vector<Occurrence>& events,
 }  // namespace
 
 // A longer name goes first and uses up its words, so "ann marie" is not also "ann".
-std::vector<size_t> MembersNamedIn(std::string_view title, std::span<const Member> members) {
+std::vector<size_t> MembersNamedIn(std::string_view title, std::span<const RotaMember> members) {
   std::map<std::string, std::vector<size_t>> by_name;
   for (size_t member = 0; member < members.size(); ++member) {
     by_name[SpacedWords(members[member].name)].push_back(member);
     for (const std::string& receiver : members[member].receivers) {
-      const auto has_it = [&](const Member& other) { return Contains(other.receivers, receiver); };
-      if (std::ranges::count_if(members, has_it) == 1) by_name[SpacedWords(receiver)].push_back(member);
+      const auto has_it = [&](const RotaMember& other) {
+        return Contains(other.receivers, receiver);
+      };
+      if (std::ranges::count_if(members, has_it) == 1)
+        by_name[SpacedWords(receiver)].push_back(member);
     }
   }
   std::vector<std::string> names = KeysOf(by_name);
@@ -90,9 +94,9 @@ Rota::Rota(Rotation rotation, const std::vector<Occurrence>& events, std::vector
 }
 
 std::optional<size_t> Rota::FindMember(const std::string& name) const {
-  const std::vector<Member>& members = rotation_.members;
-  auto found = std::ranges::find(members, name, &Member::name);
-  const auto has_it = [&](const Member& member) { return Contains(member.receivers, name); };
+  const std::vector<RotaMember>& members = rotation_.members;
+  auto found = std::ranges::find(members, name, &RotaMember::name);
+  const auto has_it = [&](const RotaMember& member) { return Contains(member.receivers, name); };
   if (found == members.end() && std::ranges::count_if(members, has_it) == 1)
     found = std::ranges::find_if(members, has_it);
   if (found == members.end()) return std::nullopt;
@@ -112,9 +116,11 @@ Shift Rota::ByTurns(Time wall) const {
     return FromAbsl(absl::FromCivil(rotation_.from + turn * seconds, rotation_.zone));
   };
   if (wall < start_of(0)) return Hole(kAtOnce, start_of(0));
-  int64_t turn = std::max<int64_t>(rotation_.zone.At(ToAbsl(wall)).cs - rotation_.from, 0) / seconds;
+  int64_t turn =
+      std::max<int64_t>(rotation_.zone.At(ToAbsl(wall)).cs - rotation_.from, 0) / seconds;
   while (start_of(turn + 1) <= wall) ++turn;  // In the hour that comes twice.
-  return {start_of(turn), start_of(turn + 1), {static_cast<size_t>(turn) % rotation_.members.size()}};
+  return {
+      start_of(turn), start_of(turn + 1), {static_cast<size_t>(turn) % rotation_.members.size()}};
 }
 
 Shift Rota::ByCalendar(Time wall) const {
@@ -179,7 +185,8 @@ std::vector<std::string> Rota::NamesIn(const Shift& shift) const {
 
 std::vector<std::string> Rota::ReceiversIn(const Shift& shift) const {
   std::vector<std::string> receivers;
-  for (const size_t member : shift.members) AddMissing(rotation_.members[member].receivers, receivers);
+  for (const size_t member : shift.members)
+    AddMissing(rotation_.members[member].receivers, receivers);
   return receivers;
 }
 

@@ -52,6 +52,6 @@ class Rota {
 };
 
 // The members whose name, or one of whose receivers', is in the title as whole words.
-std::vector<size_t> MembersNamedIn(std::string_view title, std::span<const Member> members);
+std::vector<size_t> MembersNamedIn(std::string_view title, std::span<const RotaMember> members);
 
 }  // namespace heartwatch

@@ -57,11 +57,11 @@ bool Rotas::IsOnCallAnywhere(const std::string& receiver, Time wall) const {
 absl::StatusOr<Cover> Rotas::Add(Cover cover, Time wall) {
   const Rota* rota = Find(cover.rotation);
   if (rota == nullptr) return absl::NotFoundError("no such rotation");
-  const std::vector<Member>& members = rota->rotation().members;
+  const std::vector<RotaMember>& members = rota->rotation().members;
   const std::optional<size_t> member = rota->FindMember(cover.member);
   if (!member) {
     std::vector<std::string> names(members.size());
-    std::ranges::transform(members, names.begin(), &Member::name);
+    std::ranges::transform(members, names.begin(), &RotaMember::name);
     return absl::InvalidArgumentError("member: expected one of " + Join(names, ", "));
   }
   cover.member = members[*member].name;

@@ -10,7 +10,7 @@
 namespace heartwatch {
 
 // One person.
-struct Member {
+struct RotaMember {
   std::string name;
   std::vector<std::string> receivers;
 };
@@ -18,7 +18,7 @@ struct Member {
 // One entry under `rotations`. Its members take turns, or its calendar names them.
 struct Rotation {
   std::string name;
-  std::vector<Member> members{};
+  std::vector<RotaMember> members{};
   Duration every{};
   absl::CivilSecond from{};
   std::string calendar{};
@@ -26,9 +26,11 @@ struct Rotation {
   std::vector<std::string> tenants{};  // Those that route to it.
   bool lent = false;                   // It stays the operator's all the same.
 
+  // The tenant whose alone it is, or else empty.
+  [[nodiscard]] std::string Owner() const { return tenants.size() == 1 && !lent ? tenants[0] : ""; }
   [[nodiscard]] std::vector<std::string> Receivers() const {
     std::vector<std::string> all;
-    for (const Member& member : members) AddMissing(member.receivers, all);
+    for (const RotaMember& member : members) AddMissing(member.receivers, all);
     return all;
   }
 };

@@ -46,9 +46,8 @@ std::string Show(const Escalation& escalation) {
   for (const Step& step : *escalation) {
     const std::vector<std::string> names = step.Addressees();
     steps.push_back(fmt::format(
-        "{}: {} ({}{}{})", Show(step.after),
-        names.empty() ? "nobody" : Join(names, ", "), Name(step.urgency),
-        step.repeat ? ", every " + Show(*step.repeat) : "",
+        "{}: {} ({}{}{})", Show(step.after), names.empty() ? "nobody" : Join(names, ", "),
+        Name(step.urgency), step.repeat ? ", every " + Show(*step.repeat) : "",
         step.hours ? (step.hours->outside ? ", outside " : ", during ") + step.hours->name : ""));
   }
   return Join(steps, "; ");
@@ -212,12 +211,13 @@ std::vector<AgentKey> ScheduleAndRunKeys() {
           .Flag("The zone of its schedule")
           .Annotation(kCronJobs)
           .Field(kText),
-      AgentKey{"except",
-               [](const Node& node, const Paging& paging) { return ReadCalendarNames(node, paging); },
-               [](const std::any& names, S& to) {
-                 to.except = std::any_cast<std::vector<std::string>>(names);
-               },
-               [](const S& s) { return Join(s.except, ", "); }}
+      AgentKey{
+          "except",
+          [](const Node& node, const Paging& paging) { return ReadCalendarNames(node, paging); },
+          [](const std::any& names, S& to) {
+            to.except = std::any_cast<std::vector<std::string>>(names);
+          },
+          [](const S& s) { return Join(s.except, ", "); }}
           .Flag("A calendar of its days off. Repeat it for several")
           .Annotation(kAll)
           .Field(kLines),

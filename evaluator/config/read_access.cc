@@ -44,7 +44,8 @@ Grant ReadGrant(const Node& node, const Config& config) {
 std::string ReadHeaderName(const Node& node) {
   std::string name = node.NonEmptyText();
   const auto fits = [](char letter) {
-    return absl::ascii_isalnum(static_cast<unsigned char>(letter)) || letter == '-' || letter == '_';
+    return absl::ascii_isalnum(static_cast<unsigned char>(letter)) || letter == '-' ||
+           letter == '_';
   };
   if (!std::ranges::all_of(name, fits) || Lower(name) == "authorization")
     node.Fail("expected a header's name, such as X-Forwarded-Email");
@@ -70,11 +71,14 @@ Paging ReadRoutes(const Fields& tenant, const std::vector<std::string>& notify, 
   if (const auto more = tenant.Find("receivers")) {
     const Step named = ReadAddressees(*more, all);
     AddMissing(named.PossibleReceivers(), own.receivers);
-    for (const RotationRef& rotation : named.rotations) own.rotations[rotation.name] = rotation.receivers;
+    for (const RotationRef& rotation : named.rotations)
+      own.rotations[rotation.name] = rotation.receivers;
   }
   const auto is_own = [&](const Step& step) {
-    return std::ranges::all_of(step.notify, [&](auto& name) { return Contains(own.receivers, name); }) &&
-           std::ranges::all_of(step.rotations, [&](auto& one) { return own.rotations.contains(one.name); });
+    return std::ranges::all_of(step.notify,
+                               [&](auto& name) { return Contains(own.receivers, name); }) &&
+           std::ranges::all_of(step.rotations,
+                               [&](auto& one) { return own.rotations.contains(one.name); });
   };
   for (const auto& [name, steps] : all.escalations) {
     if (std::ranges::all_of(*steps, is_own)) own.escalations[name] = steps;

@@ -86,7 +86,8 @@ void ReadMaintenance(const Node& node, Reading& reading) {
   if (const auto calendar = fields.Find("calendar")) {
     if (fields.Find("cron") || fields.Find("duration"))
       calendar->Fail("its events are the windows: leave out 'cron' and 'duration'");
-    config.maintenance.push_back({{}, {}, calendar->OneOf(reading.paging.calendars, "calendar"), zone});
+    config.maintenance.push_back(
+        {{}, {}, calendar->OneOf(reading.paging.calendars, "calendar"), zone});
     return;
   }
   const Node cron = fields.Require("cron");
@@ -94,8 +95,8 @@ void ReadMaintenance(const Node& node, Reading& reading) {
   if (const absl::Status status = opens.CheckFor(Scheduler::kDebian); !status.ok()) {
     cron.Fail(Cause(status));
   }
-  config.maintenance.push_back({opens.RunBy(Scheduler::kDebian, zone),
-                                fields.Require("duration").AsDuration()});
+  config.maintenance.push_back(
+      {opens.RunBy(Scheduler::kDebian, zone), fields.Require("duration").AsDuration()});
 }
 
 }  // namespace
@@ -129,8 +130,7 @@ void ReadAgents(Reading& reading) {
   dependencies.Trace(config);
   crons.Run(config);
   reading.Part("maintenance", "", [&] {
-    for (const Node& node : reading.top.ItemsOf("maintenance"))
-      ReadMaintenance(node, reading);
+    for (const Node& node : reading.top.ItemsOf("maintenance")) ReadMaintenance(node, reading);
   });
 }
 

@@ -35,7 +35,8 @@ CalendarSource ReadCalendar(const Node& node) {
   if (const auto dates = fields.Find("dates")) source.dates = ReadDates(*dates);
   if (const auto url = fields.FindSecret("url")) source.url = ReadFeedUrl(*url);
   if (const auto file = fields.Find("file")) source.file = file->Path();
-  if (std::ranges::count(std::array{!source.dates, source.url.empty(), source.file.empty()}, false) != 1)
+  if (std::ranges::count(std::array{!source.dates, source.url.empty(), source.file.empty()},
+                         false) != 1)
     node.Fail("give one of 'dates', 'url' and 'file'");
   if (fields.Find("timezone")) source.zone = ReadZone(fields, {});
   if (const auto refresh = fields.Find("refresh")) {
@@ -50,7 +51,7 @@ void AddMember(const Node& node, std::string name, const Paging& paging, Rotatio
   std::vector<std::string> receivers = ReadReceiverNames(node, paging);
   if (receivers.empty()) node.Fail("a member needs a receiver");
   if (name.empty()) name = receivers.front();
-  const auto same = std::ranges::find(rotation.members, name, &Member::name);
+  const auto same = std::ranges::find(rotation.members, name, &RotaMember::name);
   if (same != rotation.members.end()) node.Fail(fmt::format("duplicate member '{}'", name));
   rotation.members.push_back({std::move(name), std::move(receivers)});
 }
@@ -61,7 +62,8 @@ void ReadMembers(const Node& node, const Paging& paging, Rotation& rotation) {
       AddMember(item, "", paging, rotation);
       continue;
     }
-    for (const auto& [name, receivers] : item.Entries()) AddMember(receivers, name, paging, rotation);
+    for (const auto& [name, receivers] : item.Entries())
+      AddMember(receivers, name, paging, rotation);
   }
   if (rotation.members.empty() || rotation.members.size() > kMostMembers)
     node.Fail("expected 1 to 200 members");
@@ -75,7 +77,8 @@ absl::CivilSecond ReadFirstShift(const Node& node, absl::TimeZone zone) {
 Rotation ReadRotation(const std::string& name, const Node& node, const Reading& reading) {
   const Paging& paging = reading.paging;
   const Fields fields = node.AsFields({"members", "every", "from", "calendar", "timezone"});
-  if (name.find_first_of(":/") != std::string::npos) node.Fail("a rotation's name has no ':' or '/'");
+  if (name.find_first_of(":/") != std::string::npos)
+    node.Fail("a rotation's name has no ':' or '/'");
   if (Contains(paging.receivers, name) || Contains(paging.receivers, name + ":next"))
     node.Fail("a receiver has this name too, and a step could mean either");
   Rotation rotation{.name = name, .zone = ReadZone(fields, reading.zone)};
@@ -92,7 +95,8 @@ Rotation ReadRotation(const std::string& name, const Node& node, const Reading& 
   if (const auto from = fields.Find("from")) from->Fail("the calendar says when each shift begins");
   rotation.calendar = calendar.value().OneOf(paging.calendars, "calendar");
   if (!reading.config.calendars.at(rotation.calendar).IsFeed())
-    calendar.value().Fail("its dates have no titles to name the members: give it a 'url' or a 'file'");
+    calendar.value().Fail(
+        "its dates have no titles to name the members: give it a 'url' or a 'file'");
   return rotation;
 }
 

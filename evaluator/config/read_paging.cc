@@ -138,10 +138,12 @@ Step ReadAddressees(const Node& node, const Paging& paging) {
   std::vector<std::string> seen;
   for (const Node& item : node.Items()) {
     if (paging.forgiving && !Contains(known, Composed(item.NonEmptyText()))) continue;
-    const std::string name = item.OneOf(known, rotations.empty() ? "receiver" : "receiver or rotation");
+    const std::string name =
+        item.OneOf(known, rotations.empty() ? "receiver" : "receiver or rotation");
     if (Contains(seen, name)) item.Fail(fmt::format("duplicate receiver '{}'", name));
     seen.push_back(name);
-    rotations.contains(name) ? step.rotations.push_back(rotations[name]) : step.notify.push_back(name);
+    rotations.contains(name) ? step.rotations.push_back(rotations[name])
+                             : step.notify.push_back(name);
   }
   if (seen.empty() && paging.forgiving) node.Fail("none of them is left");
   return step;

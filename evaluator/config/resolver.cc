@@ -228,11 +228,13 @@ std::shared_ptr<const Settings> Resolver::SelfSettings() const {
 void Resolver::BindCalendars(Settings& settings) const {
   std::optional<Calendars> only_dates;
   const auto spans_of = [&](const std::vector<std::string>& names, absl::TimeZone zone) {
-    const Calendars& all = calendars_ != nullptr ? *calendars_ : only_dates.emplace(config_->calendars);
+    const Calendars& all =
+        calendars_ != nullptr ? *calendars_ : only_dates.emplace(config_->calendars);
     settings.calendar_edition = all.edition();
     return all.SpansOf(names, zone);
   };
-  if (!settings.except.empty()) settings.days_off = spans_of(settings.except, settings.ScheduleZone());
+  if (!settings.except.empty())
+    settings.days_off = spans_of(settings.except, settings.ScheduleZone());
   for (MaintenanceWindow& window : settings.maintenance) {
     if (!window.opens) window.events = spans_of({window.calendar}, window.zone);
   }

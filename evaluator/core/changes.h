@@ -52,7 +52,8 @@ struct Changes {
   // Whether it has no more than a bookmark and `times`.
   [[nodiscard]] bool IsRoutine() const {
     return !gaps && agents.empty() && logbook.empty() && events.empty() && incidents.empty() &&
-           notifications.empty() && silences.empty() && spool.empty() && groups.empty() && !feeds && !covers && audit.empty();
+           notifications.empty() && silences.empty() && spool.empty() && groups.empty() && !feeds &&
+           !covers && audit.empty();
   }
 };
 

@@ -10,7 +10,6 @@ namespace {
 
 constexpr Duration kLatestTick = Core::kTick + 2s;
 
-
 }  // namespace
 
 Core::Core(std::shared_ptr<const Config> config, Changes stored, Time wall, Listeners listeners)
@@ -29,11 +28,14 @@ Core::Core(std::shared_ptr<const Config> config, Changes stored, Time wall, List
       audit_(clock_, stored.bookmark.last_audit),
       calendars_(config_->calendars, stored.feeds.value_or(std::vector<FeedCopy>())),
       rotas_(calendars_, config_->rotations, stored.covers.value_or(Covers())),
-      fleet_(clock_, gaps_, calendars_, [this](const Agent& agent) { return silences_.WindowsOf(agent); },
-             config_, std::move(stored.agents)),
+      fleet_(
+          clock_, gaps_, calendars_,
+          [this](const Agent& agent) { return silences_.WindowsOf(agent); }, config_,
+          std::move(stored.agents)),
       silences_(clock_, stored.silences, stored.bookmark.last_silence),
       outbox_(clock_, gaps_, stored.bookmark.last_notification),
-      incidents_(config_, fleet_, silences_, rotas_, journal_, outbox_, std::move(stored.incidents)),
+      incidents_(config_, fleet_, silences_, rotas_, journal_, outbox_,
+                 std::move(stored.incidents)),
       groups_(std::move(stored.groups), *config_) {
   const Time now = clock_.now();
   outbox_.Configure(*config_);
@@ -149,17 +151,18 @@ void Core::Retire(const Agent& agent, std::string why, Time now, std::string by)
   fleet_.Remove(agent, now);
 }
 
-void Core::TakeFeed(const std::string& name, const absl::StatusOr<CalendarPtr>& read, Time now) {
+bool Core::TakeFeed(const std::string& name, const absl::StatusOr<CalendarPtr>& read, Time now) {
   const int64_t edition = calendars_.edition();
-  calendars_.TakeFeed(name, read, now);
-  if (calendars_.edition() == edition) return;
-  fleet_.BeginRefresh();
-  incidents_.BeginReview();
+  const bool news = calendars_.TakeFeed(name, read, now);
+  if (calendars_.edition() != edition) {
+    fleet_.BeginRefresh();
+    incidents_.BeginReview();
+  }
+  return news;
 }
 
 Time Core::NextTimer() const {
-  if (fleet_.InRefresh() || incidents_.InReview() || groups_.InReview())
-    return kAtOnce;
+  if (fleet_.InRefresh() || incidents_.InReview() || groups_.InReview()) return kAtOnce;
   return std::min(
       {fleet_.NextTimer(), incidents_.NextTimer(), silences_.NextTimer(), groups_.NextExpiry()});
 }
@@ -235,7 +238,7 @@ void Core::MarkSpoolFile(const std::string& path, std::string stamp) {
 bool Core::HasUrgentChanges() const {
   return gaps_changed_ || fleet_.HasChanges() || journal_.HasChanges() || outbox_.changed() > 0 ||
          incidents_.changed() > 0 || silences_.HasChanges() || groups_.HasChanges() ||
- calendars_.HasChanges() || rotas_.HasChanges() || audit_.HasChanges();
+         calendars_.HasChanges() || rotas_.HasChanges() || audit_.HasChanges();
 }
 
 // It leaves at least one row, so the batch stays urgent until the rest is taken.
@@ -253,8 +256,13 @@ Changes Core::TakeChanges(Time now, bool with_times) {
   incidents_.PackIdle();
   Changes changes;
   changes.batch = batch_++;
-  changes.bookmark = {
-      now, true, journal_.last_id(), outbox_.last_id(), silences_.last_id(), clock_.offsets(), audit_.last_id()};
+  changes.bookmark = {now,
+                      true,
+                      journal_.last_id(),
+                      outbox_.last_id(),
+                      silences_.last_id(),
+                      clock_.offsets(),
+                      audit_.last_id()};
   if (std::exchange(gaps_changed_, false)) changes.gaps = gaps_.all();
   changes.agents = fleet_.TakeChanges(changes.batch, SIZE_MAX);
   changes.logbook = fleet_.logbook().TakeChanges();

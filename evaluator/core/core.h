@@ -100,8 +100,8 @@ class Core {
 
   absl::StatusOr<Cover> AddCover(Cover cover, Time now);
   absl::Status RemoveCover(const std::string& rotation, int64_t id, Time now);
-  // What has come of reading a calendar's file or URL.
-  void TakeFeed(const std::string& name, const absl::StatusOr<CalendarPtr>& read, Time now);
+  // What has come of reading a calendar's file or URL. Returns whether that is news.
+  bool TakeFeed(const std::string& name, const absl::StatusOr<CalendarPtr>& read, Time now);
 
   // Replaces the agent's declaration. The same one again changes nothing.
   absl::Status Declare(const std::string& id, Declaration declaration, std::string by, Time now);

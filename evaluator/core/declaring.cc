@@ -54,7 +54,8 @@ absl::Status Core::Declare(const std::string& id, Declaration declaration, std::
   if (before && *before == declaration) return absl::OkStatus();
   const Agent* holder = fleet_.directory().WithKey(declaration.key);
   if ((holder != nullptr && holder != agent) ||
-      config_->FindCredential(declaration.key) != nullptr || config_->IsSignInSecret(declaration.key)) {
+      config_->FindCredential(declaration.key) != nullptr ||
+      config_->IsSignInSecret(declaration.key)) {
     return absl::InvalidArgumentError("key: duplicate: another token or key has the same value");
   }
 

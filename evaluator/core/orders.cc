@@ -12,8 +12,9 @@ absl::Status NoSuchAgent() { return absl::NotFoundError("no such agent"); }
 
 std::string InWords(const Silence& silence, const Clock& clock) {
   const std::string agents = silence.agents.size() == 1 ? silence.agents[0]
-                             : silence.agents.empty()   ? silence.match
-                                                        : Counted(std::ssize(silence.agents), "agent");
+                             : silence.agents.empty()
+                                 ? silence.match
+                                 : Counted(std::ssize(silence.agents), "agent");
   return fmt::format("silence {} of {} from {} until {}{}{}{}", silence.id, agents,
                      FormatTime(clock.ToWall(std::max(silence.starts_at, silence.created_at))),
                      FormatTime(clock.ToWall(silence.until)),
@@ -22,13 +23,13 @@ std::string InWords(const Silence& silence, const Clock& clock) {
 }
 
 std::string InWords(const Cover& cover) {
-  return fmt::format("cover {} of {} by {} from {} until {}", cover.id, cover.rotation, cover.member,
-                     FormatTime(cover.from), FormatTime(cover.until));
+  return fmt::format("cover {} of {} by {} from {} until {}", cover.id, cover.rotation,
+                     cover.member, FormatTime(cover.from), FormatTime(cover.until));
 }
 
 std::string OwnerOf(const Rotations& rotations, const std::string& name) {
   const auto found = rotations.find(name);
-  return found == rotations.end() || found->second.lent ? "" : SoleTenant(found->second.tenants);
+  return found == rotations.end() ? "" : found->second.Owner();
 }
 
 }  // namespace
@@ -114,9 +115,8 @@ absl::StatusOr<int64_t> Core::AddSilence(Silence silence, Duration length, Time 
   if (const Agent* named = fleet_.Named(silence.match, ReaderOf(silence.tenant)))
     silence.agents = {named->id};
   silence.created_at = now;
-  silence.until = (silence.starts_at == Time() ? now : silence.starts_at) + length;
   silence.starts_at = std::max(silence.starts_at, now);
-  if (silence.until <= now) return absl::InvalidArgumentError("startsAt: it would be over already");
+  silence.until = silence.starts_at + length;
   const int64_t last_id = silences_.last_id();
   const bool had_windows = silences_.HasWindows();
   absl::StatusOr<int64_t> id = silences_.Add(std::move(silence), *config_);
@@ -153,7 +153,8 @@ absl::StatusOr<Cover> Core::AddCover(Cover cover, Time now) {
 absl::Status Core::RemoveCover(const std::string& rotation, int64_t id, Time now) {
   const absl::StatusOr<Cover> removed = rotas_.Remove(rotation, id, clock_.ToWall(now));
   if (!removed.ok()) return removed.status();
-  audit_.OfTenant(Deed::kRemoveCover, OwnerOf(config_->rotations, rotation), InWords(*removed), now);
+  audit_.OfTenant(Deed::kRemoveCover, OwnerOf(config_->rotations, rotation), InWords(*removed),
+                  now);
   incidents_.BeginReview();
   return absl::OkStatus();
 }

@@ -77,7 +77,8 @@ class Replay {
     if (first_) {
       if (event.type == kRecovered || event.type == kWorsened) down_since_ = began_;
       if (event.type == kResumed) unwatched_since_ = began_;
-      first_ = event.type == kAcknowledged || event.type == kUnacknowledged || event.type == kStopCommand || event.type == kDeclared;
+      first_ = event.type == kAcknowledged || event.type == kUnacknowledged ||
+               event.type == kStopCommand || event.type == kDeclared;
     }
     if (event.type == kAcknowledged && !std::exchange(acknowledged_, true)) {
       Measure(to_acknowledge_, event.at);

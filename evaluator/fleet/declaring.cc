@@ -79,7 +79,8 @@ const Agent* Fleet::RefreshNext(Time now) {
     const Agent* agent = records_[slot].agent.get();
     if (agent == nullptr) continue;
     const bool has_parents = !agent->settings->depends_on.empty();
-    const bool moved = has_parents && resolver_.AncestorsOf(agent->id) != agent->settings->ancestors;
+    const bool moved =
+        has_parents && resolver_.AncestorsOf(agent->id) != agent->settings->ancestors;
     const bool outdated = resolver_.AreOutdated(*agent->settings);
     if (moved || outdated) Resolve(slot);
     const bool retimed = Replan(slot, now) || outdated;

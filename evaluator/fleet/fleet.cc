@@ -18,7 +18,11 @@ namespace heartwatch {
 
 Fleet::Fleet(const Clock& clock, const Gaps& gaps, const Calendars& calendars, Plans plans,
              const std::shared_ptr<const Config>& config, std::vector<AgentRow> rows)
-    : clock_(clock), gaps_(gaps), calendars_(calendars), plans_(std::move(plans)), resolver_(config) {
+    : clock_(clock),
+      gaps_(gaps),
+      calendars_(calendars),
+      plans_(std::move(plans)),
+      resolver_(config) {
   if (!rows.empty()) records_.resize(std::ranges::max_element(rows, {}, &AgentRow::slot)->slot + 1);
   for (AgentRow& row : rows) {
     auto agent = std::make_unique<Agent>(*std::exchange(row.agent, {}));
@@ -210,7 +214,8 @@ BadRuns Fleet::NoteEnded(Slot slot, std::vector<EndedRun> runs) {
 
 bool Fleet::Replan(Slot slot, Time now) {
   Agent& agent = *records_[slot].agent;
-  const bool changed = heartwatch::Replan(agent, MayBeJob(agent) ? plans_(agent) : Spans(), clock_, now);
+  const bool changed =
+      heartwatch::Replan(agent, MayBeJob(agent) ? plans_(agent) : Spans(), clock_, now);
   if (changed) MarkChanged(slot);
   return changed;
 }
@@ -290,8 +295,7 @@ int64_t Fleet::DependentsOf(const std::string& id, Reader reader) const {
 void Fleet::FollowWallClock(Time now) {
   for (Slot slot = 0; slot < records_.size(); ++slot) {
     const Agent* agent = records_[slot].agent.get();
-    if (agent != nullptr && (agent->settings->schedule || HasTimeOff(*agent)))
-      Review(slot, now);
+    if (agent != nullptr && (agent->settings->schedule || HasTimeOff(*agent))) Review(slot, now);
   }
 }
 

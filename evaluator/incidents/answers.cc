@@ -35,7 +35,8 @@ bool Pager::IsOnCall(const Incident& incident, const std::string& name) const {
 
 bool Pager::HasPagedAnyone(const Incident& incident) const {
   return incident.AnyRecipient([&](const Recipient& one) {
-    const bool has_left = one.turn == Turn::kRelieved || config_->FindReceiver(one.receiver) == nullptr;
+    const bool has_left =
+        one.turn == Turn::kRelieved || config_->FindReceiver(one.receiver) == nullptr;
     return (one.IsTold() && IsOnCall(incident, one.receiver)) || (one.knows && has_left);
   });
 }

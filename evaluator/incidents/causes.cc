@@ -65,8 +65,10 @@ Time Causes::GoesDownAt(const Agent& parent, Time lapse, Time now) const {
   const Gaps& gaps = fleet_.GapsOf(parent);
   const Time deadline = Deadline(NextReport(parent), gaps);
   // Its timer may be due as well, and not have fired yet.
-  return now < deadline || Judge(parent, fleet_.clock(), gaps, now).holding.Has(Reason::kHeartbeatStale) ? deadline
-                                                                                         : kNever;
+  return now < deadline ||
+                 Judge(parent, fleet_.clock(), gaps, now).holding.Has(Reason::kHeartbeatStale)
+             ? deadline
+             : kNever;
 }
 
 Blame Causes::WithOutagesSoFar(Blame blame, const Agent& agent, Time now) const {

@@ -66,7 +66,8 @@ void FireDeferred(Incident& incident, size_t index, Pager& pager, Time now) {
   const Step& step = incident.ladder.steps->at(waiting.step);
   waiting.at = step.repeat ? now + *step.repeat : kNever;
   if (std::exchange(waiting.fired, true)) return RemindOf(incident, step, pager, now);
-  PageAll(incident, pager.ReceiversOf(step, now), RequestOf(incident.ladder, step, true), pager, now);
+  PageAll(incident, pager.ReceiversOf(step, now), RequestOf(incident.ladder, step, true), pager,
+          now);
 }
 
 void FallBack(Incident& incident, Pager& pager, Time now) {

@@ -268,7 +268,8 @@ Circumstances Incidents::CircumstancesOf(const Incident& incident, Time now) con
   const NextRelief relief = NextReliefOf(incident, pager_, now);
   return {.hold = causes_.HoldOf(incident, now),
           .own = incident.OwnReasons(agent).Any(),
-          .after_gaps = NextPageAfterGaps(incident, deferred, relief.hand_over_at, agent, fleet_.gaps(), now),
+          .after_gaps =
+              NextPageAfterGaps(incident, deferred, relief.hand_over_at, agent, fleet_.gaps(), now),
           .deferred_at = deferred.at,
           .hand_over_at = relief.hand_over_at,
           .brief_at = relief.brief_at,
@@ -335,7 +336,8 @@ void Incidents::Perform(Duty duty, Incident& incident, const std::optional<Hold>
     case Duty::kResend:
       return pager_.Resend(incident, now);
     case Duty::kFireDeferred:
-      return FireDeferred(incident, NextDeferredOf(incident.ladder, calendars_, fleet_.clock(), now).index,
+      return FireDeferred(incident,
+                          NextDeferredOf(incident.ladder, calendars_, fleet_.clock(), now).index,
                           pager_, now);
     case Duty::kTellWorse:
       if (incident.ladder.remind_at.value_or(kNever) <= now) ScheduleReminder(incident.ladder, now);

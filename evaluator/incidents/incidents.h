@@ -17,11 +17,11 @@ namespace heartwatch {
 // what is due for each.
 class Incidents {
  public:
-  Incidents(const std::shared_ptr<const Config>& config, Fleet& fleet, const Silences& silences, const Rotas& rotas,
-            Journal& journal, Outbox& outbox, std::vector<IncidentRow> stored);
+  Incidents(const std::shared_ptr<const Config>& config, Fleet& fleet, const Silences& silences,
+            const Rotas& rotas, Journal& journal, Outbox& outbox, std::vector<IncidentRow> stored);
 
-  // After a start or a reload: an incident takes its agent's present steps, and starts them again if
-  // nobody took its page.
+  // After a start or a reload: an incident takes its agent's present steps, and starts them again
+  // if nobody took its page.
   void Reconsider(Time now);
   void Reconsider(const Agent& agent, Time now);
 

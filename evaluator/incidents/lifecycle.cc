@@ -108,7 +108,8 @@ void RemindAtOnce(Ladder& ladder, Time now) {
   for (DeferredStep& waiting : ladder.deferred) waiting.at = std::min(waiting.at, now);
 }
 
-NextDeferred NextDeferredOf(const Ladder& ladder, const Calendars& calendars, const Clock& clock, Time now) {
+NextDeferred NextDeferredOf(const Ladder& ladder, const Calendars& calendars, const Clock& clock,
+                            Time now) {
   NextDeferred next;
   for (size_t index = 0; index < ladder.deferred.size(); ++index) {
     const DeferredStep& waiting = ladder.deferred[index];
@@ -149,11 +150,11 @@ Time UndeliveredAt(const Incident& incident, const std::optional<Hold>& hold) {
   return Plus(incident.ladder.fell_back_at.value_or(kNever), kTimeForFallBack);
 }
 
-Time NextPageAfterGaps(const Incident& incident, const NextDeferred& deferred, Time hand_over_at, const Agent& agent,
-                       const Gaps& gaps, Time now) {
+Time NextPageAfterGaps(const Incident& incident, const NextDeferred& deferred, Time hand_over_at,
+                       const Agent& agent, const Gaps& gaps, Time now) {
   const Ladder& ladder = incident.ladder;
-  Time due =
-      std::min({ladder.HasStepsLeft() ? ladder.step_at : kNever, ladder.remind_at.value_or(kNever), hand_over_at});
+  Time due = std::min({ladder.HasStepsLeft() ? ladder.step_at : kNever,
+                       ladder.remind_at.value_or(kNever), hand_over_at});
   due = std::min(due, deferred.at > now ? deferred.at : ladder.deferred[deferred.index].at);
   for (const Recipient& one : incident.recipients)
     due = std::min(due, one.owed ? one.owed->at : kNever);

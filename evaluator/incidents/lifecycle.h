@@ -39,7 +39,8 @@ struct NextDeferred {
   size_t index = 0;
   Time at = kNever;
 };
-NextDeferred NextDeferredOf(const Ladder& ladder, const Calendars& calendars, const Clock& clock, Time now);
+NextDeferred NextDeferredOf(const Ladder& ladder, const Calendars& calendars, const Clock& clock,
+                            Time now);
 
 void ForgetFallBack(Ladder& ladder);
 
@@ -55,8 +56,8 @@ bool MayBeTrouble(const Incident& incident, const std::optional<Hold>& hold);
 // From when it counts as heartwatch's own failure that nobody has taken the page.
 Time UndeliveredAt(const Incident& incident, const std::optional<Hold>& hold);
 
-// When the next step, reminder or hand-over may fire. The agent may have recovered in a gap just before it was
-// due, and is first given the time to say so.
+// When the next step, reminder or hand-over may fire. The agent may have recovered in a gap just
+// before it was due, and is first given the time to say so.
 //
 //   gap ▓▓▓▓▓ due ▓▓▓▓▓├─ as long again, up to its threshold ─┤ fires
 Time NextPageAfterGaps(const Incident& incident, const NextDeferred& deferred, Time hand_over_at,

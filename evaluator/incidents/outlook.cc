@@ -42,7 +42,8 @@ std::optional<NextPage> NextPageOf(const Incident& incident, const std::optional
   std::optional<NextPage> next;
   const auto consider = [&](const Step& step, Time at, bool reminder) {
     at = std::max(at, free_at);
-    if (step.hours && at != kNever) at = clock.FromWall(step.hours->NextOpen(clock.ToWall(at), rotas.calendars()));
+    if (step.hours && at != kNever)
+      at = clock.FromWall(step.hours->NextOpen(clock.ToWall(at), rotas.calendars()));
     if (!step.Addressees().empty() && at < (next ? next->at : kNever)) next = {at, &step, reminder};
   };
   // The end of an acknowledgement reminds at once, whether or not a step repeats.

@@ -35,7 +35,8 @@ void Pager::Page(Incident& incident, const std::string& name, const PageRequest&
   const bool fresh = request.handed_over && recipient.paged_at >= incident.changed_at &&
                      now < recipient.paged_at + kStillFresh;
   const bool ahead = std::exchange(recipient.ahead, false) && !request.handed_over;
-  const bool said_already = (fresh || ahead) && recipient.IsTold() && request.urgency <= recipient.urgency;
+  const bool said_already =
+      (fresh || ahead) && recipient.IsTold() && request.urgency <= recipient.urgency;
   if (!said_already) Tell(incident, *receiver, request, now);
 }
 
@@ -79,7 +80,8 @@ void Pager::Tell(Incident& incident, const Receiver& receiver, PageRequest reque
   }
   // A reminder adds nothing to a page that is still waiting.
   if (request.notice == Notice::kReminder && recipient.state == PageState::kQueued) return;
-  if (request.notice == Notice::kDown && recipient.IsTold() && !request.handed_over) request.notice = Notice::kEscalation;
+  if (request.notice == Notice::kDown && recipient.IsTold() && !request.handed_over)
+    request.notice = Notice::kEscalation;
 
   Transition(recipient, {PageState::kQueued, request.urgency}, now);
   recipient.ahead = !for_agent.empty();
@@ -101,8 +103,8 @@ void Pager::Brief(Incident& incident, const std::string& name, const Hold& hold,
   const bool of_cause = !hold.cause.empty() && MayHearOf(*receiver, cause);
   Incident& about = of_cause ? *roster_.Edit(cause.id()) : incident;
   Recipient& recipient = about.RecipientNamed(name);
-  const Time told_at =
-      std::max(recipient.IsTold() ? recipient.paged_at : Time(), recipient.briefed_at.value_or(Time()));
+  const Time told_at = std::max(recipient.IsTold() ? recipient.paged_at : Time(),
+                                recipient.briefed_at.value_or(Time()));
   if (now < told_at + kStillFresh) return;
   recipient.briefed_at = now;
   Notification notification = Compose(about, recipient, Notice::kHeld, now);
@@ -210,7 +212,8 @@ void Pager::Resolve(Incident& incident, const Event& event, Time now) {
              page.since);
   }
   for (const Recipient& recipient : incident.recipients) {
-    if (recipient.briefed_at && !recipient.IsTold()) announce(recipient, incident.id(), incident.opened.at);
+    if (recipient.briefed_at && !recipient.IsTold())
+      announce(recipient, incident.id(), incident.opened.at);
   }
   ForEachTold(incident, [&](const Recipient& recipient, const Receiver& receiver) {
     const auto is_its_last = [&](const ForeignPage& page) {

@@ -42,7 +42,8 @@ std::map<std::string, Urgency> ReachedBy(const Ladder& ladder, const Pager& page
 }
 
 // A step that has yet to fire counts too, as a ladder may have started over.
-bool IsStillWanted(const std::string& receiver, const Ladder& ladder, const Pager& pager, Time now) {
+bool IsStillWanted(const std::string& receiver, const Ladder& ladder, const Pager& pager,
+                   Time now) {
   const auto names_it = [&](const Step& step) { return Contains(step.notify, receiver); };
   return std::ranges::any_of(*ladder.steps, names_it) || pager.IsOnShift(ladder, receiver, now) ||
          SummonsOf(receiver, ladder, pager, now).at != kNever;
@@ -63,18 +64,21 @@ Ladder CarriedOver(const Ladder& old, Escalation steps, Time now) {
   ladder.deferred.clear();
   const std::vector<Step>& after = *ladder.steps;
   const Duration passed = std::max(before[std::max<size_t>(old.next, 1) - 1].after, after[0].after);
-  for (; old.next > 0 && ladder.HasStepsLeft() && after[ladder.next].after <= passed; ++ladder.next) {
+  for (; old.next > 0 && ladder.HasStepsLeft() && after[ladder.next].after <= passed;
+       ++ladder.next) {
     const std::optional<Hours>& hours = after[ladder.next].hours;
     if (!hours) continue;
     const auto same = std::ranges::find_if(old.deferred, [&](const DeferredStep& waiting) {
       const Hours& its = before[waiting.step].hours.value();
       return its.name == hours->name && its.outside == hours->outside;
     });
-    ladder.deferred.push_back(same != old.deferred.end() ? DeferredStep{ladder.next, same->fired, same->at}
-                                                         : DeferredStep{ladder.next, false, now});
+    ladder.deferred.push_back(same != old.deferred.end()
+                                  ? DeferredStep{ladder.next, same->fired, same->at}
+                                  : DeferredStep{ladder.next, false, now});
   }
   if (ladder.HasStepsLeft() && old.step_at != kAtOnce)
-    ladder.step_at += after[ladder.next].after - before[std::min(old.next, before.size() - 1)].after;
+    ladder.step_at +=
+        after[ladder.next].after - before[std::min(old.next, before.size() - 1)].after;
   if (const Time was = old.remind_at.value_or(kNever); was > now) {
     ScheduleReminder(ladder, now);
     if (ladder.remind_at) ladder.remind_at = std::min(*ladder.remind_at, was);

@@ -32,8 +32,9 @@ bool Pager::KnowsShifts(const Ladder& ladder, Time now) const {
   const auto is_known = [&](const RotationRef& rotation) {
     return rotas_.At(rotation.name, fleet_.clock().ToWall(now)).known;
   };
-  return std::ranges::all_of(
-      *ladder.steps, [&](const Step& step) { return std::ranges::all_of(step.rotations, is_known); });
+  return std::ranges::all_of(*ladder.steps, [&](const Step& step) {
+    return std::ranges::all_of(step.rotations, is_known);
+  });
 }
 
 Turn Pager::TurnOf(const Ladder& ladder, const std::string& receiver, Time now) const {

@@ -16,7 +16,8 @@ bool Replaces(const Silence& fresh, const Silence& old) {
   const bool same_agents = (!fresh.match.empty() && fresh.match == old.match) ||
                            (!fresh.agents.empty() && fresh.agents == old.agents);
   const bool same_start = fresh.starts_at == std::max(old.starts_at, fresh.created_at);
-  if (!same_agents || !same_start || fresh.tenant != old.tenant || fresh.created_by != old.created_by)
+  if (!same_agents || !same_start || fresh.tenant != old.tenant ||
+      fresh.created_by != old.created_by)
     return false;
   return !fresh.created_by.empty() ||
          (fresh.until >= old.until && fresh.comment == old.comment && fresh.agents == old.agents &&
@@ -133,7 +134,6 @@ void Silences::ForEachOf(const std::string& id, const std::string& tenant,
   for (auto entry = listed_.lower_bound({id, 0}); entry != listed_.end() && entry->first == id;
        ++entry)
     cover_by(entry->second);
-
 }
 
 Time Silences::SilencedUntil(const std::string& id, const std::string& tenant, Time now) const {
@@ -159,7 +159,8 @@ Spans Silences::WindowsOf(const Agent& agent) const {
   if (windows_ == 0) return windows;
   ForEachOf(agent.id, SoleTenant(agent.settings->tenants), [&](const Silence& silence) {
     if (silence.excuses_runs)
-      AddSpan(windows, Span::Between(clock_.ToWall(silence.starts_at), clock_.ToWall(silence.until)));
+      AddSpan(windows,
+              Span::Between(clock_.ToWall(silence.starts_at), clock_.ToWall(silence.until)));
   });
   return windows;
 }

@@ -103,7 +103,8 @@ class Silences {
   void ForEachOf(const std::string& id, const std::string& tenant,
                  absl::FunctionRef<void(const Silence&)> visit) const;
   // The end of the last of those that have started, or kAtOnce.
-  [[nodiscard]] Time SilencedUntil(const std::string& id, const std::string& tenant, Time now) const;
+  [[nodiscard]] Time SilencedUntil(const std::string& id, const std::string& tenant,
+                                   Time now) const;
 
   const Clock& clock_;
   std::map<int64_t, SilencePtr> silences_;

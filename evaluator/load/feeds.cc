@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "evaluator/base/files.h"
+#include "evaluator/base/status.h"
 #include "evaluator/calendar/icalendar.h"
 #include "evaluator/notify/http_client.h"
 
@@ -42,6 +43,16 @@ absl::StatusOr<CalendarPtr> Feed::Around(Time wall) {
   absl::StatusOr<Calendar> read = ReadICalendar(text_, window);
   if (!read.ok()) return calendar_ = read.status();
   return calendar_ = std::make_shared<const Calendar>(*std::move(read));
+}
+
+absl::StatusOr<Feeds> FetchFeeds(const CalendarSources& sources) {
+  Feeds feeds;
+  for (const auto& [name, source] : sources) {
+    if (!source.IsFeed()) continue;
+    const absl::Status fetched = feeds.emplace(name, source).first->second.Fetch();
+    if (!fetched.ok()) return Explained("the calendar " + name, fetched);
+  }
+  return feeds;
 }
 
 }  // namespace heartwatch

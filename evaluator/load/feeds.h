@@ -2,7 +2,7 @@
 
 #include <absl/status/statusor.h>
 
-#include "evaluator/calendar/calendar.h"
+#include "evaluator/calendar/calendars.h"
 
 namespace heartwatch {
 
@@ -15,10 +15,6 @@ class Feed {
   absl::Status Fetch();
   // That text's events around `wall`. The same text is expanded only once a month.
   absl::StatusOr<CalendarPtr> Around(Time wall);
-  absl::StatusOr<CalendarPtr> Read(Time wall) {
-    const absl::Status fetched = Fetch();
-    return fetched.ok() ? Around(wall) : fetched;
-  }
 
   [[nodiscard]] const CalendarSource& source() const { return source_; }
 
@@ -28,5 +24,9 @@ class Feed {
   std::optional<Span> window_;  // For which `calendar_` was made of that text.
   absl::StatusOr<CalendarPtr> calendar_;
 };
+
+// Fetches all that are feeds, for a command that needs them once.
+using Feeds = std::map<std::string, Feed>;
+absl::StatusOr<Feeds> FetchFeeds(const CalendarSources& sources);
 
 }  // namespace heartwatch

@@ -12,13 +12,13 @@ constexpr size_t kMaxIncludedFiles = 10'000;
 constexpr size_t kMaxIncludedBytes = 32 << 20;
 
 // What a team can own, and what there is one of.
-constexpr auto kTeamKeys =
-    Names("agents", "receivers", "escalations", "hours", "maintenance", "tenants", "tokens", "calendars", "rotations");
-constexpr auto kServiceKeys =
-    Names("listen", "data_dir", "external_url", "spool_dirs", "startup_grace", "ack_timeout",
-          "event_retention", "command_timeout", "max_agents", "max_connections", "allow_anonymous",
-          "burst", "digest_every", "self", "defaults", "include", "database_url",
-          "database_url_file", "advertise_url", "max_tenant_history_mib", "max_pushed_series", "sign_in");
+constexpr auto kTeamKeys = Names("agents", "receivers", "escalations", "hours", "maintenance",
+                                 "tenants", "tokens", "calendars", "rotations");
+constexpr auto kServiceKeys = Names(
+    "listen", "data_dir", "external_url", "spool_dirs", "startup_grace", "ack_timeout",
+    "event_retention", "command_timeout", "max_agents", "max_connections", "allow_anonymous",
+    "burst", "digest_every", "self", "defaults", "include", "database_url", "database_url_file",
+    "advertise_url", "max_tenant_history_mib", "max_pushed_series", "sign_in");
 
 Fields TopOf(Document& file) {
   std::vector<std::string> keys(kServiceKeys.begin(), kServiceKeys.end());

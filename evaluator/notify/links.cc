@@ -6,6 +6,14 @@
 #include "evaluator/base/url.h"
 
 namespace heartwatch {
+namespace {
+
+std::string Signed(const std::string& key, const std::string& text) {
+  constexpr size_t kHexDigits = 32;
+  return HmacSha256Hex(key, text).substr(0, kHexDigits);
+}
+
+}  // namespace
 
 std::string Links::Acknowledge(const Delivery& delivery) const {
   const std::optional<Notification> page = delivery.Sole();
@@ -30,9 +38,11 @@ std::string Links::AgentPage(const std::string& agent) const {
 
 // The time tells apart incidents that have the same id, as after restoring a backup.
 std::string Links::Signature(int64_t incident, Time since) const {
-  constexpr size_t kHexDigits = 32;
-  return HmacSha256Hex(signing_key, fmt::format("ack {} {}", incident, UnixMillis(since)))
-      .substr(0, kHexDigits);
+  return Signed(signing_key, fmt::format("ack {} {}", incident, UnixMillis(since)));
+}
+
+std::string Links::Signature(const Rotation& rotation) const {
+  return Signed(signing_key, fmt::format("rotation {}/{}", rotation.name, rotation.Owner()));
 }
 
 }  // namespace heartwatch

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "evaluator/calendar/rotation.h"
 #include "evaluator/outbox/notification.h"
 
 namespace heartwatch {
@@ -21,6 +22,8 @@ struct Links {
   [[nodiscard]] std::string AgentPage(const std::string& agent) const;
 
   [[nodiscard]] std::string Signature(int64_t incident, Time since) const;
+  // For a rotation's feed. Its link ends when the rotation gets another owner.
+  [[nodiscard]] std::string Signature(const Rotation& rotation) const;
 };
 
 }  // namespace heartwatch

@@ -27,7 +27,7 @@ News NewsOf(const Delivery& delivery) {
   News news = News::kAcknowledgement;
   for (const PackedNotification& member : delivery.members) {
     const Notice notice = member->notice;
-    if (notice == Notice::kAcknowledged) continue;
+    if (notice == Notice::kAcknowledged || notice == Notice::kHeld) continue;
     if (notice != Notice::kRecovered) return News::kPage;
     news = News::kRecovery;
   }

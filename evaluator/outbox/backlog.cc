@@ -92,7 +92,8 @@ std::vector<Backlog::Chain*> Backlog::TakeOutGroup(std::string_view group, size_
     for (const auto& [turn, chain] : queues_[static_cast<size_t>(tier)]) {
       if (chains.size() == most) break;
       const Entry& entry = chain->entries[0];
-      if (entry.grouped && !entry.over && entry.notification->Group() == group) chains.push_back(chain);
+      if (entry.grouped && !entry.over && entry.notification->Group() == group)
+        chains.push_back(chain);
     }
   }
   for (Chain* chain : chains) Unqueue(*chain);

@@ -141,7 +141,8 @@ size_t Lane::ChainsPerMessage(Tier tier, Time now) const {
 
 // Takes off what should not be sent after all.
 void Lane::Weed(Chain& chain, Postpone postpone, Time now) {
-  backlog_.Discard(chain, Progress::kPostponed, "its incident is silenced, acknowledged or handed over", now,
+  backlog_.Discard(chain, Progress::kPostponed,
+                   "its incident is silenced, acknowledged or handed over", now,
                    [&](const Backlog::Entry& entry) {
                      return !entry.over && IsPage(entry.notice) &&
                             postpone(*entry.notification, chain.maybe_taken);

@@ -27,8 +27,8 @@ enum class Notice : uint8_t {
   kTest,
 };
 constexpr auto NamesOf(Notice) {
-  return Names("down", "escalation", "reminder", "recovered", "acknowledged", "hand-over", "cancel", "refresh",
-               "follow", "test");
+  return Names("down", "escalation", "reminder", "recovered", "acknowledged", "hand-over", "cancel",
+               "refresh", "follow", "test");
 }
 
 constexpr bool IsPage(Notice notice) { return notice <= Notice::kReminder; }
@@ -103,7 +103,7 @@ struct Notification {
   bool flapping = false;
   bool handed_over = false;  // Its receiver has come on call since the incident began.
   bool silenced = false;     // For kHeld.
-  std::string cause;  // The agent whose incident explains this one.
+  std::string cause;         // The agent whose incident explains this one.
 
   Event event;
   Evidence evidence;

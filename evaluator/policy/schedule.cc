@@ -158,8 +158,8 @@ void Reschedule(Agent& agent, const Clock& clock) {
   if (agent.paused_at || agent.AwaitsFirstReport() || settings.timing == Timing::kNone) {
     agent.due = kNever;
   } else if (const std::optional<PushDue> own = agent.pushes ? DueByPushes(agent) : std::nullopt) {
-    agent.due = own->at == kNever ? kNever
-                                  : SkippingDaysOff(agent.SilentSince(), own->at, settings, clock);
+    agent.due =
+        own->at == kNever ? kNever : SkippingDaysOff(agent.SilentSince(), own->at, settings, clock);
     grace = own->grace;
   } else if (HasLearned(agent)) {
     const learning::Forecast next = NextLearnedRun(agent, clock);

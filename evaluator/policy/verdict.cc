@@ -113,8 +113,9 @@ class Trial {
 
   bool TooFewInstances() {
     return agent_.replicas->short_since &&
-           StillReported(Reason::kTooFewInstances, *agent_.replicas->short_since, agent_.due,
-                         After(*agent_.replicas->short_since, settings_.interval + settings_.Grace()));
+           StillReported(
+               Reason::kTooFewInstances, *agent_.replicas->short_since, agent_.due,
+               After(*agent_.replicas->short_since, settings_.interval + settings_.Grace()));
   }
 
   // Idleness ends the last three reasons, but a gap must not pass for it.

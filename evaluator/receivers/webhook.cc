@@ -57,6 +57,7 @@ Json EventBody(const Delivery& delivery, const Links& links, size_t max_text) {
   body["urgency"] = Name(notification.urgency);
   body["text"] = MessageText(delivery, {Dialect::kMarkdown, max_text, "", ack, url});
   body["incident"] = notification.incident;
+  if (notification.handed_over) body["handedOver"] = true;
   if (!notification.cause.empty()) body["cause"] = notification.cause;
   if (!notification.labels.empty()) body["labels"] = notification.labels;
   if (!url.empty()) body["url"] = url;

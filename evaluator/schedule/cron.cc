@@ -13,7 +13,7 @@ namespace {
 
 struct CronField {
   std::string_view name;
-  uint64_t Calendar::*bits;
+  uint64_t TimeFields::*bits;
   int first;
   int last;
   std::string_view words;  // Names for the values, from `first` on.
@@ -62,13 +62,13 @@ absl::StatusOr<Progression> ParseRange(const CronField& field, std::string_view 
 }
 
 // Returns whether the item was one of L, LW, 5L and 1#2.
-bool AddSpecialDay(const CronField& field, std::string_view item, Calendar& calendar) {
-  if (field.bits == &Calendar::days) {
+bool AddSpecialDay(const CronField& field, std::string_view item, TimeFields& calendar) {
+  if (field.bits == &TimeFields::days) {
     if (item == "l") calendar.days_from_end = Bit(1);
     if (item == "lw") calendar.last_workday = true;
     return item == "l" || item == "lw";
   }
-  if (field.bits != &Calendar::weekdays) return false;
+  if (field.bits != &TimeFields::weekdays) return false;
   const std::string_view name = item.substr(0, item.find_first_of("l#"));
   const std::string_view which = item.substr(name.size());
   const std::optional<int> weekday = ParseValue(field, name);
@@ -98,11 +98,11 @@ absl::StatusOr<CronFields> ParseCronFields(std::string_view expression, const Cr
     return absl::InvalidArgumentError("@every is for the scheduler kubernetes only");
   }
   const std::array<CronField, 5> fields{{
-      {"minute", &Calendar::minutes, 0, 59, ""},
-      {"hour", &Calendar::hours, 0, 23, ""},
-      {"day of month", &Calendar::days, 1, 31, ""},
-      {"month", &Calendar::months, 1, 12, "jan feb mar apr may jun jul aug sep oct nov dec"},
-      {"day of week", &Calendar::weekdays, 0, syntax.last_weekday, "sun mon tue wed thu fri sat"},
+      {"minute", &TimeFields::minutes, 0, 59, ""},
+      {"hour", &TimeFields::hours, 0, 23, ""},
+      {"day of month", &TimeFields::days, 1, 31, ""},
+      {"month", &TimeFields::months, 1, 12, "jan feb mar apr may jun jul aug sep oct nov dec"},
+      {"day of week", &TimeFields::weekdays, 0, syntax.last_weekday, "sun mon tue wed thu fri sat"},
   }};
   if (expression == "@weekly") expression = syntax.weekly;
   const std::vector<std::string> parts = SplitWords(expression);
@@ -113,7 +113,7 @@ absl::StatusOr<CronFields> ParseCronFields(std::string_view expression, const Cr
         parts.size()));
   }
 
-  Calendar calendar;
+  TimeFields calendar;
   for (size_t i = 0; i < fields.size(); ++i) {
     for (const std::string_view item : Split(parts[i], ',')) {
       if (syntax.special_days && AddSpecialDay(fields[i], item, calendar)) continue;

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "evaluator/schedule/calendar.h"
+#include "evaluator/schedule/time_fields.h"
 
 namespace heartwatch {
 
@@ -20,7 +20,7 @@ struct CronSyntax {
 
 // How the two day fields combine is left to the scheduler, which judges by their text.
 struct CronFields {
-  Calendar calendar;
+  TimeFields calendar;
   std::string minute, hour, day, weekday;
 };
 

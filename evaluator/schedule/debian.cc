@@ -7,12 +7,12 @@
 namespace heartwatch {
 namespace {
 
-Upcoming SearchFixedTime(const Calendar& calendar, Time after, absl::TimeZone zone) {
+Upcoming SearchFixedTime(const TimeFields& calendar, Time after, absl::TimeZone zone) {
   const Time run = NextOnce(calendar, after, zone, /*catches_up=*/true);
   return {run, run};
 }
 
-Upcoming SearchWildcard(const Calendar& calendar, Time after, absl::TimeZone zone) {
+Upcoming SearchWildcard(const TimeFields& calendar, Time after, absl::TimeZone zone) {
   const Time run = NextShown(calendar, after, zone);
   return {run, run};
 }

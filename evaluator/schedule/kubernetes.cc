@@ -15,7 +15,7 @@ constexpr int kYearsSearched = 5;
 // hour, gains or loses runs that no rule describes. Only taking the same steps finds them.
 class Walk {
  public:
-  Walk(const Calendar& calendar, Time after, absl::TimeZone zone)
+  Walk(const TimeFields& calendar, Time after, absl::TimeZone zone)
       : calendar_(calendar), zone_(zone) {
     GoTo(ToAbsl(std::chrono::floor<std::chrono::seconds>(after) + 1s));
   }
@@ -106,14 +106,14 @@ class Walk {
     GoTo(time_ + absl::Seconds(60 - shown_.second()));
   }
 
-  const Calendar& calendar_;
+  const TimeFields& calendar_;
   absl::TimeZone zone_;
   absl::Time time_;
   absl::CivilSecond shown_;
   bool stepped_ = false;
 };
 
-Upcoming SearchByWalk(const Calendar& calendar, Time after, absl::TimeZone zone) {
+Upcoming SearchByWalk(const TimeFields& calendar, Time after, absl::TimeZone zone) {
   // Its first step is back to the start of the hour, which in a repeated hour can be a pass early.
   Time run = kAtOnce;
   for (Time from = after; run <= after; from += 1min) run = Walk(calendar, from, zone).Finish();

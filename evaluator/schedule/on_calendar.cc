@@ -22,7 +22,7 @@ struct EventField {
   int64_t unit = 1;
 };
 
-constexpr EventField kYearField{"year", Calendar::kFirstYear, Calendar::kLastYear};
+constexpr EventField kYearField{"year", TimeFields::kFirstYear, TimeFields::kLastYear};
 constexpr EventField kMonthField{"month", 1, 12};
 constexpr EventField kDayField{"day", 1, 31};
 constexpr EventField kDayFromEndField{"day from the end", 1, 28};
@@ -107,7 +107,7 @@ int64_t Overshoot(const EventField& field, std::string_view text) {
 // Keeps the first error, so that the grammar reads straight through.
 class EventReader {
  public:
-  absl::StatusOr<Calendar> Read(std::span<const std::string> words) {
+  absl::StatusOr<TimeFields> Read(std::span<const std::string> words) {
     const auto take = [&](bool present, std::string_view otherwise) {
       return present ? std::exchange(words, words.subspan(1)).front() : std::string(otherwise);
     };
@@ -186,7 +186,7 @@ class EventReader {
     auto& years = calendar_.years.emplace();
     for (const auto& [first, last, step] : List(kYearField, text)) {
       for (int64_t year = first; year <= last; year += step) {
-        years.set(static_cast<size_t>(year - Calendar::kFirstYear));
+        years.set(static_cast<size_t>(year - TimeFields::kFirstYear));
       }
     }
   }
@@ -205,7 +205,7 @@ class EventReader {
     calendar_.overshoots[3] = std::chrono::floor<Duration>(Overshoot(kSecondField, parts[2]) * 1us);
   }
 
-  Calendar calendar_;
+  TimeFields calendar_;
   absl::Status status_;
 };
 
@@ -232,7 +232,7 @@ absl::StatusOr<CalendarEvent> ParseCalendarEvent(std::string_view expression) {
     if (seconds)
       text = absl::FormatTime("%Y-%m-%d %H:%M:%S", absl::FromUnixSeconds(*seconds), *zone);
   }
-  const absl::StatusOr<Calendar> calendar = EventReader().Read(SplitWords(text));
+  const absl::StatusOr<TimeFields> calendar = EventReader().Read(SplitWords(text));
   if (!calendar.ok()) return calendar.status();
   return CalendarEvent{*calendar, zone};
 }

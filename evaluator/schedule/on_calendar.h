@@ -4,12 +4,12 @@
 
 #include <string_view>
 
-#include "evaluator/schedule/calendar.h"
+#include "evaluator/schedule/time_fields.h"
 
 namespace heartwatch {
 
 struct CalendarEvent {
-  Calendar calendar;
+  TimeFields calendar;
   std::optional<absl::TimeZone> zone;
 };
 

@@ -5,8 +5,8 @@
 #include <mutex>
 
 #include "evaluator/base/status.h"
-#include "evaluator/schedule/calendar_words.h"
 #include "evaluator/schedule/cron.h"
+#include "evaluator/schedule/field_words.h"
 #include "evaluator/schedule/on_calendar.h"
 #include "evaluator/schedule/stretch.h"
 
@@ -19,7 +19,7 @@ constexpr Duration kNearAChange = 24h;
 constexpr Duration kLongestLookBack = 100 * 366 * 24h;
 
 // The next run, unless a clock change is near enough for the schedulers to differ over it.
-std::optional<Time> PlainNext(const Calendar& calendar, Time after, absl::TimeZone zone) {
+std::optional<Time> PlainNext(const TimeFields& calendar, Time after, absl::TimeZone zone) {
   const Stretch stretch(after - kNearAChange, zone);
   const Time run = stretch.FromLocal(calendar.FirstFrom(stretch.ToLocal(after + 1ms)));
   const bool clear = (run == kNever ? after : run) < stretch.end() - kNearAChange;
@@ -54,7 +54,7 @@ struct Schedule::Line {
     for (const auto& timetable : Readings(scheduler)) {
       if (!timetable.ok()) continue;
       if (timetable->every) return "every " + FormatDuration(*timetable->every);
-      const std::string words = CalendarInWords(timetable->calendar);
+      const std::string words = FieldsInWords(timetable->calendar);
       if (timetable->calendar.months != 0 && !Contains(readings, words)) readings.push_back(words);
     }
     if (readings.empty()) return "never";
@@ -64,14 +64,14 @@ struct Schedule::Line {
   [[nodiscard]] Upcoming After(Time after, std::optional<Scheduler> scheduler,
                                absl::TimeZone in) const {
     Upcoming all{kNever, kAtOnce};
-    const Calendar* settled = nullptr;  // Most expressions mean the same to all: search once.
+    const TimeFields* settled = nullptr;  // Most expressions mean the same to all: search once.
     for (const auto& timetable : Readings(scheduler)) {
       if (!timetable.ok()) continue;
       if (timetable->every) {
         const Time run = std::chrono::floor<std::chrono::seconds>(after) + *timetable->every;
         return {run, run};
       }
-      const Calendar& calendar = timetable->calendar;
+      const TimeFields& calendar = timetable->calendar;
       if (calendar.months == 0 || (settled != nullptr && *settled == calendar)) continue;
       const std::optional<Time> plain =
           timetable->irregular ? std::nullopt : PlainNext(calendar, after, in);

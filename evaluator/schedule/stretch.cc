@@ -25,7 +25,7 @@ Stretch::Stretch(Time start, absl::TimeZone zone) {
   }
 }
 
-Time NextOnce(const Calendar& calendar, Time after, absl::TimeZone zone, bool catches_up) {
+Time NextOnce(const TimeFields& calendar, Time after, absl::TimeZone zone, bool catches_up) {
   LocalTime unreached = LocalTime::min();  // The clock has yet to show this, or anything later.
   Time start = after - kLongestRepeat;
   for (int tried = 0; tried < kMostStretches; ++tried) {
@@ -43,7 +43,7 @@ Time NextOnce(const Calendar& calendar, Time after, absl::TimeZone zone, bool ca
   return kNever;
 }
 
-Time NextShown(const Calendar& calendar, Time after, absl::TimeZone zone) {
+Time NextShown(const TimeFields& calendar, Time after, absl::TimeZone zone) {
   Time start = after + 1ms;
   for (int tried = 0; tried < kMostStretches; ++tried) {
     const Stretch stretch(start, zone);

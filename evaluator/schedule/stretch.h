@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evaluator/schedule/calendar.h"
+#include "evaluator/schedule/time_fields.h"
 
 namespace heartwatch {
 
@@ -26,9 +26,9 @@ class Stretch {
 
 // The first run after `after`, for a scheduler that starts a repeated time in its first pass only.
 // It starts a skipped time just after the jump if it `catches_up`.
-Time NextOnce(const Calendar& calendar, Time after, absl::TimeZone zone, bool catches_up);
+Time NextOnce(const TimeFields& calendar, Time after, absl::TimeZone zone, bool catches_up);
 
 // The first time after `after` at which the clock shows a match.
-Time NextShown(const Calendar& calendar, Time after, absl::TimeZone zone);
+Time NextShown(const TimeFields& calendar, Time after, absl::TimeZone zone);
 
 }  // namespace heartwatch

@@ -15,7 +15,7 @@ constexpr int kMostLostRuns = 100;
 // A step that overshoots its field carries into the next. Where that carries in turn, systemd keeps
 // the excess, and passes over the runs in it: `*:0/7` goes from 23:56 to 00:07. If `run` is such a
 // one, this gives the start of the excess and its end.
-std::optional<std::pair<LocalTime, LocalTime>> Excess(const Calendar& calendar, LocalTime run) {
+std::optional<std::pair<LocalTime, LocalTime>> Excess(const TimeFields& calendar, LocalTime run) {
   const auto day = std::chrono::floor<std::chrono::days>(run);
   const std::chrono::year_month_day date(day);
   // For each field: where the second carry lands, and the length of the period before it.
@@ -29,7 +29,7 @@ std::optional<std::pair<LocalTime, LocalTime>> Excess(const Calendar& calendar, 
     const auto [start, period] = carries[field];
     const LocalTime end = start + calendar.overshoots[field];
     if (run >= end) continue;
-    Calendar stepped = calendar;
+    TimeFields stepped = calendar;
     if (field == 0) stepped.weekdays = Progression{0, 6}.Bits();  // Looked at only after the day.
     if (stepped.FirstFrom(start - period).value_or(start) < start) return {{start, end}};
   }
@@ -37,7 +37,7 @@ std::optional<std::pair<LocalTime, LocalTime>> Excess(const Calendar& calendar, 
 }
 
 // A repeated time runs again only if systemd happens to work it out during the second pass.
-Upcoming SearchTimer(const Calendar& calendar, Time after, absl::TimeZone zone) {
+Upcoming SearchTimer(const TimeFields& calendar, Time after, absl::TimeZone zone) {
   const Time certain = NextOnce(calendar, after, zone, /*catches_up=*/false);
   const Stretch stretch(after, zone);
   const Time shown = stretch.FromLocal(calendar.FirstFrom(stretch.ToLocal(after + 1ms)));
@@ -45,7 +45,7 @@ Upcoming SearchTimer(const Calendar& calendar, Time after, absl::TimeZone zone) 
 }
 
 // Likewise, a run in an excess is started only if systemd works it out from inside that.
-Upcoming SearchOvershootingTimer(const Calendar& calendar, Time after, absl::TimeZone zone) {
+Upcoming SearchOvershootingTimer(const TimeFields& calendar, Time after, absl::TimeZone zone) {
   const auto first_kept = [&](Time Upcoming::*which, Time asked) {
     Time from = after;
     for (int lost = 0; lost < kMostLostRuns; ++lost) {
@@ -63,7 +63,7 @@ Upcoming SearchOvershootingTimer(const Calendar& calendar, Time after, absl::Tim
 
 }  // namespace
 
-Timetable SystemdTimetable(Calendar calendar) {
+Timetable SystemdTimetable(TimeFields calendar) {
   const bool overshoots = std::ranges::max(calendar.overshoots) > 0s;
   return {std::move(calendar), overshoots ? SearchOvershootingTimer : SearchTimer, {}, overshoots};
 }

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "evaluator/schedule/calendar.h"
+#include "evaluator/schedule/time_fields.h"
 
 namespace heartwatch {
 
@@ -16,10 +16,10 @@ struct Upcoming {
 
 // One expression, as one scheduler runs it.
 struct Timetable {
-  Calendar calendar;
+  TimeFields calendar;
 
   // Right at any time, but needed only near a clock change, where the schedulers differ.
-  Upcoming (*search)(const Calendar&, Time after, absl::TimeZone) = nullptr;
+  Upcoming (*search)(const TimeFields&, Time after, absl::TimeZone) = nullptr;
 
   std::optional<Duration> every;  // Replaces both.
 
@@ -31,6 +31,6 @@ absl::StatusOr<Timetable> DebianTimetable(std::string_view expression);
 absl::StatusOr<Timetable> KubernetesTimetable(std::string_view expression);
 absl::StatusOr<Timetable> SystemdTimetable(std::string_view expression);
 
-Timetable SystemdTimetable(Calendar calendar);
+Timetable SystemdTimetable(TimeFields calendar);
 
 }  // namespace heartwatch

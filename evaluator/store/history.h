@@ -47,7 +47,7 @@ struct PastNotification {
 absl::StatusOr<HistoryPage<std::string>> ReadEvents(const std::string& address,
                                                     const HistoryQuery& query);
 absl::StatusOr<HistoryPage<std::string>> ReadAuditLog(const std::string& address,
- const HistoryQuery& query);
+                                                      const HistoryQuery& query);
 absl::StatusOr<HistoryPage<PastNotification>> ReadNotifications(const std::string& address,
                                                                 const HistoryQuery& query);
 

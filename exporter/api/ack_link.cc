@@ -4,7 +4,6 @@
 #include "exporter/api/handlers.h"
 #include "exporter/api/link_operations.h"
 #include "exporter/api/page.h"
-#include "exporter/web/assets.h"
 
 namespace heartwatch {
 namespace {
@@ -20,10 +19,6 @@ struct Standing {
   std::string text;
   bool open = false;  // The link can still acknowledge.
 };
-
-std::string EscapeHtml(std::string_view text) {
-  return Replace(Replace(Replace(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
-}
 
 std::string WhoHasIt(const operations::LinkedAgent& agent) {
   if (!agent.acknowledged) return "";
@@ -54,8 +49,7 @@ Standing StandingOf(const operations::LinkedAgent& agent) {
 }
 
 Response AckPage(int status, const std::string& content) {
-  const Asset& frame = Existing(FindAsset("ack.html"), "the page to be built in");
-  return Page(status, kHtmlType, Replace(frame.content, "{content}", content));
+  return NotePage(status, "../../", content);
 }
 
 Response AckPage(int status, const std::string& agent, const Standing& standing) {

@@ -15,8 +15,12 @@ namespace {
 
 absl::Status NoSuchAgent() { return absl::NotFoundError("no such agent"); }
 
-absl::Status SharedAgent() {
-  return absl::PermissionDeniedError("another tenant also lists this agent");
+absl::Status CheckControl(const Caller& caller, const std::vector<std::string>& tenants) {
+  if (caller.Controls(tenants)) return absl::OkStatus();
+  return absl::PermissionDeniedError(
+      MaySee(caller.ActingTenants(), tenants)
+          ? "another tenant also lists this agent"
+          : fmt::format("this needs the {} role for this agent", Name(caller.needs)));
 }
 
 const Agent* FindVisible(const Call& call, const Core& core, const std::string& id) {
@@ -29,8 +33,8 @@ absl::Status ChangeAgent(const Call& call, const std::string& id,
   return call.Commit([&](Core& core, Time now) {
     const Agent* agent = FindVisible(call, core, id);
     if (agent == nullptr) return NoSuchAgent();
-    if (!call.caller.Controls(agent->settings->tenants)) return SharedAgent();
-    return change(core, *agent, now);
+    const absl::Status allowed = CheckControl(call.caller, agent->settings->tenants);
+    return allowed.ok() ? change(core, *agent, now) : allowed;
   });
 }
 
@@ -52,7 +56,7 @@ bool AcknowledgeUnlessCovered(const Call& call, const std::vector<std::string>& 
        cause = incidents.Above(*cause)) {
     if (std::ranges::binary_search(all, cause->agent())) return false;
   }
-  return core.Acknowledge(id, "through the API", call.caller.name, now).ok();
+  return core.Acknowledge(id, call.How(), call.caller.name, now).ok();
 }
 
 }  // namespace
@@ -113,14 +117,20 @@ bool IsWatched(const Call& call, const std::string& id) {
 
 std::optional<std::string> NamedBy(const Call& call, const std::string& match) {
   return call.backend.engine.With([&](const Core& core, Time) {
-    const Agent* agent = core.fleet().Named(match, call.caller.tenant);
+    const Agent* agent = core.fleet().Named(match, call.caller.reader());
     return agent != nullptr ? std::optional(agent->id) : std::nullopt;
   });
 }
 
 absl::Status Acknowledge(const Call& call, const std::string& id) {
   return ChangeAgent(call, id, [&](Core& core, const Agent&, Time now) {
-    return core.Acknowledge(id, "through the API", call.caller.name, now);
+    return core.Acknowledge(id, call.How(), call.caller.name, now);
+  });
+}
+
+absl::Status Unacknowledge(const Call& call, const std::string& id) {
+  return ChangeAgent(call, id, [&](Core& core, const Agent&, Time now) {
+    return core.Unacknowledge(id, call.How(), call.caller.name, now);
   });
 }
 
@@ -146,7 +156,8 @@ absl::Status Purge(const Call& call, const std::string& id) {
   if (!IsWatched(call, id)) {
     if (absl::Status archived = FindArchived(call, id); !archived.ok()) return archived;
   }
-  if (!call.caller.Controls(call.config.TenantsOf(id))) return SharedAgent();
+  if (absl::Status allowed = CheckControl(call.caller, call.config.TenantsOf(id)); !allowed.ok())
+    return allowed;
   return call.Commit([&](Core& core, Time now) { return core.Purge(id, now, call.caller.Who()); });
 }
 
@@ -184,7 +195,7 @@ absl::Status KeepLearned(const Call& call, const std::string& id,
     if (!read.ok()) return read.status();
     declaration.source = Source::kApi;
     declaration.settings = read->settings;
-    declaration.tenant = call.caller.tenant;
+    declaration.tenant = call.caller.ActsAs(agent.settings->tenants);
     if (declaration.key.empty()) declaration.key = RandomUuid();
     return core.Declare(id, std::move(declaration), call.caller.Who(), now);
   });
@@ -197,7 +208,7 @@ absl::StatusOr<bool> Declare(const Call& call, const std::string& id, Declaratio
         fmt::format("id: not one that is this tenant's alone, as any that starts with '{}' is",
                     call.IdPrefix()));
   }
-  declaration.tenant = call.caller.tenant;
+  declaration.tenant = call.caller.ActsAs(call.config.TenantsOf(id));
   bool created = false;
   const absl::Status status = call.Commit([&](Core& core, Time now) {
     const Agent* agent = core.fleet().Find(id);
@@ -216,6 +227,7 @@ absl::StatusOr<bool> Declare(const Call& call, const std::string& id, Declaratio
 absl::StatusOr<int64_t> AcknowledgeAll(const Call& call, const std::vector<std::string>& ids) {
   int64_t acknowledged = 0;
   call.backend.engine.ForEach(ids, [&](const std::string& id, Core& core, Time now) {
+    const AuditLog::Acting acting(core.audit(), call.Actor());
     if (AcknowledgeUnlessCovered(call, ids, id, core, now)) ++acknowledged;
   });
   const absl::Status stored = call.Commit([](Core&, Time) { return absl::OkStatus(); });

@@ -37,6 +37,7 @@ std::optional<std::string> NamedBy(const Call& call, const std::string& match);
 // Changing. A tenant may change only what is its alone. Each waits for the store.
 
 absl::Status Acknowledge(const Call& call, const std::string& id);
+absl::Status Unacknowledge(const Call& call, const std::string& id);
 absl::Status Pause(const Call& call, const std::string& id, bool manual_resume);
 absl::Status Resume(const Call& call, const std::string& id);
 absl::Status Archive(const Call& call, const std::string& id);

@@ -21,8 +21,7 @@ AgentView::AgentView(const Agent& agent, const Caller& caller, const Core& core,
       now_(now),
       parents_(agent.settings->depends_on),
       hold_(core.HoldOf(agent, now)),
-      behind_(agent.id == kSelfId ? 0
-                                  : core.fleet().DependentsOf(agent.id, ReaderOf(caller.tenant))),
+      behind_(agent.id == kSelfId ? 0 : core.fleet().DependentsOf(agent.id, caller.reader())),
       tenants_(agent.settings->tenants),
       silenced_(core.IsSilenced(agent, now)) {
   std::erase(parents_, agent.id);
@@ -37,8 +36,9 @@ AgentView::AgentView(const Agent& agent, const Caller& caller, const Core& core,
 void AgentView::HideFrom(const Caller& caller, const Config& config) {
   const auto hidden = [&](const std::string& id) { return !caller.Sees(config.TenantsOf(id)); };
   controlled_ = caller.MayManage(*agent_.settings);
-  if (caller.tenant.empty()) return;
-  tenants_ = {caller.tenant};
+  may_respond_ = caller.May(Role::kResponder, tenants_);
+  if (caller.SeesAll()) return;
+  std::erase_if(tenants_, [&](const std::string& tenant) { return !caller.Sees({tenant}); });
   if (incident_) incident_->HideFrom(caller, config);
   std::erase_if(parents_, hidden);
   if (hold_ && !hold_->cause.empty() && hidden(hold_->cause)) hold_->cause = kUnnamedCause;
@@ -78,6 +78,7 @@ Json AgentView::ToJson() const {
   json["schedule"] = ScheduleJson(agent_, clock_, now_);
   json["tenants"] = tenants_;
   json["mayControl"] = controlled_;
+  json["mayRespond"] = may_respond_;
   json["lastHeartbeatAt"] = OrNull(clock_.ToWall(agent_.heard_at));
   json["heartbeatAgeSeconds"] = Seconds(now_ - agent_.LastHeard());
   json["heartbeatStatus"] = Name(BucketOf(agent_, now_));

@@ -39,6 +39,7 @@ class AgentView {
   std::optional<IncidentView> incident_;  // While it is down.
   std::vector<std::string> tenants_;
   bool controlled_ = false;
+  bool may_respond_ = false;
   bool silenced_;
   bool flapping_ = false;
 };

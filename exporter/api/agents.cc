@@ -130,6 +130,10 @@ Answer AcknowledgeAgent(Call& call) {
   return IfDone(operations::Acknowledge(call, call.AgentId(2)), R"({"acknowledged":true})");
 }
 
+Answer UnacknowledgeAgent(Call& call) {
+  return IfDone(operations::Unacknowledge(call, call.AgentId(2)), R"({"acknowledged":false})");
+}
+
 Answer PauseAgent(Call& call) {
   const absl::StatusOr<bool> manual = ReadManualResume(call);
   if (!manual.ok()) return manual.status();

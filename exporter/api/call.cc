@@ -19,6 +19,28 @@ Response WithCodeHeader(Response response, const absl::Status& error) {
   return response;
 }
 
+// Only a browser sends these.
+std::string Call::How() const {
+  const bool browser =
+      !request.Header("Sec-Fetch-Site").empty() || !request.Header("Origin").empty();
+  return browser ? "on the status page" : "through the API";
+}
+
+std::set<std::string> Call::PrefixesFor(const std::string& match) const {
+  if (caller.SeesAll()) return {LiteralPrefix(match)};
+  std::set<std::string> all;
+  for (const std::string& name : caller.reader()) {
+    const std::set<std::string>& own =
+        Existing(config.FindTenant(name), "a caller's tenant").prefixes;
+    all.insert(own.begin(), own.end());
+  }
+  std::set<std::string> prefixes;
+  for (const std::string& prefix : all) {
+    if (prefixes.empty() || !prefix.starts_with(*prefixes.rbegin())) prefixes.insert(prefix);
+  }
+  return prefixes;
+}
+
 std::optional<Caller> Call::HolderOf(std::string secret) const {
   if (secret.empty()) return std::nullopt;
   if (const Credential* known = config.FindCredential(secret)) {
@@ -66,14 +88,13 @@ void Call::AwaitHistory() const {
 void Call::ScanAgents(Engine::Visitor visit, std::string after, const std::string& match,
                       Among among) const {
   const bool named = !match.empty() && backend.engine.With([&](const Core& core, Time now) {
-    const Agent* agent = core.fleet().Named(match, caller.tenant);
+    const Agent* agent = core.fleet().Named(match, caller.reader());
     if (agent != nullptr && agent->id > after) visit(*agent, core, now);
     return agent != nullptr;
   });
   if (named) return;
-  const Tenant* tenant = config.FindTenant(caller.tenant);
   backend.engine.Scan(
-      tenant != nullptr ? tenant->prefixes : std::set{LiteralPrefix(match)}, std::move(after),
+      PrefixesFor(match), std::move(after),
       [&](const Agent& agent, const Core& core, Time now) {
         const bool fits =
             caller.Sees(agent.settings->tenants) && (match.empty() || GlobMatches(match, agent.id));

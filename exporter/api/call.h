@@ -15,6 +15,9 @@ namespace heartwatch {
 // Of a `match`: room for the longest id with each byte escaped.
 inline constexpr size_t kMaxGlobBytes = 2 * kMaxAgentIdBytes;
 
+// Reads the configuration again on somebody's behalf, and says what changed.
+using Reloader = std::function<absl::StatusOr<std::string>(const std::string& who)>;
+
 // What handlers work with.
 struct Backend {
   Engine& engine;
@@ -22,7 +25,7 @@ struct Backend {
   Telemetry& telemetry;
   std::string store_address;
   std::string signing_key;
-  std::function<absl::StatusOr<std::string>()> reload;  // Says what changed.
+  Reloader reload;
   std::function<bool()> loops_turning;
   FleetSnapshots snapshots{};
   ReadSlots read_slots{};
@@ -42,11 +45,12 @@ struct Call {
   Caller caller;
 
   // Runs `change(core, now)`, and if it succeeds waits until it is stored. Every change but a
-  // report goes through here, so the overview shows it at once.
+  // report goes through here, so the overview shows it at once and the audit log has it.
   template <class Change>
   absl::Status Commit(Change change) const {
     Batch batch = 0;
     absl::Status status = backend.engine.With([&](Core& core, Time now) {
+      const AuditLog::Acting acting(core.audit(), Actor());
       absl::Status changed = change(core, now);
       batch = core.LatestBatch();
       return changed;
@@ -55,6 +59,16 @@ struct Call {
     backend.snapshots.Expire();
     return AwaitStored(batch);
   }
+
+  // The caller as the audit log has it. That is nobody for a report.
+  [[nodiscard]] std::string Actor() const {
+    return caller.needs >= Role::kResponder ? caller.Who() : "";
+  }
+  // For an event: "on the status page" or "through the API".
+  [[nodiscard]] std::string How() const;
+
+  // The starts of the ids that the caller may see and `match` may fit. None starts with another.
+  [[nodiscard]] std::set<std::string> PrefixesFor(const std::string& match) const;
 
   // Whoever has this token or key, from the file or from a declaration.
   [[nodiscard]] std::optional<Caller> HolderOf(std::string secret) const;

@@ -51,6 +51,11 @@ Answer KeepLearned(Call& call) {
 }
 
 Answer GetRouting(Call& call) {
+  const std::vector<std::string> tenants = call.caller.ActingTenants();
+  if (const std::optional<std::string> chosen = call.request.Query("tenant")) {
+    if (!Contains(tenants, *chosen)) return absl::PermissionDeniedError("tenant: not one of yours");
+    call.caller.tenant = *chosen;
+  }
   const Paging& paging = call.paging();
   Json receivers = Json::array();
   for (const std::string& name : paging.receivers) {
@@ -63,6 +68,9 @@ Answer GetRouting(Call& call) {
   }
   return JsonResponse(Dump({{"receivers", receivers},
                             {"escalations", KeysOf(paging.escalations)},
+                            {"rotations", KeysOf(paging.rotations)},
+                            {"calendars", paging.calendars},
+                            {"tenants", tenants},
                             {"idPrefix", call.IdPrefix()},
                             {"formFields", fields}}));
 }

@@ -78,7 +78,7 @@ std::shared_ptr<const FleetSnapshot> FleetSnapshots::Standing(const std::string&
 }
 
 std::shared_ptr<const FleetSnapshot> FleetSnapshots::For(const Call& call) {
-  const std::string& tenant = call.caller.tenant;
+  const std::string tenant = Join(call.caller.reader(), "\n");  // A person can have several.
   const MutexLock taking(taking_.Of(tenant));
   if (auto snapshot = Standing(tenant)) return snapshot;
   const int64_t changes = changes_;

@@ -28,6 +28,7 @@ Answer ListRefusals(Call& call);
 Answer ListAgents(Call& call);
 Answer GetAgent(Call& call);
 Answer AcknowledgeAgent(Call& call);
+Answer UnacknowledgeAgent(Call& call);
 Answer PauseAgent(Call& call);
 Answer ResumeAgent(Call& call);
 Answer ArchiveAgent(Call& call);
@@ -55,11 +56,18 @@ Answer PreviewSchedule(Call& call);
 Answer ListEvents(Call& call);
 Answer ListArchived(Call& call);
 Answer ListNotifications(Call& call);
+Answer ListAuditLog(Call& call);
 
 // silences.cc
 Answer ListSilences(Call& call);
 Answer AddSilence(Call& call);
 Answer RemoveSilence(Call& call);
+
+// rotations.cc
+Answer ListRotations(Call& call);
+Answer AddCover(Call& call);
+Answer RemoveCover(Call& call);
+Answer GetRotationFeed(Call& call);
 
 // metrics.cc
 Answer GetMetrics(Call& call);

@@ -27,7 +27,7 @@ absl::StatusOr<HistoryQuery> ReadQuery(const Call& call, std::vector<std::string
   if (!query.newest_first && order != "oldest") {
     return absl::InvalidArgumentError("order: expected oldest or newest");
   }
-  if (!call.caller.tenant.empty()) {
+  if (!call.caller.SeesAll()) {
     query.visible = [&call](const std::string& agent, std::string_view receiver) {
       return (receiver.empty() || MaySeeReceiver(call.caller, call.config, receiver)) &&
              call.caller.Sees(call.config.TenantsOf(agent));
@@ -39,15 +39,19 @@ absl::StatusOr<HistoryQuery> ReadQuery(const Call& call, std::vector<std::string
 
 std::string Cursor(std::optional<int64_t> next) { return Dump(OrNull(next)); }
 
-}  // namespace
-
-Answer ListEvents(Call& call) {
+Answer ListStored(const Call& call, std::string_view name, decltype(ReadEvents) read) {
   const absl::StatusOr<HistoryQuery> query = ReadQuery(call, {"agent", "order"});
   if (!query.ok()) return query.status();
-  const auto page = ReadEvents(call.backend.store_address, *query);
+  const auto page = read(call.backend.store_address, *query);
   if (!page.ok()) return page.status();
-  return Listing("events", page->items, Cursor(page->next));
+  return Listing(name, page->items, Cursor(page->next));
 }
+
+}  // namespace
+
+Answer ListEvents(Call& call) { return ListStored(call, "events", ReadEvents); }
+
+Answer ListAuditLog(Call& call) { return ListStored(call, "entries", ReadAuditLog); }
 
 // Each is the event that archived it. An id that has come back is no longer archived.
 Answer ListArchived(Call& call) {

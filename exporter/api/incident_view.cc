@@ -4,7 +4,7 @@ namespace heartwatch {
 
 bool MaySeeReceiver(const Caller& caller, const Config& config, std::string_view name) {
   const Receiver* known = config.FindReceiver(name);
-  if (known == nullptr) return caller.tenant.empty();
+  if (known == nullptr) return caller.SeesAll();
   return known->tenants.empty() || caller.Sees(known->tenants);
 }
 
@@ -12,8 +12,18 @@ IncidentView::IncidentView(const Incident& incident, const Core& core, Time now)
     : clock_(core.clock()),
       id_(incident.id()),
       told_(AddresseesOf(incident, core.outbox())),
-      next_(NextPageOf(incident, core.incidents().HoldOf(incident, now), clock_, now)) {
-  if (next_) next_step_ = *next_->step;
+      next_(
+          NextPageOf(incident, core.incidents().HoldOf(incident, now), core.rotas(), clock_, now)) {
+  if (next_) next_urgency_ = next_->step->urgency;
+  for (const Step& step : *incident.ladder.steps) {
+    for (const RotationRef& named : step.rotations) {
+      const Rota* rota = core.rotas().Find(named.name);
+      if (rota == nullptr || std::ranges::count(on_call_, named.name, &OnCall::rotation) > 0)
+        continue;
+      const Shift shift = rota->At(clock_.ToWall(now));
+      on_call_.push_back({named.name, rota->NamesIn(shift), rota->ReceiversIn(shift)});
+    }
+  }
   if (const Incident* root = core.incidents().WithId(incident.explained_in)) {
     root_ = root->agent();
     told_of_root_ = AddresseesOf(*root, core.outbox());
@@ -34,8 +44,10 @@ void IncidentView::HideFrom(const Caller& caller, const Config& config) {
   for (std::vector<Addressee>* list : {&told_, &told_of_root_}) {
     std::erase_if(*list, [&](const Addressee& one) { return hidden(one.receiver); });
   }
-  std::erase_if(next_step_.notify, hidden);
-  if (next_step_.notify.empty()) next_.reset();
+  std::erase_if(on_call_,
+                [&](const OnCall& one) { return std::ranges::any_of(one.receivers, hidden); });
+  if (next_) std::erase_if(next_->receivers, hidden);
+  if (next_ && next_->receivers.empty()) next_.reset();
 }
 
 void IncidentView::AddTo(Json& alert) const {
@@ -55,10 +67,13 @@ void IncidentView::AddTo(Json& alert) const {
                                                : Json{{"at", FormatTime(acknowledgement_->at)},
                                                       {"by", OrNull(acknowledgement_->by)},
                                                       {"detail", OrNull(acknowledgement_->detail)}};
+  Json& on_call = alert["onCall"] = Json::array();
+  for (const OnCall& one : on_call_)
+    on_call.push_back({{"rotation", one.rotation}, {"members", one.members}});
   alert["nextPage"] = !next_ ? Json()
                              : Json{{"at", FormatTime(clock_.ToWall(next_->at))},
-                                    {"receivers", next_step_.notify},
-                                    {"urgency", Name(next_step_.urgency)},
+                                    {"receivers", next_->receivers},
+                                    {"urgency", Name(next_urgency_)},
                                     {"reminder", next_->reminder}};
 }
 

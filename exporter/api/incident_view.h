@@ -21,6 +21,13 @@ class IncidentView {
   void AddTo(Json& alert) const;
 
  private:
+  // For one rotation of its steps.
+  struct OnCall {
+    std::string rotation;
+    std::vector<std::string> members;
+    std::vector<std::string> receivers;
+  };
+
   Clock clock_;
   int64_t id_;
   std::vector<Addressee> told_;
@@ -29,7 +36,8 @@ class IncidentView {
   bool acknowledged_ = false;
   std::optional<Event> acknowledgement_;
   std::optional<NextPage> next_;
-  Step next_step_;  // A copy, since the ladder may go.
+  Urgency next_urgency_{};  // A copy, since the ladder may go.
+  std::vector<OnCall> on_call_;
 };
 
 }  // namespace heartwatch

@@ -65,6 +65,7 @@ std::optional<LinkedAgent> FollowLink(const Call& call, int64_t incident,
   LinkedAgent linked{opening->first};
   const auto follow = [&](Core& core, Time now) {
     const bool open = core.incidents().WithId(incident) != nullptr;
+    const AuditLog::Acting acting(core.audit(), "an acknowledgement link");
     if (open && acknowledge) core.Acknowledge(linked.id, "by link", "", now).IgnoreError();
     NoteStanding(linked, incident, core, now);
     return open ? absl::OkStatus() : absl::NotFoundError("the incident is over");

@@ -1,3 +1,6 @@
+#include <absl/strings/ascii.h>
+
+#include "evaluator/base/status.h"
 #include "exporter/api/handlers.h"
 #include "exporter/api/page.h"
 #include "exporter/web/assets.h"
@@ -17,6 +20,22 @@ Response Page(int status, std::string_view type, std::string body) {
   Response response(status, type, std::move(body));
   response.headers = kPageHeaders;
   return response;
+}
+
+Response NotePage(int status, std::string_view root, const std::string& content) {
+  const Asset& frame = Existing(FindAsset("note.html"), "the page to be built in");
+  return Page(status, kHtmlType,
+              Replace(Replace(frame.content, "{root}", root), "{content}", content));
+}
+
+Response RefusalPage(const absl::Status& error) {
+  std::string text = EscapeHtml(Cause(error));
+  text[0] = absl::ascii_toupper(static_cast<unsigned char>(text[0]));
+  return NotePage(HttpStatusOf(error), "./", "<h1>No access</h1><p>" + text + ".</p>");
+}
+
+std::string EscapeHtml(std::string_view text) {
+  return Replace(Replace(Replace(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
 }
 
 Answer GetStatusPage(Call& /*call*/) {

@@ -28,8 +28,13 @@ bool ControlsGroup(const Call& call, const push::GroupName& name) {
   return call.caller.Controls(call.config.TenantsOf(name.agent));
 }
 
-absl::Status AwaitChanges(const Call& call) {
-  return call.Commit([](Core&, Time) { return absl::OkStatus(); });
+// Waits for the store too.
+absl::Status RecordBulkChange(const Call& call, Deed deed, size_t groups) {
+  return call.Commit([&](Core& core, Time now) {
+    core.audit().OfTenant(deed, call.caller.tenant, Counted(static_cast<int64_t>(groups), "group"),
+                          now);
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace
@@ -73,7 +78,7 @@ absl::Status WipeGroups(const Call& call) {
   call.backend.engine.ForEach(names, [&](const push::GroupNamePtr& name, Core& core, Time now) {
     core.DeleteGroup(*name, /*unwatch=*/true, by, now);
   });
-  return AwaitChanges(call);
+  return RecordBulkChange(call, Deed::kWipeGroups, names.size());
 }
 
 absl::StatusOr<std::vector<absl::StatusOr<bool>>> ImportGroups(const Call& call,
@@ -82,15 +87,16 @@ absl::StatusOr<std::vector<absl::StatusOr<bool>>> ImportGroups(const Call& call,
   call.backend.engine.ForEach(groups, [&](push::Group& group, Core& core, Time) {
     results.push_back(core.ImportGroup(std::move(group)));
   });
-  if (absl::Status stored = AwaitChanges(call); !stored.ok()) return stored;
+  if (absl::Status stored = RecordBulkChange(call, Deed::kImportGroups, groups.size());
+      !stored.ok())
+    return stored;
   return results;
 }
 
 std::vector<push::Group> Groups(const Call& call) {
-  const Tenant* tenant = call.config.FindTenant(call.caller.tenant);
   std::vector<push::Group> groups;
   std::string after;
-  for (const std::string& prefix : tenant != nullptr ? tenant->prefixes : std::set{std::string()}) {
+  for (const std::string& prefix : call.PrefixesFor("")) {
     after = std::max(after, prefix);
     call.backend.engine.InSlices([&](const Core& core, Time) {
       const push::Group* next = core.groups().After(after);
@@ -100,8 +106,7 @@ std::vector<push::Group> Groups(const Call& call) {
     });
   }
   std::erase_if(groups, [&](const push::Group& group) {
-    return !call.caller.tenant.empty() &&
-           !call.caller.Sees(call.config.TenantsOf(group.name->agent));
+    return !call.caller.SeesAll() && !call.caller.Sees(call.config.TenantsOf(group.name->agent));
   });
   return groups;
 }

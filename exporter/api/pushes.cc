@@ -93,9 +93,7 @@ Answer ListGroups(Call& call) {
 
 std::function<void(const Sink&)> PushedSeries(const Call& call) {
   return [groups = std::make_shared<std::vector<push::Group>>(operations::Groups(call)),
-          of_all = call.caller.tenant.empty()](const Sink& sink) {
-    WriteScrape(*groups, of_all, sink);
-  };
+          of_all = call.caller.SeesAll()](const Sink& sink) { WriteScrape(*groups, of_all, sink); };
 }
 
 Answer GetPushedMetrics(Call& call) {

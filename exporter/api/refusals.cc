@@ -8,10 +8,10 @@ namespace {
 // A tenant learns neither the ids of another, nor what another has sent.
 bool MaySee(const Call& call, const RefusedReport& report) {
   const Caller& caller = call.caller;
-  if (caller.tenant.empty()) return true;
+  if (caller.SeesAll()) return true;
   const std::vector<std::string> tenants =
       report.agent.empty() ? std::vector<std::string>() : call.config.TenantsOf(report.agent);
-  if (report.tenant == caller.tenant) return tenants.empty() || caller.Sees(tenants);
+  if (Contains(caller.reader(), report.tenant)) return tenants.empty() || caller.Sees(tenants);
   return report.tenant.empty() && caller.Sees(tenants);
 }
 

@@ -51,11 +51,9 @@ absl::StatusOr<std::vector<ReportSubject>> FindReportSubjects(const Call& call, 
   const auto fits = [&](const std::string& id) {
     if (!named->empty()) return id == *named;
     return (match.empty() || GlobMatches(match, id)) &&
-           (call.caller.tenant.empty() || call.caller.Sees(call.config.TenantsOf(id)));
+           (call.caller.SeesAll() || call.caller.Sees(call.config.TenantsOf(id)));
   };
-  ArchivedQuery query{range, {LiteralPrefix(match)}, after, *named, fits, most};
-  if (const Tenant* tenant = call.config.FindTenant(call.caller.tenant))
-    query.prefixes = tenant->prefixes;
+  ArchivedQuery query{range, call.PrefixesFor(match), after, *named, fits, most};
   if (!named->empty()) query.prefixes = {*named};
   if (watched.size() == most) query.through = watched.back().agent;
   const auto ids = ReadArchivedIds(call.backend.store_address, query);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "exporter/api/intake.h"
+#include "exporter/api/page.h"
 
 namespace heartwatch {
 namespace {
@@ -21,7 +22,9 @@ Answer Handle(const Api& api, const Route& route, const ConfigPtr& config, Call&
   if (admitted.ok()) admitted = api.admit(route, call);
   if (!admitted.ok()) {
     NoteUnreadReport(call, admitted);
-    return admitted;
+    // A 401 stays as it is, since that makes a browser ask for a token.
+    const bool for_person = route.access == Access::kPage && absl::IsPermissionDenied(admitted);
+    return for_person && config->sign_in ? Answer(RefusalPage(admitted)) : admitted;
   }
   if (route.method != "GET" || route.access == Access::kPage) return route.handler(call);
 

@@ -12,6 +12,7 @@ enum class Access : uint8_t {
   kPage,  // As kRead, but a link from another site may lead here.
   kIngest,
   kRead,
+  kRespond,
   kAdmin,
 };
 
@@ -21,13 +22,15 @@ struct Route {
   Access access;
   Answer (*handler)(Call&);
 
-  // All that an admin route of heartwatch's own takes, with spaces between. It refuses any other.
+  // All that a responder's or an admin's route of heartwatch's own takes, with spaces between. It
+  // refuses any other.
   std::string_view parameters{};
   std::string_view fields{};
   size_t most_bytes = kMaxBodyBytes;
 
   [[nodiscard]] Role role() const {
     if (access == Access::kIngest) return Role::kIngest;
+    if (access == Access::kRespond) return Role::kResponder;
     return access == Access::kAdmin ? Role::kAdmin : Role::kRead;
   }
 };

@@ -4,6 +4,7 @@
 
 #include "exporter/api/bulk.h"
 #include "exporter/api/handlers.h"
+#include "exporter/http/sign_in.h"
 #include "exporter/ingest/packet.h"
 
 namespace heartwatch {
@@ -31,19 +32,20 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"PUT", "api/agents/*", Access::kAdmin, PutAgent, "", kHandlerChecks},
     {"POST", "api/agents/*/key", Access::kAdmin, ReplaceKey},
     {"POST", "api/agents/*/keep-learned", Access::kAdmin, KeepLearned, "timezone"},
-    {"GET", "api/routing", Access::kAdmin, GetRouting},
+    {"GET", "api/routing", Access::kAdmin, GetRouting, "tenant"},
     {"DELETE", "api/agents/*", Access::kAdmin, ArchiveAgent, "purge"},
-    {"POST", "api/agents/*/ack", Access::kAdmin, AcknowledgeAgent},
-    {"POST", "api/agents/*/pause", Access::kAdmin, PauseAgent, "manual_resume", "manual_resume"},
-    {"POST", "api/agents/*/resume", Access::kAdmin, ResumeAgent},
+    {"POST", "api/agents/*/ack", Access::kRespond, AcknowledgeAgent},
+    {"DELETE", "api/agents/*/ack", Access::kRespond, UnacknowledgeAgent},
+    {"POST", "api/agents/*/pause", Access::kRespond, PauseAgent, "manual_resume", "manual_resume"},
+    {"POST", "api/agents/*/resume", Access::kRespond, ResumeAgent},
     {"GET", "api/agents/*/runs", Access::kRead, ListRuns},
     {"GET", "api/agents/*/runs/*/output", Access::kRead, GetRunOutput},
     {"GET", "api/report", Access::kRead, GetReport},
     {"GET", "api/report/summary", Access::kRead, GetReportSummary},
     {"GET", "api/overview", Access::kRead, GetOverview},
-    {"GET", "api/selection", Access::kAdmin, GetSelection, kHandlerChecks},
+    {"GET", "api/selection", Access::kRespond, GetSelection, kHandlerChecks},
     // With `shared`, a selection can be sent on as it came.
-    {"POST", "api/acknowledgements", Access::kAdmin, AcknowledgeAgents, "", "agents shared",
+    {"POST", "api/acknowledgements", Access::kRespond, AcknowledgeAgents, "", "agents shared",
      kMaxListBytes},
     {"GET", "api/schedule", Access::kRead, PreviewSchedule},
     {"GET", "api/archived", Access::kRead, ListArchived},
@@ -51,9 +53,14 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"GET", "api/notifications", Access::kRead, ListNotifications},
     {"GET", "api/refusals", Access::kRead, ListRefusals},
     {"GET", "api/silences", Access::kRead, ListSilences},
-    {"POST", "api/silences", Access::kAdmin, AddSilence, "", "match agents duration comment shared",
-     kMaxListBytes},
-    {"DELETE", "api/silences/*", Access::kAdmin, RemoveSilence},
+    {"POST", "api/silences", Access::kRespond, AddSilence, "",
+     "match agents duration comment shared startsAt endsAt expectRuns tenant", kMaxListBytes},
+    {"DELETE", "api/silences/*", Access::kRespond, RemoveSilence},
+    {"GET", "api/rotations", Access::kRead, ListRotations},
+    {"POST", "api/rotations/*/covers", Access::kRespond, AddCover, "", "member from until"},
+    {"DELETE", "api/rotations/*/covers/*", Access::kRespond, RemoveCover},
+    {"GET", "on-call/*/*", Access::kOpen, GetRotationFeed},
+    {"GET", "api/audit-log", Access::kRead, ListAuditLog},
     {"GET", "", Access::kPage, GetStatusPage},
     {"GET", "assets/*", Access::kOpen, GetAsset},
     {"GET", "ack/*/*", Access::kOpen, FollowAckLink},
@@ -67,11 +74,14 @@ absl::StatusOr<Caller> CallerOf(const Route& route, const Call& call) {
   if (route.access != Access::kPage) {
     if (absl::Status site = CheckSameSite(call.request, call.config); !site.ok()) return site;
   }
-  std::optional<Caller> holder = call.HolderOf(PresentedSecret(call.request));
+  std::string secret = PresentedSecret(call.request);
+  if (call.config.IsSignInSecret(secret))
+    return SignedIn(call.request, call.config.sign_in.value(), std::move(secret));
+  std::optional<Caller> holder = call.HolderOf(std::move(secret));
   return holder ? *std::move(holder) : AdmitAnyone(call.request, call.config);
 }
 
-// An order that is carried out without one of its terms, such as a silence's `startsAt`, does harm.
+// An order that is carried out without one of its terms, such as a misspelt `startsAt`, does harm.
 absl::Status CheckNames(const Route& route, const Call& call) {
   if (route.parameters != kHandlerChecks) {
     if (absl::Status known = call.CheckQuery(SplitWords(route.parameters)); !known.ok())
@@ -85,13 +95,13 @@ absl::Status CheckNames(const Route& route, const Call& call) {
 absl::Status Admit(const Route& route, Call& call) {
   absl::StatusOr<Caller> caller = CallerOf(route, call);
   if (!caller.ok()) return caller.status();
-  if (!caller->Has(route.role())) {
+  if (!caller->TakeRole(route.role())) {
     if (caller->secret.empty()) return absl::UnauthenticatedError("a token is required");
-    return absl::PermissionDeniedError(
-        fmt::format("this needs a token with the {} role", Name(route.role())));
+    return absl::PermissionDeniedError(fmt::format(
+        "this needs {}the {} role", caller->person ? "" : "a token with ", Name(route.role())));
   }
   call.caller = *std::move(caller);
-  return route.access == Access::kAdmin ? CheckNames(route, call) : absl::OkStatus();
+  return route.role() >= Role::kResponder ? CheckNames(route, call) : absl::OkStatus();
 }
 
 }  // namespace

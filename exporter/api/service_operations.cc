@@ -6,7 +6,7 @@ namespace heartwatch::operations {
 
 std::vector<ReceiverStatus> Receivers(const Call& call) {
   std::vector<ReceiverStatus> receivers;
-  if (!call.caller.tenant.empty()) return receivers;
+  if (!call.caller.SeesAll()) return receivers;
   call.backend.engine.With([&](const Core& core, Time) {
     for (const auto& [name, lane] : core.outbox().lanes()) {
       if (!lane.receiver()) continue;
@@ -18,7 +18,7 @@ std::vector<ReceiverStatus> Receivers(const Call& call) {
 }
 
 std::vector<prometheus::MetricFamily> OwnMetrics(const Call& call) {
-  if (!call.caller.tenant.empty()) return {};
+  if (!call.caller.SeesAll()) return {};
   const Dropped dropped = call.backend.engine.With([](const Core& core, Time) {
     const Logbook& logbook = core.fleet().logbook();
     return Dropped{core.journal().dropped(), logbook.dropped_runs(), logbook.dropped_outputs()};
@@ -40,7 +40,7 @@ void AddAttempts(const Call& call, std::vector<PastNotification>& rows) {
 
 absl::StatusOr<std::string> Reload(const Call& call) {
   if (!call.caller.tenant.empty()) return absl::PermissionDeniedError("a tenant cannot reload");
-  const absl::StatusOr<std::string> changes = call.backend.reload();
+  const absl::StatusOr<std::string> changes = call.backend.reload(call.caller.Who());
   return changes.ok() ? changes : absl::InvalidArgumentError(Cause(changes.status()));
 }
 

@@ -23,7 +23,7 @@ void SettingsView::AddTo(Json& json, const Call& call) const {
   for (const auto& [key, value, source, origin] : rows_) {
     settings[std::string(key)] = {{"value", key.ends_with("_command") ? "[command]" : value},
                                   {"source", Name(source)},
-                                  {"origin", caller.tenant.empty() ? origin : Name(source)}};
+                                  {"origin", caller.SeesAll() ? origin : Name(source)}};
   }
   const auto hide = [&](const char* key) {
     settings.erase(key);
@@ -35,7 +35,7 @@ void SettingsView::AddTo(Json& json, const Call& call) const {
     const auto known = [&](const std::string& name) {
       return MaySeeReceiver(caller, call.config, name);
     };
-    if (!std::ranges::all_of(step.notify, known)) hide("escalation");
+    if (!std::ranges::all_of(step.PossibleReceivers(), known)) hide("escalation");
   }
   if (declaration_ && settings_->disowned) {
     for (const std::string_view key : kLostWithTenant) json["declaration"].erase(std::string(key));

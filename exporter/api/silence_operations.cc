@@ -7,8 +7,34 @@ namespace {
 
 constexpr size_t kSilencedNamed = 10;
 
-bool Owns(const Caller& caller, const Silence& silence) {
-  return caller.tenant.empty() || caller.tenant == silence.tenant;
+std::vector<std::string> TenantsOf(const Silence& silence) {
+  return silence.tenant.empty() ? std::vector<std::string>() : std::vector{silence.tenant};
+}
+
+// A silence is one tenant's, and a person may act for several. Its agents then say which.
+absl::StatusOr<std::string> TenantFor(const Call& call, const Silence& silence) {
+  const Caller& caller = call.caller;
+  if (!silence.tenant.empty()) {
+    if (call.config.FindTenant(silence.tenant) != nullptr && caller.Controls({silence.tenant}))
+      return silence.tenant;
+    return absl::PermissionDeniedError("tenant: not one that you may silence for");
+  }
+  const std::vector<std::string> choices = caller.ActingTenants();
+  if (choices.size() <= 1) return caller.tenant;
+  std::vector<std::string> found;
+  const auto note = [&](const std::vector<std::string>& tenants) {
+    if (caller.Controls(tenants)) AddMissing(tenants, found);
+    return found.size() < 2;
+  };
+  for (const std::string& id : silence.agents) note(call.config.TenantsOf(id));
+  if (silence.agents.empty()) {
+    call.ScanAgents(
+        [&](const Agent& agent, const Core&, Time) { return note(agent.settings->tenants); }, "",
+        silence.match);
+  }
+  if (found.size() == 1) return found[0];
+  return absl::InvalidArgumentError("tenant: a silence is for one tenant's agents; choose " +
+                                    Join(choices, " or "));
 }
 
 SilenceView ViewOf(const Silence& silence, const Clock& clock) {
@@ -21,7 +47,9 @@ SilenceView ViewOf(const Silence& silence, const Clock& clock) {
            clock.ToWall(silence.created_at),
            clock.ToWall(silence.until),
            silence.created_by,
-           {named.begin(), named.end()}},
+           {named.begin(), named.end()},
+           clock.ToWall(std::max(silence.starts_at, silence.created_at)),
+           silence.excuses_runs},
           silence.agents.size()};
 }
 
@@ -35,7 +63,7 @@ std::vector<SilenceView> ListSilences(const Call& call, const std::string& agent
     if (next == core.silences().all().end()) return false;
     after = next->first;
     const Silence& silence = *next->second;
-    if (Owns(call.caller, silence) && (agent.empty() || silence.Fits(agent)))
+    if (call.caller.Sees(TenantsOf(silence)) && (agent.empty() || silence.Fits(agent)))
       views.push_back(ViewOf(silence, core.clock()));
     return true;
   });
@@ -45,26 +73,34 @@ std::vector<SilenceView> ListSilences(const Call& call, const std::string& agent
 absl::Status RemoveSilence(const Call& call, int64_t id) {
   return call.Commit([&](Core& core, Time now) {
     const auto found = core.silences().all().find(id);
-    if (found == core.silences().all().end() || !Owns(call.caller, *found->second)) {
+    if (found == core.silences().all().end() || !call.caller.Sees(TenantsOf(*found->second)))
       return absl::NotFoundError("no such silence");
-    }
+    if (!call.caller.Controls(TenantsOf(*found->second)))
+      return absl::PermissionDeniedError("this needs the responder role for all that it covers");
     return core.RemoveSilence(id, now);
   });
 }
 
-absl::StatusOr<SilenceView> AddSilence(const Call& call, Silence silence, Duration length) {
+absl::StatusOr<SilenceView> AddSilence(const Call& call, Silence silence,
+                                       const SilenceTerms& terms) {
+  const absl::StatusOr<std::string> tenant = TenantFor(call, silence);
+  if (!tenant.ok()) return tenant.status();
+  silence.tenant = *tenant;
+  const auto is_foreign = [&](const std::string& id) {
+    return !tenant->empty() && !MayControl(*tenant, call.config.TenantsOf(id));
+  };
+  if (std::ranges::any_of(silence.agents, is_foreign))
+    return absl::PermissionDeniedError("agents: not all are this tenant's alone");
   if (silence.agents.empty()) {
     std::optional<std::string> only = NamedBy(call, silence.match);
     if (!only) only = OnlyMatch(silence.match);
-    if (only && !call.caller.Controls(call.config.TenantsOf(*only))) {
+    if (only && is_foreign(*only))
       return absl::PermissionDeniedError("match: not an agent that is this tenant's alone");
-    }
   }
-  silence.tenant = call.caller.tenant;
   silence.created_by = call.caller.name;
   SilenceView view{};
   const absl::Status status = call.Commit([&](Core& core, Time now) {
-    const absl::StatusOr<int64_t> added = core.AddSilence(std::move(silence), length, now);
+    const absl::StatusOr<int64_t> added = terms.Add(std::move(silence), core, now);
     if (added.ok()) view = ViewOf(*core.silences().all().at(*added), core.clock());
     return added.status();
   });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "exporter/api/call.h"
+#include "exporter/ingest/terms.h"
 
 namespace heartwatch::operations {
 
@@ -14,7 +15,9 @@ struct SilenceView {
 std::vector<SilenceView> ListSilences(const Call& call, const std::string& agent);
 absl::Status RemoveSilence(const Call& call, int64_t id);
 
-// It becomes the caller's. A tenant's only ever covers what is that tenant's alone.
-absl::StatusOr<SilenceView> AddSilence(const Call& call, Silence silence, Duration length);
+// It becomes the caller's, unless it names one of the caller's tenants. A tenant's only ever covers
+// what is that tenant's alone.
+absl::StatusOr<SilenceView> AddSilence(const Call& call, Silence silence,
+                                       const SilenceTerms& terms);
 
 }  // namespace heartwatch::operations

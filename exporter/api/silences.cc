@@ -1,5 +1,4 @@
 #include "evaluator/base/json.h"
-#include "evaluator/base/status.h"
 #include "exporter/api/bulk.h"
 #include "exporter/api/handlers.h"
 #include "exporter/api/listing.h"
@@ -20,7 +19,9 @@ std::string SilenceJson(const operations::SilenceView& view) {
                {"tenant", OrNull(silence.tenant)},
                {"createdBy", OrNull(silence.created_by)},
                {"createdAt", FormatTime(silence.created_at)},
-               {"endsAt", FormatTime(silence.until)}});
+               {"startsAt", FormatTime(silence.starts_at)},
+               {"endsAt", FormatTime(silence.until)},
+               {"expectRuns", !silence.excuses_runs}});
 }
 
 // From a body's `match` or its `agents`.
@@ -54,18 +55,22 @@ Answer ListSilences(Call& call) {
 Answer AddSilence(Call& call) {
   const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxListBytes);
   if (!body.ok()) return body.status();
-  const auto members = ReadMembers(Mend(*body), Names("match", "duration", "comment", "agents"));
-  if (!members.ok()) return members.status();
-
   Silence silence;
-  silence.comment = CleanMessage((*members)[2], call.caller.secrets());
-  const absl::Status covers = ReadCoverage(call, (*members)[0], (*members)[3], silence);
-  if (!covers.ok()) return covers;
-  const absl::StatusOr<Duration> length = ParseDuration((*members)[1]);
-  if (!length.ok()) return Explained("duration", length.status());
-  if (*length == 0s) return absl::InvalidArgumentError("duration: must be more than zero");
+  absl::StatusOr<SilenceTerms> terms;
+  std::string match;
+  std::string agents;
+  absl::Status read = ReadObject(Mend(*body), [&](MemberOf member) {
+    silence.comment = CleanMessage(member("comment"), call.caller.secrets());
+    silence.tenant = Composed(member("tenant"));
+    std::tie(match, agents) = std::pair(member("match"), member("agents"));
+    terms = SilenceTerms::Read(member);
+    return absl::OkStatus();
+  });
+  if (read.ok()) read = ReadCoverage(call, match, agents, silence);
+  read.Update(terms.status());
+  if (!read.ok()) return read;
 
-  const auto added = operations::AddSilence(call, std::move(silence), *length);
+  const auto added = operations::AddSilence(call, std::move(silence), *terms);
   if (!added.ok()) return added.status();
   return JsonResponse(SilenceJson(*added));
 }

@@ -19,7 +19,11 @@ Json ServiceJson(const Call& call) {
   json["now"] = FormatTime(call.Wall());
   json["version"] = HEARTWATCH_VERSION;
   json["role"] = Name(call.caller.role);
-  json["tenant"] = OrNull(call.caller.tenant);
+  json["tenant"] = call.caller.reader().size() == 1 ? Json(call.caller.reader()[0]) : Json();
+  json["user"] = call.caller.person ? Json(call.caller.name) : Json();
+  json["hasRotations"] = std::ranges::any_of(call.config.rotations, [&](const auto& entry) {
+    return call.caller.Sees(entry.second.tenants);
+  });
   json["tokensRequired"] = call.config.has_tokens;
   json["storeHealthy"] = call.backend.store.Healthy();
   json["receivers"] = std::move(receivers);

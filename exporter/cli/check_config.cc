@@ -2,16 +2,59 @@
 
 #include "evaluator/base/status.h"
 #include "evaluator/config/resolver.h"
+#include "evaluator/load/feeds.h"
 #include "evaluator/load/load.h"
 #include "evaluator/policy/heartbeat.h"
 #include "exporter/cli/subcommands.h"
 #include "exporter/cli/table.h"
 
 namespace heartwatch {
+namespace {
 
-absl::Status CheckConfig(const std::string& file, const std::string& agent) {
+constexpr size_t kEventsShown = 50;
+
+// A URL is fetched only on request, so that checking a file needs no network.
+absl::StatusOr<Calendars> ReadCalendarsOf(const Config& config, const std::string& wanted,
+                                          Time wall) {
+  CalendarSources sources = config.calendars;
+  std::erase_if(sources,
+                [&](const auto& one) { return !one.second.url.empty() && one.first != wanted; });
+  absl::StatusOr<Feeds> feeds = FetchFeeds(sources);
+  if (!feeds.ok()) return feeds.status();
+  Calendars calendars(sources);
+  for (auto& [name, feed] : *feeds) {
+    const absl::StatusOr<CalendarPtr> read = feed.Around(wall);
+    if (!read.ok()) return Explained("the calendar " + name, read.status());
+    calendars.TakeFeed(name, read, wall);
+  }
+  return calendars;
+}
+
+absl::Status PrintEvents(const Calendars& calendars, const std::string& name, Time wall) {
+  const auto source = calendars.sources().find(name);
+  if (source == calendars.sources().end())
+    return absl::NotFoundError("--calendar: no such calendar");
+  const absl::TimeZone zone = source->second.zone.value_or(absl::LocalTimeZone());
+  std::vector<Row> rows{{"FROM", "UNTIL", "TITLE"}};
+  for (const Occurrence& one : calendars.OccurrencesOf(name, zone)) {
+    if (one.span.ended > wall && rows.size() <= kEventsShown)
+      rows.push_back(
+          {FormatTime(one.span.began(), zone), FormatTime(one.span.ended, zone), one.title});
+  }
+  PrintTable(rows);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status CheckConfig(const std::string& file, const std::string& agent,
+                         const std::string& calendar) {
   const absl::StatusOr<ConfigPtr> config = LoadConfig({file, ProcessEnvironment(), "", ""});
   if (!config.ok()) return config.status();
+  const absl::StatusOr<Calendars> calendars =
+      ReadCalendarsOf(**config, Composed(calendar), WallNow());
+  if (!calendars.ok()) return calendars.status();
+  if (!calendar.empty()) return PrintEvents(*calendars, Composed(calendar), WallNow());
   if (agent.empty()) {
     fmt::print("{}: OK (declared agents: {}, match entries: {}, receivers: {})\n", file,
                (*config)->declared.size(), (*config)->matches.size(), (*config)->receivers.size());

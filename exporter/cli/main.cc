@@ -70,6 +70,7 @@ class CommandLine {
     AddListings();
     AddHistory();
     AddActions();
+    AddRotations();
     AddReload();
     AddKubernetes();
     AddReference();
@@ -146,9 +147,11 @@ class CommandLine {
 
   void AddOfflineCommands() {
     CLI::App& check = Add("check-config", "Validate a configuration", "heartwatch.yaml --agent etl",
-                          [this] { return CheckConfig(config_, id_); });
+                          [this] { return CheckConfig(config_, id_, parameters_["calendar"]); });
     check.add_option("FILE", config_, "The configuration")->required();
     check.add_option("--agent", id_, "Print this agent's settings and where each came from");
+    AddParameter(check, "calendar", "Read this calendar, and print its coming events")
+        ->excludes("--agent");
 
     CLI::App& simulate =
         Add("simulate", "Replay a timeline on a virtual clock",
@@ -316,7 +319,8 @@ class CommandLine {
 
   void AddActions() {
     CLI::App& ack = AddClient("ack", "Acknowledge an incident, which holds its later steps", "etl",
-                              [this] { return Ack(client_, id_); });
+                              [this] { return Ack(client_, id_, undo_); });
+    ack.add_flag("--undo", undo_, "Take the acknowledgement back");
     CLI::App& archive = AddClient("archive", "Stop watching an agent until it next reports",
                                   "old-pod", [this] { return Archive(client_, id_, purge_); });
     archive.add_flag("--purge", purge_, "Also destroy its runs, outputs and events");
@@ -336,7 +340,33 @@ class CommandLine {
     silence.add_option("GLOB", parameters_["match"], "An id, or a glob of ids")->required();
     silence.add_option("DURATION", parameters_["duration"], "Such as 90m or 2d")->required();
     AddParameter(silence, "comment", "Why");
+    silence.add_option("--starts-at", parameters_["startsAt"],
+                       "For planned work, such as '2027-01-09 22:00' in this machine's zone");
+    silence.add_flag("--no-runs{false}", parameters_["expectRuns"],
+                     "Expect none of the runs that fall in it");
+    AddParameter(silence, "tenant", "Only this tenant's agents");
     AddJsonFlag(silence);
+  }
+
+  void AddRotations() {
+    CLI::App& on_call = AddClient("on-call", "Show who is on call now and next", "payments",
+                                  [this] { return OnCall(client_, id_); });
+    on_call.add_option("ROTATION", id_, "Show the coming shifts of this one");
+    AddJsonFlag(on_call);
+
+    CLI::App& cover =
+        AddClient("cover", "Put a member on call in place of whoever would be",
+                  "payments phone-2 --from '2027-01-09 09:00' --until '2027-01-11 09:00'",
+                  [this] { return CoverShift(client_, id_, parameters_); });
+    cover.add_option("ROTATION", id_, "The rotation")->required();
+    CLI::Option* member =
+        cover.add_option("MEMBER", parameters_["member"], "Who is on call instead");
+    CLI::Option* from = AddParameter(
+        cover, "from", "In the rotation's zone, unless it has an offset (default now)");
+    CLI::Option* until = AddParameter(cover, "until", "Likewise (default the end of that shift)");
+    AddParameter(cover, "remove", "Take back the cover with this number")
+        ->excludes(member, from, until);
+    AddJsonFlag(cover);
   }
 
   void AddReload() {
@@ -414,6 +444,7 @@ class CommandLine {
   std::vector<std::string> command_;
   bool csv_ = false;
   bool purge_ = false;
+  bool undo_ = false;
   std::optional<int> pid_;
   std::vector<std::string> values_;
   bool verbose_ = false;

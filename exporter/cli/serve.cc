@@ -49,7 +49,7 @@ void RunUntilStopped(Service& service, const sigset_t& signals) {
       const auto micros =
           std::chrono::floor<std::chrono::microseconds>(SteadyClock::now().time_since_epoch());
       sd_notify(0, fmt::format("RELOADING=1\nMONOTONIC_USEC={}", micros.count()).c_str());
-      const absl::StatusOr<std::string> outcome = service.Reload();
+      const absl::StatusOr<std::string> outcome = service.Reload("SIGHUP");
       sd_notify(0, "READY=1");
       AnswerReloadSignal(sent, outcome);
     }

@@ -6,6 +6,7 @@
 #include "evaluator/base/json.h"
 #include "evaluator/base/status.h"
 #include "evaluator/core/core.h"
+#include "evaluator/load/feeds.h"
 #include "evaluator/load/load.h"
 #include "evaluator/notify/message.h"
 #include "evaluator/notify/ticket.h"
@@ -56,8 +57,9 @@ void Print(const Delivery& delivery, Time now) {
 // Drives the core in a world where every write, delivery and command succeeds at once.
 class Replay {
  public:
-  Replay(ConfigPtr config, Time start)
-      : core_(std::move(config), {}, start,
+  Replay(ConfigPtr config, Feeds feeds, Time start)
+      : feeds_(std::move(feeds)),
+        core_(std::move(config), {}, start,
               {[](const Event& event) { fmt::print("{}\n", EventJson(event)); }, {}, {}}),
         now_(start) {}
 
@@ -66,6 +68,7 @@ class Replay {
                     const std::function<void(const absl::Status&)>& remark) {
     if (line.at < now_) return absl::InvalidArgumentError("at: earlier than the line before");
     if (!line.action && line.beat.agent_id == kSelfId) return SelfIdRefusal();
+    if (absl::Status read = ReadFeeds(); !read.ok()) return read;
     RunUntil(line.at);
     if (line.action == Action::kBoot) {
       core_.NotListening(std::exchange(stopped_at_, std::nullopt).value_or(now_), now_);
@@ -77,15 +80,28 @@ class Replay {
   }
 
  private:
+  // Each gives the next two years, so a long timeline asks again.
+  absl::Status ReadFeeds() {
+    for (auto& [name, feed] : feeds_) {
+      const absl::StatusOr<CalendarPtr> read = feed.Around(now_);
+      if (!read.ok()) return Explained("the calendar " + name, read.status());
+      core_.TakeFeed(name, read, now_);
+    }
+    return absl::OkStatus();
+  }
+
   absl::Status Apply(const TimelineLine& line) {
     if (!line.action) return core_.Report(line.beat, now_).status();
     if (line.action == Action::kAck) return core_.Acknowledge(line.beat.agent_id, "", "", now_);
+    if (line.action == Action::kUnack) return core_.Unacknowledge(line.beat.agent_id, "", "", now_);
     if (line.action == Action::kArchive) return core_.Archive(line.beat.agent_id, now_);
     if (line.action == Action::kSilence) {
       Silence silence;
       silence.match = line.match;
-      return core_.AddSilence(silence, line.duration, now_).status();
+      return line.silence.Add(silence, core_, now_).status();
     }
+    if (line.action == Action::kCover)
+      return line.cover.Add(line.rotation, "", core_, now_).status();
     if (line.action == Action::kShutdown) stopped_at_ = now_;
     return absl::OkStatus();
   }
@@ -113,6 +129,7 @@ class Replay {
     now_ = end;
   }
 
+  Feeds feeds_;
   Core core_;
   Time now_;
   std::optional<Time> stopped_at_;
@@ -125,6 +142,9 @@ absl::Status Simulate(const std::string& config_file, const std::string& timelin
   if (!config.ok()) return config.status();
   std::ifstream input(timeline == "-" ? "/dev/stdin" : timeline);
   if (!input) return SystemError(timeline);
+
+  absl::StatusOr<Feeds> feeds = FetchFeeds((*config)->calendars);
+  if (!feeds.ok()) return feeds.status();
 
   std::optional<Replay> replay;
   size_t number = 0;
@@ -139,7 +159,7 @@ absl::Status Simulate(const std::string& config_file, const std::string& timelin
     if (Trim(WithoutByteOrderMark(text)).empty()) continue;
     const absl::StatusOr<TimelineLine> line = ReadTimelineLine(text);
     if (!line.ok()) return placed(line.status());
-    if (!replay) replay.emplace(*config, line->at);
+    if (!replay) replay.emplace(*config, *feeds, line->at);
     if (const absl::Status played = replay->Play(*line, remark); !played.ok())
       return placed(played);
   }

@@ -23,7 +23,8 @@ struct ServeOptions {
 };
 absl::Status Serve(const ServeOptions& options);
 
-absl::Status CheckConfig(const std::string& file, const std::string& agent);
+absl::Status CheckConfig(const std::string& file, const std::string& agent,
+                         const std::string& calendar);
 absl::Status Simulate(const std::string& config_file, const std::string& timeline);
 absl::Status TestReceiver(const std::string& config_file, const std::string& name);
 absl::Status PrintImport(ImportKind kind, const ImportOptions& options);
@@ -83,9 +84,13 @@ absl::Status Runs(const ClientOptions& client, const std::string& id, Parameters
 absl::Status Report(const ClientOptions& client, const Parameters& query, bool csv);
 absl::Status Pause(const ClientOptions& client, const std::string& id, const Parameters& fields);
 absl::Status Resume(const ClientOptions& client, const std::string& id);
-absl::Status Ack(const ClientOptions& client, const std::string& id);
+absl::Status Ack(const ClientOptions& client, const std::string& id, bool undo);
 absl::Status Archive(const ClientOptions& client, const std::string& id, bool purge);
-absl::Status SilenceAgents(const ClientOptions& client, const Parameters& fields);
+absl::Status SilenceAgents(const ClientOptions& client, Parameters fields);
+absl::Status OnCall(const ClientOptions& client, const std::string& rotation);
+// With `remove` among the fields, it takes that cover back.
+absl::Status CoverShift(const ClientOptions& client, const std::string& rotation,
+                        Parameters fields);
 
 // Through the API, or with a `pid` by a signal.
 absl::Status ReloadService(const ClientOptions& client, std::optional<int> pid);

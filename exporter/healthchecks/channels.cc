@@ -19,7 +19,7 @@ std::string KindOf(const Receiver& receiver) {
 
 std::string ChannelsOf(const Settings& settings, const Paging& paging) {
   std::vector<std::string> names;
-  for (const Step& step : *settings.escalation) AddMissing(step.notify, names);
+  for (const Step& step : *settings.escalation) AddMissing(step.PossibleReceivers(), names);
   std::erase_if(names, [&](const std::string& name) { return !Contains(paging.receivers, name); });
   std::ranges::transform(names, names.begin(), ChannelId);
   std::ranges::sort(names);

@@ -29,7 +29,7 @@ constexpr std::string_view kAnyOrigin =
     "Access-Control-Allow-Origin: *\r\nAccess-Control-Allow-Headers: X-Api-Key, Content-Type\r\n"
     "Access-Control-Allow-Methods: GET, POST, DELETE\r\n";
 
-absl::StatusOr<Caller> CallerOf(const Route& route, const Call& call, std::string_view body) {
+absl::StatusOr<Caller> CallerOf(const Call& call, std::string_view body) {
   if (!call.config.has_tokens) {
     const absl::Status site = CheckSameSite(call.request, call.config);
     return site.ok() ? AdmitAnyone(call.request, call.config) : site;
@@ -41,15 +41,16 @@ absl::StatusOr<Caller> CallerOf(const Route& route, const Call& call, std::strin
   }
   if (key.empty()) return absl::UnauthenticatedError("missing api key");
   std::optional<Caller> caller = call.HolderOf(std::move(key));
-  if (!caller || !caller->Has(route.role())) return absl::UnauthenticatedError("wrong api key");
+  if (!caller) return absl::UnauthenticatedError("wrong api key");
   return *std::move(caller);
 }
 
 absl::Status Admit(const Route& route, Call& call) {
   const absl::StatusOr<std::string_view> body =
       route.method == "POST" ? call.request.ReadBodyAhead(route.most_bytes) : std::string_view();
-  absl::StatusOr<Caller> caller = body.ok() ? CallerOf(route, call, *body) : body.status();
+  absl::StatusOr<Caller> caller = body.ok() ? CallerOf(call, *body) : body.status();
   if (!caller.ok()) return caller.status();
+  if (!caller->TakeRole(route.role())) return absl::UnauthenticatedError("wrong api key");
   call.caller = *std::move(caller);
   return absl::OkStatus();
 }

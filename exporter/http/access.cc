@@ -26,12 +26,36 @@ bool CameThroughProxy(const Request& request) {
 
 }  // namespace
 
+bool Caller::May(Role needed, const std::vector<std::string>& tenants) const {
+  if (!person) return Has(needed) && MayControl(tenant, tenants);
+  return std::ranges::any_of(person->grants, [&](const Grant& grant) {
+    return Includes(grant.role, needed) && MayControl(grant.tenant, tenants);
+  });
+}
+
+std::vector<std::string> Caller::ActingTenants() const {
+  std::vector<std::string> tenants;
+  if (May(needs, {})) return tenants;
+  if (!person) return {tenant};
+  for (const Grant& grant : person->grants) {
+    if (Includes(grant.role, needs)) AddMissing({grant.tenant}, tenants);
+  }
+  return tenants;
+}
+
+bool Caller::TakeRole(Role needed) {
+  if (!Has(needed)) return false;
+  needs = needed;
+  if (person) tenant = May(needed, {}) ? "" : ActingTenants().front();
+  return true;
+}
+
 std::string Caller::Who() const {
   if (!name.empty()) return name;
   if (secret.empty()) return "anonymous";
   if (!agent.empty()) return "its own key";
-  return fmt::format("{} {} token{}{}", role == Role::kRead ? "a" : "an", Name(role),
-                     tenant.empty() ? "" : " of ", tenant);
+  return fmt::format("{} {} token{}{}", role == Role::kIngest || role == Role::kAdmin ? "an" : "a",
+                     Name(role), tenant.empty() ? "" : " of ", tenant);
 }
 
 std::string PresentedSecret(const Request& request) {
@@ -93,7 +117,8 @@ absl::Status MayReport(const Caller& caller, const Heartbeat& beat, const Config
   }
   if (caller.tenant.empty()) return absl::OkStatus();
   const std::vector<std::string> tenants = config.TenantsOf(id);
-  if (!caller.Sees(tenants)) {
+  // A person may see more than they may report for.
+  if (!MaySee(caller.ActingTenants(), tenants)) {
     return absl::PermissionDeniedError("agent_id: not one of this tenant's agents");
   }
   if (beat.snooze && !caller.Controls(tenants)) {

@@ -23,11 +23,14 @@ enum class ErrorCode : uint8_t {
   kUnavailable,
   kTooManyReads,
   kNotStored,
+  kNotSignedIn,
+  kNoGrant,
 };
 constexpr auto NamesOf(ErrorCode) {
   return Names("invalid", "limit-reached", "unauthenticated", "forbidden", "not-found",
                "no-such-route", "method-not-allowed", "timeout", "conflict", "already-exists",
-               "too-large", "internal", "unavailable", "too-many-reads", "not-stored");
+               "too-large", "internal", "unavailable", "too-many-reads", "not-stored",
+               "not-signed-in", "no-grant");
 }
 
 // Gives an error a narrower code than that of its kind.

@@ -65,15 +65,23 @@ absl::Status ReadPackets(std::string_view body,
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<std::string>> ReadMembers(std::string_view json,
-                                                     std::span<const std::string_view> keys) {
-  return WithReader(json, [&](const auto& item) -> absl::StatusOr<std::vector<std::string>> {
+absl::Status ReadObject(std::string_view json, absl::FunctionRef<absl::Status(MemberOf)> read) {
+  return WithReader(json, [&](const auto& item) {
     if (!item.ok()) return item.status();
     if (!item->is_object()) return absl::InvalidArgumentError("expected a JSON object");
-    std::vector<std::string> values;
-    for (const std::string_view key : keys) values.push_back(MemberText(*item, key));
-    return values;
+    return read([&](std::string_view key) { return MemberText(*item, key); });
   });
+}
+
+absl::StatusOr<std::vector<std::string>> ReadMembers(std::string_view json,
+                                                     std::span<const std::string_view> keys) {
+  std::vector<std::string> values;
+  const absl::Status read = ReadObject(json, [&](MemberOf member) {
+    std::ranges::transform(keys, std::back_inserter(values), member);
+    return absl::OkStatus();
+  });
+  if (!read.ok()) return read;
+  return values;
 }
 
 absl::Status CheckMembers(std::string_view json, std::span<const std::string> keys) {

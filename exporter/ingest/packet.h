@@ -13,6 +13,9 @@ namespace heartwatch {
 
 inline constexpr size_t kMaxBodyBytes = 1 << 20;
 
+// A member of a JSON object as text, which is empty if there is none.
+using MemberOf = absl::FunctionRef<std::string(std::string_view)>;
+
 // Reads one JSON object, an array of them or JSON Lines, and gives `each` every item in turn: its
 // heartbeat, or an error that names the field. Fails only if the body has no items to tell apart.
 absl::Status ReadPackets(std::string_view body,
@@ -27,6 +30,9 @@ absl::StatusOr<bool> ReadAlertmanagerWebhook(std::string_view json);
 
 // Refuses a body with any member but `keys`, and names it. An empty body has none.
 absl::Status CheckMembers(std::string_view json, std::span<const std::string> keys);
+
+// One JSON object, whose members `read` asks for by name, in any letter case.
+absl::Status ReadObject(std::string_view json, absl::FunctionRef<absl::Status(MemberOf)> read);
 
 // The members of one JSON object as text, by the names in `keys`, in any letter case.
 absl::StatusOr<std::vector<std::string>> ReadMembers(std::string_view json,

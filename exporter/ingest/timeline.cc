@@ -1,6 +1,5 @@
 #include "exporter/ingest/timeline.h"
 
-#include "evaluator/base/status.h"
 #include "exporter/ingest/json_fields.h"
 
 namespace heartwatch {
@@ -20,16 +19,21 @@ absl::StatusOr<TimelineLine> ReadTimelineLine(std::string_view json) {
     line.action = ParseName<Action>(action);
     if (!line.action) return absl::InvalidArgumentError("do: " + ExpectedNames<Action>());
   }
-  if (!line.action || line.action == Action::kAck || line.action == Action::kArchive) {
+  const auto member = [&](std::string_view name) { return MemberText(*item, name); };
+  if (!line.action || line.action == Action::kAck || line.action == Action::kUnack ||
+      line.action == Action::kArchive) {
     absl::StatusOr<Heartbeat> beat = ToHeartbeat(*item);
     if (!beat.ok()) return beat.status();
     line.beat = *std::move(beat);
   } else if (line.action == Action::kSilence) {
     line.match = Composed(MemberText(*item, "match"));
     if (line.match.empty()) return absl::InvalidArgumentError("match: required");
-    const absl::StatusOr<Duration> duration = ParseDuration(MemberText(*item, "duration"));
-    if (!duration.ok()) return Explained("duration", duration.status());
-    line.duration = *duration;
+    const absl::StatusOr<SilenceTerms> terms = SilenceTerms::Read(member);
+    if (!terms.ok()) return terms.status();
+    line.silence = *terms;
+  } else if (line.action == Action::kCover) {
+    line.rotation = Composed(member("rotation"));
+    line.cover = CoverTerms::Read(member);
   }
   return line;
 }

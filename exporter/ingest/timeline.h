@@ -7,21 +7,24 @@
 #include <string_view>
 
 #include "evaluator/policy/heartbeat.h"
+#include "exporter/ingest/terms.h"
 
 namespace heartwatch {
 
-enum class Action : uint8_t { kWait, kAck, kArchive, kSilence, kShutdown, kBoot };
+enum class Action : uint8_t { kWait, kAck, kUnack, kArchive, kSilence, kCover, kShutdown, kBoot };
 constexpr auto NamesOf(Action) {
-  return Names("wait", "ack", "archive", "silence", "shutdown", "boot");
+  return Names("wait", "ack", "unack", "archive", "silence", "cover", "shutdown", "boot");
 }
 
 // One line of a timeline for `simulate`: a heartbeat, or with `do` a control line.
 struct TimelineLine {
   Time at;
   std::optional<Action> action;
-  Heartbeat beat;  // For `ack` and `archive`, only its id.
+  Heartbeat beat;  // For `ack`, `unack` and `archive`, only its id.
   std::string match;
-  Duration duration{};
+  SilenceTerms silence;
+  std::string rotation;
+  CoverTerms cover;
 };
 
 absl::StatusOr<TimelineLine> ReadTimelineLine(std::string_view json);

@@ -89,7 +89,7 @@ bool SelfBeat::NoteDeafFollower(bool deaf) {
 }
 
 std::optional<std::string> SelfBeat::LesserTrouble() {
-  return engine_.With([](Core& core, Time) { return core.LesserTrouble(); });
+  return engine_.With([](Core& core, Time now) { return core.LesserTrouble(now); });
 }
 
 void SelfBeat::Beat(const std::optional<std::string>& trouble) {

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "evaluator/base/status.h"
 #include "exporter/api/routes.h"
 #include "exporter/healthchecks/routes.h"
 #include "exporter/runtime/log.h"
@@ -90,6 +91,7 @@ void CoreRuntime::Open() {
   Launch(timers_);
   self_ended_ = Launch(self_);
   Launch(spool_);
+  Launch(feeds_);
   awaited_at_stop_.push_back(Launch(sender_));
   for (int i = 0; i < CommandRunner::kAtATime; ++i) awaited_at_stop_.push_back(Launch(commands_));
   open_ = true;
@@ -109,6 +111,14 @@ Response CoreRuntime::Answer(Request& request) {
 
 void CoreRuntime::NoteRefusal(Request& request, const absl::Status& error) {
   NoteUnrouted(request, backend_, error);
+}
+
+void CoreRuntime::NoteReload(const std::string& who, const absl::StatusOr<std::string>& outcome) {
+  engine_.With([&](Core& core, Time now) {
+    const AuditLog::Acting acting(core.audit(), who);
+    core.audit().OfTenant(Deed::kReload, "",
+                          outcome.value_or("refused: " + Cause(outcome.status())), now);
+  });
 }
 
 // While idle or slow clients hold every thread, no heartbeat can get in: that is a gap too.
@@ -134,6 +144,7 @@ void CoreRuntime::StopJudging() {
   timers_.Stop();
   self_.Stop();
   spool_.Stop();
+  feeds_.Stop();
 }
 
 void CoreRuntime::StopActing() {

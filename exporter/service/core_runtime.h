@@ -6,6 +6,7 @@
 
 #include "exporter/api/call.h"
 #include "exporter/runtime/command_runner.h"
+#include "exporter/runtime/feed_reader.h"
 #include "exporter/runtime/self_beat.h"
 #include "exporter/runtime/sender.h"
 #include "exporter/runtime/spool_reader.h"
@@ -23,7 +24,7 @@ class CoreRuntime : public std::enable_shared_from_this<CoreRuntime> {
   struct SharedServices {
     Telemetry& telemetry;
     std::string store_address;
-    std::function<absl::StatusOr<std::string>()> reload;
+    Reloader reload;
   };
 
   struct InitialState {
@@ -48,7 +49,10 @@ class CoreRuntime : public std::enable_shared_from_this<CoreRuntime> {
   void Reconfigure(const ConfigPtr& config) {
     engine_.Reconfigure(config);
     backend_.snapshots.Expire();
+    feeds_.Wake();
   }
+  // For the audit log. `outcome` is what changed, or why nothing did.
+  void NoteReload(const std::string& who, const absl::StatusOr<std::string>& outcome);
 
   // Call it about twice a second, with whether no request can get in.
   void NoteDeafness(bool deaf);
@@ -92,6 +96,7 @@ class CoreRuntime : public std::enable_shared_from_this<CoreRuntime> {
   CommandRunner commands_;
   SelfBeat self_;
   SpoolReader spool_;
+  FeedReader feeds_{engine_};
   Backend backend_;
 
   std::atomic<bool> open_ = false;

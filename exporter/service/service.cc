@@ -52,8 +52,9 @@ Service::Service(ConfigSource source)
 
 CoreRuntime::SharedServices Service::ServicesFor(std::string store_address) {
   // An HTTP thread's stack is too small for the YAML parser.
-  return {telemetry_, std::move(store_address),
-          [this] { return std::async(std::launch::async, &Service::Reload, this).get(); }};
+  return {telemetry_, std::move(store_address), [this](const std::string& who) {
+            return std::async(std::launch::async, &Service::Reload, this, who).get();
+          }};
 }
 
 absl::Status Service::OpenAlone(const ConfigPtr& config) {
@@ -103,10 +104,11 @@ absl::Status Service::Start() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::string> Service::Reload() {
+absl::StatusOr<std::string> Service::Reload(const std::string& who) {
   const MutexLock lock(reload_mutex_);
   absl::StatusOr<std::string> changes = Apply(LoadConfig(source_));
   telemetry_.SetReloadSucceeded(changes.ok());
+  runtime()->NoteReload(who, changes);
   if (!changes.ok())
     LogError("reload failed, so the old configuration stays: {}", Cause(changes.status()));
   return changes;

@@ -29,7 +29,7 @@ class Service {
   }
 
   // Says what changed. A bad configuration leaves the old one running.
-  absl::StatusOr<std::string> Reload();
+  absl::StatusOr<std::string> Reload(const std::string& who);
 
   // Lets requests under way end, stores everything and hands over, in a few seconds at most.
   // Returns whether the store got it all.

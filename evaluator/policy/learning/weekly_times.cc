@@ -5,7 +5,7 @@
 #include <bit>
 #include <map>
 
-#include "evaluator/schedule/calendar_words.h"
+#include "evaluator/schedule/field_words.h"
 
 namespace heartwatch::learning {
 namespace {

@@ -1,4 +1,4 @@
-#include "evaluator/schedule/calendar_words.h"
+#include "evaluator/schedule/field_words.h"
 
 #include <fmt/core.h>
 
@@ -64,7 +64,7 @@ std::string EveryWord(int step, std::string_view unit) {
 }
 
 // The second says whether it is a list of times of day, and not something that goes on all day.
-std::pair<std::string, bool> TimesInWords(const Calendar& calendar) {
+std::pair<std::string, bool> TimesInWords(const TimeFields& calendar) {
   const Numbers hours = BitsSet(calendar.hours, 0, 23);
   const Numbers minutes = BitsSet(calendar.minutes, 0, 59);
   if (hours.size() * minutes.size() <= kMostTimesListed) {
@@ -92,11 +92,11 @@ std::pair<std::string, bool> TimesInWords(const Calendar& calendar) {
   return {fmt::format("{} in the hours {}", minute_step > 0 ? hourly : "at " + past, which), false};
 }
 
-std::string SecondsInWords(const Calendar& calendar) {
+std::string SecondsInWords(const TimeFields& calendar) {
   const auto seconds = [](int64_t microseconds) {
     return static_cast<double>(microseconds) / kMicrosecondsInASecond;
   };
-  if (calendar.microseconds == Calendar().microseconds) return "";
+  if (calendar.microseconds == TimeFields().microseconds) return "";
   Phrases items;
   for (const auto& [first, last, step] : calendar.microseconds) {
     const int64_t final = last - (last - first) % step;
@@ -108,7 +108,7 @@ std::string SecondsInWords(const Calendar& calendar) {
 }
 
 // Each of these two is empty if it rules out no day.
-std::string DatesInWords(const Calendar& calendar) {
+std::string DatesInWords(const TimeFields& calendar) {
   const Numbers days = BitsSet(calendar.days, 1, 31);
   if (days.size() == 31) return "";
   Phrases items;
@@ -121,7 +121,7 @@ std::string DatesInWords(const Calendar& calendar) {
   return WithAnd(items);
 }
 
-std::string WeekdaysInWords(const Calendar& calendar) {
+std::string WeekdaysInWords(const TimeFields& calendar) {
   const auto from_monday = [](uint64_t bits) {
     return BitsSet((bits & 127) | (bits & 1) << 7, 1, 7);
   };
@@ -138,7 +138,7 @@ std::string WeekdaysInWords(const Calendar& calendar) {
   return WithAnd(items);
 }
 
-std::string DaysInWords(const Calendar& calendar) {
+std::string DaysInWords(const TimeFields& calendar) {
   std::string dates = DatesInWords(calendar);
   std::string weekdays = WeekdaysInWords(calendar);
   if (calendar.either_day && (dates.empty() || weekdays.empty())) dates = weekdays = "";
@@ -155,11 +155,11 @@ std::string DaysInWords(const Calendar& calendar) {
              : fmt::format("{} if that is {}", on, Replace(weekdays, " and ", " or "));
 }
 
-std::string YearsInWords(const Calendar& calendar) {
+std::string YearsInWords(const TimeFields& calendar) {
   if (!calendar.years) return "";
   Numbers years;
   for (size_t i = 0; i < calendar.years->size(); ++i) {
-    if ((*calendar.years)[i]) years.push_back(Calendar::kFirstYear + static_cast<int>(i));
+    if ((*calendar.years)[i]) years.push_back(TimeFields::kFirstYear + static_cast<int>(i));
   }
   return " in " + WithRanges(years, [](int year) { return std::to_string(year); });
 }
@@ -172,12 +172,12 @@ std::string WithAnd(const Phrases& items) {
 }
 
 std::string WeekdaysInWords(uint64_t weekdays) {
-  Calendar calendar;
+  TimeFields calendar;
   calendar.weekdays = weekdays;
   return WeekdaysInWords(calendar);
 }
 
-std::string CalendarInWords(const Calendar& calendar) {
+std::string FieldsInWords(const TimeFields& calendar) {
   const auto [times, listed] = TimesInWords(calendar);
   const std::string days = DaysInWords(calendar);
   const bool daily = listed && !days.starts_with(" on ");

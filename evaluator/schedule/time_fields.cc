@@ -1,4 +1,4 @@
-#include "evaluator/schedule/calendar.h"
+#include "evaluator/schedule/time_fields.h"
 
 #include <algorithm>
 #include <bit>
@@ -14,12 +14,13 @@ constexpr chrono::years kRarestDay{40};
 // The first value in `bits` from `value` on, or 64.
 int FirstBitFrom(uint64_t bits, int64_t value) { return std::countr_zero(bits >> value << value); }
 
-std::optional<chrono::local_days> FirstDayFrom(const Calendar& calendar, chrono::local_days from) {
+std::optional<chrono::local_days> FirstDayFrom(const TimeFields& calendar,
+                                               chrono::local_days from) {
   const chrono::year_month_day date(from);
   const chrono::year last =
-      calendar.years ? chrono::year(Calendar::kLastYear) : date.year() + kRarestDay;
+      calendar.years ? chrono::year(TimeFields::kLastYear) : date.year() + kRarestDay;
   for (chrono::year year = date.year(); year <= last; ++year) {
-    const int index = static_cast<int>(year) - Calendar::kFirstYear;
+    const int index = static_cast<int>(year) - TimeFields::kFirstYear;
     if (calendar.years && (index < 0 || !(*calendar.years)[static_cast<size_t>(index)])) continue;
     const unsigned first = year == date.year() ? static_cast<unsigned>(date.month()) : 1;
     for (int month = FirstBitFrom(calendar.months, first); month <= 12;
@@ -33,7 +34,7 @@ std::optional<chrono::local_days> FirstDayFrom(const Calendar& calendar, chrono:
   return std::nullopt;
 }
 
-std::optional<Duration> FirstSecondFrom(const Calendar& calendar, chrono::microseconds from) {
+std::optional<Duration> FirstSecondFrom(const TimeFields& calendar, chrono::microseconds from) {
   std::optional<int64_t> found;
   for (const auto& [first, last, step] : calendar.microseconds) {
     const int64_t value = first + (std::max(from.count(), first) - first + step - 1) / step * step;
@@ -44,7 +45,7 @@ std::optional<Duration> FirstSecondFrom(const Calendar& calendar, chrono::micros
 }
 
 // Both count from midnight.
-std::optional<Duration> FirstTimeFrom(const Calendar& calendar, Duration from) {
+std::optional<Duration> FirstTimeFrom(const TimeFields& calendar, Duration from) {
   while (from < 24h) {
     const int hour = FirstBitFrom(calendar.hours, from / 1h);
     from = std::max<Duration>(from, hour * 1h);
@@ -69,7 +70,7 @@ uint64_t Progression::Bits() const {
   return bits;
 }
 
-uint64_t Calendar::DaysIn(chrono::year_month month) const {
+uint64_t TimeFields::DaysIn(chrono::year_month month) const {
   const int64_t length = static_cast<unsigned>((month / chrono::last).day());
   const int64_t opens_on = chrono::weekday(chrono::local_days(month / 1)).c_encoding();
   // From a bit for each weekday to a bit for each day of the month that falls on one of them.
@@ -93,13 +94,13 @@ uint64_t Calendar::DaysIn(chrono::year_month month) const {
   return (either_day ? by_date | by_weekday : by_date & by_weekday) & all;
 }
 
-bool Calendar::HasAnyDay() const {
-  Calendar every_year = *this;
+bool TimeFields::HasAnyDay() const {
+  TimeFields every_year = *this;
   every_year.years.reset();
   return FirstDayFrom(every_year, {}).has_value();
 }
 
-std::optional<LocalTime> Calendar::FirstFrom(LocalTime from) const {
+std::optional<LocalTime> TimeFields::FirstFrom(LocalTime from) const {
   const chrono::local_days today = chrono::floor<chrono::days>(from);
   std::optional<Duration> time = FirstTimeFrom(*this, from - today);
   const auto day = FirstDayFrom(*this, time ? today : today + chrono::days(1));

@@ -27,7 +27,7 @@ struct Progression {
 };
 
 // The local times that an expression names. Each integer has one bit for each value that matches.
-struct Calendar {
+struct TimeFields {
   static constexpr int kFirstYear = 1970;
   static constexpr int kLastYear = 2199;
 
@@ -60,7 +60,7 @@ struct Calendar {
   // The first match at or after `from`.
   [[nodiscard]] std::optional<LocalTime> FirstFrom(LocalTime from) const;
 
-  bool operator==(const Calendar&) const = default;
+  bool operator==(const TimeFields&) const = default;
 };
 
 }  // namespace heartwatch
