@@ -37,7 +37,7 @@ absl::StatusOr<std::string> TenantFor(const Call& call, const Silence& silence) 
                                     Join(choices, " or "));
 }
 
-SilenceView ViewOf(const Silence& silence, const Clock& clock) {
+SilenceView ViewOf(const Silence& silence, const Caller& caller, const Clock& clock) {
   const auto named =
       std::span(silence.agents).first(std::min(silence.agents.size(), kSilencedNamed));
   return {{silence.id,
@@ -50,7 +50,8 @@ SilenceView ViewOf(const Silence& silence, const Clock& clock) {
            {named.begin(), named.end()},
            clock.ToWall(std::max(silence.starts_at, silence.created_at)),
            silence.excuses_runs},
-          silence.agents.size()};
+          silence.agents.size(),
+          caller.May(Role::kResponder, TenantsOf(silence))};
 }
 
 }  // namespace
@@ -64,7 +65,7 @@ std::vector<SilenceView> ListSilences(const Call& call, const std::string& agent
     after = next->first;
     const Silence& silence = *next->second;
     if (call.caller.Sees(TenantsOf(silence)) && (agent.empty() || silence.Fits(agent)))
-      views.push_back(ViewOf(silence, core.clock()));
+      views.push_back(ViewOf(silence, call.caller, core.clock()));
     return true;
   });
   return views;
@@ -101,7 +102,7 @@ absl::StatusOr<SilenceView> AddSilence(const Call& call, Silence silence,
   SilenceView view{};
   const absl::Status status = call.Commit([&](Core& core, Time now) {
     const absl::StatusOr<int64_t> added = terms.Add(std::move(silence), core, now);
-    if (added.ok()) view = ViewOf(*core.silences().all().at(*added), core.clock());
+    if (added.ok()) view = ViewOf(*core.silences().all().at(*added), call.caller, core.clock());
     return added.status();
   });
   if (!status.ok()) return status;

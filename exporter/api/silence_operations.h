@@ -9,6 +9,7 @@ namespace heartwatch::operations {
 struct SilenceView {
   Silence silence;
   size_t agent_count;
+  bool may_lift;
 };
 
 // To a tenant, another's silence does not exist. With an `agent`, only those that fit it.

@@ -21,7 +21,8 @@ std::string SilenceJson(const operations::SilenceView& view) {
                {"createdAt", FormatTime(silence.created_at)},
                {"startsAt", FormatTime(silence.starts_at)},
                {"endsAt", FormatTime(silence.until)},
-               {"expectRuns", !silence.excuses_runs}});
+               {"expectRuns", !silence.excuses_runs},
+               {"mayLift", view.may_lift}});
 }
 
 // From a body's `match` or its `agents`.

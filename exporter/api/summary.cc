@@ -20,6 +20,7 @@ Json ServiceJson(const Call& call) {
   json["version"] = HEARTWATCH_VERSION;
   json["role"] = Name(call.caller.role);
   json["tenant"] = call.caller.reader().size() == 1 ? Json(call.caller.reader()[0]) : Json();
+  json["wholeFleet"] = call.caller.SeesAll();
   json["user"] = call.caller.person ? Json(call.caller.name) : Json();
   json["hasRotations"] = std::ranges::any_of(call.config.rotations, [&](const auto& entry) {
     return call.caller.Sees(entry.second.tenants);

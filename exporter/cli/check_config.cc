@@ -11,8 +11,6 @@
 namespace heartwatch {
 namespace {
 
-constexpr size_t kEventsShown = 50;
-
 // A URL is fetched only on request, so that checking a file needs no network.
 absl::StatusOr<Calendars> ReadCalendarsOf(const Config& config, const std::string& wanted,
                                           Time wall) {
@@ -37,7 +35,7 @@ absl::Status PrintEvents(const Calendars& calendars, const std::string& name, Ti
   const absl::TimeZone zone = source->second.zone.value_or(absl::LocalTimeZone());
   std::vector<Row> rows{{"FROM", "UNTIL", "TITLE"}};
   for (const Occurrence& one : calendars.OccurrencesOf(name, zone)) {
-    if (one.span.ended > wall && rows.size() <= kEventsShown)
+    if (one.span.ended > wall)
       rows.push_back(
           {FormatTime(one.span.began(), zone), FormatTime(one.span.ended, zone), one.title});
   }

@@ -1,9 +1,9 @@
-// What an admin can do to one agent, or to all that the filters show.
+// What a responder or an admin can do to one agent, or to all that the filters show.
 
 import { SLOW, agentPath, call, get } from "./api.js";
 import { ask, dismiss, failed, succeeded } from "./dialog.js";
 import { h } from "./dom.js";
-import { count, plural } from "./format.js";
+import { ZONE, count, plural, shortClock } from "./format.js";
 import { VERBATIM, code } from "./parts.js";
 import { filtersOf, isFiltered } from "./route.js";
 
@@ -32,7 +32,39 @@ const silenceFields = (...agents) => [
     h("span", {}, "Comment ", h("span.note", {}, "(optional)")),
     h("input", { name: "comment", autocomplete: "off" }),
   ),
+  h(
+    "details",
+    {},
+    h("summary", {}, "Planned work"),
+    h(
+      "div.fields",
+      {},
+      h(
+        "label.field",
+        {},
+        h("span", {}, "Starts ", h("span.note", {}, `(in ${ZONE}; now if it is empty)`)),
+        h("input", { type: "datetime-local", name: "startsAt" }),
+      ),
+      h(
+        "label.check",
+        {},
+        h("input", { type: "checkbox", name: "expectRuns", value: "false" }),
+        "Expect none of the runs that fall in it",
+      ),
+    ),
+  ),
 ];
+
+/**
+ * @param {Record<string, string>} fields @param {object} more
+ * @param {(added: import("./types.js").Silence) => import("./dom.js").Child} subject
+ */
+async function addSilence(fields, more, subject) {
+  const startsAt = fields.startsAt && new Date(fields.startsAt).toJSON();
+  const added = await call("POST", "silences", { body: { ...fields, startsAt, ...more }, ...SLOW });
+  const from = startsAt && `, from ${shortClock(added.startsAt, added.createdAt)}`;
+  succeeded(from ? "Will silence " : "Silenced ", subject(added), ` for ${fields.duration}${from}.`);
+}
 
 /** @param {string} id */
 function silence(id) {
@@ -42,12 +74,8 @@ function silence(id) {
     h("span", {}, "Agents ", h("span.note", {}, "(an id, or a glob such as worker-*)")),
     h("input.mono", { name: "match", value: id, required: true, ...VERBATIM }),
   );
-  return ask(
-    { title: ["Silence"], content: silenceFields(match), verb: "Silence" },
-    async (body) => {
-      const added = await call("POST", "silences", { body });
-      succeeded("Silenced ", code(added.match), ` for ${body.duration}.`);
-    },
+  return ask({ title: ["Silence"], content: silenceFields(match), verb: "Silence" }, (fields) =>
+    addSilence(fields, {}, (added) => code(added.match ?? "")),
   );
 }
 
@@ -90,10 +118,7 @@ const silenceAll = (route) =>
   withSelection("silence", route, (agents, roll) => {
     const many = plural(agents.length, "agent");
     const question = { title: [`Silence ${many}?`], content: silenceFields(roll), verb: "Silence" };
-    return ask(question, async (fields) => {
-      await call("POST", "silences", { body: { ...fields, agents }, ...SLOW });
-      succeeded(`Silenced ${many} for ${fields.duration}.`);
-    });
+    return ask(question, (fields) => addSilence(fields, { agents }, () => many));
   });
 
 /** @param {string} id */
@@ -135,6 +160,11 @@ export const ACTIONS = {
       () => succeeded("Acknowledged ", code(value), "."),
       failed("acknowledging ", code(value)),
     ),
+  unacknowledge: ({ value }) =>
+    call("DELETE", `${agentPath(value)}/ack`).then(
+      () => succeeded("Took back the acknowledgement of ", code(value), "."),
+      failed("taking back the acknowledgement of ", code(value)),
+    ),
   resume: ({ value }) =>
     call("POST", `${agentPath(value)}/resume`).then(
       () => succeeded("Resumed ", code(value), "."),
@@ -163,5 +193,10 @@ export const ACTIONS = {
     ),
   acknowledgeAll: (_button, _view, route) => acknowledgeAll(route),
   silenceAll: (_button, _view, route) => silenceAll(route),
+  // navigator.clipboard does not exist on a page without TLS.
+  copy(button) {
+    getSelection()?.selectAllChildren(/** @type {Node} */ (button.previousElementSibling));
+    succeeded(document.execCommand("copy") ? "Copied." : "It is selected, for you to copy.");
+  },
   dismiss,
 };

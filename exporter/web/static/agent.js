@@ -105,12 +105,15 @@ export function gauge(agent, now) {
 }
 
 /** @param {Agent} agent */
-export const actions = ({ agentId, alert, mayControl }) =>
-  mayControl &&
+export const actions = ({ agentId, alert, mayRespond }) =>
+  mayRespond &&
   h(
     "div.actions",
     { "data-key": "actions" },
     alert && !alert.acknowledged && button("button.primary", "acknowledge", agentId, "seen"),
+    alert?.acknowledged &&
+      !(alert.hold?.by === "acknowledgement" && alert.cause) &&
+      button("button", "unacknowledge", agentId, "back"),
     button("button", "silence", agentId, "silenced"),
   );
 

@@ -1,4 +1,5 @@
-// Requests to heartwatch. The browser adds the token that it asked for when the page opened.
+// Requests to heartwatch. The browser adds the token that it asked for when the page opened, or a
+// proxy's cookie.
 
 import { ZONE } from "./format.js";
 
@@ -9,6 +10,9 @@ export const SLOW = { patience: 120_000 };
 
 /** Where heartwatch is, with a proxy's sub-path and without any password. */
 export const BASE = new URL(".", location.origin + location.pathname);
+
+/** How a request is refused once a sign-in has lapsed, whichever way the proxy says so. */
+export const SIGNED_OUT = "you are signed out";
 
 export class Refusal extends Error {
   /** @param {number} status @param {string} message */
@@ -41,10 +45,13 @@ export async function request(method, path, { body, headers, patience = PATIENCE
     headers,
     body: JSON.stringify(body),
     signal: limit.signal,
+    redirect: "manual",
   });
   if (response.ok) return response;
   // A proxy's own error page is not JSON.
-  const { error } = await response.json().catch(() => ({}));
+  const { error, code } = await response.json().catch(() => ({}));
+  const byProxy = response.type === "opaqueredirect" || (!code && [401, 403].includes(response.status));
+  if (byProxy || code === "not-signed-in") throw new Refusal(401, SIGNED_OUT);
   throw new Refusal(response.status, error ?? `HTTP ${response.status}`);
 }
 

@@ -4,7 +4,7 @@ import { agentPath, call } from "./api.js";
 import { ask, succeeded } from "./dialog.js";
 import { h } from "./dom.js";
 import { relative } from "./format.js";
-import { code, icon, panel } from "./parts.js";
+import { code, copyable, icon, panel } from "./parts.js";
 
 /** @typedef {import("./types.js").Agent} Agent */
 
@@ -107,11 +107,6 @@ export function isBeingConnected({ agentId, lastHeartbeatAt }) {
 /** @type {import("./types.js").Handlers} */
 export const CONNECT_HANDLERS = {
   recipe: ({ value }) => void (recipe = value),
-  // navigator.clipboard does not exist on a page without TLS.
-  copy(button) {
-    getSelection()?.selectAllChildren(/** @type {Node} */ (button.previousElementSibling));
-    succeeded(document.execCommand("copy") ? "Copied." : "It is selected, for you to copy.");
-  },
   newKey: ({ value }) =>
     ask(
       {
@@ -123,20 +118,6 @@ export const CONNECT_HANDLERS = {
       () => call("POST", `${agentPath(value)}/key`).then(() => succeeded("It has a new ping URL.")),
     ),
 };
-
-/** @param {string} text @param {string} what */
-const copyable = (text, what) =>
-  h(
-    "div.copyable",
-    { "data-key": what },
-    h("pre", { tabindex: "0" }, text),
-    h(
-      "button.small",
-      { "data-click": "copy", "aria-label": `Copy the ${what}` },
-      icon("copy"),
-      "Copy",
-    ),
-  );
 
 /** @param {Agent} agent @param {string} now */
 function arrival({ lastHeartbeatAt, condition }, now) {

@@ -26,8 +26,9 @@ import { eventsPanel } from "./timeline.js";
 const RECORDS = 100;
 
 /** @param {Agent} agent */
-function upkeep({ agentId, mayControl, pausedAt, declaredBy }) {
-  if (!mayControl || agentId === SELF) return null;
+function upkeep({ agentId, mayControl, mayRespond, pausedAt, declaredBy }) {
+  if (!mayRespond || agentId === SELF) return null;
+  const editable = mayControl && declaredBy !== "file";
   const edit = h(
     "a.button.small",
     { href: href({ view: "edit", agent: agentId }) },
@@ -37,11 +38,11 @@ function upkeep({ agentId, mayControl, pausedAt, declaredBy }) {
   return h(
     "div.actions",
     {},
-    declaredBy !== "file" && edit,
+    editable && edit,
     pausedAt
       ? button("button.small", "resume", agentId, "running")
       : button("button.small", "pause", agentId, "paused"),
-    declaredBy !== "file" &&
+    editable &&
       button("button.small", declaredBy === "api" ? "delete" : "archive", agentId, "archive"),
   );
 }

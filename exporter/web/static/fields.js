@@ -192,15 +192,22 @@ export function timing(sheet) {
       input(sheet, "grace", "Grace", "How late it may be, such as 30m."),
       input(sheet, "max_runtime", "Longest run", "From its start ping, such as 2h."),
     ),
+    Boolean(sheet.view.routing?.calendars.length || sheet.draft.except) &&
+      lines(
+        sheet,
+        "except",
+        "Days off",
+        `Calendars on whose days nothing is expected, one a line: ${sheet.view.routing?.calendars.join(", ")}.`,
+      ),
     tick(sheet, "wait_for_first", "Expect nothing until its first ping"),
     h("datalist", { id: "zones" }, ...ZONES.map((value) => h("option", { value }))),
   );
 }
 
 /** @param {Sheet} sheet @param {import("./types.js").Routing} routing */
-export function paging(sheet, { escalations, receivers }) {
+export function paging(sheet, { escalations, receivers, rotations }) {
   const chosen = linesOf(sheet.draft.notify ?? "");
-  const names = new Set([...receivers.map(({ name }) => name), ...chosen]);
+  const names = new Set([...rotations, ...receivers.map(({ name }) => name), ...chosen]);
   const choices = [
     ["", "The default escalation"],
     ...escalations

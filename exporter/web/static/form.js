@@ -33,6 +33,18 @@ const draftFor = ({ agent, routing }, route) =>
       )
     : { id: routing?.idPrefix ?? "", timing: "auto", interval: "1d" });
 
+/**
+ * A person may be the admin of several tenants, and each has its own receivers.
+ * @param {View["agent"]} agent @param {Route} route @returns {Promise<import("./types.js").Routing>}
+ */
+async function routingFor(agent, route) {
+  /** @type {import("./types.js").Routing} */
+  const routing = await get("routing");
+  const id = keptDraft(editedBy(route))?.id?.trim() ?? "";
+  const tenant = routing.tenants.find((name) => agent?.tenants.includes(name) ?? id.startsWith(`${name}::`));
+  return tenant && tenant !== routing.tenants[0] ? get("routing", { tenant }) : routing;
+}
+
 /** @param {View["agent"]} agent @param {string} key */
 const inherited = (agent, key) => {
   const setting = agent?.settings[key];
@@ -92,12 +104,12 @@ async function save(view, route) {
 
 /** @param {View} view @param {string} edited @returns {string | false} */
 function obstacle({ agent, routing }, edited) {
-  if (!routing) return "This needs a token with the admin role.";
+  if (!routing) return "This needs the admin role.";
   if (!edited) return false;
   if (!agent) return "No agent has this id. It may have been archived.";
   if (agent.declaredBy === "file")
     return "The configuration file declares it, so it can only be changed there.";
-  return !agent.mayControl && "Another tenant also lists this agent.";
+  return !agent.mayControl && (agent.tenants.length > 0 ? "It is not an agent that you alone administer." : "This needs the admin role.");
 }
 
 /** @type {import("./types.js").Screen} */
@@ -110,7 +122,7 @@ export const form = {
       editedBy(route) ? getAgent(route.agent) : null,
     ]);
     if (overview.role !== "admin") return { overview, agent, routing: null };
-    const routing = await get("routing");
+    const routing = await routingFor(agent, route);
     const preview = await previewOf(draftFor({ agent, routing }, route), agent);
     return { overview, agent, routing, preview };
   },

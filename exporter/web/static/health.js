@@ -1,5 +1,6 @@
 // The masthead, and how heartwatch itself is doing: contact with this page, the store and the receivers.
 
+import { SIGNED_OUT } from "./api.js";
 import { h } from "./dom.js";
 import { clock, count } from "./format.js";
 import { badge, entries, entry, icon, joined, panel } from "./parts.js";
@@ -12,25 +13,29 @@ import { href } from "./route.js";
  * @typedef {{live?: string, records?: string}} Trouble
  */
 
-/** @param {string} tone @param {string} title @param {string} text */
-const warning = (tone, title, text) =>
+/** @param {string} tone @param {string} title @param {import("./dom.js").Child[]} text */
+const warning = (tone, title, ...text) =>
   h(
     `p.warning.${tone}`,
     { "data-key": title },
     icon("warning"),
-    h("span", {}, h("strong", {}, title), ` ${text}`),
+    h("span", {}, h("strong", {}, title), " ", ...text),
   );
 
 /** @param {Overview | undefined} overview @param {Trouble} trouble */
 export function warnings(overview, trouble) {
   if (trouble.live) {
     const asOf = overview ? `What you see is from ${clock(overview.now, overview.now)}. ` : "";
+    if (trouble.live === SIGNED_OUT) {
+      const again = h("button.link", { "data-click": "signIn" }, "Sign in again");
+      return [warning("bad", "Your sign-in has lapsed.", asOf, again)];
+    }
     return [
       warning("bad", `Lost contact with heartwatch: ${trouble.live}.`, `${asOf}Still trying.`),
     ];
   }
   if (!overview) return [];
-  const { storeHealthy, receivers, tenant } = overview;
+  const { storeHealthy, receivers, wholeFleet } = overview;
   return [
     !storeHealthy &&
       warning(
@@ -44,7 +49,7 @@ export function warnings(overview, trouble) {
         warning("bad", `Messages are not reaching ${name}.`, `Last answer: ${lastAnswer}`),
       ),
     // A tenant is never shown the receivers.
-    !tenant &&
+    wholeFleet &&
       receivers.length === 0 &&
       warning("warn", "No receiver is configured.", "Incidents are recorded, but nobody is paged."),
     trouble.records &&
@@ -63,6 +68,7 @@ export function sections(overview, { view }) {
     h("a", { href: href({ view: name }), "aria-current": name === view && "page" }, ...label);
   return [
     link("", "Status"),
+    overview?.hasRotations && link("on-call", "On call"),
     link("report", "Report"),
     overview?.role === "admin" && link("new", icon("add"), "New check"),
   ];
@@ -70,7 +76,7 @@ export function sections(overview, { view }) {
 
 /** @param {Overview | undefined} overview @param {Trouble} trouble */
 export const contact = (overview, trouble) => [
-  h("span.quiet.who", {}, joined(overview?.tenant, overview?.role === "read" && "Read only")),
+  h("span.quiet.who", {}, joined(overview?.user, overview?.tenant, overview?.role === "read" && "Read only")),
   trouble.live
     ? badge({ label: "No contact", icon: "warning", tone: "bad" })
     : overview && badge({ label: "Live", icon: "pulse", tone: "quiet" }),

@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { count, plural, relative, shortClock } from "./format.js";
-import { agentLink, icon, said } from "./parts.js";
+import { agentLink, icon, joined, said } from "./parts.js";
 import { href } from "./route.js";
 
 /** @typedef {import("./types.js").Alert} Alert */
@@ -50,6 +50,12 @@ function told({ told }, now) {
   return [h("ul.paged", {}, ...items)];
 }
 
+/** @param {Alert} alert */
+const onCall = ({ onCall }) =>
+  onCall.length > 0 && [
+    joined(...onCall.map(({ rotation, members }) => `${members.join(", ")} (${rotation})`)),
+  ];
+
 /** @param {Alert} alert @param {string} now */
 function owner({ acknowledged, acknowledgement }, now) {
   if (!acknowledgement) return [acknowledged ? "Someone" : "Nobody yet"];
@@ -81,7 +87,7 @@ export const response = (alert, { now }) =>
   h(
     "dl.response",
     {},
-    ...Object.entries({ Told: told, "Taken by": owner, Held: held, Next: next }).map(
+    ...Object.entries({ "On call": onCall, Told: told, "Taken by": owner, Held: held, Next: next }).map(
       ([name, words]) => {
         const content = words(alert, now);
         return (

@@ -7,6 +7,7 @@ import { byId, render } from "./dom.js";
 import { form } from "./form.js";
 import { count } from "./format.js";
 import { contact, sections, warnings } from "./health.js";
+import { onCall } from "./on-call.js";
 import { overview } from "./overview.js";
 import { report } from "./report.js";
 import { readRoute } from "./route.js";
@@ -18,7 +19,7 @@ const TYPING_MS = 150;
 
 let route = readRoute();
 /** @type {Record<string, import("./types.js").Screen>} */
-const SCREENS = { report, new: form, edit: form };
+const SCREENS = { report, "on-call": onCall, new: form, edit: form };
 const screen = () => SCREENS[route.view] ?? (route.agent ? detail : overview);
 
 /** Views that differ only in their filters are one place. The overview's is "". */
@@ -110,7 +111,10 @@ function navigate() {
 async function handle(event) {
   const element = event.target instanceof Element && event.target.closest(`[data-${event.type}]`);
   const view = views.get(place());
-  if (!(element instanceof HTMLElement) || !service) return;
+  if (!(element instanceof HTMLElement)) return;
+  // Opening the page anew is what makes a proxy send its reader to sign in.
+  if (element.dataset.click === "signIn") return location.reload();
+  if (!service) return;
   if (event.type === "submit") event.preventDefault();
   const handler = { ...ACTIONS, ...screen().handlers }[element.dataset[event.type] ?? ""];
   const work = handler(/** @type {any} */ (element), { overview: service, ...view }, route);

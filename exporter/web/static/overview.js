@@ -75,7 +75,7 @@ function firstSteps({ tokensRequired, role }) {
 
 /** @param {Overview} overview */
 const bulkActions = ({ role, incidents }) =>
-  role === "admin" &&
+  role !== "read" &&
   h(
     "div.actions",
     {},

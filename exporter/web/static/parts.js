@@ -165,3 +165,17 @@ export function joined(...parts) {
   const nodes = parts.filter(Boolean).flatMap((part) => [" · ", said(part)]);
   return nodes.length > 0 && h("span", {}, ...nodes.slice(1));
 }
+
+/** @param {string} text @param {string} what */
+export const copyable = (text, what) =>
+  h(
+    "div.copyable",
+    { "data-key": what },
+    h("pre", { tabindex: "0" }, text),
+    h(
+      "button.small",
+      { "data-click": "copy", "aria-label": `Copy the ${what}` },
+      icon("copy"),
+      "Copy",
+    ),
+  );

@@ -1,7 +1,7 @@
 // Who was told what, and what is silenced.
 
 import { h } from "./dom.js";
-import { clock, plural, relative } from "./format.js";
+import { clock, plural, relative, secondsBetween, shortClock } from "./format.js";
 import { FATES } from "./incident.js";
 import { ago, code, entries, entry, joined, panel, said } from "./parts.js";
 
@@ -18,6 +18,7 @@ const NOTICES = {
   paused: "Pause",
   archived: "Archiving",
   acknowledged: "Acknowledgement",
+  "hand-over": "Hand-over",
   cancel: "End of the siren",
 };
 
@@ -40,8 +41,10 @@ export function notificationsPanel({ notifications, overview }) {
 }
 
 /** @param {View} view */
-export function silencesPanel({ silences, overview: { now, role } }) {
-  const items = silences?.map(({ id, match, agents, agentCount, comment, createdBy, endsAt }) => {
+export function silencesPanel({ silences, overview: { now } }) {
+  const items = silences?.map((silence) => {
+    const { id, match, agents, agentCount, comment, createdBy, startsAt, endsAt } = silence;
+    const planned = secondsBetween(now, startsAt) > 1;
     const many = plural(agentCount ?? 0, "agent");
     const lift = {
       "data-click": "lift",
@@ -50,15 +53,22 @@ export function silencesPanel({ silences, overview: { now, role } }) {
     };
     return entry(
       id,
-      { icon: "silenced", tone: "info" },
+      planned ? { icon: "late", tone: "quiet" } : { icon: "silenced", tone: "info" },
       {
         title: match ? code(match) : h("span", {}, `${many}, such as `, code(agents[0])),
         note: h(
           "span",
           { title: clock(endsAt, now) },
-          joined(`Ends ${relative(endsAt, now)}`, createdBy, comment),
+          joined(
+            planned
+              ? `Planned for ${shortClock(startsAt, now)} until ${shortClock(endsAt, now)}`
+              : `Ends ${relative(endsAt, now)}`,
+            !silence.expectRuns && "no runs expected",
+            createdBy,
+            comment,
+          ),
         ),
-        aside: role === "admin" && h("button.small", lift, "Lift"),
+        aside: silence.mayLift && h("button.small", lift, "Lift"),
       },
     );
   });

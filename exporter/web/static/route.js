@@ -16,7 +16,7 @@ export function readRoute() {
   /** @param {string} name */
   const number = (name) => (/^[1-9]\d{0,14}$/.test(text(name)) ? text(name) : "");
   return {
-    view: oneOf("view", ["report", "new", "edit"]),
+    view: oneOf("view", ["report", "on-call", "new", "edit"]),
     agent: text("agent"),
     before: number("before"),
     q: text("q"),

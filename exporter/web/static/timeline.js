@@ -11,6 +11,7 @@ const EVENTS = {
   AGENT_WORSENED: { label: "Got worse", icon: "down", tone: "bad" },
   AGENT_RECOVERED: { label: "Recovered", icon: "up", tone: "good" },
   AGENT_ACKNOWLEDGED: { label: "Acknowledged", icon: "seen", tone: "info" },
+  AGENT_UNACKNOWLEDGED: { label: "Acknowledgement taken back", icon: "seen", tone: "warn" },
   AGENT_ARCHIVED: { label: "Archived", icon: "archive", tone: "quiet" },
   AGENT_PAUSED: { label: "Paused", icon: "paused", tone: "quiet" },
   AGENT_RESUMED: { label: "Resumed", icon: "running", tone: "info" },

@@ -4,7 +4,10 @@
  * @typedef {object} Overview
  * @property {string} now
  * @property {string} version
- * @property {"read" | "admin"} role
+ * @property {"read" | "responder" | "admin"} role
+ * @property {string | null} user
+ * @property {boolean} wholeFleet
+ * @property {boolean} hasRotations
  * @property {string | null} tenant
  * @property {string[]} tenants
  * @property {boolean} tokensRequired
@@ -40,6 +43,7 @@
  * @property {Schedule} schedule
  * @property {string[]} tenants
  * @property {boolean} mayControl
+ * @property {boolean} mayRespond
  * @property {"file" | "api" | "self" | null} declaredBy
  * @property {string | null} name
  * @property {string[]} tags
@@ -105,6 +109,7 @@
  * @property {{by: string, until: string | null} | null} hold
  * @property {{receiver: string, state: string, at: string | null}[]} told
  * @property {{at: string, by: string | null, detail: string | null} | null} acknowledgement
+ * @property {{rotation: string, members: string[]}[]} onCall
  * @property {{at: string, receivers: string[], urgency: string, reminder: boolean} | null} nextPage
  */
 
@@ -193,7 +198,25 @@
  * @property {number | null} agentCount
  * @property {string} comment
  * @property {string | null} createdBy
+ * @property {string} startsAt
  * @property {string} endsAt
+ * @property {boolean} expectRuns
+ * @property {boolean} mayLift
+ */
+
+/** @typedef {{members: string[], from: string | null, until: string | null, hole: boolean, cover: number | null}} Shift */
+
+/**
+ * @typedef {object} Rotation
+ * @property {string} name
+ * @property {string} timezone
+ * @property {string | null} problem
+ * @property {{name: string}[]} members
+ * @property {Shift} now
+ * @property {Shift} next
+ * @property {Shift[]} shifts
+ * @property {boolean} mayCover
+ * @property {string} feedUrl
  */
 
 /**
@@ -209,6 +232,7 @@
  * @property {{archived: AgentEvent[], next: number | null}} [archived]
  * @property {{runs: Run[], next: number | null}} [runs]
  * @property {Report} [report]
+ * @property {Rotation[]} [rotations]
  * @property {Routing | null} [routing] Null unless the reader is an admin.
  * @property {{words: string, timezone: string, nextRunsAt: string[]} | string} [preview] Or its refusal.
  */
@@ -217,6 +241,9 @@
  * @typedef {object} Routing
  * @property {{name: string}[]} receivers
  * @property {string[]} escalations
+ * @property {string[]} rotations
+ * @property {string[]} calendars
+ * @property {string[]} tenants
  * @property {string} idPrefix
  * @property {Record<string, string>} formFields How the form holds each setting that has a field.
  */
