@@ -196,7 +196,12 @@ void Core::DoChore(Time now) {
   if (groups_.InReview())
     groups_.ReviewNext([this](const push::Group& group) { return ExpiryOf(group); }, *config_);
   if (incidents_.InReview()) incidents_.ReviewNext(now);
-  if (const Agent* changed = fleet_.RefreshNext(now)) incidents_.Reconsider(*changed, now);
+  const auto [changed, has_new_ancestors] = fleet_.RefreshNext(now);
+  if (has_new_ancestors) {
+    incidents_.Reconsider(*changed, now);
+  } else if (changed != nullptr) {
+    incidents_.Wake(changed->id, now);
+  }
 }
 
 std::vector<Delivery> Core::TakeDeliveries(Time now) {

@@ -70,7 +70,7 @@ void Fleet::Redeclare(const std::string& id, const DeclarationPtr& declaration) 
   if (resolver_.Declare(id, declaration) && dependents_.IsParent(id)) BeginRefresh();
 }
 
-const Agent* Fleet::RefreshNext(Time now) {
+Fleet::Refreshed Fleet::RefreshNext(Time now) {
   constexpr size_t kSlotsPerStep = 1000;
   for (size_t step = 0; step < kSlotsPerStep && slots_to_check_ > 0; ++step) {
     --slots_to_check_;
@@ -85,9 +85,9 @@ const Agent* Fleet::RefreshNext(Time now) {
     if (moved || outdated) Resolve(slot);
     const bool retimed = Replan(slot, now) || outdated;
     if (retimed) RefitOrTimeAfresh(slot, now);
-    if (has_parents || retimed) return moved ? agent : nullptr;
+    if (has_parents || retimed) return {moved || outdated ? agent : nullptr, moved};
   }
-  return nullptr;
+  return {};
 }
 
 void Fleet::Resolve(Slot slot) {

@@ -80,11 +80,15 @@ class Fleet {
   const Agent& Declare(const std::string& id, DeclarationPtr declaration, Time now);
 
   // After a change to a parent's parents, a calendar or the planned work, the agents are brought up
-  // to date a few at a time, as there may be very many. Each step returns the agent that it has
-  // given new ancestors, if any.
+  // to date a few at a time, as there may be very many. Each step gives the agent whose
+  // settings it has changed, if any.
+  struct Refreshed {
+    const Agent* agent = nullptr;
+    bool has_new_ancestors = false;
+  };
   void BeginRefresh() { slots_to_check_ = records_.size(); }
   [[nodiscard]] bool InRefresh() const { return slots_to_check_ > 0; }
-  const Agent* RefreshNext(Time now);
+  Refreshed RefreshNext(Time now);
   [[nodiscard]] std::vector<Resolver::Explanation> Explain(const Agent& agent) const {
     return resolver_.Explain(agent.id, *agent.settings, agent.job);
   }

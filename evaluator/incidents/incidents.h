@@ -65,7 +65,15 @@ class Incidents {
   void BeginReview() { reviews_left_ = review_before_ == INT64_MAX ? 1 : 2; }
   [[nodiscard]] bool InReview() const { return reviews_left_ > 0; }
   void ReviewNext(Time now);
-  // Has the timers look again at each incident.
+  // Has the timers look again at the agent's incident, if any, and at those behind it.
+  void Wake(const std::string& agent, Time now) {
+    const Roster::Visit visit(roster_);
+    const Incident* incident = roster_.OfAgent(agent);
+    if (incident == nullptr) return;
+    roster_.Wake(incident->id(), now);
+    roster_.WakeBehind(agent, now);
+  }
+  // The same for each incident.
   void WakeAll(Time now) {
     for (const int64_t id : roster_.Ids()) roster_.Wake(id, now);
   }

@@ -25,6 +25,7 @@ void StepClock(Stage& on, Duration by, std::optional<Duration> length) {
   on.record.wrong_clock.Add({world.elapsed, world.elapsed + length.value_or(0s) + 1min});
   world.clock_error += by;
   if (!length) world.days_ahead += by;
+  on.team.Look();
   if (length) world.After(*length, [&world, by] { world.clock_error -= by; });
 }
 
@@ -86,7 +87,7 @@ void AddSilence(Stage& on) {
   // A match has one silence at a time, which keeps its id.
   const auto end_hush = [&on, match = silence.match] {
     for (Hush& hush : on.record.hushes) {
-      if (hush.kind == Hush::Kind::kSilence && hush.agent == match)
+      if (hush.kind == Hush::Kind::kSilence && hush.agent == match && !hush.planned)
         hush.span.ended = std::min(hush.span.ended, on.world.elapsed);
     }
   };
@@ -98,6 +99,33 @@ void AddSilence(Stage& on) {
       return;
     on.world.Note(silence.match, "lifted silence");
     end_hush();
+  });
+}
+
+void Unacknowledge(Stage& on) {
+  const Duration now = on.world.elapsed;
+  for (Hush& hush : on.record.hushes) {
+    const auto undo = [&](Core& core, Time at) {
+      return core.Unacknowledge(hush.agent, "", "", at);
+    };
+    if (hush.kind == Hush::Kind::kAcknowledgement && hush.span.Covers(now) && on.host.Operate(undo))
+      hush.span.ended = now;
+  }
+}
+
+void PlanWork(Stage& on) {
+  const Duration from = on.world.elapsed + on.world.Between(1s, 1h);
+  on.Plan(on.world.Pick(Profiles()).id, {from, from + on.world.Between(1min, 40min)}, true);
+}
+
+// Half the time its server is down, and the last copy must do.
+void ReadFeed(Stage& on) {
+  on.host.Operate([&](Core& core, Time now) {
+    using Read = absl::StatusOr<CalendarPtr>;
+    core.TakeFeed("closed",
+                  on.world.OneIn(2) ? Read(ClosedTimes()) : absl::UnavailableError("HTTP 500"),
+                  now);
+    return absl::OkStatus();
   });
 }
 
@@ -125,7 +153,7 @@ void RenameJobs(Stage& on) {
 }
 
 // A clock that stays wrong is so by a whole day. With any other error, no cron job is on time.
-constexpr std::array<Fault, 14> kFaults{{
+constexpr std::array<Fault, 18> kFaults{{
     {"restart", [](Stage& on) { StopHeartwatch(on, true); }},
     {"crash", [](Stage& on) { StopHeartwatch(on, false); }},
     {"pause", PauseHeartwatch},
@@ -141,6 +169,10 @@ constexpr std::array<Fault, 14> kFaults{{
     {"operator silences", AddSilence},
     {"operator acknowledges", Acknowledge},
     {"operator archives", Archive},
+    {"operator takes it back", Unacknowledge},
+    {"operator plans work", PlanWork},
+    {"operator covers", [](Stage& on) { on.team.SwapShift(); }},
+    {"feed is read", ReadFeed},
 }};
 
 }  // namespace

@@ -63,6 +63,16 @@ class Job {
     co_await RunWell();
   }
 
+  // Its next run is left out for planned work, if heartwatch has been told.
+  Story RestForPlannedWork() {
+    co_await RunWell();
+    const Duration slot = profile_.SlotAfter(world_.elapsed);
+    const Span work{slot - world_.Between(1s, 5min), slot + world_.Between(1s, 15min)};
+    if (!stage_.Plan(profile_.id, work, false)) co_return;
+    world_.Count("run left out as planned");
+    co_await NextSlot();
+  }
+
   Story FailOneInThree() {
     co_await Run();
     Failure& spell = Break("failed", world_.elapsed, 0s);
@@ -325,13 +335,16 @@ bool CanRetry(const Profile& job) {
   return SendsStarts(job) && RunsAlone(job) && job.by_cron && job.takes.ended <= 3min;
 }
 
-constexpr std::array<Mishap, 7> kMishaps{{{"failed run", &Job::Fail, Always},
+bool IsHourly(const Profile& job) { return CanRetry(job) && job.interval == 1h; }
+
+constexpr std::array<Mishap, 8> kMishaps{{{"failed run", &Job::Fail, Always},
                                           {"hung run", &Job::Hang, SendsStarts},
                                           {"skipped run", &Job::Skip, RunsAlone},
                                           {"killed run", &Job::BeKilledAndRetried, CanRetry},
                                           {"retried run", &Job::FailAndRetry, CanRetry},
                                           {"slow start", &Job::StartWithinGrace, CanRetry},
-                                          {"late run", &Job::StartTooLate, CanRetry}}};
+                                          {"late run", &Job::StartTooLate, CanRetry},
+                                          {"planned work", &Job::RestForPlannedWork, IsHourly}}};
 bool KeepsToClock(const Profile& job) { return job.by_cron; }
 
 constexpr std::array<Mishap, 5> kUndeclaredMishaps{

@@ -21,7 +21,7 @@ class Debt {
         causes_(failure.Silent() ? record.CausesAbove(profile) : std::vector<const Failure*>()),
         hushed_(Hushed()),
         held_(hushed_ + record.away),
-        waiting_(Waiting()),
+        waiting_(Waiting(hushed_)),
         evident_(Evident()) {}
 
   std::optional<Finding> Collect(World& world) const {
@@ -31,15 +31,21 @@ class Debt {
     for (const Rung& rung : ladder) {
       const Duration owed = waiting_.AfterTotal(evident_, rung.after + kSlack);
       if (!Lasts(owed)) continue;
-      for (const ReceiverId receiver : rung.notify) {
-        const Duration by = (waiting_ + TroubleAt(receiver)).AfterUnbroken(owed - kSlack, kSlack);
-        // What is over by then is not owed to those that show what is down now, nor if it was held.
-        const bool lapses = receiver == kDuty || receiver == kAlerts || hushed_.Touch({owed, by});
+      std::vector<ReceiverId> receivers = rung.notify;
+      if (rung.seat == Seat::kOnCall)
+        receivers.insert(receivers.end(), kMembers.begin(), kMembers.end());
+      for (const ReceiverId receiver : receivers) {
+        const Spans off_route = record_.OffRoute(receiver);
+        const Duration by =
+            (waiting_ + TroubleAt(receiver) + off_route).AfterUnbroken(owed - kSlack, kSlack);
+        // What is over by then is not owed to those that show what is down now, nor if it was held,
+        // nor to one who has only then come on call.
+        const bool lapses = receiver == kDuty || receiver == kAlerts || hushed_.Touch({owed, by}) ||
+                            off_route.Touch({owed - kSlack, by});
         // Nor is what comes and goes, once nobody can tell that it has come again.
-        const bool unseen = failure_.intermittent && record_.Unheard(profile_).Touch({owed, by});
+        const bool unseen =
+            failure_.intermittent && (record_.Unheard(profile_) + off_route).Touch({owed, by});
         if (lapses && (!Lasts(by) || unseen)) continue;
-        // An incident keeps the steps that it opened with, which may be before this failure.
-        if (record_.removed[receiver].Touch({DownSince() - 2h, by})) continue;
         CountOwed(world);
         // A ticket that is open needs no second one.
         const bool afresh = failure_.news == News::kToAll && rung.after <= ladder.front().after &&
@@ -49,6 +55,8 @@ class Debt {
       }
     }
     if (!own_ || failure_.intermittent) return std::nullopt;
+    if (auto finding = CollectHandOvers(world)) return finding;
+    if (auto finding = CollectFromNext(world)) return finding;
     if (auto finding = CollectWhileHidden(world)) return finding;
     if (auto finding = CollectFromAnyone(world)) return finding;
     return CollectStop(world);
@@ -62,16 +70,6 @@ class Debt {
 
   [[nodiscard]] bool Lasts(Duration until) const {
     return until < std::min(failure_.span.ended, record_.ended);
-  }
-
-  // When the first began of the agent's failures that lead up to this one without a break.
-  [[nodiscard]] Duration DownSince() const {
-    Duration since = failure_.span.began;
-    for (auto other = record_.failures.rbegin(); other != record_.failures.rend(); ++other) {
-      if (other->agent == agent_ && record_.Apparent(*other).Covers(since))
-        since = std::min(since, other->span.began);
-    }
-    return since;
   }
 
   // Poison is no excuse where each agent's message travels alone, and this one's is sound.
@@ -149,8 +147,7 @@ class Debt {
 
   // Nobody wants to be woken for an agent that may have recovered while heartwatch was away, before
   // it has had as long again to say so. Nor before its parent's next heartbeat is due.
-  [[nodiscard]] Spans Waiting() const {
-    Spans waiting = hushed_;
+  [[nodiscard]] Spans Waiting(Spans waiting) const {
     const Duration longest = std::min<Duration>(profile_.Threshold(), 15min);
     const Duration for_parent = profile_.parent.empty() || !failure_.Silent() ? 0s : kBeatEvery;
     Duration until{};
@@ -219,6 +216,48 @@ class Debt {
     Duration told = kForever;
     for (const auto& [agent, arrived] : standing) told = std::min(told, arrived);
     return told;
+  }
+
+  // Whoever comes on call hears of it, paged or quietly, unless they have within the hour.
+  std::optional<Finding> CollectHandOvers(World& world) const {
+    if (profile_.ladder->front().seat != Seat::kOnCall) return std::nullopt;
+    const Duration paged = waiting_.AfterTotal(evident_, kSlack);
+    for (const ReceiverId member : kMembers) {
+      for (const Span& off : record_.off_call[member].all()) {
+        if (off.ended < paged || !Lasts(off.ended)) continue;
+        const Duration by = (Waiting({}) + TroubleAt(member) + record_.OffRoute(member))
+                                .AfterUnbroken(off.ended, kSlack);
+        if (!Lasts(by)) continue;
+        world.Count("hand-over owed");
+        const bool told = std::ranges::any_of(record_.messages, [&](const Message& message) {
+          return message.receiver == member &&
+                 (message.IsPage() ||
+                  (message.IsBriefing() && hushed_.Touch({off.ended - 1h, by}))) &&
+                 SpeaksFor(message, message.written) && message.arrived >= off.ended - 1h &&
+                 message.arrived <= by;
+        });
+        if (!told)
+          return Complain(fmt::format("{} on coming on call", kReceiverNames[member]), by,
+                          kForever);
+      }
+    }
+    return std::nullopt;
+  }
+
+  // A step for the next on call is owed to somebody who is not on call.
+  std::optional<Finding> CollectFromNext(World& world) const {
+    const Rung& rung = profile_.ladder->back();
+    if (rung.seat != Seat::kNext) return std::nullopt;
+    Spans hindered = waiting_ + record_.wrong_clock;
+    for (const ReceiverId member : kMembers) hindered = hindered + TroubleAt(member);
+    const Duration by = hindered.AfterUnbroken(waiting_.AfterTotal(evident_, rung.after), kSlack);
+    if (!Lasts(by)) return std::nullopt;
+    world.Count("page owed to the next");
+    const bool told = std::ranges::any_of(kMembers, [&](ReceiverId member) {
+      return record_.OffRoute(member).Touch({failure_.span.began - 1h, by}) &&
+             Told(member, rung.urgency, by, false, true) <= by;
+    });
+    return told ? std::nullopt : std::optional(Complain("the next on call", by, kForever));
   }
 
   // While a cause hides a rare job's lost run, the job's receivers hear its name within the hour.

@@ -111,6 +111,12 @@ class Critic {
     });
   }
 
+  // Which of the others is next, the rota's own tests say.
+  [[nodiscard]] bool HasSeat(const Message& page, Seat seat) const {
+    return seat != Seat::kNone && Contains(kMembers, page.receiver) &&
+           (seat == Seat::kNext || record_.WasOnCall(page.receiver, {page.written, page.written}));
+  }
+
   // Whether no step has come to this receiver yet, and no other receiver's trouble excuses it.
   bool OutOfTurn(const Message& page, const Failure& failure) {
     // An agent that was down or cut off when it broke has been out of service since that began.
@@ -128,7 +134,7 @@ class Critic {
       const bool own = &profile == failure.profile;
       return (own || profile.Behind(*failure.profile)) &&
              std::ranges::any_of(*profile.ladder, [&](const Rung& rung) {
-               return Contains(rung.notify, page.receiver) &&
+               return (Contains(rung.notify, page.receiver) || HasSeat(page, rung.seat)) &&
                       (!own || began + rung.after <= page.written);
              });
     };
@@ -158,6 +164,11 @@ class Critic {
       return std::ranges::none_of(earlier, [&](const Message* old) { return old->Names(job); });
     };
     const Message& last = *earlier.back();
+    // To one who has been off the route since, it is news that it is theirs again.
+    if (page.says->handed_over && page.written - last.written >= 1h - kSlack &&
+        record_.OffRoute(page.receiver).Touch({last.written, page.written})) {
+      return true;
+    }
     if (page.written - last.written >= 1h - kSlack &&
         std::ranges::any_of(page.says->evidence.missed_behind.latest, is_unheard_of)) {
       return true;

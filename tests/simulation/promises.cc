@@ -41,6 +41,8 @@ void CheckRecoveries(const Record& record) {
       Expect(!closed.contains(thread), "recovery-is-last", message);
       paged.insert(thread);
       if (!message.unconfirmed) open[thread] = &message;
+    } else if (message.IsBriefing() && !message.refused) {
+      paged.insert(thread);
     } else if (message.IsRecovery()) {
       // After a restart, nobody knows whether a queued page got through. Resolving it costs
       // nothing.

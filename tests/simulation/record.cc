@@ -8,7 +8,9 @@ std::string Message::Describe() const {
   return fmt::format("{} {} #{}: {} {} of {} ({}{}{}), incident {}, written {}",
                      kReceiverNames[receiver], refused ? "refuses" : "takes", says->id,
                      Name(says->urgency), Name(says->notice), agent(), reason(),
-                     says->flapping ? ", flapping" : "",
+                     says->handed_over ? ", handed over"
+                     : says->flapping  ? ", flapping"
+                                       : "",
                      says->cause.empty() ? "" : ", caused by " + says->cause, says->incident,
                      World::Stamp(written));
 }

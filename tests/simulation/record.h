@@ -59,6 +59,7 @@ struct Message {
   [[nodiscard]] std::string_view reason() const { return Name(says->evidence.reason); }
   [[nodiscard]] bool IsPage() const { return heartwatch::IsPage(says->notice); }
   [[nodiscard]] bool IsRecovery() const { return says->notice == Notice::kRecovered; }
+  [[nodiscard]] bool IsBriefing() const { return says->notice == Notice::kHeld; }
   [[nodiscard]] bool IsWorsening() const { return says->event.type == EventType::kWorsened; }
   [[nodiscard]] bool Names(const std::string& id) const {
     return agent() == id || Contains(says->evidence.missed_behind.latest, id);
@@ -75,6 +76,7 @@ struct Hush {
   Kind kind;
   std::string agent;  // Or "*".
   Span span;
+  bool planned = false;
 
   [[nodiscard]] bool Names(std::string_view id) const { return agent == "*" || agent == id; }
 };
@@ -96,12 +98,22 @@ struct Record {
   std::array<Spans, kReceivers> troubled;
   std::array<Spans, kReceivers> troubled_for_all;  // Not just for poisoned agents.
   std::array<Spans, kReceivers> removed;           // From the configuration.
+  std::array<Spans, kReceivers> off_call;          // Of the rotation's members.
   std::vector<Duration> renames;  // When the jobs were archived by a mistake in the file.
   std::vector<Duration> reloads;  // Starts too.
   Duration ended{};
 
   // The last time up to `moment` that the agent was archived and came back, or else zero.
   [[nodiscard]] Duration LastReturn(const Profile& profile, Duration moment) const;
+
+  // When a step that names the receiver does not mean it, as far as anyone can tell.
+  [[nodiscard]] Spans OffRoute(ReceiverId receiver) const {
+    return Contains(kMembers, receiver) ? off_call[receiver] + wrong_clock : removed[receiver];
+  }
+  [[nodiscard]] bool WasOnCall(ReceiverId member, Span during) const {
+    return off_call[member].AfterTotal(during.began, 1ms) <= during.ended + 1ms ||
+           wrong_clock.Touch(during);
+  }
 
   // The failures of what `profile`'s reports pass through.
   [[nodiscard]] std::vector<const Failure*> CausesAbove(const Profile& profile) const;

@@ -14,6 +14,9 @@ constexpr std::array<std::string_view, kReceivers> kReceiverKeys{
     "type: webhook, url: 'http://127.0.0.1/hook'",
     "type: directory, path: /tickets",
     "type: ntfy, url: 'http://127.0.0.1/acme'",
+    "type: ntfy, url: 'http://127.0.0.1/first'",
+    "type: slack, url: 'http://127.0.0.1/second'",
+    "type: telegram, token: '1:token', chat: 3",
 };
 
 bool Present(size_t receiver, Edition edition) {
@@ -27,6 +30,8 @@ std::string StepsYaml(const Ladder& ladder, Edition edition) {
     for (const ReceiverId receiver : rung.notify) {
       if (Present(receiver, edition)) names.emplace_back(kReceiverNames[receiver]);
     }
+    if (rung.seat != Seat::kNone)
+      names.emplace_back(rung.seat == Seat::kNext ? "'rota:next'" : "rota");
     steps.push_back(fmt::format("{{after: {}, notify: [{}], urgency: {}{}}}",
                                 FormatDuration(rung.after), Join(names, ", "), Name(rung.urgency),
                                 rung.repeats ? ", repeat: " + FormatDuration(kRepeatEvery) : ""));
@@ -59,6 +64,7 @@ std::string AgentYaml(const Profile& profile, Edition edition) {
     keys.push_back("retry_window: " + FormatDuration(longer * profile.retry_window));
     keys.push_back("max_runtime: " + FormatDuration(longer * profile.MaxRuntime()));
   }
+  if (profile.rests_when_closed) keys.emplace_back("except: [closed]");
   if (profile.role == Role::kWorker) keys.emplace_back("kind: scale-to-zero");
   if (profile.AlwaysOn()) keys.emplace_back("stop_command: [stop, '{agent}']");
   if (profile.AlwaysOn())
@@ -94,7 +100,11 @@ std::string Yaml(Edition edition) {
     yaml += fmt::format("- {{match: {}, escalation: {}, depends_on: [{}]}}\n", job.id,
                         StepsYaml(*job.ladder, edition), job.parent);
   }
-  yaml += "receivers:\n";
+  yaml += fmt::format(
+      "calendars: {{closed: {{url: 'http://127.0.0.1/closed.ics'}}}}\n"
+      "rotations: {{rota: {{members: [first, second, third], every: {}, from: 2026-01-01}}}}\n"
+      "receivers:\n",
+      FormatDuration(kShift));
   for (size_t receiver = 0; receiver < kReceivers; ++receiver) {
     if (!Present(receiver, edition)) continue;
     yaml += fmt::format("  {}: {{{}}}\n", kReceiverNames[receiver], kReceiverKeys[receiver]);
@@ -116,6 +126,10 @@ const std::vector<Profile>& Profiles() {
   static const Ladder standard{{0min, {kChat, kTickets}},
                                {10min, {kDuty, kHook}, kLoud},
                                {20min, {kPhone, kChat}, kEmergency, true}};
+  static const Ladder by_shift{{0min, {kChat}, kNormal, false, Seat::kOnCall},
+                               {15min, {}, kLoud, true, Seat::kOnCall}};
+  static const Ladder backed{{0min, {}, kNormal, false, Seat::kOnCall},
+                             {10min, {}, kLoud, false, Seat::kNext}};
   static const std::vector<Profile> profiles{
       {"heartwatch", kProxy, &quiet},
       {"api", kService, &standard, "", kBootId, 5},
@@ -129,11 +143,14 @@ const std::vector<Profile>& Profiles() {
       {"mailer", kService, &lone, "", kBootId},
       {.id = "indexer", .ladder = &standard, .identity = kStableName, .maintained = true},
       {"billing", kService, &critical, "", kBootId},
+      {"payments", kService, &by_shift},
+      {"checkout", kService, &backed, "", kBootId},
       {"acme-app", kService, &patient},
       {.id = "gateway", .role = kGateway, .ladder = &quiet, .grace = 6min},
       {"till", kService, &critical, "gateway", kBootId},
       {"stock", kService, &standard, "gateway"},
       {"signage", kService, &quiet, "gateway"},
+      {"scales", kService, &by_shift, "gateway"},
       {"acme-kiosk", kService, &quiet, "gateway"},
       {"acme-locker", kService, &lone, "gateway", kBootId},
       {.id = "host", .role = kGateway, .ladder = &lone, .parent = "gateway", .grace = 3min},
@@ -145,6 +162,12 @@ const std::vector<Profile>& Profiles() {
       {.id = "pod-", .role = kPods, .ladder = &quiet, .replicas = 4},
       {.id = "sync", .role = kFlakyJob, .ladder = &quiet, .interval = 10min, .grace = 8min},
       {.id = "report", .role = kJob, .ladder = &patient, .interval = 1h, .grace = 10min},
+      {.id = "settle",
+       .role = kJob,
+       .ladder = &by_shift,
+       .interval = 1h,
+       .grace = 10min,
+       .rests_when_closed = true},
       {.id = "acme-export", .role = kJob, .ladder = &quiet, .interval = 1h, .grace = 10min},
       {.id = "cleanup",
        .role = kJob,
@@ -258,8 +281,18 @@ Duration Profile::SlotAfter(Duration moment, Duration ahead) const {
     const bool runs = interval == kMonthly
                           ? std::chrono::year_month_day(day).day() == std::chrono::day(5)
                           : interval == step || std::chrono::weekday(day) == std::chrono::Tuesday;
-    if (runs) return slot;
+    if (runs && !(rests_when_closed && kClosed.Covers(slot % 24h))) return slot;
   }
+}
+
+CalendarPtr ClosedTimes() {
+  static const CalendarPtr closed = [] {
+    Calendar calendar;
+    for (Time day = World::kStart - 100 * 24h; day < World::kStart + 200 * 24h; day += 24h)
+      calendar.occurrences.push_back({{day + kClosed.ended, kClosed.ended - kClosed.began}});
+    return std::make_shared<const Calendar>(std::move(calendar));
+  }();
+  return closed;
 }
 
 ConfigPtr Configuration(Edition edition) {

@@ -28,19 +28,41 @@ inline constexpr Duration kRepeatEvery = 20min;
 inline constexpr Duration kMaintenanceOpens = 20min;
 inline constexpr Duration kMaintenanceLasts = 10min;
 
-enum ReceiverId : uint8_t { kChat, kPhone, kDuty, kAlerts, kHook, kTickets, kAcme, kReceivers };
+enum ReceiverId : uint8_t {
+  kChat,
+  kPhone,
+  kDuty,
+  kAlerts,
+  kHook,
+  kTickets,
+  kAcme,
+  kFirst,
+  kSecond,
+  kThird,
+  kReceivers
+};
 inline constexpr std::array<std::string_view, kReceivers> kReceiverNames{
-    "chat", "phone", "duty", "alerts", "hook", "tickets", "acme"};
+    "chat", "phone", "duty", "alerts", "hook", "tickets", "acme", "first", "second", "third"};
 
 // Those that wake an operator: neither tickets nor a tenant's.
-inline constexpr std::array kPagers{kChat, kPhone, kDuty, kAlerts, kHook};
+inline constexpr std::array kPagers{kChat, kPhone, kDuty, kAlerts, kHook, kFirst, kSecond, kThird};
 inline constexpr std::array kMachines{kDuty, kAlerts, kHook};
+
+// The rotation's members take turns from midnight on, and each day has the same shifts.
+inline constexpr std::array kMembers{kFirst, kSecond, kThird};
+inline constexpr Duration kShift = 40min;
+
+// A feed has this part of each day as time off.
+inline constexpr Span kClosed{90min, 150min};
+
+enum class Seat : uint8_t { kNone, kOnCall, kNext };
 
 struct Rung {
   Duration after;
   std::vector<ReceiverId> notify;
   Urgency urgency = Urgency::kNormal;
   bool repeats = false;
+  Seat seat = Seat::kNone;  // In the rotation, beside `notify`.
 };
 using Ladder = std::vector<Rung>;
 
@@ -86,6 +108,7 @@ struct Profile {
   bool by_cron = true;  // Or else each run follows the one before.
   Style style = Style::kWrapped;
   Span takes{10s, 3min};
+  bool rests_when_closed = false;
 
   // Of a job that is not declared. Its `grace` is then how soon the manual promises a page.
   std::optional<Habit> habit{};
@@ -120,6 +143,9 @@ const Profile& ProfileOf(std::string_view agent);
 // What a reload switches between. The last two are mistakes, which are mended at once.
 enum class Edition : uint8_t { kUsual, kWithHints, kWithoutHook, kJobsRenamed, kLongerLimits };
 inline constexpr std::array kEditions{Edition::kUsual, Edition::kWithHints, Edition::kWithoutHook};
+
+// The feed `closed`, from before any run begins until after it ends.
+CalendarPtr ClosedTimes();
 
 ConfigPtr Configuration(Edition edition);
 

@@ -15,6 +15,8 @@ constexpr std::string_view kConsequences =
     "in three fails,"
     "lost heartbeat,delayed heartbeat,repeated heartbeat,retried report,report lost for good,"
     "failed commit,exit with changes unstored,exit with messages queued,lifted silence,"
+    "removed cover,run left out as planned,hand-over,hand-over owed,page owed to the "
+    "next,AGENT_UNACKNOWLEDGED,"
     "AGENT_DOWN,AGENT_WORSENED,AGENT_RECOVERED,AGENT_ACKNOWLEDGED,AGENT_ARCHIVED,AGENT_STOP_"
     "COMMAND,"
     "run-overdue,heartbeat-stale,crashloop,failed,consecutive-failures,degraded-too-long,"
@@ -56,12 +58,19 @@ Verdict RunSeed(uint64_t seed, const Pace& pace, Tally& tally, std::string* trac
   for (const Profile& job : UndeclaredJobs()) {
     if (pace.has_undeclared_jobs) Cast(stage, job);
   }
+  stage.host.Operate([](Core& core, Time now) {
+    core.TakeFeed("closed", ClosedTimes(), now);
+    return absl::OkStatus();
+  });
+  stage.world.Begin(stage.team.Play());
   stage.world.Begin(PlayFaults(stage));
   RunUntil(stage, pace.lasts);
   stage.world.calm = true;
   while (!stage.host.awake()) RunUntil(stage, stage.world.elapsed + 1min);
   stage.host.Reload(Edition::kUsual);
   RunUntil(stage, record.ended);
+
+  stage.team.Look(/*last=*/true);
 
   CheckPromises(record);
   Verdict verdict{std::ranges::count(record.failures, false, &Failure::ambiguous),

@@ -31,6 +31,21 @@ void Stage::Mend(Failure& failure) {
   failure.span.ended = world.elapsed;
 }
 
+bool Stage::Plan(std::string_view agent, Span span, bool expect_runs) {
+  const auto add = [&](Core& core, Time now) {
+    Silence silence;
+    silence.match = agent;
+    silence.starts_at = now + (span.began - world.elapsed);
+    silence.excuses_runs = !expect_runs;
+    return core.AddSilence(silence, span.ended - span.began, now).status();
+  };
+  if (!host.Operate(add)) return false;
+  world.Trace("{}: work is planned from {} until {}", agent, World::Stamp(span.began),
+              World::Stamp(span.ended));
+  record.hushes.push_back({Hush::Kind::kSilence, std::string(agent), span, true});
+  return true;
+}
+
 bool Stage::Send(const Profile& from, const Heartbeat& beat, std::function<void()> on_answer) {
   const bool passes =
       std::ranges::none_of(blocked, [&](const Profile* hop) { return from.Behind(*hop); });

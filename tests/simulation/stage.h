@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/simulation/host.h"
+#include "tests/simulation/team.h"
 
 namespace heartwatch::simulation {
 
@@ -33,6 +33,9 @@ class Stage {
   Failure& Break(std::string_view agent, std::string_view symptom, Duration patience);
   void Mend(Failure& failure);
 
+  // Asks for quiet in a time to come. Returns whether that was taken.
+  bool Plan(std::string_view agent, Span span, bool expect_runs);
+
   // One attempt. Returns whether heartwatch heard it.
   bool Send(const Profile& from, const Heartbeat& beat, std::function<void()> on_answer = {});
 
@@ -46,6 +49,7 @@ class Stage {
   World world;
   Receivers receivers{world, record};
   Host host{world, record, receivers};
+  Team team{world, record, host};
   std::vector<const Profile*> blocked;  // Nothing gets through these.
 };
 

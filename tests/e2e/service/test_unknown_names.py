@@ -24,7 +24,7 @@ def test_each_order_names_what_it_does_not_know_and_does_nothing(lab: Lab) -> No
     server.beat("etl", status="failed")
     events = server.events()
     for method, path, body in ORDERS:
-        for name in "startsAt", "x-until":
+        for name in "beginsAt", "x-until":
             for reply in (
                 server.request(method, path, body | {name: "2027-06-01"}),
                 server.request(method, f"{path}?{name}=2027-06-01", body),

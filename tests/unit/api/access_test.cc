@@ -16,6 +16,7 @@ struct Guarded {
 };
 
 // `acme::x` is down, has a run with an output, and has silence 1. `acme::paused` is paused.
+// `acme-rota` has cover 1.
 // ACME is the key of the first, and PAUSED that of the second.
 const Guarded kGuarded[] = {
     {"POST /api/heartbeats", Role::kIngest, 200, 403, R"({"agent_id": "acme::x"})"},
@@ -46,18 +47,24 @@ const Guarded kGuarded[] = {
     {"GET /api/refusals", Role::kRead, 200, 200},
     {"GET /api/silences", Role::kRead, 200, 200},
     {"GET /api/routing", Role::kAdmin, 200, 200},
-    {"GET /api/selection?for=silence", Role::kAdmin, 200, 200},
+    {"GET /api/selection?for=silence", Role::kResponder, 200, 200},
     {"PUT /api/agents/acme::x", Role::kAdmin, 200, 403, "{}"},
     {"POST /api/agents/acme::x/key", Role::kAdmin, 200, 404},
     {"POST /api/agents/acme::x/keep-learned", Role::kAdmin, 409, 404},
-    {"POST /api/agents/acme::x/ack", Role::kAdmin, 200, 404},
-    {"POST /api/agents/acme::x/pause", Role::kAdmin, 200, 404},
-    {"POST /api/agents/acme::paused/resume", Role::kAdmin, 200, 404},
+    {"POST /api/agents/acme::x/ack", Role::kResponder, 200, 404},
+    {"POST /api/agents/acme::x/pause", Role::kResponder, 200, 404},
+    {"POST /api/agents/acme::paused/resume", Role::kResponder, 200, 404},
     {"DELETE /api/agents/acme::x", Role::kAdmin, 200, 404},
     {"DELETE /api/agents/acme::gone?purge=true", Role::kAdmin, 200, 404},
-    {"POST /api/acknowledgements", Role::kAdmin, 200, 403, R"({"agents": ["acme::x"]})"},
-    {"POST /api/silences", Role::kAdmin, 200, 403, R"({"match": "acme::x", "duration": "1h"})"},
-    {"DELETE /api/silences/1", Role::kAdmin, 200, 404},
+    {"POST /api/acknowledgements", Role::kResponder, 200, 403, R"({"agents": ["acme::x"]})"},
+    {"POST /api/silences", Role::kResponder, 200, 403, R"({"match": "acme::x", "duration": "1h"})"},
+    {"DELETE /api/silences/1", Role::kResponder, 200, 404},
+    {"DELETE /api/agents/acme::x/ack", Role::kResponder, 200, 404},
+    {"GET /api/audit-log", Role::kRead, 200, 200},
+    {"GET /api/rotations", Role::kRead, 200, 200},
+    {"POST /api/rotations/acme-rota/covers", Role::kResponder, 200, 404, R"({"member": "acme-1"})"},
+    {"DELETE /api/rotations/acme-rota/covers/1", Role::kResponder, 200, 404},
+    {"GET /on-call/acme-rota/unsigned.ics", {}, 404, 404},
     {"POST /-/reload", Role::kAdmin, 403, 403},
     {"GET /api/v3/checks/", Role::kRead, 200, 200},
     {"GET /api/v2/checks/ACME", Role::kRead, 200, 403},
@@ -88,6 +95,16 @@ const Guarded kGuarded[] = {
 const std::string kAcmeKey = "00000000-0000-4000-8000-00000000000a";
 const std::string kPausedKey = "00000000-0000-4000-8000-00000000000b";
 
+ConfigPtr WithRotation() {
+  return ServedConfig(R"(
+receivers:
+  acme-1: {type: webhook, url: 'http://127.0.0.1/'}
+  acme-2: {type: webhook, url: 'http://127.0.0.1/'}
+  ops: {type: webhook, url: 'http://127.0.0.1/'}
+rotations: {acme-rota: {members: [acme-1, acme-2], every: 1w, from: 2020-01-06}})",
+                      "escalation: [{notify: acme-rota}]");
+}
+
 void Populate(Served& served) {
   const auto as_acme = [&](const char* line, const Json& body) {
     EXPECT_LT(served.Ask({line, "acme-admin", Dump(body)}).status, 300) << line;
@@ -100,6 +117,7 @@ void Populate(Served& served) {
   as_acme("POST /ping/acme-admin/x/fail", "acme's output");
   EXPECT_EQ(served.Ask({"PUT /metrics/job/pusher", "acme-admin", "acme_rows 1"}).status, 200);
   as_acme("POST /api/silences", {{"match", "acme::x"}, {"duration", "1h"}});
+  as_acme("POST /api/rotations/acme-rota/covers", {{"member", "acme-2"}});
 }
 
 Reply AskAs(Served& served, const Guarded& row, const std::string& token) {
@@ -122,7 +140,7 @@ TEST(RouteAccess, TheTableHasEveryRoute) {
 }
 
 TEST(RouteAccess, RefusesWhoeverLacksTheRoleAndChangesNothing) {
-  Served served;
+  Served served(WithRotation(), {});
   Populate(served);
   const Json events = served.Do("GET /api/events");
   for (const Guarded& row : kGuarded) {
@@ -130,8 +148,8 @@ TEST(RouteAccess, RefusesWhoeverLacksTheRoleAndChangesNothing) {
     SCOPED_TRACE(row.line);
     for (const char* token : {"", "wrong"})
       EXPECT_EQ(AskAs(served, row, token).Outcome(), "401 unauthenticated");
-    for (const Role role : {Role::kIngest, Role::kRead}) {
-      if (role == row.role) continue;
+    for (const Role role : {Role::kIngest, Role::kRead, Role::kResponder}) {
+      if (role == row.role || (role == Role::kResponder && row.role == Role::kRead)) continue;
       const char* want = Mentions(row.line, "/checks") || Mentions(row.line, "/channels")
                              ? "401 unauthenticated"
                              : "403 forbidden";
@@ -144,7 +162,7 @@ TEST(RouteAccess, RefusesWhoeverLacksTheRoleAndChangesNothing) {
 }
 
 TEST(RouteAccess, ShowsAnotherTenantNothing) {
-  Served served;
+  Served served(WithRotation(), {});
   Populate(served);
   for (const Guarded& row : kGuarded) {
     const Reply reply = AskAs(served, row, row.role ? "rival-admin" : "");
@@ -158,7 +176,7 @@ TEST(RouteAccess, ServesTheOwnerAndTheOperatorWithTheLeastRole) {
     std::optional<Served> served;
     for (const Guarded& row : kGuarded) {
       if (!row.role) continue;
-      if (!served) Populate(served.emplace());
+      if (!served) Populate(served.emplace(WithRotation(), Clocks()));
       const Reply reply = AskAs(*served, row, tenant + std::string(Name(*row.role)));
       const bool operators_reload = tenant.empty() && Mentions(row.line, "reload");
       EXPECT_EQ(reply.status, operators_reload ? 200 : row.for_owner)

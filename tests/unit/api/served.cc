@@ -28,8 +28,11 @@ class BodyInMemory : public BodyReader {
   size_t read_ = 0;
 };
 
-ConfigPtr ServedConfig(const std::string& more_yaml) {
-  std::string yaml = "tenants: {acme: {agents: [shared]}, rival: {agents: [shared]}}\ntokens:\n";
+}  // namespace
+
+ConfigPtr ServedConfig(const std::string& more_yaml, std::string_view acme) {
+  std::string yaml = fmt::format(
+      "tenants: {{acme: {{agents: [shared], {}}}, rival: {{agents: [shared]}}}}\ntokens:\n", acme);
   for (const std::string_view role : kNames<Role>) {
     yaml += fmt::format("- {{token: {0}, role: {0}}}\n", role);
     for (const char* tenant : {"acme", "rival"})
@@ -37,8 +40,6 @@ ConfigPtr ServedConfig(const std::string& more_yaml) {
   }
   return Must(ParseConfig(yaml + more_yaml));
 }
-
-}  // namespace
 
 std::string Reply::Outcome() const {
   const Json body = Json::parse(text, nullptr, /*allow_exceptions=*/false);
@@ -60,7 +61,7 @@ Served::Served(const ConfigPtr& config, Clocks clocks)
                telemetry_,
                scratch_.Path("store"),
                "signing key",
-               [] { return std::string("nothing"); },
+               [](const std::string&) { return std::string("nothing"); },
                [] { return true; }},
       storing_([this] { store_.Run(); }) {
   // The engine asks when each loop is due at the end of every turn.

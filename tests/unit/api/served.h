@@ -74,4 +74,7 @@ class Served {
   std::jthread storing_;
 };
 
+// The configuration of a Served that is given none. `acme` is more keys for that tenant.
+ConfigPtr ServedConfig(const std::string& more_yaml, std::string_view acme = "");
+
 }  // namespace heartwatch

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "evaluator/base/crypto.h"
+#include "evaluator/notify/links.h"
 #include "exporter/healthchecks/check.h"
 
 namespace heartwatch {
@@ -60,12 +61,16 @@ void TenantActor::Receive(const std::string& message) {
 
 // The name of a token goes into an agent's history, so `nomad` gets one that has no marker.
 std::string TenantActor::Token(const Route& route) {
-  if (target_ == "nomad") return name_ + "-plain";
+  if (target_ == "nomad" || route.path.ends_with("wipe")) return name_ + "-plain";
   return fmt::format("{}-{}", name_, Name(OneIn(2) ? route.role() : Role::kAdmin));
 }
 
 std::string TenantActor::Path(const Route& route) {
   if (route.path == "ack/*/*") return "ack/" + Any(links_);
+  if (route.path == "on-call/*/*") {
+    const Rotation own{.name = name_ + "-rota", .tenants = {name_}};
+    return fmt::format("on-call/{}-rota/{}.ics", owner_, Links{"", "signing key"}.Signature(own));
+  }
   if (route.path.starts_with("metrics/job"))
     return "metrics/job/" + PushedJob() + Any({"", "", "/instance/db1", "/instance/db2"});
   std::vector<std::string> segments;
@@ -86,6 +91,8 @@ std::string TenantActor::Wildcard(std::string_view before) {
   if (before == "agents" || before == "alertmanager") return target_;
   if (before == "runs" || before == "pings") return std::to_string(Roll(random_, 1, 3));
   if (before == "silences") return std::to_string(Roll(random_, 1, 12));
+  if (before == "rotations") return owner_ + "-rota";
+  if (before == "covers") return std::to_string(Roll(random_, 1, 12));
   if (before == "assets") return "logo.svg";
   if (before == "push") return KeyGivenBy(name_, target_);
   if (before == "checks")
@@ -109,6 +116,8 @@ std::string TenantActor::Query(const Route& route) {
       {"GET api/schedule", {"?cron=@daily"}},
       {"GET api/events", {"?order=newest", agent}},
       {"GET api/notifications", {"?order=newest", agent, "?state=queued"}},
+      {"GET api/audit-log", {"?order=newest", agent}},
+      {"GET api/rotations", {"?days=1"}},
       {"GET api/refusals", {"", agent}},
       {"GET api/silences", {"", agent}},
       {"DELETE api/agents/*", {"", "?purge=true"}},
@@ -134,8 +143,11 @@ std::string TenantActor::Body(const Route& route) {
   if (route.method == "POST" && (path.ends_with("checks") || path.ends_with("checks/*")))
     return Dump(Check());
   if (path == "api/acknowledgements") return Dump({{"agents", Json::array({target_})}});
+  if (path.ends_with("covers"))
+    return Dump({{"member", owner_ + Any({"-phone", "-chat"})}, {"until", "2027-01-06"}});
   if (path != "api/silences") return "";
   Json silence{{"duration", "40s"}, {"comment", text_}};
+  if (OneIn(3)) silence["expectRuns"] = false;
   if (OneIn(2)) {
     silence["agents"] = Json::array({target_});
   } else {
@@ -164,8 +176,9 @@ Json TenantActor::Declared() {
                 {"hint", text_},
                 {"labels", {{"owner", text_}}}};
   if (OneIn(2)) {
-    declared["escalation"] = Json::array(
-        {{{"notify", Any({name_ + "-chat", name_ + "-feed", "ops"})}, {"repeat", "1m"}}});
+    declared["escalation"] =
+        Json::array({{{"notify", Any({name_ + "-chat", name_ + "-feed", name_ + "-rota", "ops"})},
+                      {"repeat", "1m"}}});
   }
   if (OneIn(3))
     declared["depends_on"] = Any({AgentOf(name_), AgentOf(kTenants[0]), "shared", "nomad"});

@@ -25,6 +25,7 @@ ConfigPtr StormConfig(const Neighbourhood& world) {
   ops: {type: webhook, url: 'http://127.0.0.1/'}
   spare: {type: slack, url: 'http://127.0.0.1/'})";
   std::string tenants;
+  std::string rotations;
   std::string agents = fmt::format(
       "\n- {{match: 'canary*', threshold: {}, escalation: [{{notify: [{}-phone, ops]}}]}}",
       FormatDuration(kCanaryThreshold), kTenants.at(world.watched));
@@ -41,11 +42,13 @@ ConfigPtr StormConfig(const Neighbourhood& world) {
   {0}:
     agents: ['{0}-*', shared{1}{2}]
     max_agents: {3}
-    receivers: [{0}-chat, {0}-feed, ops]
+    receivers: [{0}-chat, {0}-feed, {0}-rota, ops]
     notify: [{0}-follow]
     escalation: [{{notify: [{0}-phone]}}, {{after: 30s, notify: [{0}-chat, {0}-feed]}}])",
                            name, i == world.nomad_owner ? ", nomad" : "",
                            i == world.watched ? ", 'canary*'" : "", i == world.watched ? 1000 : 12);
+    rotations += fmt::format(
+        "\n  {0}-rota: {{members: [{0}-phone, {0}-chat], every: 50s, from: 2027-01-01}}", name);
     agents += fmt::format(R"(
 - {{match: '{0}-behind*', depends_on: {1}-gateway}}
 - {{match: '{0}-behind-job', interval: 30s, grace: 10s}}
@@ -60,8 +63,8 @@ ConfigPtr StormConfig(const Neighbourhood& world) {
   return Must(ParseConfig(fmt::format(
       "external_url: https://watch.example\n"
       "defaults: {{threshold: 30s, include_output: true, escalation: [{{notify: [ops]}}]}}\n"
-      "receivers:{}\ntenants:{}\nagents:{}\ntokens:{}\n",
-      receivers, tenants, agents, tokens)));
+      "receivers:{}\nrotations:{}\ntenants:{}\nagents:{}\ntokens:{}\n",
+      receivers, rotations, tenants, agents, tokens)));
 }
 
 class TenantStorm {

@@ -20,8 +20,8 @@ maintenance:
     const ConfigPtr config = Must(ParseConfig(defaults + rest));
     EXPECT_EQ(config->paging.hours.at("plain").zone.name(), zone);
     EXPECT_EQ(config->paging.hours.at("own").zone.name(), "UTC");
-    EXPECT_EQ(config->maintenance[0].opens.zone().name(), zone);
-    EXPECT_EQ(config->maintenance[1].opens.zone().name(), "UTC");
+    EXPECT_EQ(config->maintenance[0].opens.value().zone().name(), zone);
+    EXPECT_EQ(config->maintenance[1].opens.value().zone().name(), "UTC");
   }
 }
 

@@ -87,7 +87,7 @@ TEST(FallBack, IsNotForAPageThatItsTeamHasTaken) {
   Play(rig, "0s answer a2 refused; 0s status=failed; 30m wait");
   EXPECT_EQ(Takers(rig), "a1");
   EXPECT_FALSE(rig.core().PagingTrouble());
-  EXPECT_EQ(rig.core().LesserTrouble(), "the receiver a2 has not taken the page for a");
+  EXPECT_EQ(rig.core().LesserTrouble(rig.now()), "the receiver a2 has not taken the page for a");
 
   Play(rig, "59m answer a1 refused; 61m wait");
   EXPECT_EQ(Takers(rig), "a1 b1 ops spare") << "nobody has heard that it is worse";
@@ -107,7 +107,7 @@ TEST(DeadReceiver, IsTroubleUntilItsPageIsTakenHeldOrOver) {
   for (const auto& [script, troubled] : rows) {
     Rig rig(WithHooks("defaults: {escalation: [{notify: [a1, a2]}, {after: 1h, notify: ops}]}"));
     Play(rig, script);
-    EXPECT_EQ(rig.core().LesserTrouble().has_value(), troubled) << script;
+    EXPECT_EQ(rig.core().LesserTrouble(rig.now()).has_value(), troubled) << script;
   }
 }
 

@@ -36,13 +36,12 @@ TEST(Escalation, WalksItsSteps) {
   });
 }
 
-TEST(Escalation, AnOpenIncidentKeepsItsStepsThroughAReload) {
+TEST(Escalation, AnOpenIncidentTakesTheStepsOfAReload) {
   Rig rig(WithReceivers(kLadder));
   Play(rig, "0s status=failed; 1m wait");
   rig.Reload(WithReceivers(kPatient + "[{notify: phone}]"));
-  rig.Beat("b", "status=failed");
   rig.RunTo(2h);
-  EXPECT_EQ(rig.Messages(), "0s chat down; 1m phone down; 1h oncall escalation loud");
+  EXPECT_EQ(rig.Messages(), "0s chat down; 1m phone down handed-over");
 }
 
 TEST(Escalation, FallsThroughAStepThatNobodyTakes) {

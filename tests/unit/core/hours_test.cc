@@ -78,7 +78,8 @@ TEST(Hours, CrossMidnightAndChangesOfTheClocks) {
       {"until: 08:00", "during", "2027-01-08T12:00:00Z", "2027-01-09T00:00:00Z"},
   };
   for (const auto& row : rows) {
-    EXPECT_EQ(FormatTime(HoursOf(row.hours, row.key).NextOpen(At(row.now))), row.opens)
+    EXPECT_EQ(FormatTime(HoursOf(row.hours, row.key).NextOpen(At(row.now), Calendars({}))),
+              row.opens)
         << row.hours;
   }
 }
@@ -92,8 +93,8 @@ TEST(Hours, EveryMomentIsEitherDuringOrOutside) {
                     Name(static_cast<Day>(Roll(random, 0, 6))), from, Roll(random, 0, 24));
     const Time now = At(round % 2 == 0 ? "2027-03-13T00:00:00Z" : "2027-11-06T00:00:00Z") +
                      Roll(random, 0, 200) * 15min;
-    EXPECT_NE(HoursOf(yaml, "during").NextOpen(now) == now,
-              HoursOf(yaml, "outside").NextOpen(now) == now)
+    EXPECT_NE(HoursOf(yaml, "during").NextOpen(now, Calendars({})) == now,
+              HoursOf(yaml, "outside").NextOpen(now, Calendars({})) == now)
         << yaml << " at " << FormatTime(now);
   }
 }

@@ -41,13 +41,14 @@ TEST(NextPageOf, IsThePageThatComesNext) {
                           "hours: {office: {from: '09:00', until: '18:00'}}\n"));
     Play(rig, script);
     Core& core = rig.core();
-    const std::optional<NextPage> next = NextPageOf(
-        IncidentOfA(rig), core.HoldOf(core.fleet().Get("a"), rig.now()), core.clock(), rig.now());
+    const std::optional<NextPage> next =
+        NextPageOf(IncidentOfA(rig), core.HoldOf(core.fleet().Get("a"), rig.now()), core.rotas(),
+                   core.clock(), rig.now());
     EXPECT_EQ(next.has_value(), comes);
     const std::string foretold = !next
                                      ? ""
                                      : fmt::format("{} {} {}", FormatDuration(next->at - kMidnight),
-                                                   next->step->notify[0], next->reminder);
+                                                   next->receivers[0], next->reminder);
 
     const size_t sent = rig.attempts().size();
     rig.RunTo(72h);

@@ -34,14 +34,14 @@ TEST(Share, OfAgentsLeavesRoomForTheOthersAndTheOperator) {
 TEST(Share, ThatTurnsAgentsAwayIsTroubleUntilThereIsRoom) {
   Rig rig("tenants: {t: {agents: '*', max_agents: 1}}");
   rig.Beat("a");
-  EXPECT_FALSE(rig.core().LesserTrouble());
+  EXPECT_FALSE(rig.core().LesserTrouble(rig.now()));
   EXPECT_FALSE(ReportFor(rig, "b").ok());
-  EXPECT_EQ(rig.core().LesserTrouble(),
+  EXPECT_EQ(rig.core().LesserTrouble(rig.now()),
             "new agents are turned away, as max_agents of the tenant t is 1");
   Play(rig, "0s @heartwatch status=degraded; 1s restart");
-  EXPECT_TRUE(rig.core().LesserTrouble());
+  EXPECT_TRUE(rig.core().LesserTrouble(rig.now()));
   Play(rig, "2s archive");
-  EXPECT_FALSE(rig.core().LesserTrouble());
+  EXPECT_FALSE(rig.core().LesserTrouble(rig.now()));
 }
 
 TEST(Share, OfMemoryStopsGrowthAndLosesNoFailure) {

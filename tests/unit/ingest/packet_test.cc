@@ -230,7 +230,7 @@ TEST(TimelineLine, IsAHeartbeatOrAControlLine) {
       Must(ReadTimelineLine(R"({"At": 1, "do": "Silence", "match": "a*", "duration": "1h"})"));
   EXPECT_EQ(silence.action, Action::kSilence);
   EXPECT_EQ(silence.match, "a*");
-  EXPECT_EQ(silence.duration, 1h);
+  EXPECT_EQ(silence.silence.duration, 1h);
 }
 
 TEST(TimelineLine, AnErrorNamesTheField) {

@@ -74,8 +74,8 @@ MEMBERS(Rhythm, times, since, regularity, last_gap, rest, misses, stray, samples
         early_since, early_runs, clock_known_at, other_zones)
 }  // namespace learning
 MEMBERS(Work, runs, finishes, recent_starts, recent_finishes, failures, runners, met_until,
-        missed_until, values, exit_code, run_duration, run_spacing, output, lengths, rhythm,
-        run_reports, runs_ended, output_digest)
+        missed_until, planned, values, exit_code, run_duration, run_spacing, output, lengths,
+        rhythm, run_reports, runs_ended, output_digest)
 MEMBERS(Replicas, processes, restarts_total, instances, short_since, outages)
 MEMBERS(AllGroups, longest_life, turnover_at, hosts_page, hosts_due, last_host, due, grace)
 MEMBERS(Pushes, labels, job, first_at, needed_life, reported_at, quick_runs, success_metric, remark,
@@ -86,13 +86,15 @@ MEMBERS(Agent, id, heard_at, last_success, progress_at, settings, due, deadline,
         paused_at, resumed_at, replicas, work, outage, archival, pushes, declaration)
 MEMBERS(Event, id, type, at, agent, reason, last_heartbeat, silent_for, result, detail, by, message,
         known_since)
-MEMBERS(Hours, name, days, from, until, zone, outside)
-MEMBERS(Step, after, notify, urgency, repeat, hours)
+MEMBERS(Hours, name, days, from, until, zone, outside, except)
+MEMBERS(RotationRef, name, next, receivers)
+MEMBERS(Step, after, notify, urgency, repeat, hours, rotations)
 MEMBERS(OwedPage, at, urgency, reminder)
 MEMBERS(Ring, receiver, tag, receipt, for_it)
 MEMBERS(ForeignPage, receiver, incident, since, handle, paged_at)
 MEMBERS(DeferredStep, step, fired, at)
-MEMBERS(Recipient, receiver, state, urgency, paged_at, knows, handle, owed, backoff, awaited, ahead)
+MEMBERS(Recipient, receiver, state, urgency, paged_at, knows, handle, owed, backoff, awaited, ahead,
+        turn, briefed_at)
 MEMBERS(Ladder, steps, next, step_at, remind_at, deferred, fell_back_at, circles_tried, taken,
         shared)
 MEMBERS(Blame, on, cause, until, outages, outlasted, cause_was_down)
@@ -105,9 +107,16 @@ MEMBERS(Evidence, reason, last_heartbeat, last_success, expected_at, lasted, awa
         for_agent, outlasted, steady_for, off_slot, broken_rule, missed_run, bad_runs,
         missed_behind, expectation)
 MEMBERS(Notification, id, receiver, notice, urgency, queued_at, incident, since, labels, flapping,
-        cause, event, evidence, logs, introduced, handle, settings)
-MEMBERS(Silence, id, match, comment, tenant, created_at, until, created_by, agents)
-MEMBERS(Bookmark, listening_at, running, last_event, last_notification, last_silence, clock_offsets)
+        handed_over, silenced, cause, event, evidence, logs, introduced, handle, settings)
+MEMBERS(Silence, id, match, comment, tenant, created_at, until, created_by, agents, starts_at,
+        excuses_runs)
+MEMBERS(Occurrence, span, floating, title)
+MEMBERS(Calendar, occurrences, zone)
+MEMBERS(FeedCopy, name, calendar, failing_since, error)
+MEMBERS(Cover, id, rotation, member, from, until, by)
+MEMBERS(Covers, last_id, list)
+MEMBERS(Bookmark, listening_at, running, last_event, last_notification, last_silence, clock_offsets,
+        last_audit)
 MEMBERS(Clock::Offset, since, ahead)
 MEMBERS(SpoolRow, path, stamp)
 #undef MEMBERS
@@ -172,6 +181,7 @@ Work FullWork() {
        .runners = {Filled<Runner>({"db1", Moment(116), 117})},
        .met_until = Moment(118),
        .missed_until = Moment(104),
+       .planned = {{Moment(129), 130ms}},
        .values = {{"rows", 7}, {"share", -0.25}, {"huge", 1e300}},
        .exit_code = -15,
        .run_duration = 0s,
@@ -241,9 +251,20 @@ Event FullEvent(int64_t id) {
 }
 
 Incident FullIncident() {
-  const auto hours = Filled<Hours>(
-      {"office", {Day::kMon, Day::kSun}, 9h, 17h, Must(LoadZone("Europe/Oslo")), true});
-  const std::vector<Step> steps{{}, Filled<Step>({30ms, {"a", "b"}, Urgency::kLoud, 31ms, hours})};
+  const auto hours = Filled<Hours>({"office",
+                                    {Day::kMon, Day::kSun},
+                                    9h,
+                                    17h,
+                                    Must(LoadZone("Europe/Oslo")),
+                                    true,
+                                    {"holidays"}});
+  const std::vector<Step> steps{{},
+                                Filled<Step>({30ms,
+                                              {"a", "b"},
+                                              Urgency::kLoud,
+                                              31ms,
+                                              hours,
+                                              {Filled<RotationRef>({"rota", true, {"a"}})}})};
   const auto ladder = Filled<Ladder>({std::make_shared<const std::vector<Step>>(steps),
                                       2,
                                       Moment(32),
@@ -255,7 +276,8 @@ Incident FullIncident() {
                                       true});
   const auto recipient =
       Filled<Recipient>({"chat", PageState::kRefused, Urgency::kLoud, Moment(70), true, "handle",
-                         Filled<OwedPage>({Moment(84), Urgency::kLoud, true}), 85ms, true, true});
+                         Filled<OwedPage>({Moment(84), Urgency::kLoud, true}), 85ms, true, true,
+                         Turn::kVisiting, Moment(131)});
   return Filled<Incident>(
       {.opened = FullEvent(7),
        .labels = {{"team", "data"}, {"empty", ""}},
@@ -321,6 +343,8 @@ Notification FullNotification() {
                                .since = Moment(50),
                                .labels = {{"team", "web"}},
                                .flapping = true,
+                               .handed_over = true,
+                               .silenced = true,
                                .cause = "host",
                                .event = FullEvent(7),
                                .evidence = evidence,
@@ -337,15 +361,29 @@ INSTANTIATE_TEST_SUITE_P(, StoredRecords, OnEachEngine::Engines(), OnEachEngine:
 TEST_P(StoredRecords, EveryStoredMemberSurvivesAReopening) {
   Changes full;
   full.bookmark = Filled<Bookmark>(
-      {Moment(60), true, 61, 62, 63, {Filled<Clock::Offset>({Moment(69), -70ms})}});
+      {Moment(60), true, 61, 62, 63, {Filled<Clock::Offset>({Moment(69), -70ms})}, 132});
+  const auto calendar = Filled<Calendar>(
+      {{Filled<Occurrence>({{Moment(133), 1ms}, true, "title"})}, Must(LoadZone("Europe/Oslo"))});
+  full.feeds = {{"unread"},
+                Filled<FeedCopy>(
+                    {"rota", std::make_shared<const Calendar>(calendar), Moment(134), "HTTP 500"})};
+  full.covers =
+      Filled<Covers>({2, {Filled<Cover>({1, "rota", "a", Moment(135), Moment(136), "ada"})}});
   full.gaps = {{}, Filled<Span>({Moment(64), 65ms})};
   full.agents.push_back({0, Agent()});
   full.agents.push_back({5, FullAgent()});
   full.incidents.push_back({7, FullIncident()});
   full.notifications.push_back({9, FullNotification()});
-  full.silences.push_back(
-      {3, std::make_shared<const Silence>(Filled<Silence>(
-              {3, "a*", "comment", "acme", Moment(67), Moment(68), "ada", {"a"}}))});
+  full.silences.push_back({3, std::make_shared<const Silence>(Filled<Silence>({3,
+                                                                               "a*",
+                                                                               "comment",
+                                                                               "acme",
+                                                                               Moment(67),
+                                                                               Moment(68),
+                                                                               "ada",
+                                                                               {"a"},
+                                                                               Moment(137),
+                                                                               true}))});
   full.spool.push_back(Filled<SpoolRow>({"/spool/caf\xe9.json", "stamp"}));
   push::Metrics metrics;
   metrics.Add({"x", push::MetricType::kGauge, "a help", std::string_view("x{a=\"\0\"} 1\n", 11)});
@@ -363,6 +401,8 @@ TEST_P(StoredRecords, EveryStoredMemberSurvivesAReopening) {
   const Changes read = Must(Must(Store::Open(address_))->Load());
 
   EXPECT_EQ(ShowValue(read.bookmark), ShowValue(full.bookmark));
+  EXPECT_EQ(ShowValue(read.feeds), ShowValue(full.feeds));
+  EXPECT_EQ(ShowValue(read.covers), ShowValue(full.covers));
   EXPECT_EQ(ShowValue(read.gaps), ShowValue(full.gaps));
   EXPECT_EQ(ShowValue(read.agents.at(0).agent), ShowValue(Agent()));
   EXPECT_EQ(ShowValue(read.agents.at(1).agent), ShowValue(FullAgent()));

@@ -163,6 +163,7 @@ TEST_F(SharedStore, ACopyThereAndBackHasEveryRowAndTheKey) {
   Changes changes = Live("a");
   changes.logbook.at(0).logs.push_back({2, "", false, "of the next run"});
   changes.spool.push_back({"caf\xe9", "stamp"});
+  changes.audit.push_back({1, kMidnight, "on-call", Deed::kPause, "a", "", ""});
   changes.groups.push_back({0, {push::NameGroup("", {{"job", "a"}})}});
   Must(Must(Store::Open(scratch.Path("first")))->Write(changes));
   for (const Table* table : kTables)

@@ -31,6 +31,8 @@ std::string EventWords(const Event& event) {
       return "up";
     case EventType::kAcknowledged:
       return "acknowledged";
+    case EventType::kUnacknowledged:
+      return "unacknowledged";
     case EventType::kArchived:
       return "archived";
     case EventType::kPaused:
@@ -55,6 +57,7 @@ std::string Attempt::Words() const {
   words.emplace_back(NoticeName(first));
   if (delivery.members.size() > 1) words.push_back(fmt::format("x{}", delivery.members.size()));
   if (delivery.urgency != Urgency::kNormal) words.emplace_back(Name(delivery.urgency));
+  if (first.handed_over && IsPage(first.notice)) words.emplace_back("handed-over");
   if (first.flapping && first.notice == Notice::kDown) words.emplace_back("flapping");
   if (result == Result::kRefused) words.emplace_back("refused");
   return Join(words, " ");
@@ -102,6 +105,11 @@ int64_t Rig::AddSilence(std::string match, Duration length, std::string tenant) 
   silence.tenant = std::move(tenant);
   silence.created_by = "on-call";
   return Must(core().AddSilence(silence, length, now()));
+}
+
+void Rig::Feed(const std::string& calendar, std::vector<Occurrence> occurrences) {
+  core().TakeFeed(calendar, std::make_shared<const Calendar>(Calendar{std::move(occurrences)}),
+                  now());
 }
 
 void Rig::Answer(const std::string& receiver, Result result, Duration wait) {

@@ -34,6 +34,7 @@ class Rig {
   // `fields` reads like "type=started boot_id=7". A heartbeat for a killed core is lost.
   Core::Receipt Beat(const std::string& id, std::string_view fields = "");
   int64_t AddSilence(std::string match, Duration length, std::string tenant = "");
+  void Feed(const std::string& calendar, std::vector<Occurrence> occurrences);
 
   // As the server does every second.
   void Save();

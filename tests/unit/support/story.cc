@@ -5,6 +5,7 @@
 
 #include "evaluator/base/text.h"
 #include "evaluator/config/declarations.h"
+#include "exporter/ingest/terms.h"
 
 namespace heartwatch {
 namespace {
@@ -23,6 +24,28 @@ void Act(Rig& rig, std::string_view action) {
     rig.Beat("a", action);
   } else if (verb == "ack") {
     Must(rig.core().Acknowledge(word_or_a(1), "", "", rig.now()));
+  } else if (verb == "unack") {
+    Must(rig.core().Unacknowledge(word_or_a(1), "", "", rig.now()));
+  } else if (verb == "cover") {
+    Must(rig.core().AddCover(
+        {0, word_or_a(1), word_or_a(2), kMidnight + duration(3), kMidnight + duration(4)},
+        rig.now()));
+  } else if (verb == "uncover") {
+    Must(rig.core().RemoveCover(word_or_a(1), rig.core().rotas().last_id(), rig.now()));
+  } else if (verb == "plan") {
+    const SilenceTerms terms{
+        kMidnight + duration(1), kMidnight + duration(2), {}, words.back() != "no-runs"};
+    Must(terms.Add({.match = "a", .comment = "", .tenant = "", .created_at = {}, .until = {}},
+                   rig.core(), rig.now()));
+  } else if (verb == "lift") {
+    Must(rig.core().RemoveSilence(rig.core().silences().last_id(), rig.now()));
+  } else if (verb == "feed") {
+    std::vector<Occurrence> events;
+    for (size_t word = 2; word < words.size(); word += 3) {
+      events.push_back({Span::Between(kMidnight + duration(word), kMidnight + duration(word + 1)),
+                        false, word_or_a(word + 2)});
+    }
+    rig.Feed(word_or_a(1), std::move(events));
   } else if (verb == "declare") {
     Must(Declare(rig, word_or_a(1), words.at(2), std::string(words.size() > 3 ? words[3] : "")));
   } else if (verb == "archive") {
@@ -32,7 +55,7 @@ void Act(Rig& rig, std::string_view action) {
   } else if (verb == "resume") {
     Must(rig.core().Resume(word_or_a(1), "", rig.now()));
   } else if (verb == "reload") {
-    rig.Reload(rig.yaml());
+    rig.Reload(words.size() == 1 ? rig.yaml() : Replace(rig.yaml(), words[1], words.at(2)));
   } else if (verb == "kill" || verb == "restart") {
     rig.Save();
     rig.Kill();

@@ -13,7 +13,11 @@ namespace heartwatch {
 //
 //   FIELD=VALUE ...                   a heartbeat; so is nothing at all
 //   @ID,ID FIELD=VALUE ...            one from each of those agents instead
-//   wait, ack [ID], archive, reload   as they say
+//   wait, ack [ID], unack, archive    as they say
+//   reload [OLD NEW]                  with that word of the configuration replaced
+//   cover ROTATION MEMBER FROM UNTIL  which `uncover ROTATION` takes back
+//   feed CALENDAR [FROM UNTIL TITLE]  the feed is read, and has these events
+//   plan FROM UNTIL [no-runs]         a silence; `lift` ends the latest
 //   declare ID JSON [TENANT]          through the API; the JSON has no spaces
 //   pause-agent [ID [manual]]         a pause of the agent, which `resume [ID]` ends
 //   kill, boot, restart               heartwatch's own; `restart` is both at once
