@@ -214,8 +214,7 @@ BadRuns Fleet::NoteEnded(Slot slot, std::vector<EndedRun> runs) {
 
 bool Fleet::Replan(Slot slot, Time now) {
   Agent& agent = *records_[slot].agent;
-  const bool changed =
-      heartwatch::Replan(agent, MayBeJob(agent) ? plans_(agent) : Spans(), clock_, now);
+  const bool changed = heartwatch::Replan(agent, MayBeJob(agent) ? plans_(agent) : Spans(), now);
   if (changed) MarkChanged(slot);
   return changed;
 }

@@ -55,7 +55,7 @@ class Fleet {
     [[nodiscard]] bool WentDown() const { return agent->IsDown() && !held_before.Any(); }
   };
 
-  // The planned work in which the agent owes no run, in wall time.
+  // The planned work in which the agent owes no run.
   using Plans = std::function<Spans(const Agent&)>;
 
   // No timer is set, and `plans` is not asked, until Configure.

@@ -35,19 +35,28 @@ bool Pager::IsOnCall(const Incident& incident, const std::string& name) const {
 
 bool Pager::HasPagedAnyone(const Incident& incident) const {
   return incident.AnyRecipient([&](const Recipient& one) {
-    const bool has_left =
-        one.turn == Turn::kRelieved || config_->FindReceiver(one.receiver) == nullptr;
-    return (one.IsTold() && IsOnCall(incident, one.receiver)) || (one.knows && has_left);
+    const Receiver* receiver = config_->FindReceiver(one.receiver);
+    if (receiver == nullptr) return one.knows;
+    const auto counts = [&](const Recipient* page) {
+      return page != nullptr && ((page->IsTold() && IsOnCall(incident, one.receiver)) ||
+                                 (page->knows && one.turn == Turn::kRelieved));
+    };
+    return counts(&one) || counts(SentFor(incident, *receiver).FindRecipient(one.receiver));
   });
 }
 
 void Pager::Heard(Incident& incident, const Notification& page, const Outcome& outcome,
                   Time now) const {
   const bool taken = outcome.result == Result::kDelivered;
+  Recipient& recipient = incident.RecipientNamed(page.receiver);
+  if (page.notice == Notice::kHeld) {
+    recipient.took_briefing |= taken;
+    if (!taken) recipient.briefed_at.reset();
+    return;
+  }
   PageUpdate update = UpdateOf(page, taken ? PageState::kTaken : PageState::kRefused);
   update.more_queued = outbox_.HoldsPage(page.receiver, incident.agent());
   update.handle = outcome.handle;
-  Recipient& recipient = incident.RecipientNamed(page.receiver);
   if (taken && !recipient.knows) incident.answered_at = now;
   Transition(recipient, update, now);
   incident.ladder.taken |= taken && !update.more_queued && IsOnCall(incident, page.receiver);

@@ -45,7 +45,7 @@ Notification ComposeNotification(const Incident& incident, const Recipient& reci
   }
   if (incident.IsFlapping())
     notification.evidence.steady_for = FlapSpansOf(agent, fleet.clock()).up;
-  notification.introduced = recipient.knows || (recipient.briefed_at && !IsPage(notice));
+  notification.introduced = recipient.knows || (recipient.IsBriefed() && !IsPage(notice));
   notification.handle = recipient.handle;
   notification.settings = agent.settings;
   return notification;

@@ -49,6 +49,7 @@ void ForEachField(Is<Recipient> auto& recipient, auto&& field) {
   field("ahead", recipient.ahead);
   field("turn", recipient.turn);
   field("briefed_at", recipient.briefed_at);
+  field("took_briefing", recipient.took_briefing);
 }
 
 void ForEachField(Is<ForeignPage> auto& page, auto&& field) {

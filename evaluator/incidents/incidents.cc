@@ -173,7 +173,8 @@ void Incidents::OnOutcome(const Delivery& delivery, const Outcome& outcome, size
     const Notification member = *delivery.members[next];
     if (delivery.receiver && delivery.receiver->can.refreshes)
       refresher_.OnOutcome(member, outcome, now, fleet_.clock().ToWall(now));
-    Incident* incident = IsPage(member.notice) ? roster_.Edit(member.incident) : nullptr;
+    const bool introduces = IsPage(member.notice) || member.notice == Notice::kHeld;
+    Incident* incident = introduces ? roster_.Edit(member.incident) : nullptr;
     if (incident == nullptr) continue;
     pager_.Heard(*incident, member, outcome, now);
     if (outcome.result == Result::kRefused || !incident->ladder.HasStepsLeft() ||

@@ -32,7 +32,8 @@ void Pager::Page(Incident& incident, const std::string& name, const PageRequest&
   if (const Incident& cause = SentFor(incident, *receiver); &cause != &incident) {
     return Relay(incident, *roster_.Edit(cause.id()), *receiver, request, now);
   }
-  const bool fresh = request.handed_over && recipient.paged_at >= incident.changed_at &&
+  const bool came = recipient.state == PageState::kTaken || recipient.state == PageState::kQueued;
+  const bool fresh = request.handed_over && came && recipient.paged_at >= incident.changed_at &&
                      now < recipient.paged_at + kStillFresh;
   const bool ahead = std::exchange(recipient.ahead, false) && !request.handed_over;
   const bool said_already =
@@ -159,7 +160,7 @@ bool Pager::IsMisrouted(const Incident& incident) const {
     return receiver != nullptr && !MayHearOf(*receiver, incident);
   };
   return incident.AnyRecipient([&](const Recipient& one) {
-    return (one.IsTold() || one.owed || one.briefed_at) && may_not_hear(one.receiver);
+    return (one.IsTold() || one.owed || one.IsBriefed()) && may_not_hear(one.receiver);
   }) || std::ranges::any_of(*incident.ladder.steps, [&](const Step& step) {
            return std::ranges::any_of(step.notify, may_not_hear);
          });
@@ -212,7 +213,7 @@ void Pager::Resolve(Incident& incident, const Event& event, Time now) {
              page.since);
   }
   for (const Recipient& recipient : incident.recipients) {
-    if (recipient.briefed_at && !recipient.IsTold())
+    if (recipient.IsBriefed() && !recipient.IsTold())
       announce(recipient, incident.id(), incident.opened.at);
   }
   ForEachTold(incident, [&](const Recipient& recipient, const Receiver& receiver) {

@@ -79,7 +79,8 @@ class Pager {
   // Whether it is on call for the incident: neither a ticket, nor just a tenant's, nor relieved.
   [[nodiscard]] bool IsOnCall(const Incident& incident, const std::string& name) const;
 
-  // Whether any page of the incident is taken or queued, apart from tickets and tenants' messages.
+  // Whether any page of the incident is taken or queued, if only as that of its cause. Tickets and
+  // tenants' messages do not count.
   [[nodiscard]] bool HasPagedAnyone(const Incident& incident) const;
 
   [[nodiscard]] bool FollowsTenant(const std::string& receiver) const;

@@ -68,10 +68,13 @@ struct Recipient {
   bool ahead = false;    // It has had the page that the next step would send it.
 
   Turn turn = Turn::kFixed;
-  std::optional<Time> briefed_at{};  // When it was last told quietly, which earns it the recovery.
+  std::optional<Time> briefed_at{};  // When it was last told quietly, unless it refused.
+  bool took_briefing = false;
 
   // Whether it gets the incident's further news.
   [[nodiscard]] bool IsTold() const { return knows || state == PageState::kQueued; }
+  // That earns it the recovery.
+  [[nodiscard]] bool IsBriefed() const { return took_briefing || briefed_at; }
   [[nodiscard]] bool WasToldAfter(Time time) const { return IsTold() && paged_at > time; }
 };
 

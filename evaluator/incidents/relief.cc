@@ -55,6 +55,18 @@ void Relieve(Recipient& one) {
   one.awaited = one.ahead = false;
 }
 
+// The next reminder that it would get counts from the page that it has just been sent.
+void PutOffReminders(const std::string& receiver, Ladder& ladder, const Pager& pager, Time now) {
+  const auto reminds = [&](const Step* step) {
+    return step != nullptr && step->repeat && Contains(pager.ReceiversOf(*step, now), receiver);
+  };
+  if (reminds(ladder.Current())) ScheduleReminder(ladder, now);
+  for (DeferredStep& waiting : ladder.deferred) {
+    const Step& step = ladder.steps->at(waiting.step);
+    if (waiting.fired && reminds(&step)) waiting.at = now + step.repeat.value();
+  }
+}
+
 // The steps that are no later than the last to have fired count as passed.
 Ladder CarriedOver(const Ladder& old, Escalation steps, Time now) {
   const std::vector<Step>& before = *old.steps;
@@ -151,6 +163,8 @@ void HandOver(Incident& incident, Pager& pager, Time now) {
              pager.IsOnCall(incident, other.receiver);
     });
     pager.Page(incident, receiver, {Notice::kDown, call.urgency, kStillFresh, true}, now);
+    if (incident.recipients[i].paged_at == now)
+      PutOffReminders(receiver, incident.ladder, pager, now);
     if (covered || !pager.Pages(receiver)) continue;
     // Nobody else who is on call has it, so it falls back if this receiver is dead.
     incident.recipients[i].awaited = true;

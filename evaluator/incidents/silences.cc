@@ -158,9 +158,7 @@ Spans Silences::WindowsOf(const Agent& agent) const {
   Spans windows;
   if (windows_ == 0) return windows;
   ForEachOf(agent.id, SoleTenant(agent.settings->tenants), [&](const Silence& silence) {
-    if (silence.excuses_runs)
-      AddSpan(windows,
-              Span::Between(clock_.ToWall(silence.starts_at), clock_.ToWall(silence.until)));
+    if (silence.excuses_runs) AddSpan(windows, Span::Between(silence.starts_at, silence.until));
   });
   return windows;
 }

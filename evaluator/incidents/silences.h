@@ -64,7 +64,7 @@ class Silences {
   [[nodiscard]] std::optional<Hold> Cover(const Agent& agent, Time now) const;
 
   [[nodiscard]] bool HasWindows() const { return windows_ > 0; }
-  // The windows that the agent has or will have, in wall time.
+  // The windows that the agent has or will have.
   [[nodiscard]] Spans WindowsOf(const Agent& agent) const;
   // Grows with the time that the tenant's silences add to Cover for one of its agents.
   [[nodiscard]] size_t WeightOf(std::string_view tenant) const;

@@ -119,8 +119,8 @@ struct Work {
   std::vector<Runner> runners;         // In order of name.
   std::optional<Time> met_until;       // Runs have begun for its slots up to here.
   Time missed_until;                   // Its slots up to here are in its history.
-  Spans planned;  // Wall time: the silences that expect no runs, from its last run on.
-  Values values;  // Of the last finish.
+  Spans planned;                       // The silences that expect no runs, from its last run on.
+  Values values;                       // Of the last finish.
   std::optional<int64_t> exit_code;
   std::optional<Duration> run_duration;
   Duration run_spacing{};  // From the sign of life before the last finish, to that finish.

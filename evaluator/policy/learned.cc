@@ -32,9 +32,9 @@ learning::Forecast PastTimeOff(learning::Forecast next, const Agent& agent, cons
   const bool runs_inside = WindowAfter(settings, last).Has(last);
   for (int skipped = 0; skipped < kMostLearnedRunsSkipped && next.due != kNever; ++skipped) {
     const Time due = clock.ToWall(next.due);
-    const Span off = skipped > 0 && runs_inside
-                         ? Earlier(DayOffAfter(settings, due), FirstAfter(due, agent.work->planned))
-                         : TimeOffAfter(agent, due);
+    const Span off = skipped > 0 && runs_inside ? Earlier(DayOffAfter(settings, due),
+                                                          PlannedAfter(agent, due, clock.Ahead()))
+                                                : TimeOffAfter(agent, due, clock.Ahead());
     if (!off.Has(due)) break;
     next = ExpectFrom(rhythm, clock.FromWall(off.ended), LocaleOf(settings, clock));
   }
@@ -54,7 +54,7 @@ void NoteArrival(Agent& agent, const learning::Arrival& run, std::span<const Age
     return std::max(agent.resumed_at, agent.snoozed_until.value_or(kAtOnce)) >= from ||
            agent.paused_at || gaps.AwayBetween(from, until) > 0s ||
            WasHidden(causes, from, until, gaps, run.ended.value_or(run.began)) ||
-           TimeOffAfter(agent, clock.ToWall(from)).began() <= clock.ToWall(until);
+           TimeOffAfter(agent, clock.ToWall(from), clock.Ahead()).began() <= clock.ToWall(until);
   };
   Learn(agent.work.Edit().rhythm.Edit(), run, was_excused, LocaleOf(*agent.settings, clock));
 }

@@ -14,7 +14,7 @@ Time SlotAfter(const Agent& agent, Time slot, const Clock& clock) {
   const Settings& settings = *agent.settings;
   if (HasLearned(agent)) return LearnedRunAfter(agent, slot, clock);
   if (!settings.schedule) return SkippingDaysOff(slot, slot + settings.interval, settings, clock);
-  return clock.FromWall(NextExpected(agent, clock.ToWall(slot)));
+  return NextExpected(agent, slot, clock);
 }
 
 // The slots of the open runs, as wall times. Such a run is not missed: it will end, or be lost.

@@ -18,21 +18,22 @@ bool IsEarlyFor(Time slot, const Schedule& schedule, Duration early, Time time) 
   return slot <= time + early && schedule.After(time - (slot - time)).possible == slot;
 }
 
-Time SkipTimeOff(const Agent& agent, Time slot) {
+// From a wall time that is `ahead` of the timeline, to the timeline.
+Time SkipTimeOff(const Agent& agent, Time slot, Duration ahead) {
   for (int skipped = 0; slot != kNever && skipped < kMostWindowsSkipped; ++skipped) {
-    const Span off = TimeOffAfter(agent, slot);
+    const Span off = TimeOffAfter(agent, slot, ahead);
     if (!off.Has(slot)) break;
     slot = agent.settings->schedule.value().Next(off.ended - 1ms);
   }
-  return slot;
+  return Plus(slot, -ahead);
 }
 
 // When the time off ends that a report is `due` in. A weekly job that is due on Christmas Day is
 // next due on New Year's Day, and so the days off of its later turns count too.
-Time EndOfTimeOff(const Agent& agent, Time due) {
+Time EndOfTimeOff(const Agent& agent, Time due, Duration ahead) {
   const Settings& settings = *agent.settings;
   const auto time_off = [&](Time wall) {
-    return MayBeJob(agent) ? TimeOffAfter(agent, wall) : DayOffAfter(settings, wall);
+    return MayBeJob(agent) ? TimeOffAfter(agent, wall, ahead) : DayOffAfter(settings, wall);
   };
   Time ends = FirstOutside(due, time_off);
   for (Time turn = due; ends > turn; ends = FirstOutside(turn, time_off)) {
@@ -51,7 +52,7 @@ Time DueByInterval(const Agent& agent, const Clock& clock) {
   // A step of the wall clock does not close a window that was open.
   Time closes = due;
   for (const Duration ahead : {clock.LastingAheadAt(agent.SilentSince()), clock.Ahead()})
-    closes = std::max(closes, EndOfTimeOff(agent, due + ahead) - ahead);
+    closes = std::max(closes, EndOfTimeOff(agent, due + ahead, ahead) - ahead);
   return closes == due ? due : closes + settings.interval;
 }
 
@@ -74,7 +75,7 @@ Time NextSlot(const Agent& agent, Duration ahead) {
   if (agent.snoozed_until && *agent.snoozed_until + ahead > slot) {
     slot = schedule.Next(*agent.snoozed_until + ahead - 1ms);
   }
-  return Plus(SkipTimeOff(agent, slot), -ahead);
+  return SkipTimeOff(agent, slot, ahead);
 }
 
 // After a step of the wall clock, nobody knows which reading the job's own machine shares. So a run
@@ -89,9 +90,9 @@ Time DueSlot(const Agent& agent, const Clock& clock) {
 
 }  // namespace
 
-Time NextExpected(const Agent& agent, Time time) {
+Time NextExpected(const Agent& agent, Time time, const Clock& clock) {
   const std::optional<Schedule>& schedule = agent.settings->schedule;
-  return schedule ? SkipTimeOff(agent, schedule->Next(time)) : kNever;
+  return schedule ? SkipTimeOff(agent, schedule->Next(clock.ToWall(time)), clock.Ahead()) : kNever;
 }
 
 std::optional<Time> SlotOf(const Settings& settings, Time time) {
@@ -148,8 +149,8 @@ Expectation NextReport(const Agent& agent) {
 Time DueAfter(const Agent& agent, Time heard, const Clock& clock) {
   if (HasLearned(agent)) return LearnedRunAfter(agent, heard, clock);
   const Settings& settings = *agent.settings;
-  const Time slot = NextExpected(agent, clock.ToWall(heard));
-  return slot == kNever ? heard + settings.Interval() : clock.FromWall(slot);
+  const Time slot = NextExpected(agent, heard, clock);
+  return slot == kNever ? heard + settings.Interval() : slot;
 }
 
 void Reschedule(Agent& agent, const Clock& clock) {

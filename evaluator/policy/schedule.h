@@ -20,8 +20,8 @@ void Reschedule(Agent& agent, const Clock& clock);
 // the one that it missed.
 Expectation NextReport(const Agent& agent);
 
-// The first slot after `time` that is not in its time off, or kNever. Both are wall times.
-Time NextExpected(const Agent& agent, Time time);
+// The first slot after `time` that is not in its time off, or kNever.
+Time NextExpected(const Agent& agent, Time time, const Clock& clock);
 
 // The slot of a run that began at `time`, if it has slots. Both are wall times.
 std::optional<Time> SlotOf(const Settings& settings, Time time);

@@ -15,9 +15,14 @@ Span DayOffAfter(const Settings& settings, Time wall) {
   return settings.days_off ? FirstAfter(wall, *settings.days_off) : kNoSpan;
 }
 
-Span TimeOffAfter(const Agent& agent, Time wall) {
+Span PlannedAfter(const Agent& agent, Time wall, Duration ahead) {
+  const Span span = FirstAfter(Plus(wall, -ahead), agent.work->planned);
+  return {Plus(span.ended, ahead), span.length};
+}
+
+Span TimeOffAfter(const Agent& agent, Time wall, Duration ahead) {
   return Earlier(Earlier(WindowAfter(*agent.settings, wall), DayOffAfter(*agent.settings, wall)),
-                 FirstAfter(wall, agent.work->planned));
+                 PlannedAfter(agent, wall, ahead));
 }
 
 Time SkippingDaysOff(Time from, Time limit, const Settings& settings, const Clock& clock) {
@@ -26,17 +31,16 @@ Time SkippingDaysOff(Time from, Time limit, const Settings& settings, const Cloc
   return clock.FromWall(wall);
 }
 
-bool Replan(Agent& agent, const Spans& windows, const Clock& clock, Time now) {
+bool Replan(Agent& agent, const Spans& windows, Time now) {
   // The agent is judged again before any later window matters.
   constexpr size_t kMostAhead = 16;
   constexpr size_t kMostKept = 64;
   if (windows.empty() && agent.work->planned.empty()) return false;
-  const Time wall = clock.ToWall(now);
   const Time last_run = std::min(agent.LastHeard(), agent.work->met_until.value_or(kNever));
   Spans planned;
-  for (const Span& span : EndingAfter(clock.ToWall(last_run), agent.work->planned)) {
-    if (span.began() < wall)
-      AddSpan(planned, Span::Between(span.began(), std::min(span.ended, wall)), kMostKept);
+  for (const Span& span : EndingAfter(last_run, agent.work->planned)) {
+    if (span.began() < now)
+      AddSpan(planned, Span::Between(span.began(), std::min(span.ended, now)), kMostKept);
   }
   for (const Span& span : std::span(windows).first(std::min(windows.size(), kMostAhead)))
     AddSpan(planned, span);

@@ -12,10 +12,12 @@ inline bool HasTimeOff(const Agent& agent) {
          !agent.work->planned.empty();
 }
 
-// Each is a SpanAfter, once it has its first argument.
+// Each gives the first span that ends after `wall`.
 Span WindowAfter(const Settings& settings, Time wall);
 Span DayOffAfter(const Settings& settings, Time wall);
-Span TimeOffAfter(const Agent& agent, Time wall);
+// Planned work is on the timeline, like the silence that plans it, and `wall` is `ahead` of that.
+Span PlannedAfter(const Agent& agent, Time wall, Duration ahead);
+Span TimeOffAfter(const Agent& agent, Time wall, Duration ahead);
 
 // A limit that counts from `from`, with its clock stopped on days off. All are on the timeline.
 Time SkippingDaysOff(Time from, Time limit, const Settings& settings, const Clock& clock);
@@ -25,6 +27,6 @@ inline bool MayBeJob(const Agent& agent) { return agent.IsOccasional() || !agent
 
 // `windows` are those of the silences that there are now. What has passed of any other stays, as a
 // run that fell in it must not become owed afterwards. Returns whether anything has changed.
-bool Replan(Agent& agent, const Spans& windows, const Clock& clock, Time now);
+bool Replan(Agent& agent, const Spans& windows, Time now);
 
 }  // namespace heartwatch

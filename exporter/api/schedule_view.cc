@@ -92,7 +92,7 @@ Json ScheduleJson(const Agent& agent, const Clock& clock, Time now) {
   const learning::Habit habit = learns || !history.empty()
                                     ? HabitOf(*agent.work->rhythm, LocaleOf(settings, clock))
                                     : learning::Habit();
-  const Time next = learns ? clock.ToWall(agent.due) : NextExpected(agent, clock.ToWall(now));
+  const Time next = clock.ToWall(learns ? agent.due : NextExpected(agent, now, clock));
   return {{"words", learns ? habit.words : GivenInWords(settings)},
           {"learned", learns},
           {"expression", schedule ? Json(schedule->text()) : Json()},

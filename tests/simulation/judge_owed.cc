@@ -43,9 +43,9 @@ class Debt {
         const bool lapses = receiver == kDuty || receiver == kAlerts || hushed_.Touch({owed, by}) ||
                             off_route.Touch({owed - kSlack, by});
         // Nor is what comes and goes, once nobody can tell that it has come again.
-        const bool unseen =
-            failure_.intermittent && (record_.Unheard(profile_) + off_route).Touch({owed, by});
-        if (lapses && (!Lasts(by) || unseen)) continue;
+        const bool unseen = failure_.intermittent && record_.Unheard(profile_).Touch({owed, by});
+        const bool came_late = failure_.intermittent && off_route.Touch({failure_.span.began, by});
+        if (came_late || (lapses && (!Lasts(by) || unseen))) continue;
         CountOwed(world);
         // A ticket that is open needs no second one.
         const bool afresh = failure_.news == News::kToAll && rung.after <= ladder.front().after &&
@@ -173,6 +173,13 @@ class Debt {
     return profile_.maintained ? held + record_.wrong_clock : held;
   }
 
+  [[nodiscard]] bool IsCauseHushed(Span during) const {
+    return std::ranges::any_of(record_.hushes, [&](const Hush& hush) {
+      return hush.span.Overlaps(during) &&
+             (hush.agent == "*" || profile_.Behind(ProfileOf(hush.agent)));
+    });
+  }
+
   // A page about a cause speaks for what is behind it. A tenant hears of it through any one agent.
   [[nodiscard]] bool SpeaksFor(const Message& page, Duration owed) const {
     if (page.agent() == agent_ || failure_.IsOfLostRun()) return page.agent() == agent_;
@@ -203,8 +210,11 @@ class Debt {
       if (message.IsRecovery() && !message.forgotten &&
           message.written < (failure_.intermittent ? apparent.began : owed))
         standing.erase(message.agent());
-      if (!message.IsPage() || (message.refused && !or_refused)) continue;
-      const bool too_calm = message.says->urgency < urgency && !afresh && receiver != kTickets;
+      // A cause that somebody is seeing to is handed over quietly, with all that is behind it.
+      const bool quiet = message.IsBriefing() && IsCauseHushed({message.written, message.arrived});
+      if (!(message.IsPage() || quiet) || (message.refused && !or_refused)) continue;
+      const bool too_calm =
+          message.says->urgency < urgency && !afresh && !quiet && receiver != kTickets;
       if (too_calm || !SpeaksFor(message, owed)) continue;
       const bool on_topic = message.reason() == failure_.symptom || message.reason() == "cut-off";
       if (message.written >= apparent.began && (!afresh || on_topic)) {
@@ -227,7 +237,8 @@ class Debt {
         if (off.ended < paged || !Lasts(off.ended)) continue;
         const Duration by = (Waiting({}) + TroubleAt(member) + record_.OffRoute(member))
                                 .AfterUnbroken(off.ended, kSlack);
-        if (!Lasts(by)) continue;
+        // A page that a silence overtakes waits for its end.
+        if (!Lasts(by) || hushed_.NextBegins(off.ended) < off.ended + kSlack) continue;
         world.Count("hand-over owed");
         const bool told = std::ranges::any_of(record_.messages, [&](const Message& message) {
           return message.receiver == member &&
@@ -265,12 +276,8 @@ class Debt {
     if (!failure_.IsOfLostRun() || profile_.interval < 1h) return std::nullopt;
     const Rung& rung = profile_.ladder->front();
     const Span wait{failure_.span.began, Returned() + failure_.patience + rung.after + 1h + kSlack};
-    const auto hushes_cause = [&](const Hush& hush) {
-      return hush.span.Overlaps(wait) &&
-             (hush.agent == "*" || profile_.Behind(ProfileOf(hush.agent)));
-    };
     if (evident_ < wait.ended || !Lasts(wait.ended) || (held_ + record_.wrong_clock).Touch(wait) ||
-        std::ranges::any_of(record_.hushes, hushes_cause)) {
+        IsCauseHushed(wait)) {
       return std::nullopt;
     }
     for (const ReceiverId receiver : rung.notify) {

@@ -165,10 +165,12 @@ class Critic {
     };
     const Message& last = *earlier.back();
     // To one who has been off the route since, it is news that it is theirs again.
-    if (page.says->handed_over && page.written - last.written >= 1h - kSlack &&
+    if (page.says->handed_over &&
         record_.OffRoute(page.receiver).Touch({last.written, page.written})) {
       return true;
     }
+    // So is it that whoever has it now cannot be reached.
+    if (StandsIn(page.receiver, {last.written, page.written})) return true;
     if (page.written - last.written >= 1h - kSlack &&
         std::ranges::any_of(page.says->evidence.missed_behind.latest, is_unheard_of)) {
       return true;
@@ -184,6 +186,14 @@ class Critic {
              old->says->urgency == page.says->urgency;
     };
     return failure.intermittent && std::ranges::count_if(earlier, today) < kPagesADay;
+  }
+
+  // Whether the shift went, during `span`, to another member whose receiver was in trouble.
+  [[nodiscard]] bool StandsIn(ReceiverId receiver, Span span) const {
+    return Contains(kMembers, receiver) && std::ranges::any_of(kMembers, [&](ReceiverId other) {
+             return other != receiver && record_.OffRoute(other).Touch(span) &&
+                    record_.WasOnCall(other, span) && record_.troubled[other].Touch(span);
+           });
   }
 
   // A reminder is wanted when a step repeats, an acknowledgement runs out, or flapping has ended.

@@ -83,9 +83,21 @@ TEST(HandOver, WhoeverComesOnCallGetsWhatIsOpen) {
            "recovered; "
            "11h two recovered"},
           {"reminders follow the shift", repeating, "3h status=failed; 16h wait",
-           "3h one down loud; 7h one reminder loud; 10h two down loud handed-over; 11h two "
-           "reminder loud; "
-           "15h two reminder loud"},
+           "3h one down loud; 7h one reminder loud; 10h two down loud handed-over; "
+           "14h two reminder loud"},
+          {"but another step's are not put off",
+           Route("{notify: rota}, {after: 1h, notify: chat, repeat: 4h}"),
+           "2h status=failed; 12h wait",
+           "2h one down; 3h chat escalation; 7h chat reminder; 10h two down handed-over; "
+           "11h chat reminder"},
+          {"a page that was refused is not fresh", Route("{notify: rota, repeat: 1h}"),
+           "1h status=failed; 90m answer one refused; 121m cover rota two 121m 130m; "
+           "125m answer one delivered; 140m wait",
+           "1h one down; 2h one reminder refused; 2h1m two down handed-over; "
+           "2h10m one down handed-over"},
+          {"a quiet word that was refused earns no recovery", Route("{notify: rota}"),
+           "1h status=failed; 2h ack; 9h answer two refused; 11h answer two delivered; 12h",
+           "1h one down; 2h one acknowledged; 10h two hand-over refused; 12h one recovered"},
           {"acknowledged: quietly, and paged when that ends", once,
            "1h status=failed; 2h ack; 27h wait",
            "1h chat down; 1h one down; 2h chat acknowledged; 2h one acknowledged; 10h two "
@@ -133,9 +145,9 @@ TEST(HandOver, FollowsARouteThatAReloadChanges) {
   ExpectMessages(
       {
           {"open", Route("{notify: [one], repeat: 2h}"),
-           "1h status=failed; 2h reload [one] [two]; 4h",
-           "1h one down; 2h two down handed-over; 3h two reminder; 4h one recovered; 4h two "
-           "recovered"},
+           "1h status=failed; 2h reload [one] [two]; 5h",
+           "1h one down; 2h two down handed-over; 4h two reminder; 5h one recovered; "
+           "5h two recovered"},
           {"acknowledged", Route("{notify: [one]}"),
            "1h status=failed; 90m ack; 3h reload [one] [two]; 4h",
            "1h one down; 1h30m one acknowledged; 3h two hand-over; 4h one recovered; 4h two "

@@ -93,6 +93,8 @@ TEST(PlannedSilence, HoldsPagesOnlyWhileItLasts) {
       {"or is not", job, "0s" + kRan + "; 1m plan 1h 3h no-runs; 2d wait", "1d2h10m chat down"},
       {"after a restart too", job, "0s" + kRan + "; 1m plan 1h 3h no-runs; 4h restart; 2d wait",
        "1d2h10m chat down"},
+      {"or a step of the clock", job, "0s" + kRan + "; 1m plan 1h 3h no-runs; 4h back 1d; 20h wait",
+       ""},
       {"lifted before the run", job, "0s" + kRan + "; 1m plan 1h 3h no-runs; 90m lift; 4h wait",
        "2h10m chat down"},
       {"lifted after it", job, "0s" + kRan + "; 1m plan 1h 5h no-runs; 3h lift; 2d wait",

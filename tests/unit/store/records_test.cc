@@ -94,7 +94,7 @@ MEMBERS(Ring, receiver, tag, receipt, for_it)
 MEMBERS(ForeignPage, receiver, incident, since, handle, paged_at)
 MEMBERS(DeferredStep, step, fired, at)
 MEMBERS(Recipient, receiver, state, urgency, paged_at, knows, handle, owed, backoff, awaited, ahead,
-        turn, briefed_at)
+        turn, briefed_at, took_briefing)
 MEMBERS(Ladder, steps, next, step_at, remind_at, deferred, fell_back_at, circles_tried, taken,
         shared)
 MEMBERS(Blame, on, cause, until, outages, outlasted, cause_was_down)
@@ -277,7 +277,7 @@ Incident FullIncident() {
   const auto recipient =
       Filled<Recipient>({"chat", PageState::kRefused, Urgency::kLoud, Moment(70), true, "handle",
                          Filled<OwedPage>({Moment(84), Urgency::kLoud, true}), 85ms, true, true,
-                         Turn::kVisiting, Moment(131)});
+                         Turn::kVisiting, Moment(131), true});
   return Filled<Incident>(
       {.opened = FullEvent(7),
        .labels = {{"team", "data"}, {"empty", ""}},
