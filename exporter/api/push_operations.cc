@@ -28,11 +28,15 @@ bool ControlsGroup(const Call& call, const push::GroupName& name) {
   return call.caller.Controls(call.config.TenantsOf(name.agent));
 }
 
-// Waits for the store too.
-absl::Status RecordBulkChange(const Call& call, Deed deed, size_t groups) {
+// A person may act for several tenants, and each reads only of its own. Waits for the store too.
+absl::Status RecordBulkChange(const Call& call, Deed deed,
+                              const std::vector<push::GroupNamePtr>& names) {
+  std::map<std::string, int64_t> groups;
+  for (const push::GroupNamePtr& name : names)
+    ++groups[call.caller.ActsAs(call.config.TenantsOf(name->agent))];
   return call.Commit([&](Core& core, Time now) {
-    core.audit().OfTenant(deed, call.caller.tenant, Counted(static_cast<int64_t>(groups), "group"),
-                          now);
+    for (const auto& [tenant, count] : groups)
+      core.audit().OfTenant(deed, tenant, Counted(count, "group"), now);
     return absl::OkStatus();
   });
 }
@@ -45,7 +49,8 @@ absl::StatusOr<push::GroupNamePtr> GroupMeantBy(const Call& call, Labels labels)
   push::GroupNamePtr name = push::NameGroup("", std::move(labels));
   if (owner != nullptr && call.config.OwnerOf(name->agent) != owner) {
     name = push::NameGroup(owner->name, name->labels);
-  } else if (!caller.tenant.empty() && !caller.Sees(call.config.TenantsOf(name->agent))) {
+  } else if (!caller.tenant.empty() &&
+             !MaySee(caller.ActingTenants(), call.config.TenantsOf(name->agent))) {
     name = push::NameGroup(caller.tenant, name->labels);
   }
   if (absl::Status allowed = MayPush(call, *name); !allowed.ok())
@@ -78,17 +83,18 @@ absl::Status WipeGroups(const Call& call) {
   call.backend.engine.ForEach(names, [&](const push::GroupNamePtr& name, Core& core, Time now) {
     core.DeleteGroup(*name, /*unwatch=*/true, by, now);
   });
-  return RecordBulkChange(call, Deed::kWipeGroups, names.size());
+  return RecordBulkChange(call, Deed::kWipeGroups, names);
 }
 
 absl::StatusOr<std::vector<absl::StatusOr<bool>>> ImportGroups(const Call& call,
                                                                std::vector<push::Group> groups) {
   std::vector<absl::StatusOr<bool>> results;
+  std::vector<push::GroupNamePtr> names;
   call.backend.engine.ForEach(groups, [&](push::Group& group, Core& core, Time) {
+    names.push_back(group.name);
     results.push_back(core.ImportGroup(std::move(group)));
   });
-  if (absl::Status stored = RecordBulkChange(call, Deed::kImportGroups, groups.size());
-      !stored.ok())
+  if (absl::Status stored = RecordBulkChange(call, Deed::kImportGroups, names); !stored.ok())
     return stored;
   return results;
 }

@@ -81,6 +81,9 @@ void TraceRefusal(const Call& call, const absl::Status& error) {
     report.sender = holder->agent.empty() ? holder->Who() : "an agent's key";
     report.tenant = holder->tenant;
     if (report.agent.empty()) report.agent = holder->agent;
+  } else if (call.config.IsSignInSecret(secret)) {
+    report.sender = call.caller.person ? call.caller.Who() : "the proxy's secret";
+    report.tenant = call.caller.tenant;
   } else if (route.secret_at != 0 &&
              (secret == report.agent || operations::IsKnownName(call, secret))) {
     report.agent = secret;  // The URL has no secret: it is /ping/{id}.
