@@ -16,6 +16,7 @@ ENGINES: dict[str, Maker] = {"postgresql": Leader, "follower": Followed}
 ALSO_RUN_ON = {
     "test_access.py": "follower",
     "test_acknowledging.py": "postgresql",
+    "test_audit_log.py": "postgresql",
     "test_history.py": "postgresql",
     "test_main_job.py": "postgresql",
     "test_pushing.py": "follower",
