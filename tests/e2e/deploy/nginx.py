@@ -8,6 +8,7 @@ from pathlib import Path
 from e2e.deploy.shipped import DEPLOY, localised, run, sbin
 from harness.client import Reply
 from harness.lab import Lab
+from harness.people import SECRET
 from harness.wait import free_port
 
 MAIN = """
@@ -26,9 +27,9 @@ http {{
 
 
 class Nginx:
-    """tls.conf in front of one port."""
+    """tls.conf in front of one port, or sign-in.conf if it is given that of oauth2-proxy."""
 
-    def __init__(self, lab: Lab, backend: int) -> None:
+    def __init__(self, lab: Lab, backend: int, oauth2_proxy: int | None = None) -> None:
         self.directory = directory = lab.new_directory("nginx")
         self.port = free_port()
         self.certificate = self._make_certificate()
@@ -38,7 +39,12 @@ class Nginx:
             "/etc/ssl/heartwatch": directory,
             "/var/log/nginx": directory,
         }
-        (directory / "tls.site").write_text(localised(DEPLOY / "nginx" / "tls.conf", places))
+        if oauth2_proxy:
+            (directory / "secret").write_text(f'default "Bearer {SECRET}";\n')
+            places["/etc/nginx/heartwatch-secret"] = directory / "secret"
+            places["127.0.0.1:4180"] = f"127.0.0.1:{oauth2_proxy}"
+        site = DEPLOY / "nginx" / ("sign-in.conf" if oauth2_proxy else "tls.conf")
+        (directory / "heartwatch.site").write_text(localised(site, places))
         kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         paths = " ".join(f"{kind}_temp_path {directory}/{kind};" for kind in kinds)
         ready_port = free_port()
@@ -58,9 +64,14 @@ class Nginx:
 
     def _make_certificate(self) -> Path:
         path = self.directory / "fullchain.pem"
-        flags = "-x509 -newkey ed25519 -noenc -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+        flags = "-x509 -noenc -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+        flags += " -newkey ec -pkeyopt ec_paramgen_curve:P-256"  # Chromium takes no Ed25519.
         run("openssl", "req", *flags.split(), "-keyout", self.directory / "key.pem", "-out", path)
         return path
+
+    @property
+    def url(self) -> str:
+        return f"https://127.0.0.1:{self.port}"
 
     @property
     def logs(self) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from e2e.deploy.nginx import Nginx
+from e2e.deploy.shipped import DEPLOY
 from harness.fake import Fake
 from harness.lab import Lab
 from harness.wait import eventually
@@ -68,3 +69,11 @@ def test_secrets_in_paths_reach_no_log(lab: Lab) -> None:
     eventually(lambda: nginx.logs.count("upstream=502") == len(paths), "the requests to be logged")
     assert "POST /ping 200" in nginx.logs
     assert [secret for secret in (TOKEN, KEY, link[1]) if secret in nginx.logs] == []
+
+
+def test_the_file_with_sign_in_has_every_line_of_this_one() -> None:
+    def lines(name: str) -> set[str]:
+        text = (DEPLOY / "nginx" / name).read_text()
+        return {line.strip() for line in text.splitlines()[1:]}
+
+    assert lines("tls.conf") - lines("sign-in.conf") == set()
