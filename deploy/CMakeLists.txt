@@ -6,8 +6,8 @@ install(TARGETS heartwatch)
 install(PROGRAMS heartwatch-watchdog TYPE BIN)
 install(FILES systemd/heartwatch.service DESTINATION lib/systemd/system)
 install(DIRECTORY ../rules ../dashboards DESTINATION ${shared} PATTERN tests EXCLUDE)
-install(DIRECTORY haproxy nginx DESTINATION ${shared}/examples)
-install(FILES heartwatch.yaml kubernetes/fleet.yaml systemd/agents.yaml
+install(DIRECTORY haproxy nginx oauth2-proxy DESTINATION ${shared}/examples)
+install(FILES heartwatch.yaml teams.yaml kubernetes/fleet.yaml systemd/agents.yaml
         DESTINATION ${shared}/examples)
 install(DIRECTORY ../docs TYPE DOC)
 install(FILES ../README.md TYPE DOC OPTIONAL)

@@ -1,4 +1,4 @@
-"""The two worked configurations do what their comments say."""
+"""The worked configurations for one team do what their comments say."""
 
 import json
 from pathlib import Path
