@@ -26,6 +26,7 @@ def company(hook: str) -> dict[str, Any]:
             name: {"type": "webhook", "url": hook} for team in members.values() for name in team
         },
         "rotations": {team: {"members": names} | turns for team, names in members.items()},
+        "agents": [{"match": "both", "escalation": "none"}],
         "tenants": {
             t: {"agents": [f"{t}-*", "both"], "escalation": [step(t)], "receivers": [t]}
             for t in TENANTS

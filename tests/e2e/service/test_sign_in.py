@@ -234,7 +234,7 @@ def test_a_person_sees_all_of_their_tenants_and_no_other(server: Heartwatch) -> 
         expected = set(TEAMS if tenants == ["all"] else tenants)
         for path, suffix in READS.items():
             text = person.do("GET", path).text
-            named = {team for team in TEAMS if re.search(rf"\b{team}\b", text)}
+            named = {team for team in TEAMS if re.search(rf'\b{team}\b(?!":)', text)}
             assert named == {team for team in TEAMS if team + suffix in text} == expected, path
         overview = person.get("/api/overview")
         assert overview["fleet"]["down"] == len(expected) + 1
