@@ -42,14 +42,14 @@ const silenceFields = (...agents) => [
       h(
         "label.field",
         {},
-        h("span", {}, "Starts ", h("span.note", {}, `(in ${ZONE}; now if it is empty)`)),
+        h("span", {}, "Starts ", h("span.note", {}, `(in ${ZONE}, or empty for now)`)),
         h("input", { type: "datetime-local", name: "startsAt" }),
       ),
       h(
         "label.check",
         {},
         h("input", { type: "checkbox", name: "expectRuns", value: "false" }),
-        "Expect none of the runs that fall in it",
+        "Expect no runs while it lasts",
       ),
     ),
   ),
@@ -63,7 +63,11 @@ async function addSilence(fields, more, subject) {
   const startsAt = fields.startsAt && new Date(fields.startsAt).toJSON();
   const added = await call("POST", "silences", { body: { ...fields, startsAt, ...more }, ...SLOW });
   const from = startsAt && `, from ${shortClock(added.startsAt, added.createdAt)}`;
-  succeeded(from ? "Will silence " : "Silenced ", subject(added), ` for ${fields.duration}${from}.`);
+  succeeded(
+    from ? "Will silence " : "Silenced ",
+    subject(added),
+    ` for ${fields.duration}${from}.`,
+  );
 }
 
 /** @param {string} id */
@@ -173,7 +177,10 @@ export const ACTIONS = {
   keepLearned: ({ value }) =>
     call("POST", `${agentPath(value)}/keep-learned`).then(
       ({ schedule: { words, timezone } }) =>
-        succeeded(code(value), ` is now declared to run ${words}${timezone ? ` (${timezone})` : ""}.`),
+        succeeded(
+          code(value),
+          ` is now declared to run ${words}${timezone ? ` (${timezone})` : ""}.`,
+        ),
       failed("declaring ", code(value)),
     ),
   lift: ({ value }) =>
@@ -184,7 +191,11 @@ export const ACTIONS = {
   silence: ({ value }) => silence(value),
   pause: ({ value }) => pause(value),
   archive: ({ value }) =>
-    remove(value, "Archive", "It is no longer watched. Its history is kept, and it comes back if it reports again."),
+    remove(
+      value,
+      "Archive",
+      "It is no longer watched. Its history is kept, and it comes back if it reports again.",
+    ),
   delete: ({ value }) =>
     remove(
       value,

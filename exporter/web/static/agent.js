@@ -113,7 +113,7 @@ export const actions = ({ agentId, alert, mayRespond }) =>
     alert && !alert.acknowledged && button("button.primary", "acknowledge", agentId, "seen"),
     alert?.acknowledged &&
       !(alert.hold?.by === "acknowledgement" && alert.cause) &&
-      button("button", "unacknowledge", agentId, "back"),
+      button("button", "unacknowledge", agentId, "undo"),
     button("button", "silence", agentId, "silenced"),
   );
 

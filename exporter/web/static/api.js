@@ -50,7 +50,8 @@ export async function request(method, path, { body, headers, patience = PATIENCE
   if (response.ok) return response;
   // A proxy's own error page is not JSON.
   const { error, code } = await response.json().catch(() => ({}));
-  const byProxy = response.type === "opaqueredirect" || (!code && [401, 403].includes(response.status));
+  const byProxy =
+    response.type === "opaqueredirect" || (!code && [401, 403].includes(response.status));
   if (byProxy || code === "not-signed-in") throw new Refusal(401, SIGNED_OUT);
   throw new Refusal(response.status, error ?? `HTTP ${response.status}`);
 }

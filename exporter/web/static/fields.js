@@ -87,6 +87,37 @@ const tick = ({ draft }, name, label) =>
     label,
   );
 
+/**
+ * One for each choice, and for whatever else the draft has chosen.
+ * @param {Sheet} sheet @param {string} name @param {string[]} choices
+ */
+function ticks({ draft }, name, choices) {
+  const chosen = linesOf(draft[name] ?? "");
+  return [...new Set([...choices, ...chosen])].map((value) =>
+    h(
+      "label.check",
+      { "data-key": value },
+      h("input", { type: "checkbox", name, value, checked: chosen.includes(value) }),
+      value,
+    ),
+  );
+}
+
+/** @param {Sheet} sheet */
+function daysOff(sheet) {
+  const calendars = ticks(sheet, "except", sheet.view.routing?.calendars ?? []);
+  return (
+    calendars.length > 0 &&
+    h(
+      "fieldset",
+      { "data-key": "except" },
+      h("legend", {}, "Days off"),
+      h("p.note", {}, "Nothing is expected on the days of these calendars."),
+      ...calendars,
+    )
+  );
+}
+
 /** @param {Child[]} fields */
 const pair = (...fields) => h("div.pair", {}, ...fields);
 
@@ -166,7 +197,12 @@ export function timing(sheet) {
       ),
     ],
     interval: [
-      input(sheet, "interval", "Every", "The longest between two pings, such as 5m or 1d, or never."),
+      input(
+        sheet,
+        "interval",
+        "Every",
+        "The longest between two pings, such as 5m or 1d, or never.",
+      ),
     ],
     cron: [
       lines(sheet, "cron", "Cron expression", "One a line, if it has several.", "30 2 * * *"),
@@ -192,13 +228,7 @@ export function timing(sheet) {
       input(sheet, "grace", "Grace", "How late it may be, such as 30m."),
       input(sheet, "max_runtime", "Longest run", "From its start ping, such as 2h."),
     ),
-    Boolean(sheet.view.routing?.calendars.length || sheet.draft.except) &&
-      lines(
-        sheet,
-        "except",
-        "Days off",
-        `Calendars on whose days nothing is expected, one a line: ${sheet.view.routing?.calendars.join(", ")}.`,
-      ),
+    daysOff(sheet),
     tick(sheet, "wait_for_first", "Expect nothing until its first ping"),
     h("datalist", { id: "zones" }, ...ZONES.map((value) => h("option", { value }))),
   );
@@ -206,28 +236,20 @@ export function timing(sheet) {
 
 /** @param {Sheet} sheet @param {import("./types.js").Routing} routing */
 export function paging(sheet, { escalations, receivers, rotations }) {
-  const chosen = linesOf(sheet.draft.notify ?? "");
-  const names = new Set([...rotations, ...receivers.map(({ name }) => name), ...chosen]);
+  const addressees = ticks(sheet, "notify", [...rotations, ...receivers.map(({ name }) => name)]);
   const choices = [
     ["", "The default escalation"],
     ...escalations
       .filter((name) => name !== "none")
       .map((name) => [name, `The escalation ${name}`]),
-    ...(names.size > 0 ? [[CHOSEN, "These receivers, at once"]] : []),
+    ...(addressees.length > 0 ? [[CHOSEN, "These receivers, at once"]] : []),
     ["none", "Nobody"],
   ];
-  const ticks = [...names].map((value) =>
-    h(
-      "label.check",
-      { "data-key": value },
-      h("input", { type: "checkbox", name: "notify", value, checked: chosen.includes(value) }),
-      value,
-    ),
-  );
   return panel(
     "Who is told",
     menu(sheet, "escalation", "When it is down, page", "", choices),
-    sheet.draft.escalation === CHOSEN && h("fieldset", { "aria-label": "Receivers" }, ...ticks),
+    sheet.draft.escalation === CHOSEN &&
+      h("fieldset", { "aria-label": "Receivers" }, ...addressees),
     tick(sheet, "include_output", "Put the job's output in its pages"),
   );
 }

@@ -41,7 +41,9 @@ async function routingFor(agent, route) {
   /** @type {import("./types.js").Routing} */
   const routing = await get("routing");
   const id = keptDraft(editedBy(route))?.id?.trim() ?? "";
-  const tenant = routing.tenants.find((name) => agent?.tenants.includes(name) ?? id.startsWith(`${name}::`));
+  const tenant = routing.tenants.find(
+    (name) => agent?.tenants.includes(name) ?? id.startsWith(`${name}::`),
+  );
   return tenant && tenant !== routing.tenants[0] ? get("routing", { tenant }) : routing;
 }
 
@@ -109,7 +111,7 @@ function obstacle({ agent, routing }, edited) {
   if (!agent) return "No agent has this id. It may have been archived.";
   if (agent.declaredBy === "file")
     return "The configuration file declares it, so it can only be changed there.";
-  return !agent.mayControl && (agent.tenants.length > 0 ? "It is not an agent that you alone administer." : "This needs the admin role.");
+  return !agent.mayControl && "It is not yours alone to change.";
 }
 
 /** @type {import("./types.js").Screen} */
@@ -137,7 +139,9 @@ export const form = {
         if (name && (type !== "radio" || checked))
           draft[name] = type !== "checkbox" || checked ? value : "";
       }
-      if (form.notify) draft.notify = new FormData(form).getAll("notify").join("\n");
+      for (const name of ["notify", "except"]) {
+        if (form[name]) draft[name] = new FormData(form).getAll(name).join("\n");
+      }
       // A schedule's zone is most often its author's.
       if (hasExpression(draft.timing) && !view.agent?.schedule.expression) draft.timezone ??= ZONE;
       keepDraft(editedBy(route), draft);

@@ -92,19 +92,20 @@ export function clock(time, now, format = SECOND) {
 /** @param {string} time @param {string} now */
 export const shortClock = (time, now) => clock(time, now, MINUTE);
 
-const WEEKDAY = new Intl.DateTimeFormat(undefined, {
-  weekday: "short",
-  year: "numeric",
-  month: "short",
-  day: "numeric",
-});
+/** @type {Intl.DateTimeFormatOptions} */
+const DAY = { weekday: "short", month: "short", day: "numeric" };
+const WEEKDAY = new Intl.DateTimeFormat(undefined, DAY);
+const WEEKDAY_AND_YEAR = new Intl.DateTimeFormat(undefined, { ...DAY, year: "numeric" });
 
 /**
  * As the clocks show it in the zone that it is written in.
  * @param {string} time
  */
-export const zonedTime = (time) =>
-  `${WEEKDAY.format(new Date(`${time.slice(0, 10)}T12:00`))}, ${time.slice(11, 19).replace(/:00$/, "")}`;
+export const zonedTime = (time, format = WEEKDAY_AND_YEAR) =>
+  `${format.format(new Date(`${time.slice(0, 10)}T12:00`))}, ${time.slice(11, 19).replace(/(:..):00$/, "$1")}`;
+
+/** @param {string} time One of the coming weeks, to the minute. */
+export const shortZonedTime = (time) => zonedTime(time.slice(0, 16), WEEKDAY);
 
 // A date is text such as 2027-01-05.
 

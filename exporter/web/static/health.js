@@ -76,7 +76,11 @@ export function sections(overview, { view }) {
 
 /** @param {Overview | undefined} overview @param {Trouble} trouble */
 export const contact = (overview, trouble) => [
-  h("span.quiet.who", {}, joined(overview?.user, overview?.tenant, overview?.role === "read" && "Read only")),
+  h(
+    overview?.user ? "span.quiet.who.person" : "span.quiet.who",
+    {},
+    joined(overview?.user, overview?.tenant, overview?.role === "read" && "Read only"),
+  ),
   trouble.live
     ? badge({ label: "No contact", icon: "warning", tone: "bad" })
     : overview && badge({ label: "Live", icon: "pulse", tone: "quiet" }),

@@ -87,14 +87,16 @@ export const response = (alert, { now }) =>
   h(
     "dl.response",
     {},
-    ...Object.entries({ "On call": onCall, Told: told, "Taken by": owner, Held: held, Next: next }).map(
-      ([name, words]) => {
-        const content = words(alert, now);
-        return (
-          content && h("div", { "data-key": name }, h("dt", {}, name), h("dd", {}, ...content))
-        );
-      },
-    ),
+    ...Object.entries({
+      "On call": onCall,
+      Told: told,
+      "Taken by": owner,
+      Held: held,
+      Next: next,
+    }).map(([name, words]) => {
+      const content = words(alert, now);
+      return content && h("div", { "data-key": name }, h("dt", {}, name), h("dd", {}, ...content));
+    }),
   );
 
 /**

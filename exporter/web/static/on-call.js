@@ -3,8 +3,8 @@
 import { call, get, getService } from "./api.js";
 import { ask, failed, succeeded } from "./dialog.js";
 import { h } from "./dom.js";
-import { relative, zonedTime } from "./format.js";
-import { badge, copyable, entries, entry, facts, panel, said, select } from "./parts.js";
+import { relative, secondsBetween, shortZonedTime } from "./format.js";
+import { badge, copyable, entries, entry, panel, said, select } from "./parts.js";
 
 /** @typedef {import("./types.js").Rotation} Rotation */
 /** @typedef {import("./types.js").Shift} Shift */
@@ -16,27 +16,52 @@ const coversPath = (rotation) => `rotations/${encodeURIComponent(rotation)}/cove
 const who = ({ members }) => said(members.join(", "));
 
 /** @param {Shift} shift */
-const span = ({ from, until }) =>
-  `${from ? zonedTime(from) : "From the start"} – ${until ? zonedTime(until) : "no end"}`;
+function edges({ from, until }) {
+  if (from && until) return [`${shortZonedTime(from)} –`, shortZonedTime(until)];
+  if (from) return [`From ${shortZonedTime(from)}`];
+  return [until ? `Until ${shortZonedTime(until)}` : "Until further notice"];
+}
+
+/** @param {Shift} shift */
+const span = (shift) => edges(shift).join(" ");
 
 /**
  * Its times are as the rotation's clocks show them, and the server reads them so.
- * @param {Rotation} rotation @param {Shift} shift
+ * @param {Rotation} rotation @param {Shift} shift @param {string} now
  */
-function cover({ name, timezone, members }, shift) {
-  /** @param {string} label @param {Element} control */
-  const field = (label, control) => h("label.field", {}, h("span", {}, label), control);
-  /** @param {"from" | "until"} name */
-  const time = (name) => h("input", { type: "datetime-local", name, value: shift[name]?.slice(0, 16) ?? "" });
+function cover({ name, timezone, members }, shift, now) {
+  /** @param {string} label @param {Element} control @param {string | false} note */
+  const field = (label, control, note = false) =>
+    h("label.field", {}, h("span", {}, label, note && h("span.note", {}, ` (${note})`)), control);
+  /** @param {string} name @param {string | null} at */
+  const time = (name, at) =>
+    h("input", {
+      type: "datetime-local",
+      name,
+      value: at?.slice(0, 16) ?? "",
+      required: name === "until",
+    });
+  const begun = !shift.from || secondsBetween(now, shift.from) <= 0;
   const names = members.map((member) => member.name);
   const other = names.find((member) => !shift.members.includes(member)) ?? names[0];
   const content = [
-    h("p.quiet", {}, `They are on call in place of whoever would be. Times are in ${timezone}.`),
-    field("Who", select({ name: "member" }, names.map((member) => [member, member]), other)),
-    field("From", time("from")),
-    field("Until", time("until")),
+    h(
+      "p.quiet",
+      {},
+      `Whoever covers is paged in place of the rota's choice. Times are in ${timezone}.`,
+    ),
+    field(
+      "Who",
+      select(
+        { name: "member" },
+        names.map((member) => [member, member]),
+        other,
+      ),
+    ),
+    field("From", time("from", begun ? null : shift.from), begun && "empty for now"),
+    field("Until", time("until", shift.until)),
   ];
-  return ask({ title: ["Cover ", said(name)], content, verb: "Cover" }, async (body) => {
+  return ask({ title: ["Cover a shift of ", said(name)], content, verb: "Cover" }, async (body) => {
     const added = await call("POST", coversPath(name), { body });
     succeeded(said(added.member), " covers ", said(name), `: ${span(added)}.`);
   });
@@ -44,9 +69,10 @@ function cover({ name, timezone, members }, shift) {
 
 /** @param {Rotation} rotation @param {Shift} shift */
 function shiftEntry({ name, mayCover }, shift) {
+  const label = `${shift.cover ? "Remove the cover of" : "Cover"} ${name}: ${span(shift)}`;
   const action = shift.cover
-    ? { "data-click": "uncover", value: String(shift.cover), "aria-label": `Remove the cover of ${span(shift)}` }
-    : { "data-click": "cover", value: shift.from ?? "", "aria-label": `Cover ${span(shift)}` };
+    ? { "data-click": "uncover", value: String(shift.cover) }
+    : { "data-click": "cover", value: shift.from ?? "" };
   return entry(
     shift.from ?? "",
     shift.hole ? { icon: "warning", tone: "warn" } : { icon: "late", tone: "quiet" },
@@ -55,31 +81,55 @@ function shiftEntry({ name, mayCover }, shift) {
         "div.badges",
         {},
         who(shift),
-        Boolean(shift.cover) && badge({ label: "Cover", icon: "edit", tone: "info" }),
-        shift.hole && badge({ label: "All, as the rota names nobody", icon: "warning", tone: "warn" }),
+        Boolean(shift.cover) && badge({ label: "Covering", icon: "edit", tone: "info" }),
+        shift.hole && h("span.warn", {}, "The rota names nobody, so all are paged."),
       ),
-      note: span(shift),
-      aside: mayCover && h("button.small", { ...action, name }, shift.cover ? "Remove" : "Cover"),
+      note: h("span.edges", {}, ...edges(shift).flatMap((edge) => [h("span", {}, edge), " "])),
+      aside:
+        mayCover &&
+        h(
+          "button.small",
+          { ...action, name, "aria-label": label },
+          shift.cover ? "Remove" : "Cover",
+        ),
     },
   );
 }
 
 /** @param {Rotation} rotation @param {string} now */
 function rotationPanel(rotation, now) {
-  const { name, timezone, problem, shifts, feedUrl } = rotation;
-  /** @param {Shift} shift @param {string} word @param {string | null} time */
-  const standing = (shift, word, time) =>
-    h("span", {}, h("b", {}, who(shift)), time && h("span.quiet", {}, ` ${word} ${relative(time, now)}`));
+  const { name, timezone, problem, shifts, feedUrl, next } = rotation;
+  /** @param {string} term @param {Shift} shift @param {string | null} when */
+  const standing = (term, shift, when) =>
+    h(
+      "div",
+      { "data-key": term },
+      h("dt", {}, term),
+      h("dd", {}, h("b", {}, who(shift)), " ", h("span.quiet", {}, when)),
+    );
+  const { until } = rotation.now;
   return panel(
     name,
     problem && h("p.warning.warn", {}, `Its calendar cannot be read: ${problem}.`),
-    facts({
-      Now: standing(rotation.now, "ends", rotation.now.until),
-      Next: standing(rotation.next, "starts", rotation.next.from),
-      "Times are in": timezone,
-    }),
-    entries(shifts.map((shift) => shiftEntry(rotation, shift)), ""),
-    h("details", {}, h("summary", {}, "Add it to a calendar"), copyable(feedUrl, `feed of ${name}`)),
+    h(
+      "dl.response",
+      {},
+      standing("Now", rotation.now, until && `ends ${relative(until, now)}`),
+      // A shift with no end has none after it.
+      until && standing("Next", next, next.from && `starts ${relative(next.from, now)}`),
+    ),
+    h("h3.note", {}, `Shifts, in ${timezone}`),
+    entries(
+      shifts.map((shift) => shiftEntry(rotation, shift)),
+      "",
+    ),
+    h(
+      "details",
+      {},
+      h("summary", {}, "Add it to a calendar"),
+      h("p.note", {}, "Subscribe to this address. Anyone who has it can read the shifts."),
+      copyable(feedUrl, `feed of ${name}`),
+    ),
   );
 }
 
@@ -93,10 +143,10 @@ export const onCall = {
   records: async () => ({}),
 
   handlers: {
-    cover({ name, value }, { rotations }) {
+    cover({ name, value }, { rotations, overview }) {
       const rotation = rotations?.find((one) => one.name === name);
       const shift = rotation?.shifts.find(({ from }) => (from ?? "") === value);
-      return rotation && shift && cover(rotation, shift);
+      return rotation && shift && cover(rotation, shift, overview.now);
     },
     uncover: ({ name, value }) =>
       call("DELETE", `${coversPath(name)}/${value}`).then(
@@ -107,7 +157,8 @@ export const onCall = {
 
   draw: ({ rotations, overview }) => [
     h("header.title", {}, h("h1", { tabindex: "-1" }, "On call")),
-    rotations?.length === 0 && h("p.panel.quiet", {}, "The configuration has no rotation of yours."),
+    rotations?.length === 0 &&
+      h("p.panel.quiet", {}, "The configuration has no rotation of yours."),
     h("div.rotations", {}, ...(rotations ?? []).map((one) => rotationPanel(one, overview.now))),
   ],
 };
