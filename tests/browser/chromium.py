@@ -53,6 +53,11 @@ class Browser:
         media = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", media)
 
+    def add_headers(self, headers: dict[str, str]) -> None:
+        """To each request from now on, as a proxy would."""
+        self.driver.execute_cdp_cmd("Network.enable", {})
+        self.driver.execute_cdp_cmd("Network.setExtraHTTPHeaders", {"headers": headers})
+
     def open(self, url: str) -> None:
         self.driver.get(url)
 

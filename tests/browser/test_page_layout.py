@@ -45,10 +45,12 @@ UNNAMED = """[...document.querySelectorAll('a, button, input, select, textarea')
 
 def test_each_view_is_legible_and_keeps_its_shape(lab: Lab, page: Browser) -> None:
     hook = lab.fake(Fake())
-    receiver, tenant = "r" * 60, "t" * 60
+    receiver, rotation, tenant = "r" * 60, "o" * 60, "t" * 60
     config = {
         "receivers": {receiver: {"type": "webhook", "url": hook.url}},
-        "defaults": {"escalation": [step(receiver, repeat="1h")]},
+        "calendars": {"c" * 60: {"dates": ["2027-03-26"]}},
+        "rotations": {rotation: {"members": [receiver], "every": "1w", "from": "2024-01-01 09:00"}},
+        "defaults": {"escalation": [step(rotation, repeat="1h")]},
         "tenants": {tenant: {"agents": [LONG]}},
         "agents": [{"match": "v*", "threshold": "100ms", "depends_on": LONG}],
     }
@@ -78,6 +80,7 @@ def test_each_view_is_legible_and_keeps_its_shape(lab: Lab, page: Browser) -> No
     server.request("DELETE", "/api/agents/gone")
     drain(server)
     server.request("POST", "/api/silences", {"match": LONG, "duration": "1h", "comment": AWKWARD})
+    server.request("POST", f"/api/rotations/{rotation}/covers", {"member": receiver})
     eventually(lambda: bool(server.agent("v" * 200)["alert"]), "the dependent to fall silent")
 
     views = [
@@ -87,6 +90,7 @@ def test_each_view_is_legible_and_keeps_its_shape(lab: Lab, page: Browser) -> No
         (f"agent={LONG}", ".run", ""),
         (f"agent={LONG}", ".run", "[data-click=delete]"),
         (f"agent={quote(HEBREW)}", ".copyable", ""),
+        ("view=on-call", ".rotations .badge", "[data-click=cover]"),
         ("view=report", "table", ""),
         (f"view=edit&agent={LONG}", ".preview", ""),
     ]
@@ -95,10 +99,10 @@ def test_each_view_is_legible_and_keeps_its_shape(lab: Lab, page: Browser) -> No
         page.open("about:blank")
         page.visit(server, fragment)
         page.find(loaded)
-        page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
         if opens_dialog:
             page.click(opens_dialog)
             page.find("dialog")
+        page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
         for width, scheme in (320, "light"), (390, "dark"), (800, "dark"), (1280, "light"):
             page.emulate(width, scheme)
             where = (fragment[:20], width)
