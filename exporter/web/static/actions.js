@@ -42,7 +42,7 @@ const silenceFields = (...agents) => [
       h(
         "label.field",
         {},
-        h("span", {}, "Starts ", h("span.note", {}, `(in ${ZONE}, or empty for now)`)),
+        h("span", {}, "Starts ", h("span.note", {}, `(in ${ZONE}; now, if left empty)`)),
         h("input", { type: "datetime-local", name: "startsAt" }),
       ),
       h(

@@ -228,8 +228,8 @@ export function timing(sheet) {
       input(sheet, "grace", "Grace", "How late it may be, such as 30m."),
       input(sheet, "max_runtime", "Longest run", "From its start ping, such as 2h."),
     ),
-    daysOff(sheet),
     tick(sheet, "wait_for_first", "Expect nothing until its first ping"),
+    daysOff(sheet),
     h("datalist", { id: "zones" }, ...ZONES.map((value) => h("option", { value }))),
   );
 }

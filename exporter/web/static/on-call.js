@@ -58,7 +58,7 @@ function cover({ name, timezone, members }, shift, now) {
         other,
       ),
     ),
-    field("From", time("from", begun ? null : shift.from), begun && "empty for now"),
+    field("From", time("from", begun ? null : shift.from), begun && "now, if left empty"),
     field("Until", time("until", shift.until)),
   ];
   return ask({ title: ["Cover a shift of ", said(name)], content, verb: "Cover" }, async (body) => {
