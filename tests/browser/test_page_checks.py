@@ -194,7 +194,7 @@ def test_a_read_token_is_offered_no_action_and_sees_no_key(lab: Lab, page: Brows
     page.expect("nav a", "Status", "Report")
     page.expect_within("#contact", "Read only")
     page.visit(server, "view=new", "read")
-    page.expect("main .panel", "This needs a token with the admin role.")
+    page.expect("main .panel", "This needs the admin role.")
 
 
 def test_one_button_keeps_what_has_been_learned(lab: Lab, page: Browser) -> None:

@@ -58,6 +58,8 @@ def test_acknowledging_and_silencing_by_keyboard(lab: Lab, page: Browser) -> Non
     assert server.agent("etl")["alert"]["acknowledged"]
 
     page.press(Keys.TAB)
+    assert page.focused == "Unacknowledge etl"
+    page.press(Keys.TAB)
     assert page.focused == "Silence etl"
     page.press(Keys.ENTER, Keys.ARROW_RIGHT, Keys.TAB * 2, "new disk", Keys.ENTER)
     page.expect(".standing .badge", "Failed", "Acknowledged", "Silenced")

@@ -14,68 +14,80 @@ MARK = "-s3cret"
 ROLES = ("ingest", "read", "admin")
 CONFIG = {
     "agents": [{"id": "keyed", "key": f"key{MARK}"}],
-    "tenants": {"acme": {"agents": ["acme-*"]}, "rival": {"agents": ["rival-*"]}},
+    "receivers": {name: {"type": "directory", "path": name} for name in ("tickets", "acme-1")},
+    "rotations": {"rota": {"members": ["acme-1"], "every": "1w", "from": "2024-01-01 09:00"}},
+    "defaults": {"escalation": "none"},
+    "tenants": {
+        "acme": {"agents": ["acme-*"], "receivers": ["rota"]},
+        "rival": {"agents": ["rival-*"]},
+    },
     "tokens": [
-        *({"token": role + MARK, "role": role} for role in ROLES),
+        *({"token": role + MARK, "role": role} for role in (*ROLES, "responder")),
         *({"token": name + MARK, "role": "admin", "tenant": name} for name in ("acme", "rival")),
     ],
 }
 
-# `acme-1` and silence 1 are acme's. The key is another agent's. SECRET is the caller's own.
+# `acme-1`, `rota` and silence 1 are acme's. The key is another agent's. SECRET is the caller's own.
 TABLE = """
-                                            nobody wrong key ingest read admin acme rival
-    POST   /api/heartbeats                     401   401 403    200  403   200  200   403
-    POST   /api/heartbeats/alertmanager/acme-1 401   401 403    200  403   200  200   403
-    POST   /ping/SECRET                        404   404 200    404  404   404  404   404
-    POST   /ping/SECRET/acme-1                 404   404 404    200  404   200  200   404
-    POST   /ping/acme-1                        404   404 404    404  404   404  404   404
-    POST   /api/push/SECRET                    404   404 200    404  404   404  404   404
-    GET    /                                   401   401 403    403  200   200  200   200
-    GET    /metrics                            401   401 403    403  200   200  200   200
-    GET    /metrics/pushed                     401   401 403    403  200   200  200   200
-    GET    /api/v1/metrics                     401   401 403    403  200   200  200   200
-    PUT    /metrics/job/pusher                 401   401 403    400  403   400  400   400
-    POST   /metrics/job/pusher                 401   401 403    200  403   200  200   200
-    DELETE /metrics/job/pusher                 401   401 403    202  403   202  202   202
-    PUT    /api/v1/admin/wipe                  401   401 403    403  403   400  400   400
-    POST   /api/v1/admin/import                401   401 403    403  403   400  400   400
-    GET    /api/summary                        401   401 403    403  200   200  200   200
-    GET    /api/agents                         401   401 403    403  200   200  200   200
-    GET    /api/agents/acme-1                  401   401 403    403  200   200  200   404
-    GET    /api/agents/acme-1/runs             401   401 403    403  200   200  200   404
-    GET    /api/agents/acme-1/runs/1/output    401   401 403    403  200   200  200   404
-    GET    /api/report                         401   401 403    403  200   200  200   200
-    GET    /api/report/summary                 401   401 403    403  200   200  200   200
-    GET    /api/overview                       401   401 403    403  200   200  200   200
-    GET    /api/archived                       401   401 403    403  200   200  200   200
-    GET    /api/schedule                       401   401 403    403  400   400  400   400
-    GET    /api/selection                      401   401 403    403  403   400  400   400
-    POST   /api/acknowledgements               401   401 403    403  403   400  400   400
-    GET    /api/events                         401   401 403    403  200   200  200   200
-    GET    /api/notifications                  401   401 403    403  200   200  200   200
-    GET    /api/refusals                       401   401 403    403  200   200  200   200
-    GET    /api/silences                       401   401 403    403  200   200  200   200
-    POST   /api/silences                       401   401 403    403  403   200  200   403
-    DELETE /api/silences/1                     401   401 403    403  403   200  200   404
-    POST   /api/agents/acme-1/ack              401   401 403    403  403   200  200   404
-    POST   /api/agents/acme-1/pause            401   401 403    403  403   200  200   404
-    POST   /api/agents/acme-1/resume           401   401 403    403  403   200  200   404
-    GET    /api/routing                        401   401 403    403  403   200  200   200
-    POST   /api/agents/acme-1/keep-learned     401   401 403    403  403   409  409   404
-    POST   /api/agents/acme-1/key              401   401 403    403  403   409  409   404
-    PUT    /api/agents/acme-1                  401   401 403    403  403   201  201   403
-    PUT    /api/agents/acme-1/                 401   401 403    403  403   200  200   403
-    POST   /api/agents/acme-1/key/             401   401 403    403  403   200  200   404
-    PUT    /api/agents/keyed                   401   401 403    403  403   409  403   403
-    DELETE /api/agents/acme-1                  401   401 403    403  403   200  200   404
-    POST   /-/reload                           401   401 403    403  403   200  403   403
-    GET    /-/healthy                          200   200 200    200  200   200  200   200
-    GET    /-/ready                            200   200 200    200  200   200  200   200
-    POST   /-/peer                             404   404 404    404  404   404  404   404
-    POST   /-/handover                         404   404 404    404  404   404  404   404
-    GET    /assets/none.css                    404   404 404    404  404   404  404   404
-    GET    /ack/1/unsigned                     404   404 404    404  404   404  404   404
-    POST   /ack/1/unsigned                     404   404 404    404  404   404  404   404
+                                            nobody wrong key ingest read responder admin acme rival
+    POST   /api/heartbeats                     401   401 403    200  403       403   200  200   403
+    POST   /api/heartbeats/alertmanager/acme-1 401   401 403    200  403       403   200  200   403
+    POST   /ping/SECRET                        404   404 200    404  404       404   404  404   404
+    POST   /ping/SECRET/acme-1                 404   404 404    200  404       404   200  200   404
+    POST   /ping/acme-1                        404   404 404    404  404       404   404  404   404
+    POST   /api/push/SECRET                    404   404 200    404  404       404   404  404   404
+    GET    /                                   401   401 403    403  200       200   200  200   200
+    GET    /metrics                            401   401 403    403  200       200   200  200   200
+    GET    /metrics/pushed                     401   401 403    403  200       200   200  200   200
+    GET    /api/v1/metrics                     401   401 403    403  200       200   200  200   200
+    PUT    /metrics/job/pusher                 401   401 403    400  403       403   400  400   400
+    POST   /metrics/job/pusher                 401   401 403    200  403       403   200  200   200
+    DELETE /metrics/job/pusher                 401   401 403    202  403       403   202  202   202
+    PUT    /api/v1/admin/wipe                  401   401 403    403  403       403   400  400   400
+    POST   /api/v1/admin/import                401   401 403    403  403       403   400  400   400
+    GET    /api/summary                        401   401 403    403  200       200   200  200   200
+    GET    /api/agents                         401   401 403    403  200       200   200  200   200
+    GET    /api/agents/acme-1                  401   401 403    403  200       200   200  200   404
+    GET    /api/agents/acme-1/runs             401   401 403    403  200       200   200  200   404
+    GET    /api/agents/acme-1/runs/1/output    401   401 403    403  200       200   200  200   404
+    GET    /api/report                         401   401 403    403  200       200   200  200   200
+    GET    /api/report/summary                 401   401 403    403  200       200   200  200   200
+    GET    /api/overview                       401   401 403    403  200       200   200  200   200
+    GET    /api/archived                       401   401 403    403  200       200   200  200   200
+    GET    /api/schedule                       401   401 403    403  400       400   400  400   400
+    GET    /api/selection                      401   401 403    403  403       400   400  400   400
+    POST   /api/acknowledgements               401   401 403    403  403       400   400  400   400
+    GET    /api/events                         401   401 403    403  200       200   200  200   200
+    GET    /api/notifications                  401   401 403    403  200       200   200  200   200
+    GET    /api/refusals                       401   401 403    403  200       200   200  200   200
+    GET    /api/silences                       401   401 403    403  200       200   200  200   200
+    POST   /api/silences                       401   401 403    403  403       200   200  200   403
+    DELETE /api/silences/1                     401   401 403    403  403       200   200  200   404
+    POST   /api/agents/acme-1/ack              401   401 403    403  403       200   200  200   404
+    DELETE /api/agents/acme-1/ack              401   401 403    403  403       200   200  200   404
+    POST   /api/agents/acme-1/pause            401   401 403    403  403       200   200  200   404
+    POST   /api/agents/acme-1/resume           401   401 403    403  403       200   200  200   404
+    GET    /api/rotations                      401   401 403    403  200       200   200  200   200
+    POST   /api/rotations/rota/covers          401   401 403    403  403       200   200  200   404
+    DELETE /api/rotations/rota/covers/1        401   401 403    403  403       200   200  200   404
+    GET    /api/audit-log                      401   401 403    403  200       200   200  200   200
+    GET    /api/routing                        401   401 403    403  403       403   200  200   200
+    POST   /api/agents/acme-1/keep-learned     401   401 403    403  403       403   409  409   404
+    POST   /api/agents/acme-1/key              401   401 403    403  403       403   409  409   404
+    PUT    /api/agents/acme-1                  401   401 403    403  403       403   201  201   403
+    PUT    /api/agents/acme-1/                 401   401 403    403  403       403   200  200   403
+    POST   /api/agents/acme-1/key/             401   401 403    403  403       403   200  200   404
+    PUT    /api/agents/keyed                   401   401 403    403  403       403   409  403   403
+    DELETE /api/agents/acme-1                  401   401 403    403  403       403   200  200   404
+    POST   /-/reload                           401   401 403    403  403       403   200  403   403
+    GET    /-/healthy                          200   200 200    200  200       200   200  200   200
+    GET    /-/ready                            200   200 200    200  200       200   200  200   200
+    POST   /-/peer                             404   404 404    404  404       404   404  404   404
+    POST   /-/handover                         404   404 404    404  404       404   404  404   404
+    GET    /assets/none.css                    404   404 404    404  404       404   404  404   404
+    GET    /on-call/rota/unsigned.ics          404   404 404    404  404       404   404  404   404
+    GET    /ack/1/unsigned                     404   404 404    404  404       404   404  404   404
+    POST   /ack/1/unsigned                     404   404 404    404  404       404   404  404   404
 """
 CALLERS, *ROUTES = (line.split() for line in TABLE.strip().splitlines())
 
@@ -84,6 +96,7 @@ BODIES = {
     "POST /api/heartbeats": {"agent_id": "acme-1"},
     "POST /api/heartbeats/alertmanager/acme-1": {"status": "firing"},
     "POST /api/silences": {"match": "acme-1", "duration": "1h"},
+    "POST /api/rotations/rota/covers": {"member": "acme-1"},
 }
 
 

@@ -60,7 +60,9 @@ def test_the_headers_count_only_with_the_secret(server: Heartwatch) -> None:
 
 def test_the_secret_needs_exactly_one_user(server: Heartwatch) -> None:
     one, other = (USER, "dba@example.org"), (USER.lower(), "sre@example.org")
-    for users in [], [(USER, "")], [one, other], [(USER, "a@b, c@d")], [(USER, "a" * 255)]:
+    unfit = [[(USER, name)] for name in ("", "a@b, c@d", "a" * 255)]
+    unfit += [[], [one, other]]
+    for users in unfit:
         status, answer = summary(server, (GROUPS, "all-admin"), *users)
         assert (status, answer["code"]) == (403, "not-signed-in"), users
     beat = server.request("POST", "/api/heartbeats", {"agent_id": "x"}, SECRET)
