@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "evaluator/base/names.h"
+#include "evaluator/base/text.h"
 
 namespace heartwatch::ical {
 namespace {
@@ -14,31 +14,24 @@ constexpr size_t kLongestTitle = 200;
 // More than any zone is ahead of UTC or behind it.
 constexpr Duration kAnyOffset = 24h;
 
-std::string TextOf(const char* text) { return text == nullptr ? "" : text; }
-
-absl::CivilSecond LocalOf(const icaltimetype& time) {
-  if (time.is_date != 0) return absl::CivilDay(time.year, time.month, time.day);
-  return absl::CivilSecond(time.year, time.month, time.day, time.hour, time.minute, time.second);
-}
-
-icaltimetype Floating(absl::CivilSecond local, bool is_date) {
-  icaltimetype time = icaltime_null_time();
-  time.year = static_cast<int>(local.year());
-  time.month = local.month();
-  time.day = local.day();
-  time.is_date = is_date ? 1 : 0;
-  if (!is_date)
-    std::tie(time.hour, time.minute, time.second) =
-        std::tuple(local.hour(), local.minute(), local.second());
-  return time;
-}
-
 Time After(const Moment& start, const icaldurationtype& length) {
   constexpr int64_t kSecondsInDay = 86'400;
   const int64_t days = length.days + int64_t{7} * length.weeks;
   const Duration rest = length.hours * 1h + length.minutes * 1min + length.seconds * 1s;
-  if (length.is_neg != 0) return start.time();
   return start.At(start.local + std::min<int64_t>(days, 36'500) * kSecondsInDay).time() + rest;
+}
+
+// A date of an EXDATE, an RDATE or a RECURRENCE-ID, in the terms of the series that begins at
+// `first`. Outlook names a whole day by its midnight, in a zone or in UTC.
+Moment InSeries(const Moment& moment, const Moment& first) {
+  constexpr int64_t kAucklandInSummer = int64_t{13} * 3600;
+  if (first.is_date) {
+    const bool in_utc = !moment.Floats() && moment.zone->IsUtc();
+    return first.At(absl::CivilDay(moment.local + (in_utc ? kAucklandInSummer : 0)));
+  }
+  if (moment.is_date)
+    return first.At(moment.local + (first.local - absl::CivilSecond(absl::CivilDay(first.local))));
+  return moment.Floats() || first.Floats() ? first.At(moment.local) : moment;
 }
 
 // The occurrences that a series leaves out.
@@ -46,14 +39,9 @@ class Exclusions {
  public:
   explicit Exclusions(const Moment& start) : start_(start) {}
 
-  // Outlook names a whole day by its midnight, in a zone or in UTC.
   void Add(const Moment& moment) {
-    constexpr int64_t kHalfADay = 43'200;
-    if (moment.is_date || start_.is_date) {
-      days_.emplace(moment.local + (moment.zone == absl::UTCTimeZone() ? kHalfADay : 0));
-    } else {
-      times_.insert((moment.Floats() || start_.Floats() ? start_.At(moment.local) : moment).time());
-    }
+    if (moment.is_date) days_.emplace(moment.local);
+    times_.insert(InSeries(moment, start_).time());
   }
 
   [[nodiscard]] bool Has(const Moment& start) const {
@@ -68,63 +56,10 @@ class Exclusions {
 
 }  // namespace
 
-std::vector<icalproperty*> PropertiesOf(icalcomponent* component, icalproperty_kind kind) {
-  std::vector<icalproperty*> all;
-  for (icalproperty* one = icalcomponent_get_first_property(component, kind); one != nullptr;
-       one = icalcomponent_get_next_property(component, kind)) {
-    all.push_back(one);
-  }
-  return all;
-}
-
-std::vector<icalcomponent*> PartsOf(icalcomponent* component, icalcomponent_kind kind) {
-  std::vector<icalcomponent*> all;
-  for (icalcomponent* one = icalcomponent_get_first_component(component, kind); one != nullptr;
-       one = icalcomponent_get_next_component(component, kind)) {
-    all.push_back(one);
-  }
-  return all;
-}
-
-std::string Extension(icalcomponent* component, std::string_view name) {
-  for (icalproperty* one : PropertiesOf(component, ICAL_X_PROPERTY)) {
-    if (SameWord(TextOf(icalproperty_get_x_name(one)), name))
-      return std::string(Trim(TextOf(icalproperty_get_x(one))));
-  }
-  return "";
-}
-
-// A time that the clocks skip or repeat is read by the offset before the change.
-Time Moment::time() const {
-  if (zone) return FromAbsl(zone->At(local).pre);
-  if (defined_zone == nullptr) return AsIfUtc(local);
-  icaltimetype time = Floating(local, false);
-  return AsIfUtc(local) - icaltimezone_get_utc_offset(defined_zone, &time, nullptr) * 1s;
-}
-
-Event::Event(icalcomponent* event, icalcomponent* calendar)
+Event::Event(icalcomponent* event, Zones& zones)
     : event_(event),
-      calendar_(calendar),
-      title_(Shorten(Composed(OneLine(TextOf(icalcomponent_get_summary(event)))), kLongestTitle)) {
-  // libical drops a line that it cannot read, and leaves a remark in its place.
-  for (icalproperty* remark : PropertiesOf(event, ICAL_XLICERROR_PROPERTY)) {
-    const std::string text = TextOf(icalproperty_get_xlicerror(remark));
-    for (const std::string_view name :
-         Names("DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")) {
-      if (!text.starts_with("No value for") && text.find(name) != std::string::npos)
-        Fail(fmt::format("its {} cannot be read", name));
-    }
-  }
-  if (!PropertiesOf(event, ICAL_EXRULE_PROPERTY).empty()) Fail("EXRULE is not supported");
-  start_ = MomentOf(ICAL_DTSTART_PROPERTY);
-  end_ = MomentOf(ICAL_DTEND_PROPERTY);
-  if (SameWord(Extension(event, "X-MICROSOFT-CDO-ALLDAYEVENT"), "true")) {
-    for (std::optional<Moment>* moment : {&start_, &end_}) {
-      if (*moment && (*moment)->local == absl::CivilDay((*moment)->local))
-        *moment = Moment{(*moment)->local, true};
-    }
-  }
-}
+      zones_(&zones),
+      title_(Shorten(Composed(OneLine(TextOf(icalcomponent_get_summary(event)))), kLongestTitle)) {}
 
 void Event::Fail(std::string_view cause) const {
   throw FeedError(fmt::format("the event '{}': {}", Shorten(title_, 60), cause));
@@ -149,19 +84,16 @@ std::optional<Moment> Event::Replaces() const {
 
 Moment Event::MomentOf(icalproperty* property, icaltimetype value) const {
   Moment moment{LocalOf(value), value.is_date != 0};
-  if (moment.local.month() != value.month || moment.local.day() != value.day)
+  if (moment.local.month() != value.month || moment.local.day() != value.day ||
+      moment.local.hour() != value.hour || moment.local.minute() != value.minute)
     Fail(fmt::format("its {} is no date", icalproperty_kind_to_string(icalproperty_isa(property))));
   if (moment.is_date) return moment;
   icalparameter* id = icalproperty_get_first_parameter(property, ICAL_TZID_PARAMETER);
   if (icaltime_is_utc(value) == 0 && id == nullptr) return moment;
   const std::string name = icaltime_is_utc(value) != 0 ? "UTC" : TextOf(icalparameter_get_tzid(id));
-  // The machine's rules for a zone are likelier to be up to date than a feed's.
-  if (const absl::StatusOr<absl::TimeZone> zone = LoadZone(name); zone.ok()) {
-    moment.zone = *zone;
-  } else if (moment.defined_zone = icalcomponent_get_timezone(calendar_, name.c_str());
-             moment.defined_zone == nullptr) {
+  moment.zone = zones_->Find(name);
+  if (moment.Floats())
     Fail(fmt::format("the feed does not define its time zone '{}'", Shorten(OneLine(name), 60)));
-  }
   return moment;
 }
 
@@ -171,60 +103,85 @@ std::optional<Moment> Event::MomentOf(icalproperty_kind kind) const {
   return MomentOf(property, icalvalue_get_datetimedate(icalproperty_get_value(property)));
 }
 
-Moment Event::Start() const {
-  if (!start_) Fail("it has no DTSTART");
-  return *start_;
+// A feed keeps years of past events, and a fault in one of those does no harm.
+bool Event::IsOver(const Span& window) const {
+  const auto is_past = [&](icalproperty_kind kind) {
+    icalproperty* property = icalcomponent_get_first_property(event_, kind);
+    if (property == nullptr) return false;
+    const icaltimetype time = icalvalue_get_datetimedate(icalproperty_get_value(property));
+    return AsIfUtc(LocalOf(time)) + 2 * kAnyOffset < window.began();
+  };
+  return is_past(ICAL_DTSTART_PROPERTY) && is_past(ICAL_DTEND_PROPERTY) &&
+         PropertiesOf(event_, ICAL_RRULE_PROPERTY).empty() &&
+         PropertiesOf(event_, ICAL_RDATE_PROPERTY).empty();
+}
+
+Event::Times Event::ReadTimes() const {
+  // An event that has lost its END and the next its BEGIN would pass for one.
+  if (icalcomponent_count_properties(event_, ICAL_DTSTART_PROPERTY) > 1)
+    Fail("it has two DTSTARTs");
+  const std::optional<Moment> start = MomentOf(ICAL_DTSTART_PROPERTY);
+  if (!start) Fail("it has no DTSTART");
+  Times times{*start, MomentOf(ICAL_DTEND_PROPERTY)};
+  if (icalproperty* length = icalcomponent_get_first_property(event_, ICAL_DURATION_PROPERTY))
+    times.length = icalproperty_get_duration(length);
+  // X-MICROSOFT-CDO-ALLDAYEVENT is the only extension that is kept.
+  icalproperty* all_day = icalcomponent_get_first_property(event_, ICAL_X_PROPERTY);
+  if (all_day != nullptr && SameWord(TextOf(icalproperty_get_x(all_day)), "true") &&
+      start->local == absl::CivilDay(start->local)) {
+    times.start = {start->local, true};
+    if (times.end) times.end = {times.end->local, true};
+  }
+  // An end that names no zone is in the start's.
+  if (times.end && (times.end->Floats() || times.start.Floats()))
+    times.end->zone = times.start.zone;
+  const bool backwards =
+      times.end && (times.end->zone == times.start.zone ? times.end->local < times.start.local
+                                                        : times.end->time() < times.start.time());
+  if (backwards || (times.length && times.length->is_neg != 0)) Fail("it ends before it begins");
+  // Many holiday feeds end a day on the day itself.
+  if (times.start.is_date && times.end && times.end->local == start->local) times.end.reset();
+  return times;
 }
 
 // A shift from Monday 09:00 to Monday 09:00 ends at 09:00 in the week that the clocks change too.
-Time Event::EndOf(const Moment& start) const {
-  const Moment first = Start();
-  if (end_ &&
-      (end_->Floats() || (end_->zone == first.zone && end_->defined_zone == first.defined_zone))) {
-    // Many holiday feeds end a day on the day itself.
-    const bool same_day = first.is_date && end_->local == first.local;
-    if (!same_day) return start.At(start.local + (end_->local - first.local)).time();
-  } else if (end_) {
-    return start.time() + (end_->time() - first.time());
-  }
-  if (icalproperty* length = icalcomponent_get_first_property(event_, ICAL_DURATION_PROPERTY))
-    return After(start, icalproperty_get_duration(length));
-  return start.time() + (first.is_date ? 24h : 0h);
+Time Event::Times::EndOf(const Moment& other) const {
+  if (end && end->zone == start.zone)
+    return other.At(other.local + (end->local - start.local)).time();
+  if (end) return other.time() + (end->time() - start.time());
+  return length ? After(other, *length) : other.time() + (start.is_date ? 24h : 0h);
 }
 
 // The rule runs on local time with no zone, which keeps it at the same hour all year.
-void Event::Recur(icalproperty* property, const Span& window, int64_t& budget,
+void Event::Recur(icalproperty* property, const Moment& first, const Span& starts, Steps& steps,
                   absl::FunctionRef<void(const Moment&)> visit) const {
-  const Moment first = Start();
-  icalrecurrencetype rule = icalproperty_get_rrule(property);
-  if (rule.freq == ICAL_SECONDLY_RECURRENCE || rule.freq == ICAL_MINUTELY_RECURRENCE)
-    Fail("it repeats oftener than hourly");
-  Time until = kNever;
+  const icalrecurrencetype rule = icalproperty_get_rrule(property);
+  Time until = starts.ended;
   if (icaltime_is_null_time(rule.until) == 0) {
-    const absl::CivilSecond last = LocalOf(rule.until) + (rule.until.is_date != 0 ? 86'399 : 0);
-    until = icaltime_is_utc(rule.until) != 0 ? AsIfUtc(last) : first.At(last).time();
+    const Moment last = first.At(LocalOf(rule.until) + (rule.until.is_date != 0 ? 86'399 : 0));
+    if (icaltime_is_utc(rule.until) == 0) {
+      until = std::min(until, last.time());
+    } else if (first.is_date && last.local.minute() % 15 == 0) {  // Outlook's midnight, in UTC.
+      until = std::min(until, InSeries({last.local, false, zones_->Find("UTC")}, first).time());
+    } else {
+      until = std::min(until, AsIfUtc(last.local));
+    }
   }
-  const Time horizon = std::min(until, window.ended) + kAnyOffset;
-  if (AsIfUtc(first.local) > horizon) return;
-  const int count = std::exchange(rule.count, 0);
-  rule.until = Floating(absl::UTCTimeZone().At(ToAbsl(horizon)).cs, first.is_date);
-
-  const std::unique_ptr<icalrecur_iterator, decltype(&icalrecur_iterator_free)> steps(
-      icalrecur_iterator_new(rule, Floating(first.local, first.is_date)), icalrecur_iterator_free);
-  if (!steps) Fail("its RRULE fits no date");
-  for (int taken = 0; count == 0 || taken < count; ++taken) {
-    const icaltimetype next = icalrecur_iterator_next(steps.get());
-    if (icaltime_is_null_time(next) != 0) return;
-    if (--budget < 0) Fail("the feed's events repeat too many times in all");
-    const Moment start = first.At(LocalOf(next));
-    if (AsIfUtc(start.local) + kAnyOffset > until && start.time() > until) return;
-    visit(start);
-  }
+  if (until < starts.began()) return;
+  if (const std::string_view fault = FaultOf(rule, first.is_date); !fault.empty()) Fail(fault);
+  const LocalSpan wanted{LocalInUtc(starts.began()), LocalInUtc(until + kAnyOffset)};
+  Repeat(rule, first.local, first.is_date, wanted, steps, [&](absl::CivilSecond local) {
+    if (const Moment start = first.At(local); start.time() <= until) visit(start);
+  });
 }
 
-void Event::Expand(const Span& window, const std::vector<Moment>& replaced, int64_t& budget,
+void Event::Expand(const Span& window, const std::vector<Moment>& replaced, Steps& steps,
                    absl::FunctionRef<void(Occurrence)> visit) const {
-  const Moment first = Start();
+  if (IsOver(window)) return;
+  if (!PropertiesOf(event_, ICAL_EXRULE_PROPERTY).empty()) Fail("EXRULE is not supported");
+  const Times times = ReadTimes();
+  const Moment& first = times.start;
+  steps.Take(replaced.size());
   Exclusions excluded(first);
   for (const Moment& moment : replaced) excluded.Add(moment);
   for (icalproperty* date : PropertiesOf(event_, ICAL_EXDATE_PROPERTY))
@@ -238,18 +195,18 @@ void Event::Expand(const Span& window, const std::vector<Moment>& replaced, int6
       visit({span, start.Floats(), title_});
     }
   };
-  const Time earliest = window.began() - (EndOf(first) - first.time()) - kAnyOffset;
-  const auto add_like_first = [&](const Moment& start) {
-    if (AsIfUtc(start.local) >= earliest) add(start, EndOf(start));
-  };
+  const auto add_like_first = [&](const Moment& start) { add(start, times.EndOf(start)); };
 
   add_like_first(first);
+  // Some programs copy a series' rule into its exceptions.
+  if (Replaces()) return;
+  const Time earliest = window.began() - (times.EndOf(first) - first.time()) - kAnyOffset;
   for (icalproperty* rule : PropertiesOf(event_, ICAL_RRULE_PROPERTY))
-    Recur(rule, window, budget, add_like_first);
+    Recur(rule, first, Span::Between(earliest, window.ended), steps, add_like_first);
   for (icalproperty* date : PropertiesOf(event_, ICAL_RDATE_PROPERTY)) {
     const auto [time, period] = icalproperty_get_rdate(date);
     if (icaltime_is_null_time(time) == 0) {
-      add_like_first(MomentOf(date, time));
+      add_like_first(InSeries(MomentOf(date, time), first));
       continue;
     }
     const Moment start = MomentOf(date, period.start);

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "evaluator/base/url.h"
-#include "evaluator/calendar/ical_event.h"
+#include "evaluator/calendar/ical_parts.h"
 #include "evaluator/calendar/icalendar.h"
 
 namespace heartwatch {

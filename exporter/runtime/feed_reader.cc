@@ -50,7 +50,7 @@ void FeedReader::Configure(const Config& config) {
   }
 }
 
-// libical is used on this thread alone.
+// Feeds are expanded one at a time, which bounds the memory that it takes.
 void FeedReader::Finish(const std::string& name, Round& round) {
   const absl::Status fetched = round.fetched.get();
   const absl::StatusOr<CalendarPtr> read =

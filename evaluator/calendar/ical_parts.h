@@ -1,0 +1,31 @@
+#pragma once
+
+#include <libical/ical.h>
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace heartwatch::ical {
+
+// Thrown inside the reader, and never out of it.
+struct FeedError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+using Component = std::unique_ptr<icalcomponent, decltype(&icalcomponent_free)>;
+
+// One VCALENDAR, with only the properties that name an event or place it.
+struct Parts {
+  std::vector<Component> events;
+  std::vector<Component> zones;
+  std::string own_zone;  // Its X-WR-TIMEZONE.
+};
+
+std::vector<Parts> Parse(std::string_view bytes);
+
+std::vector<icalproperty*> PropertiesOf(icalcomponent* component, icalproperty_kind kind);
+inline std::string TextOf(const char* text) { return text == nullptr ? "" : text; }
+
+}  // namespace heartwatch::ical
