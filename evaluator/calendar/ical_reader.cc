@@ -29,7 +29,7 @@ std::vector<Event> LatestEvents(const Parts& calendar, Zones& zones) {
 }
 
 void AddEvents(const Parts& calendar, const Span& window, Steps& steps, Calendar& to) {
-  if (const auto zone = LoadZone(FromWindowsZone(calendar.own_zone)); zone.ok()) to.zone = *zone;
+  if (const auto zone = KnownZone(calendar.own_zone); zone.ok()) to.zone = *zone;
   Zones zones(calendar.zones, window, steps);
   const std::vector<Event> events = LatestEvents(calendar, zones);
   std::map<std::string, std::vector<Moment>> replaced;  // By UID.

@@ -1,5 +1,7 @@
 #include "evaluator/calendar/ical_zone.h"
 
+#include <unicode/timezone.h>
+
 #include "evaluator/base/text.h"
 
 namespace heartwatch::ical {
@@ -68,11 +70,22 @@ const Zone* Zones::Find(const std::string& name) {
   // The machine's rules for a place are likelier to be up to date than a feed's. But a feed may
   // mean New York by "EST", which to the machine has no summer time.
   if (definition == definitions_.end() || name == "UTC" || name.find('/') != std::string::npos) {
-    if (const absl::StatusOr<absl::TimeZone> known = LoadZone(FromWindowsZone(name)); known.ok())
+    if (const absl::StatusOr<absl::TimeZone> known = KnownZone(name); known.ok())
       return &found_.try_emplace(name, *known).first->second;
   }
   if (definition == definitions_.end()) return nullptr;
   return &found_.try_emplace(name, definition->second, last_, steps_).first->second;
+}
+
+// Outlook does not define every zone that it uses.
+absl::StatusOr<absl::TimeZone> KnownZone(const std::string& name) {
+  if (name == "tzone://Microsoft/Utc") return absl::UTCTimeZone();
+  if (absl::StatusOr<absl::TimeZone> zone = LoadZone(name); zone.ok()) return zone;
+  icu::UnicodeString place;
+  UErrorCode error = U_ZERO_ERROR;
+  icu::TimeZone::getIDForWindowsID(icu::UnicodeString::fromUTF8(name), nullptr, place, error);
+  std::string text;
+  return LoadZone(place.toUTF8String(text));
 }
 
 }  // namespace heartwatch::ical

@@ -41,8 +41,8 @@ class Zones {
   Steps& steps_;
 };
 
-// The IANA name for one of Windows's, or else the same name.
-std::string FromWindowsZone(const std::string& name);
+// One of the machine's zones, by its IANA name or by Windows's.
+absl::StatusOr<absl::TimeZone> KnownZone(const std::string& name);
 
 inline absl::CivilSecond LocalInUtc(Time time) { return absl::UTCTimeZone().At(ToAbsl(time)).cs; }
 

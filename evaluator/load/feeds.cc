@@ -1,7 +1,6 @@
 #include "evaluator/load/feeds.h"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include "evaluator/base/files.h"
 #include "evaluator/base/status.h"
@@ -11,37 +10,19 @@
 namespace heartwatch {
 namespace {
 
-// Stops one byte past the limit.
-absl::StatusOr<std::string> Unzipped(std::string zipped) {
-  std::string text(kMaxFeedBytes + 1, '\0');
-  z_stream stream{};
-  stream.next_in = reinterpret_cast<Bytef*>(zipped.data());
-  stream.avail_in = static_cast<uInt>(zipped.size());
-  stream.next_out = reinterpret_cast<Bytef*>(text.data());
-  stream.avail_out = static_cast<uInt>(text.size());
-  const bool whole =
-      inflateInit2(&stream, 16 + MAX_WBITS) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END;
-  inflateEnd(&stream);
-  if (!whole && stream.avail_out > 0)
-    return absl::UnavailableError("its gzip is cut short or damaged");
-  return text.substr(0, stream.total_out);
-}
-
 absl::StatusOr<std::string> Download(const std::string& url) {
-  HttpAnswer answer =
-      HttpClient().Fetch({.method = "GET",
-                          .url = url,
-                          .headers = {"Accept: text/calendar, */*", "Accept-Encoding: gzip"},
-                          .body = "",
-                          .timeout = 30s,
-                          .max_answer_bytes = kMaxFeedBytes,
-                          .follow_redirects = true});
+  HttpAnswer answer = HttpClient().Fetch({.method = "GET",
+                                          .url = url,
+                                          .headers = {"Accept: text/calendar, */*"},
+                                          .body = "",
+                                          .timeout = 30s,
+                                          .max_answer_bytes = kMaxFeedBytes,
+                                          .follow_redirects = true});
   if (answer.status != 0 && !answer.ok())
     return absl::UnavailableError(fmt::format("HTTP {}", answer.status));
   // The reader says so of one that is too large.
   if (!answer.error.empty() && answer.body.size() <= kMaxFeedBytes)
     return absl::UnavailableError(answer.error);
-  if (answer.body.starts_with("\x1f\x8b")) return Unzipped(std::move(answer.body));
   return std::move(answer.body);
 }
 
