@@ -17,7 +17,8 @@ absl::StatusOr<std::string> Download(const std::string& url) {
                                           .body = "",
                                           .timeout = 30s,
                                           .max_answer_bytes = kMaxFeedBytes,
-                                          .follow_redirects = true});
+                                          .follow_redirects = true,
+                                          .compressed = true});
   if (answer.status != 0 && !answer.ok())
     return absl::UnavailableError(fmt::format("HTTP {}", answer.status));
   // The reader says so of one that is too large.

@@ -18,7 +18,8 @@ struct HttpRequest {
   Duration timeout = 15s;
   size_t max_answer_bytes = 64 << 10;
   bool follow_redirects = false;
-  bool direct = false;  // Whatever proxy the environment names.
+  bool compressed = false;  // The answer may be. Its limit counts the bytes once expanded.
+  bool direct = false;      // Whatever proxy the environment names.
 
   // If set, it gets the body of a 200 as that comes, and returns whether to go on.
   std::function<bool(std::string_view)> stream{};

@@ -48,6 +48,7 @@ struct HttpClient::Transfer {
     headers = ListOf(request.headers);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
     if (request.direct) curl_easy_setopt(curl, CURLOPT_PROXY, "");
+    if (request.compressed) curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "gzip");
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "heartwatch/" HEARTWATCH_VERSION);
     if (request.method != "GET" && request.method != "DELETE") {
       curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, std::ssize(request.body));
