@@ -100,7 +100,7 @@ Moment Event::MomentOf(icalproperty* property, icaltimetype value) const {
 std::optional<Moment> Event::MomentOf(icalproperty_kind kind) const {
   icalproperty* property = icalcomponent_get_first_property(event_, kind);
   if (property == nullptr) return std::nullopt;
-  return MomentOf(property, icalvalue_get_datetimedate(icalproperty_get_value(property)));
+  return MomentOf(property, TimeOf(property));
 }
 
 // A feed keeps years of past events, and a fault in one of those does no harm.
@@ -108,7 +108,7 @@ bool Event::IsOver(const Span& window) const {
   const auto is_past = [&](icalproperty_kind kind) {
     icalproperty* property = icalcomponent_get_first_property(event_, kind);
     if (property == nullptr) return false;
-    const icaltimetype time = icalvalue_get_datetimedate(icalproperty_get_value(property));
+    const icaltimetype time = TimeOf(property);
     return AsIfUtc(LocalOf(time)) + 2 * kAnyOffset < window.began();
   };
   return is_past(ICAL_DTSTART_PROPERTY) && is_past(ICAL_DTEND_PROPERTY) &&
@@ -185,7 +185,7 @@ void Event::Expand(const Span& window, const std::vector<Moment>& replaced, Step
   Exclusions excluded(first);
   for (const Moment& moment : replaced) excluded.Add(moment);
   for (icalproperty* date : PropertiesOf(event_, ICAL_EXDATE_PROPERTY))
-    excluded.Add(MomentOf(date, icalproperty_get_exdate(date)));
+    excluded.Add(MomentOf(date, TimeOf(date)));
 
   std::set<Time> seen;
   const auto add = [&](const Moment& start, Time end) {

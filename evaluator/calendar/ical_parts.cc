@@ -134,6 +134,11 @@ class Parser {
 
 }  // namespace
 
+std::unique_lock<std::mutex> LockLibrary() {
+  static std::mutex mutex;
+  return std::unique_lock(mutex);
+}
+
 std::vector<Parts> Parse(std::string_view bytes) {
   if (bytes.size() > kMaxFeedBytes) throw FeedError("it is larger than 8 MiB");
   if (bytes.find('\0') != std::string_view::npos) throw FeedError("it is not UTF-8 text");

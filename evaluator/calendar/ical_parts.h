@@ -3,6 +3,7 @@
 #include <libical/ical.h>
 
 #include <memory>
+#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -13,6 +14,9 @@ namespace heartwatch::ical {
 struct FeedError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+// Hold it for any use of libical, whose counters and table of zones are unguarded globals.
+std::unique_lock<std::mutex> LockLibrary();
 
 using Component = std::unique_ptr<icalcomponent, decltype(&icalcomponent_free)>;
 
@@ -26,6 +30,10 @@ struct Parts {
 std::vector<Parts> Parse(std::string_view bytes);
 
 std::vector<icalproperty*> PropertiesOf(icalcomponent* component, icalproperty_kind kind);
+// As it is written. libical's getter for each property would look its TZID up among the files.
+inline icaltimetype TimeOf(icalproperty* property) {
+  return icalvalue_get_datetimedate(icalproperty_get_value(property));
+}
 inline std::string TextOf(const char* text) { return text == nullptr ? "" : text; }
 
 }  // namespace heartwatch::ical

@@ -54,6 +54,7 @@ void AddEvents(const Parts& calendar, const Span& window, Steps& steps, Calendar
 }
 
 Calendar Read(std::string_view bytes, const Span& window) {
+  const std::unique_lock lock = LockLibrary();
   Calendar calendar;
   Steps steps;
   for (const Parts& parts : Parse(bytes)) AddEvents(parts, window, steps, calendar);

@@ -8,6 +8,7 @@ namespace heartwatch {
 
 std::string WriteICalendar(const std::string& name, std::span<const Occurrence> occurrences,
                            Time wall) {
+  const std::unique_lock lock = ical::LockLibrary();
   const auto in_utc = [](Time time) {
     return icaltime_from_timet_with_zone(absl::ToTimeT(ToAbsl(time)), 0,
                                          icaltimezone_get_utc_timezone());

@@ -31,8 +31,7 @@ void Zone::AddSeason(icalcomponent* season, absl::CivilSecond last, Steps& steps
   const auto add = [&](absl::CivilSecond change) {
     changes_[change + std::max(to - from, 0)] = {from * 1s, to * 1s};
   };
-  const absl::CivilSecond start =
-      before_change(icalproperty_get_dtstart(required(ICAL_DTSTART_PROPERTY)));
+  const absl::CivilSecond start = before_change(TimeOf(required(ICAL_DTSTART_PROPERTY)));
   add(start);
   for (icalproperty* date : PropertiesOf(season, ICAL_RDATE_PROPERTY)) {
     const auto [time, period] = icalproperty_get_rdate(date);

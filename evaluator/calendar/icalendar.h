@@ -7,7 +7,8 @@
 
 #include "evaluator/calendar/calendar.h"
 
-// Reads and writes iCalendar (RFC 5545). Nothing outside ical_*.cc knows libical.
+// Reads and writes iCalendar (RFC 5545). Nothing outside ical_*.cc knows libical. Any thread may
+// call these, but they run one at a time.
 namespace heartwatch {
 
 inline constexpr size_t kMaxFeedBytes = 8 << 20;
