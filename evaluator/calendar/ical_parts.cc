@@ -1,5 +1,6 @@
 #include "evaluator/calendar/ical_parts.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
@@ -25,6 +26,11 @@ bool IsMisread(const std::string& rule) {
          rest.substr(0, rest.find(';')).size() > std::string_view("interval=9999").size();
 }
 
+bool IsPropertyName(std::string_view name) {
+  return std::ranges::all_of(
+      name, [](unsigned char one) { return absl::ascii_isalnum(one) || one == '-' || one == '_'; });
+}
+
 // Left to itself, libical takes half a file for a whole one, drops a line that it cannot read and
 // the dates after the 500th on a line, and takes minutes over a long one. So it is given one line
 // at a time, and only those that matter.
@@ -38,6 +44,13 @@ class Parser {
     const auto value = [&] {
       return std::string(Trim(std::string_view(line).substr(std::min(name_end + 1, line.size()))));
     };
+    // It may be the rest of a list of dates, whose fold has lost its space. After a description,
+    // say, it does no harm.
+    if (name_end == line.size() || !IsPropertyName(name)) {
+      if (last_was_kept_) FailToRead(line);
+      return;
+    }
+    last_was_kept_ = false;
     if (name == "begin") return Begin(Lower(value()));
     if (name == "end") return End(Lower(value()));
     if (open_.size() == 1 && name == "x-wr-timezone") calendars_.back().own_zone = value();
@@ -113,6 +126,7 @@ class Parser {
 
   void Add(const std::string& line) {
     Count(1 + static_cast<size_t>(std::ranges::count(line, ';')) + line.size() / kBytesInValue);
+    last_was_kept_ = true;
     std::string scratch(Trim(line));
     icalparser_add_line(parser_.get(), scratch.data());
     if (icalparser_get_state(parser_.get()) == ICALPARSER_ERROR) FailToRead(line);
@@ -130,6 +144,7 @@ class Parser {
   std::vector<std::string> open_;
   int64_t number_ = 0;
   size_t values_ = 0;
+  bool last_was_kept_ = false;
 };
 
 }  // namespace
