@@ -31,8 +31,13 @@ class Received:
 @dataclass
 class Answer:
     status: int = 200
-    body: object = ""  # Text as it is, and anything else as JSON.
+    body: object = ""  # Text and bytes as they are, and anything else as JSON.
     headers: dict[str, str] = field(default_factory=dict)
+
+    def content(self) -> bytes:
+        if isinstance(self.body, bytes):
+            return self.body
+        return (self.body if isinstance(self.body, str) else json.dumps(self.body)).encode()
 
 
 class Fake:
@@ -63,14 +68,14 @@ class Fake:
                 answer = fake.script(request) or fake.answer(request)
                 request.status = answer.status
                 fake.requests.append(request)
-                text = answer.body if isinstance(answer.body, str) else json.dumps(answer.body)
+                content = answer.content()
                 self.send_response(answer.status)
                 for name, value in answer.headers.items():
                     self.send_header(name, value)
-                self.send_header("Content-Length", str(len(text.encode())))
+                self.send_header("Content-Length", str(len(content)))
                 with suppress(ConnectionError):
                     self.end_headers()
-                    self.wfile.write(text.encode())
+                    self.wfile.write(content)
 
             do_GET = do_POST = do_PUT = handle_request
 
