@@ -75,7 +75,8 @@ def random_rule(random: Random, all_day: bool) -> str:
             [months, numbered],
             [months, weekdays],
             [some("BYYEARDAY", 1, 60, 100, 365, 366, -1, -366)],
-            [some("BYWEEKNO", 2, 10, 26, 51, -3), weekdays],
+            # dateutil can take the first days of January for week 53 of a year that has 52.
+            [some("BYWEEKNO", 1, 2, 26, 51, -1), weekdays],
         ],
     }
     clauses = list(random.choice(choices[unit]))
