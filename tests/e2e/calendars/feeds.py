@@ -3,7 +3,7 @@
 import json
 import re
 import subprocess
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 from harness.fake import Answer, Fake, Received
@@ -57,6 +57,11 @@ def refusal(directory: Path, source: dict[str, object]) -> str:
     assert (result.returncode, result.stdout) == (1, ""), result.stderr
     assert "the calendar team: " in result.stderr and SECRET not in result.stderr
     return result.stderr
+
+
+def going_on(title: str) -> str:
+    start = datetime.now(timezone.utc) - timedelta(hours=1)
+    return feed(event(title, f"DTSTART:{start:%Y%m%dT%H%M%SZ}", "DURATION:P1D"))
 
 
 class Publisher(Fake):

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlsplit
 import icalendar  # type: ignore
 import pytest
 
-from e2e.calendars.feeds import SECRET, Publisher, event, feed
+from e2e.calendars.feeds import SECRET, Publisher, feed, going_on
 from e2e.faults.watch import Pager
 from harness.fake import Answer
 from harness.heartwatch import Heartwatch
@@ -15,11 +15,6 @@ from harness.lab import Lab
 from harness.wait import eventually
 
 MEMBERS = ["phone-1", "phone-2", "phone-3"]
-
-
-def going_on(title: str) -> str:
-    start = datetime.now(timezone.utc) - timedelta(hours=1)
-    return feed(event(title, f"DTSTART:{start:%Y%m%dT%H%M%SZ}", "DURATION:P1D"))
 
 
 def rotation_of(server: Heartwatch) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from harness.heartwatch import ROOT, Heartwatch
 from harness.lab import Lab
 from harness.postgres import Postgres, program
 
-DUMPS = pytest.mark.parametrize("dump", [f"store-v{version}.sql" for version in (1, 2, 3, 4)])
+DUMPS = pytest.mark.parametrize("dump", [f"store-v{version}.sql" for version in range(1, 6)])
 AGENTS: dict[str, dict[str, object]] = {
     "worker": {
         "reportedStatus": "degraded",
@@ -60,6 +60,15 @@ def check_pushes(server: Heartwatch, version: int) -> None:
     kept = server.metrics().get('rows{instance="db1",job="pusher"}')
     assert kept == (7 if version >= 4 else None)
     assert server.request("PUT", "/metrics/job/later", "more 1").status == 200
+
+
+def check_people(server: Heartwatch, version: int) -> None:
+    log = server.get("/api/audit-log").json["entries"]
+    rotations = server.get("/api/rotations").json["rotations"]
+    assert [each["now"]["members"] for each in rotations] == [["spare"]] * (version >= 5) * 2
+    assert ("cover" in [entry["action"] for entry in log]) == (version >= 5)
+    planned = [each["expectRuns"] for each in server.get("/api/silences").json["silences"][1:]]
+    assert planned == [False] * (version >= 5)
 
 
 def version_of(sql: str) -> int:
@@ -136,9 +145,11 @@ def test_incidents_and_silences_carry_on(lab: Lab, dump: str) -> None:
     server.beat("job", type="run-started", run_id="done")
     assert server.agent("job")["openRuns"] == 1, "a late copy of a start opened a run"
 
-    [silence] = server.get("/api/silences").json["silences"]
+    check_people(server, version_of(read(dump)))
+    silence, *planned = server.get("/api/silences").json["silences"]
     assert (silence["id"], silence["match"], silence["comment"]) == (1, "silenced*", "upgrade")
-    assert server.request("POST", "/api/silences", {"match": "x", "duration": 60}).json["id"] == 2
+    added = server.request("POST", "/api/silences", {"match": "x", "duration": 60})
+    assert added.json["id"] == 2 + len(planned)
     assert server.request("DELETE", "/api/silences/1").status == 200
     pager.expect("silenced", "down")
 
@@ -215,7 +226,7 @@ def serve_format_2(lab: Lab, engine: str, more: str) -> Heartwatch:
 
 
 @pytest.mark.parametrize("engine", ["postgresql"])
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_each_format_of_postgresql_opens_whole(lab: Lab, engine: str, version: int) -> None:
     dump = f"store-postgresql-v{version}.sql"
     server = prepare_postgresql(lab, dump, version + 1).start()
@@ -229,10 +240,11 @@ def test_each_format_of_postgresql_opens_whole(lab: Lab, engine: str, version: i
     [row] = server.get("/api/report?match=loader").json["agents"]
     assert (row["runs"], row["failedRuns"]) == (3, 1)
     check_pushes(server, version + 1)
+    check_people(server, version + 1)
 
 
 @pytest.mark.parametrize("engine", ["postgresql"])
-@pytest.mark.parametrize("version", [0, 1, 2, 3])
+@pytest.mark.parametrize("version", [0, 1, 2, 3, 4])
 def test_a_database_that_publishes_every_table_is_served(
     lab: Lab, engine: str, postgres: Postgres, version: int
 ) -> None:

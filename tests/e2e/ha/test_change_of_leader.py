@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from e2e.faults.watch import await_empty_queue, queued, repeating, went_down
+from e2e.calendars.feeds import Publisher, going_on
+from e2e.faults.watch import Pager, await_empty_queue, queued, repeating, went_down
 from e2e.ha.cluster import Cluster, admin, appending, await_log, insist, offer
 from harness.lab import Lab
 from harness.postgres import Postgres
@@ -45,6 +46,43 @@ def test_the_next_leader_has_everything(lab: Lab, postgres: Postgres, ending: in
     await_empty_queue(first)
     assert [pager.notices(agent).count("down") for agent in ("known", "owed", "quiet")] == [1, 1, 0]
     assert ("did not exit cleanly" in second.log) == (ending == signal.SIGKILL)
+
+
+def test_the_next_leader_knows_who_is_on_call_and_what_is_planned(
+    lab: Lab, postgres: Postgres
+) -> None:
+    publisher = lab.fake(Publisher(going_on("phone-1")))
+    phones = {name: lab.fake(Pager()) for name in ("phone-1", "phone-2")}
+    rotation = {"members": list(phones), "calendar": "rota"}
+    cluster = Cluster(
+        lab,
+        postgres,
+        receivers={name: phone.receiver for name, phone in phones.items()},
+        calendars={"rota": {"url": publisher.address}},
+        rotations={"listed": rotation, "covered": rotation},
+        agents=[
+            {"match": name, "escalation": [{"notify": name}]} for name in ("listed", "covered")
+        ],
+    )
+    first, second = cluster.instances
+    eventually(
+        lambda: not second.get("/api/rotations").json["rotations"][0]["now"]["hole"], "a read"
+    )
+    admin(second, "/api/rotations/covered/covers", {"member": "phone-2"})
+    admin(
+        second, "/api/silences", {"match": "*", "startsAt": "2099-01-01T00:00:00Z", "duration": 60}
+    )
+    publisher.stop()
+
+    first.kill()
+    for agent, member in (("listed", "phone-1"), ("covered", "phone-2")):
+        insist(second, agent, status="failed")
+        phones[member].expect(agent, "down")
+    await_empty_queue(second)
+    assert not phones["phone-2"].about("listed") and not phones["phone-1"].about("covered")
+    assert second.get("/api/silences").json["silences"][0]["startsAt"] == "2099-01-01T00:00:00Z"
+    actions = [entry["action"] for entry in second.get("/api/audit-log").json["entries"]]
+    assert actions == ["cover", "silence"]
 
 
 def test_a_hung_leader_is_replaced_and_on_waking_does_nothing(
