@@ -2,6 +2,12 @@
 
 namespace heartwatch {
 
+bool MaySeeReceiver(Reader reader, const Config& config, std::string_view name) {
+  const Receiver* known = config.FindReceiver(name);
+  if (known == nullptr) return reader.empty();
+  return known->tenants.empty() || MaySee(reader, known->tenants);
+}
+
 bool MayHear(const Receiver& receiver, const Settings& agent) {
   return MaySee(receiver.tenants, agent.tenants) || Notifies(*agent.escalation, receiver.name);
 }

@@ -33,6 +33,9 @@ inline bool MayControl(const std::string& tenant, const std::vector<std::string>
   return tenant.empty() || SoleTenant(tenants) == tenant;
 }
 
+// The operator's receivers are no secret, but another tenant's are, and so is one that has gone.
+bool MaySeeReceiver(Reader reader, const Config& config, std::string_view name);
+
 // Beyond what it may see, a receiver hears of the agents that the operator routes to it by name.
 bool MayHear(const Receiver& receiver, const Settings& agent);
 

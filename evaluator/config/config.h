@@ -154,6 +154,7 @@ struct Config {
 
   std::vector<MaintenanceWindow> maintenance;
   GlobSet maintenance_globs;
+  std::vector<std::string> maintenance_names;
   std::vector<Tenant> tenants;
   StringMap<size_t> tenant_indexes;
   GlobSet tenant_globs;

@@ -61,6 +61,10 @@ class Document {
   // one.
   std::optional<std::string> Claim(std::string name, int line);
 
+  // It has come over the network, and so may name no file.
+  void Seal() { sealed_ = true; }
+  [[nodiscard]] bool sealed() const { return sealed_; }
+
   // In one list or mapping. A file is the operator's own, and has no such limit.
   [[nodiscard]] size_t most_items() const { return file_.empty() ? 256 : SIZE_MAX; }
 
@@ -78,6 +82,7 @@ class Document {
   size_t bytes_read_ = 0;
   std::map<std::string, std::string> claims_;
   Document* includer_ = nullptr;
+  bool sealed_ = false;
   uint64_t digest_ = 0;
   uint64_t part_digest_ = 0;
 };

@@ -89,6 +89,7 @@ std::string Node::NonEmptyText() const {
 }
 
 std::string Node::Path() const {
+  if (document_->sealed()) Fail("a draft cannot name a file");
   return std::filesystem::path(document_->file()).parent_path() / NonEmptyText();
 }
 

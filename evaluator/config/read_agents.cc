@@ -81,7 +81,9 @@ void ReadAgent(const Node& node, Reading& reading, Dependencies& dependencies, C
 void ReadMaintenance(const Node& node, Reading& reading) {
   Config& config = reading.config;
   const Fields fields = node.AsFields({"match", "cron", "timezone", "duration", "calendar"});
-  AddGlobs(fields.Require("match"), config.maintenance_globs, config.maintenance.size());
+  config.maintenance_names.push_back(
+      Join(AddGlobs(fields.Require("match"), config.maintenance_globs, config.maintenance.size()),
+           ", "));
   const absl::TimeZone zone = ReadZone(fields, reading.zone);
   if (const auto calendar = fields.Find("calendar")) {
     if (fields.Find("cron") || fields.Find("duration"))

@@ -34,6 +34,7 @@ struct Receiver {
   std::string type;
   std::vector<std::string> tenants;  // Those that it belongs to. With none, it is the operator's.
   bool follows_tenant = false;       // In a tenant's `notify`: it is told, but is not on call.
+  bool from_environment = false;
   int64_t burst = 5;
   Duration digest_every = 30s;
   Capabilities can;

@@ -48,6 +48,7 @@ struct Changes {
   std::optional<std::vector<FeedCopy>> feeds;
   std::optional<Covers> covers;
   std::vector<AuditEntry> audit;  // Never loaded.
+  bool partial = false;           // It has only some of the fleet, and is for a dry run.
 
   // Whether it has no more than a bookmark and `times`.
   [[nodiscard]] bool IsRoutine() const {

@@ -38,6 +38,7 @@ Core::Core(std::shared_ptr<const Config> config, Changes stored, Time wall, List
                  std::move(stored.incidents)),
       groups_(std::move(stored.groups), *config_) {
   const Time now = clock_.now();
+  if (stored.partial) fleet_.MarkPartial();
   outbox_.Configure(*config_);
   for (NotificationRow& row : stored.notifications) {
     Notification notification = *std::exchange(row.notification, {});
@@ -147,7 +148,7 @@ void Core::Retire(const Agent& agent, std::string why, Time now, std::string by)
   if (agent.IsDown()) archived.result = kWhileDown;
   if (agent.paused_at) archived.result = kWhilePaused;
   archived.known_since = agent.known_since;
-  incidents_.OnUnwatched(journal_.Record(std::move(archived)), now);
+  incidents_.Unwatch(std::move(archived), now);
   fleet_.Remove(agent, now);
 }
 

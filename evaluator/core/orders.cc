@@ -69,8 +69,9 @@ absl::Status Core::Pause(const std::string& id, bool manual_resume, std::string 
   if (agent->paused_at && agent->manual_resume == manual_resume) return absl::OkStatus();
   const char* until = manual_resume ? "until it is resumed by hand" : "until it next reports";
   audit_.OfAgent(Deed::kPause, id, until, now);
-  incidents_.OnUnwatched(journal_.Record(EventType::kPaused, id, now, until, "", std::move(by)),
-                         now);
+  incidents_.Unwatch(
+      {.type = EventType::kPaused, .at = now, .agent = id, .detail = until, .by = std::move(by)},
+      now);
   fleet_.Pause(id, manual_resume, now);
   return absl::OkStatus();
 }

@@ -196,6 +196,13 @@ void ForEachUnlistedField(Is<Agent> auto& agent, auto&& field) {
   field(agent.work);
 }
 
+void ForEachField(Is<PastHold> auto& hold, auto&& field) {
+  field("by", hold.by);
+  field("cause", hold.cause);
+  field("from", hold.from);
+  field("until", hold.until);
+}
+
 void ForEachField(Is<Event> auto& event, auto&& field) {
   field("id", event.id);
   field("type", event.type);
@@ -209,6 +216,7 @@ void ForEachField(Is<Event> auto& event, auto&& field) {
   field("by", event.by);
   field("message", event.message);
   field("known_since", event.known_since);
+  field("held", event.held);
 }
 
 }  // namespace heartwatch

@@ -22,7 +22,9 @@ std::vector<std::string> Fleet::Configure(const std::shared_ptr<const Config>& c
   const bool changed = config.get() != &resolver_.config();
   if (changed) UseConfig(config);
   ForgetExpired(now);
-  for (const auto& [id, layer] : config->declared) SlotFor(id, now);
+  if (!partial_) {
+    for (const auto& [id, layer] : config->declared) SlotFor(id, now);
+  }
   std::vector<std::string> dropped;
   for (Slot slot = 0; slot < records_.size(); ++slot) {
     if (!records_[slot].agent) continue;

@@ -62,6 +62,10 @@ class Fleet {
   Fleet(const Clock& clock, const Gaps& gaps, const Calendars& calendars, Plans plans,
         const std::shared_ptr<const Config>& config, std::vector<AgentRow> rows);
 
+  // It is only a part of the fleet: no declared agent is added, and it cannot seem cut off.
+  void MarkPartial() { partial_ = true; }
+  [[nodiscard]] bool partial() const { return partial_; }
+
   // Gives every agent its settings and adds the declared ones. What that changes is left to the
   // timers. Returns the ids that are declared no more.
   std::vector<std::string> Configure(const std::shared_ptr<const Config>& config, Time now);
@@ -272,6 +276,7 @@ class Fleet {
   Shares shares_;
   size_t slots_to_check_ = 0;  // In a refresh, from `next_to_check_` down and round again.
   size_t next_to_check_ = 0;
+  bool partial_ = false;
   Time last_heard_;
   std::optional<int64_t> cut_off_from_;  // So many agents.
 

@@ -28,6 +28,7 @@ class Journal {
       ++dropped_;
     }
     if (on_event_) on_event_(event);
+    event.held.clear();  // That is history, and no part of a message.
     return event;
   }
 

@@ -95,7 +95,7 @@ const Agent& BareSelf() {
 }  // namespace
 
 std::optional<int64_t> Census::CutOffFrom(Time now) {
-  if (now < not_cut_off_until_) return std::nullopt;
+  if (now < not_cut_off_until_ || fleet_.partial()) return std::nullopt;
   Witnesses witnesses;
   Sampler sampler(silences_);
   int64_t unexplained = 0;

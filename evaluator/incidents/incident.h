@@ -132,8 +132,9 @@ struct Incident {
   int64_t listed_in = 0;     // As a job: the incident whose `missed_behind` has it.
 
   Ladder ladder;
-  Time held_until;   // The end of the last silence, window or acknowledgement.
-  Time answered_at;  // When a step's page last reached someone.
+  Time held_until;             // The end of the last silence, window or acknowledgement.
+  std::vector<PastHold> held;  // The last few holds since it last went down.
+  Time answered_at;            // When a step's page last reached someone.
   std::optional<Time> acknowledged_until;
   std::optional<Event> acknowledgement;  // The latest, even if it has ended.
 

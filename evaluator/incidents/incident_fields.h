@@ -112,6 +112,7 @@ void ForEachField(Is<Incident> auto& incident, auto&& field) {
   field("listed_in", incident.listed_in);
   field("ladder", incident.ladder);
   field("held_until", incident.held_until);
+  field("held", incident.held);
   field("answered_at", incident.answered_at);
   field("acknowledged_until", incident.acknowledged_until);
   field("acknowledgement", incident.acknowledgement);

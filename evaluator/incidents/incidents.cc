@@ -60,7 +60,7 @@ void Incidents::Reconsider(const Agent& agent, Time now) {
 // To the old tenant the incident ends as with a pause, and its links and rings with it.
 void Incidents::Reopen(const Agent& agent, Time now) {
   const std::string why = "as its receivers have changed";
-  OnUnwatched(journal_.Record(EventType::kPaused, agent.id, now, why), now);
+  Unwatch({.type = EventType::kPaused, .at = now, .agent = agent.id, .detail = why}, now);
   journal_.Record(EventType::kResumed, agent.id, now, why);
   if (agent.IsDown()) roster_.SetTimer(GoDown(agent, now), now);
 }
@@ -78,7 +78,24 @@ Event Incidents::RecordEvent(EventType type, const Agent& agent, Reason reason, 
   if (type != EventType::kRecovered)
     event.message = GatherEvidence(agent, reason, fleet_, now).message;
   event.silent_for = now - event.last_heartbeat.value_or(agent.known_since);
+  if (event.EndsIncident()) event.held = TakeHolds(agent.id, now);
   return journal_.Record(std::move(event));
+}
+
+// Whoever may see the agent may read its events, so these name only a cause that they all may see.
+std::vector<PastHold> Incidents::TakeHolds(const std::string& agent, Time now) {
+  Incident* incident = roster_.Edit(agent);
+  if (incident == nullptr) return {};
+  NoteHold(*incident, std::nullopt, fleet_.clock().ToWall(now));
+  for (PastHold& hold : incident->held) {
+    const auto is_hidden_from = [&](const std::string& tenant) {
+      return !Contains(pager_.config().TenantsOf(hold.cause), tenant);
+    };
+    if (!hold.cause.empty() &&
+        std::ranges::any_of(fleet_.Get(agent).settings->tenants, is_hidden_from))
+      hold.cause = kUnnamedCause;
+  }
+  return std::exchange(incident->held, {});
 }
 
 void Incidents::OnHeard(Time now) {
@@ -127,9 +144,10 @@ Incident& Incidents::Follow(const Fleet::Judged& judged, Time now) {
 }
 
 Incident& Incidents::GoDown(const Agent& agent, Time now) {
-  const Event down = RecordEvent(EventType::kDown, agent, *agent.holding.First(), now);
-  const FlapSpans spans = FlapSpansOf(agent, fleet_.clock());
   Incident* open = roster_.Edit(agent.id);
+  const Event down = RecordEvent(EventType::kDown, agent, *agent.holding.First(), now,
+                                 open != nullptr ? kWhileFlapping : "");
+  const FlapSpans spans = FlapSpansOf(agent, fleet_.clock());
   if (open != nullptr) Flap(*open, spans, now);
   Incident& incident = open != nullptr ? *open : roster_.Add(OpenIncident(down, agent, now));
   for (const int64_t job : roster_.Behind(agent.id, kMostJobsAtOnce))
@@ -143,7 +161,9 @@ Incident& Incidents::GoDown(const Agent& agent, Time now) {
   return incident;
 }
 
-void Incidents::OnUnwatched(const Event& event, Time now) {
+void Incidents::Unwatch(Event event, Time now) {
+  event.held = TakeHolds(event.agent, now);
+  event = journal_.Record(std::move(event));
   roster_.WakeBehind(event.agent, now);
   if (Incident* incident = roster_.Edit(event.agent)) Close(*incident, event, now);
 }
@@ -289,6 +309,7 @@ void Incidents::Advance(Incident& incident, Time now) {
     const Circumstances circumstances = CircumstancesOf(incident, now);
     const Due due = NextDuty(incident, circumstances, now);
     if (due.at > now) {
+      if (incident.IsDown()) NoteHold(incident, circumstances.hold, fleet_.clock().ToWall(now));
       if (const auto& hold = circumstances.hold; hold && hold->Hushes())
         incident.held_until = hold->until;
       roster_.SetTimer(incident, std::min(due.at, NoteTrouble(incident, circumstances.hold, now)));

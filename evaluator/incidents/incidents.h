@@ -37,7 +37,8 @@ class Incidents {
   // Another core has told the recovery to those that the agent's incident had paged by `since`.
   void NoteRecoveryTold(const std::string& agent, Time since);
 
-  void OnUnwatched(const Event& event, Time now);  // Archived or paused.
+  // Records that the agent is archived or paused, which ends its incident.
+  void Unwatch(Event event, Time now);
   void OnAcknowledged(const Event& event, Time now);
   void OnUnacknowledged(const std::string& agent, Time now);
 
@@ -117,6 +118,7 @@ class Incidents {
   Incident& GoDown(const Agent& agent, Time now);
   Event RecordEvent(EventType type, const Agent& agent, Reason reason, Time now,
                     std::string_view detail = "");
+  std::vector<PastHold> TakeHolds(const std::string& agent, Time now);
 
   // Brings its blame and its rank up to date.
   void Reassess(Incident& incident, Time now);

@@ -88,6 +88,20 @@ void EndAcknowledgement(Incident& incident, Time now) {
   if (until > now && incident.ladder.step_at != kAtOnce) incident.ladder.step_at -= until - now;
 }
 
+void NoteHold(Incident& incident, const std::optional<Hold>& hold, Time wall) {
+  constexpr size_t kMostKept = 8;
+  std::vector<PastHold>& held = incident.held;
+  if (!held.empty() && !held.back().until) {
+    if (hold && held.back().by == hold->by && held.back().cause == hold->cause) return;
+    held.back().until = wall;
+    if (held.back().from == wall) held.pop_back();
+  }
+  if (!hold) return;
+  // The first says why the first page waited.
+  if (held.size() == kMostKept) held.erase(held.begin() + 1);
+  held.push_back({hold->by, hold->cause, wall});
+}
+
 void Climb(Ladder& ladder, Time now) {
   const Step& step = ladder.steps->at(ladder.next);
   if (step.hours) ladder.deferred.push_back({ladder.next, false, now});

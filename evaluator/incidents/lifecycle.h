@@ -1,8 +1,8 @@
 #pragma once
 
-#include "evaluator/incidents/hold.h"
 #include "evaluator/incidents/incident.h"
 #include "evaluator/policy/flapping.h"
+#include "evaluator/policy/hold.h"
 
 // The changes of an incident's state, and what is due in each. All of it is pure.
 
@@ -28,6 +28,9 @@ void Acknowledge(Incident& incident, Duration length, Time now);
 
 // The steps go on with the time that they had left.
 void EndAcknowledgement(Incident& incident, Time now);
+
+// Keeps a record of what holds its pages, for whoever asks later why there was none.
+void NoteHold(Incident& incident, const std::optional<Hold>& hold, Time wall);
 
 // Moves past the next step. Later ones count from it, and so keep their spacing.
 void Climb(Ladder& ladder, Time now);

@@ -5,9 +5,9 @@
 #include "evaluator/calendar/rotas.h"
 #include "evaluator/config/audience.h"
 #include "evaluator/incidents/compose.h"
-#include "evaluator/incidents/hold.h"
 #include "evaluator/incidents/roster.h"
 #include "evaluator/outbox/outbox.h"
+#include "evaluator/policy/hold.h"
 
 namespace heartwatch {
 

@@ -13,8 +13,8 @@
 #include "evaluator/base/glob.h"
 #include "evaluator/base/timer_queue.h"
 #include "evaluator/config/config.h"
-#include "evaluator/incidents/hold.h"
 #include "evaluator/policy/agent.h"
+#include "evaluator/policy/hold.h"
 
 namespace heartwatch {
 
@@ -63,6 +63,10 @@ class Silences {
   // Of those that cover the agent now, the one that lasts longest.
   [[nodiscard]] std::optional<Hold> Cover(const Agent& agent, Time now) const;
 
+  // Those that fit the agent, planned ones too. `tenant` is empty unless it is one's alone.
+  void ForEachOf(const std::string& id, const std::string& tenant,
+                 absl::FunctionRef<void(const Silence&)> visit) const;
+
   [[nodiscard]] bool HasWindows() const { return windows_ > 0; }
   // The windows that the agent has or will have.
   [[nodiscard]] Spans WindowsOf(const Agent& agent) const;
@@ -99,9 +103,6 @@ class Silences {
 
   void Insert(const SilencePtr& silence);
 
-  // Those that fit the agent. `tenant` is empty unless it is one's alone.
-  void ForEachOf(const std::string& id, const std::string& tenant,
-                 absl::FunctionRef<void(const Silence&)> visit) const;
   // The end of the last of those that have started, or kAtOnce.
   [[nodiscard]] Time SilencedUntil(const std::string& id, const std::string& tenant,
                                    Time now) const;

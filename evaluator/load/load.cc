@@ -8,6 +8,7 @@
 #include "evaluator/base/files.h"
 #include "evaluator/base/url.h"
 #include "evaluator/config/reading.h"
+#include "evaluator/load/draft.h"
 #include "evaluator/load/includes.h"
 #include "evaluator/load/read_database.h"
 #include "evaluator/load/read_receivers.h"
@@ -23,11 +24,9 @@ void KeepOutOfLogs(const std::vector<std::string>& secrets, Config& config) {
   });
 }
 
-// Returns the receivers, which are yet to be given their owners.
-std::vector<Receiver> ReadPaging(Reading& reading) {
+void ReadPaging(const std::vector<Receiver>& receivers, Reading& reading) {
   Paging& paging = reading.paging;
   Config& config = reading.config;
-  std::vector<Receiver> receivers = ReadReceivers(reading.top, reading.environment);
   for (const Receiver& receiver : receivers) paging.receivers.push_back(receiver.name);
   ReadCalendars(reading);
   ReadRotations(reading);
@@ -47,7 +46,6 @@ std::vector<Receiver> ReadPaging(Reading& reading) {
   for (const auto& [name, calendar] : config.calendars) {
     if (!calendar.url.empty()) config.secrets.push_back(calendar.url);
   }
-  return receivers;
 }
 
 void ReadSelf(const Node& mapping, const Paging& paging, Config& config) {
@@ -122,6 +120,20 @@ void ReadListen(const Node& node, Config& config) {
   config.listen = fmt::format("{}:{}", host, port);
 }
 
+// All that instances should agree on.
+void ReadShared(std::vector<Receiver> receivers, Reading& reading) {
+  Config& config = reading.config;
+  ReadPaging(receivers, reading);
+  ReadAgents(reading);
+  ReadTokens(reading);
+  reading.Part("sign_in", "", [&] { ReadSignIn(reading); });
+  reading.Part("self", "", [&] {
+    if (const auto self = reading.top.Find("self")) ReadSelf(*self, reading.paging, config);
+  });
+  AddReceivers(std::move(receivers), reading);
+  reading.Part("the service's settings", "", [&] { ReadService(reading.top, config); });
+}
+
 Config ReadConfig(std::string_view yaml, const ConfigSource& source) {
   Document file(source.file.empty() ? "configuration" : source.file, yaml, source.environment);
   Document environment("environment", "", source.environment);
@@ -133,15 +145,7 @@ Config ReadConfig(std::string_view yaml, const ConfigSource& source) {
   Config& config = reading.config;
   config.file_is_empty = !source.file.empty() && file.root().type == YamlValue::Type::kNull;
   config.included = files.included();
-  std::vector<Receiver> receivers = ReadPaging(reading);
-  ReadAgents(reading);
-  ReadTokens(reading);
-  reading.Part("sign_in", "", [&] { ReadSignIn(reading); });
-  reading.Part("self", "", [&] {
-    if (const auto self = top.Find("self")) ReadSelf(*self, reading.paging, config);
-  });
-  AddReceivers(std::move(receivers), reading);
-  reading.Part("the service's settings", "", [&] { ReadService(top, config); });
+  ReadShared(ReadReceivers(top, environment), reading);
   config.digest = file.digest() + environment.digest();
 
   // The rest may differ from one instance to the next.
@@ -178,6 +182,25 @@ absl::StatusOr<ConfigPtr> LoadConfig(const ConfigSource& source) {
 absl::StatusOr<ConfigPtr> ParseConfig(std::string_view yaml, const ConfigSource& source) {
   try {
     return std::make_shared<const Config>(ReadConfig(yaml, source));
+  } catch (const ConfigError& error) {
+    return absl::InvalidArgumentError(error.what());
+  }
+}
+
+absl::StatusOr<ConfigPtr> ParseDraft(std::string_view yaml, const Config& running) {
+  try {
+    const Environment none;
+    Document file("draft", yaml, none);
+    file.Seal();
+    Document environment("environment", "", none);
+    const Fields top = Node(file, file.root(), "").AsFields(DraftSections());
+    Reading reading{top, file, environment, ReadDefaultZone(top), {}, {}};
+    ReadShared(ReadDraftReceivers(top, running), reading);
+    Config& config = reading.config;
+    config.environment = running.environment;
+    config.scale_to_zero = running.scale_to_zero;
+    config.built_in_scale_to_zero = running.built_in_scale_to_zero;
+    return std::make_shared<const Config>(std::move(config));
   } catch (const ConfigError& error) {
     return absl::InvalidArgumentError(error.what());
   }

@@ -28,4 +28,8 @@ absl::StatusOr<ConfigPtr> LoadConfig(const ConfigSource& source);
 // The same, with `yaml` as the content of the file.
 absl::StatusOr<ConfigPtr> ParseConfig(std::string_view yaml, const ConfigSource& source = {});
 
+// What a reload would make of a draft, under the environment that `running` was loaded in. It reads
+// no file and no variable, and its receivers cannot send.
+absl::StatusOr<ConfigPtr> ParseDraft(std::string_view yaml, const Config& running);
+
 }  // namespace heartwatch

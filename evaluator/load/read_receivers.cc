@@ -13,6 +13,8 @@ namespace {
 constexpr size_t kShortestSecretPart = 6;
 constexpr auto kCommonParts = Names("webhooks", "services", "Accounts", "api-version");
 
+const std::vector<std::string> kDraftKeys{"type", "audience", "burst", "digest_every"};
+
 std::vector<std::string> AllowedKeys(const ReceiverType& type) {
   std::vector<std::string> keys = type.keys;
   for (const std::string& key : type.secret_keys) keys.insert(keys.end(), {key, key + "_file"});
@@ -129,9 +131,41 @@ std::vector<Receiver> ReadReceivers(const Fields& top, Document& environment) {
     if (const auto keys = KeysFromEnvironment(*type.from_environment, environment, receivers)) {
       receivers.push_back(ReadReceiver(type, *keys, defaults));
       receivers.back().name = type.from_environment->name;
+      receivers.back().from_environment = true;
     }
   }
   std::ranges::for_each(receivers, AddEchoesOfSecrets);
+  return receivers;
+}
+
+Json DraftOfReceiver(const Node& node) {
+  const ReceiverType& type = TypeOf(node);
+  const Fields fields = node.AsFields(AllowedKeys(type));
+  Json draft = Json::object();
+  for (const std::string& key : kDraftKeys) {
+    if (const auto value = fields.Find(key)) draft[key] = value->Text();
+  }
+  return draft;
+}
+
+std::vector<Receiver> ReadDraftReceivers(const Fields& top, const Config& running) {
+  Receiver defaults;
+  ReadPacing(top, defaults);
+  std::vector<Receiver> receivers;
+  for (const auto& [name, node] : top.EntriesOf("receivers")) {
+    const ReceiverType& type = TypeOf(node);
+    const Fields fields = node.AsFields(kDraftKeys);
+    Receiver& receiver = receivers.emplace_back(defaults);
+    std::tie(receiver.name, receiver.type, receiver.can) = std::tie(name, type.name, type.can);
+    if (ReadByPeople(fields)) receiver.can = {.audience = Audience::kPeople};
+    ReadPacing(fields, receiver);
+  }
+  for (const auto& [name, receiver] : running.receivers) {
+    if (!receiver->from_environment || std::ranges::count(receivers, name, &Receiver::name) > 0)
+      continue;
+    Receiver& kept = receivers.emplace_back(defaults);
+    std::tie(kept.name, kept.type, kept.can) = std::tie(name, receiver->type, receiver->can);
+  }
   return receivers;
 }
 

@@ -4,6 +4,7 @@
 
 #include "evaluator/policy/learned.h"
 #include "evaluator/policy/learning/habit.h"
+#include "evaluator/policy/schedule.h"
 
 namespace heartwatch {
 namespace {
@@ -89,11 +90,9 @@ Drift DriftOf(const Agent& agent, const Clock& clock) {
   if (!more_often && !RestsWhenDue(times, settings, clock)) return {};
   const learning::Habit habit = HabitOf(rhythm, LocaleOf(settings, clock));
   if (!habit.regular || habit.kept_for < std::max(kLongEnoughToTell, 2 * usual) - 2h) return {};
-  const std::string declared = settings.schedule ? settings.schedule->InWords()
-                                                 : "every " + FormatDuration(settings.interval);
   return {std::nullopt,
-          fmt::format("It is declared to run {}, and has run {}. What would fit is `{}`.", declared,
-                      habit.account, WhatWouldFit(habit))};
+          fmt::format("It is declared to run {}, and has run {}. What would fit is `{}`.",
+                      GivenInWords(settings), habit.account, WhatWouldFit(habit))};
 }
 
 }  // namespace heartwatch

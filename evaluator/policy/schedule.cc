@@ -90,6 +90,12 @@ Time DueSlot(const Agent& agent, const Clock& clock) {
 
 }  // namespace
 
+std::string GivenInWords(const Settings& settings) {
+  if (settings.timing == Timing::kNone) return "never expected";
+  return settings.schedule ? settings.schedule->InWords()
+                           : "every " + FormatDuration(settings.interval);
+}
+
 Time NextExpected(const Agent& agent, Time time, const Clock& clock) {
   const std::optional<Schedule>& schedule = agent.settings->schedule;
   return schedule ? SkipTimeOff(agent, schedule->Next(clock.ToWall(time)), clock.Ahead()) : kNever;

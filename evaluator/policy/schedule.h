@@ -20,6 +20,9 @@ void Reschedule(Agent& agent, const Clock& clock);
 // the one that it missed.
 Expectation NextReport(const Agent& agent);
 
+// Such as "every 5m", of one that is not learned.
+std::string GivenInWords(const Settings& settings);
+
 // The first slot after `time` that is not in its time off, or kNever.
 Time NextExpected(const Agent& agent, Time time, const Clock& clock);
 

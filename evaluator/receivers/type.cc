@@ -17,6 +17,11 @@ std::string ApiUrl(const Fields& keys, const std::string& usual) {
   return node ? WithoutTrailingSlash(node->Url()) : usual;
 }
 
+bool ReadByPeople(const Fields& keys) {
+  const std::optional<Node> node = keys.Find("audience");
+  return node && node->IndexIn({"people", "machine"}) == 0;
+}
+
 std::string OptionalSecret(const Fields& keys, const std::string& key) {
   const std::optional<Node> node = keys.FindSecret(key);
   return node ? node->NonEmptyText() : "";

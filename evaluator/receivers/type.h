@@ -49,6 +49,9 @@ std::string Matching(const Node& node, const std::string& text, const char* patt
 // `api_url` without a trailing slash, or else `usual`.
 std::string ApiUrl(const Fields& keys, const std::string& usual);
 
+// Whether its `audience` is people.
+bool ReadByPeople(const Fields& keys);
+
 // Empty if the key is not there.
 std::string OptionalSecret(const Fields& keys, const std::string& key);
 

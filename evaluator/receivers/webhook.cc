@@ -43,11 +43,6 @@ Headers ReadHeaders(const Fields& keys) {
   return headers;
 }
 
-bool ReadByPeople(const Fields& keys) {
-  const std::optional<Node> node = keys.Find("audience");
-  return node && node->IndexIn({"people", "machine"}) == 0;
-}
-
 Json EventBody(const Delivery& delivery, const Links& links, size_t max_text) {
   const Notification& notification = delivery.first();
   const std::string ack = links.Acknowledge(delivery);

@@ -55,21 +55,22 @@ absl::StatusOr<HistoryPage<std::string>> ReadAuditLog(const std::string& address
                                [](const Statement& row) { return std::string(row.Text(3)); });
 }
 
+PastNotification NotificationIn(const Statement& row) {
+  const auto text = [&](int column) { return std::string(row.Text(column)); };
+  return {row.Integer(0), row.TimeAt(3).value_or(Time()),
+          text(1),        text(2),
+          text(4),        text(5),
+          row.Integer(6), text(7),
+          row.TimeAt(8),  row.Integer(9),
+          text(10)};
+}
+
 absl::StatusOr<HistoryPage<PastNotification>> ReadNotifications(const std::string& address,
                                                                 const HistoryQuery& query) {
-  const std::string select = fmt::format(
-      "SELECT id, agent, receiver, at, notice, urgency, event, progress, finished_at, attempts, "
-      "answer FROM {}notifications{}",
-      query.queued_only ? "outbox LEFT JOIN " : "", query.queued_only ? " USING (id)" : "");
-  return ReadPage<PastNotification>(address, select, query, [](const Statement& row) {
-    const auto text = [&](int column) { return std::string(row.Text(column)); };
-    return PastNotification{row.Integer(0), row.TimeAt(3).value_or(Time()),
-                            text(1),        text(2),
-                            text(4),        text(5),
-                            row.Integer(6), text(7),
-                            row.TimeAt(8),  row.Integer(9),
-                            text(10)};
-  });
+  const std::string select = fmt::format("SELECT {} FROM {}notifications{}", kNotificationColumns,
+                                         query.queued_only ? "outbox LEFT JOIN " : "",
+                                         query.queued_only ? " USING (id)" : "");
+  return ReadPage<PastNotification>(address, select, query, NotificationIn);
 }
 
 }  // namespace heartwatch

@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "evaluator/base/time.h"
+#include "evaluator/outbox/notification.h"
+#include "evaluator/store/database.h"
 
 namespace heartwatch {
 
@@ -41,7 +42,15 @@ struct PastNotification {
   std::optional<Time> finished_at;
   int64_t attempts = 0;
   std::string answer;
+
+  [[nodiscard]] bool IsPage() const {
+    return heartwatch::IsPage(ParseName<Notice>(notice).value_or(Notice::kRecovered));
+  }
 };
+
+inline constexpr std::string_view kNotificationColumns =
+    "id, agent, receiver, at, notice, urgency, event, progress, finished_at, attempts, answer";
+PastNotification NotificationIn(const Statement& row);
 
 // Any thread may call these. Events and the audit log come as their public JSON.
 absl::StatusOr<HistoryPage<std::string>> ReadEvents(const std::string& address,

@@ -24,6 +24,14 @@ class Store {
 
   absl::StatusOr<Changes> Load();
 
+  // As a StoreReader does, but on its own connection.
+  absl::Status Read(absl::FunctionRef<void(Database&)> read) {
+    return Guarded([&] {
+      database_->Transact(Database::Mode::kReadOnly, [&] { read(*database_); });
+      return absl::OkStatus();
+    });
+  }
+
   // All or nothing, and on disk when it returns, but for what goes to the log of times. Calls
   // `on_progress` every few hundred rows. Fails with DataLoss if the database has lost earlier
   // writes, which only Rewrite can mend.

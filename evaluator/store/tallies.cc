@@ -18,12 +18,13 @@ int64_t MarkOf(RunOutcome outcome) {
   return outcome == RunOutcome::kMissed ? kMissedMark : kFailedMark;
 }
 
-void CountMarks(std::string_view marks, Time earliest, Time from, Time to, RunCounts& counts) {
+void ForEachMark(std::string_view marks, Time earliest,
+                 absl::FunctionRef<void(Time, RunOutcome)> visit) {
   for (const std::string_view text : Split(marks, ' ')) {
     const int64_t mark = ParseInteger(text).value_or(0);
-    if (const Time at = earliest + Duration(mark / 4); at < from || at >= to) continue;
-    ++(mark % 4 == kMissedMark ? counts.missed : counts.runs);
-    if (mark % 4 == kFailedMark) ++counts.failed;
+    visit(earliest + Duration(mark / 4), mark % 4 == kMissedMark   ? RunOutcome::kMissed
+                                         : mark % 4 == kFailedMark ? RunOutcome::kFailed
+                                                                   : RunOutcome::kSucceeded);
   }
 }
 
@@ -46,7 +47,19 @@ Tallies::Tallies(Database& database)
           "THEN (SELECT marks FROM tallies WHERE id = tally.id) END FROM tallies AS tally "
           "WHERE agent = ?1 AND earliest >= ?4 AND earliest < ?3 AND latest >= ?2")),
       oldest_allowed_(database.Prepare("SELECT earliest FROM tallies WHERE agent = ?1 ORDER BY "
-                                       "earliest DESC LIMIT 1 OFFSET ?2")) {}
+                                       "earliest DESC LIMIT 1 OFFSET ?2")),
+      marks_(database.Prepare(
+          "SELECT earliest, marks FROM tallies WHERE agent = ?1 AND earliest >= ?2")) {}
+
+void Tallies::ForEach(std::string_view agent, Time from,
+                      absl::FunctionRef<void(Time, RunOutcome)> visit) {
+  for (marks_.With(agent, from - kLongestTally); marks_.Step();) {
+    ForEachMark(marks_.Text(1), Time(Duration(marks_.Integer(0))),
+                [&](Time at, RunOutcome outcome) {
+                  if (at >= from) visit(at, outcome);
+                });
+  }
+}
 
 Time Tallies::WholeFrom(std::string_view agent) {
   Time from = kAtOnce;
@@ -67,7 +80,11 @@ RunCounts Tallies::Count(std::string_view agent, Time from, Time to) {
       counts.failed += row.Integer(1);
       counts.missed += row.Integer(2);
     } else {
-      CountMarks(row.Text(4), Time(Duration(row.Integer(3))), from, to, counts);
+      ForEachMark(row.Text(4), Time(Duration(row.Integer(3))), [&](Time at, RunOutcome outcome) {
+        if (at < from || at >= to) return;
+        ++(outcome == RunOutcome::kMissed ? counts.missed : counts.runs);
+        if (outcome == RunOutcome::kFailed) ++counts.failed;
+      });
     }
   }
   return counts;

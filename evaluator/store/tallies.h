@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include "evaluator/policy/ended_run.h"
 #include "evaluator/store/database.h"
 
@@ -25,6 +27,9 @@ class Tallies {
   // From `from` up to, but not including, `to`.
   RunCounts Count(std::string_view agent, Time from, Time to);
 
+  // A lost run is given as failed. They come in no order.
+  void ForEach(std::string_view agent, Time from, absl::FunctionRef<void(Time, RunOutcome)> visit);
+
   // An agent that has as many rows as it may has lost those before. For any other it is kAtOnce.
   Time WholeFrom(std::string_view agent);
 
@@ -32,6 +37,7 @@ class Tallies {
   Statement add_;
   Statement overlapping_;
   Statement oldest_allowed_;
+  Statement marks_;
 };
 
 }  // namespace heartwatch

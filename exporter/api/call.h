@@ -30,7 +30,9 @@ struct Backend {
   FleetSnapshots snapshots{};
   ReadSlots read_slots{};
   ReadSlots large_pushes{};
-  TenantMutexes unique_scans{};  // Held from the search for a check until it is made.
+  TenantMutexes replays{};
+  std::atomic<Time> scraped_at{};  // Wall time.
+  TenantMutexes unique_scans{};    // Held from the search for a check until it is made.
 };
 
 // One request that has passed its route's access check.

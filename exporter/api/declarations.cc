@@ -9,7 +9,6 @@
 #include "exporter/ingest/packet.h"
 
 namespace heartwatch {
-namespace {
 
 absl::StatusOr<Declaration> DeclarationIn(const Call& call, const std::string& id) {
   const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxBodyBytes);
@@ -20,8 +19,6 @@ absl::StatusOr<Declaration> DeclarationIn(const Call& call, const std::string& i
   if (!json.ok()) return json.status();
   return ReadDeclaration(simdjson::minify(*json), Source::kApi, id);
 }
-
-}  // namespace
 
 Answer PutAgent(Call& call) {
   const absl::StatusOr<std::string> id = ParseAgentId(call.request.path()[2]);

@@ -34,6 +34,7 @@ Answer ResumeAgent(Call& call);
 Answer ArchiveAgent(Call& call);
 
 // declarations.cc
+absl::StatusOr<Declaration> DeclarationIn(const Call& call, const std::string& id);
 Answer PutAgent(Call& call);
 Answer ReplaceKey(Call& call);
 Answer KeepLearned(Call& call);
@@ -68,6 +69,12 @@ Answer ListRotations(Call& call);
 Answer AddCover(Call& call);
 Answer RemoveCover(Call& call);
 Answer GetRotationFeed(Call& call);
+
+// inquiries.cc
+Answer GetExplanation(Call& call);
+Answer GetAudit(Call& call);
+Answer ReplayConfig(Call& call);
+Answer ReplayDeclaration(Call& call);
 
 // metrics.cc
 Answer GetMetrics(Call& call);

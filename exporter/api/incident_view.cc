@@ -3,9 +3,7 @@
 namespace heartwatch {
 
 bool MaySeeReceiver(const Caller& caller, const Config& config, std::string_view name) {
-  const Receiver* known = config.FindReceiver(name);
-  if (known == nullptr) return caller.SeesAll();
-  return known->tenants.empty() || caller.Sees(known->tenants);
+  return MaySeeReceiver(caller.reader(), config, name);
 }
 
 IncidentView::IncidentView(const Incident& incident, const Core& core, Time now)

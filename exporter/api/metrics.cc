@@ -12,6 +12,7 @@ constexpr size_t kRoomToGrow = 10'000;
 }  // namespace
 
 Answer GetMetrics(Call& call) {
+  if (call.caller.SeesAll()) call.backend.scraped_at = call.Wall();
   const auto agents = std::make_shared<std::vector<AgentSample>>();
   const auto versions = std::make_shared<AgentSample::Versions>();
   agents->reserve(operations::MostAgents(call) + kRoomToGrow);

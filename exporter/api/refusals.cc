@@ -1,3 +1,5 @@
+#include "exporter/api/refusals.h"
+
 #include "evaluator/base/json.h"
 #include "exporter/api/handlers.h"
 #include "exporter/api/listing.h"
@@ -17,16 +19,22 @@ bool MaySee(const Call& call, const RefusedReport& report) {
 
 }  // namespace
 
+std::vector<Refusals::Entry> VisibleRefusals(const Call& call, const std::string& agent) {
+  std::vector<Refusals::Entry> entries = call.backend.telemetry.refusals().Latest();
+  std::erase_if(entries, [&](const Refusals::Entry& entry) {
+    return !MaySee(call, entry.report) || (!agent.empty() && entry.report.agent != agent);
+  });
+  return entries;
+}
+
 Answer ListRefusals(Call& call) {
   const absl::Status known = call.CheckQuery({"agent", "limit"});
   const absl::StatusOr<size_t> limit = known.ok() ? call.Limit() : known;
   if (!limit.ok()) return limit.status();
   const std::string agent = Composed(Trim(call.request.Query("agent").value_or("")));
   std::vector<std::string> items;
-  for (const auto& [report, first_at, last_at, count] :
-       call.backend.telemetry.refusals().Latest()) {
+  for (const auto& [report, first_at, last_at, count] : VisibleRefusals(call, agent)) {
     if (items.size() == *limit) break;
-    if (!MaySee(call, report) || (!agent.empty() && report.agent != agent)) continue;
     items.push_back(Dump({{"agentId", OrNull(report.agent)},
                           {"cause", Name(report.cause)},
                           {"error", report.error},

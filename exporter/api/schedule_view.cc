@@ -69,12 +69,6 @@ Json SettingsOf(const learning::Habit& habit, absl::TimeZone zone) {
   return settings;
 }
 
-std::string GivenInWords(const Settings& settings) {
-  if (settings.timing == Timing::kNone) return "never expected";
-  return settings.schedule ? settings.schedule->InWords()
-                           : "every " + FormatDuration(settings.interval);
-}
-
 }  // namespace
 
 Json LearnedSettings(const Agent& agent, absl::TimeZone zone, const Clock& clock) {

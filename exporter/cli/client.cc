@@ -68,6 +68,7 @@ absl::StatusOr<HttpAnswer> Client::ExchangeText(const std::string& method, const
   url->query = query;
   HttpRequest request = PostJson(url->Text(), std::move(json));
   request.method = method;
+  request.timeout = options_.timeout.value_or(request.timeout);
   request.max_answer_bytes = 256 << 20;
   if (!options_.token.empty())
     request.headers.push_back("Authorization: Bearer " + OneLine(options_.token));

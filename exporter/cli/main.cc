@@ -6,6 +6,7 @@
 #include "evaluator/base/status.h"
 #include "evaluator/base/text.h"
 #include "evaluator/config/agent_keys.h"
+#include "evaluator/inquiry/weakness.h"
 #include "exporter/cli/reference.h"
 #include "exporter/cli/subcommands.h"
 
@@ -62,6 +63,7 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     app_.footer("Run 'heartwatch COMMAND --help' for a command's flags.");
     AddServe();
+    AddCheckConfig();
     AddOfflineCommands();
     AddStoreCommands();
     AddImport();
@@ -69,6 +71,7 @@ class CommandLine {
     AddDeclare();
     AddListings();
     AddHistory();
+    AddInquiries();
     AddActions();
     AddRotations();
     AddReload();
@@ -108,15 +111,19 @@ class CommandLine {
     CLI::App& command = Add(name, summary, example, run);
     command.add_option("--url", client_.url,
                        "Default: HEARTWATCH_URL, or else http://127.0.0.1:10042");
+    AddCredentials(command, ca_flag);
+    return command;
+  }
+
+  void AddCredentials(CLI::App& command, const char* ca_flag = "--ca-file") {
     command.add_option("--token", client_.token,
                        "A token or the agent's key. Default: HEARTWATCH_TOKEN");
     command.add_option(ca_flag, client_.ca_file,
                        "Certificates to trust for https. Default: HEARTWATCH_CA_FILE");
-    return command;
   }
 
-  void AddJsonFlag(CLI::App& command) {
-    command.add_flag("--json", client_.json, "Print JSON, for scripts");
+  CLI::Option* AddJsonFlag(CLI::App& command) {
+    return command.add_flag("--json", client_.json, "Print JSON, for scripts");
   }
 
   CLI::Option* AddParameter(CLI::App& command, const std::string& name, const char* help) {
@@ -145,14 +152,44 @@ class CommandLine {
         ->check(CLI::IsMember({"text", "json"}));
   }
 
-  void AddOfflineCommands() {
-    CLI::App& check = Add("check-config", "Validate a configuration", "heartwatch.yaml --agent etl",
-                          [this] { return CheckConfig(config_, id_, parameters_["calendar"]); });
+  void AddCheckConfig() {
+    CLI::App& check = Add("check-config", "Validate a configuration, or try it on a server's past",
+                          "heartwatch.yaml --against http://127.0.0.1:10042", [this] {
+                            return app_.get_subcommand("check-config")->count("--against") > 0
+                                       ? CheckConfigAgainst(client_, config_, parameters_["days"])
+                                       : CheckConfig(config_, id_, parameters_["calendar"]);
+                          });
     check.add_option("FILE", config_, "The configuration")->required();
     check.add_option("--agent", id_, "Print this agent's settings and where each came from");
     AddParameter(check, "calendar", "Read this calendar, and print its coming events")
         ->excludes("--agent");
+    CLI::Option* against = check
+                               .add_option("--against", client_.url,
+                                           "Say what it would change on the server at this URL")
+                               ->excludes("--agent", "--calendar");
+    AddParameter(check, "days", "How much of its history to replay (default 30)")->needs(against);
+    AddCredentials(check);
+    AddJsonFlag(check)->needs(against);
+  }
 
+  void AddInquiries() {
+    CLI::App& explain = AddClient("explain", "Say why an agent pages, or does not",
+                                  "backup --at '2027-01-09 03:00'",
+                                  [this] { return ExplainAgent(client_, id_, parameters_["at"]); });
+    explain.add_option("ID", id_, "The agent")->required();
+    AddParameter(explain, "at", "A time past or to come, in this machine's zone");
+    AddJsonFlag(explain);
+
+    CLI::App& audit =
+        AddClient("audit", "List what would let a failure go unnoticed", "--ignore unused-match",
+                  [this] { return AuditService(client_, values_); });
+    audit.add_option("--ignore", values_, "A kind of finding that is meant. Repeat it for several")
+        ->delimiter(',')
+        ->check(CLI::IsMember(AllNames<Weakness>()));
+    AddJsonFlag(audit);
+  }
+
+  void AddOfflineCommands() {
     CLI::App& simulate =
         Add("simulate", "Replay a timeline on a virtual clock",
             "--config heartwatch.yaml night.jsonl", [this] { return Simulate(config_, file_); });

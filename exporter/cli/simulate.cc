@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <fstream>
 
 #include "evaluator/base/files.h"
 #include "evaluator/base/json.h"
 #include "evaluator/base/status.h"
-#include "evaluator/core/core.h"
+#include "evaluator/config/reload.h"
+#include "evaluator/inquiry/dry_run.h"
 #include "evaluator/load/feeds.h"
 #include "evaluator/load/load.h"
 #include "evaluator/notify/message.h"
@@ -18,7 +20,7 @@ namespace {
 
 constexpr size_t kTextBytes = 2000;
 
-void PrintMessage(const Delivery& delivery, Time now) {
+void PrintMessage(const Delivery& delivery, Result result, Time now) {
   Json agents = Json::array();
   std::string_view notice = Name(delivery.first().notice);
   for (const PackedNotification& member : delivery.members) {
@@ -27,7 +29,8 @@ void PrintMessage(const Delivery& delivery, Time now) {
     if (member->notice != delivery.first().notice) notice = "digest";
   }
   const bool cancel = delivery.first().notice == Notice::kCancel;
-  Json line{{"type", cancel ? "EMERGENCY_CANCELLED" : "NOTIFICATION"},
+  const char* type = cancel ? "EMERGENCY_CANCELLED" : "NOTIFICATION";
+  Json line{{"type", result == Result::kRefused ? "NOTIFICATION_REFUSED" : type},
             {"at", FormatTime(now)},
             {"receiver", delivery.lane},
             {"notification", notice},
@@ -43,39 +46,59 @@ void PrintMessage(const Delivery& delivery, Time now) {
 }
 
 // A machine is told of each notification, even where they travel together.
-void Print(const Delivery& delivery, Time now) {
+void Print(const Delivery& delivery, Result result, Time now) {
   if (delivery.receiver->audience() != Audience::kMachine) {
-    PrintMessage(delivery, now);
+    PrintMessage(delivery, result, now);
     return;
   }
   for (const PackedNotification& member : delivery.members) {
     if (member->notice == Notice::kRefresh) continue;
-    PrintMessage({delivery.lane, delivery.receiver, {member}, member->urgency}, now);
+    PrintMessage({delivery.lane, delivery.receiver, {member}, member->urgency}, result, now);
   }
 }
 
-// Drives the core in a world where every write, delivery and command succeeds at once.
-class Replay {
+struct LoadedConfig {
+  ConfigPtr config;
+  Feeds feeds;
+};
+
+absl::StatusOr<LoadedConfig> LoadWithFeeds(const std::string& file) {
+  const absl::StatusOr<ConfigPtr> config = LoadConfig({file, ProcessEnvironment(), "", ""});
+  absl::StatusOr<Feeds> feeds = config.ok() ? FetchFeeds((*config)->calendars) : config.status();
+  if (!feeds.ok()) return feeds.status();
+  return LoadedConfig{*config, *std::move(feeds)};
+}
+
+// Takes a dry run through the lines of a timeline, and prints what comes of them.
+class TimelinePlayer {
  public:
-  Replay(ConfigPtr config, Feeds feeds, Time start)
-      : feeds_(std::move(feeds)),
-        core_(std::move(config), {}, start,
-              {[](const Event& event) { fmt::print("{}\n", EventJson(event)); }, {}, {}}),
-        now_(start) {}
+  // A reload's file is found from `directory`.
+  TimelinePlayer(LoadedConfig loaded, std::filesystem::path directory, Time start)
+      : directory_(std::move(directory)),
+        feeds_(std::move(loaded.feeds)),
+        run_(
+            std::move(loaded.config), {}, start,
+            [](const Event& event) { fmt::print("{}\n", EventJson(event)); },
+            [this](const Delivery& delivery, Time now) { return Deliver(delivery, now); }),
+        last_at_(start) {}
 
   // An error is the timeline's own. What a server would have refused is only remarked on.
   absl::Status Play(const TimelineLine& line,
                     const std::function<void(const absl::Status&)>& remark) {
-    if (line.at < now_) return absl::InvalidArgumentError("at: earlier than the line before");
+    if (line.at < std::exchange(last_at_, line.at))
+      return absl::InvalidArgumentError("at: earlier than the line before");
     if (!line.action && line.beat.agent_id == kSelfId) return SelfIdRefusal();
     if (absl::Status read = ReadFeeds(); !read.ok()) return read;
-    RunUntil(line.at);
+    if (!stopped_) run_.RunUntil(line.at);
     if (line.action == Action::kBoot) {
-      core_.NotListening(std::exchange(stopped_at_, std::nullopt).value_or(now_), now_);
-    } else if (!stopped_at_) {
+      stopped_ = false;
+      run_.BeAway(line.at);
+    } else if (line.action >= Action::kReload && line.action <= Action::kAccept) {
+      if (absl::Status set = SetUp(line); !set.ok()) return set;
+    } else if (!stopped_) {
       if (const absl::Status status = Apply(line); !status.ok()) remark(status);
     }
-    RunUntil(line.at);
+    if (!stopped_) run_.RunUntil(line.at);
     return absl::OkStatus();
   }
 
@@ -83,70 +106,76 @@ class Replay {
   // Each gives the next two years, so a long timeline asks again.
   absl::Status ReadFeeds() {
     for (auto& [name, feed] : feeds_) {
-      const absl::StatusOr<CalendarPtr> read = feed.Around(now_);
+      const absl::StatusOr<CalendarPtr> read = feed.Around(run_.now());
       if (!read.ok()) return Explained("the calendar " + name, read.status());
-      core_.TakeFeed(name, read, now_);
+      run_.core().TakeFeed(name, read, run_.now());
     }
     return absl::OkStatus();
+  }
+
+  // A mistake in these would make a test of paging pass for the wrong reason, so it is an error.
+  absl::Status SetUp(const TimelineLine& line) {
+    const Config& running = *run_.core().config();
+    if (line.action != Action::kReload) {
+      if (running.FindReceiver(line.receiver) == nullptr)
+        return absl::InvalidArgumentError("receiver: expected one of " +
+                                          Join(KeysOf(running.receivers), ", "));
+      answers_[line.receiver] = line.action == Action::kRefuse       ? Result::kRefused
+                                : line.action == Action::kDisconnect ? Result::kRetry
+                                                                     : Result::kDelivered;
+      return absl::OkStatus();
+    }
+    if (line.config.empty()) return absl::InvalidArgumentError("config: required");
+    absl::StatusOr<LoadedConfig> next = LoadWithFeeds(directory_ / line.config);
+    if (!next.ok()) return next.status();
+    if (const std::optional<std::string> why = WhyNotReload(running, *next->config))
+      return absl::FailedPreconditionError("a server would refuse this reload: " + *why);
+    feeds_ = std::move(next->feeds);
+    run_.core().Reconfigure(next->config, run_.now());
+    return ReadFeeds();
   }
 
   absl::Status Apply(const TimelineLine& line) {
-    if (!line.action) return core_.Report(line.beat, now_).status();
-    if (line.action == Action::kAck) return core_.Acknowledge(line.beat.agent_id, "", "", now_);
-    if (line.action == Action::kUnack) return core_.Unacknowledge(line.beat.agent_id, "", "", now_);
-    if (line.action == Action::kArchive) return core_.Archive(line.beat.agent_id, now_);
+    Core& core = run_.core();
+    const Time now = run_.now();
+    if (!line.action) return core.Report(line.beat, now).status();
+    if (line.action == Action::kAck) return core.Acknowledge(line.beat.agent_id, "", "", now);
+    if (line.action == Action::kUnack) return core.Unacknowledge(line.beat.agent_id, "", "", now);
+    if (line.action == Action::kArchive) return core.Archive(line.beat.agent_id, now);
     if (line.action == Action::kSilence) {
       Silence silence;
       silence.match = line.match;
-      return line.silence.Add(silence, core_, now_).status();
+      return line.silence.Add(silence, core, now).status();
     }
-    if (line.action == Action::kCover)
-      return line.cover.Add(line.rotation, "", core_, now_).status();
-    if (line.action == Action::kShutdown) stopped_at_ = now_;
+    if (line.action == Action::kCover) return line.cover.Add(line.rotation, "", core, now).status();
+    stopped_ = line.action == Action::kShutdown;
     return absl::OkStatus();
   }
 
-  void RunUntil(Time end) {
-    while (!stopped_at_) {
-      while (const std::optional<Command> command = core_.TakeCommand(now_)) {
-        core_.FinishCommand(*command, {true, "simulated", ""}, now_);
-      }
-      if (core_.HasUrgentChanges()) core_.Stored(core_.TakeChanges(now_, false));
-      const Time next = std::min(core_.NextTimer(), core_.NextDelivery());
-      if (next > end) break;
-      now_ = std::max(now_, next);
-      if (core_.NextTimer() <= now_) {
-        core_.FireTimers(now_);
-        continue;
-      }
-      for (const Delivery& delivery : core_.TakeDeliveries(now_)) {
-        Print(delivery, now_);
-        // Each new ticket gets a handle of its own, as it would from a real tracker.
-        core_.FinishDelivery(
-            delivery, {Result::kDelivered, "", 0s, std::to_string(delivery.first().id)}, now_);
-      }
-    }
-    now_ = end;
+  // An attempt that reaches nobody is made again and again, and is not printed.
+  Result Deliver(const Delivery& delivery, Time now) {
+    const Result result = answers_[delivery.lane];
+    if (result != Result::kRetry) Print(delivery, result, now);
+    return result;
   }
 
+  std::filesystem::path directory_;
   Feeds feeds_;
-  Core core_;
-  Time now_;
-  std::optional<Time> stopped_at_;
+  std::map<std::string, Result> answers_;  // By receiver.
+  DryRun run_;
+  Time last_at_;
+  bool stopped_ = false;
 };
 
 }  // namespace
 
 absl::Status Simulate(const std::string& config_file, const std::string& timeline) {
-  const absl::StatusOr<ConfigPtr> config = LoadConfig({config_file, ProcessEnvironment(), "", ""});
-  if (!config.ok()) return config.status();
+  const absl::StatusOr<LoadedConfig> loaded = LoadWithFeeds(config_file);
+  if (!loaded.ok()) return loaded.status();
   std::ifstream input(timeline == "-" ? "/dev/stdin" : timeline);
   if (!input) return SystemError(timeline);
 
-  absl::StatusOr<Feeds> feeds = FetchFeeds((*config)->calendars);
-  if (!feeds.ok()) return feeds.status();
-
-  std::optional<Replay> replay;
+  std::optional<TimelinePlayer> player;
   size_t number = 0;
   const auto placed = [&](const absl::Status& status) {
     return Explained(fmt::format("{}:{}", timeline, number), status);
@@ -159,8 +188,8 @@ absl::Status Simulate(const std::string& config_file, const std::string& timelin
     if (Trim(WithoutByteOrderMark(text)).empty()) continue;
     const absl::StatusOr<TimelineLine> line = ReadTimelineLine(text);
     if (!line.ok()) return placed(line.status());
-    if (!replay) replay.emplace(*config, *feeds, line->at);
-    if (const absl::Status played = replay->Play(*line, remark); !played.ok())
+    if (!player) player.emplace(*loaded, std::filesystem::path(timeline).parent_path(), line->at);
+    if (const absl::Status played = player->Play(*line, remark); !played.ok())
       return placed(played);
   }
   return input.bad() ? SystemError(timeline) : absl::OkStatus();

@@ -54,6 +54,7 @@ struct ClientOptions {
   std::string retry_for = "2m";
   bool json = false;
   std::string ca_flag = "--ca-file";  // For errors.
+  std::optional<Duration> timeout{};  // For one answer, if that may take longer than usual.
 };
 
 // A packet's fields, or a listing's query, by name. Empty ones are left out.
@@ -91,6 +92,13 @@ absl::Status OnCall(const ClientOptions& client, const std::string& rotation);
 // With `remove` among the fields, it takes that cover back.
 absl::Status CoverShift(const ClientOptions& client, const std::string& rotation,
                         Parameters fields);
+
+absl::Status ExplainAgent(const ClientOptions& client, const std::string& id,
+                          const std::string& at);
+// It fails if there is any finding but of the `ignored` kinds.
+absl::Status AuditService(const ClientOptions& client, const std::vector<std::string>& ignored);
+absl::Status CheckConfigAgainst(ClientOptions client, const std::string& file,
+                                const std::string& days);
 
 // Through the API, or with a `pid` by a signal.
 absl::Status ReloadService(const ClientOptions& client, std::optional<int> pid);

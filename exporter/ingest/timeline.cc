@@ -34,6 +34,10 @@ absl::StatusOr<TimelineLine> ReadTimelineLine(std::string_view json) {
   } else if (line.action == Action::kCover) {
     line.rotation = Composed(member("rotation"));
     line.cover = CoverTerms::Read(member);
+  } else if (line.action == Action::kReload) {
+    line.config = member("config");
+  } else if (line.action >= Action::kRefuse && line.action <= Action::kAccept) {
+    line.receiver = Composed(member("receiver"));
   }
   return line;
 }

@@ -11,9 +11,23 @@
 
 namespace heartwatch {
 
-enum class Action : uint8_t { kWait, kAck, kUnack, kArchive, kSilence, kCover, kShutdown, kBoot };
+enum class Action : uint8_t {
+  kWait,
+  kAck,
+  kUnack,
+  kArchive,
+  kSilence,
+  kCover,
+  kReload,
+  kRefuse,
+  kDisconnect,
+  kAccept,
+  kShutdown,
+  kBoot
+};
 constexpr auto NamesOf(Action) {
-  return Names("wait", "ack", "unack", "archive", "silence", "cover", "shutdown", "boot");
+  return Names("wait", "ack", "unack", "archive", "silence", "cover", "reload", "refuse",
+               "disconnect", "accept", "shutdown", "boot");
 }
 
 // One line of a timeline for `simulate`: a heartbeat, or with `do` a control line.
@@ -25,6 +39,8 @@ struct TimelineLine {
   SilenceTerms silence;
   std::string rotation;
   CoverTerms cover;
+  std::string config;    // The file that a reload reads.
+  std::string receiver;  // That refuses, is disconnected or accepts.
 };
 
 absl::StatusOr<TimelineLine> ReadTimelineLine(std::string_view json);

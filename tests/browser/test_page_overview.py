@@ -23,7 +23,7 @@ def test_the_scripts_pass_the_type_checker() -> None:
     "header, enum, script",
     [
         ("fleet/event.h", "EventType", "timeline.js"),
-        ("incidents/hold.h", "Hold::By", "incident.js"),
+        ("policy/hold.h", "Hold::By", "incident.js"),
         ("incidents/outlook.h", "Reach", "incident.js"),
         ("policy/verdict.h", "Condition", "agent.js"),
         ("policy/ended_run.h", "RunOutcome", "runs.js"),

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "evaluator/core/core.h"
+#include "evaluator/store/past.h"
 #include "evaluator/store/store.h"
 #include "tests/simulation/world.h"
 
@@ -27,6 +28,10 @@ class Disk {
 
   // All that happened before this moment is stored.
   [[nodiscard]] Duration safe_until() const { return safe_until_; }
+
+  StoreReader Reader() {
+    return [this](absl::FunctionRef<void(Database&)> read) { return store_->Read(read); };
+  }
 
   // The process has ended, and with it the write that was under way.
   void Abandon();

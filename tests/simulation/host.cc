@@ -166,6 +166,7 @@ void Host::Finish(ReceiverId receiver, const Delivery& delivery, const Outcome& 
 
 bool Host::Report(const Heartbeat& beat, std::function<void()> on_answer) {
   if (!awake()) return false;
+  record_.heard_at[beat.agent_id] = world_.elapsed;
   const bool pushes = beat.IsOfRun() && ProfileOf(beat.agent_id).style == Style::kPush;
   const auto receipt = pushes ? core_->Push(PushOf(beat), now_) : core_->Report(beat, now_);
   disk_.Promise(receipt.value().must_store, beat, std::move(on_answer));
@@ -175,6 +176,7 @@ bool Host::Report(const Heartbeat& beat, std::function<void()> on_answer) {
 
 bool Host::Operate(absl::FunctionRef<absl::Status(Core&, Time)> request) {
   if (!awake() || disk_.failing() || !request(*core_, now_).ok()) return false;
+  record_.meddled_at = world_.elapsed;
   StoreNow();
   Turn();
   return true;
@@ -200,7 +202,7 @@ void Host::Reload(Edition edition) {
   if (edition_ == Edition::kWithoutHook) record_.removed[kHook].Add({edited_at_, world_.elapsed});
   if (edition == Edition::kWithoutHook) receivers_.ForgetWait(kHook);
   edition_ = edition;
-  edited_at_ = world_.elapsed;
+  edited_at_ = record_.meddled_at = world_.elapsed;
   world_.Trace("edition {}", static_cast<int>(edition));
   if (!core_) return;
   record_.reloads.push_back(world_.elapsed);

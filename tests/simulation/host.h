@@ -29,6 +29,11 @@ class Host {
   void Stop(bool cleanly, Duration length);
   void Pause(Duration length);
 
+  // For questions, which change nothing. It must be awake.
+  [[nodiscard]] const Core& core() const { return core_.value(); }
+  [[nodiscard]] Time now() const { return now_; }
+  [[nodiscard]] StoreReader store() { return disk_.Reader(); }
+
   void FailDisk(Duration length) { disk_.Fail(length); }
 
   [[nodiscard]] Duration safe_until() const { return disk_.safe_until(); }

@@ -103,6 +103,10 @@ struct Record {
   std::vector<Duration> reloads;  // Starts too.
   Duration ended{};
 
+  // So far: when an operator last did anything, and when each agent was last heard.
+  Duration meddled_at{};
+  StringMap<Duration> heard_at;
+
   // The last time up to `moment` that the agent was archived and came back, or else zero.
   [[nodiscard]] Duration LastReturn(const Profile& profile, Duration moment) const;
 

@@ -1,5 +1,7 @@
 #include "tests/simulation/simulation.h"
 
+#include "tests/simulation/inquirer.h"
+
 namespace heartwatch::simulation {
 namespace {
 
@@ -22,6 +24,7 @@ constexpr std::string_view kConsequences =
     "run-overdue,heartbeat-stale,crashloop,failed,consecutive-failures,degraded-too-long,"
     "no-progress,too-few-instances,cut-off,"
     "down,escalation,reminder,recovered,acknowledged,cancel,refresh,digest,flapping,"
+    "page foreseen,message explained,hold explained,page replayed,"
     "notification with a cause,page owed,page owed behind a cause,page owed to anyone,stop owed";
 
 void Cast(Stage& stage, const Profile& profile) {
@@ -64,6 +67,8 @@ Verdict RunSeed(uint64_t seed, const Pace& pace, Tally& tally, std::string* trac
   });
   stage.world.Begin(stage.team.Play());
   stage.world.Begin(PlayFaults(stage));
+  Inquirer inquirer(stage);
+  stage.world.Begin(inquirer.Play());
   RunUntil(stage, pace.lasts);
   stage.world.calm = true;
   while (!stage.host.awake()) RunUntil(stage, stage.world.elapsed + 1min);
@@ -73,6 +78,7 @@ Verdict RunSeed(uint64_t seed, const Pace& pace, Tally& tally, std::string* trac
   stage.team.Look(/*last=*/true);
 
   CheckPromises(record);
+  inquirer.Check();
   Verdict verdict{std::ranges::count(record.failures, false, &Failure::ambiguous),
                   std::ranges::count_if(
                       record.messages,

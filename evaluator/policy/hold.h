@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "evaluator/base/names.h"
@@ -32,5 +33,13 @@ constexpr auto NamesOf(Hold::By) {
   return Names("silence", "maintenance", "acknowledgement", "late-parent", "recovered-cause",
                "cause", "late-run");
 }
+
+// A hold as an incident's history keeps it. Its times are wall times.
+struct PastHold {
+  Hold::By by = Hold::By::kSilence;
+  std::string cause;
+  Time from;
+  std::optional<Time> until{};  // None while it lasts.
+};
 
 }  // namespace heartwatch
