@@ -18,6 +18,7 @@ ALSO_RUN_ON = {
     "test_acknowledging.py": "postgresql",
     "test_audit_log.py": "postgresql",
     "test_history.py": "postgresql",
+    "test_inquiries.py": "postgresql",
     "test_main_job.py": "postgresql",
     "test_pushing.py": "follower",
 }

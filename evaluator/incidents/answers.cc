@@ -33,6 +33,12 @@ bool Pager::IsOnCall(const Incident& incident, const std::string& name) const {
          (!receiver->follows_tenant || Notifies(*incident.ladder.steps, name));
 }
 
+bool Pager::IsCovered(const Incident& incident, Urgency urgency) const {
+  return incident.AnyRecipient([&](const Recipient& one) {
+    return one.knows && one.urgency >= urgency && IsOnCall(incident, one.receiver);
+  });
+}
+
 bool Pager::HasPagedAnyone(const Incident& incident) const {
   return incident.AnyRecipient([&](const Recipient& one) {
     const Receiver* receiver = config_->FindReceiver(one.receiver);
@@ -68,7 +74,8 @@ bool Pager::Postpones(const Incident& incident, const Notification& page,
   if (!Pages(page.receiver)) return false;
   const bool acknowledged = hold && hold->by == Hold::By::kAcknowledgement;
   if (hold && hold->Silences()) return true;
-  if (IsRelieved(incident, page.receiver)) return acknowledged || incident.ladder.taken;
+  if (IsRelieved(incident, page.receiver))
+    return acknowledged || (incident.ladder.taken && IsCovered(incident, page.urgency));
   return acknowledged && IsOnCall(incident, page.receiver);
 }
 
@@ -87,9 +94,7 @@ void Pager::Resend(Incident& incident, Time now) {
 
     const bool refused = recipient.state == PageState::kRefused;
     const bool overdue = refused || recipient.state == PageState::kPostponed;
-    const bool covered = !refused && incident.AnyRecipient([&](const Recipient& other) {
-      return other.knows && other.urgency >= owed.urgency && IsOnCall(incident, other.receiver);
-    });
+    const bool covered = !refused && IsCovered(incident, owed.urgency);
     const PageRequest request{
         owed.reminder && recipient.IsTold() ? Notice::kReminder : Notice::kDown, owed.urgency};
     const Incident& cause = SentFor(incident, *receiver);

@@ -103,6 +103,8 @@ class Pager {
     return MayHear(receiver, *fleet_.Get(incident.agent()).settings);
   }
 
+  // Whether somebody on call has taken a page that is at least so urgent.
+  [[nodiscard]] bool IsCovered(const Incident& incident, Urgency urgency) const;
   // The turn of a receiver that a step pages now.
   [[nodiscard]] Turn TurnOf(const Ladder& ladder, const std::string& receiver, Time now) const;
   [[nodiscard]] bool IsOffCall(const Recipient& recipient, Time now) const;

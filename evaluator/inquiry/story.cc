@@ -266,7 +266,7 @@ class Narrator {
 absl::StatusOr<AgentStory> Explain(const Question& question, const Viewer& viewer,
                                    const StoreReader& store) {
   Narrator narrator(question, viewer);
-  if (!narrator.IsAboutFuture() && viewer.SeesAgent(question.id)) {
+  if (!narrator.IsAboutFuture()) {
     const absl::Status read = store([&](Database& database) { narrator.Read(database); });
     if (!read.ok()) return read;
   }

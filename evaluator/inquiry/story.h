@@ -27,6 +27,7 @@ struct Question {
   Sentences refusals{};            // Of its reports, which only the server knows.
 };
 
+// The viewer must be one who sees the agent.
 absl::StatusOr<AgentStory> Explain(const Question& question, const Viewer& viewer,
                                    const StoreReader& store);
 

@@ -130,6 +130,7 @@ Answer GetExplanation(Call& call) {
   const auto at = viewer.ok() ? MomentOf(call, viewer->wall()) : viewer.status();
   if (!at.ok()) return at.status();
   const std::string id = call.AgentId(2);
+  if (!viewer->SeesAgent(id)) return absl::NotFoundError("no such agent");
   Question question{id, *at, operations::TakeExcerpt(call, id)};
   for (const auto& [report, first_at, last_at, count] : VisibleRefusals(call, id)) {
     if (question.refusals.size() == kRefusalsTold) break;

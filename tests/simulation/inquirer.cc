@@ -44,36 +44,45 @@ bool Inquirer::IsDisturbed(const std::string& agent, Duration since) const {
          std::ranges::any_of(record_.failures, cuts_off);
 }
 
-Story Inquirer::Play() {
-  while (!world_.calm) {
-    co_await world_.Sleep(1min, stage_.pace.longest_rest / 4);
-    std::vector<std::string> quiet;
-    for (const Profile& profile : Profiles()) {
-      const std::string id(profile.id);
-      if (StandsAlone(profile) && !IsDisturbed(id, world_.elapsed - 2 * kBeatEvery))
-        quiet.push_back(id);
-    }
-    if (quiet.empty() || !stage_.host.awake()) continue;
-    // Most that are quiet are jobs between runs, of which there is little to foresee.
-    const auto is_well = [&](const std::string& id) {
-      return std::ranges::none_of(record_.failures, [&](const Failure& failure) {
-        return failure.agent == id && failure.span.Covers(world_.elapsed);
-      });
-    };
-    if (!std::ranges::all_of(quiet, is_well)) std::erase_if(quiet, is_well);
-    const std::string agent = world_.Pick(quiet);
-    const Duration asked = world_.elapsed;
-    const Duration ahead =
-        stage_.host.core().clock().ToWall(stage_.host.now()) - World::kStart - asked;
-    Prediction prediction{
-        agent, {asked, asked}, ahead, Ask(agent, std::nullopt).forecast.value_or(Forecast())};
-    world_.Trace("{}: explained", agent);
-    while (world_.elapsed < asked + 2h && !IsDisturbed(agent, asked)) {
-      prediction.undisturbed.ended = world_.elapsed;
-      co_await world_.Sleep(1min);
-    }
-    predictions_.push_back(std::move(prediction));
+// Those that are broken if there are any, since of the others there is little to foresee.
+std::vector<std::string> Inquirer::QuietAgents() const {
+  std::vector<std::string> quiet;
+  for (const Profile& profile : Profiles()) {
+    const std::string id(profile.id);
+    if (StandsAlone(profile) && !IsDisturbed(id, world_.elapsed - 2 * kBeatEvery))
+      quiet.push_back(id);
   }
+  const auto is_well = [&](const std::string& id) {
+    return std::ranges::none_of(record_.failures, [&](const Failure& failure) {
+      return failure.agent == id && failure.span.Covers(world_.elapsed);
+    });
+  };
+  if (!std::ranges::all_of(quiet, is_well)) std::erase_if(quiet, is_well);
+  return quiet;
+}
+
+void Inquirer::Watch() {
+  if (world_.elapsed < next_look_ || world_.calm) return;
+  next_look_ = world_.elapsed + 1min;
+  if (following_) {
+    Prediction& last = predictions_.back();
+    following_ = world_.elapsed < last.undisturbed.began + 2h &&
+                 !IsDisturbed(last.agent, last.undisturbed.began);
+    if (following_) last.undisturbed.ended = world_.elapsed;
+    return;
+  }
+  next_look_ += chance_.Between(0s, stage_.pace.longest_rest / 4);
+  const std::vector<std::string> quiet = QuietAgents();
+  if (quiet.empty() || !stage_.host.awake()) return;
+  const std::string& agent = chance_.Pick(quiet);
+  const Time wall = stage_.host.core().clock().ToWall(stage_.host.now());
+  predictions_.push_back({agent,
+                          {world_.elapsed, world_.elapsed},
+                          wall - World::kStart - world_.elapsed,
+                          Ask(agent, std::nullopt).forecast.value_or(Forecast())});
+  world_.Trace("{}: explained", agent);
+  following_ = true;
+  next_look_ = world_.elapsed + 1min;
 }
 
 void Inquirer::CheckPrediction(const Prediction& prediction) {
@@ -185,9 +194,9 @@ void Inquirer::CheckReplay() {
 void Inquirer::Check() {
   for (const Prediction& prediction : predictions_) CheckPrediction(prediction);
   for (int asked = 0; asked < kQuestionsOfThePast && !record_.failures.empty(); ++asked) {
-    const Failure& failure = world_.Pick(record_.failures);
+    const Failure& failure = chance_.Pick(record_.failures);
     const AgentStory story =
-        Ask(failure.agent, World::kStart + failure.span.began + world_.Between(0s, 30min));
+        Ask(failure.agent, World::kStart + failure.span.began + chance_.Between(0s, 30min));
     if (!story.episode) continue;
     CheckTold(failure.agent, story);
     CheckHolds(failure.agent, *story.episode);

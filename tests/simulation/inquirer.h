@@ -9,10 +9,12 @@ namespace heartwatch::simulation {
 // really took and what the operator really did. A disagreement throws a Violation.
 class Inquirer {
  public:
-  explicit Inquirer(Stage& stage) : stage_(stage), world_(stage.world), record_(stage.record) {}
+  Inquirer(Stage& stage, uint64_t seed, Tally& tally)
+      : stage_(stage), world_(stage.world), record_(stage.record), chance_(seed, tally, nullptr) {}
 
-  // Asks what comes next, and notes for how long nothing then happened that could change it.
-  Story Play();
+  // Whenever time has passed. Now and then it asks what comes next, and then notes for how long
+  // nothing happens that could change that.
+  void Watch();
 
   // Once the run is over.
   void Check();
@@ -27,6 +29,7 @@ class Inquirer {
 
   AgentStory Ask(const std::string& agent, std::optional<Time> at);
   [[nodiscard]] bool IsDisturbed(const std::string& agent, Duration since) const;
+  [[nodiscard]] std::vector<std::string> QuietAgents() const;
   void CheckPrediction(const Prediction& prediction);
   void CheckTold(const std::string& agent, const AgentStory& story);
   void CheckHolds(const std::string& agent, const Episode& episode);
@@ -35,7 +38,10 @@ class Inquirer {
   Stage& stage_;
   World& world_;
   const Record& record_;
+  World chance_;  // Its own, so that a seed plays the same whether or not anyone asks.
   std::vector<Prediction> predictions_;
+  Duration next_look_{};
+  bool following_ = false;
 };
 
 }  // namespace heartwatch::simulation

@@ -37,10 +37,11 @@ void Cast(Stage& stage, const Profile& profile) {
   }
 }
 
-void RunUntil(Stage& stage, Duration end) {
+void RunUntil(Stage& stage, Inquirer& inquirer, Duration end) {
   World& world = stage.world;
   for (world.RunDueActions(); world.elapsed < end; world.RunDueActions()) {
     stage.host.Advance(std::min(end, world.NextAction()));
+    inquirer.Watch();
   }
 }
 
@@ -67,13 +68,12 @@ Verdict RunSeed(uint64_t seed, const Pace& pace, Tally& tally, std::string* trac
   });
   stage.world.Begin(stage.team.Play());
   stage.world.Begin(PlayFaults(stage));
-  Inquirer inquirer(stage);
-  stage.world.Begin(inquirer.Play());
-  RunUntil(stage, pace.lasts);
+  Inquirer inquirer(stage, seed, tally);
+  RunUntil(stage, inquirer, pace.lasts);
   stage.world.calm = true;
-  while (!stage.host.awake()) RunUntil(stage, stage.world.elapsed + 1min);
+  while (!stage.host.awake()) RunUntil(stage, inquirer, stage.world.elapsed + 1min);
   stage.host.Reload(Edition::kUsual);
-  RunUntil(stage, record.ended);
+  RunUntil(stage, inquirer, record.ended);
 
   stage.team.Look(/*last=*/true);
 

@@ -37,6 +37,10 @@ const Guarded kGuarded[] = {
     {"GET /api/agents/acme::x", Role::kRead, 200, 404},
     {"GET /api/agents/acme::x/runs", Role::kRead, 200, 404},
     {"GET /api/agents/acme::x/runs/1/output", Role::kRead, 200, 404},
+    {"GET /api/agents/acme::x/explanation", Role::kRead, 200, 404},
+    {"GET /api/audit", Role::kRead, 200, 200},
+    {"POST /api/replay", Role::kAdmin, 403, 403, "{}"},
+    {"POST /api/agents/acme::x/replay", Role::kAdmin, 200, 404, "{}"},
     {"GET /api/report", Role::kRead, 200, 200},
     {"GET /api/report/summary", Role::kRead, 200, 200},
     {"GET /api/overview", Role::kRead, 200, 200},
@@ -178,8 +182,8 @@ TEST(RouteAccess, ServesTheOwnerAndTheOperatorWithTheLeastRole) {
       if (!row.role) continue;
       if (!served) Populate(served.emplace(WithRotation(), Clocks()));
       const Reply reply = AskAs(*served, row, tenant + std::string(Name(*row.role)));
-      const bool operators_reload = tenant.empty() && Mentions(row.line, "reload");
-      EXPECT_EQ(reply.status, operators_reload ? 200 : row.for_owner)
+      const bool of_whole_service = tenant.empty() && row.for_owner == 403;
+      EXPECT_EQ(reply.status, of_whole_service ? 200 : row.for_owner)
           << tenant << row.line << ": " << reply.text;
       if (!Mentions(row.line, "GET ")) served.reset();
     }

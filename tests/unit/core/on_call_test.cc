@@ -124,6 +124,11 @@ TEST(HandOver, WhoeverComesOnCallGetsWhatIsOpen) {
            "9h30m status=failed; 12h wait", "9h30m one down; 9h45m two escalation"},
           {"within the step's hours", Route("{notify: rota, during: day}"),
            "13h status=failed; 39h wait", "13h two down; 1d12h one down handed-over"},
+          {"a louder page that is still queued is not lost with the shift",
+           Route("{notify: rota}, {after: 15m, notify: 'rota:next', urgency: loud}"),
+           "0s answer two retry; 1h status=failed; 76m cover rota two 76m 77m; "
+           "76m30s cover rota three 77m 3h; 78m answer two delivered; 2h wait",
+           "?"},
           {"a page that is still queued goes to who has come", Route("{notify: rota}"),
            "0s answer one retry; 9h59m status=failed; 10h1m answer one delivered; 11h wait",
            "10h two down handed-over"},

@@ -84,8 +84,9 @@ MEMBERS(Agent, id, heard_at, last_success, progress_at, settings, due, deadline,
         holding, status, busy, stopped, in_file, job, spooled, manual_resume, unheard_since_pause,
         consecutive_failures, snoozed_until, version, message, known_since, degraded_since, downs,
         paused_at, resumed_at, replicas, work, outage, archival, pushes, declaration)
+MEMBERS(PastHold, by, cause, from, until)
 MEMBERS(Event, id, type, at, agent, reason, last_heartbeat, silent_for, result, detail, by, message,
-        known_since)
+        known_since, held)
 MEMBERS(Hours, name, days, from, until, zone, outside, except)
 MEMBERS(RotationRef, name, next, receivers)
 MEMBERS(Step, after, notify, urgency, repeat, hours, rotations)
@@ -100,8 +101,8 @@ MEMBERS(Ladder, steps, next, step_at, remind_at, deferred, fell_back_at, circles
 MEMBERS(Blame, on, cause, until, outages, outlasted, cause_was_down)
 MEMBERS(Incident, opened, labels, phase, changed_at, settles_at, recovered, worst, worsened, blame,
         explained_by, explained_in, bad_runs, missed_behind, missed_news_at, listed_in, ladder,
-        held_until, answered_at, acknowledged_until, acknowledgement, recipients, tenants_told,
-        rings, foreign_pages, logs, stop)
+        held_until, held, answered_at, acknowledged_until, acknowledgement, recipients,
+        tenants_told, rings, foreign_pages, logs, stop)
 MEMBERS(Evidence, reason, last_heartbeat, last_success, expected_at, lasted, away, restarts,
         failures, failed_runs, exit_code, message, output, pod, instance, instances, behind,
         for_agent, outlasted, steady_for, off_slot, broken_rule, missed_run, bad_runs,
@@ -245,9 +246,24 @@ Agent FullAgent() {
       4);
 }
 
+PastHold FullHold() {
+  return Filled<PastHold>({Hold::By::kCause, "host", Moment(132), Moment(133)});
+}
+
 Event FullEvent(int64_t id) {
-  return Filled<Event>({id, EventType::kRecovered, Moment(20), FullAgent().id, Reason::kCrashloop,
-                        Moment(21), 22ms, "result", "detail", "ada", "message", Moment(23)});
+  return Filled<Event>({id,
+                        EventType::kRecovered,
+                        Moment(20),
+                        FullAgent().id,
+                        Reason::kCrashloop,
+                        Moment(21),
+                        22ms,
+                        "result",
+                        "detail",
+                        "ada",
+                        "message",
+                        Moment(23),
+                        {FullHold()}});
 }
 
 Incident FullIncident() {
@@ -297,6 +313,7 @@ Incident FullIncident() {
        .listed_in = 124,
        .ladder = ladder,
        .held_until = Moment(127),
+       .held = {FullHold()},
        .answered_at = Moment(125),
        .acknowledged_until = Moment(34),
        .acknowledgement = FullEvent(10),
