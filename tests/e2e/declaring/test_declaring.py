@@ -181,6 +181,9 @@ def test_a_tenant_declares_its_own_agents_and_routes_where_it_may(lab: Lab) -> N
     assert routing == {
         "receivers": [{"name": name, "type": "webhook"} for name in ("own", "extra")],
         "escalations": ["none"],
+        "rotations": [],
+        "calendars": [],
+        "tenants": ["acme"],
         "idPrefix": "acme::",
     }
     for settings in (

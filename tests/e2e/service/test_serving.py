@@ -85,13 +85,13 @@ def test_a_hangup_applies_the_file_and_keeps_the_timers(lab: Lab) -> None:
     assert {agent: server.agent(agent)["deadlineAt"] for agent in before} == before
 
 
-def test_an_open_incident_keeps_its_steps(lab: Lab) -> None:
+def test_an_open_incident_goes_on_by_its_new_steps(lab: Lab) -> None:
     hook = lab.fake(Fake())
     receivers = {"receivers": {"hook": {"type": "webhook", "url": hook.url}}}
     steps = [{"notify": ["hook"]}, {"after": "1s", "notify": ["hook"], "urgency": "loud"}]
-    server = lab.serve(receivers | {"defaults": {"escalation": steps}})
+    server = lab.serve(receivers)
     server.beat("etl", status="failed")
-    assert server.reload(receivers).status == 200
+    assert server.reload(receivers | {"defaults": {"escalation": steps}}).status == 200
     assert [request.json["notification"] for request in hook.wait_for(2)] == ["down", "escalation"]
 
 
