@@ -23,6 +23,7 @@ struct Bookmark {
   int64_t last_silence = 0;
   std::vector<Clock::Offset> clock_offsets;
   int64_t last_audit = 0;
+  std::vector<ReceiverFailure> failures{};
 };
 
 // The version of a packet file that was last read, so that it is never read as new again.

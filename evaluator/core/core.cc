@@ -39,6 +39,7 @@ Core::Core(std::shared_ptr<const Config> config, Changes stored, Time wall, List
       groups_(std::move(stored.groups), *config_) {
   const Time now = clock_.now();
   outbox_.Configure(*config_);
+  outbox_.RecallFailures(stored.bookmark.failures);
   for (NotificationRow& row : stored.notifications) {
     Notification notification = *std::exchange(row.notification, {});
     notification.settings = fleet_.SettingsFor(notification.event.agent);
@@ -267,7 +268,8 @@ Changes Core::TakeChanges(Time now, bool with_times) {
                       outbox_.last_id(),
                       silences_.last_id(),
                       clock_.offsets(),
-                      audit_.last_id()};
+                      audit_.last_id(),
+                      outbox_.Failures()};
   if (std::exchange(gaps_changed_, false)) changes.gaps = gaps_.all();
   changes.agents = fleet_.TakeChanges(changes.batch, SIZE_MAX);
   changes.logbook = fleet_.logbook().TakeChanges();

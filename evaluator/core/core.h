@@ -104,7 +104,8 @@ class Core {
   bool TakeFeed(const std::string& name, const absl::StatusOr<CalendarPtr>& read, Time now);
 
   // Replaces the agent's declaration. The same one again changes nothing.
-  absl::Status Declare(const std::string& id, Declaration declaration, std::string by, Time now);
+  absl::Status Declare(const std::string& id, Declaration declaration, std::string by, Time now,
+                       std::string_view how = "through the API");
 
   // Those that it has, or would have if it reported.
   [[nodiscard]] std::shared_ptr<const Settings> SettingsOf(const std::string& id);

@@ -12,8 +12,8 @@ namespace {
 
 constexpr size_t kMostRemarks = 20;
 
-std::string DescribeChange(const Declaration* before, const Declaration& after) {
-  const std::string_view how = after.source == Source::kApi ? "through the API" : "by its report";
+std::string DescribeChange(const Declaration* before, const Declaration& after,
+                           std::string_view how) {
   if (before == nullptr || before->source != after.source) return fmt::format("declared {}", how);
   if (before->key == after.key) return fmt::format("changed {}", how);
   return fmt::format("{}given a new key {}",
@@ -36,8 +36,8 @@ std::string ChangedKeys(const Declaration* before, const Declaration& after) {
 
 }  // namespace
 
-absl::Status Core::Declare(const std::string& id, Declaration declaration, std::string by,
-                           Time now) {
+absl::Status Core::Declare(const std::string& id, Declaration declaration, std::string by, Time now,
+                           std::string_view how) {
   if (id == kSelfId || config_->declared.contains(id)) {
     return absl::FailedPreconditionError(
         "the configuration file declares this agent, so it can only be changed there");
@@ -60,7 +60,7 @@ absl::Status Core::Declare(const std::string& id, Declaration declaration, std::
   }
 
   audit_.OfAgent(Deed::kDeclare, id, ChangedKeys(before.get(), declaration), now);
-  journal_.Record(EventType::kDeclared, id, now, DescribeChange(before.get(), declaration), "",
+  journal_.Record(EventType::kDeclared, id, now, DescribeChange(before.get(), declaration, how), "",
                   std::move(by));
   const std::optional<Duration> expired_after = SettingsOf(id)->expire_after;
   const Agent& declared =
@@ -78,7 +78,8 @@ absl::Status Core::DeclareItself(const Heartbeat& beat, Time now) {
   const absl::StatusOr<Declaration> declaration = ReadDeclaration(beat.declare, Source::kSelf, id);
   if (!declaration.ok()) return declaration.status();
   if (agent != nullptr && agent->settings->IsDeclared()) return fleet_.Check(id, *declaration);
-  return Declare(id, *declaration, beat.sender.empty() ? "a packet file" : beat.sender, now);
+  return Declare(id, *declaration, beat.sender.empty() ? "a packet file" : beat.sender, now,
+                 "by its report");
 }
 
 void Core::RemarkOnDeclarations() const {

@@ -1,5 +1,6 @@
 #include "evaluator/incidents/outlook.h"
 
+#include "evaluator/incidents/lifecycle.h"
 #include "evaluator/incidents/route.h"
 
 namespace heartwatch {
@@ -13,6 +14,56 @@ Reach ReachOf(const Recipient& one, const std::string& agent, const Outbox& outb
   if (one.state <= PageState::kQueued) return Reach::kQueued;
   // One that has taken an earlier page knows, whatever becomes of its reminder.
   return one.knows ? Reach::kDelivered : Reach::kPostponed;
+}
+
+// The first of the pages that no step sends: a refused or postponed one again, and worse news.
+std::optional<NextPage> NextOwed(const Incident& incident, Time free_at) {
+  const Ladder& ladder = incident.ladder;
+  const Step* step = ladder.Current() != nullptr ? ladder.Current() : &ladder.steps->front();
+  std::optional<NextPage> next;
+  for (const Recipient& one : incident.recipients) {
+    const bool worse = incident.worsened && one.IsTold() && one.turn != Turn::kRelieved;
+    if (!worse && !one.owed) continue;
+    const OwedPage owed = worse ? OwedPage{kAtOnce, one.urgency} : *one.owed;
+    const Time at = std::max(owed.at, free_at);
+    if (!next || at < next->at) next = {at, step, owed.reminder && one.IsTold(), owed.urgency};
+    if (at == next->at) next->receivers.push_back(one.receiver);
+  }
+  return next;
+}
+
+std::optional<NextPage> NextOf(const Incident& incident, Time free_at, const Rotas& rotas,
+                               const Clock& clock, Time now) {
+  const Ladder& ladder = incident.ladder;
+  std::optional<NextPage> next;
+  const auto consider = [&](const Step& step, Time at, bool reminder) {
+    at = std::max(at, free_at);
+    if (step.hours && at != kNever)
+      at = clock.FromWall(step.hours->NextOpen(clock.ToWall(at), rotas.calendars()));
+    if (!step.Addressees().empty() && at < (next ? next->at : kNever))
+      next = {at, &step, reminder, step.urgency};
+  };
+  // The end of an acknowledgement, or of flapping, reminds at once, whether or not a step repeats.
+  const Time acknowledged_until = incident.acknowledged_until.value_or(kAtOnce);
+  const Time settles_at = incident.phase == Phase::kFlapping ? incident.settles_at : kNever;
+  const auto reminder_at = [&](Time at) {
+    return std::min(acknowledged_until > now ? acknowledged_until : at, settles_at);
+  };
+  if (free_at == acknowledged_until) free_at = std::clamp(settles_at, now, free_at);
+
+  const auto left = std::span(*ladder.steps).subspan(ladder.next);
+  for (const Step& step : left) {
+    consider(step, Plus(std::max(ladder.step_at, free_at), step.after - left.front().after), false);
+  }
+  for (const DeferredStep& waiting : ladder.deferred) {
+    consider(ladder.steps->at(waiting.step), reminder_at(waiting.at), waiting.fired);
+  }
+  if (const Step* current = ladder.Current()) {
+    consider(*current, reminder_at(ladder.remind_at.value_or(kNever)), true);
+  }
+  if (next) next->receivers = ReceiversOf(*next->step, rotas, clock.ToWall(next->at));
+  std::optional<NextPage> owed = NextOwed(incident, free_at);
+  return owed && owed->at < (next ? next->at : kNever) ? owed : next;
 }
 
 }  // namespace
@@ -35,34 +86,15 @@ const Incident* AcknowledgedOne(const Incident& incident, const Incidents& incid
 
 std::optional<NextPage> NextPageOf(const Incident& incident, const std::optional<Hold>& hold,
                                    const Rotas& rotas, const Clock& clock, Time now) {
-  const Ladder& ladder = incident.ladder;
-  const Time acknowledged_until = incident.acknowledged_until.value_or(kAtOnce);
-  const Time free_at =
-      std::max({now, acknowledged_until, hold && hold->StopsSteps() ? hold->until : now});
-  std::optional<NextPage> next;
-  const auto consider = [&](const Step& step, Time at, bool reminder) {
-    at = std::max(at, free_at);
-    if (step.hours && at != kNever)
-      at = clock.FromWall(step.hours->NextOpen(clock.ToWall(at), rotas.calendars()));
-    if (!step.Addressees().empty() && at < (next ? next->at : kNever)) next = {at, &step, reminder};
-  };
-  // The end of an acknowledgement reminds at once, whether or not a step repeats.
-  const auto reminder_at = [&](Time at) {
-    return acknowledged_until > now ? acknowledged_until : at;
-  };
-
-  const auto left = std::span(*ladder.steps).subspan(ladder.next);
-  for (const Step& step : left) {
-    consider(step, Plus(std::max(ladder.step_at, free_at), step.after - left.front().after), false);
-  }
-  for (const DeferredStep& waiting : ladder.deferred) {
-    consider(ladder.steps->at(waiting.step), reminder_at(waiting.at), waiting.fired);
-  }
-  if (const Step* current = ladder.Current()) {
-    consider(*current, reminder_at(ladder.remind_at.value_or(kNever)), true);
-  }
-  if (next) next->receivers = ReceiversOf(*next->step, rotas, clock.ToWall(next->at));
-  return next;
+  const Time free_at = std::max({now, incident.acknowledged_until.value_or(kAtOnce),
+                                 hold && hold->StopsSteps() ? hold->until : now});
+  const Blame& blame = incident.blame;
+  const bool waits = blame.on == Blame::On::kRecoveredCause || blame.on == Blame::On::kLateParent;
+  if (!waits || incident.explained_in == 0) return NextOf(incident, free_at, rotas, clock, now);
+  // Its cause is back. When its time to report is over, it is on its own.
+  Incident alone = incident;
+  PlaceUnder(alone, nullptr, blame.until);
+  return NextOf(alone, std::max(free_at, blame.until), rotas, clock, now);
 }
 
 }  // namespace heartwatch

@@ -136,6 +136,10 @@ void Silences::ForEachOf(const std::string& id, const std::string& tenant,
     cover_by(entry->second);
 }
 
+void Silences::ForEachOf(const Agent& agent, absl::FunctionRef<void(const Silence&)> visit) const {
+  ForEachOf(agent.id, SoleTenant(agent.settings->tenants), visit);
+}
+
 Time Silences::SilencedUntil(const std::string& id, const std::string& tenant, Time now) const {
   if (silences_.empty()) return kAtOnce;
   if (const auto known = recent_.find(id);
@@ -157,7 +161,7 @@ Time Silences::SilencedUntil(const std::string& id, const std::string& tenant, T
 Spans Silences::WindowsOf(const Agent& agent) const {
   Spans windows;
   if (windows_ == 0) return windows;
-  ForEachOf(agent.id, SoleTenant(agent.settings->tenants), [&](const Silence& silence) {
+  ForEachOf(agent, [&](const Silence& silence) {
     if (silence.excuses_runs) AddSpan(windows, Span::Between(silence.starts_at, silence.until));
   });
   return windows;

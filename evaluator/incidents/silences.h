@@ -63,6 +63,9 @@ class Silences {
   // Of those that cover the agent now, the one that lasts longest.
   [[nodiscard]] std::optional<Hold> Cover(const Agent& agent, Time now) const;
 
+  // Those that fit the agent, planned ones included.
+  void ForEachOf(const Agent& agent, absl::FunctionRef<void(const Silence&)> visit) const;
+
   [[nodiscard]] bool HasWindows() const { return windows_ > 0; }
   // The windows that the agent has or will have.
   [[nodiscard]] Spans WindowsOf(const Agent& agent) const;

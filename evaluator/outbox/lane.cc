@@ -47,7 +47,8 @@ void Lane::Configure(std::shared_ptr<const Receiver> receiver) {
   if (!receiver || !receiver_ || *receiver != *receiver_) {
     not_before_ = Time();
     retry_at_ = {};
-    failing_ = false;
+    failing_ = failed_before_ = false;
+    last_answer_.clear();
     trying_since_.reset();
   }
   receiver_ = std::move(receiver);
@@ -236,6 +237,7 @@ std::optional<Delivery> Lane::Take(int64_t stored, Postpone postpone, size_t& bu
 void Lane::NoteAnswer(const Delivery& delivery, const Outcome& outcome, Time now) {
   last_answer_ = outcome.answer;
   failing_ = outcome.result != Result::kDelivered;
+  failed_before_ = false;
   not_before_ = std::max(not_before_, now + std::min(outcome.wait, kLongestWait));
   // One member can spoil a merged message, so each failure halves the next.
   if (!failing_) most_merged_ = SIZE_MAX;

@@ -63,8 +63,12 @@ class Lane {
   [[nodiscard]] int64_t dropped() const { return backlog_.dropped(); }
   [[nodiscard]] const std::string& last_answer() const { return last_answer_; }
 
-  // Whether its latest attempt was not taken.
-  [[nodiscard]] bool failing() const { return failing_; }
+  // Whether its latest attempt was not taken, even if that was before a restart.
+  [[nodiscard]] bool failing() const { return failing_ || failed_before_; }
+  void RecallFailure(const std::string& answer) {
+    last_answer_ = answer;
+    failed_before_ = true;
+  }
 
   std::vector<NotificationRow> TakeChanges() { return backlog_.TakeChanges(); }
 
@@ -108,6 +112,7 @@ class Lane {
   std::optional<Time> trying_since_;
   std::string last_answer_;
   bool failing_ = false;
+  bool failed_before_ = false;  // Only to be told of: the back-off begins afresh.
 
   int64_t sent_in_burst_ = 0;
   std::map<Party, int64_t> tenants_in_burst_;  // How many of those began with each tenant's.

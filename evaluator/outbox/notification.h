@@ -88,6 +88,13 @@ struct Evidence {
   std::string expectation{};  // What its history says of its runs, in sentences.
 };
 
+// A receiver whose latest attempt was not taken.
+struct ReceiverFailure {
+  std::string receiver;
+  std::string answer;
+  int64_t definition = 0;  // A digest, too short to give away a secret.
+};
+
 // Something to tell one receiver about one agent. It is put into words only when it is sent.
 // Its times, like those of its evidence, are wall times.
 struct Notification {

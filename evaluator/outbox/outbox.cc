@@ -1,6 +1,17 @@
 #include "evaluator/outbox/outbox.h"
 
+#include "evaluator/base/crypto.h"
+
 namespace heartwatch {
+namespace {
+
+int64_t ShortDigestOf(const Receiver& receiver) {
+  std::string text = receiver.type + receiver.authorities;
+  for (const auto& [key, value] : receiver.definition) text.append(key).append(value);
+  return static_cast<uint16_t>(StableHash(text));
+}
+
+}  // namespace
 
 void Outbox::Configure(const Config& config) {
   for (auto& [name, lane] : Edit()) {
@@ -104,6 +115,24 @@ Time Outbox::DeadAt(const std::string& receiver, const std::string& agent, Time 
   const auto found = lanes_.find(receiver);
   if (found == lanes_.end()) return now;
   return AfterHearing(found->second.TryingSince(agent).value_or(now), kPatience, gaps_);
+}
+
+std::vector<ReceiverFailure> Outbox::Failures() const {
+  std::vector<ReceiverFailure> failures;
+  for (const auto& [name, lane] : lanes_) {
+    if (lane.receiver() && lane.failing())
+      failures.push_back({name, lane.last_answer(), ShortDigestOf(*lane.receiver())});
+  }
+  return failures;
+}
+
+void Outbox::RecallFailures(const std::vector<ReceiverFailure>& failures) {
+  for (const ReceiverFailure& failure : failures) {
+    const auto found = lanes_.find(failure.receiver);
+    if (found != lanes_.end() && found->second.receiver() &&
+        ShortDigestOf(*found->second.receiver()) == failure.definition)
+      found->second.RecallFailure(failure.answer);
+  }
 }
 
 void Outbox::MarkAllChanged() {

@@ -50,6 +50,10 @@ class Outbox {
   // heartwatch's own absence does not count against it.
   [[nodiscard]] Time DeadAt(const std::string& receiver, const std::string& agent, Time now) const;
 
+  // To carry over a restart. A receiver that has been changed since is given a clean slate.
+  [[nodiscard]] std::vector<ReceiverFailure> Failures() const;
+  void RecallFailures(const std::vector<ReceiverFailure>& failures);
+
   [[nodiscard]] const Lanes& lanes() const { return lanes_; }
   [[nodiscard]] int64_t last_id() const { return last_id_; }
 

@@ -13,6 +13,12 @@ void ForEachField(Is<Clock::Offset> auto& offset, auto&& field) {
   field("ahead", offset.ahead);
 }
 
+void ForEachField(Is<ReceiverFailure> auto& failure, auto&& field) {
+  field("receiver", failure.receiver);
+  field("answer", failure.answer);
+  field("definition", failure.definition);
+}
+
 void ForEachField(Is<Bookmark> auto& bookmark, auto&& field) {
   field("listening_at", bookmark.listening_at);
   field("running", bookmark.running);
@@ -21,6 +27,7 @@ void ForEachField(Is<Bookmark> auto& bookmark, auto&& field) {
   field("last_silence", bookmark.last_silence);
   field("clock_offsets", bookmark.clock_offsets);
   field("last_audit", bookmark.last_audit);
+  field("failures", bookmark.failures);
 }
 
 // Its output has a table of its own.

@@ -8,9 +8,8 @@
 namespace heartwatch {
 namespace {
 
-constexpr std::string_view kAckButton =
-    "<p>Acknowledging holds the later steps and reminders of this incident.</p>"
-    R"(<form method="post"><button class="primary">Acknowledge</button></form>)";
+using operations::LinkedAgent;
+using operations::LinkOrder;
 
 // What the page says: the heading goes on from the agent's id.
 struct Standing {
@@ -20,7 +19,7 @@ struct Standing {
   bool open = false;  // The link can still acknowledge.
 };
 
-std::string WhoHasIt(const operations::LinkedAgent& agent) {
+std::string WhoHasIt(const LinkedAgent& agent) {
   if (!agent.acknowledged) return "";
   std::string text = "Acknowledged";
   if (const std::optional<Event>& event = agent.acknowledgement) {
@@ -30,16 +29,26 @@ std::string WhoHasIt(const operations::LinkedAgent& agent) {
   return text + ". Later steps and reminders are on hold.";
 }
 
-Standing StandingOf(const operations::LinkedAgent& agent) {
+std::string_view HowItEnded(const LinkedAgent& agent) {
+  if (agent.ended_by == EventType::kPaused) return "It was paused and then resumed. ";
+  if (agent.ended_by == EventType::kArchived) return "It was archived, and is watched again. ";
+  return agent.by_settings ? "Its settings were changed. " : "";
+}
+
+Standing StandingOf(const LinkedAgent& agent) {
   if (!agent.watched) return {"quiet", "has been archived", "There is nothing to do."};
   if (agent.paused) return {"quiet", "is paused", "There is nothing to do."};
   const std::string who = WhoHasIt(agent);
   if (!agent.down_for) {
-    return {"good", "has recovered",
-            agent.same_incident
-                ? "It has been flapping, so its incident stays open for a while. " + who
-                : "There is nothing to do.",
-            agent.same_incident && !agent.acknowledged};
+    if (agent.same_incident) {
+      return {"good", "has recovered",
+              "It has been flapping, so its incident stays open for a while. " + who,
+              !agent.acknowledged};
+    }
+    if (agent.ended_by == EventType::kRecovered && !agent.by_settings)
+      return {"good", "has recovered", "There is nothing to do."};
+    return {"quiet", "is no longer down",
+            fmt::format("{}The fault may still be there.", HowItEnded(agent))};
   }
   const std::string since = fmt::format("Down for {}. ", RoughDuration(*agent.down_for));
   if (!agent.same_incident)
@@ -52,13 +61,30 @@ Response AckPage(int status, const std::string& content) {
   return NotePage(status, "../../", content);
 }
 
-Response AckPage(int status, const std::string& agent, const Standing& standing) {
-  return AckPage(
-      status,
-      fmt::format(R"(<h1><code>{0}</code> <span class="{1}">{2}</span></h1><p>{3}</p>{4})"
-                  R"(<a href="../../#agent={5}">Open it on the status page</a>)",
-                  EscapeHtml(agent), standing.tone, standing.heading, EscapeHtml(standing.text),
-                  standing.open ? kAckButton : "", PercentEncode(agent)));
+// Each button carries the time of what the page shows.
+std::string AckContent(const LinkedAgent& agent) {
+  const Standing standing = StandingOf(agent);
+  const std::string as_of = PercentEncode(FormatTime(agent.changed_at));
+  std::string html = fmt::format(R"(<h1><code>{}</code> <span class="{}">{}</span></h1>)",
+                                 EscapeHtml(agent.id), standing.tone, standing.heading);
+  if (ErrorCodeOf(agent.status) == ErrorCode::kChanged)
+    html += R"(<p class="warning warn">Nothing was done: it has changed since you looked.</p>)";
+  if (!agent.why.empty()) html += fmt::format(R"(<p class="why">{}.</p>)", EscapeHtml(agent.why));
+  if (!agent.message.empty()) html += fmt::format("<pre>{}</pre>", EscapeHtml(agent.message));
+  html += fmt::format("<p>{}</p>", EscapeHtml(standing.text));
+  if (standing.open) {
+    html += fmt::format(
+        "<p>Acknowledging holds the later steps and reminders of this incident.</p>"
+        R"(<form method="post" action="?asOf={}"><button class="primary">Acknowledge</button></form>)",
+        as_of);
+  }
+  if (agent.may_undo) {
+    html += fmt::format(
+        R"(<form method="post" action="?asOf={}&amp;undo=true"><button>Undo</button></form>)",
+        as_of);
+  }
+  return html + fmt::format(R"(<a href="../../#agent={}">Open it on the status page</a>)",
+                            PercentEncode(agent.id));
 }
 
 }  // namespace
@@ -66,13 +92,23 @@ Response AckPage(int status, const std::string& agent, const Standing& standing)
 // Link previews fetch whatever they see, so only a POST acknowledges.
 Answer FollowAckLink(Call& call) {
   const std::vector<std::string>& path = call.request.path();
-  const std::optional<operations::LinkedAgent> agent = operations::FollowLink(
-      call, ParseInteger(path[1]).value_or(0), path[2], call.request.method() == "POST");
+  const absl::StatusOr<Time> as_of = call.AsOf();
+  LinkOrder order{LinkOrder::To::kLook, as_of.value_or(kAtOnce)};
+  if (call.request.method() == "POST")
+    order.to = call.request.Query("undo") ? LinkOrder::To::kUndo : LinkOrder::To::kAcknowledge;
+  const std::optional<LinkedAgent> agent =
+      operations::FollowLink(call, ParseInteger(path[1]).value_or(0), path[2], order);
   if (!agent) {
     return AckPage(404, "<h1>Nothing to do</h1><p>This link is too old, or is not whole.</p>");
   }
-  return AckPage(agent->status.ok() ? 200 : HttpStatusOf(agent->status), agent->id,
-                 StandingOf(*agent));
+  Response page =
+      AckPage(agent->status.ok() ? 200 : HttpStatusOf(agent->status), AckContent(*agent));
+  // A browser would post again on a reload. A phone's own button sends no time, and wants a 200.
+  if (agent->status.ok() && order.to != LinkOrder::To::kLook && order.as_of != kNever) {
+    page.status = 303;
+    page.headers += fmt::format("Location: {}\r\n", path[2]);
+  }
+  return page;
 }
 
 }  // namespace heartwatch

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "evaluator/base/status.h"
+
 namespace heartwatch {
 namespace {
 
@@ -54,15 +56,22 @@ absl::StatusOr<AgentFilter> AgentFilter::Read(const Call& call, std::vector<std:
   filter.caller_ = call.caller;
   filter.tenant_ = request.Query("tenant").value_or("");
   filter.cause_ = Composed(request.Query("cause").value_or(""));
-  for (const std::string& word : SplitWords(Composed(OneLine(request.Query("q").value_or(""))))) {
-    Term& term = filter.terms_.emplace_back(Term{word, "", ""});
+  status = filter.Search(request.Query("q").value_or(""));
+  if (!status.ok()) return Explained("q", status);
+  return filter;
+}
+
+absl::Status AgentFilter::Search(std::string_view words) {
+  for (const std::string& word : SplitWords(Composed(OneLine(words)))) {
+    const bool glob = word.size() <= kMaxGlobBytes && !OnlyMatch(word);
+    Term& term = terms_.emplace_back(Term{word, "", "", glob});
     if (const size_t equals = word.find('='); equals != std::string_view::npos) {
       term.name = word.substr(0, equals);
       term.value = word.substr(equals + 1);
     }
   }
-  if (filter.terms_.size() <= kMostTerms) return filter;
-  return absl::InvalidArgumentError(fmt::format("q: expected at most {} words", kMostTerms));
+  if (terms_.size() <= kMostTerms) return absl::OkStatus();
+  return absl::InvalidArgumentError(fmt::format("expected at most {} words", kMostTerms));
 }
 
 bool AgentFilter::Has(const AgentSummary& agent, const Term& term) const {
@@ -78,8 +87,9 @@ bool AgentFilter::Has(const AgentSummary& agent, const Term& term) const {
                                [&](const std::string& tag) { return fits("tag", tag); });
   };
   const auto labelled = [&](const auto& label) { return fits(label.first, label.second); };
-  return fits("id", agent.id) || fits("name", settings.name) ||
-         (!settings.tags.empty() && tagged()) || std::ranges::any_of(settings.labels, labelled) ||
+  return fits("id", agent.id) || (term.glob && GlobMatches(term.word, agent.id)) ||
+         fits("name", settings.name) || (!settings.tags.empty() && tagged()) ||
+         std::ranges::any_of(settings.labels, labelled) ||
          std::ranges::any_of(*agent.pushed_labels, labelled) ||
          std::ranges::any_of(settings.tenants,
                              [&](const std::string& tenant) {

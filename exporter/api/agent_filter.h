@@ -22,6 +22,9 @@ class AgentFilter {
   // `others` are the rest of the query's parameters.
   static absl::StatusOr<AgentFilter> Read(const Call& call, std::vector<std::string> others);
 
+  // Narrows it by a search, as `q` does.
+  absl::Status Search(std::string_view words);
+
   // All but `show` and `reason`, which the counts are the choices of.
   [[nodiscard]] bool Counts(const AgentSummary& agent) const;
   [[nodiscard]] bool Chooses(const AgentSummary& agent) const;
@@ -35,11 +38,13 @@ class AgentFilter {
   }
 
  private:
-  // A word of the search. With `=` in it, it may also be a whole name and value.
+  // A word of the search. With `=` in it, it may also be a whole name and value, and with a
+  // wildcard a glob of ids.
   struct Term {
     std::string word;
     std::string name;
     std::string value;
+    bool glob = false;
   };
 
   [[nodiscard]] bool Has(const AgentSummary& agent, const Term& term) const;

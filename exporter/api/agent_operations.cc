@@ -43,20 +43,42 @@ const Declaration* ByApi(const Agent* agent) {
   return declared ? agent->declaration.get() : nullptr;
 }
 
+absl::Status CheckUnchanged(const Core& core, const std::string& id, Time as_of) {
+  const Incident* incident = core.incidents().OfAgent(id);
+  if (incident == nullptr || !HasChangedSince(*incident, as_of, core.clock()))
+    return absl::OkStatus();
+  return WithCode(ErrorCode::kChanged,
+                  absl::AlreadyExistsError("its incident has changed since it was shown"));
+}
+
+// Of an agent that is down, and that the caller controls.
+const Incident* OwnIncident(const Call& call, const Core& core, const std::string& id) {
+  const Agent* agent = core.fleet().Find(id);
+  const bool own =
+      agent != nullptr && agent->IsDown() && call.caller.Controls(agent->settings->tenants);
+  return own ? core.incidents().OfAgent(id) : nullptr;
+}
+
 // Returns whether it did. One whose cause is among `all` is left to that.
 bool AcknowledgeUnlessCovered(const Call& call, const std::vector<std::string>& all,
-                              const std::string& id, Core& core, Time now) {
-  const Agent* agent = core.fleet().Find(id);
-  if (agent == nullptr || !agent->IsDown() || !call.caller.Controls(agent->settings->tenants))
-    return false;
+                              const Incident& incident, Core& core, Time now) {
   const Incidents& incidents = core.incidents();
-  const Incident& incident = Existing(incidents.OfAgent(id), "an incident while down");
   if (AcknowledgedOne(incident, incidents, now) != nullptr) return false;
   for (const Incident* cause = incidents.Above(incident); cause != nullptr;
        cause = incidents.Above(*cause)) {
     if (std::ranges::binary_search(all, cause->agent())) return false;
   }
-  return core.Acknowledge(id, call.How(), call.caller.name, now).ok();
+  return core.Acknowledge(std::string(incident.agent()), call.How(), call.caller.name, now).ok();
+}
+
+absl::Status CheckEtags(const Call& call, const Agent* agent, std::string_view etags) {
+  if (etags.empty()) return absl::OkStatus();
+  if (agent != nullptr && (etags == "*" || etags.find(EtagOf(agent->declaration.get(), call)) !=
+                                               std::string_view::npos)) {
+    return absl::OkStatus();
+  }
+  return WithCode(ErrorCode::kChanged,
+                  absl::AlreadyExistsError("its settings have changed since they were read"));
 }
 
 }  // namespace
@@ -122,14 +144,20 @@ std::optional<std::string> NamedBy(const Call& call, const std::string& match) {
   });
 }
 
-absl::Status Acknowledge(const Call& call, const std::string& id) {
-  return ChangeAgent(call, id, [&](Core& core, const Agent&, Time now) {
+absl::StatusOr<bool> Acknowledge(const Call& call, const std::string& id, Time as_of) {
+  bool fresh = false;
+  const absl::Status status = ChangeAgent(call, id, [&](Core& core, const Agent& agent, Time now) {
+    if (absl::Status same = CheckUnchanged(core, id, as_of); !same.ok()) return same;
+    fresh = !core.IsAcknowledged(agent, now);
     return core.Acknowledge(id, call.How(), call.caller.name, now);
   });
+  if (!status.ok()) return status;
+  return fresh;
 }
 
-absl::Status Unacknowledge(const Call& call, const std::string& id) {
+absl::Status Unacknowledge(const Call& call, const std::string& id, Time as_of) {
   return ChangeAgent(call, id, [&](Core& core, const Agent&, Time now) {
+    if (absl::Status same = CheckUnchanged(core, id, as_of); !same.ok()) return same;
     return core.Unacknowledge(id, call.How(), call.caller.name, now);
   });
 }
@@ -170,7 +198,7 @@ absl::Status ReplaceKey(const Call& call, const std::string& id) {
       return absl::FailedPreconditionError(agent.settings->declaration_problem);
     Declaration declaration = *agent.declaration;
     declaration.key = RandomUuid();
-    return core.Declare(id, std::move(declaration), call.caller.Who(), now);
+    return core.Declare(id, std::move(declaration), call.caller.Who(), now, call.How());
   });
 }
 
@@ -197,12 +225,12 @@ absl::Status KeepLearned(const Call& call, const std::string& id,
     declaration.settings = read->settings;
     declaration.tenant = call.caller.ActsAs(agent.settings->tenants);
     if (declaration.key.empty()) declaration.key = RandomUuid();
-    return core.Declare(id, std::move(declaration), call.caller.Who(), now);
+    return core.Declare(id, std::move(declaration), call.caller.Who(), now, call.How());
   });
 }
 
 absl::StatusOr<bool> Declare(const Call& call, const std::string& id, Declaration declaration,
-                             bool only_if_new) {
+                             const Preconditions& only) {
   if (!call.caller.Controls(call.config.TenantsOf(id))) {
     return absl::PermissionDeniedError(
         fmt::format("id: not one that is this tenant's alone, as any that starts with '{}' is",
@@ -214,25 +242,60 @@ absl::StatusOr<bool> Declare(const Call& call, const std::string& id, Declaratio
     const Agent* agent = core.fleet().Find(id);
     const Declaration* before = ByApi(agent);
     created = before == nullptr;
-    if (!created && only_if_new) return absl::AlreadyExistsError("id: already declared");
+    if (!created && only.only_if_new) return absl::AlreadyExistsError("id: already declared");
+    if (absl::Status same = CheckEtags(call, agent, only.etags); !same.ok()) return same;
     const bool fresh = created || agent->settings->disowned;
     if (!fresh) declaration.notes = before->notes;
     if (declaration.key.empty()) declaration.key = fresh ? RandomUuid() : before->key;
-    return core.Declare(id, std::move(declaration), call.caller.Who(), now);
+    return core.Declare(id, std::move(declaration), call.caller.Who(), now, call.How());
   });
   if (!status.ok()) return status;
   return created;
 }
 
-absl::StatusOr<int64_t> AcknowledgeAll(const Call& call, const std::vector<std::string>& ids) {
-  int64_t acknowledged = 0;
+absl::StatusOr<Acknowledgements> AcknowledgeAll(const Call& call,
+                                                const std::vector<std::string>& ids, Time as_of) {
+  Acknowledgements result;
+  result.done.reserve(ids.size());
   call.backend.engine.ForEach(ids, [&](const std::string& id, Core& core, Time now) {
     const AuditLog::Acting acting(core.audit(), call.Actor());
-    if (AcknowledgeUnlessCovered(call, ids, id, core, now)) ++acknowledged;
+    const Incident* incident = OwnIncident(call, core, id);
+    if (incident != nullptr && !HasChangedSince(*incident, as_of, core.clock()) &&
+        AcknowledgeUnlessCovered(call, ids, *incident, core, now)) {
+      result.done.push_back(id);
+    }
+  });
+  // Only now is it known whom the causes cover.
+  call.backend.engine.ForEach(ids, [&](const std::string& id, const Core& core, Time now) {
+    if (std::ranges::binary_search(result.done, id)) return;
+    const Incident* incident = OwnIncident(call, core, id);
+    if (incident == nullptr) {
+      ++result.recovered;
+    } else {
+      ++(AcknowledgedOne(*incident, core.incidents(), now) != nullptr ? result.covered
+                                                                      : result.changed);
+    }
   });
   const absl::Status stored = call.Commit([](Core&, Time) { return absl::OkStatus(); });
   if (!stored.ok()) return stored;
-  return acknowledged;
+  return result;
+}
+
+absl::StatusOr<int64_t> UnacknowledgeAll(const Call& call, const std::vector<std::string>& ids,
+                                         Time as_of) {
+  int64_t undone = 0;
+  call.backend.engine.ForEach(ids, [&](const std::string& id, Core& core, Time now) {
+    const AuditLog::Acting acting(core.audit(), call.Actor());
+    const Incident* incident = OwnIncident(call, core, id);
+    if (incident != nullptr && incident->acknowledged_until > now &&
+        !HasChangedSince(*incident, as_of, core.clock()) &&
+        core.Unacknowledge(id, call.How(), call.caller.name, now).ok()) {
+      ++undone;
+    }
+  });
+  const absl::Status stored = call.Commit([](Core&, Time) { return absl::OkStatus(); });
+  if (!stored.ok()) return stored;
+  return undone;
 }
 
 }  // namespace heartwatch::operations

@@ -36,8 +36,11 @@ std::optional<std::string> NamedBy(const Call& call, const std::string& match);
 
 // Changing. A tenant may change only what is its alone. Each waits for the store.
 
-absl::Status Acknowledge(const Call& call, const std::string& id);
-absl::Status Unacknowledge(const Call& call, const std::string& id);
+// Both refuse an incident that has changed after `as_of`. The first returns whether it was not
+// acknowledged before.
+absl::StatusOr<bool> Acknowledge(const Call& call, const std::string& id, Time as_of);
+absl::Status Unacknowledge(const Call& call, const std::string& id, Time as_of);
+
 absl::Status Pause(const Call& call, const std::string& id, bool manual_resume);
 absl::Status Resume(const Call& call, const std::string& id);
 absl::Status Archive(const Call& call, const std::string& id);
@@ -49,12 +52,27 @@ absl::Status ReplaceKey(const Call& call, const std::string& id);
 absl::Status KeepLearned(const Call& call, const std::string& id,
                          std::optional<absl::TimeZone> zone);
 
+// What a declaration may replace.
+struct Preconditions {
+  bool only_if_new = false;
+  std::string_view etags;  // As in If-Match. Empty for any.
+};
 // Returns whether the API had not declared it before.
 absl::StatusOr<bool> Declare(const Call& call, const std::string& id, Declaration declaration,
-                             bool only_if_new);
+                             const Preconditions& only);
 
-// `ids` are in order. Returns how many it acknowledged: one whose cause is among them is left to
-// that.
-absl::StatusOr<int64_t> AcknowledgeAll(const Call& call, const std::vector<std::string>& ids);
+// What became of each of a list. Ids that the caller may not control count as recovered.
+struct Acknowledgements {
+  std::vector<std::string> done;
+  int64_t covered = 0;  // By its cause's, or by one that it had already.
+  int64_t recovered = 0;
+  int64_t changed = 0;
+};
+// `ids` are in order. One whose cause is among them is left to that.
+absl::StatusOr<Acknowledgements> AcknowledgeAll(const Call& call,
+                                                const std::vector<std::string>& ids, Time as_of);
+// Returns how many it took back.
+absl::StatusOr<int64_t> UnacknowledgeAll(const Call& call, const std::vector<std::string>& ids,
+                                         Time as_of);
 
 }  // namespace heartwatch::operations

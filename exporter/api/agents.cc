@@ -123,15 +123,25 @@ Answer GetAgent(Call& call) {
   Json json = agent->view.ToJson();
   json["output"] = OrNull(output);
   agent->settings.AddTo(json, call);
-  return JsonResponse(Dump(json));
+  Response response = JsonResponse(Dump(json));
+  response.headers = fmt::format("ETag: {}\r\n", agent->settings.Etag(call));
+  return response;
 }
 
 Answer AcknowledgeAgent(Call& call) {
-  return IfDone(operations::Acknowledge(call, call.AgentId(2)), R"({"acknowledged":true})");
+  const absl::StatusOr<Time> as_of = call.AsOf();
+  const absl::StatusOr<bool> fresh =
+      as_of.ok() ? operations::Acknowledge(call, call.AgentId(2), *as_of) : as_of.status();
+  if (!fresh.ok()) return fresh.status();
+  return JsonResponse(*fresh ? R"({"acknowledged":true})"
+                             : R"({"acknowledged":true,"already":true})");
 }
 
 Answer UnacknowledgeAgent(Call& call) {
-  return IfDone(operations::Unacknowledge(call, call.AgentId(2)), R"({"acknowledged":false})");
+  const absl::StatusOr<Time> as_of = call.AsOf();
+  if (!as_of.ok()) return as_of.status();
+  return IfDone(operations::Unacknowledge(call, call.AgentId(2), *as_of),
+                R"({"acknowledged":false})");
 }
 
 Answer PauseAgent(Call& call) {

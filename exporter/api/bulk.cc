@@ -11,16 +11,11 @@
 #include "exporter/ingest/packet.h"
 
 namespace heartwatch {
-namespace {
-
-constexpr size_t kMostSelected = 100'000;
 
 absl::Status TooManySelected() {
   return absl::InvalidArgumentError(fmt::format(
       "agents: at most {} at a time; narrow the filters, or silence a glob", kMostSelected));
 }
-
-}  // namespace
 
 absl::StatusOr<std::vector<std::string>> ReadAgentList(const Call& call, std::string_view json) {
   const absl::Status expected = absl::InvalidArgumentError("agents: expected a list of agent ids");
@@ -63,16 +58,32 @@ Answer GetSelection(Call& call) {
   }
   if (purpose == "silence") std::ranges::for_each(snapshot->others, take);
   if (ids.size() > kMostSelected) return TooManySelected();
-  return JsonResponse(Dump({{"agents", ids}, {"shared", shared}}));
+  Json json{{"agents", ids}, {"shared", shared}};
+  if (purpose == "acknowledge") json["asOf"] = FormatTime(snapshot->taken_at);
+  return JsonResponse(Dump(json));
 }
 
 Answer AcknowledgeAgents(Call& call) {
   const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxListBytes);
-  const auto members = body.ok() ? ReadMembers(*body, Names("agents")) : body.status();
-  const auto ids = members.ok() ? ReadAgentList(call, members->front()) : members.status();
-  const auto acknowledged = ids.ok() ? operations::AcknowledgeAll(call, *ids) : ids.status();
-  if (!acknowledged.ok()) return acknowledged.status();
-  return JsonResponse(Dump({{"acknowledged", *acknowledged}}));
+  const auto members =
+      body.ok() ? ReadMembers(*body, Names("agents", "asOf", "undo")) : body.status();
+  const auto ids = members.ok() ? ReadAgentList(call, members->at(0)) : members.status();
+  const absl::StatusOr<Time> as_of = ids.ok() ? Call::ReadAsOf(members->at(1)) : ids.status();
+  if (!as_of.ok()) return as_of.status();
+  const std::optional<bool> undo = members->at(2).empty() ? false : ParseBool(members->at(2));
+  if (!undo) return absl::InvalidArgumentError("undo: expected true or false");
+  if (*undo) {
+    const absl::StatusOr<int64_t> undone = operations::UnacknowledgeAll(call, *ids, *as_of);
+    if (!undone.ok()) return undone.status();
+    return JsonResponse(Dump({{"unacknowledged", *undone}}));
+  }
+  const auto result = operations::AcknowledgeAll(call, *ids, *as_of);
+  if (!result.ok()) return result.status();
+  return JsonResponse(Dump({{"acknowledged", result->done.size()},
+                            {"covered", result->covered},
+                            {"recovered", result->recovered},
+                            {"changed", result->changed},
+                            {"agents", result->done}}));
 }
 
 }  // namespace heartwatch

@@ -137,6 +137,12 @@ absl::StatusOr<absl::TimeZone> Call::Zone() const {
   return *zone;
 }
 
+absl::StatusOr<Time> Call::ReadAsOf(std::string_view text) {
+  if (text.empty()) return kNever;
+  if (const std::optional<Timestamp> read = ParseTimestamp(text)) return read->time;
+  return absl::InvalidArgumentError("asOf: expected a time such as 2027-01-05T10:10:00Z");
+}
+
 std::string Call::AgentId(size_t segment) const {
   return ParseAgentId(request.path()[segment]).value_or("");
 }

@@ -115,6 +115,12 @@ struct Call {
   // Its `timezone`, or UTC.
   [[nodiscard]] absl::StatusOr<absl::TimeZone> Zone() const;
 
+  // Its `asOf`: when the caller saw what it acts on. Without one it is kNever.
+  [[nodiscard]] absl::StatusOr<Time> AsOf() const {
+    return ReadAsOf(request.Query("asOf").value_or(""));
+  }
+  static absl::StatusOr<Time> ReadAsOf(std::string_view text);
+
   // The agent named by a segment of the path.
   [[nodiscard]] std::string AgentId(size_t segment) const;
 };

@@ -30,7 +30,8 @@ Answer PutAgent(Call& call) {
   absl::StatusOr<Declaration> declaration = DeclarationIn(call, *id);
   if (!declaration.ok()) return declaration.status();
   const absl::StatusOr<bool> created = operations::Declare(
-      call, *id, *std::move(declaration), call.request.Header("If-None-Match") == "*");
+      call, *id, *std::move(declaration),
+      {call.request.Header("If-None-Match") == "*", call.request.Header("If-Match")});
   Answer answer = created.ok() ? GetAgent(call) : created.status();
   if (answer.ok() && *created) answer->status = 201;
   return answer;

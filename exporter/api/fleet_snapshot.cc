@@ -58,6 +58,7 @@ std::shared_ptr<const FleetSnapshot> TakeSnapshot(const Call& call) {
     if (down) NoteIncident(summary, agent, core, now);
     return true;
   });
+  snapshot->taken_at = call.Wall();
   OrderAndLink(snapshot->down);
   return snapshot;
 }

@@ -36,6 +36,7 @@ struct AgentSummary {
 struct FleetSnapshot {
   std::vector<AgentSummary> down;    // The newest incident first.
   std::vector<AgentSummary> others;  // By id.
+  Time taken_at;                     // Wall time, at its end.
 
   // How long it stands, which is about a hundred times what it takes.
   [[nodiscard]] Duration Lifetime() const;

@@ -60,6 +60,7 @@ Answer ListAuditLog(Call& call);
 
 // silences.cc
 Answer ListSilences(Call& call);
+Answer PreviewSilence(Call& call);
 Answer AddSilence(Call& call);
 Answer RemoveSilence(Call& call);
 

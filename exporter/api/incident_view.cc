@@ -11,10 +11,10 @@ bool MaySeeReceiver(const Caller& caller, const Config& config, std::string_view
 IncidentView::IncidentView(const Incident& incident, const Core& core, Time now)
     : clock_(core.clock()),
       id_(incident.id()),
+      changed_at_(incident.changed_at),
       told_(AddresseesOf(incident, core.outbox())),
       next_(
           NextPageOf(incident, core.incidents().HoldOf(incident, now), core.rotas(), clock_, now)) {
-  if (next_) next_urgency_ = next_->step->urgency;
   for (const Step& step : *incident.ladder.steps) {
     for (const RotationRef& named : step.rotations) {
       const Rota* rota = core.rotas().Find(named.name);
@@ -52,6 +52,7 @@ void IncidentView::HideFrom(const Caller& caller, const Config& config) {
 
 void IncidentView::AddTo(Json& alert) const {
   alert["id"] = id_;
+  alert["changedAt"] = FormatTime(clock_.ToWall(changed_at_));
   Json& told = alert["told"] = Json::array();
   const auto add = [&](const Addressee& one, const std::string& about) {
     told.push_back({{"receiver", one.receiver},
@@ -73,7 +74,7 @@ void IncidentView::AddTo(Json& alert) const {
   alert["nextPage"] = !next_ ? Json()
                              : Json{{"at", FormatTime(clock_.ToWall(next_->at))},
                                     {"receivers", next_->receivers},
-                                    {"urgency", Name(next_urgency_)},
+                                    {"urgency", Name(next_->urgency)},
                                     {"reminder", next_->reminder}};
 }
 

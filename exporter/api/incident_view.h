@@ -30,13 +30,13 @@ class IncidentView {
 
   Clock clock_;
   int64_t id_;
+  Time changed_at_;
   std::vector<Addressee> told_;
   std::string root_;  // The agent whose incident its pages go into, if another.
   std::vector<Addressee> told_of_root_;
   bool acknowledged_ = false;
   std::optional<Event> acknowledgement_;
   std::optional<NextPage> next_;
-  Urgency next_urgency_{};  // A copy, since the ladder may go.
   std::vector<OnCall> on_call_;
 };
 

@@ -26,6 +26,8 @@ struct Sifted {
   AgentSummaries others;
 
   void Take(const AgentSummary& agent, const AgentFilter& filter) {
+    // Acting on a cause acts on all behind it, whatever the filters.
+    if (agent.cause != nullptr) explained[agent.cause].push_back(&agent);
     if (!filter.Counts(agent)) return;
     ++all;
     for (size_t show = 0; show < kNames<Show>.size(); ++show) {
@@ -36,7 +38,7 @@ struct Sifted {
     if (!filter.Chooses(agent)) return;
     if (!is_down) return others.push_back(&agent);
     ++down;
-    (filter.Folds(agent) ? explained[agent.cause] : incidents).push_back(&agent);
+    if (!filter.Folds(agent)) incidents.push_back(&agent);
   }
 };
 

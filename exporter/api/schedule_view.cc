@@ -8,6 +8,7 @@
 #include "evaluator/policy/learning/habit.h"
 #include "evaluator/policy/schedule.h"
 #include "exporter/api/handlers.h"
+#include "exporter/api/service_operations.h"
 
 namespace heartwatch {
 namespace {
@@ -106,15 +107,23 @@ Json ScheduleJson(const Agent& agent, const Clock& clock, Time now) {
 
 Answer PreviewSchedule(Call& call) {
   const absl::Status known =
-      call.CheckQuery({"cron", "on_calendar", "scheduler", "timezone", "limit"});
+      call.CheckQuery({"cron", "on_calendar", "scheduler", "timezone", "except", "limit"});
   const absl::StatusOr<size_t> limit = known.ok() ? call.Limit(kRunsPreviewed) : known;
   const absl::StatusOr<Schedule> schedule = limit.ok() ? ReadPreviewed(call) : limit.status();
   if (!schedule.ok()) return schedule.status();
+  std::vector<std::string> except;
+  const std::string lines = Composed(call.request.Query("except").value_or(""));
+  for (const std::string_view name : Split(lines, '\n')) {
+    if (!name.empty()) AddMissing({std::string(name)}, except);
+  }
+  const absl::StatusOr<SharedSpans> days_off = operations::DaysOff(call, except, schedule->zone());
+  if (!days_off.ok()) return days_off.status();
   Json runs = Json::array();
   for (Time run = schedule->Next(call.Wall());
-       run != kNever && runs.size() < std::min(*limit, kMostRunsPreviewed);
-       run = schedule->Next(run)) {
-    runs.push_back(FormatTime(run, schedule->zone()));
+       run != kNever && runs.size() < std::min(*limit, kMostRunsPreviewed);) {
+    const Span off = FirstAfter(run, **days_off);
+    if (!off.Has(run)) runs.push_back(FormatTime(run, schedule->zone()));
+    run = schedule->Next(off.Has(run) ? off.ended - 1ms : run);
   }
   return JsonResponse(Dump({{"words", schedule->InWords()},
                             {"timezone", schedule->zone().name()},

@@ -38,6 +38,17 @@ void AddAttempts(const Call& call, std::vector<PastNotification>& rows) {
   });
 }
 
+absl::StatusOr<SharedSpans> DaysOff(const Call& call, const std::vector<std::string>& names,
+                                    absl::TimeZone zone) {
+  if (!std::ranges::all_of(
+          names, [&](const std::string& name) { return Contains(call.paging().calendars, name); }))
+    return absl::InvalidArgumentError("except: no such calendar");
+  // A copy, so that they are merged outside the lock.
+  const Calendars calendars =
+      call.backend.engine.With([](const Core& core, Time) { return core.rotas().calendars(); });
+  return calendars.SpansOf(names, zone);
+}
+
 absl::StatusOr<std::string> Reload(const Call& call) {
   if (!call.caller.tenant.empty()) return absl::PermissionDeniedError("a tenant cannot reload");
   const absl::StatusOr<std::string> changes = call.backend.reload(call.caller.Who());

@@ -16,6 +16,10 @@ size_t MostAgents(const Call& call);
 // are ones that the caller may see.
 void AddAttempts(const Call& call, std::vector<PastNotification>& rows);
 
+// The days of those calendars, each of which the caller must be able to name.
+absl::StatusOr<SharedSpans> DaysOff(const Call& call, const std::vector<std::string>& names,
+                                    absl::TimeZone zone);
+
 // Says what changed. A tenant may not.
 absl::StatusOr<std::string> Reload(const Call& call);
 

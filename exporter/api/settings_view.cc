@@ -1,9 +1,17 @@
 #include "exporter/api/settings_view.h"
 
+#include "evaluator/base/crypto.h"
 #include "evaluator/config/declarations.h"
 #include "exporter/api/incident_view.h"
 
 namespace heartwatch {
+
+std::string EtagOf(const Declaration* declaration, const Call& call) {
+  constexpr size_t kDigits = 16;
+  std::string text = "etag ";
+  if (declaration != nullptr) text.append(Name(declaration->source)).append(declaration->settings);
+  return '"' + HmacSha256Hex(call.backend.signing_key, text).substr(0, kDigits) + '"';
+}
 
 SettingsView::SettingsView(const Agent& agent, const Core& core)
     : settings_(agent.settings),
@@ -15,6 +23,7 @@ void SettingsView::AddTo(Json& json, const Call& call) const {
   const bool has_key = declaration_ && !declaration_->key.empty() && !settings_->disowned;
   json["pingUrl"] =
       has_key && caller.MayManage(*settings_) ? Json(call.PingUrl(declaration_->key)) : Json();
+  json["etag"] = Etag(call);
   json["declarationProblem"] = OrNull(settings_->declaration_problem);
   json["declaration"] = declaration_ ? Json::parse(declaration_->settings) : Json();
 

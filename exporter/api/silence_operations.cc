@@ -11,6 +11,13 @@ std::vector<std::string> TenantsOf(const Silence& silence) {
   return silence.tenant.empty() ? std::vector<std::string>() : std::vector{silence.tenant};
 }
 
+SilencePtr VisibleSilence(const Call& call, const Core& core, int64_t id) {
+  const auto found = core.silences().all().find(id);
+  const bool seen =
+      found != core.silences().all().end() && call.caller.Sees(TenantsOf(*found->second));
+  return seen ? found->second : nullptr;
+}
+
 // A silence is one tenant's, and a person may act for several. Its agents then say which.
 absl::StatusOr<std::string> TenantFor(const Call& call, const Silence& silence) {
   const Caller& caller = call.caller;
@@ -71,15 +78,42 @@ std::vector<SilenceView> ListSilences(const Call& call, const std::string& agent
   return views;
 }
 
-absl::Status RemoveSilence(const Call& call, int64_t id) {
-  return call.Commit([&](Core& core, Time now) {
-    const auto found = core.silences().all().find(id);
-    if (found == core.silences().all().end() || !call.caller.Sees(TenantsOf(*found->second)))
-      return absl::NotFoundError("no such silence");
-    if (!call.caller.Controls(TenantsOf(*found->second)))
+absl::StatusOr<SilenceView> RemoveSilence(const Call& call, int64_t id) {
+  SilencePtr removed;
+  SilenceView view{};
+  const absl::Status status = call.Commit([&](Core& core, Time now) {
+    removed = VisibleSilence(call, core, id);
+    if (!removed) return absl::NotFoundError("no such silence");
+    if (!call.caller.Controls(TenantsOf(*removed)))
       return absl::PermissionDeniedError("this needs the responder role for all that it covers");
+    view = ViewOf(*removed, call.caller, core.clock());
     return core.RemoveSilence(id, now);
   });
+  if (!status.ok()) return status;
+  view.silence.agents = removed->agents;
+  return view;
+}
+
+SilencePtr FindSilence(const Call& call, int64_t id) {
+  return call.backend.engine.With(
+      [&](const Core& core, Time) { return VisibleSilence(call, core, id); });
+}
+
+Silenced SilencedAmong(const Call& call, const std::vector<const AgentSummary*>& agents) {
+  Silenced found;
+  std::set<int64_t, std::greater<>> ids;
+  call.backend.engine.ForEach(agents, [&](const AgentSummary* one, const Core& core, Time now) {
+    const Agent* agent = core.fleet().Find(one->id);
+    if (agent == nullptr) return;
+    if (core.IsSilenced(*agent, now)) ++found.agents;
+    core.silences().ForEachOf(*agent, [&](const Silence& silence) { ids.insert(silence.id); });
+  });
+  call.backend.engine.ForEach(ids, [&](int64_t id, const Core& core, Time) {
+    const SilencePtr silence = VisibleSilence(call, core, id);
+    if (silence && found.silences.size() < kSilencedNamed)
+      found.silences.push_back(ViewOf(*silence, call.caller, core.clock()));
+  });
+  return found;
 }
 
 absl::StatusOr<SilenceView> AddSilence(const Call& call, Silence silence,

@@ -3,26 +3,29 @@
 #include "exporter/api/handlers.h"
 #include "exporter/api/listing.h"
 #include "exporter/api/silence_operations.h"
+#include "exporter/api/silence_reach.h"
 #include "exporter/ingest/mend.h"
 #include "exporter/ingest/packet.h"
 
 namespace heartwatch {
 namespace {
 
-std::string SilenceJson(const operations::SilenceView& view) {
+constexpr size_t kMatchedNamed = 10;
+
+Json SilenceJson(const operations::SilenceView& view) {
   const Silence& silence = view.silence;
-  return Dump({{"id", silence.id},
-               {"match", OrNull(silence.match)},
-               {"agentCount", view.agent_count == 0 ? Json() : Json(view.agent_count)},
-               {"agents", silence.agents},
-               {"comment", silence.comment},
-               {"tenant", OrNull(silence.tenant)},
-               {"createdBy", OrNull(silence.created_by)},
-               {"createdAt", FormatTime(silence.created_at)},
-               {"startsAt", FormatTime(silence.starts_at)},
-               {"endsAt", FormatTime(silence.until)},
-               {"expectRuns", !silence.excuses_runs},
-               {"mayLift", view.may_lift}});
+  return {{"id", silence.id},
+          {"match", OrNull(silence.match)},
+          {"agentCount", view.agent_count == 0 ? Json() : Json(view.agent_count)},
+          {"agents", silence.agents},
+          {"comment", silence.comment},
+          {"tenant", OrNull(silence.tenant)},
+          {"createdBy", OrNull(silence.created_by)},
+          {"createdAt", FormatTime(silence.created_at)},
+          {"startsAt", FormatTime(silence.starts_at)},
+          {"endsAt", FormatTime(silence.until)},
+          {"expectRuns", !silence.excuses_runs},
+          {"mayLift", view.may_lift}};
 }
 
 // From a body's `match` or its `agents`.
@@ -49,8 +52,34 @@ Answer ListSilences(Call& call) {
   if (agent.size() > kMaxAgentIdBytes)
     return absl::InvalidArgumentError("agent: an id has at most 200 bytes");
   std::vector<std::string> items;
-  for (const auto& view : operations::ListSilences(call, agent)) items.push_back(SilenceJson(view));
+  for (const auto& view : operations::ListSilences(call, agent))
+    items.push_back(Dump(SilenceJson(view)));
   return Listing("silences", items, "null");
+}
+
+Answer PreviewSilence(Call& call) {
+  const absl::StatusOr<SilenceReach> reach = ReachOfSilence(call);
+  if (!reach.ok()) return reach.status();
+  if (reach->match.empty() && reach->agents.size() > kMostSelected) return TooManySelected();
+  std::vector<std::string_view> ids;
+  std::set<std::string> tenants;
+  int64_t down = 0;
+  for (const AgentSummary* agent : reach->agents) {
+    if (reach->match.empty() || ids.size() < kMatchedNamed) ids.push_back(agent->id);
+    if (!call.caller.tenant.empty()) tenants.insert(SoleTenant(agent->settings->tenants));
+    if (agent->condition == Condition::kDown) ++down;
+  }
+  const operations::Silenced silenced = operations::SilencedAmong(call, reach->agents);
+  Json silences = Json::array();
+  for (const auto& view : silenced.silences) silences.push_back(SilenceJson(view));
+  return JsonResponse(Dump({{"match", OrNull(reach->match)},
+                            {"count", reach->agents.size()},
+                            {"down", down},
+                            {"silenced", silenced.agents},
+                            {"shared", reach->shared},
+                            {"tenants", tenants},
+                            {"silences", std::move(silences)},
+                            {"agents", ids}}));
 }
 
 Answer AddSilence(Call& call) {
@@ -73,14 +102,14 @@ Answer AddSilence(Call& call) {
 
   const auto added = operations::AddSilence(call, std::move(silence), *terms);
   if (!added.ok()) return added.status();
-  return JsonResponse(SilenceJson(*added));
+  return JsonResponse(Dump(SilenceJson(*added)));
 }
 
 Answer RemoveSilence(Call& call) {
   const int64_t id = ParseInteger(call.request.path()[2]).value_or(0);
-  const absl::Status status = operations::RemoveSilence(call, id);
-  if (!status.ok()) return status;
-  return JsonResponse(R"({"removed":true})");
+  const auto removed = operations::RemoveSilence(call, id);
+  if (!removed.ok()) return removed.status();
+  return JsonResponse(Dump({{"removed", true}, {"silence", SilenceJson(*removed)}}));
 }
 
 }  // namespace heartwatch

@@ -27,6 +27,7 @@ Json ServiceJson(const Call& call) {
   });
   json["tokensRequired"] = call.config.has_tokens;
   json["storeHealthy"] = call.backend.store.Healthy();
+  json["reloadError"] = OrNull(call.caller.SeesAll() ? call.backend.telemetry.ReloadError() : "");
   json["receivers"] = std::move(receivers);
   return json;
 }

@@ -25,12 +25,13 @@ enum class ErrorCode : uint8_t {
   kNotStored,
   kNotSignedIn,
   kNoGrant,
+  kChanged,
 };
 constexpr auto NamesOf(ErrorCode) {
   return Names("invalid", "limit-reached", "unauthenticated", "forbidden", "not-found",
                "no-such-route", "method-not-allowed", "timeout", "conflict", "already-exists",
                "too-large", "internal", "unavailable", "too-many-reads", "not-stored",
-               "not-signed-in", "no-grant");
+               "not-signed-in", "no-grant", "changed");
 }
 
 // Gives an error a narrower code than that of its kind.

@@ -66,7 +66,7 @@ Telemetry::Telemetry() : metrics_(std::make_unique<Metrics>()) {
       .Add({{"version", HEARTWATCH_VERSION}}, 1.0);
   metrics_->Define<Gauge>("start_time_seconds", "When this process started.")
       .Add({}, UnixSeconds(WallNow()));
-  SetReloadSucceeded(true);
+  SetReloadError("");
 }
 
 Telemetry::~Telemetry() = default;
@@ -107,8 +107,15 @@ void Telemetry::CountSpoolError() { metrics_->spool_errors.Increment(); }
 
 void Telemetry::ObserveDetection(Duration lag) { metrics_->detection.Observe(Seconds(lag)); }
 
-void Telemetry::SetReloadSucceeded(bool succeeded) {
-  metrics_->reload_succeeded.Set(succeeded ? 1 : 0);
+void Telemetry::SetReloadError(std::string error) {
+  metrics_->reload_succeeded.Set(error.empty() ? 1 : 0);
+  const MutexLock lock(mutex_);
+  reload_error_ = std::move(error);
+}
+
+std::string Telemetry::ReloadError() const {
+  const MutexLock lock(mutex_);
+  return reload_error_;
 }
 
 void Telemetry::SetDiskUsage(const DiskUsage& usage) {

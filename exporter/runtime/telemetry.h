@@ -7,6 +7,7 @@
 
 #include "evaluator/outbox/notification.h"
 #include "evaluator/store/database.h"
+#include "exporter/runtime/mutex.h"
 #include "exporter/runtime/refusals.h"
 
 namespace heartwatch {
@@ -50,7 +51,10 @@ class Telemetry {
   void CountStoreError();
   void CountSpoolError();
   void ObserveDetection(Duration lag);
-  void SetReloadSucceeded(bool succeeded);
+
+  // Why the last reload was refused, or nothing.
+  void SetReloadError(std::string error);
+  [[nodiscard]] std::string ReloadError() const;
 
   // Lists a refused report and logs it, but does not count it.
   void Trace(const RefusedReport& report);
@@ -67,6 +71,8 @@ class Telemetry {
   struct Metrics;
   std::unique_ptr<Metrics> metrics_;
   Refusals refusals_;
+  mutable Mutex mutex_;
+  std::string reload_error_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace heartwatch

@@ -107,7 +107,7 @@ absl::Status Service::Start() {
 absl::StatusOr<std::string> Service::Reload(const std::string& who) {
   const MutexLock lock(reload_mutex_);
   absl::StatusOr<std::string> changes = Apply(LoadConfig(source_));
-  telemetry_.SetReloadSucceeded(changes.ok());
+  telemetry_.SetReloadError(changes.ok() ? "" : Cause(changes.status()));
   runtime()->NoteReload(who, changes);
   if (!changes.ok())
     LogError("reload failed, so the old configuration stays: {}", Cause(changes.status()));

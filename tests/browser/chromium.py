@@ -36,19 +36,20 @@ def installed(program: str) -> str:
 
 class Browser:
     def __init__(self) -> None:
+        self.driver = self.launch()
+        # Parts of the console messages that this test causes on purpose, such as "net::ERR".
+        self.expected_failures: list[str] = []
+
+    def launch(self) -> Any:
         options: Any = webdriver.ChromeOptions()  # Selenium is only partly typed.
         options.binary_location = installed("chromium")
         for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
             options.add_argument(flag)
         options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
-        self.driver: Any = webdriver.Chrome(
-            service=Service(installed("chromedriver")), options=options
-        )
-        # Parts of the console messages that this test causes on purpose, such as "net::ERR".
-        self.expected_failures: list[str] = []
+        return webdriver.Chrome(service=Service(installed("chromedriver")), options=options)
 
-    def emulate(self, width: int = 1280, scheme: str = "light") -> None:
-        screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    def emulate(self, width: int = 1280, scheme: str = "light", height: int = 800) -> None:
+        screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
         media = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", media)
@@ -104,8 +105,24 @@ class Browser:
         script = "[...document.querySelectorAll(arguments[0])].find(one => one.checkVisibility())"
         return self.wait_for(script, selector)
 
+    def ready(self, selector: str) -> Any:
+        """A button that has just taken another's place takes no click until it has faded in."""
+        element = self.find(selector)
+        self.wait_for("document.getAnimations().length === 0")
+        return element
+
     def click(self, selector: str) -> None:
-        self.find(selector).click()
+        self.ready(selector).click()
+
+    def mouse(self) -> Any:
+        chain: Any = webdriver.ActionChains
+        return chain(self.driver, duration=0)
+
+    def point_at(self, selector: str) -> None:
+        self.mouse().move_to_element(self.ready(selector)).perform()
+
+    def box(self, selector: str) -> Any:
+        return self.evaluate("arguments[0].getBoundingClientRect().toJSON()", self.find(selector))
 
     def press(self, *keys: str) -> None:
         chain: Any = webdriver.ActionChains

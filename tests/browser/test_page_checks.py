@@ -204,5 +204,6 @@ def test_one_button_keeps_what_has_been_learned(lab: Lab, page: Browser) -> None
     page.expect(".words", "At about 06:45 every day (UTC)")
     page.expect_within("[data-key=learned]", "on each of the last")
     page.activate("Keep this schedule")
+    page.activate("Declare it")
     page.expect(".words", "At 06:45 every day (UTC)")
     assert server.agent("backup")["declaration"]["cron"] == "45 6 * * *"

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import quote
 
+import pytest
 from selenium.webdriver.common.keys import Keys
 
 from browser.chromium import Browser
@@ -15,6 +16,7 @@ ODD_ID = """<img src=x onerror=alert(1)> "é'&q=+%41#[a]*?"""
 MARKUP = "<script>alert(1)</script><b>bold</b> &amp;"
 
 
+@pytest.mark.main_path
 def test_an_agent_s_view_tells_its_history_and_who_was_told(lab: Lab, page: Browser) -> None:
     hook = lab.fake(Fake())
     server = lab.serve(
@@ -48,12 +50,13 @@ def test_an_agent_s_view_tells_its_history_and_who_was_told(lab: Lab, page: Brow
     assert page.find(".why a").get_attribute("href") == "https://example.org/etl"
 
 
+@pytest.mark.main_path
 def test_acknowledging_and_silencing_by_keyboard(lab: Lab, page: Browser) -> None:
     server = lab.serve()
     server.beat("etl", status="failed")
     page.open(f"{server.url}/#agent=etl")
     page.activate("Acknowledge etl")
-    page.expect("#outcome", "Acknowledged etl.")
+    page.expect("#outcome > span", "Acknowledged etl.")
     page.expect(".standing .badge", "Failed", "Acknowledged")
     assert server.agent("etl")["alert"]["acknowledged"]
 
@@ -143,11 +146,11 @@ def test_acting_on_all_that_a_filter_shows_says_how_many_first(lab: Lab, page: B
     page.expect("dialog h2", "Acknowledge 7 agents?")
     fail(server, "web-unseen")
     page.activate("Acknowledge")
-    page.expect("#outcome", "Acknowledged 7 agents.")
+    page.expect("#outcome > span", "Acknowledged 7 agents, such as web-0.")
     page.expect(".unhandled a.id", "web-unseen")
 
     page.activate("Silence all")
-    page.expect("dialog h2", "Silence 9 agents?")
+    page.expect(".tally", "9 agents fit · 8 down")
     page.press(Keys.ESCAPE)
     assert server.get("/api/silences").json["silences"] == []
     page.activate("Silence all")
@@ -162,7 +165,7 @@ def test_each_instance_is_shown_with_the_unwell_first(lab: Lab, page: Browser) -
     server.beat("api", instance="pod-b", version="2", status="failed", message="no memory")
     page.visit(server, "agent=api")
     page.expect(
-        "[aria-label=Instances] li > div", "pod-b Failed · 2 · no memory", "pod-a Healthy · 1"
+        "[aria-label=Instances] li > div", "pod-b Failed · 2 · no memory", "pod-a On time · 1"
     )
 
 
@@ -174,6 +177,8 @@ def test_pausing_resuming_archiving_and_finding_the_archived(lab: Lab, page: Bro
     page.expect("[data-key=Paused] dd", "Until someone resumes it")
     page.activate("Resume etl")
     page.expect(".standing .badge", "Up")
+    page.activate("Undo")
+    page.expect("[data-key=Paused] dd", "Until someone resumes it")
 
     page.expected_failures = ["status of 404"]
     page.activate("Archive etl")
@@ -194,12 +199,14 @@ def test_a_refused_action_is_explained(lab: Lab, page: Browser) -> None:
     tokens = [{"token": token, "role": "admin", "tenant": "acme"}]
     server = lab.serve({"tokens": tokens, "tenants": tenants}, token=token)
     fail(server, "shared", "own")
-    page.expected_failures = ["status of 403", "status of 404"]
+    page.expected_failures = ["status of 404"]
     page.visit(server)
     page.expect(".card button", "Acknowledge", "Silence")
 
     page.activate("Silence own", Keys.TAB, "shared", Keys.ENTER)
-    page.expect_within("dialog #refusal", "not an agent that is this tenant's alone")
+    page.expect(
+        ".reach, #refusal", "None that fits is yours alone.", "Error: it would silence no agent."
+    )
     page.activate("Cancel")
     page.expect("dialog")
     # As if it had been archived since the last refresh.

@@ -77,6 +77,7 @@ def test_a_paused_agent_is_labelled(lab: Lab, page: Browser) -> None:
     page.expect(IDS, "job")
 
 
+@pytest.mark.main_path
 def test_every_state_has_a_word_and_filters_narrow_the_lists(lab: Lab, page: Browser) -> None:
     # All three are past their due time, but only one is late: the others are idle and down.
     overdue = [{"id": one, "interval": "1ms", "grace": "1h"} for one in ["slow", "nap", "broken"]]

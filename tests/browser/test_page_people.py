@@ -15,6 +15,7 @@ from harness.people import Person, company
 from harness.services.paging import fail
 
 WEB = "[aria-label=web]"
+DAY_OFF = f"{datetime.now(timezone.utc) + timedelta(2):%F}"
 
 
 @pytest.fixture
@@ -23,7 +24,7 @@ def server(lab: Lab, page: Browser) -> Iterator[Heartwatch]:
     config = company(lab.fake(Fake()).url)
     gone = lab.fake(Fake())
     gone.script = lambda _: Answer(404)
-    config["calendars"] = {"holidays": {"dates": ["2027-03-26"]}, "rota": {"url": gone.url}}
+    config["calendars"] = {"holidays": {"dates": [DAY_OFF]}, "rota": {"url": gone.url}}
     config["rotations"]["web"]["from"] = f"{datetime.now(timezone.utc) - timedelta(1):%F} 09:00"
     config["rotations"]["shop"] = {"members": ["shop-phone-1", "shop-phone-2"], "calendar": "rota"}
     yield lab.serve(config, token="operator")
@@ -93,6 +94,7 @@ def test_covering_a_shift_and_removing_the_cover(server: Heartwatch, page: Brows
     assert (cover["until"], cover["createdBy"]) == (before["now"]["until"], "dba@example.org")
     page.click(f"{WEB} [data-click=uncover]")
     page.expect(f"{WEB} [data-key=Now] b", "web-phone-1")
+    page.expect_within("#outcome", "web-phone-2 no longer covers web")
 
     # Its times are the rotation's, whatever the browser's zone.
     page.expected_failures = ["status of 400"]
@@ -106,6 +108,9 @@ def test_covering_a_shift_and_removing_the_cover(server: Heartwatch, page: Brows
     page.expect(f"{WEB} li:nth-child(2) .badges", "web-phone-1 Covering")
     [cover] = web_rota(server)["covers"]
     assert (cover["from"], cover["until"]) == (shift["from"], shift["until"])
+
+    page.click("[data-click=undo]")
+    page.expect(f"{WEB} .badge")
 
     page.click(f"{WEB} summary")
     page.expect(f"{WEB} pre", before["feedUrl"])
@@ -136,15 +141,36 @@ def test_planned_work_is_in_the_browser_s_zone(server: Heartwatch, page: Browser
     assert silence["expectRuns"] is False
 
 
+def test_a_person_of_two_tenants_chooses_whose_to_silence(
+    server: Heartwatch, page: Browser
+) -> None:
+    fail(server, "web-job", "data-job", "shop-job")
+    visit(page, Person(server, "all-read", "web-responder", "data-responder"))
+    page.activate("Silence web-job", Keys.TAB, "*-job")
+    page.expect(".roll code", "data-job")
+    page.find("dialog [name=tenant]").send_keys("web")
+    page.expect(".roll code", "web-job")
+    page.activate("Silence")
+    page.expect("#outcome > span", "Silenced *-job (1 agent) for 2h.")
+    assert [server.agent(one)["silenced"] for one in ("web-job", "data-job")] == [True, False]
+
+
 def test_a_check_gets_days_off_and_a_rotation(server: Heartwatch, page: Browser) -> None:
     # The id chooses the tenant, whose rotation is then on offer.
     visit(page, Person(server, "data-admin", "web-admin"), "view=new")
     page.fill("Id", "web::settle")
+    page.click("[value=cron]")
+    page.fill("Cron expression", "0 12 * * *")
+    page.fill("Time zone", "UTC")
+    on_the_day = f".preview [datetime^='{DAY_OFF}']"
+    page.find(on_the_day)
     page.fill("holidays", Keys.SPACE)
+    page.expect(on_the_day)
+    assert len(page.texts(".preview time")) == 5
     page.fill("When it is down, page", "These")
     page.fill("web", Keys.SPACE)
     page.activate("Create check")
-    page.expect("#outcome", "Created web::settle.")
+    page.expect("#outcome > span", "Created web::settle.")
     declared = server.agent("web::settle")["declaration"]
     assert (declared["except"], declared["escalation"]) == ("holidays", [{"notify": ["web"]}])
 
@@ -152,5 +178,5 @@ def test_a_check_gets_days_off_and_a_rotation(server: Heartwatch, page: Browser)
     page.expect("label:has([name=except]:checked)", "holidays")
     page.fill("holidays", Keys.SPACE)
     page.activate("Save")
-    page.expect("#outcome", "Saved web::settle.")
+    page.expect("#outcome > span", "Saved web::settle.")
     assert "except" not in server.agent("web::settle")["declaration"]

@@ -1,139 +1,37 @@
-// What a responder or an admin can do to one agent, or to all that the filters show.
+// What a responder or an admin can do to one agent. Each action names its subject, and either has
+// Undo or asks first.
 
-import { SLOW, agentPath, call, get } from "./api.js";
-import { ask, dismiss, failed, succeeded } from "./dialog.js";
+import { ACKNOWLEDGING } from "./acknowledging.js";
+import { agentPath, call } from "./api.js";
+import { ask, dismiss, failed, succeeded, undo, undoable } from "./dialog.js";
 import { h } from "./dom.js";
-import { ZONE, count, plural, shortClock } from "./format.js";
-import { VERBATIM, code } from "./parts.js";
-import { filtersOf, isFiltered } from "./route.js";
+import { code } from "./parts.js";
+import { SILENCING } from "./silencing.js";
 
-/** @typedef {import("./route.js").Route} Route */
+/** @typedef {import("./types.js").Agent} Agent */
 
-const DURATIONS = ["30m", "2h", "8h", "1d", "1w"];
-const NAMED = 5;
-
-/** @param {import("./dom.js").Child[]} agents What says, or asks, whom it is for. */
-const silenceFields = (...agents) => [
-  h("p.quiet", {}, "Pages and the stop command wait until it ends. Events are still recorded."),
-  h(
-    "fieldset.choices",
-    {},
-    h("legend", {}, "For"),
-    ...DURATIONS.map((value) => {
-      const usual = value === "2h";
-      const radio = { type: "radio", name: "duration", value, checked: usual, autofocus: usual };
-      return h("label", {}, h("input", radio), value);
-    }),
-  ),
-  ...agents,
-  h(
-    "label.field",
-    {},
-    h("span", {}, "Comment ", h("span.note", {}, "(optional)")),
-    h("input", { name: "comment", autocomplete: "off" }),
-  ),
-  h(
-    "details",
-    {},
-    h("summary", {}, "Planned work"),
-    h(
-      "div.fields",
-      {},
-      h(
-        "label.field",
-        {},
-        h("span", {}, "Starts ", h("span.note", {}, `(in ${ZONE}; now, if left empty)`)),
-        h("input", { type: "datetime-local", name: "startsAt" }),
-      ),
-      h(
-        "label.check",
-        {},
-        h("input", { type: "checkbox", name: "expectRuns", value: "false" }),
-        "Expect no runs while it lasts",
-      ),
-    ),
-  ),
-];
-
-/**
- * @param {Record<string, string>} fields @param {object} more
- * @param {(added: import("./types.js").Silence) => import("./dom.js").Child} subject
- */
-async function addSilence(fields, more, subject) {
-  const startsAt = fields.startsAt && new Date(fields.startsAt).toJSON();
-  const added = await call("POST", "silences", { body: { ...fields, startsAt, ...more }, ...SLOW });
-  const from = startsAt && `, from ${shortClock(added.startsAt, added.createdAt)}`;
-  succeeded(
-    from ? "Will silence " : "Silenced ",
-    subject(added),
-    ` for ${fields.duration}${from}.`,
-  );
-}
+/** @param {string} id @param {object} body */
+const pause = (id, body) =>
+  call("POST", `${agentPath(id)}/pause`, { body }).then(() => ["Paused ", code(id), "."]);
 
 /** @param {string} id */
-function silence(id) {
-  const match = h(
-    "label.field",
-    {},
-    h("span", {}, "Agents ", h("span.note", {}, "(an id, or a glob such as worker-*)")),
-    h("input.mono", { name: "match", value: id, required: true, ...VERBATIM }),
-  );
-  return ask({ title: ["Silence"], content: silenceFields(match), verb: "Silence" }, (fields) =>
-    addSilence(fields, {}, (added) => code(added.match ?? "")),
-  );
-}
+const resume = (id) =>
+  call("POST", `${agentPath(id)}/resume`).then(() => ["Resumed ", code(id), "."]);
 
-/**
- * Finds who they are, and has `confirm` ask about exactly those. With no filter, it is all that are
- * down.
- * @param {"acknowledge" | "silence"} purpose @param {Route} route
- * @param {(agents: string[], roll: Element) => Promise<unknown>} confirm
- */
-async function withSelection(purpose, route, confirm) {
-  const filters = isFiltered(route) ? filtersOf(route) : { show: "down" };
-  /** @type {{agents: string[], shared: number} | void} */
-  const found = await get("selection", { ...filters, for: purpose }).catch(failed("counting them"));
-  if (!found) return;
-  const { agents, shared } = found;
-  if (agents.length === 0) return succeeded(`There is nothing left for you to ${purpose}.`);
-  const roll = h(
-    "ul.roll",
-    {},
-    ...agents.slice(0, NAMED).map((id) => h("li", {}, code(id))),
-    agents.length > NAMED && h("li.quiet", {}, `and ${count(agents.length - NAMED)} more`),
-    shared > 0 && h("li.quiet", {}, `Left out: ${plural(shared, "agent")} not yours alone`),
-  );
-  await confirm(agents, roll);
-}
-
-/** @param {Route} route */
-const acknowledgeAll = (route) =>
-  withSelection("acknowledge", route, (agents, roll) => {
-    const many = plural(agents.length, "agent");
-    const content = [h("p.quiet", {}, "Their later steps and reminders will be held."), roll];
-    return ask({ title: [`Acknowledge ${many}?`], content, verb: "Acknowledge" }, async () => {
-      await call("POST", "acknowledgements", { body: { agents }, ...SLOW });
-      succeeded(`Acknowledged ${many}.`);
-    });
-  });
-
-/** @param {Route} route */
-const silenceAll = (route) =>
-  withSelection("silence", route, (agents, roll) => {
-    const many = plural(agents.length, "agent");
-    const question = { title: [`Silence ${many}?`], content: silenceFields(roll), verb: "Silence" };
-    return ask(question, (fields) => addSilence(fields, { agents }, () => many));
-  });
-
-/** @param {string} id */
-function pause(id) {
+/** @param {Agent} agent */
+function askToPause({ agentId, alert }) {
   /** @param {string} value @param {string} label */
   const choice = (value, label) => {
     const radio = { type: "radio", name: "manual_resume", value, checked: value === "false" };
     return h("label.check", {}, h("input", radio), label);
   };
   const content = [
-    h("p.quiet", {}, "Nothing is expected of it meanwhile, and an open incident ends."),
+    h(
+      "p.quiet",
+      {},
+      "Nothing is expected of it meanwhile.",
+      alert && " Its incident ends, and resuming does not bring that back.",
+    ),
     h(
       "fieldset",
       {},
@@ -142,72 +40,96 @@ function pause(id) {
       choice("true", "Someone resumes it"),
     ),
   ];
-  return ask({ title: ["Pause ", code(id), "?"], content, verb: "Pause" }, async (body) => {
-    await call("POST", `${agentPath(id)}/pause`, { body });
-    succeeded("Paused ", code(id), ".");
-  });
+  return ask({ title: ["Pause ", code(agentId), "?"], content, verb: "Pause" }, async (body) =>
+    undoable(() => resume(agentId), ...(await pause(agentId, body))),
+  );
 }
 
-/** @param {string} id @param {string} verb @param {string} loss */
-function remove(id, verb, loss) {
+/**
+ * Says that its settings have changed. Only a declaration of the API's can be put back.
+ * @param {Agent} before @param {Agent} after @param {import("./dom.js").Child[]} words
+ */
+export function redeclared({ agentId, declaredBy, declaration }, after, ...words) {
+  if (declaredBy !== "api") return succeeded(...words);
+  async function restore() {
+    const headers = { "If-Match": after.etag };
+    await call("PUT", agentPath(agentId), { body: declaration ?? {}, headers });
+    return ["Put back the settings of ", code(agentId), "."];
+  }
+  undoable(restore, ...words);
+}
+
+/**
+ * For an agent that the API does not declare yet.
+ * @param {Agent} agent @param {string} verb @param {() => Promise<void>} act
+ */
+export function askToTakeOver({ agentId, declaredBy, schedule }, verb, act) {
+  const standing =
+    declaredBy === "self"
+      ? `It declares its own schedule: ${schedule.words}. From now on that would be ignored.`
+      : "It has registered itself, and nothing declares it.";
+  const content = [h("p.quiet", {}, `${standing} It is then watched until it is deleted.`)];
+  return ask({ title: ["Take over ", code(agentId), "?"], content, verb, dangerous: true }, act);
+}
+
+/** @param {Agent} agent */
+function keepLearned(agent) {
+  async function keep() {
+    /** @type {Agent} */
+    const kept = await call("POST", `${agentPath(agent.agentId)}/keep-learned`);
+    const { words, timezone } = kept.schedule;
+    const schedule = `${words}${timezone ? ` (${timezone})` : ""}`;
+    redeclared(agent, kept, code(agent.agentId), ` is now declared to run ${schedule}.`);
+  }
+  return agent.declaredBy === "api"
+    ? keep().catch(failed("declaring ", code(agent.agentId)))
+    : askToTakeOver(agent, "Declare it", keep);
+}
+
+/** @param {string} id @param {string} verb @param {string} loss @param {() => void} tell */
+function remove(id, verb, loss, tell) {
   const content = [h("p.quiet", {}, loss)];
-  return ask({ title: [`${verb} `, code(id), "?"], content, verb, dangerous: true }, async () => {
-    await call("DELETE", agentPath(id));
-    succeeded(`${verb}d `, code(id), ".");
-  });
+  return ask({ title: [`${verb} `, code(id), "?"], content, verb, dangerous: true }, () =>
+    call("DELETE", agentPath(id)).then(tell),
+  );
+}
+
+/** @param {Agent} agent */
+function askToDelete({ agentId, declaration, pingUrl }) {
+  async function restore() {
+    const key = pingUrl ? decodeURIComponent(pingUrl.split("/").pop() ?? "") : undefined;
+    const headers = { "If-None-Match": "*" };
+    await call("PUT", agentPath(agentId), { body: { ...declaration, key }, headers });
+    return ["Declared ", code(agentId), " again."];
+  }
+  const loss = "Its settings are removed, and its ping URL stops working. Its history is kept.";
+  return remove(agentId, "Delete", loss, () => undoable(restore, "Deleted ", code(agentId), "."));
 }
 
 /** @type {import("./types.js").Handlers} */
 export const ACTIONS = {
-  acknowledge: ({ value }) =>
-    call("POST", `${agentPath(value)}/ack`).then(
-      () => succeeded("Acknowledged ", code(value), "."),
-      failed("acknowledging ", code(value)),
-    ),
-  unacknowledge: ({ value }) =>
-    call("DELETE", `${agentPath(value)}/ack`).then(
-      () => succeeded("Took back the acknowledgement of ", code(value), "."),
-      failed("taking back the acknowledgement of ", code(value)),
-    ),
-  resume: ({ value }) =>
-    call("POST", `${agentPath(value)}/resume`).then(
-      () => succeeded("Resumed ", code(value), "."),
+  ...ACKNOWLEDGING,
+  ...SILENCING,
+  pause: (_button, { agent }) => agent && askToPause(agent),
+  resume: ({ value }, { agent }) =>
+    resume(value).then(
+      (words) => undoable(() => pause(value, { manual_resume: agent?.manualResume }), ...words),
       failed("resuming ", code(value)),
     ),
-  keepLearned: ({ value }) =>
-    call("POST", `${agentPath(value)}/keep-learned`).then(
-      ({ schedule: { words, timezone } }) =>
-        succeeded(
-          code(value),
-          ` is now declared to run ${words}${timezone ? ` (${timezone})` : ""}.`,
-        ),
-      failed("declaring ", code(value)),
-    ),
-  lift: ({ value }) =>
-    call("DELETE", `silences/${value}`).then(
-      () => succeeded("Lifted the silence."),
-      failed("lifting the silence"),
-    ),
-  silence: ({ value }) => silence(value),
-  pause: ({ value }) => pause(value),
+  keepLearned: (_button, { agent }) => agent && keepLearned(agent),
   archive: ({ value }) =>
     remove(
       value,
       "Archive",
-      "It is no longer watched. Its history is kept, and it comes back if it reports again.",
+      "It is no longer watched, and only a report of its own brings it back. Its history is kept.",
+      () => succeeded("Archived ", code(value), "."),
     ),
-  delete: ({ value }) =>
-    remove(
-      value,
-      "Delete",
-      "Its settings are removed, and its ping URL stops working. Its history is kept.",
-    ),
-  acknowledgeAll: (_button, _view, route) => acknowledgeAll(route),
-  silenceAll: (_button, _view, route) => silenceAll(route),
+  delete: (_button, { agent }) => agent && askToDelete(agent),
   // navigator.clipboard does not exist on a page without TLS.
   copy(button) {
     getSelection()?.selectAllChildren(/** @type {Node} */ (button.previousElementSibling));
     succeeded(document.execCommand("copy") ? "Copied." : "It is selected, for you to copy.");
   },
+  undo,
   dismiss,
 };

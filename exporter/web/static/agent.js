@@ -105,17 +105,21 @@ export function gauge(agent, now) {
 }
 
 /** @param {Agent} agent */
-export const actions = ({ agentId, alert, mayRespond }) =>
-  mayRespond &&
-  h(
-    "div.actions",
-    { "data-key": "actions" },
-    alert && !alert.acknowledged && button("button.primary", "acknowledge", agentId, "seen"),
-    alert?.acknowledged &&
-      !(alert.hold?.by === "acknowledgement" && alert.cause) &&
-      button("button", "unacknowledge", agentId, "undo"),
-    button("button", "silence", agentId, "silenced"),
+export function actions({ agentId, alert, mayRespond }) {
+  const shown = { "data-as-of": alert?.changedAt ?? "" };
+  const causeHasIt = alert?.hold?.by === "acknowledgement" && alert.cause;
+  return (
+    mayRespond &&
+    h(
+      "div.actions",
+      { "data-key": "actions" },
+      alert?.acknowledged
+        ? !causeHasIt && button("button", "unacknowledge", agentId, "undo", shown)
+        : alert && button("button.primary", "acknowledge", agentId, "seen", shown),
+      button("button", "silence", agentId, "silenced"),
+    )
   );
+}
 
 /** @param {Agent} agent @param {Overview} overview */
 export function card(agent, overview) {
@@ -124,11 +128,15 @@ export function card(agent, overview) {
   return h(
     unhandled ? "li.card.unhandled" : "li.card",
     { "data-key": agent.agentId, tabindex: "-1" },
-    badges(agent, overview),
-    h("h3", {}, agentLink(agent.agentId), agent.name && h("bdi.note", {}, agent.name)),
-    ...evidence(agent),
-    explained(agent, overview),
-    h("footer", {}, alert && response(alert, overview), actions(agent)),
+    h(
+      "header",
+      {},
+      h("h3", {}, agentLink(agent.agentId), agent.name && h("bdi.note", {}, agent.name)),
+      badges(agent, overview),
+    ),
+    actions(agent),
+    h("div.evidence", {}, ...evidence(agent)),
+    h("footer", {}, alert && response(alert, overview), explained(agent, overview)),
   );
 }
 

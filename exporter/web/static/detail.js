@@ -181,6 +181,9 @@ export const detail = {
     const { now } = view.overview;
     if (agent === undefined) return heading(route.agent, agent);
     const connecting = agent && isBeingConnected(agent);
+    // An incident comes before all else.
+    const connect = agent && connectPanel(agent, now);
+    const first = connecting && !agent.alert;
     const main = [
       agent && instancesPanel(agent, now),
       (agent?.job || Boolean(runs?.runs.length)) && runsPanel(view, route),
@@ -191,20 +194,27 @@ export const detail = {
     ];
     return [
       ...heading(route.agent, agent),
-      connecting && connectPanel(agent, now),
+      first && connect,
       h(
         "div.columns.even",
         {},
         standing(agent, view),
         agent ? schedulePanel(agent, now, view.overview.role === "admin") : h("div"),
-        h("div.stack", { tabindex: "-1" }, silencesPanel(view), ...main, eventsPanel(view)),
+        h(
+          "div.stack",
+          { tabindex: "-1" },
+          silencesPanel(view),
+          connecting && !first && connect,
+          ...main,
+          eventsPanel(view),
+        ),
         h(
           "div.stack",
           {},
           notificationsPanel(view),
           agent && detailsPanel(agent, now),
           agent && startsPanel(agent, now),
-          agent && !connecting && connectPanel(agent, now),
+          !connecting && connect,
           agent && settingsPanel(agent),
         ),
       ),

@@ -2,22 +2,54 @@
 
 import { explain } from "./api.js";
 import { byId, h, render } from "./dom.js";
+import { steadily } from "./pointer.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
 const SHOWN_MS = 6000;
+const UNDOABLE_MS = 20_000;
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("question"));
 let fading = 0;
+/** @type {(() => Promise<unknown>) | undefined} */
+let reversal;
 
-export const dismiss = () => render(byId("outcome"));
-
-/** @param {Child[]} words */
-export function succeeded(...words) {
+/** @param {Child[]} content */
+function note(...content) {
   clearTimeout(fading);
-  render(byId("outcome"), h("span", {}, ...words));
-  fading = setTimeout(dismiss, SHOWN_MS);
+  reversal = undefined;
+  steadily(() => render(byId("outcome"), ...content));
 }
+
+export const dismiss = () => note();
+
+/**
+ * It stays while the reader is on it.
+ * @param {number} wait
+ */
+function fadeAfter(wait) {
+  const inUse = () => byId("outcome").matches(":hover, :focus-within");
+  fading = setTimeout(() => (inUse() ? fadeAfter(SHOWN_MS) : dismiss()), wait);
+}
+
+/** @param {Child[]} words They name what it was done to. */
+export function succeeded(...words) {
+  note(h("span", {}, ...words));
+  fadeAfter(SHOWN_MS);
+}
+
+/**
+ * The same, with Undo.
+ * @param {() => Promise<Child[]>} reverse Gives its own words. @param {Child[]} words
+ */
+export function undoable(reverse, ...words) {
+  const button = h("button.small", { "data-click": "undo", "data-key": "undo" }, "Undo");
+  note(h("span", {}, ...words), button);
+  reversal = () => reverse().then((said) => succeeded(...said), failed("undoing it"));
+  fadeAfter(UNDOABLE_MS);
+}
+
+export const undo = () => reversal?.();
 
 /**
  * For `catch`. A failure stays until it is dismissed.
@@ -25,14 +57,11 @@ export function succeeded(...words) {
  */
 export const failed =
   (...what) =>
-  (/** @type {unknown} */ error) => {
-    clearTimeout(fading);
-    render(
-      byId("outcome"),
+  (/** @type {unknown} */ error) =>
+    note(
       h("span", {}, "Error ", ...what, `: ${explain(error)}.`),
       h("button.small", { "data-click": "dismiss" }, "Dismiss"),
     );
-  };
 
 /**
  * Opens the dialog. It stays open, and says why, if `act` fails.

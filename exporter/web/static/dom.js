@@ -59,10 +59,39 @@ function childrenByKey(parent) {
   return nodes;
 }
 
+/** @type {Element | undefined} */
+let held;
+
+/**
+ * While `draw` runs, this item of a list and those before it keep their places. New ones come after
+ * it, and one that should go stays behind with `data-gone`.
+ * @param {Element | undefined} item @param {() => void} draw
+ */
+export function holding(item, draw) {
+  held = item;
+  try {
+    draw();
+  } finally {
+    held = undefined;
+  }
+}
+
+/** @param {Map<string, ChildNode>} existing @param {Map<string, ChildNode>} wanted */
+function aroundHeld(existing, wanted) {
+  const nodes = [...existing];
+  const last = held ? nodes.findIndex(([, node]) => node.contains(held ?? null)) : -1;
+  if (last < 0 || (nodes[last][1] !== held && wanted.has(nodes[last][0]))) return wanted;
+  const staying = nodes.slice(0, last + 1);
+  for (const [key, node] of staying) {
+    if (!wanted.has(key) && node instanceof Element) node.setAttribute("data-gone", "");
+  }
+  return new Map([...staying, ...wanted]);
+}
+
 /** @param {Element} parent @param {Element} model */
 function patchChildren(parent, model) {
   const existing = childrenByKey(parent);
-  const wanted = childrenByKey(model);
+  const wanted = aroundHeld(existing, childrenByKey(model));
   for (const [key, node] of existing) {
     if (!wanted.has(key)) node.remove();
   }

@@ -96,6 +96,26 @@ export function draftOf(declaration, fields) {
   return draft;
 }
 
+/**
+ * It remembers what it began from, so that saving it cannot undo a later change unseen.
+ * @param {Draft} draft @param {string} etag @returns {Draft}
+ */
+export const basedOn = (draft, etag) => ({ ...draft, etag, base: JSON.stringify(draft) });
+
+/** @param {Draft} draft @returns {string[]} The fields that differ from what `base` began with. */
+export const changedFields = (draft, { base } = draft) => {
+  const before = JSON.parse(base ?? "{}");
+  return Object.keys({ ...before, ...draft }).filter(
+    (name) => !["etag", "base"].includes(name) && (draft[name] ?? "") !== (before[name] ?? ""),
+  );
+};
+
+/** @param {Draft} mine @param {Draft} theirs @returns {Draft} */
+export const rebased = (mine, theirs) => ({
+  ...theirs,
+  ...Object.fromEntries(changedFields(mine).map((name) => [name, mine[name] ?? ""])),
+});
+
 /** @param {string} text @returns {Declaration} */
 function readOther(text) {
   try {

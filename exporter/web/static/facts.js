@@ -53,6 +53,9 @@ export function schedulePanel(agent, now, isAdmin) {
   );
 }
 
+/** @param {Agent} agent */
+const exitCode = ({ lastExitCode }) => Boolean(lastExitCode) && `exit code ${lastExitCode}`;
+
 /** @param {Agent} agent @param {string} now */
 export const detailsPanel = (agent, now) =>
   panel(
@@ -60,9 +63,11 @@ export const detailsPanel = (agent, now) =>
     facts({
       "Last heartbeat": agent.lastHeartbeatAt ? moment(agent.lastHeartbeatAt, now) : "Never",
       "Last success": agent.lastSuccessAt && moment(agent.lastSuccessAt, now),
-      "Last report": joined(
-        agent.reportedStatus && capitalised(agent.reportedStatus),
-        agent.busy && "busy",
+      "Last run": agent.failedRuns > 0 && joined("Failed", exitCode(agent)),
+      // `healthy` is also what stands when it has said nothing, as after a failed run or a pause.
+      "It reports": joined(
+        agent.reportedStatus !== "healthy" && capitalised(agent.reportedStatus ?? ""),
+        agent.busy && "Busy",
       ),
       "Failures in a row":
         Boolean(agent.consecutiveFailures) && count(agent.consecutiveFailures ?? 0),
@@ -92,7 +97,7 @@ function instanceLook({ reportedStatus, late }) {
   if (reportedStatus === "failed") return { label: "Failed", icon: "down", tone: "bad" };
   if (late) return { label: "Late", icon: "late", tone: "warn" };
   if (reportedStatus === "degraded") return { label: "Degraded", icon: "warning", tone: "warn" };
-  return { label: "Healthy", icon: "up", tone: "good" };
+  return { label: "On time", icon: "up", tone: "good" };
 }
 
 /** @param {Agent} agent @param {string} now */
@@ -155,7 +160,10 @@ export function settingsPanel({ settings, declaredBy, declarationProblem }) {
     "Settings",
     h("p.note", {}, DECLARERS[declaredBy ?? "none"]),
     declarationProblem && h("p.warning.warn", {}, `Part of it is left out: ${declarationProblem}.`),
-    ...[...origins].flatMap((origin) => [h("h3.origin", {}, "From ", said(origin)), list(origin)]),
+    ...[...origins].flatMap((origin) => [
+      h("h3.origin", {}, "From ", said(/^api$/i.test(origin) ? "its declaration" : origin)),
+      list(origin),
+    ]),
     h("details", {}, h("summary", {}, "Built-in values"), list("built-in")),
   );
 }

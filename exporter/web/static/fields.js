@@ -56,15 +56,17 @@ const input = (sheet, name, label, hint, more = VERBATIM) =>
     h("input", { ...attributes, value, placeholder: sheet.inherited(name), dir: "auto", ...more }),
   );
 
-/** @param {Sheet} sheet @param {string} name @param {string} label @param {string} hint */
+/**
+ * Grey text in a field is a value that holds while it is empty. So an example goes under it.
+ * @param {Sheet} sheet @param {string} name @param {string} label @param {string} hint
+ */
 const lines = (sheet, name, label, hint, example = "") =>
-  field(sheet, name, label, hint, (attributes, value) =>
+  field(sheet, name, label, example ? `${hint}, such as ${example}` : hint, (attributes, value) =>
     h(
       example ? "textarea.mono" : "textarea",
       {
         ...attributes,
         rows: String(Math.min(value.split("\n").length, 12)),
-        placeholder: example,
         ...(example ? VERBATIM : { dir: "auto" }),
       },
       value,
@@ -205,7 +207,7 @@ export function timing(sheet) {
       ),
     ],
     cron: [
-      lines(sheet, "cron", "Cron expression", "One a line, if it has several.", "30 2 * * *"),
+      lines(sheet, "cron", "Cron expression", "One a line", "30 2 * * *"),
       pair(
         zone,
         menu(sheet, "scheduler", "Run by", "Schedulers differ on a few dates.", [
@@ -215,7 +217,7 @@ export function timing(sheet) {
       ),
     ],
     on_calendar: [
-      lines(sheet, "on_calendar", "OnCalendar", "One a line, if it has several.", "Mon..Fri 02:30"),
+      lines(sheet, "on_calendar", "OnCalendar", "One a line", "Mon..Fri 02:30"),
       zone,
     ],
   };
@@ -265,14 +267,14 @@ export const extras = (sheet) =>
       {},
       input(sheet, "runbook_url", "Runbook", "A link for whoever is paged."),
       pair(
-        lines(sheet, "labels", "Labels", "One a line.", "team=data"),
-        lines(sheet, "depends_on", "Depends on", "One id a line.", "db-host"),
+        lines(sheet, "labels", "Labels", "One a line", "team=data"),
+        lines(sheet, "depends_on", "Depends on", "One id a line", "db-host"),
       ),
       lines(
         sheet,
         "other",
         "Other settings",
-        "Any that the configuration file takes, as JSON.",
+        "Any that the configuration file takes, as JSON",
         '{"max_failed_runs": 2}',
       ),
     ),

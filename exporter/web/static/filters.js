@@ -47,13 +47,17 @@ const chip = (name, value, label, number, route) =>
     number !== null && h("b", {}, count(number)),
   );
 
-/** @param {Overview} overview @param {Route} route */
-export function reasonChips({ reasons, counts }, route) {
+/** @param {import("./types.js").View} view @param {Route} route */
+export function reasonChips({ overview: { reasons, counts }, silences }, route) {
   const chips = Object.entries(reasons)
     .filter(([reason, { count }]) => count > 0 || reason === route.reason)
     .map(([reason, { title, count }]) => chip("reason", reason, title, count, route));
   if (counts.unhandled < counts.down || route.show === "unhandled") {
     chips.unshift(chip("show", "unhandled", "Unhandled", counts.unhandled, route));
+  }
+  // In a storm, their panel is below all the cards.
+  if (silences?.length || route.show === "silences") {
+    chips.unshift(chip("show", "silences", "Silences", silences?.length ?? 0, route));
   }
   return chips.length > 0 && h("div.chips", { role: "group", "aria-label": "Reason" }, ...chips);
 }
@@ -82,8 +86,8 @@ export function toolbar({ counts, tenants, tenant }, route) {
         type: "search",
         value: route.q,
         maxlength: "200",
-        placeholder: "Search id or label",
-        "aria-label": "Search by id, name, tag, label, reason or tenant",
+        placeholder: "Search, or web-*",
+        "aria-label": "Search by id, glob, name, tag, label, reason or tenant",
         "aria-keyshortcuts": "/",
         "data-input": "search",
         "data-change": "endSearch",

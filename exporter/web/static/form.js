@@ -1,9 +1,20 @@
 // Creating and editing a check.
 
+import { askToTakeOver, redeclared } from "./actions.js";
 import { agentPath, call, explain, get, getAgent, getService, when } from "./api.js";
-import { succeeded } from "./dialog.js";
+import { undoable } from "./dialog.js";
 import { h } from "./dom.js";
-import { declarationOf, draftOf, dropDraft, hasExpression, keepDraft, keptDraft } from "./draft.js";
+import {
+  basedOn,
+  changedFields,
+  declarationOf,
+  draftOf,
+  dropDraft,
+  hasExpression,
+  keepDraft,
+  keptDraft,
+  rebased,
+} from "./draft.js";
 import { extras, identity, paging, timing } from "./fields.js";
 import { ZONE } from "./format.js";
 import { code } from "./parts.js";
@@ -23,15 +34,15 @@ let saving = false;
 /** @param {Route} route @returns {string} Empty for a new check. */
 const editedBy = ({ view, agent }) => (view === "edit" ? agent : "");
 
+/** @param {Partial<View>} view @returns {Draft} */
+function freshDraft({ agent, routing }) {
+  if (!agent) return { id: routing?.idPrefix ?? "", timing: "auto", interval: "1d" };
+  const settings = { ...(agent.schedule.learned && { interval: "auto" }), ...agent.declaration };
+  return basedOn(draftOf(settings, routing?.formFields ?? {}), agent.etag);
+}
+
 /** @param {Partial<View>} view @param {Route} route @returns {Draft} */
-const draftFor = ({ agent, routing }, route) =>
-  keptDraft(editedBy(route)) ??
-  (agent
-    ? draftOf(
-        { ...(agent.schedule.learned && { interval: "auto" }), ...agent.declaration },
-        routing?.formFields ?? {},
-      )
-    : { id: routing?.idPrefix ?? "", timing: "auto", interval: "1d" });
+const draftFor = (view, route) => keptDraft(editedBy(route)) ?? freshDraft(view);
 
 /**
  * A person may be the admin of several tenants, and each has its own receivers.
@@ -60,6 +71,7 @@ async function previewOf(draft, agent) {
   return get("schedule", {
     [timing]: draft[timing],
     timezone: timezone || inherited(agent, "timezone"),
+    except: draft.except ?? "",
     scheduler: timing === "cron" ? scheduler || inherited(agent, "scheduler") : "",
   }).catch(when(400, (message) => message));
 }
@@ -78,6 +90,25 @@ function blame(message, draft) {
   return { [draft.labels?.includes(key) ? "labels" : ""]: message };
 }
 
+/**
+ * Refuses what the server would take, but cannot have been meant.
+ * @param {string} id @param {Draft} draft @param {object} body @param {View["agent"]} agent
+ */
+function checkMeant(id, { timing }, body, agent) {
+  // A browser would take dots for steps of the path, and the form starts with a tenant's prefix.
+  if (!agent && /^\.*$|::$/.test(id)) {
+    throw new SyntaxError(`id: expected one such as ${id.endsWith("::") ? id : ""}db-backup`);
+  }
+  const shown = timing === "auto" || (timing === "interval" && inherited(agent, timing));
+  if (!shown && !(timing in body)) throw new SyntaxError(`${timing}: this cannot be left empty`);
+}
+
+/** @param {string} id @returns {Promise<View["agent"]>} */
+async function existing(id) {
+  const { agents } = await get("agents", { match: id.replace(/[*?[\\]/g, "\\$&"), limit: 1 });
+  return agents.length > 0 ? getAgent(id) : null;
+}
+
 /** @param {View} view @param {Route} route */
 async function save(view, route) {
   const { routing } = view;
@@ -86,14 +117,23 @@ async function save(view, route) {
   const draft = draftFor(view, route);
   const id = edited || draft.id.trim();
   try {
-    // A browser would take these for steps of the path.
-    if (/^\.*$/.test(id)) throw new SyntaxError("id: expected one such as db-backup");
-    const headers = edited ? undefined : { "If-None-Match": "*" };
     const body = declarationOf(draft, routing.formFields);
-    const { agentId } = await call("PUT", agentPath(id), { body, headers });
-    dropDraft(edited);
-    go(href({ agent: agentId }), true);
-    succeeded(edited ? "Saved " : "Created ", code(agentId), ".");
+    checkMeant(id, draft, body, view.agent);
+    const before = edited ? view.agent : await existing(id);
+    /** @type {Record<string, string>} */
+    const headers = edited ? { "If-Match": draft.etag ?? '""' } : { "If-None-Match": "*" };
+    async function put() {
+      const after = await call("PUT", agentPath(id), { body, headers });
+      const { agentId } = after;
+      dropDraft(edited);
+      go(href({ agent: agentId }), true);
+      if (before) return redeclared(before, after, "Saved ", code(agentId), ".");
+      const remove = () =>
+        call("DELETE", agentPath(agentId)).then(() => ["Deleted ", code(agentId), "."]);
+      undoable(remove, "Created ", code(agentId), ".");
+    }
+    const takesOver = !edited && before && ["self", null].includes(before.declaredBy);
+    await (takesOver ? askToTakeOver(before, "Take over", put) : put());
   } catch (error) {
     const message = error instanceof SyntaxError ? error.message : explain(error);
     refused = { agent: edited, message };
@@ -102,6 +142,23 @@ async function save(view, route) {
     field?.closest("details")?.setAttribute("open", "");
     field?.focus();
   }
+}
+
+/** @param {View} view @param {Draft} draft */
+function conflict(view, draft) {
+  if (!view.agent || view.agent.etag === draft.etag) return null;
+  const fields = changedFields(freshDraft(view), draft).join(", ");
+  return h(
+    "div.warning.warn.conflict",
+    { role: "alert", "data-key": "conflict" },
+    h("p", {}, `Its settings have been changed since you began${fields && `: ${fields}`}.`),
+    h(
+      "div.actions",
+      {},
+      h("button.small", { type: "button", "data-click": "rebase" }, "Add my changes to those"),
+      h("button.small", { type: "button", "data-click": "cancel" }, "Drop my changes"),
+    ),
+  );
 }
 
 /** @param {View} view @param {string} edited @returns {string | false} */
@@ -153,6 +210,10 @@ export const form = {
       await save(view, route);
       saving = false;
     },
+    rebase(_button, view, route) {
+      keepDraft(editedBy(route), rebased(draftFor(view, route), freshDraft(view)));
+      refused.message = "";
+    },
     cancel(_button, _view, route) {
       dropDraft(editedBy(route));
       refused.message = "";
@@ -183,13 +244,20 @@ export const form = {
       title,
       h(
         "form.check-form.stack.narrow",
-        { "data-input": "type", "data-submit": "save", novalidate: true },
+        // Its key has the fields made afresh from settings that have changed.
+        {
+          "data-key": draft.etag ?? "",
+          "data-input": "type",
+          "data-submit": "save",
+          novalidate: true,
+        },
         agent && agent.declaredBy !== "api" && h("p.warning.warn", {}, ADOPTION),
         identity(sheet, !edited),
         timing(sheet),
         paging(sheet, routing),
         extras(sheet),
         h("p.error", { role: "alert", "data-key": "error" }, errors[""] && `Error: ${errors[""]}.`),
+        conflict(view, draft),
         h(
           "div.actions",
           {},

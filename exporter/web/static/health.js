@@ -3,7 +3,7 @@
 import { SIGNED_OUT } from "./api.js";
 import { h } from "./dom.js";
 import { clock, count } from "./format.js";
-import { badge, entries, entry, icon, joined, panel } from "./parts.js";
+import { badge, entries, entry, icon, joined, panel, said } from "./parts.js";
 import { href } from "./route.js";
 
 /** @typedef {import("./types.js").Overview} Overview */
@@ -35,13 +35,19 @@ export function warnings(overview, trouble) {
     ];
   }
   if (!overview) return [];
-  const { storeHealthy, receivers, wholeFleet } = overview;
+  const { storeHealthy, receivers, wholeFleet, reloadError } = overview;
   return [
     !storeHealthy &&
       warning(
         "bad",
         "The store is failing.",
         "Pages still go out, but a restart would lose recent changes. Check the disk.",
+      ),
+    reloadError &&
+      warning(
+        "warn",
+        "The last reload was refused, so the old configuration stays.",
+        said(reloadError),
       ),
     ...receivers
       .filter(({ failing }) => failing)
@@ -89,7 +95,7 @@ export const contact = (overview, trouble) => [
 /** @param {import("./types.js").Receiver} receiver @returns {import("./parts.js").Look} */
 function receiverLook({ failing, lastAnswer }) {
   if (failing) return { label: "failing", icon: "down", tone: "bad" };
-  if (lastAnswer === null) return { label: "nothing sent yet", icon: "idle", tone: "quiet" };
+  if (lastAnswer === null) return { label: "not tried lately", icon: "idle", tone: "quiet" };
   return { label: "delivering", icon: "up", tone: "good" };
 }
 

@@ -36,9 +36,9 @@ const HOLDS = {
 /** @param {string} text */
 const aside = (text) => h("span", {}, " ", h("span.quiet", {}, text));
 
-/** @param {Alert} alert @param {string} now */
-function told({ told }, now) {
-  if (told.length === 0) return ["Nobody yet"];
+/** @param {Alert} alert @param {string} now @param {boolean} wholeFleet */
+function told({ told }, now, wholeFleet) {
+  if (told.length === 0) return [wholeFleet ? "Nobody yet" : "None of your receivers yet"];
   const items = told.map(({ receiver, state, at }) =>
     h(
       "li",
@@ -70,9 +70,21 @@ function held({ hold, cause }, now) {
   return [...HOLDS[hold.by](other), hold.until && `, until ${shortClock(hold.until, now)}`];
 }
 
-/** @param {Alert} alert @param {string} now */
-function next({ nextPage }, now) {
-  if (!nextPage) return ["No more pages"];
+/**
+ * When no step or reminder is left.
+ * @param {Alert} alert @param {boolean} wholeFleet
+ */
+function afterLastPage({ told, hold, onCall }, wholeFleet) {
+  if (told.some(({ state }) => state === "queued" || state === "retrying")) return "Keeps trying";
+  if (hold?.by === "cause") return "Nothing of its own while its cause is down";
+  if (onCall.length > 0) return "Whoever comes on call next";
+  return wholeFleet ? "No more pages" : "No more pages to your receivers";
+}
+
+/** @param {Alert} alert @param {string} now @param {boolean} wholeFleet */
+function next(alert, now, wholeFleet) {
+  const { nextPage } = alert;
+  if (!nextPage) return [afterLastPage(alert, wholeFleet)];
   const { reminder, receivers, urgency, at } = nextPage;
   return [
     reminder ? "Reminds " : "Pages ",
@@ -83,7 +95,7 @@ function next({ nextPage }, now) {
 }
 
 /** @param {Alert} alert @param {Overview} overview */
-export const response = (alert, { now }) =>
+export const response = (alert, { now, wholeFleet }) =>
   h(
     "dl.response",
     {},
@@ -94,7 +106,7 @@ export const response = (alert, { now }) =>
       Held: held,
       Next: next,
     }).map(([name, words]) => {
-      const content = words(alert, now);
+      const content = words(alert, now, wholeFleet);
       return content && h("div", { "data-key": name }, h("dt", {}, name), h("dd", {}, ...content));
     }),
   );

@@ -3,12 +3,14 @@
 import { ACTIONS } from "./actions.js";
 import { explain } from "./api.js";
 import { detail } from "./detail.js";
+import { succeeded } from "./dialog.js";
 import { byId, render } from "./dom.js";
 import { form } from "./form.js";
 import { count } from "./format.js";
 import { contact, sections, warnings } from "./health.js";
 import { onCall } from "./on-call.js";
 import { overview } from "./overview.js";
+import { guardClicks, letGo, steadily } from "./pointer.js";
 import { report } from "./report.js";
 import { readRoute } from "./route.js";
 
@@ -36,7 +38,9 @@ const trouble = {};
 let service;
 let overviewScroll = 0;
 
-function draw() {
+const draw = () => steadily(drawView);
+
+function drawView() {
   const view = views.get(place());
   const stale = Boolean(trouble.live);
   const down = service?.fleet.down;
@@ -91,6 +95,7 @@ const refresh = (wait = 0) => polls.forEach((restart) => restart(wait));
 function navigate() {
   const left = { place: place(), agent: route.agent };
   route = readRoute();
+  letGo();
   refresh(document.activeElement?.matches("#search") ? TYPING_MS : 0);
   if (place() === left.place) return draw();
   if (left.place) views.delete(left.place);
@@ -103,6 +108,9 @@ function navigate() {
   scrollTo(0, place() ? 0 : overviewScroll);
 }
 
+/** @type {WeakSet<Element>} Buttons whose last click is still being worked on. */
+const busy = new WeakSet();
+
 /**
  * An element names its handler in `data-click`, `data-input` and so on. A handler that gives a
  * promise has changed something at heartwatch, or fetched something.
@@ -114,17 +122,19 @@ async function handle(event) {
   if (!(element instanceof HTMLElement)) return;
   // Opening the page anew is what makes a proxy send its reader to sign in.
   if (element.dataset.click === "signIn") return location.reload();
-  if (!service) return;
+  if (!service || busy.has(element)) return;
   if (event.type === "submit") event.preventDefault();
   const handler = { ...ACTIONS, ...screen().handlers }[element.dataset[event.type] ?? ""];
   const work = handler(/** @type {any} */ (element), { overview: service, ...view }, route);
   draw();
   if (!(work instanceof Promise)) return;
-  await work;
+  if (event.type === "click") busy.add(element);
+  await work.finally(() => busy.delete(element));
   draw();
   refresh(event.type === "input" ? TYPING_MS : 0);
 }
 
+guardClicks(() => succeeded("Nothing was done: the page changed under the pointer."));
 for (const type of ["click", "input", "change", "submit", "toggle"]) {
   addEventListener(type, handle, { capture: true });
 }

@@ -1,13 +1,14 @@
 // Who is on call in the coming weeks, and swapping a shift.
 
 import { call, get, getService } from "./api.js";
-import { ask, failed, succeeded } from "./dialog.js";
+import { ask, failed, undoable } from "./dialog.js";
 import { h } from "./dom.js";
 import { relative, secondsBetween, shortZonedTime } from "./format.js";
 import { badge, copyable, entries, entry, panel, said, select } from "./parts.js";
 
 /** @typedef {import("./types.js").Rotation} Rotation */
 /** @typedef {import("./types.js").Shift} Shift */
+/** @typedef {import("./types.js").Cover} Cover */
 
 /** @param {string} rotation */
 const coversPath = (rotation) => `rotations/${encodeURIComponent(rotation)}/covers`;
@@ -15,15 +16,32 @@ const coversPath = (rotation) => `rotations/${encodeURIComponent(rotation)}/cove
 /** @param {Shift} shift */
 const who = ({ members }) => said(members.join(", "));
 
-/** @param {Shift} shift */
+/** @param {Shift | Cover} shift */
 function edges({ from, until }) {
   if (from && until) return [`${shortZonedTime(from)} –`, shortZonedTime(until)];
   if (from) return [`From ${shortZonedTime(from)}`];
   return [until ? `Until ${shortZonedTime(until)}` : "Until further notice"];
 }
 
-/** @param {Shift} shift */
+/** @param {Shift | Cover} shift */
 const span = (shift) => edges(shift).join(" ");
+
+/** @param {string} rotation @param {object} body @returns {Promise<Cover>} */
+const addCover = (rotation, body) => call("POST", coversPath(rotation), { body });
+
+/** @param {string} rotation @param {Cover} cover */
+const covering = (rotation, cover) => [
+  said(cover.member),
+  " covers ",
+  said(rotation),
+  `: ${span(cover)}.`,
+];
+
+/** @param {string} rotation @param {Cover} cover */
+async function removeCover(rotation, cover) {
+  await call("DELETE", `${coversPath(rotation)}/${cover.id}`);
+  return [said(cover.member), " no longer covers ", said(rotation), `: ${span(cover)}.`];
+}
 
 /**
  * Its times are as the rotation's clocks show them, and the server reads them so.
@@ -62,8 +80,8 @@ function cover({ name, timezone, members }, shift, now) {
     field("Until", time("until", shift.until)),
   ];
   return ask({ title: ["Cover a shift of ", said(name)], content, verb: "Cover" }, async (body) => {
-    const added = await call("POST", coversPath(name), { body });
-    succeeded(said(added.member), " covers ", said(name), `: ${span(added)}.`);
+    const added = await addCover(name, body);
+    undoable(() => removeCover(name, added), ...covering(name, added));
   });
 }
 
@@ -148,11 +166,17 @@ export const onCall = {
       const shift = rotation?.shifts.find(({ from }) => (from ?? "") === value);
       return rotation && shift && cover(rotation, shift, overview.now);
     },
-    uncover: ({ name, value }) =>
-      call("DELETE", `${coversPath(name)}/${value}`).then(
-        () => succeeded("Removed the cover of ", said(name), "."),
-        failed("removing the cover"),
-      ),
+    uncover({ name, value }, { rotations }) {
+      const covers = rotations?.find((one) => one.name === name)?.covers;
+      const shown = covers?.find(({ id }) => String(id) === value);
+      if (!shown) return;
+      const { member, from, until } = shown;
+      const restore = async () => covering(name, await addCover(name, { member, from, until }));
+      return removeCover(name, shown).then(
+        (words) => undoable(restore, ...words),
+        failed("removing the cover of ", said(name)),
+      );
+    },
   },
 
   draw: ({ rotations, overview }) => [

@@ -34,10 +34,10 @@ const headline = (look, note, extra) =>
     extra,
   );
 
-/** @param {Overview} overview @param {Route} route @param {boolean} stale */
-function verdict(overview, route, stale) {
-  const { down, unhandled, explained } = overview.fleet;
-  const chips = reasonChips(overview, route);
+/** @param {View} view @param {Route} route @param {boolean} stale */
+function verdict(view, route, stale) {
+  const { down, unhandled, explained } = view.overview.fleet;
+  const chips = reasonChips(view, route);
   if (stale)
     return headline({ label: "Status unknown", icon: "warning", tone: "quiet" }, "", chips);
   if (down === 0)
@@ -191,13 +191,25 @@ function archive({ archived, overview }, { older }) {
   ];
 }
 
+/** @param {View} view @param {Route} route */
+function silences(view, { q }) {
+  const fitting = view.silences?.filter(({ match, agents, comment, createdBy }) =>
+    [match, ...agents, comment, createdBy].join(" ").toLowerCase().includes(q.trim().toLowerCase()),
+  );
+  const none = h("p.panel.quiet", {}, q ? "No silence fits." : "There is no silence.");
+  return [silencesPanel({ ...view, silences: fitting }, Infinity) ?? (fitting && none)];
+}
+
+/** @type {Record<string, (view: View, route: Route) => Child[]>} What can be shown besides agents. */
+const RECORDS = { archived: archive, silences };
+
 /** @type {import("./types.js").Screen} */
 export const overview = {
   title: () => "",
 
   async live(route) {
     const { limit, older, after, q } = route;
-    const query = route.show === "archived" ? { q } : { ...filtersOf(route), limit, older, after };
+    const query = route.show in RECORDS ? { q } : { ...filtersOf(route), limit, older, after };
     // A filter that the server refuses, as from a mistyped link, is no loss of contact.
     const unfiltered = when(400, (refusal) =>
       get("overview").then((overview) => ({ overview, refusal })),
@@ -239,7 +251,7 @@ export const overview = {
           h("p.colophon", {}, h("a", { href: href({ show: "archived" }) }, "Archived agents")),
       ];
     }
-    const shown = route.show === "archived" ? archive(view, route) : lists(overview, route);
+    const shown = RECORDS[route.show]?.(view, route) ?? lists(overview, route);
     const refused = h(
       "p.panel",
       { role: "status" },
@@ -247,7 +259,7 @@ export const overview = {
       h("button.link", { "data-click": "clear" }, "Clear filters"),
     );
     return [
-      verdict(overview, route, stale),
+      verdict(view, route, stale),
       toolbar(overview, route),
       h(
         "div.columns",
@@ -256,7 +268,7 @@ export const overview = {
         h(
           "aside.stack",
           { tabindex: "-1" },
-          silencesPanel(view),
+          route.show !== "silences" && silencesPanel(view),
           activityPanel(view),
           receiversPanel(overview),
         ),

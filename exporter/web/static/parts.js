@@ -65,8 +65,9 @@ export const agentLink = (id) =>
 /**
  * One that does `action` to an agent.
  * @param {string} selector @param {string} action @param {string} id @param {keyof ICONS} shape
+ * @param {Record<string, string>} more Attributes.
  */
-export const button = (selector, action, id, shape) =>
+export const button = (selector, action, id, shape, more = {}) =>
   h(
     selector,
     {
@@ -74,9 +75,10 @@ export const button = (selector, action, id, shape) =>
       "data-click": action,
       value: id,
       "aria-label": `${capitalised(action)} ${id}`,
+      ...more,
     },
     icon(shape),
-    capitalised(action),
+    h("span", {}, capitalised(action)),
   );
 
 /** @param {Record<string, string | boolean>} attributes @param {string[][]} choices @param {string} chosen */

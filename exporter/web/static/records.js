@@ -3,7 +3,8 @@
 import { h } from "./dom.js";
 import { clock, plural, relative, secondsBetween, shortClock } from "./format.js";
 import { FATES } from "./incident.js";
-import { ago, code, entries, entry, joined, panel, said } from "./parts.js";
+import { agentLink, ago, code, entries, entry, joined, panel, said } from "./parts.js";
+import { named } from "./selection.js";
 
 /** @typedef {import("./types.js").View} View */
 
@@ -23,7 +24,17 @@ const NOTICES = {
 };
 
 /** @param {View} view */
-export function notificationsPanel({ notifications, overview }) {
+export function notificationsPanel({ notifications, overview, agent }) {
+  // Behind a cause, its pages are on record as the cause's.
+  const ofCause = (agent?.alert?.told ?? []).flatMap(({ receiver, state, at, about }) =>
+    about
+      ? entry(`cause ${receiver}`, FATES[state], {
+          title: h("span", {}, said(receiver), `: ${state}`),
+          note: h("span", {}, "Page about its cause, ", agentLink(about)),
+          aside: at && ago(at, overview.now),
+        })
+      : [],
+  );
   const items = notifications?.map((one) => {
     const fate = one.state === "queued" && one.attempts > 0 ? "retrying" : one.state;
     return entry(one.id, FATES[fate], {
@@ -37,13 +48,20 @@ export function notificationsPanel({ notifications, overview }) {
       aside: ago(one.finishedAt ?? one.queuedAt, overview.now),
     });
   });
-  return panel("Who was told", entries(items, "Nobody has been paged about this agent."));
+  const none = agent?.dependsOn.length
+    ? "No message of its own is on record. A page about a cause is listed with that cause."
+    : "No message about this agent is on record.";
+  return panel("Who was told", entries(items && [...ofCause, ...items], none));
 }
 
-/** @param {View} view */
-export function silencesPanel({ silences, overview: { now } }) {
+/** @param {import("./types.js").Silence} silence */
+export const silenceSubject = ({ match, agents, agentCount }) =>
+  match ? [code(match)] : named(agents, agentCount ?? 0);
+
+/** @param {View} view @param {number} [unfolded] */
+export function silencesPanel({ silences, overview: { now } }, unfolded) {
   const items = silences?.map((silence) => {
-    const { id, match, agents, agentCount, comment, createdBy, startsAt, endsAt } = silence;
+    const { id, match, agentCount, comment, createdBy, startsAt, endsAt } = silence;
     const planned = secondsBetween(now, startsAt) > 1;
     const many = plural(agentCount ?? 0, "agent");
     const lift = {
@@ -55,7 +73,7 @@ export function silencesPanel({ silences, overview: { now } }) {
       id,
       planned ? { icon: "late", tone: "quiet" } : { icon: "silenced", tone: "info" },
       {
-        title: match ? code(match) : h("span", {}, `${many}, such as `, code(agents[0])),
+        title: h("span", {}, ...silenceSubject(silence)),
         note: h(
           "span",
           { title: clock(endsAt, now) },
@@ -72,5 +90,6 @@ export function silencesPanel({ silences, overview: { now } }) {
       },
     );
   });
-  return items?.length ? panel("Silences", entries(items.slice(-MOST_LISTED).reverse(), "")) : null;
+  const newest = items?.slice(-MOST_LISTED).reverse();
+  return newest?.length ? panel("Silences", entries(newest, "", unfolded)) : null;
 }

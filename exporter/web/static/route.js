@@ -20,7 +20,7 @@ export function readRoute() {
     agent: text("agent"),
     before: number("before"),
     q: text("q"),
-    show: oneOf("show", [...Object.keys(SHOWS), "unhandled", "archived"]),
+    show: oneOf("show", [...Object.keys(SHOWS), "unhandled", "archived", "silences"]),
     kind: oneOf("kind", Object.keys(KINDS)),
     reason: text("reason"),
     tenant: text("tenant"),

@@ -12,6 +12,7 @@
  * @property {string[]} tenants
  * @property {boolean} tokensRequired
  * @property {boolean} storeHealthy
+ * @property {string | null} reloadError
  * @property {Receiver[]} receivers
  * @property {{empty: boolean, down: number, unhandled: number, explained: number}} fleet
  * @property {Record<string, number>} counts
@@ -70,6 +71,7 @@
  * @property {boolean} busy
  * @property {string | null} snoozedUntil
  * @property {number} failedRuns
+ * @property {number | null} lastExitCode
  * @property {Record<string, string>} labels
  * @property {string | null} runbookUrl
  * @property {boolean} silenced
@@ -80,6 +82,7 @@
  * @property {Alert | null} alert
  * @property {string | null} output This and those below are not in lists.
  * @property {string | null} pingUrl
+ * @property {string} etag
  * @property {Record<string, unknown> | null} declaration
  * @property {string | null} declarationProblem
  * @property {Record<string, {value: string, source: string, origin: string}>} settings
@@ -102,12 +105,13 @@
  * @typedef {object} Alert
  * @property {string} reason
  * @property {string} since
+ * @property {string} changedAt
  * @property {boolean} acknowledged
  * @property {boolean} silenced
  * @property {string | null} cause
  * @property {string} summary
  * @property {{by: string, until: string | null} | null} hold
- * @property {{receiver: string, state: string, at: string | null}[]} told
+ * @property {{receiver: string, state: string, at: string | null, about: string | null}[]} told
  * @property {{at: string, by: string | null, detail: string | null} | null} acknowledgement
  * @property {{rotation: string, members: string[]}[]} onCall
  * @property {{at: string, receivers: string[], urgency: string, reminder: boolean} | null} nextPage
@@ -198,11 +202,29 @@
  * @property {number | null} agentCount
  * @property {string} comment
  * @property {string | null} createdBy
+ * @property {string | null} tenant
+ * @property {string} createdAt
  * @property {string} startsAt
  * @property {string} endsAt
  * @property {boolean} expectRuns
  * @property {boolean} mayLift
  */
+
+/**
+ * Whom a silence would cover.
+ * @typedef {object} Reach
+ * @property {string | null} match Null if it must list its `agents`, which are then all there.
+ * @property {string[]} agents
+ * @property {number} count
+ * @property {number} down
+ * @property {number} silenced
+ * @property {number} shared
+ * @property {Silence[]} silences
+ * @property {string[]} tenants
+ * @property {string} [tenant] The one that the page has chosen.
+ */
+
+/** @typedef {{id: number, member: string, from: string, until: string}} Cover */
 
 /** @typedef {{members: string[], from: string | null, until: string | null, hole: boolean, cover: number | null}} Shift */
 
@@ -215,6 +237,7 @@
  * @property {Shift} now
  * @property {Shift} next
  * @property {Shift[]} shifts
+ * @property {Cover[]} covers
  * @property {boolean} mayCover
  * @property {string} feedUrl
  */
