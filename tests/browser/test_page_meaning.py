@@ -86,7 +86,7 @@ def test_a_double_click_acts_once_and_each_action_can_be_undone(lab: Lab, page: 
     page.click("[data-click=undo]")
     page.expect(NOTE, "Took back the acknowledgement of db.")
 
-    page.activate("Acknowledge all")
+    page.click("[data-click=acknowledgeAll]")
     page.expect("dialog h2", "Acknowledge 3 agents?")
     recover(server, "web-1", "web-2")
     fail(server, "web-2")
@@ -109,9 +109,9 @@ def test_a_double_click_acts_once_and_each_action_can_be_undone(lab: Lab, page: 
     page.expect(NOTE, "Lifted the silence of db.")
     assert page.texts("dialog") == [] and len(silences(server)) == 1
 
-    page.activate("Lift the silence of 12 agents")
+    page.click("li:not([data-gone]) > [data-click=lift]")
     page.expect_within("dialog", "12 of its agents are down, and may be paged at once.")
-    page.activate("Lift")
+    page.click("dialog .danger")
     page.expect(NOTE, "Lifted the silence of 12 agents, such as web-10.")
     page.click("[data-click=undo]")
     page.expect_within(NOTE, "Put back the silence of 12 agents")
@@ -172,7 +172,8 @@ def test_the_silence_form_shows_whom_it_covers(lab: Lab, page: Browser) -> None:
     page.visit(server, "q=web-*")
     page.expect(".card a.id, .row a.id", "web-2", "web-1", "web-3")
 
-    page.activate("Silence web-1")
+    opens = "[data-key=web-1] [data-click=silence]"
+    page.click(opens)
     page.expect(".tally", "1 agent fits · 1 down")
     page.press(Keys.TAB, "wbe-*", Keys.ENTER)
     page.expect(".reach, #refusal", "No agent fits.", "Error: it would silence no agent.")
@@ -182,14 +183,16 @@ def test_the_silence_form_shows_whom_it_covers(lab: Lab, page: Browser) -> None:
     page.press(Keys.ENTER)
     page.expect(NOTE, "Silenced web-* (3 agents) for 2h.")
 
-    page.activate("Silence web-1", Keys.TAB, "team=data", Keys.ENTER)
+    page.click(opens)
+    page.press(Keys.TAB, "team=data", Keys.ENTER)
     page.expect(NOTE, "Silenced 3 agents, such as cobweb-1, for 2h.")
     page.click("[data-click=undo]")
     page.expect_within(NOTE, "Lifted the silence of 3 agents")
 
     # A longer one takes the earlier one's place, and Undo brings that back.
     earlier = [(one["match"], one["endsAt"]) for one in silences(server)]
-    page.activate("Silence web-1", Keys.ARROW_RIGHT, Keys.TAB, "web-*", Keys.ENTER)
+    page.click(opens)
+    page.press(Keys.ARROW_RIGHT, Keys.TAB, "web-*", Keys.ENTER)
     page.expect(NOTE, "Silenced web-* (3 agents) for 8h.")
     page.click("[data-click=undo]")
     page.expect(NOTE, "Put back the silence of web-*.")
@@ -213,17 +216,17 @@ def test_the_form_saves_only_what_was_meant(lab: Lab, page: Browser) -> None:
     page.click("form .primary")
     page.expect_within("dialog", "Take over data::own? It declares its own schedule: every 7m.")
     assert server.agent("data::own")["declaredBy"] == "self"
-    page.activate("Take over")
+    page.click("dialog .danger")
     page.expect(NOTE, "Saved data::own.")
     page.expect_within("[aria-label=Events]", "declared on the status page")
 
     # A draft is abandoned, and a colleague changes something else.
-    page.activate("Edit")
+    page.click(".title a.button")
     page.find("[name=name]").send_keys("Mine")
     page.driver.back()
     theirs = server.agent("data::own")["declaration"] | {"grace": "9m"}
     server.request("PUT", "/api/agents/data::own", theirs)
-    page.activate("Edit")
+    page.click(".title a.button")
     page.expect(".conflict p", "Its settings have been changed since you began: grace.")
     page.click("form .primary")
     page.expect_within("[data-key=error]", "its settings have changed since they were read")
@@ -236,8 +239,8 @@ def test_the_form_saves_only_what_was_meant(lab: Lab, page: Browser) -> None:
     page.expect(NOTE, "Put back the settings of data::own.")
 
     url = server.agent("data::own")["pingUrl"]
-    page.activate("Delete data::own")
-    page.activate("Delete")
+    page.click("[data-click=delete]")
+    page.click("dialog .danger")
     page.expect(NOTE, "Deleted data::own.")
     page.click("[data-click=undo]")
     page.expect(NOTE, "Declared data::own again.")

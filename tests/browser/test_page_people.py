@@ -95,6 +95,9 @@ def test_covering_a_shift_and_removing_the_cover(server: Heartwatch, page: Brows
     page.click(f"{WEB} [data-click=uncover]")
     page.expect(f"{WEB} [data-key=Now] b", "web-phone-1")
     page.expect_within("#outcome", "web-phone-2 no longer covers web")
+    page.point_at("h1")
+    page.wake()
+    page.expect("[data-gone]")
 
     # Its times are the rotation's, whatever the browser's zone.
     page.expected_failures = ["status of 400"]

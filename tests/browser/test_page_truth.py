@@ -81,6 +81,18 @@ def test_a_storm_fits_the_screen_and_lift_is_within_reach(lab: Lab, page: Browse
         for part in "h3", ".why", "blockquote", "[data-key='Taken by']", "[data-key=Told]":
             assert page.texts(f"{card} {part}"), part
 
+    # A finger is on its way when a new incident takes the top. The page's time is stopped.
+    box = page.box("[data-click=acknowledge]")
+    page.driver.execute_cdp_cmd("Animation.setPlaybackRate", {"playbackRate": 0})
+    fail(server, "late-comer")
+    page.wake()
+    page.expect(".card:first-child h3 a", "late-comer")
+    for touches in [{"x": box["x"] + 20, "y": box["y"] + 20}], []:
+        touch = {"type": "touchStart" if touches else "touchEnd", "touchPoints": touches}
+        page.driver.execute_cdp_cmd("Input.dispatchTouchEvent", touch)
+    page.expect("#outcome > span", "Nothing was done: the page changed under the pointer.")
+    page.driver.execute_cdp_cmd("Animation.setPlaybackRate", {"playbackRate": 1})
+
     page.click(".chip[value=silences]")
     page.expect(".card")
     assert page.box("[data-click=lift]")["bottom"] <= 664 and page.evaluate("scrollY") == 0

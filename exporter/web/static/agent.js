@@ -53,7 +53,12 @@ export const badges = (agent, overview) =>
     conditionBadge(agent, overview),
     ...marks(agent),
     agent.alert &&
-      h("span.since", {}, `Down for ${duration(secondsBetween(agent.alert.since, overview.now))}`),
+      h(
+        "span.since",
+        {},
+        h("span", {}, "Down for "),
+        duration(secondsBetween(agent.alert.since, overview.now)),
+      ),
   );
 
 /**

@@ -86,7 +86,7 @@ export function toolbar({ counts, tenants, tenant }, route) {
         type: "search",
         value: route.q,
         maxlength: "200",
-        placeholder: "Search, or web-*",
+        placeholder: "Search",
         "aria-label": "Search by id, glob, name, tag, label, reason or tenant",
         "aria-keyshortcuts": "/",
         "data-input": "search",

@@ -152,12 +152,7 @@ function conflict(view, draft) {
     "div.warning.warn.conflict",
     { role: "alert", "data-key": "conflict" },
     h("p", {}, `Its settings have been changed since you began${fields && `: ${fields}`}.`),
-    h(
-      "div.actions",
-      {},
-      h("button.small", { type: "button", "data-click": "rebase" }, "Add my changes to those"),
-      h("button.small", { type: "button", "data-click": "cancel" }, "Drop my changes"),
-    ),
+    h("button.small", { type: "button", "data-click": "rebase" }, "Add my changes to those"),
   );
 }
 

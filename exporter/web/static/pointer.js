@@ -100,12 +100,13 @@ function track(event) {
   pointer = { x: event.clientX, y: event.clientY, mouse, until, misled: false };
 }
 
-/** @param {MouseEvent} event A finger's double tap is not counted as one. */
+/** @param {MouseEvent} event @param {number} within */
+const followsClick = (event, within) =>
+  event.timeStamp - lastClick.at < within && isNear(lastClick, event, 4 * JITTER_PX);
+
+/** @param {MouseEvent} event A browser does not count a finger's taps. */
 const isSecondClick = (event) =>
-  event.detail > 1 ||
-  (!pointer?.mouse &&
-    event.timeStamp - lastClick.at < REACTION_MS &&
-    isNear(lastClick, event, 4 * JITTER_PX));
+  event.detail > 1 || (!pointer?.mouse && followsClick(event, REACTION_MS));
 
 /**
  * Starts watching. It must come before any other listener for clicks.
@@ -134,8 +135,7 @@ export function guardClicks(onMiss) {
     event.preventDefault();
     event.stopImmediatePropagation();
     // The note of the reader's own last click has its Undo, and must stay.
-    const justClicked = event.timeStamp - lastClick.at < FINGER_HOLDS_MS;
-    if (missed && !repeat && !justClicked) onMiss();
+    if (missed && !repeat && !followsClick(event, FINGER_HOLDS_MS)) onMiss();
   }
   addEventListener("click", judge, true);
 }

@@ -92,9 +92,8 @@ def test_acting_on_a_selection_leaves_out_who_fell_since(lab: Lab) -> None:
 
     fail(server, "web-new")
     recover(server, "web-001")
-    assert server.request("POST", "/api/acknowledgements", {"agents": to_take}).json == {
-        "acknowledged": 448
-    }
+    taken = server.request("POST", "/api/acknowledgements", {"agents": to_take}).json
+    assert (taken["acknowledged"], taken["recovered"], taken["agents"]) == (448, 1, many[2:])
     left = server.get("/api/selection?for=acknowledge").json["agents"]
     assert left == ["web-new", "db"]
 

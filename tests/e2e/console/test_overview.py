@@ -143,7 +143,7 @@ def test_a_cause_is_one_incident_with_all_behind_it(lab: Lab) -> None:
 
     everyone = server.get("/api/selection?for=acknowledge").json["agents"]
     reply = server.request("POST", "/api/acknowledgements", {"agents": everyone})
-    assert (len(everyone), reply.json) == (14, {"acknowledged": 1})
+    assert (len(everyone), reply.json["acknowledged"], reply.json["covered"]) == (14, 1, 13)
     assert overview(server)["counts"]["unhandled"] == 0
     assert server.agent("svc-3")["alert"]["acknowledgement"]["detail"] == "through the API"
 

@@ -56,6 +56,7 @@ TABLE = """
     GET    /api/archived                       401   401 403    403  200       200   200  200   200
     GET    /api/schedule                       401   401 403    403  400       400   400  400   400
     GET    /api/selection                      401   401 403    403  403       400   400  400   400
+    GET    /api/silence-preview                401   401 403    403  403       200   200  200   200
     POST   /api/acknowledgements               401   401 403    403  403       400   400  400   400
     GET    /api/events                         401   401 403    403  200       200   200  200   200
     GET    /api/notifications                  401   401 403    403  200       200   200  200   200

@@ -205,6 +205,7 @@ READS = {
     "/api/agents": "-job",
     "/api/overview": "-job",
     "/api/selection?for=silence": "-job",
+    "/api/silence-preview?match=*-job": "-job",
     "/api/archived": "-old",
     "/api/events": "-job",
     "/api/notifications": "-phone",

@@ -149,6 +149,31 @@ TEST(Handlers, TheOverviewShowsAChangeThroughAnyRouteAtOnce) {
   EXPECT_EQ(count("idle"), 1);
 }
 
+TEST(Handlers, IfMatchRefusesAnEditOfSettingsThatHaveChanged) {
+  Served served;
+  const auto put = [&](const char* id, const std::string& etag) {
+    const std::string line = fmt::format("PUT /api/agents/{}", id);
+    return served.Ask({line, "admin", R"({"grace": "9m"})", {{"If-Match", etag}}});
+  };
+  const std::string first = served.Do("PUT /api/agents/a", R"({"grace": "1m"})")["etag"];
+  served.Do("POST /api/agents/a/key");
+  EXPECT_EQ(put("a", "\"other\", " + first).status, 200);
+  EXPECT_EQ(put("a", first).Outcome(), "412 changed");
+  EXPECT_EQ(put("a", "*").status, 200);
+  EXPECT_EQ(put("absent", "*").Outcome(), "412 changed");
+}
+
+TEST(Handlers, AnAcknowledgementIsOfTheIncidentAsItWasSeen) {
+  Served served;
+  served.Register("down", 1, kFailed);
+  const std::string seen = served.Do("GET /api/agents/down0")["alert"]["changedAt"];
+  const std::string ack = "POST /api/agents/down0/ack?asOf=";
+  EXPECT_EQ(served.Ask({ack + FormatTime(At(seen) - 1ms), "admin"}).Outcome(), "412 changed");
+  EXPECT_EQ(served.Ask({ack + "lately", "admin"}).Outcome(), "400 invalid");
+  EXPECT_FALSE(served.Do(ack + seen).contains("already"));
+  EXPECT_TRUE(served.Do(ack + seen).contains("already"));
+}
+
 TEST(Handlers, WorkThatGrowsWithTheFleetTakesSeveralTurnsAndMissesNobody) {
   Served served;
   served.Register("a", 2500, kFailed);

@@ -113,6 +113,7 @@ std::string TenantActor::Query(const Route& route) {
       {"GET api/report/summary", {"", match}},
       {"GET api/overview", {"", "", "?cause=" + target_, "?tenant=" + owner_, "?q=text"}},
       {"GET api/selection", {"?for=silence", "?for=acknowledge"}},
+      {"GET api/silence-preview", {"", match, "?match=*", "?match=text", "?silence=1"}},
       {"GET api/schedule", {"?cron=@daily"}},
       {"GET api/events", {"?order=newest", agent}},
       {"GET api/notifications", {"?order=newest", agent, "?state=queued"}},

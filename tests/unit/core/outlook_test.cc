@@ -30,6 +30,18 @@ TEST(NextPageOf, IsThePageThatComesNext) {
       {"[{notify: chat, repeat: 2h}, {after: 3h, notify: phone}]", "1m status=failed", true},
       {"[{notify: chat}]", "1m status=failed; 5m ack", true},
       {"[{notify: chat}]", "1m status=failed", false},
+      {"[{notify: chat}]", "0s answer chat refused; 1m status=failed; 61s wait", true},
+      {"[{notify: chat}]", "0s answer chat retry; 1m status=failed; 2m silence 1h; 9m wait", true},
+      {"[{notify: chat}], max_degraded: 1s", "0s status=degraded; 1m silence 1h; 2m status=failed",
+       true},
+      {"[{notify: chat}]", "1m status=failed; 2m; 3m status=failed; 4m; 5m status=failed", true},
+      {"[{notify: chat}]", "1m status=failed; 2m; 3m status=failed; 4m; 5m status=failed; 6m ack",
+       true},
+      {"[{notify: chat}], threshold: 5m, depends_on: host", "0s; 1m @host status=failed; 20m @host",
+       true},
+      {"ladder, threshold: 5m, depends_on: host", "0s; 1m @host status=failed; 2h @host", true},
+      {"ladder, threshold: 5m, depends_on: host",
+       "0s; 1m @host status=failed; 2h @host; 2h1m silence 1h", true},
       {"none", "1m status=failed; 5m ack", false},
       {by_day, "1m status=failed", true},
       {by_day, "1m status=failed; 10h wait", true},
@@ -37,8 +49,10 @@ TEST(NextPageOf, IsThePageThatComesNext) {
   };
   for (const auto& [escalation, script, comes] : rows) {
     SCOPED_TRACE(escalation + ": " + script);
-    Rig rig(WithReceivers("threshold: 10w, escalation: " + escalation,
-                          "hours: {office: {from: '09:00', until: '18:00'}}\n"));
+    const bool timed = Mentions(escalation, "threshold");
+    Rig rig(WithReceivers((timed ? "escalation: " : "threshold: 10w, escalation: ") + escalation,
+                          "hours: {office: {from: '09:00', until: '18:00'}}\n"
+                          "agents: [{match: host, threshold: 10w}]\n"));
     Play(rig, script);
     Core& core = rig.core();
     const std::optional<NextPage> next =
@@ -81,6 +95,22 @@ TEST(AddresseesOf, SaysHowEachPageFared) {
       words.push_back(fmt::format("{} {}", one.receiver, Name(one.reach)));
     }
     EXPECT_EQ(Join(words, ", "), want) << script;
+  }
+}
+
+TEST(Outbox, AReceiverFailsUntilItTakesAMessageOrIsChanged) {
+  const std::string refused =
+      "0s answer hook refused; 1m status=failed; 2m pause-agent; 9m restart";
+  const std::pair<std::string, bool> rows[] = {
+      {refused, true},
+      {refused + "; 10m restart; 11m reload", true},
+      {refused + "; 10m answer hook delivered; 11m status=failed; 12m restart", false},
+      {refused + "; 10m reload 1/hook 1/mended; 11m restart", false},
+  };
+  for (const auto& [script, failing] : rows) {
+    Rig rig(WithReceivers("threshold: 10w, escalation: [{notify: hook}]", kHook));
+    Play(rig, script);
+    EXPECT_EQ(rig.core().outbox().lanes().at("hook").failing(), failing) << script;
   }
 }
 
