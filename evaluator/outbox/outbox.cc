@@ -6,7 +6,7 @@ namespace heartwatch {
 namespace {
 
 int64_t ShortDigestOf(const Receiver& receiver) {
-  std::string text = receiver.type + receiver.authorities;
+  std::string text = receiver.type + std::to_string(receiver.authorities.size());
   for (const auto& [key, value] : receiver.definition) text.append(key).append(value);
   return static_cast<uint16_t>(StableHash(text));
 }

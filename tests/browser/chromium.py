@@ -81,9 +81,10 @@ class Browser:
 
     def texts(self, selector: str) -> list[str]:
         """Of the visible elements that fit, each on one line."""
-        texts = self.evaluate(
-            "[...document.querySelectorAll(arguments[0])]"
-            ".filter(one => one.checkVisibility()).map(one => one.innerText)",
+        # Firefox gives nothing while a page is being left.
+        [texts] = self.wait_for(
+            "[[...document.querySelectorAll(arguments[0])]"
+            ".filter(one => one.checkVisibility()).map(one => one.innerText)]",
             selector,
         )
         return [" ".join(text.split()) for text in texts]

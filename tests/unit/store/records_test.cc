@@ -116,7 +116,8 @@ MEMBERS(FeedCopy, name, calendar, failing_since, error)
 MEMBERS(Cover, id, rotation, member, from, until, by)
 MEMBERS(Covers, last_id, list)
 MEMBERS(Bookmark, listening_at, running, last_event, last_notification, last_silence, clock_offsets,
-        last_audit)
+        last_audit, failures)
+MEMBERS(ReceiverFailure, receiver, answer, definition)
 MEMBERS(Clock::Offset, since, ahead)
 MEMBERS(SpoolRow, path, stamp)
 #undef MEMBERS
@@ -360,8 +361,14 @@ INSTANTIATE_TEST_SUITE_P(, StoredRecords, OnEachEngine::Engines(), OnEachEngine:
 
 TEST_P(StoredRecords, EveryStoredMemberSurvivesAReopening) {
   Changes full;
-  full.bookmark = Filled<Bookmark>(
-      {Moment(60), true, 61, 62, 63, {Filled<Clock::Offset>({Moment(69), -70ms})}, 132});
+  full.bookmark = Filled<Bookmark>({Moment(60),
+                                    true,
+                                    61,
+                                    62,
+                                    63,
+                                    {Filled<Clock::Offset>({Moment(69), -70ms})},
+                                    132,
+                                    {Filled<ReceiverFailure>({"ops", "HTTP 404", 7})}});
   const auto calendar = Filled<Calendar>(
       {{Filled<Occurrence>({{Moment(133), 1ms}, true, "title"})}, Must(LoadZone("Europe/Oslo"))});
   full.feeds = {{"unread"},
