@@ -30,7 +30,10 @@ TEST(NextPageOf, IsThePageThatComesNext) {
       {"[{notify: chat, repeat: 2h}, {after: 3h, notify: phone}]", "1m status=failed", true},
       {"[{notify: chat}]", "1m status=failed; 5m ack", true},
       {"[{notify: chat}]", "1m status=failed", false},
-      {"[{notify: chat}]", "0s answer chat refused; 1m status=failed; 61s wait", true},
+      {"[{notify: chat}]",
+       "0s answer chat refused; 0s answer oncall refused; 0s answer phone refused; "
+       "1m status=failed; 61s wait",
+       true},
       {"[{notify: chat}]", "0s answer chat retry; 1m status=failed; 2m silence 1h; 9m wait", true},
       {"[{notify: chat}], max_degraded: 1s", "0s status=degraded; 1m silence 1h; 2m status=failed",
        true},
