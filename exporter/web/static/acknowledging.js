@@ -14,13 +14,17 @@ const ackPath = (id, asOf = "") => withQuery(`${agentPath(id)}/ack`, { asOf });
 /** @param {string} id @param {string | undefined} asOf */
 async function acknowledge(id, asOf) {
   const { already } = await call("POST", ackPath(id, asOf));
-  const words = already ? [code(id), " was acknowledged already."] : ["Acknowledged ", code(id), "."];
+  const words = already
+    ? [code(id), " was acknowledged already."]
+    : ["Acknowledged ", code(id), "."];
   return { already, words };
 }
 
 /** @param {string} id @param {string | undefined} asOf */
-const takeBack = (id, asOf) =>
-  call("DELETE", ackPath(id, asOf)).then(() => ["Took back the acknowledgement of ", code(id), "."]);
+async function takeBack(id, asOf) {
+  await call("DELETE", ackPath(id, asOf));
+  return ["Took back the acknowledgement of ", code(id), "."];
+}
 
 /** @param {string[]} chosen @param {string} asOf */
 async function acknowledgeMany(chosen, asOf) {
@@ -28,7 +32,7 @@ async function acknowledgeMany(chosen, asOf) {
   const post = (body) => call("POST", "acknowledgements", { body: { ...body, asOf }, ...SLOW });
   const { agents, covered, recovered, changed } = await post({ agents: chosen });
   const others = [
-    covered > 0 && ` ${count(covered)} more ${covered === 1 ? "is" : "are"} covered already.`,
+    covered > 0 && ` ${plural(covered, "other")} ${covered === 1 ? "is" : "are"} covered.`,
     recovered > 0 && ` Left out ${count(recovered)} no longer down.`,
     changed > 0 && ` Left out ${count(changed)} whose incident has changed.`,
   ];

@@ -200,7 +200,10 @@ function silences(view, { q }) {
   return [silencesPanel({ ...view, silences: fitting }, Infinity) ?? (fitting && none)];
 }
 
-/** @type {Record<string, (view: View, route: Route) => Child[]>} What can be shown besides agents. */
+/**
+ * What can be shown in place of the agents.
+ * @type {Record<string, (view: View, route: Route) => Child[]>}
+ */
 const RECORDS = { archived: archive, silences };
 
 /** @type {import("./types.js").Screen} */

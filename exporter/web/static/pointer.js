@@ -1,7 +1,7 @@
 // Makes a click do what its reader meant, on a page that changes by itself.
 //
-// What is under the pointer stays where it is. Where it cannot, as for a finger that is still on its
-// way, a button that has taken another's place takes no click for a moment.
+// What is under the pointer stays where it is. Where it cannot, as for a finger that is still on
+// its way, a button that has taken another's place takes no click for a moment.
 
 import { holding } from "./dom.js";
 

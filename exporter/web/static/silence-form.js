@@ -80,7 +80,8 @@ function standing(silence, now) {
 /** @param {Reach} reach @param {string} now */
 function reachInWords(reach, now) {
   const { count: fitting, down, silenced, shared, agents, silences, tenants, tenant } = reach;
-  if (fitting === 0) return [h("p.bad", {}, shared ? "None that fits is yours alone." : "No agent fits.")];
+  const none = shared > 0 ? "None that fits is yours alone." : "No agent fits.";
+  if (fitting === 0) return [h("p.bad", {}, none)];
   const choices = tenants.map((name) => [name, name]);
   return [
     tenants.length > 1 &&
@@ -101,12 +102,13 @@ function reachInWords(reach, now) {
 
 /**
  * Shows whom the form would silence. `latest` gives that, once it is known for what has been typed.
- * @param {Record<string, string>} query With a `match`, there is a field for it. @param {string} now
- * @param {Reach} [known]
+ * @param {Record<string, string>} query With a `match`, there is a field for it.
+ * @param {string} now @param {Reach} [known]
  */
 export function reachField(query, now, known) {
   const preview = h("div.reach", { "aria-live": "polite" });
-  const match = h("input.mono", { name: "match", value: query.match ?? "", required: true, ...VERBATIM });
+  const value = query.match ?? "";
+  const match = h("input.mono", { name: "match", value, required: true, ...VERBATIM });
   const hint = h("span.note", {}, "(an id, worker-* or team=data)");
   const element = h(
     "div.field",
@@ -131,9 +133,8 @@ export function reachField(query, now, known) {
     return coming;
   }
   // An empty match would fit all. No id has a slash.
-  const latest = () =>
-    reach ??
-    show(getReach("match" in query ? { match: valueOf("match") || "/*" } : query, valueOf("tenant")));
+  const asked = () => ("match" in query ? { match: valueOf("match") || "/*" } : query);
+  const latest = () => reach ?? show(getReach(asked(), valueOf("tenant")));
   element.addEventListener("input", () => {
     reach = undefined;
     clearTimeout(typing);

@@ -69,7 +69,8 @@ async function lift(shown) {
     undoable(() => putBack(lifted), "Lifted the silence of ", ...silenceSubject(lifted), ".");
   }
   /** @type {Reach | false} */
-  const reach = shown.agentCount !== 1 && (await get("silence-preview", { silence: shown.id }, SLOW));
+  const reach =
+    shown.agentCount !== 1 && (await get("silence-preview", { silence: shown.id }, SLOW));
   if (!reach || reach.down < 2) return act();
   const title = ["Lift the silence of ", ...silenceSubject(shown), "?"];
   const content = [
