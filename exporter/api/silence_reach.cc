@@ -6,6 +6,25 @@
 #include "exporter/api/silence_operations.h"
 
 namespace heartwatch {
+namespace {
+
+// Returns whether any fits.
+bool Collect(SilenceReach& reach, const Caller& caller, const AgentFilter& filter,
+             absl::FunctionRef<bool(const AgentSummary&)> fits) {
+  for (const auto* list : {&reach.snapshot->down, &reach.snapshot->others}) {
+    for (const AgentSummary& agent : *list) {
+      if (!fits(agent) || !filter.Passes(agent)) continue;
+      if (caller.Controls(agent.settings->tenants)) {
+        reach.agents.push_back(&agent);
+      } else {
+        ++reach.shared;
+      }
+    }
+  }
+  return !reach.agents.empty() || reach.shared > 0;
+}
+
+}  // namespace
 
 absl::StatusOr<SilenceReach> ReachOfSilence(const Call& call) {
   absl::StatusOr<AgentFilter> filter = AgentFilter::Read(call, {"match", "silence"});
@@ -14,25 +33,10 @@ absl::StatusOr<SilenceReach> ReachOfSilence(const Call& call) {
   if (!id.ok()) return id.status();
 
   SilenceReach reach{call.backend.snapshots.For(call), {}, 0, ""};
-  // Returns whether any fits.
-  const auto collect = [&](absl::FunctionRef<bool(const AgentSummary&)> fits) {
-    for (const auto* list : {&reach.snapshot->down, &reach.snapshot->others}) {
-      for (const AgentSummary& agent : *list) {
-        if (!fits(agent) || !filter->Passes(agent)) continue;
-        if (call.caller.Controls(agent.settings->tenants)) {
-          reach.agents.push_back(&agent);
-        } else {
-          ++reach.shared;
-        }
-      }
-    }
-    return !reach.agents.empty() || reach.shared > 0;
-  };
-
   if (const std::optional<int64_t> number = *id) {
     const SilencePtr silence = operations::FindSilence(call, *number);
     if (!silence) return absl::NotFoundError("no such silence");
-    collect([&](const AgentSummary& agent) {
+    Collect(reach, call.caller, *filter, [&](const AgentSummary& agent) {
       return silence->Fits(agent.id) && MayControl(silence->tenant, agent.settings->tenants);
     });
     reach.match = silence->match;
@@ -43,13 +47,13 @@ absl::StatusOr<SilenceReach> ReachOfSilence(const Call& call) {
     const auto fits = [&](const AgentSummary& agent) {
       return named ? agent.id == *named : GlobMatches(match, agent.id);
     };
-    if (collect(fits) || named) {
+    if (Collect(reach, call.caller, *filter, fits) || named) {
       reach.match = match;
       return reach;
     }
     if (absl::Status read = filter->Search(match); !read.ok()) return Explained("match", read);
   }
-  collect([](const AgentSummary&) { return true; });
+  Collect(reach, call.caller, *filter, [](const AgentSummary&) { return true; });
   return reach;
 }
 
