@@ -100,9 +100,9 @@ def test_a_double_click_acts_once_and_each_action_can_be_undone(lab: Lab, page: 
 
     many = [f"web-{number}" for number in range(3, 15)]
     fail(server, *many)
-    terms: dict[str, object] = {"duration": "1h", "comment": "disks"}
-    server.request("POST", "/api/silences", {"agents": many, **terms})
-    server.request("POST", "/api/silences", {"match": "db", **terms})
+    for key, covered in ("agents", many), ("match", "db"):
+        body = {key: covered, "duration": "1h", "comment": "disks"}
+        server.request("POST", "/api/silences", body)
     ends = silences(server)[0]["endsAt"]
     page.wake()
     page.expect("[data-click=lift]", "Lift", "Lift")
