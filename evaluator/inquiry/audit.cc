@@ -137,7 +137,7 @@ void Audit::LookAt(const Agent& agent, const Core& core, Time now) {
   const Settings& settings = *agent.settings;
   oldest_ = std::min(oldest_, core.clock().ToWall(agent.known_since));
   for (const Flaw& flaw : FlawsOf(agent, core)) Add(flaw.kind, flaw.problem, flaw.fix, agent.id);
-  core.silences().ForEachOf(agent.id, SoleTenant(settings.tenants),
+  core.silences().ForEachOf(agent,
                             [&](const Silence& silence) { used_silences_.insert(silence.id); });
   if (agent.paused_at) {
     if (now - *agent.paused_at > kLongQuiet)

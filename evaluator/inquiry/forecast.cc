@@ -143,7 +143,7 @@ Excerpt ExcerptOf(const Agent& agent, const Core& core, Time now, Reader reader)
     state.agents.push_back({static_cast<Slot>(state.agents.size()), copy});
     if (const Incident* incident = core.incidents().OfAgent(one->id); incident != nullptr && !well)
       state.incidents.push_back({incident->id(), AsIfDelivered(*incident, now)});
-    core.silences().ForEachOf(one->id, SoleTenant(one->settings->tenants),
+    core.silences().ForEachOf(*one,
                               [&](const Silence& silence) { silences.insert(silence.id); });
   }
   for (const int64_t id : silences) state.silences.push_back({id, core.silences().all().at(id)});

@@ -82,10 +82,13 @@ export const getAgent = (id) => get(agentPath(id)).catch(when(404, () => null));
 export const getService = (cause = "heartwatch") => get("overview", { limit: 1, cause });
 
 /**
- * By the reader's days, or by UTC's if the server does not know that zone.
- * @param {Record<string, string>} query @returns {Promise<import("./types.js").Report>}
+ * In the reader's time zone, or in UTC if the server does not know that.
+ * @param {string} method @param {string} path @param {Record<string, string>} query @param {Options} [options]
  */
-export const getReport = (query) =>
-  get("report/summary", { ...query, timezone: ZONE }, SLOW).catch(
-    when(400, () => get("report/summary", query, SLOW)),
+export const inZone = (method, path, query, options = SLOW) =>
+  call(method, withQuery(path, { ...query, timezone: ZONE }), options).catch(
+    when(400, () => call(method, withQuery(path, query), options)),
   );
+
+/** @param {Record<string, string>} query @returns {Promise<import("./types.js").Report>} */
+export const getReport = (query) => inZone("GET", "report/summary", query);

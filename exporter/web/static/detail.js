@@ -25,9 +25,14 @@ import { eventsPanel } from "./timeline.js";
 
 const RECORDS = 100;
 
+/** @param {string} selector @param {string} agent @param {import("./dom.js").Child[]} label */
+const explainLink = (selector, agent, ...label) =>
+  h(selector, { href: href({ view: "explain", agent }) }, ...label);
+
 /** @param {Agent} agent */
 function upkeep({ agentId, mayControl, mayRespond, pausedAt, declaredBy }) {
-  if (!mayRespond || agentId === SELF) return null;
+  const why = explainLink("a.button.small", agentId, icon("search"), "Explain");
+  if (!mayRespond || agentId === SELF) return h("div.actions", {}, why);
   const editable = mayControl && declaredBy !== "file";
   const edit = h(
     "a.button.small",
@@ -38,6 +43,7 @@ function upkeep({ agentId, mayControl, mayRespond, pausedAt, declaredBy }) {
   return h(
     "div.actions",
     {},
+    why,
     editable && edit,
     pausedAt
       ? button("button.small", "resume", agentId, "running")
@@ -181,6 +187,9 @@ export const detail = {
     const { now } = view.overview;
     if (agent === undefined) return heading(route.agent, agent);
     const connecting = agent && isBeingConnected(agent);
+    // An incident comes before all else.
+    const connect = agent && connectPanel(agent, now);
+    const first = connecting && !agent.alert;
     const main = [
       agent && instancesPanel(agent, now),
       (agent?.job || Boolean(runs?.runs.length)) && runsPanel(view, route),
@@ -191,20 +200,27 @@ export const detail = {
     ];
     return [
       ...heading(route.agent, agent),
-      connecting && connectPanel(agent, now),
+      first && connect,
       h(
         "div.columns.even",
         {},
         standing(agent, view),
         agent ? schedulePanel(agent, now, view.overview.role === "admin") : h("div"),
-        h("div.stack", { tabindex: "-1" }, silencesPanel(view), ...main, eventsPanel(view)),
+        h(
+          "div.stack",
+          { tabindex: "-1" },
+          silencesPanel(view),
+          connecting && !first && connect,
+          ...main,
+          eventsPanel(view),
+        ),
         h(
           "div.stack",
           {},
           notificationsPanel(view),
           agent && detailsPanel(agent, now),
           agent && startsPanel(agent, now),
-          agent && !connecting && connectPanel(agent, now),
+          !connecting && connect,
           agent && settingsPanel(agent),
         ),
       ),

@@ -58,15 +58,27 @@ export const said = (text) => h("bdi", {}, text);
 /** @param {string} text */
 export const code = (text) => h("code", {}, text);
 
+/**
+ * One of the server's sentences, in which backticks mark names.
+ * @param {string} text
+ */
+export const sentence = (text) =>
+  text.split("`").map((part, index) => (index % 2 === 1 ? code(part) : part));
+
+/** @param {string[]} texts */
+export const sentences = (texts) =>
+  h("ul.sentences", {}, ...texts.map((text) => h("li", {}, ...sentence(text))));
+
 /** @param {string} id */
 export const agentLink = (id) =>
-  h("a.id", { href: hrefWith({ agent: id, view: "", before: "" }), "data-agent": id }, id);
+  h("a.id", { href: hrefWith({ agent: id, view: "", before: "", at: "" }), "data-agent": id }, id);
 
 /**
  * One that does `action` to an agent.
  * @param {string} selector @param {string} action @param {string} id @param {keyof ICONS} shape
+ * @param {Record<string, string>} more Attributes.
  */
-export const button = (selector, action, id, shape) =>
+export const button = (selector, action, id, shape, more = {}) =>
   h(
     selector,
     {
@@ -74,9 +86,10 @@ export const button = (selector, action, id, shape) =>
       "data-click": action,
       value: id,
       "aria-label": `${capitalised(action)} ${id}`,
+      ...more,
     },
     icon(shape),
-    capitalised(action),
+    h("span", {}, capitalised(action)),
   );
 
 /** @param {Record<string, string | boolean>} attributes @param {string[][]} choices @param {string} chosen */

@@ -16,11 +16,12 @@ export function readRoute() {
   /** @param {string} name */
   const number = (name) => (/^[1-9]\d{0,14}$/.test(text(name)) ? text(name) : "");
   return {
-    view: oneOf("view", ["report", "on-call", "new", "edit"]),
+    view: oneOf("view", ["report", "on-call", "new", "edit", "explain", "audit"]),
     agent: text("agent"),
+    at: text("at"),
     before: number("before"),
     q: text("q"),
-    show: oneOf("show", [...Object.keys(SHOWS), "unhandled", "archived"]),
+    show: oneOf("show", [...Object.keys(SHOWS), "unhandled", "archived", "silences"]),
     kind: oneOf("kind", Object.keys(KINDS)),
     reason: text("reason"),
     tenant: text("tenant"),
