@@ -1,12 +1,13 @@
 #include "evaluator/base/secrets.h"
 
+#include <array>
+
 #include "evaluator/base/text.h"
 
 namespace heartwatch {
 namespace {
 
 constexpr std::string_view kBlanked = "[secret]";
-constexpr size_t kLongestColourCode = 64;
 constexpr size_t kShortestTellingStart = 4;
 
 using Ranges = std::vector<std::pair<size_t, size_t>>;
@@ -18,14 +19,17 @@ void FindEach(std::string_view text, std::string_view part, Ranges& found) {
   }
 }
 
-}  // namespace
-
-std::string Redact(std::string text, Secrets secrets) {
+// In order. If there is a secret, the blanks that are there already count too.
+Ranges FindSecrets(std::string_view text, Secrets secrets) {
   Ranges found;
   for (const std::string& secret : secrets) FindEach(text, secret, found);
-  if (found.empty()) return text;
-  FindEach(text, kBlanked, found);
+  if (!found.empty()) FindEach(text, kBlanked, found);
   std::ranges::sort(found);
+  return found;
+}
+
+std::string Blank(std::string text, const Ranges& found) {
+  if (found.empty()) return text;
   std::string blanked;
   size_t done = 0;
   for (const auto& [begin, end] : found) {
@@ -35,19 +39,36 @@ std::string Redact(std::string text, Secrets secrets) {
   return blanked.append(text, done);
 }
 
+}  // namespace
+
+std::string Redact(std::string text, Secrets secrets) {
+  const Ranges found = FindSecrets(text, secrets);
+  return Blank(std::move(text), found);
+}
+
+std::string RedactAround(std::string text, std::string_view ignored, Secrets secrets) {
+  if (secrets.empty()) return text;
+  std::array<bool, 256> is_ignored{};
+  for (const char byte : ignored) is_ignored[static_cast<unsigned char>(byte)] = true;
+  const auto ignores = [&](char byte) { return is_ignored[static_cast<unsigned char>(byte)]; };
+  std::string joined = text;
+  std::erase_if(joined, ignores);
+  Ranges found = FindSecrets(joined, secrets);
+  if (found.empty()) return text;
+  std::vector<size_t> places;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (!ignores(text[at])) places.push_back(at);
+  }
+  for (auto& [begin, end] : found)
+    std::tie(begin, end) = std::pair(places[begin], places[end - 1] + 1);
+  return Blank(std::move(text), found);
+}
+
 // Cleaning can also break a secret, as an unfinished colour code takes the letter after it.
 std::string Scrub(std::string bytes, Secrets secrets) {
   bytes = Redact(std::move(bytes), secrets);
   if (IsPrintableAscii(bytes)) return bytes;
   return Redact(CleanText(bytes), secrets);
-}
-
-std::string ScrubTail(std::string_view bytes, size_t kept, Secrets secrets) {
-  std::string text = Scrub(std::string(Tail(bytes, kept)), secrets);
-  size_t longest = 0;
-  for (const std::string& secret : secrets) longest = std::max(longest, secret.size());
-  if (bytes.size() < kept || longest == 0) return text;
-  return std::string(Tail(text, text.size() - std::min(text.size(), longest + kLongestColourCode)));
 }
 
 std::string RedactCutEnd(std::string text, Secrets secrets) {

@@ -16,9 +16,8 @@ std::string Redact(std::string text, Secrets secrets);
 // CleanText and Redact. It also finds a secret that colours had broken up.
 std::string Scrub(std::string bytes, Secrets secrets);
 
-// Scrub for the last `kept` bytes of a stream. If there are that many, they may begin inside a
-// secret, so their start is dropped.
-std::string ScrubTail(std::string_view bytes, size_t kept, Secrets secrets);
+// Redact, for secrets that bytes of `ignored` may break up. Those inside one go with it.
+std::string RedactAround(std::string text, std::string_view ignored, Secrets secrets);
 
 // For scrubbed text whose source was cut off: blanks the start of a secret at its end.
 std::string RedactCutEnd(std::string text, Secrets secrets);

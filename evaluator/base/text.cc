@@ -163,6 +163,12 @@ std::string RepairUtf8(std::string_view bytes) {
   return text;
 }
 
+std::string_view TakeCleanCharacter(std::string_view& bytes) {
+  const auto [code, character] = TakeCharacter(bytes);
+  if (code < 0) return kReplacement;
+  return code == '\t' || utf8proc_category(code) != UTF8PROC_CATEGORY_CC ? character : "";
+}
+
 std::string CleanText(std::string_view bytes) {
   const auto is_plain = [](char byte) { return (byte >= ' ' && byte <= '~') || byte == '\n'; };
   std::string text;
@@ -177,12 +183,7 @@ std::string CleanText(std::string_view bytes) {
       bytes.remove_prefix(length);
       continue;
     }
-    const auto [code, character] = TakeCharacter(bytes);
-    if (code < 0) {
-      text += kReplacement;
-    } else if (code == '\t' || utf8proc_category(code) != UTF8PROC_CATEGORY_CC) {
-      text += character;
-    }
+    text += TakeCleanCharacter(bytes);
   }
   return text;
 }
@@ -222,11 +223,6 @@ std::string_view Tail(std::string_view utf8, size_t bytes) {
   utf8.remove_prefix(utf8.size() - bytes);
   for (int i = 0; i < 3 && !utf8.empty() && IsContinuation(utf8[0]); ++i) utf8.remove_prefix(1);
   return utf8;
-}
-
-void AppendKeepingTail(std::string& text, std::string_view more, size_t keep) {
-  text += more;
-  if (text.size() > 2 * keep) text.erase(0, text.size() - keep);
 }
 
 void KeepEnds(std::string& text, size_t keep) {

@@ -68,6 +68,9 @@ bool IsUtf8(std::string_view bytes);
 // Puts U+FFFD in place of each byte that is not UTF-8.
 std::string RepairUtf8(std::string_view bytes);
 
+// TakeCharacter, giving U+FFFD for a bad byte and nothing for a control character but tab.
+std::string_view TakeCleanCharacter(std::string_view& bytes);
+
 // Valid UTF-8 with no terminal control sequences, and no control characters but newline and tab.
 std::string CleanText(std::string_view bytes);
 std::string OneLine(std::string_view text);
@@ -84,9 +87,6 @@ std::string Slugify(std::string_view utf8);
 // At most `bytes` bytes, cut on a character boundary.
 std::string_view Head(std::string_view utf8, size_t bytes);
 std::string_view Tail(std::string_view utf8, size_t bytes);
-
-// For a stream of any length: `text` keeps at least its last `keep` bytes.
-void AppendKeepingTail(std::string& text, std::string_view more, size_t keep);
 
 // For a growing text: drops its middle, leaving at least `keep` bytes at either end.
 void KeepEnds(std::string& text, size_t keep);

@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "evaluator/base/text.h"
+#include "evaluator/base/transcript.h"
 
 namespace heartwatch {
 namespace {
@@ -43,7 +44,7 @@ void AppendOutput(std::string& output, std::string_view more) {
   if (more.empty()) return;
   if (!output.empty() && !output.ends_with('\n')) output += '\n';
   output += more;
-  output.erase(0, output.size() - Tail(output, kMaxOutputBytes).size());
+  CutStart(output, kMaxOutputBytes);
 }
 
 LogbookRow& Logbook::RowOf(const Agent& agent) {

@@ -5,6 +5,7 @@
 #include "exporter/api/handlers.h"
 #include "exporter/api/intake.h"
 #include "exporter/api/ping_operations.h"
+#include "exporter/ingest/long_output.h"
 #include "exporter/ingest/packet.h"
 #include "exporter/ingest/ping.h"
 #include "exporter/ingest/refused_agent.h"
@@ -86,10 +87,13 @@ absl::StatusOr<bool> TakePing(const Call& call, const std::string& id,
                               absl::FunctionRef<absl::StatusOr<Heartbeat>(std::string_view)> read) {
   Intake intake(call);
   const auto refuse = [&](const absl::Status& why) { return intake.TakeOne(RefusedFor(id, why)); };
-  const absl::StatusOr<std::string> body = call.request.ReadBody(
-      kMaxBodyBytes, [](std::string& text) { KeepEnds(text, kSearchedEndBytes); });
+  OutputShortener shortener(kSearchedEndBytes, call.caller.secrets());
+  const absl::StatusOr<std::string> body =
+      call.request.ReadBody(kMaxBodyBytes, std::ref(shortener));
   absl::StatusOr<Heartbeat> beat = read(body.value_or(""));
   if (!beat.ok()) return refuse(beat.status());
+  if (body.ok() && shortener.shortened() && !beat->output.empty())
+    beat->output = shortener.Clean(*body);
   if (!body.ok()) {
     if (!beat->SaysFailure()) return refuse(body.status());
     NoteLeftOut(*beat, body.status(), call.caller.secrets());

@@ -6,13 +6,16 @@
 #include "exporter/cli/client.h"
 #include "exporter/cli/run_fields.h"
 #include "exporter/cli/setting_flags.h"
+#include "exporter/ingest/free_text.h"
 
 namespace heartwatch {
 
 absl::Status Beat(const ClientOptions& client, Parameters fields,
                   const std::vector<std::string>& values, const SettingFlags& settings) {
   fields["declare"] = OwnDeclaration(settings);
-  SetOutput(fields, fields["output"], client);
+  const std::vector<std::string> secrets = SecretsIn(client);
+  const std::string output = fields["output"];
+  SetOutput(fields, {CleanOutput(output, secrets), SearchedOf(output, secrets)});
   if (const absl::Status set = SetValues(fields, values); !set.ok()) {
     fmt::print(stderr, "heartwatch: a --value is left out: {}\n", Cause(set));
   }

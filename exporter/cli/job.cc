@@ -46,7 +46,8 @@ Pipe PipeInPlaceOf(int fd) {
 
 }  // namespace
 
-Job::Job(std::vector<std::string> command) {
+Job::Job(std::vector<std::string> command, std::vector<std::string> secrets)
+    : tail_(std::move(secrets)) {
   sigset_t handled;
   sigset_t original;
   sigemptyset(&handled);

@@ -16,13 +16,13 @@ namespace heartwatch {
 class Job {
  public:
   // Starts it. No other thread may exist yet.
-  explicit Job(std::vector<std::string> command);
+  Job(std::vector<std::string> command, std::vector<std::string> secrets);
 
   // Returns the exit code as a shell gives it. A job whose output could not be written, as on a
   // full disk, has failed, just as it would have by itself.
   int Wait();
 
-  [[nodiscard]] std::string output() const { return tail_.Text(); }
+  [[nodiscard]] SentOutput output() const { return tail_.Sent(); }
 
   // After Wait: sleeps, unless a signal comes. Returns whether none did.
   bool Pause(Duration wait);

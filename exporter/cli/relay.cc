@@ -5,9 +5,6 @@
 #include <array>
 #include <csignal>
 
-#include "evaluator/base/text.h"
-#include "exporter/cli/run_fields.h"
-
 namespace heartwatch {
 namespace {
 
@@ -30,14 +27,17 @@ void HandOver(int from, int to) {
 
 }  // namespace
 
+OutputTail::OutputTail(std::vector<std::string> secrets)
+    : secrets_(std::move(secrets)), shortener_(kSentEndBytes, secrets_) {}
+
 void OutputTail::Append(std::string_view bytes) {
   const MutexLock lock(mutex_);
-  KeepEnds(text_.append(bytes), kSentEndBytes);
+  shortener_(ends_.append(bytes));
 }
 
-std::string OutputTail::Text() const {
+SentOutput OutputTail::Sent() const {
   const MutexLock lock(mutex_);
-  return text_;
+  return {shortener_.Clean(ends_), SearchedOf(ends_, secrets_)};
 }
 
 absl::Status Relay(Descriptor from, int to, int job_ended, OutputTail& tail) {

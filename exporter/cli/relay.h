@@ -5,19 +5,25 @@
 #include <string>
 
 #include "evaluator/base/files.h"
+#include "exporter/cli/run_fields.h"
+#include "exporter/ingest/long_output.h"
 #include "exporter/runtime/mutex.h"
 
 namespace heartwatch {
 
-// The start and the end of a job's output, from either stream.
+// A job's output, from either stream.
 class OutputTail {
  public:
+  explicit OutputTail(std::vector<std::string> secrets);
+
   void Append(std::string_view bytes);
-  [[nodiscard]] std::string Text() const;
+  [[nodiscard]] SentOutput Sent() const;
 
  private:
+  const std::vector<std::string> secrets_;
   mutable Mutex mutex_;
-  std::string text_ ABSL_GUARDED_BY(mutex_);
+  std::string ends_ ABSL_GUARDED_BY(mutex_);
+  OutputShortener shortener_ ABSL_GUARDED_BY(mutex_);
 };
 
 // Copies a job's output from a pipe to where it was meant to go, until the pipe ends or `job_ended`

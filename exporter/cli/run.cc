@@ -26,7 +26,7 @@ void Warn(const std::string& line, bool on_standard_error) {
 void RunJob(const ClientOptions& client, const std::string& id, std::vector<std::string> command,
             std::vector<std::string> values, const SettingFlags& settings, bool verbose) {
   const ValuesFile values_file;
-  Job job(std::move(command));
+  Job job(std::move(command), SecretsIn(client));
   Client api(client);
   Parameters report{{"agent_id", id},
                     {"run_id", RandomHex(16)},
@@ -53,7 +53,7 @@ void RunJob(const ClientOptions& client, const std::string& id, std::vector<std:
 
   report["type"] = "run-finished";
   report["exit_code"] = std::to_string(exit_code);
-  SetOutput(report, job.output(), client);
+  SetOutput(report, job.output());
   absl::Status set = SetValues(report, values);
   set.Update(written.status());
   if (!set.ok()) report["message"] = "Left out of the report: values: " + Cause(set);

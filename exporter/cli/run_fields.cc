@@ -4,16 +4,18 @@
 #include <sys/mman.h>
 
 #include "evaluator/base/json.h"
-#include "exporter/cli/client.h"
 #include "exporter/ingest/free_text.h"
 #include "exporter/ingest/values.h"
 
 namespace heartwatch {
 
-void SetOutput(Parameters& fields, std::string output, const ClientOptions& client) {
-  const std::vector<std::string> secrets = SecretsIn(client);
-  fields["output"] = CleanOutput(output, secrets);
-  if (output.size() > kMaxOutputBytes) fields["full_output"] = Scrub(std::move(output), secrets);
+std::string SearchedOf(const std::string& output, Secrets secrets) {
+  return MayLoseWords(output) ? Scrub(output, secrets) : "";
+}
+
+void SetOutput(Parameters& fields, SentOutput output) {
+  fields["output"] = std::move(output.shown);
+  if (!output.searched.empty()) fields["full_output"] = std::move(output.searched);
 }
 
 absl::Status SetValues(Parameters& fields, const std::vector<std::string>& texts) {

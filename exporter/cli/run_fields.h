@@ -1,6 +1,7 @@
 #pragma once
 
 #include "evaluator/base/files.h"
+#include "evaluator/base/secrets.h"
 #include "exporter/cli/subcommands.h"
 
 // The fields of a report that `beat` and `run` fill alike.
@@ -11,7 +12,13 @@ namespace heartwatch {
 // 1 MiB that proxies allow by default.
 inline constexpr size_t kSentEndBytes = 100'000;
 
-void SetOutput(Parameters& fields, std::string output, const ClientOptions& client);
+struct SentOutput {
+  std::string shown;
+  std::string searched;  // Empty if `shown` has all its words.
+};
+
+std::string SearchedOf(const std::string& output, Secrets secrets);
+void SetOutput(Parameters& fields, SentOutput output);
 
 // Each of `texts` is as AddValues takes it, and a later value wins. Fails if one was left out.
 absl::Status SetValues(Parameters& fields, const std::vector<std::string>& texts);

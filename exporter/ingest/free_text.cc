@@ -2,6 +2,7 @@
 
 #include "evaluator/base/status.h"
 #include "evaluator/base/text.h"
+#include "evaluator/base/transcript.h"
 
 namespace heartwatch {
 namespace {
@@ -14,25 +15,62 @@ std::string CleanVersion(std::string version, Secrets secrets) {
   return version;
 }
 
+bool MayOverwrite(std::string_view bytes) {
+  return std::ranges::any_of(std::array{kToStart, kBack, '\x1b', kDroppedMiddle[1]},
+                             [&](char byte) { return bytes.find(byte) != std::string_view::npos; });
+}
+
+// Searching forward for one byte is far quicker than `rfind`.
+size_t LastDroppedMiddle(std::string_view bytes) {
+  const bool any = bytes.find(kDroppedMiddle[1]) != std::string_view::npos;
+  return any ? bytes.rfind(kDroppedMiddle) : std::string_view::npos;
+}
+
 }  // namespace
 
+bool MayLoseWords(std::string_view bytes) {
+  return bytes.size() > kMaxOutputBytes || MayOverwrite(bytes);
+}
+
 std::string CleanMessage(std::string_view bytes, Secrets secrets) {
-  std::string message = Scrub(std::string(Trim(bytes)), secrets);
+  bytes = Trim(bytes);
+  std::string message;
+  if (MayOverwrite(bytes)) {
+    constexpr size_t kWhole = 1 << 30;
+    Transcript shown(kWhole, secrets);
+    shown.Append(bytes);
+    message = shown.Text();
+  } else {
+    message = Scrub(std::string(bytes), secrets);
+  }
   message.resize(Head(message, kMaxMessageBytes).size());
   return message;
 }
 
 std::string CleanOutput(std::string_view bytes, Secrets secrets) {
-  return std::string(Tail(ScrubTail(bytes, kRawOutputBytes, secrets), kMaxOutputBytes));
+  if (bytes.size() <= kMaxOutputBytes && !MayOverwrite(bytes)) {
+    std::string output = Scrub(std::string(bytes), secrets);
+    CutStart(output, kMaxOutputBytes);
+    return output;
+  }
+  Transcript shown(kMaxOutputBytes, secrets);
+  if (const size_t at = LastDroppedMiddle(bytes); at != std::string_view::npos) {
+    shown.Restart();
+    bytes.remove_prefix(at + kDroppedMiddle.size());
+  }
+  shown.Append(bytes);
+  return shown.Text();
 }
 
 void CleanFreeText(Heartbeat& beat, SecretsOf secrets_of) {
   const Secrets secrets = secrets_of(beat.agent_id);
   if (!beat.version.empty()) beat.version = CleanVersion(std::move(beat.version), secrets);
   if (!beat.instance.empty()) beat.instance = Redact(std::move(beat.instance), secrets);
+  // A word counts even where it was overwritten.
+  if (beat.full_output.empty() && MayLoseWords(beat.output)) beat.full_output = beat.output;
+  if (MayOverwrite(beat.message))
+    beat.full_output.append("\n").append(Head(beat.message, kMaxMessageBytes));
   if (!beat.message.empty()) beat.message = CleanMessage(beat.message, secrets);
-  if (beat.full_output.empty() && beat.output.size() > kMaxOutputBytes)
-    beat.full_output = beat.output;
   if (!beat.full_output.empty()) beat.full_output = CleanText(beat.full_output);
   if (!beat.output.empty()) beat.output = CleanOutput(beat.output, secrets);
   std::erase_if(beat.values,

@@ -9,11 +9,14 @@
 
 namespace heartwatch {
 
-// How much of the end of a stream CleanOutput must be given.
-inline constexpr size_t kRawOutputBytes = 4 * kMaxOutputBytes;
-
 // How much of either end of a long output is searched for words.
 inline constexpr size_t kSearchedEndBytes = 300'000;
+
+// Stands where the middle of a text was dropped unread. It is ASCII's "cancel", on a line.
+inline constexpr std::string_view kDroppedMiddle = "\n\x18\n";
+
+// Whether CleanOutput may lose some of its words, so that they must be sought in the bytes.
+bool MayLoseWords(std::string_view bytes);
 
 std::string CleanMessage(std::string_view bytes, Secrets secrets);
 std::string CleanOutput(std::string_view bytes, Secrets secrets);

@@ -5,7 +5,7 @@
 namespace heartwatch {
 
 // An escape takes up to six bytes for one.
-static_assert(kSearchedEndBytes >= 6 * kRawOutputBytes && 3 * kSearchedEndBytes < kMaxBodyBytes);
+static_assert(kSearchedEndBytes >= 6 * kMaxOutputBytes && 3 * kSearchedEndBytes < kMaxBodyBytes);
 
 void StringShortener::operator()(std::string& json) {
   if (scanned_ == 0 && json.size() <= kMaxBodyBytes) return;
@@ -30,7 +30,7 @@ void StringShortener::Append(char byte, std::string& json) {
   if (head_end_ == 0) {
     head_end_ = json.size();
   } else if (piece_start_ > head_end_) {
-    json.replace(head_end_, piece_start_ - head_end_, "\\n");
+    json.replace(head_end_, piece_start_ - head_end_, R"(\n\u0018\n)");  // kDroppedMiddle.
   }
   piece_start_ = json.size();
 }

@@ -10,6 +10,7 @@
 
 #include "evaluator/base/files.h"
 #include "evaluator/base/status.h"
+#include "evaluator/base/transcript.h"
 #include "exporter/runtime/clocks.h"
 
 namespace heartwatch {
@@ -66,7 +67,7 @@ CommandResult RunSubprocess(std::vector<std::string> arguments, Duration timeout
   CommandResult result;
   const AwakeTime deadline = AwakeClock::now() + timeout;
   std::string buffer;
-  std::string tail;
+  Transcript shown(kKeptBytes, secrets);
   size_t total = 0;
   int status = 0;
   for (bool exited = false; result.summary.empty();) {
@@ -75,10 +76,10 @@ CommandResult RunSubprocess(std::vector<std::string> arguments, Duration timeout
     if (poll(&readable, 1, exited ? 0 : kCheckEveryMillis) > 0) {
       const std::string_view bytes = ReadSome(output.get(), buffer);
       if (bytes.empty()) output = Descriptor();
-      AppendKeepingTail(tail, bytes, kKeptBytes);
+      shown.Append(bytes);
       total += bytes.size();
     } else if (exited) {
-      result.output = ScrubTail(tail, kKeptBytes, secrets);
+      result.output = shown.Text();
       result.succeeded = status == 0;
       result.summary = WIFEXITED(status) ? fmt::format("exit code {}", WEXITSTATUS(status))
                                          : fmt::format("killed by signal {}", WTERMSIG(status));
@@ -92,7 +93,7 @@ CommandResult RunSubprocess(std::vector<std::string> arguments, Duration timeout
   }
   kill(-*pid, SIGKILL);
   waitpid(*pid, nullptr, 0);
-  result.output = RedactCutEnd(ScrubTail(tail, kKeptBytes, secrets), secrets);
+  result.output = shown.Text(/*cut_off=*/true);
   return result;
 }
 

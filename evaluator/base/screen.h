@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace heartwatch {
+
+// What moves the cursor within a line, or erases some of it. Clean text has none of these bytes.
+inline constexpr char kToStart = '\r';
+inline constexpr char kBack = '\b';
+inline constexpr char kEraseRest = '\v';
+inline constexpr char kEraseLine = '\f';
+inline constexpr std::string_view kMoves = "\r\b\v\f";
+
+// As much of a terminal as a progress bar needs. A line that is finished never changes.
+class Screen {
+ public:
+  // Takes clean text, with moves in it.
+  void Write(std::string_view text);
+
+  // The text that the cursor can no longer reach. The caller may change it.
+  std::string& settled() { return settled_; }
+
+  // Settles the rest.
+  void Flush();
+
+ private:
+  void Put(std::string_view character);
+
+  std::string settled_;
+  std::vector<std::array<char, 4>> row_;  // A character in each, padded with zeros.
+  size_t column_ = 0;
+};
+
+}  // namespace heartwatch

@@ -1,0 +1,133 @@
+#include "evaluator/base/transcript.h"
+
+#include <utility>
+
+#include "evaluator/base/terminal.h"
+#include "evaluator/base/text.h"
+
+namespace heartwatch {
+namespace {
+
+constexpr size_t kBatchBytes = 1 << 20;
+
+// Each stage holds back a secret's length and this much, as the rest of one may be yet to come.
+constexpr size_t kHeldBytes = 4096;
+
+constexpr size_t kLongestColourCode = 64;
+
+// The move that a control sequence is, if any.
+std::string_view MoveOf(std::string_view sequence) {
+  if (!sequence.starts_with("\x1b[")) return "";
+  sequence.remove_prefix(2);
+  if (sequence == "K" || sequence == "0K") return {&kEraseRest, 1};
+  if (sequence == "2K") return {&kEraseLine, 1};
+  if (sequence == "G" || sequence == "0G" || sequence == "1G") return {&kToStart, 1};
+  return "";
+}
+
+bool NeedsNoDecoding(char byte) {
+  return (byte >= ' ' && byte <= '~') || byte == '\n' || byte == kToStart || byte == kBack;
+}
+
+void MarkAsCut(std::string& text, size_t keep) {
+  text = std::string(kCutMark).append(Tail(text, keep - kCutMark.size()));
+}
+
+}  // namespace
+
+void CutStart(std::string& text, size_t keep) {
+  if (text.size() > keep) MarkAsCut(text, keep);
+}
+
+Transcript::Transcript(size_t keep, Secrets secrets) : keep_(keep), secrets_(secrets) {
+  for (const std::string& secret : secrets)
+    longest_secret_ = std::max(longest_secret_, secret.size());
+}
+
+void Transcript::Append(std::string_view bytes) {
+  raw_ += bytes;
+  const size_t held = longest_secret_ + kHeldBytes;
+  if (raw_.size() >= kBatchBytes + held) Show(held);
+}
+
+void Transcript::Restart() {
+  raw_.clear();
+  decoded_.clear();
+  screen_ = {};
+  doubtful_ = longest_secret_ == 0 ? 0 : longest_secret_ + kLongestColourCode;
+  cut_ = true;
+}
+
+std::string Transcript::Text(bool cut_off) const {
+  Transcript rest = *this;
+  if (cut_off) {
+    rest.Decode(0);
+    rest.decoded_ = RedactCutEnd(RedactAround(rest.decoded_, kMoves, secrets_), secrets_);
+  }
+  rest.Show(0);
+  rest.screen_.Flush();
+  std::string text = Redact(std::move(rest.screen_.settled()), secrets_);
+  if (cut_off) text = RedactCutEnd(std::move(text), secrets_);
+  rest.cut_ ? MarkAsCut(text, keep_) : CutStart(text, keep_);
+  return text;
+}
+
+// Where the last few bytes fill the screen, as in any plain log, those before them cost nothing.
+void Transcript::Show(size_t held) {
+  if (const size_t recent = 2 * (keep_ + held); raw_.size() > 2 * recent) {
+    Transcript end(keep_, secrets_);
+    end.Restart();
+    end.raw_ = Tail(raw_, recent);
+    end.ShowAll(held);
+    if (end.screen_.settled().size() >= keep_) {
+      *this = std::move(end);
+      return;
+    }
+  }
+  ShowAll(held);
+}
+
+// Overwriting can leave a part of a secret, which would no longer be recognised, or make a whole
+// one. So they are blanked before each stage, and after the last.
+void Transcript::ShowAll(size_t held) {
+  Decode(held);
+  decoded_ = RedactAround(std::move(decoded_), kMoves, secrets_);
+  std::string_view ready = Head(decoded_, decoded_.size() - std::min(decoded_.size(), held));
+  const size_t taken = ready.size();
+  while (doubtful_ > 0 && !ready.empty()) {
+    const std::string_view character = TakeCharacter(ready).second;
+    if (!Contains(kMoves, character[0])) doubtful_ -= std::min(doubtful_, character.size());
+  }
+  screen_.Write(ready);
+  decoded_.erase(0, taken);
+  Trim();
+}
+
+void Transcript::Decode(size_t held) {
+  raw_ = Redact(std::move(raw_), secrets_);
+  std::string_view rest = raw_;
+  while (rest.size() > held) {
+    const std::string_view ready = rest.substr(0, rest.size() - held);
+    const auto plain =
+        static_cast<size_t>(std::ranges::find_if_not(ready, NeedsNoDecoding) - ready.begin());
+    if (plain > 0) {
+      decoded_ += rest.substr(0, plain);
+      rest.remove_prefix(plain);
+    } else if (const size_t length = ControlSequenceLength(rest); length > 0) {
+      decoded_ += MoveOf(rest.substr(0, length));
+      rest.remove_prefix(length);
+    } else {
+      decoded_ += TakeCleanCharacter(rest);
+    }
+  }
+  raw_.erase(0, raw_.size() - rest.size());
+}
+
+void Transcript::Trim() {
+  std::string& settled = screen_.settled();
+  if (settled.size() <= 2 * (keep_ + longest_secret_)) return;
+  settled = std::string(Tail(Redact(std::move(settled), secrets_), keep_ + longest_secret_));
+  cut_ = true;
+}
+
+}  // namespace heartwatch

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "evaluator/base/screen.h"
+#include "evaluator/base/secrets.h"
+
+namespace heartwatch {
+
+// The first line of a text whose start is gone. The console knows it too.
+inline constexpr std::string_view kCutMark = "[earlier output was cut]\n";
+
+// Leaves at most `keep` bytes of the end of `text`, the mark included.
+void CutStart(std::string& text, size_t keep);
+
+// The end of a program's output as a terminal would show it: clean, with what was overwritten gone,
+// blanked of secrets, and only then cut. It takes a stream of any length, in pieces of any size, in
+// linear time and bounded space.
+class Transcript {
+ public:
+  // `secrets` must outlive it.
+  Transcript(size_t keep, Secrets secrets);
+
+  void Append(std::string_view bytes);
+
+  // Some of the stream is missing here, so it may go on in the middle of a secret.
+  void Restart();
+
+  // With `cut_off`, it may have ended in the middle of one.
+  [[nodiscard]] std::string Text(bool cut_off = false) const;
+
+ private:
+  void Show(size_t held);
+  void ShowAll(size_t held);
+  void Decode(size_t held);
+  void Trim();
+
+  size_t keep_;
+  Secrets secrets_;
+  size_t longest_secret_ = 0;
+
+  // A byte passes through these in turn.
+  std::string raw_;
+  std::string decoded_;  // Clean, but for moves.
+  Screen screen_;
+
+  size_t doubtful_ = 0;  // How much text is still to be dropped after a restart.
+  bool cut_ = false;
+};
+
+}  // namespace heartwatch
