@@ -8,6 +8,9 @@
 namespace heartwatch {
 namespace {
 
+// Durations are compared with as long a time before the range, up to this.
+constexpr Duration kLongestComparison = 400 * 24h;
+
 std::optional<PastEvent> StandingOf(std::string_view result) {
   if (result == kWhileDown) return PastEvent{EventType::kDown, kAtOnce};
   if (result == kWhilePaused) return PastEvent{EventType::kPaused, kAtOnce};
@@ -69,15 +72,13 @@ Time EventsWholeFrom(const std::vector<Watch>& watches) {
   return watches[0].events.empty() ? watches[0].span.to : watches[0].events[0].at;
 }
 
-void AddDurations(AgentReport& report, Statement& rows) {
-  std::vector<Duration> good;
-  while (rows.Step()) {
-    report.latest_duration = Duration(rows.Integer(0));
-    if (rows.Integer(1) != 0) good.push_back(*report.latest_duration);
-  }
-  if (good.empty()) return;
-  std::ranges::sort(good);
-  report.usual_duration = (good[(good.size() - 1) / 2] + good[good.size() / 2]) / 2;
+// The tallies of 0.2.0 have no durations, but the runs that are still kept do.
+void AddUntallied(const std::string& agent, TimeRange range, Statement& rows,
+                  std::vector<TimedRun>& timed) {
+  for (const TimedRun& run : timed) range.to = std::min(range.to, run.ended);
+  for (rows.With(agent, range.from, range.to); rows.Step();)
+    timed.push_back(
+        {Time(Duration(rows.Integer(0))), Duration(rows.Integer(1)), rows.Integer(2) != 0});
 }
 
 }  // namespace
@@ -89,7 +90,7 @@ absl::StatusOr<std::vector<AgentReport>> ReadReport(const std::string& address,
     Tallies tallies(database);
     WatchReader reader(database);
     Statement durations = database.Prepare(
-        "SELECT duration, succeeded FROM runs WHERE agent = ?1 AND at >= ?2 AND at < ?3 AND "
+        "SELECT at, duration, succeeded FROM runs WHERE agent = ?1 AND at >= ?2 AND at < ?3 AND "
         "duration IS NOT NULL ORDER BY number");
     const std::map<std::string, Time> tenant_cuts = ReadTenantCuts(database);
     std::vector<AgentReport> reports;
@@ -107,8 +108,11 @@ absl::StatusOr<std::vector<AgentReport>> ReadReport(const std::string& address,
         from = std::max(from, cut->second);
       report.availability = AvailabilityOf(watches, {from, range.to});
       if (!may_have_runs) continue;
-      report.counts = tallies.Count(subject.agent, from, range.to);
-      AddDurations(report, durations.With(subject.agent, from, range.to));
+      const TimeRange timed{from - std::min(range.to - range.from, kLongestComparison), range.to};
+      TalliedRuns runs = tallies.Read(subject.agent, timed.from, from, range.to);
+      if (runs.any_untimed) AddUntallied(subject.agent, timed, durations, runs.timed);
+      report.counts = runs.counts;
+      report.durations = DurationsOf(std::move(runs.timed), from);
     }
     return reports;
   });

@@ -21,10 +21,7 @@ struct AgentReport {
   std::string agent;
   Availability availability;
   RunCounts counts;
-
-  // Of the timed runs in the range that are still kept: the median of the good ones, and the last.
-  std::optional<Duration> usual_duration;
-  std::optional<Duration> latest_duration;
+  RunDurations durations;
 };
 
 // Any thread may call it. An agent whose history was cut at a limit, its own or that of its tenant

@@ -77,7 +77,9 @@ void RunWriter::Erase(const std::string& agent) {
 // again, and those before then make way: only their tallies stay.
 size_t RunWriter::AddRuns(const std::vector<LogbookRow>& rows, Pace& pace) {
   for (const LogbookRow& row : rows) {
-    pace.Each(row.runs, [&](const RunRow& it) { tallies_.Add(row.agent, it.at, it.run.outcome); });
+    pace.Each(row.runs, [&](const RunRow& it) {
+      tallies_.Add(row.agent, it.at, it.run.outcome, DurationOf(it.run));
+    });
   }
   std::vector<NewRun> runs;
   pace.Each(rows, [&](const LogbookRow& row) {

@@ -1,6 +1,7 @@
 #include "evaluator/store/tallies.h"
 
-#include "evaluator/base/text.h"
+#include <charconv>
+
 #include "evaluator/store/agent_limits.h"
 
 namespace heartwatch {
@@ -9,7 +10,8 @@ namespace {
 constexpr int64_t kMostMarks = 200;
 constexpr Duration kLongestTally = 24h;
 
-// A mark is four times its milliseconds since the row's `earliest`, plus one of these.
+// A mark is four times its milliseconds since the row's `earliest`, plus one of these. That of a
+// timed run goes on with a colon and the milliseconds that it took.
 constexpr int64_t kFailedMark = 1;
 constexpr int64_t kMissedMark = 2;
 
@@ -18,13 +20,11 @@ int64_t MarkOf(RunOutcome outcome) {
   return outcome == RunOutcome::kMissed ? kMissedMark : kFailedMark;
 }
 
-void CountMarks(std::string_view marks, Time earliest, Time from, Time to, RunCounts& counts) {
-  for (const std::string_view text : Split(marks, ' ')) {
-    const int64_t mark = ParseInteger(text).value_or(0);
-    if (const Time at = earliest + Duration(mark / 4); at < from || at >= to) continue;
-    ++(mark % 4 == kMissedMark ? counts.missed : counts.runs);
-    if (mark % 4 == kFailedMark) ++counts.failed;
-  }
+// Takes it off `text`, with the byte after it, and says whether that was a colon.
+bool TakeMarkNumber(std::string_view& text, int64_t& number) {
+  const char* const end = std::from_chars(text.begin(), text.end(), number).ptr;
+  text = {end == text.end() ? end : end + 1, text.end()};
+  return end != text.end() && *end == ':';
 }
 
 }  // namespace
@@ -35,16 +35,15 @@ Tallies::Tallies(Database& database)
           "INSERT INTO tallies VALUES (coalesce("
           "(SELECT id FROM tallies WHERE agent = ?1 AND earliest BETWEEN ?4 AND ?2 AND size < ?5 "
           "ORDER BY earliest DESC LIMIT 1), (SELECT max(id) + 1 FROM tallies), 1), "
-          "?1, ?2, ?2, 1, ?3 % 2, ?3 / 2, CAST(CAST(?3 AS TEXT) AS BYTEA)) "
+          "?1, ?2, ?2, 1, ?3 % 2, ?3 / 2, CAST(CAST(?3 AS TEXT) AS BYTEA) || ?6) "
           "ON CONFLICT (id) DO UPDATE SET "
           "latest = CASE WHEN tallies.latest > ?2 THEN tallies.latest ELSE ?2 END, "
           "size = tallies.size + 1, failed = tallies.failed + ?3 % 2, "
           "missed = tallies.missed + ?3 / 2, marks = tallies.marks || ' ' || "
-          "CAST(CAST((?2 - tallies.earliest) * 4 + ?3 AS TEXT) AS BYTEA)")),
+          "CAST(CAST((?2 - tallies.earliest) * 4 + ?3 AS TEXT) AS BYTEA) || ?6")),
       overlapping_(database.Prepare(
-          "SELECT size, failed, missed, earliest, CASE WHEN earliest < ?2 OR latest >= ?3 "
-          "THEN (SELECT marks FROM tallies WHERE id = tally.id) END FROM tallies AS tally "
-          "WHERE agent = ?1 AND earliest >= ?4 AND earliest < ?3 AND latest >= ?2")),
+          "SELECT earliest, marks FROM tallies WHERE agent = ?1 AND earliest >= ?4 AND "
+          "earliest < ?3 AND latest >= ?2 ORDER BY earliest")),
       oldest_allowed_(database.Prepare("SELECT earliest FROM tallies WHERE agent = ?1 ORDER BY "
                                        "earliest DESC LIMIT 1 OFFSET ?2")) {}
 
@@ -55,22 +54,32 @@ Time Tallies::WholeFrom(std::string_view agent) {
   return from;
 }
 
-void Tallies::Add(std::string_view agent, Time at, RunOutcome outcome) {
-  add_.Run(agent, at, MarkOf(outcome), at - kLongestTally, kMostMarks);
+void Tallies::Add(std::string_view agent, Time at, RunOutcome outcome,
+                  std::optional<Duration> took) {
+  const std::string length = took ? ":" + std::to_string(took->count()) : "";
+  add_.Run(agent, at, MarkOf(outcome), at - kLongestTally, kMostMarks, length);
 }
 
-RunCounts Tallies::Count(std::string_view agent, Time from, Time to) {
-  RunCounts counts;
-  for (Statement& row = overlapping_.With(agent, from, to, from - kLongestTally); row.Step();) {
-    if (row.IsNull(4)) {
-      counts.runs += row.Integer(0) - row.Integer(2);
-      counts.failed += row.Integer(1);
-      counts.missed += row.Integer(2);
-    } else {
-      CountMarks(row.Text(4), Time(Duration(row.Integer(3))), from, to, counts);
+TalliedRuns Tallies::Read(std::string_view agent, Time timed_from, Time from, Time to) {
+  TalliedRuns runs;
+  for (overlapping_.With(agent, timed_from, to, timed_from - kLongestTally); overlapping_.Step();) {
+    const Time earliest{Duration(overlapping_.Integer(0))};
+    for (std::string_view marks = overlapping_.Text(1); !marks.empty();) {
+      int64_t mark = 0;
+      int64_t took = -1;
+      if (TakeMarkNumber(marks, mark)) TakeMarkNumber(marks, took);
+      const Time at = earliest + Duration(mark / 4);
+      if (at < timed_from || at >= to) continue;
+      const bool missed = mark % 4 == kMissedMark;
+      const bool failed = mark % 4 == kFailedMark;
+      if (took >= 0) runs.timed.push_back({at, Duration(took), !failed});
+      runs.any_untimed |= took < 0 && !missed;
+      if (at < from) continue;
+      ++(missed ? runs.counts.missed : runs.counts.runs);
+      if (failed) ++runs.counts.failed;
     }
   }
-  return counts;
+  return runs;
 }
 
 }  // namespace heartwatch

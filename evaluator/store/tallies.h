@@ -2,6 +2,7 @@
 
 #include "evaluator/policy/ended_run.h"
 #include "evaluator/store/database.h"
+#include "evaluator/store/durations.h"
 
 namespace heartwatch {
 
@@ -12,18 +13,25 @@ struct RunCounts {
   int64_t missed = 0;
 };
 
+struct TalliedRuns {
+  RunCounts counts;
+  std::vector<TimedRun> timed;
+  bool any_untimed = false;  // It had no start, or was tallied by 0.2.0.
+};
+
 // Counts runs exactly over any range, long after their own rows have gone.
 //
 // A row sums up to 200 runs of one agent within a day, and has a mark of a few bytes for each: its
-// time and outcome. Only the marks of a row that crosses an end of the range are ever read.
+// time, its outcome and how long it took.
 class Tallies {
  public:
   explicit Tallies(Database& database);
 
-  void Add(std::string_view agent, Time at, RunOutcome outcome);
+  void Add(std::string_view agent, Time at, RunOutcome outcome, std::optional<Duration> took);
 
-  // From `from` up to, but not including, `to`.
-  RunCounts Count(std::string_view agent, Time from, Time to);
+  // Counts from `from` up to, but not including, `to`. The timed runs start at `timed_from`, which
+  // is no later.
+  TalliedRuns Read(std::string_view agent, Time timed_from, Time from, Time to);
 
   // An agent that has as many rows as it may has lost those before. For any other it is kAtOnce.
   Time WholeFrom(std::string_view agent);

@@ -33,10 +33,10 @@ absl::StatusOr<bool> WantsCsv(const Request& request) {
 }
 
 Response CsvResponse(const Request& request, const std::vector<AgentReport>& reports,
-                     const std::string& next) {
+                     const ReportDays& days, const std::string& next) {
   Response response(200, "text/csv; charset=utf-8", ReportCsvHeading());
   for (const AgentReport& report : reports) {
-    const Json json = ReportJson(report);
+    const Json json = ReportJson(report, days);
     response.body += ReportCsvLine([&](std::string_view field) {
       const Json& value = json[std::string(field)];
       if (value.is_string()) return value.get<std::string>();
@@ -55,7 +55,15 @@ Response CsvResponse(const Request& request, const std::vector<AgentReport>& rep
 
 }  // namespace
 
-Json ReportJson(const AgentReport& report) {
+ReportDays ReportDaysOf(TimeRange range, absl::TimeZone zone) {
+  if (range.from >= range.to) return {};
+  const auto date = [&](Time time) {
+    return absl::FormatCivilTime(absl::ToCivilDay(ToAbsl(time), zone));
+  };
+  return {date(range.from), date(range.to - 1ms)};
+}
+
+Json ReportJson(const AgentReport& report, const ReportDays& days) {
   const Availability& availability = report.availability;
   std::array<Json, kReportFields.size()> values{report.agent,
                                                 OrNull(availability.uptime),
@@ -65,8 +73,12 @@ Json ReportJson(const AgentReport& report) {
                                                 report.counts.runs,
                                                 report.counts.failed,
                                                 report.counts.missed,
-                                                OrNull(report.usual_duration),
-                                                OrNull(report.latest_duration)};
+                                                OrNull(report.durations.usual),
+                                                OrNull(report.durations.latest),
+                                                OrNull(report.durations.earlier),
+                                                OrNull(report.durations.recent),
+                                                days.first,
+                                                days.last};
   Json json = NewObject();
   for (size_t i = 0; i < values.size(); ++i)
     json[std::string(kReportFields[i])] = std::move(values[i]);
@@ -107,11 +119,12 @@ Answer GetReport(Call& call) {
   const absl::StatusOr<ReportPage> page =
       ReadReportPage(call, *range, call.request.Query("after").value_or(""), *limit);
   if (!page.ok()) return page.status();
-  if (*csv) return CsvResponse(call.request, page->reports, page->next);
+  const ReportDays days = ReportDaysOf(*range, *zone);
+  if (*csv) return CsvResponse(call.request, page->reports, days, page->next);
 
   std::vector<std::string> items;
   items.reserve(page->reports.size());
-  for (const AgentReport& report : page->reports) items.push_back(Dump(ReportJson(report)));
+  for (const AgentReport& report : page->reports) items.push_back(Dump(ReportJson(report, days)));
   return Listing("agents", items, Dump(OrNull(page->next)));
 }
 

@@ -20,6 +20,13 @@ struct ReportPage {
 absl::StatusOr<ReportPage> ReadReportPage(const Call& call, TimeRange range,
                                           const std::string& after, size_t limit);
 
-Json ReportJson(const AgentReport& report);
+// The dates that a range touches. Null if it is empty.
+struct ReportDays {
+  Json first;
+  Json last;
+};
+ReportDays ReportDaysOf(TimeRange range, absl::TimeZone zone);
+
+Json ReportJson(const AgentReport& report, const ReportDays& days);
 
 }  // namespace heartwatch

@@ -1,16 +1,18 @@
 #pragma once
 
-#include <array>
 #include <functional>
 #include <string>
 #include <string_view>
 
+#include "evaluator/base/names.h"
+
 namespace heartwatch {
 
-// The fields of an agent in a report. All but the first are numbers, or null.
-inline constexpr std::array<std::string_view, 10> kReportFields{
-    "agentId", "uptime",     "incidents",  "timeToAcknowledgeSeconds", "timeToRecoverSeconds",
-    "runs",    "failedRuns", "missedRuns", "usualDurationSeconds",     "latestDurationSeconds"};
+// The fields of an agent in a report. All but the first are numbers, dates or null.
+inline constexpr auto kReportFields =
+    Names("agentId", "uptime", "incidents", "timeToAcknowledgeSeconds", "timeToRecoverSeconds",
+          "runs", "failedRuns", "missedRuns", "usualDurationSeconds", "latestDurationSeconds",
+          "earlierDurationSeconds", "recentDurationSeconds", "firstDay", "lastDay");
 
 std::string ReportCsvHeading();
 

@@ -14,7 +14,8 @@ constexpr size_t kAgentsAtATime = 5000;
 constexpr size_t kOutagesListed = 20;
 constexpr Duration kLongestRange = 400 * 24h;
 
-// A job has got slower if its last run took half as long again as usual, and a second more.
+// A job has got slower if its recent runs take half as long again as earlier ones, and a second
+// more.
 constexpr double kSlowerBy = 1.5;
 constexpr Duration kLeastSlowdown = 1s;
 
@@ -81,12 +82,12 @@ Json OutagesJson(const Availability& availability) {
   return json;
 }
 
-// The latest duration as a multiple of the usual one, or 0 if it has not got slower.
+// The recent duration as a multiple of the earlier one, or 0 if it has not got slower.
 double Slowdown(const AgentReport& report) {
-  const std::optional<Duration> usual = report.usual_duration;
-  const std::optional<Duration> latest = report.latest_duration;
-  if (!usual || !latest || *latest < *usual + kLeastSlowdown) return 0;
-  const double factor = Seconds(*latest) / Seconds(std::max(*usual, 1ms));
+  const std::optional<Duration> earlier = report.durations.earlier;
+  const std::optional<Duration> recent = report.durations.recent;
+  if (!earlier || !recent || *recent < *earlier + kLeastSlowdown) return 0;
+  const double factor = Seconds(*recent) / Seconds(std::max(*earlier, 1ms));
   return factor >= kSlowerBy ? factor : 0;
 }
 
@@ -177,19 +178,22 @@ Answer GetReportSummary(Call& call) {
     after = page->next;
   } while (!after.empty());
 
+  const ReportDays dates = ReportDaysOf(*range, *zone);
   Json json = NewObject();
   json["timezone"] = zone->name();
+  json["from"] = FormatTime(range->from);
+  json["to"] = FormatTime(range->to);
   json["totals"] = totals.ToJson(days);
   json["days"] = DaysJson(days);
   json["agents"] = json["slower"] = Json::array();
   for (const AgentReport& report : worst) {
     Days own = empty;
     AddToDays(report.availability, own);
-    Json& item = json["agents"].emplace_back(ReportJson(report));
+    Json& item = json["agents"].emplace_back(ReportJson(report, dates));
     item["days"] = DaysJson(own);
     item["outages"] = OutagesJson(report.availability);
   }
-  for (const AgentReport& report : slower) json["slower"].push_back(ReportJson(report));
+  for (const AgentReport& report : slower) json["slower"].push_back(ReportJson(report, dates));
   return JsonResponse(Dump(json));
 }
 

@@ -44,7 +44,9 @@ Row ReportCells(Client::Value agent) {
           text("/failedRuns"),
           text("/missedRuns"),
           LengthCell(text("/usualDurationSeconds")),
-          LengthCell(text("/latestDurationSeconds"))};
+          LengthCell(text("/latestDurationSeconds")),
+          LengthCell(text("/earlierDurationSeconds")),
+          LengthCell(text("/recentDurationSeconds"))};
 }
 
 absl::Status PrintListing(const ClientOptions& client, const Client::Listed& listed,
@@ -88,7 +90,7 @@ absl::Status Report(const ClientOptions& client, const Parameters& query, bool c
   if (!csv) {
     return PrintListing(client, listed, query,
                         {"AGENT", "UPTIME", "INCIDENTS", "TO ACK", "TO RECOVER", "RUNS", "FAILED",
-                         "MISSED", "USUAL", "LATEST"},
+                         "MISSED", "USUAL", "LATEST", "EARLIER", "RECENT"},
                         ReportCells, SIZE_MAX);
   }
   std::string text = ReportCsvHeading();

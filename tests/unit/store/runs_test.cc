@@ -60,6 +60,37 @@ TEST_P(RunHistory, CountsAreExactLongAfterTheRowsHaveGone) {
   EXPECT_EQ(Count(kMidnight + 10min, kMidnight + 20min).failed, 1);
 }
 
+TEST_P(RunHistory, DurationsAreOfAllRunsAndOfTheKeptOnesThatWereTalliedWithout) {
+  const auto run = [&](int first_hour, int end_hour, Duration took) {
+    for (int hour = first_hour; hour < end_hour; ++hour) {
+      const Time at = kMidnight + hour * 1h;
+      EndedRun ended;
+      ended.started = at - took;
+      ended.ended = at;
+      logbook_.NoteRun(agent_, ended, at);
+    }
+    Write();
+  };
+  const auto durations = [&](Duration from, Duration to) {
+    const std::array subjects{ReportSubject{"a", kMidnight, true, {}}};
+    const RunDurations found =
+        Must(ReadReport(address_, subjects, {kMidnight + from, kMidnight + to})).at(0).durations;
+    return std::array{found.earlier, found.usual, found.recent};
+  };
+  using Found = std::array<std::optional<Duration>, 3>;
+  run(0, 3, 5s);
+  const auto database = OpenDatabase(address_, Database::Mode::kReadWrite);
+  database->Transact(Database::Mode::kReadWrite, [&] {
+    database->Prepare("UPDATE tallies SET marks = ?1").Run(std::string_view("0 14400000 28800000"));
+  });
+  run(3, 6, 10s);
+  EXPECT_EQ(durations(3h, 6h), (Found{5s, 10s, 10s}));
+  run(6, 200, 10s);
+  run(200, 400, 30s);
+  EXPECT_EQ(durations(190h, 400h), (Found{10s, 30s, 30s}));
+  EXPECT_EQ(Count(kMidnight + 1h, kMidnight + 300h).runs, 299);
+}
+
 TEST_P(RunHistory, CountsSurviveAWrongClockAndARepeatedWrite) {
   End(kMidnight + 1000h);
   End(kMidnight + 2h, RunOutcome::kLost);
