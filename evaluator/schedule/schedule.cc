@@ -6,6 +6,7 @@
 
 #include "evaluator/base/status.h"
 #include "evaluator/schedule/cron.h"
+#include "evaluator/schedule/cron_writer.h"
 #include "evaluator/schedule/field_words.h"
 #include "evaluator/schedule/on_calendar.h"
 #include "evaluator/schedule/stretch.h"
@@ -59,6 +60,24 @@ struct Schedule::Line {
     }
     if (readings.empty()) return "never";
     return Join(readings, "; or, with another scheduler, ");
+  }
+
+  // As it is written, if `runner` reads that in a way that is expected.
+  [[nodiscard]] std::optional<std::string> CronFor(Scheduler runner,
+                                                   std::optional<Scheduler> scheduler) const {
+    const auto readings = Readings(scheduler);
+    const std::string written = zone ? text.substr(text.find(' ') + 1) : text;
+    const bool takes = IsCron() && Of(runner).ok() &&
+                       (runner == Scheduler::kKubernetes || IsPortableCron(written));
+    for (const auto& timetable : readings) {
+      if (takes && timetable.ok() && timetable->calendar == Of(runner)->calendar) return written;
+    }
+    for (const auto& timetable : readings) {
+      if (!timetable.ok()) continue;
+      return timetable->every ? WriteCron(*timetable->every, runner)
+                              : WriteCron(timetable->calendar);
+    }
+    return std::nullopt;
   }
 
   [[nodiscard]] Upcoming After(Time after, std::optional<Scheduler> scheduler,
@@ -219,6 +238,18 @@ std::string Schedule::text() const {
   texts.reserve(lines_.size());
   for (const auto& line : lines_) texts.push_back(line->text);
   return Join(texts, "; ");
+}
+
+std::vector<CronLine> Schedule::CronFor(Scheduler runner) const {
+  std::vector<CronLine> written;
+  for (const auto& line : lines_) {
+    std::optional<std::string> expression = line->CronFor(runner, scheduler_);
+    const absl::TimeZone own = line->zone.value_or(zone_);
+    // A crontab has only its machine's zone.
+    if (!expression || (runner == Scheduler::kDebian && own != zone())) return {};
+    written.push_back({*std::move(expression), own});
+  }
+  return written;
 }
 
 std::string Schedule::InWords() const {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "evaluator/base/names.h"
 #include "evaluator/schedule/timetable.h"
@@ -11,6 +12,11 @@ namespace heartwatch {
 
 enum class Scheduler : uint8_t { kDebian, kKubernetes, kSystemd };
 constexpr auto NamesOf(Scheduler) { return Names("debian", "kubernetes", "systemd"); }
+
+struct CronLine {
+  std::string expression;
+  absl::TimeZone zone;
+};
 
 // When a job is started: one or more expressions, who runs them, and in which zone. It is cheap to
 // copy. All times are wall times.
@@ -50,6 +56,9 @@ class Schedule {
 
   // Such as "at 02:30 on Monday to Friday". A zone is named only where it is not zone().
   [[nodiscard]] std::string InWords() const;
+
+  // What to give `runner` so that it starts these runs. Empty if it cannot start them all.
+  [[nodiscard]] std::vector<CronLine> CronFor(Scheduler runner) const;
 
   // Whether they share their expressions, and are run alike.
   bool operator==(const Schedule&) const = default;

@@ -7,6 +7,7 @@
 #include "evaluator/policy/learned.h"
 #include "evaluator/policy/learning/habit.h"
 #include "evaluator/policy/schedule.h"
+#include "evaluator/schedule/cron_writer.h"
 #include "exporter/api/handlers.h"
 
 namespace heartwatch {
@@ -79,6 +80,21 @@ std::string GivenInWords(const Settings& settings) {
 
 Json LearnedSettings(const Agent& agent, absl::TimeZone zone, const Clock& clock) {
   return SettingsOf(HabitOf(*agent.work->rhythm, {zone, clock.Ahead()}), zone);
+}
+
+Json CronLinesJson(const Settings& settings) {
+  Json json = NewObject();
+  for (const Scheduler runner : {Scheduler::kDebian, Scheduler::kKubernetes}) {
+    Json& lines = json[std::string(Name(runner))] = Json::array();
+    if (settings.timing != Timing::kGiven) continue;
+    if (settings.schedule) {
+      for (const auto& [expression, zone] : settings.schedule->CronFor(runner))
+        lines.push_back({{"expression", expression}, {"timezone", zone.name()}});
+    } else if (const std::optional<std::string> expression = WriteCron(settings.interval, runner)) {
+      lines.push_back({{"expression", *expression}, {"timezone", nullptr}});
+    }
+  }
+  return json;
 }
 
 Json ScheduleJson(const Agent& agent, const Clock& clock, Time now) {

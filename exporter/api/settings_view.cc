@@ -2,6 +2,7 @@
 
 #include "evaluator/config/declarations.h"
 #include "exporter/api/incident_view.h"
+#include "exporter/api/schedule_view.h"
 
 namespace heartwatch {
 
@@ -15,6 +16,7 @@ void SettingsView::AddTo(Json& json, const Call& call) const {
   const bool has_key = declaration_ && !declaration_->key.empty() && !settings_->disowned;
   json["pingUrl"] =
       has_key && caller.MayManage(*settings_) ? Json(call.PingUrl(declaration_->key)) : Json();
+  json["cronLines"] = CronLinesJson(*settings_);
   json["declarationProblem"] = OrNull(settings_->declaration_problem);
   json["declaration"] = declaration_ ? Json::parse(declaration_->settings) : Json();
 
