@@ -80,6 +80,7 @@ Duration Positive(const Node& node) { return node.AsDuration(); }
 Duration ZeroOrMore(const Node& node) { return node.AsDuration(0s); }
 int64_t Count(const Node& node) { return node.Integer(0); }
 std::string FreeText(const Node& node) { return CleanText(Trim(node.Text())); }
+std::string HintText(const Node& node) { return node.Text() == "off" ? "" : FreeText(node); }
 
 bool YesOrNo(const Node& node) { return node.Bool(); }
 std::string Line(const Node& node) { return OneLine(node.Text()); }
@@ -284,8 +285,8 @@ std::vector<AgentKey> GeneralKeys() {
       Key("labels", ReadLabels, MergeLabels, [](const S& s) { return Show(s.labels); })
           .Field(kPairs),
       Plain("runbook_url", &S::runbook_url, FreeText).Annotation(kAll).Field(kText),
-      Plain("hint", &S::hint, FreeText).Annotation(kAll),
-      Plain("crashloop_hint", &S::crashloop_hint, FreeText),
+      Plain("hint", &S::hint, HintText).Annotation(kAll),
+      Plain("crashloop_hint", &S::crashloop_hint, HintText),
       Plain("include_output", &S::include_output, YesOrNo).Field(kTick),
       Plain("keep_runs", &S::keep_runs, [](const Node& node) { return node.Integer(1, 10'000); }),
   };

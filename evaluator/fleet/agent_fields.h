@@ -178,6 +178,7 @@ void ForEachField(Is<Agent> auto& agent, auto&& field) {
   field("declared", agent.in_file);
   field("job", agent.job);
   field("spooled", agent.spooled);
+  field("from_alertmanager", agent.from_alertmanager);
   field("snoozed_until", agent.snoozed_until);
   field("degraded_since", agent.degraded_since);
   field("paused_at", agent.paused_at);

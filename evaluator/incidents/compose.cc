@@ -37,6 +37,8 @@ Notification ComposeNotification(const Incident& incident, const Recipient& reci
   notification.cause = shown(incident.explained_by);
   if (incident.blame.on == Blame::On::kItself)
     notification.evidence.outlasted = shown(incident.blame.cause);
+  notification.evidence.opened_by_missed_run =
+      notification.evidence.job && incident.opened.reason == Reason::kHeartbeatStale;
   notification.evidence.bad_runs = incident.bad_runs;
   MissedJobs& missed = notification.evidence.missed_behind = incident.missed_behind;
   if (receiver == nullptr || !receiver->tenants.empty()) {

@@ -36,6 +36,13 @@ void AddPushes(const Agent& agent, Evidence& evidence) {
   }
 }
 
+bool MayBePod(const Agent& agent) {
+  const Work& work = *agent.work;
+  const bool has_runs = agent.IsJob() || !work.runs.empty() || work.run_duration || work.exit_code;
+  return !has_runs && !agent.spooled && !agent.from_alertmanager && !agent.pushes &&
+         agent.id != kSelfId && agent.settings->kind != Kind::kPresence;
+}
+
 void AddRunLimit(const Agent& agent, Evidence& evidence) {
   if (evidence.reason != Reason::kRunOverdue || agent.settings->max_runtime) return;
   const RunLengths& lengths = agent.work->lengths;
@@ -67,8 +74,8 @@ Evidence GatherEvidence(const Agent& agent, Reason reason, const Fleet& fleet, T
   evidence.last_success = agent.last_success;
   evidence.failures = agent.consecutive_failures.value_or(agent.work->FailedInARow());
   evidence.message = agent.message;
-  evidence.pod = !agent.spooled && !agent.job && !settings.schedule && agent.work->runs.empty() &&
-                 !agent.work->run_duration && !agent.work->exit_code;
+  evidence.job = agent.IsJob();
+  evidence.pod = MayBePod(agent);
   evidence.missed_run = kAbsences.Has(reason) && HasMissedRun(agent);
   if (settings.include_output) evidence.output = agent.work->output;
   const FailedRuns* failed = agent.work->WorstFailures();

@@ -28,8 +28,8 @@ std::string Silent(const Evidence& evidence, const Settings& settings, const Mar
                        utc ? "" : " (" + markup.Code(zone.name()) + ")",
                        evidence.last_heartbeat ? local(*evidence.last_heartbeat) : "never seen");
   }
-  return fmt::format("has not sent a heartbeat in {}{}", lasted,
-                     evidence.last_heartbeat ? "" : " (never seen since it was declared)");
+  return fmt::format("has not {} in {}{}", evidence.job ? "reported a run" : "sent a heartbeat",
+                     lasted, evidence.last_heartbeat ? "" : " (never seen since it was declared)");
 }
 
 // The names of settings are set as code, where their underscores need no escape.

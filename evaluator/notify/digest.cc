@@ -27,7 +27,7 @@ using Group = std::vector<Listed>;
 // Each agent once, by the latest news of it.
 struct Groups {
   Group down;
-  Group missed;  // Jobs that missed a run behind a cause.
+  Group missed;  // Jobs that missed a run.
   Group held;    // For whoever comes on call.
   Group acknowledged;
   Group recovered;
@@ -36,7 +36,9 @@ struct Groups {
   Group& Of(const Notification& member) {
     if (member.notice == Notice::kRecovered) return recovered;
     if (member.notice == Notice::kHeld) return held;
-    if (!member.MissedBehind().empty() && !member.handed_over) return missed;
+    const bool of_run =
+        !member.MissedBehind().empty() || (IsPage(member.notice) && member.evidence.IsMissedRun());
+    if (of_run && !member.handed_over) return missed;
     return IsPage(member.notice) ? down : acknowledged;
   }
 };
@@ -59,18 +61,19 @@ Groups Sort(const Delivery& delivery) {
       ++groups.unannounced;
   }
   // The most urgent are the ones to name.
-  std::ranges::stable_sort(groups.down, std::greater(), &Listed::urgency);
+  for (Group* pages : {&groups.down, &groups.missed})
+    std::ranges::stable_sort(*pages, std::greater(), &Listed::urgency);
   return groups;
 }
 
-std::string Counts(const Group& pages) {
+std::string Counts(const Group& pages, bool by_reason) {
   std::vector<std::string> counts;
   const auto count = [&](std::string_view what, auto holds) {
     const auto number = std::ranges::count_if(pages, holds);
     if (number > 0) counts.push_back(fmt::format("{} {}", number, what));
   };
   for (const std::string_view reason : kNames<Reason>) {
-    count(reason, [&](const Listed& page) { return Name(page.reason) == reason; });
+    count(reason, [&](const Listed& page) { return by_reason && Name(page.reason) == reason; });
   }
   count("handed over to you", &Listed::handed_over);
   count("flapping", &Listed::flapping);
@@ -113,7 +116,11 @@ std::string ByWhom(const Group& news, const Markup& markup) {
 }
 
 std::string During(const Group& missed, const Markup& markup) {
-  if (missed.empty()) return "";
+  const auto has_cause = [](const Listed& one) {
+    return !one.notification->evidence.outlasted.empty();
+  };
+  if (missed.empty() || !std::ranges::all_of(missed, has_cause))
+    return Counts(missed, /*by_reason=*/false);
   const std::string cause = missed[0].notification->evidence.outlasted;
   const auto same = [&](const Listed& one) {
     return one.notification->evidence.outlasted == cause;
@@ -123,7 +130,7 @@ std::string During(const Group& missed, const Markup& markup) {
 
 std::vector<Section> SectionsOf(const Groups& groups, const Markup& markup) {
   std::vector<Section> sections{
-      {"🔴", "DOWN", Counts(groups.down), &groups.down},
+      {"🔴", "DOWN", Counts(groups.down, /*by_reason=*/true), &groups.down},
       {"🔴", "MISSED A RUN", During(groups.missed, markup), &groups.missed},
       {"🤝", "HANDED OVER", "acknowledged or silenced: nothing to do now", &groups.held},
       {"👀", "ACKNOWLEDGED", ByWhom(groups.acknowledged, markup), &groups.acknowledged},

@@ -65,9 +65,11 @@ std::string Markup::Code(std::string_view text) const {
 }
 
 // Slack has no escape for `*` and `_`, so only code style keeps them as they are.
-std::string Markup::Quote(std::string_view text) const {
-  return "> " + (dialect_ == Dialect::kSlack ? Code(text) : Text(OneLine(text)));
+std::string Markup::Words(std::string_view text) const {
+  return dialect_ == Dialect::kSlack ? Code(text) : Text(OneLine(text));
 }
+
+std::string Markup::Quote(std::string_view text) const { return "> " + Words(text); }
 
 std::string Markup::Block(std::string_view text) const {
   return Plain() ? Text(text) : "```\n" + Defused(text) + "\n```";

@@ -22,6 +22,9 @@ constexpr std::string_view kCutOffHint =
 // A recovery is not cut to fit, so its list of jobs is short enough for any service.
 constexpr size_t kNamesInRecovery = 100;
 
+// More would push the links off a phone's screen.
+constexpr size_t kDescriptionBytes = 500;
+
 // A hint gets pasted into a shell, and anyone can choose an id.
 std::string ShellWord(const std::string& id) {
   const bool safe = std::ranges::all_of(id, [](unsigned char byte) {
@@ -87,20 +90,29 @@ void AddCauses(const Notification& page, const Markup& markup, size_t room,
   }
 }
 
+// Steps that are due together open the incident together, however long a silence has held them.
+bool IsOpeningPage(const Notification& page) {
+  const Escalation& steps = page.settings->escalation;
+  return !page.introduced && steps && std::ranges::any_of(*steps, [&](const Step& step) {
+    return step.after == steps->front().after && Contains(step.notify, page.receiver);
+  });
+}
+
 // How the incident stands.
 std::string Standing(const Notification& notification, const Markup& markup, size_t room) {
-  const std::string open_for =
-      RoughDuration(std::max(notification.queued_at - notification.since, Duration{}));
+  const Duration open_for = notification.queued_at - notification.since;
+  const std::string after = open_for < 1s ? "" : " after " + RoughDuration(open_for);
   std::vector<std::string> sentences;
   if (notification.event.type == EventType::kWorsened) {
-    sentences.push_back(fmt::format("It has {} after {}.", markup.Bold("got worse"), open_for));
+    sentences.push_back(fmt::format("It has {}{}.", markup.Bold("got worse"), after));
   } else if (notification.handed_over) {
-    sentences.push_back(fmt::format("{} after {}, and nobody has acknowledged it.",
-                                    markup.Bold("Handed over to you"), open_for));
+    sentences.push_back(fmt::format("{}{}, and nobody has acknowledged it.",
+                                    markup.Bold("Handed over to you"), after));
   } else if (notification.notice == Notice::kEscalation) {
-    sentences.push_back(fmt::format("Escalated after {}.", open_for));
+    if (!after.empty() && !IsOpeningPage(notification))
+      sentences.push_back(fmt::format("Escalated{}.", after));
   } else if (notification.notice == Notice::kReminder) {
-    sentences.push_back(fmt::format("Reminder: still down after {}.", open_for));
+    sentences.push_back(fmt::format("Reminder: still down{}.", after));
   }
   AddCauses(notification, markup, room, sentences);
   if (notification.flapping && !notification.introduced) {
@@ -120,6 +132,7 @@ std::string Standing(const Notification& notification, const Markup& markup, siz
 // What a page calls the trouble.
 std::string_view Trouble(const Notification& page) {
   if (page.evidence.reason == Reason::kCutOff) return "CUT OFF";
+  if (page.evidence.IsMissedRun()) return kRunMissed;
   return page.evidence.reason == Reason::kCrashloop ? "Agent CRASHLOOPING" : "Agent DOWN";
 }
 
@@ -129,20 +142,23 @@ std::string_view BuiltInHint(const Evidence& evidence) {
   if (evidence.reason == Reason::kCrashloop) return kPodCrashloopHint;
   const bool missing =
       evidence.reason == Reason::kHeartbeatStale || evidence.reason == Reason::kTooFewInstances;
-  return missing ? kPodHint : "";
+  // What others depend on is more likely a host or a gateway.
+  return missing && evidence.behind == 0 ? kPodHint : "";
 }
 
 // Each piece of free text is cut to `room` before it is marked up, so the markup stays whole.
 std::string Page(const Notification& page, const MessageStyle& style, size_t room) {
   const Markup markup(style.dialect);
   const Evidence& evidence = page.evidence;
-  std::vector<std::string> lines{Headline(page, markup), Standing(page, markup, room)};
+  std::vector<std::string> lines{Headline(page, markup, std::min(room, kNameBytes)),
+                                 Standing(page, markup, room)};
   if (const std::string message = Shorten(evidence.message, room); !message.empty()) {
     lines.push_back(markup.Quote(message));
   }
   if (const std::string_view output = Trim(Tail(evidence.output, room)); !output.empty()) {
     lines.push_back(markup.Block(output));
   }
+  lines.push_back(Description(page, markup, std::min(room, kDescriptionBytes)));
   lines.push_back(Hint(page, markup, room));
   const std::string runbook = RunbookUrl(page);
   if (room > 0 && !runbook.empty()) lines.push_back(markup.Link("Runbook", runbook));
@@ -172,7 +188,7 @@ std::string Words(const Delivery& delivery, const MessageStyle& style, size_t ma
 
 }  // namespace
 
-std::string Headline(const Notification& notification, const Markup& markup) {
+std::string Headline(const Notification& notification, const Markup& markup, size_t name_bytes) {
   const Event& event = notification.event;
   const std::string id = markup.Code(event.agent);
   if (notification.notice == Notice::kTest) {
@@ -203,15 +219,25 @@ std::string Headline(const Notification& notification, const Markup& markup) {
                        kRecoveredBySettings);
   }
   if (event.type == EventType::kRecovered) {
+    const bool ran_again = notification.evidence.job && event.reason == Reason::kHeartbeatStale;
     return fmt::format("✅ {}: {} is back after {}: {}.{}", markup.Bold("Agent RECOVERED"), id,
                        RoughDuration(std::max(event.at - notification.since, Duration{})),
-                       Ending(event.reason), Losses(notification.evidence, markup));
+                       ran_again ? "it has run again" : Ending(event.reason),
+                       Losses(notification.evidence, markup));
   }
   const std::string history =
       WhatHistorySays(notification.evidence, *notification.settings, markup);
-  return fmt::format("🔴 {}: {} {}.{}{}", markup.Bold(Trouble(notification)), id,
+  const std::string& own = notification.settings->name;
+  const std::string name = own == event.agent ? "" : Shorten(own, name_bytes);
+  return fmt::format("🔴 {}: {}{} {}.{}{}", markup.Bold(Trouble(notification)), id,
+                     name.empty() ? "" : " (" + markup.Words(name) + ")",
                      Complaint(notification.evidence, *notification.settings, markup),
                      history.empty() ? "" : " ", history);
+}
+
+std::string Description(const Notification& notification, const Markup& markup, size_t max_bytes) {
+  const std::string text = Shorten(notification.settings->description, max_bytes);
+  return text.empty() ? "" : markup.Words(text);
 }
 
 // What stands between backticks is a command, and in code style.

@@ -23,8 +23,17 @@ std::string MessageText(const Delivery& delivery, const MessageStyle& style);
 // One plain line of at most 250 bytes.
 std::string MessageTitle(const Delivery& delivery);
 
-// One sentence: what happened to which agent.
-std::string Headline(const Notification& notification, const Markup& markup);
+// One sentence: what happened to which agent. A page also has so much of the agent's `name`.
+inline constexpr size_t kNameBytes = 100;
+std::string Headline(const Notification& notification, const Markup& markup,
+                     size_t name_bytes = kNameBytes);
+
+// How a page about a missed run is headed.
+inline constexpr std::string_view kRunMissed = "Run MISSED";
+
+// The agent's `description` on one line, or nothing.
+std::string Description(const Notification& notification, const Markup& markup,
+                        size_t max_bytes = 1000);
 
 // What to try, and where to read more. Either may be empty.
 std::string Hint(const Notification& notification, const Markup& markup, size_t max_bytes = 1000);

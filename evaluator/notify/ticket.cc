@@ -29,12 +29,14 @@ std::string Single(const Notification& page, const Markup& markup) {
   std::vector<std::string> sources{page.logs, evidence.output, evidence.message};
   std::erase_if(sources, [](const std::string& text) { return Trim(text).empty(); });
   const std::string logs = Join(sources, "\n\n");
+  const std::string description = Description(page, markup);
   std::string body = fmt::format(
-      "{}\n\n- **Agent:** {}\n- **Failure Time:** {}\n- **Last Known Good:** {}\n"
+      "{}{}\n\n- **Agent:** {}\n- **Failure Time:** {}\n- **Last Known Good:** {}\n"
       "- **Consecutive Failures:** {}\n\n### Recent Logs\n\n{}\n\n{}",
-      Headline(page, markup), markup.Code(page.event.agent), FormatTime(page.since),
-      LastKnownGood(evidence), evidence.failures,
-      logs.empty() ? "None." : markup.Block(Trim(Tail(logs, kMaxLogBytes))), kActions);
+      Headline(page, markup), description.empty() ? "" : "\n\n" + description,
+      markup.Code(page.event.agent), FormatTime(page.since), LastKnownGood(evidence),
+      evidence.failures, logs.empty() ? "None." : markup.Block(Trim(Tail(logs, kMaxLogBytes))),
+      kActions);
   const std::string runbook = RunbookUrl(page);
   if (!runbook.empty()) body += "\n" + markup.Link("Runbook", runbook) + "\n";
   return body;

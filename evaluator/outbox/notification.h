@@ -69,7 +69,7 @@ struct Evidence {
   std::optional<int64_t> exit_code;
   std::string message;
   std::string output;
-  bool pod = false;  // Neither a packet file nor a job.
+  bool pod = false;  // It may be one.
 
   std::string instance;   // The one that the reason is about.
   int64_t instances = 0;  // How many are left, if that is the reason.
@@ -86,6 +86,11 @@ struct Evidence {
   MissedJobs missed_behind{};
 
   std::string expectation{};  // What its history says of its runs, in sentences.
+
+  bool job = false;
+  bool opened_by_missed_run = false;  // Whatever the incident has become since.
+
+  [[nodiscard]] bool IsMissedRun() const { return job && reason == Reason::kHeartbeatStale; }
 };
 
 // Something to tell one receiver about one agent. It is put into words only when it is sent.

@@ -41,6 +41,8 @@ void ForEachField(Is<Evidence> auto& evidence, auto&& field) {
   field("bad_runs", evidence.bad_runs);
   field("missed_behind", evidence.missed_behind);
   field("expectation", evidence.expectation);
+  field("job", evidence.job);
+  field("opened_by_missed_run", evidence.opened_by_missed_run);
 }
 
 void ForEachField(Is<Notification> auto& notification, auto&& field) {

@@ -48,6 +48,7 @@ class Absorber {
         changed_ |= ClearImpliedFailures(agent_, beat_.instance);
       NoteProgress(waking);
       Set(agent_.spooled, beat_.spooled_at.has_value());
+      Set(agent_.from_alertmanager, beat_.from_alertmanager);
     }
     if (IsSignOfLife()) {
       agent_.heard_at = std::max(agent_.heard_at.value_or(at_), at_);

@@ -202,6 +202,7 @@ struct Agent {
   bool in_file = false;  // At the last start or reload, so that the next can tell that it has gone.
   bool job = false;      // First seen through a run.
   bool spooled = false;
+  bool from_alertmanager = false;
   bool manual_resume = false;  // No report ends the pause.
   bool unheard_since_pause = false;
   std::optional<int64_t> consecutive_failures;

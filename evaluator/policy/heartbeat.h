@@ -57,6 +57,7 @@ struct Heartbeat {
 
   // When a packet file was written, as wall time. Everything else counts from its receipt.
   std::optional<Time> spooled_at;
+  bool from_alertmanager = false;
 
   bool relayed = false;  // A follower passed it on.
 

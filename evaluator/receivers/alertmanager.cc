@@ -26,6 +26,8 @@ Json Alert(const Notification& notification, const Links& links, Time now) {
   Json annotations{{"reason", Name(notification.evidence.reason)},
                    {"summary", Headline(notification, plain)}};
   for (const auto& [name, value] : {std::pair{"description", Hint(notification, plain)},
+                                    {"agent_name", notification.settings->name},
+                                    {"agent_description", notification.settings->description},
                                     {"message", notification.evidence.message},
                                     {"output", notification.evidence.output},
                                     {"runbook_url", RunbookUrl(notification)}}) {

@@ -51,7 +51,8 @@ void PutInThread(const Notification& news, Mail& mail) {
   const bool first = news.notice == Notice::kDown && !news.introduced;
   (first ? mail.id : mail.answers) = thread;
   mail.subject = fmt::format(
-      "{}Agent DOWN: {} ({})", news.introduced ? "Re: " : "", news.event.agent,
+      "{}{}: {} ({})", news.introduced ? "Re: " : "",
+      news.evidence.opened_by_missed_run ? kRunMissed : "Agent DOWN", news.event.agent,
       absl::FormatTime("%Y-%m-%d %H:%M:%S UTC", ToAbsl(news.since), absl::UTCTimeZone()));
 }
 

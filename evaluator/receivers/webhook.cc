@@ -59,6 +59,10 @@ Json EventBody(const Delivery& delivery, const Links& links, size_t max_text) {
   body["incident"] = notification.incident;
   if (notification.handed_over) body["handedOver"] = true;
   if (!notification.cause.empty()) body["cause"] = notification.cause;
+  const Settings& settings = *notification.settings;
+  if (!settings.name.empty()) body["name"] = settings.name;
+  if (!settings.description.empty()) body["description"] = settings.description;
+  if (!settings.tags.empty()) body["tags"] = SplitWords(settings.tags);
   if (!notification.labels.empty()) body["labels"] = notification.labels;
   if (!url.empty()) body["url"] = url;
   if (!ack.empty()) body["ackUrl"] = ack;
@@ -67,8 +71,9 @@ Json EventBody(const Delivery& delivery, const Links& links, size_t max_text) {
 }
 
 std::vector<std::string> PlaceholderNames() {
-  return {"text",    "markdown", "title",        "agent",      "message", "reason",
-          "urgency", "incident", "notification", "message_id", "url",     "ack_url"};
+  return {"text",   "markdown", "title",    "agent",        "message",
+          "reason", "urgency",  "incident", "notification", "message_id",
+          "url",    "ack_url",  "name",     "description",  "tags"};
 }
 
 // Those about one agent stay empty in a digest.
@@ -87,6 +92,9 @@ Placeholders ValuesOf(const Delivery& delivery, const Links& links, size_t max_t
     const bool people = delivery.receiver->audience() == Audience::kPeople;
     const Markup reported(people ? Dialect::kChat : Dialect::kPlain);
     values["agent"] = reported.Text(sole->event.agent);
+    values["name"] = reported.Text(sole->settings->name);
+    values["description"] = reported.Text(sole->settings->description);
+    values["tags"] = reported.Text(sole->settings->tags);
     values["message"] = reported.Text(sole->evidence.message);
     values["reason"] = Name(sole->evidence.reason);
     values["incident"] = std::to_string(sole->incident);

@@ -43,6 +43,7 @@ absl::StatusOr<std::optional<Heartbeat>> ReadWatchdogAlert(const Call& call) {
 
   Heartbeat beat;
   beat.agent_id = *id;
+  beat.from_alertmanager = true;
   if (absl::Status allowed = MayReport(call.caller, beat, call.config); !allowed.ok())
     return RefusedFor(*id, allowed);
   return *firing ? std::optional(std::move(beat)) : std::nullopt;

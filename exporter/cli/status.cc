@@ -20,6 +20,13 @@ std::string ScheduleCell(Client::Value agent) {
   return cell + absl::FormatTime("; next %a %d %b %H:%M %Z", ToAbsl(at->time), in);
 }
 
+// To the API a job is always on, as it is always expected.
+std::string KindCell(Client::Value agent) {
+  std::string kind = TextOf(agent, "/kind");
+  if (TextOf(agent, "/job") != "true") return kind;
+  return kind == "always-on" ? "job" : kind + " job";
+}
+
 Row AgentCells(Client::Value agent) {
   const auto text = [&](std::string_view pointer) { return TextOf(agent, pointer); };
   std::string alert = text("/alert/reason");
@@ -30,7 +37,7 @@ Row AgentCells(Client::Value agent) {
   return {text("/agentId"),
           text("/state"),
           alert,
-          text("/kind"),
+          KindCell(agent),
           text("/heartbeatStatus"),
           text("/lastHeartbeatAt").empty() ? "never" : RoughDuration(age - age % 1s) + " ago",
           text("/restartsInWindow"),

@@ -81,9 +81,10 @@ MEMBERS(AllGroups, longest_life, turnover_at, hosts_page, hosts_due, last_host, 
 MEMBERS(Pushes, labels, job, first_at, needed_life, reported_at, quick_runs, success_metric, remark,
         stream_since, longest_stream, streams, swept, all)
 MEMBERS(Agent, id, heard_at, last_success, progress_at, settings, due, deadline, loops_until,
-        holding, status, busy, stopped, in_file, job, spooled, manual_resume, unheard_since_pause,
-        consecutive_failures, snoozed_until, version, message, known_since, degraded_since, downs,
-        paused_at, resumed_at, replicas, work, outage, archival, pushes, declaration)
+        holding, status, busy, stopped, in_file, job, spooled, from_alertmanager, manual_resume,
+        unheard_since_pause, consecutive_failures, snoozed_until, version, message, known_since,
+        degraded_since, downs, paused_at, resumed_at, replicas, work, outage, archival, pushes,
+        declaration)
 MEMBERS(Event, id, type, at, agent, reason, last_heartbeat, silent_for, result, detail, by, message,
         known_since)
 MEMBERS(Hours, name, days, from, until, zone, outside, except)
@@ -105,7 +106,7 @@ MEMBERS(Incident, opened, labels, phase, changed_at, settles_at, recovered, wors
 MEMBERS(Evidence, reason, last_heartbeat, last_success, expected_at, lasted, away, restarts,
         failures, failed_runs, exit_code, message, output, pod, instance, instances, behind,
         for_agent, outlasted, steady_for, off_slot, broken_rule, missed_run, bad_runs,
-        missed_behind, expectation)
+        missed_behind, expectation, job, opened_by_missed_run)
 MEMBERS(Notification, id, receiver, notice, urgency, queued_at, incident, since, labels, flapping,
         handed_over, silenced, cause, event, evidence, logs, introduced, handle, settings)
 MEMBERS(Silence, id, match, comment, tenant, created_at, until, created_by, agents, starts_at,
@@ -211,6 +212,7 @@ Agent FullAgent() {
        .in_file = true,
        .job = true,
        .spooled = true,
+       .from_alertmanager = true,
        .manual_resume = true,
        .unheard_since_pause = true,
        .consecutive_failures = 0,
@@ -333,7 +335,9 @@ Notification FullNotification() {
                                           true,
                                           {93, 94},
                                           {{"invoices"}, 95},
-                                          "expectation"});
+                                          "expectation",
+                                          true,
+                                          true});
   return Filled<Notification>({.id = 9,
                                .receiver = "chat",
                                .notice = Notice::kReminder,
