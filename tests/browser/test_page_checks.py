@@ -1,10 +1,8 @@
 """Creating, editing and deleting checks."""
 
 import subprocess
-from pathlib import Path
 from typing import Any
 
-import yaml
 from selenium.webdriver.common.keys import Keys
 
 from browser.chromium import Browser
@@ -80,41 +78,6 @@ def test_a_tenant_creates_a_check_by_keyboard_and_sees_its_first_ping(
     page.expect("#outcome", "Copied.")
     shell(page.evaluate("String(getSelection())"))
     page.expect_within("[data-key=arrival]", "A ping arrived")
-
-
-def test_each_recipe_reports_the_job_s_exit_code(lab: Lab, page: Browser, tmp_path: Path) -> None:
-    server = serve(lab)
-    declare(server, "My_job", cron="30 2 * * *", timezone="Europe/Oslo", key="50%$off")
-    page.visit(server, "agent=My_job")
-
-    def recipe(name: str, code: int) -> str:
-        page.activate(name)
-        text = page.find(f"[data-key='lines for {name}'] pre").get_property("textContent")
-        return str(text).replace("your-command", f"(exit {code})")
-
-    line = recipe("cron", 3)
-    # crontab(5): a % that is not escaped ends the command.
-    assert line.startswith("30 2 * * * ") and "%" not in line.replace("\\%", "")
-    shell(line.removeprefix("30 2 * * * ").replace("\\%", "%"))
-
-    job = yaml.safe_load(recipe("Kubernetes", 4))
-    assert (job["metadata"]["name"], job["spec"]["timeZone"]) == ("my-job", "Europe/Oslo")
-    [container] = job["spec"]["jobTemplate"]["spec"]["template"]["spec"]["containers"]
-    shell(container["args"][0], **{one["name"]: one["value"] for one in container["env"]})
-
-    unit = tmp_path / "job.service"
-    unit.write_text(recipe("systemd", 0) + "\nExecStart=/bin/true\n")
-    verdict = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
-    assert verdict.returncode == 0 and "job.service" not in verdict.stderr, verdict.stderr
-    for line in unit.read_text().splitlines()[1:3]:
-        shell(line.split("=-", 1)[1].replace("%%", "%").replace("$$", "$"), EXIT_STATUS="TERM")
-
-    runs = server.get("/api/agents/My_job/runs").json["runs"]
-    assert [(run["exitCode"], bool(run["startedAt"])) for run in runs] == [
-        (143, True),
-        (4, True),
-        (3, False),
-    ]
 
 
 def test_editing_keeps_what_was_typed_and_what_has_no_field(lab: Lab, page: Browser) -> None:

@@ -91,7 +91,7 @@ def test_the_report_takes_a_range_and_exports_it(lab: Lab, page: Browser, tmp_pa
     download = {"behavior": "allow", "downloadPath": str(tmp_path)}
     page.driver.execute_cdp_cmd("Browser.setDownloadBehavior", download)
     page.activate("Export CSV")
-    file = tmp_path / "heartwatch-report.csv"
+    file = tmp_path / "heartwatch-report-2026-06-04-to-2026-06-05.csv"
     eventually(file.exists, "the download")
     rows = list(csv.DictReader(file.read_text().splitlines()))
     assert (len(rows), rows[-2]["agentId"], rows[-2]["runs"]) == (10_002, "backup", "2")

@@ -17,6 +17,7 @@ import { response } from "./incident.js";
 import { button, entries, entry, icon, panel, said } from "./parts.js";
 import { notificationsPanel, silencesPanel } from "./records.js";
 import { href, hrefWith } from "./route.js";
+import { outputBox } from "./output.js";
 import { RUN_HANDLERS, runsPanel } from "./runs.js";
 import { eventsPanel } from "./timeline.js";
 
@@ -186,7 +187,7 @@ export const detail = {
       (agent?.job || Boolean(runs?.runs.length)) && runsPanel(view, route),
       agent?.output &&
         !runs?.runs[0]?.outputBytes &&
-        panel("Last output", h("pre.output", { tabindex: "0" }, agent.output)),
+        panel("Last output", outputBox(agent.output)),
       outagesPanel(view),
     ];
     return [

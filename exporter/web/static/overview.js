@@ -7,6 +7,7 @@ import { FILTERS, reasonChips, toolbar } from "./filters.js";
 import { count, plural } from "./format.js";
 import { receiversPanel } from "./health.js";
 import { agentLink, ago, code, icon, joined } from "./parts.js";
+import { firstHeartbeat } from "./recipes.js";
 import { silencesPanel } from "./records.js";
 import { filtersOf, go, href, hrefWith, isFiltered } from "./route.js";
 import { activityPanel } from "./timeline.js";
@@ -51,20 +52,17 @@ function verdict(overview, route, stale) {
 }
 
 /** @param {Overview} overview */
-function firstSteps({ tokensRequired, role }) {
-  const command = [
-    `curl ${new URL("api/heartbeats", BASE)}`,
-    ...(tokensRequired ? ['-H "Authorization: Bearer $HEARTWATCH_TOKEN"'] : []),
-    `-d '{"agent_id": "my-first-agent"}'`,
-  ];
+function firstSteps(overview) {
+  const { tokensRequired, role } = overview;
   return h(
     "section.panel.welcome",
     {},
     h("h2", {}, "Send the first heartbeat"),
-    h("pre", { tabindex: "0" }, command.join(" \\\n  ")),
+    h("pre", { tabindex: "0" }, firstHeartbeat(overview, BASE)),
     h(
       "p.quiet",
       {},
+      tokensRequired && "Set HEARTWATCH_TOKEN to an ingest or admin token first. ",
       "The agent registers itself and appears here. If it then stays silent past its " +
         "deadline, 10 minutes unless configured otherwise, it is down. ",
       role === "admin" &&

@@ -24,24 +24,35 @@ import { go, href, hrefWith } from "./route.js";
 const USUAL_DAYS = 30;
 const PRESETS = [7, USUAL_DAYS, 90];
 
-/**
- * The route's `to` is the last day, and the API's is the day after.
- * @param {Route} route
- */
-const queryOf = ({ from, to, match }) => ({
-  from,
-  to: to && addDays(to, 1),
-  match,
-});
+/** @param {Route} route */
+const questionOf = ({ from, to, match }) => JSON.stringify([from, to, match]);
 
 /**
- * The server gives 10,000 agents at a time, and the file is to have them all.
- * @param {Route} route @param {string} timezone
+ * The first and the last day that the route asks for.
+ * @param {Route} route @param {string} now
  */
-async function exportCsv(route, timezone) {
+function daysOf({ from, to }, now) {
+  const last = to || dateOf(now);
+  return { from: from || addDays(last, 1 - USUAL_DAYS), to: last };
+}
+
+/**
+ * The days that the figures are of. The server leaves out what is to come or is no longer kept.
+ * @param {Report | undefined} report
+ */
+const daysIn = (report) =>
+  report?.days[0] && { from: report.days[0].date, to: report.days[report.days.length - 1].date };
+
+/**
+ * Of the very range that the figures are of, however long they have been on the screen. The server
+ * gives 10,000 agents at a time, and the file is to have them all.
+ * @param {Report} report @param {string} match
+ */
+async function exportCsv(report, match) {
+  const { from, to, timezone } = report;
   const parts = [];
   /** @type {string | undefined} */
-  let query = withQuery("", { ...queryOf(route), timezone, format: "csv" });
+  let query = withQuery("", { from, to, match, timezone, format: "csv" });
   while (query) {
     /** @type {Response} */
     const response = await request("GET", `report${query}`, SLOW);
@@ -50,22 +61,40 @@ async function exportCsv(route, timezone) {
     query = response.headers.get("Link")?.match(/<(.*)>/)?.[1];
   }
   const url = URL.createObjectURL(new Blob(parts, { type: "text/csv" }));
-  /** @type {HTMLElement} */ (h("a", { href: url, download: "heartwatch-report.csv" })).click();
+  const days = daysIn(report);
+  const download = `heartwatch-report-${days?.from}-to-${days?.to}.csv`;
+  /** @type {HTMLElement} */ (h("a", { href: url, download })).click();
   URL.revokeObjectURL(url);
 }
 
-/** @param {Route} route @param {string} now */
-function controls({ from, to, match }, now) {
-  const today = dateOf(now);
-  const presets = PRESETS.map((days) => {
-    const value = days === USUAL_DAYS ? "" : addDays(today, 1 - days);
-    const pressed = String(from === value && !to);
-    return h(
+/** @param {string} today @returns {{label: string, from: string, to: string}[]} */
+function presetsOn(today) {
+  const monthEnd = addDays(`${today.slice(0, 8)}01`, -1);
+  return [
+    ...PRESETS.map((days) => ({
+      label: `${days} days`,
+      from: days === USUAL_DAYS ? "" : addDays(today, 1 - days),
+      to: "",
+    })),
+    { label: "Last month", from: `${monthEnd.slice(0, 8)}01`, to: monthEnd },
+  ];
+}
+
+/** @param {Route} route @param {{from: string, to: string}} days @param {string} today */
+function controls(route, days, today) {
+  const presets = presetsOn(today).map(({ label, from, to }) =>
+    h(
       "button.chip",
-      { type: "button", "data-click": "preset", value, "aria-pressed": pressed },
-      `${days} days`,
-    );
-  });
+      {
+        type: "button",
+        "data-click": "preset",
+        "data-from": from,
+        "data-to": to,
+        "aria-pressed": String(route.from === from && route.to === to),
+      },
+      label,
+    ),
+  );
   /** @param {string} label @param {Record<string, string>} attributes */
   const field = (label, attributes) =>
     h("label.field", {}, h("span.note", {}, label), h("input", attributes));
@@ -73,16 +102,11 @@ function controls({ from, to, match }, now) {
     "form.range",
     { "data-submit": "range" },
     h("div.segments", { role: "group", "aria-label": "Range" }, ...presets),
-    field("From", {
-      type: "date",
-      name: "from",
-      value: from || addDays(to || today, -USUAL_DAYS),
-      max: today,
-    }),
-    field("To", { type: "date", name: "to", value: to || today }),
+    field("From", { type: "date", name: "from", value: days.from, max: today }),
+    field("To", { type: "date", name: "to", value: days.to }),
     field("Agents", {
       name: "match",
-      value: match,
+      value: route.match,
       placeholder: "An id, or backup-*",
       ...VERBATIM,
     }),
@@ -184,43 +208,60 @@ const slowerPanel = ({ slower, totals }) =>
   panel(
     "Jobs that have got slower",
     slower.length === 0
-      ? h("p.quiet", {}, "No job's last run took half as long again as usual.")
+      ? h("p.quiet", {}, "No job's recent runs take half as long again as its earlier ones.")
       : table(
-          ["Job", "Usually", "Last run"],
+          ["Job", "Earlier", "Recently"],
           slower.map((one) => [
             link(one.agentId),
-            exactDuration(one.usualDurationSeconds),
-            exactDuration(one.latestDurationSeconds),
+            exactDuration(one.earlierDurationSeconds),
+            exactDuration(one.recentDurationSeconds),
           ]),
         ),
     totals.slower > slower.length &&
       h("p.note", {}, `The worst ${slower.length} of ${count(totals.slower)}.`),
   );
 
+/** @param {Report | undefined} report @param {string | undefined} refusal */
+function whyEmpty(report, refusal) {
+  if (refusal) return `This report cannot be made: ${refusal}.`;
+  if (!report) return "Loading…";
+  return report.days.length > 0 ? "No agent fits." : "There is no history of those days.";
+}
+
 /** @type {import("./types.js").Screen} */
 export const report = {
   title: () => "Report",
   live: async () => ({ overview: await getService() }),
-  records: (route) =>
-    getReport(queryOf(route)).then(
+  async records(route) {
+    const { from, to } = daysOf(route, (await getService()).now);
+    // The route's `to` is the last day, and the API's is the day after.
+    const answer = await getReport({ from, to: addDays(to, 1), match: route.match }).then(
       (report) => ({ report, refusal: "" }),
       when(400, (refusal) => ({ report: undefined, refusal })),
-    ),
+    );
+    return { ...answer, reportOf: questionOf(route) };
+  },
   recordsLast: () => 300_000,
 
   handlers: {
-    preset: ({ value }) => go(hrefWith({ from: value, to: "" })),
+    preset(button) {
+      const { from = "", to = "" } = button.dataset;
+      button.closest("form")?.reset();
+      go(hrefWith({ from, to }));
+    },
     range: (form) =>
       go(hrefWith(/** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form))))),
-    csv: ({ value }, _view, route) => void exportCsv(route, value).catch(failed("exporting")),
+    csv: (_button, { report }, { match }) =>
+      void (report && exportCsv(report, match).catch(failed("exporting"))),
   },
 
-  draw({ report, refusal, overview }, route) {
-    const missing = refusal
-      ? `This report cannot be made: ${refusal}.`
-      : report
-        ? "No agent fits."
-        : "Loading…";
+  draw(view, route) {
+    // The figures of another range must not stand under these dates.
+    const { report, refusal } = view.reportOf === questionOf(route) ? view : /** @type {typeof view} */ ({});
+    const { now } = view.overview;
+    const asked = daysOf(route, now);
+    const days = daysIn(report);
+    const cut = days && days.from > asked.from ? ` History is kept from ${dateInWords(days.from)}.` : "";
     return [
       h(
         "header.title",
@@ -229,17 +270,11 @@ export const report = {
           "div",
           {},
           h("h1", { tabindex: "-1" }, "Report"),
-          h("p.quiet", {}, report && `Days are in ${report.timezone}.`),
+          h("p.quiet", {}, report && `Days are in ${report.timezone}.${cut}`),
         ),
-        report &&
-          h(
-            "button.small",
-            { "data-click": "csv", value: report.timezone },
-            icon("download"),
-            "Export CSV",
-          ),
+        days && h("button.small", { "data-click": "csv" }, icon("download"), "Export CSV"),
       ),
-      controls(route, overview.now),
+      controls(route, days ?? asked, dateOf(now)),
       report?.totals.agents
         ? h(
             "div.stack",
@@ -249,7 +284,7 @@ export const report = {
             slowerPanel(report),
             agentsPanel(report),
           )
-        : h("p.panel.quiet", { role: "status" }, missing),
+        : h("p.panel.quiet", { role: "status" }, whyEmpty(report, refusal)),
     ];
   },
 };

@@ -4,12 +4,14 @@ import { agentPath, explain, get } from "./api.js";
 import { plot } from "./charts.js";
 import { h } from "./dom.js";
 import { exactDuration, number, shortClock } from "./format.js";
+import { outputBox } from "./output.js";
 import { entries, icon, joined, panel } from "./parts.js";
 import { hrefWith } from "./route.js";
 
 /** @typedef {import("./types.js").Run} Run */
 
 const PLOTTED = 50;
+const RETRY_MS = 2000;
 
 /** @type {Record<Run["outcome"], import("./parts.js").Look & {mark?: string}>} */
 const OUTCOMES = {
@@ -22,7 +24,7 @@ const OUTCOMES = {
 
 /**
  * The outputs that have been unfolded, by `keyOf`.
- * @type {Map<string, string>}
+ * @type {Map<string, {text?: string, failure?: string, retry?: number}>}
  */
 const outputs = new Map();
 
@@ -35,16 +37,36 @@ const keyOf = (agent, run) => `${agent}/${run.id}/${run.endedAt}/${run.outputByt
 /** @param {Run} run @param {string} now */
 const timeOf = (run, now) => shortClock(run.startedAt ?? run.endedAt ?? run.slot ?? now, now);
 
+/**
+ * Tries again for as long as the output is unfolded.
+ * @param {HTMLElement} details @param {string} agent @returns {Promise<unknown> | undefined}
+ */
+function fetchOutput(details, agent) {
+  const { key = "", run } = details.dataset;
+  const { text, retry } = outputs.get(key) ?? {};
+  clearTimeout(retry);
+  if (text !== undefined || !details.isConnected || !details.hasAttribute("open")) return;
+  return get(`${agentPath(agent)}/runs/${run}/output`).then(
+    ({ output }) => outputs.set(key, { text: output ?? "" }),
+    (error) => {
+      const retry = setTimeout(fetchOutput, RETRY_MS, details, agent);
+      outputs.set(key, { failure: explain(error), retry });
+    },
+  );
+}
+
 /** @type {import("./types.js").Handlers} */
 export const RUN_HANDLERS = {
-  output({ dataset: { key = "", run } }, _view, { agent }) {
-    if (outputs.has(key)) return;
-    return get(`${agentPath(agent)}/runs/${run}/output`).then(
-      ({ output }) => outputs.set(key, output ?? ""),
-      (error) => outputs.set(key, `The output cannot be read: ${explain(error)}.`),
-    );
-  },
+  output: (details, _view, { agent }) => fetchOutput(details, agent),
 };
+
+/** @param {string} key */
+function outputOf(key) {
+  const { text, failure } = outputs.get(key) ?? {};
+  if (text !== undefined) return outputBox(text);
+  const words = failure ? `The output cannot be read: ${failure}. Trying again…` : "Loading…";
+  return h("p.quiet", { role: "status" }, words);
+}
 
 /** @param {Run[]} runs Newest first. @param {string} now */
 function plots(runs, now) {
@@ -117,7 +139,7 @@ function runItem(agent, run, now) {
       "details",
       { "data-toggle": "output", "data-key": key, "data-run": String(run.id) },
       line("summary", "Output"),
-      h("pre.output", { tabindex: "0" }, outputs.get(key) ?? "Loading…"),
+      outputOf(key),
     ),
   );
 }

@@ -80,6 +80,7 @@
  * @property {Alert | null} alert
  * @property {string | null} output This and those below are not in lists.
  * @property {string | null} pingUrl
+ * @property {Record<"debian" | "kubernetes", {expression: string, timezone: string | null}[]>} cronLines
  * @property {Record<string, unknown> | null} declaration
  * @property {string | null} declarationProblem
  * @property {Record<string, {value: string, source: string, origin: string}>} settings
@@ -157,10 +158,12 @@
 /**
  * @typedef {object} Report
  * @property {string} timezone
+ * @property {string} from
+ * @property {string} to
  * @property {Figures & {agents: number, slower: number}} totals
  * @property {Day[]} days
  * @property {(Figures & {agentId: string, days: Day[], outages: {from: string | null, to: string | null}[]})[]} agents
- * @property {{agentId: string, usualDurationSeconds: number, latestDurationSeconds: number}[]} slower
+ * @property {{agentId: string, earlierDurationSeconds: number, recentDurationSeconds: number}[]} slower
  */
 
 /**
@@ -232,6 +235,7 @@
  * @property {{archived: AgentEvent[], next: number | null}} [archived]
  * @property {{runs: Run[], next: number | null}} [runs]
  * @property {Report} [report]
+ * @property {string} [reportOf] The range and the agents that it, or its refusal, answers for.
  * @property {Rotation[]} [rotations]
  * @property {Routing | null} [routing] Null unless the reader is an admin.
  * @property {{words: string, timezone: string, nextRunsAt: string[]} | string} [preview] Or its refusal.
