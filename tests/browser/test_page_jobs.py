@@ -76,7 +76,7 @@ def test_the_report_takes_a_range_and_exports_it(lab: Lab, page: Browser, tmp_pa
     page.expect_within(".tiles", "Runs 4 1 failed, 1 missed")
     page.expect_within("[aria-label='Jobs that have got slower'] tbody", "backup 10m")
     page.activate("7 days")
-    page.wait_for("document.querySelector('.days').children.length === 7")
+    page.wait_for("document.querySelector('.days')?.children.length === 7")
 
     page.visit(server, "view=report&match=backup&from=2026-06-01&to=2026-06-02")
     page.expect_within(".tiles", "Uptime 100% of 1 agent Incidents 0")

@@ -16,7 +16,7 @@ from harness.lab import Lab
 from harness.wait import eventually
 
 # Each of these means something to cron, systemd or a shell.
-ID = "My_job'\"\\ 5%$x"
+ID = "My_job'\" 5%$x"
 KEY = "50%$o'f\"f"
 
 

@@ -15,6 +15,9 @@ from harness.wait import eventually
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("HEARTWATCH_BINARY", ROOT / "build" / "heartwatch"))
 
+# The first line of an output that has lost its start.
+CUT_MARK = "[earlier output was cut]\n"
+
 Config = str | dict[str, Any]
 
 

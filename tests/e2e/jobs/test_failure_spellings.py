@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness.heartwatch import Heartwatch, environment
+from harness.heartwatch import CUT_MARK, Heartwatch, environment
 from harness.lab import Lab
 
 KEY = "c41b7e90-52d6-4a3c-8f17-0e9d6b2a5c48"
@@ -133,7 +133,7 @@ def test_an_oversized_body_is_cut(server: Heartwatch) -> None:
     body = b"x" * 20_000_000 + b"." * 10_000
     assert curl(f"{server.url}{PING}/1", "--data-binary", "@-", body=body) == "OK"
     job = server.agent("job")
-    assert (job["state"], job["output"]) == ("down", "." * 10_000)
+    assert (job["state"], job["output"]) == ("down", CUT_MARK.ljust(10_000, "."))
 
 
 def test_a_body_too_large_to_read_loses_only_itself(server: Heartwatch) -> None:
@@ -151,7 +151,8 @@ def test_a_packet_whose_output_is_over_the_limit(server: Heartwatch, escaped: bo
     body = json.dumps(packet, ensure_ascii=escaped)
     assert server.request("POST", "/api/heartbeats", body, TOKEN).status == 200
     job = server.agent("job")
-    assert job["state"] == "down" and len(job["output"]) > 8000 and output.endswith(job["output"])
+    assert job["state"] == "down" and len(job["output"]) > 8000
+    assert output.endswith(job["output"].removeprefix(CUT_MARK))
 
 
 def test_a_bad_field_does_not_lose_a_failure(server: Heartwatch) -> None:

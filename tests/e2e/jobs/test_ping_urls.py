@@ -5,7 +5,7 @@ from typing import Any
 import pytest
 
 from harness.fake import Fake
-from harness.heartwatch import Heartwatch
+from harness.heartwatch import CUT_MARK, Heartwatch
 from harness.lab import Lab
 from harness.wait import eventually
 
@@ -117,7 +117,7 @@ def test_a_run_that_never_finishes_is_overdue_until_one_does(lab: Lab) -> None:
 
 def test_a_long_or_binary_body_is_cut_and_cleaned(server: Heartwatch) -> None:
     longest = b"the end".rjust(16 << 20, b"x")
-    assert ping(server, BY_KEY, longest)["output"] == longest[-10_000:].decode()
+    assert ping(server, BY_KEY, longest)["output"] == CUT_MARK + longest[-9975:].decode()
 
     output = ping(server, BY_KEY, bytes(range(256)) * 100 + b"\nthe end")["output"]
     assert output.endswith("the end") and len(output.encode()) <= 10_000

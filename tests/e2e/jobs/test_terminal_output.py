@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from harness.heartwatch import CUT_MARK
 from harness.lab import Lab
 
 TOKEN = "QZ7XJ4WK9VQ2ZX8JW5KV3QX6ZJ1WV0KQ"
 CONFIG = {"tokens": [{"token": TOKEN, "role": "admin"}]}
-MARK = "[earlier output was cut]\n"
 
 
 def bar(frames: int) -> str:
@@ -37,7 +37,7 @@ def test_a_packet_over_the_limit_shows_its_end_and_no_part_of_a_secret(lab: Lab)
     # The middle goes from within one token to within another, and each starts a line anew.
     server.beat("posted", output=f"\r{TOKEN}" * 50_000 + "\nfull")
     output = server.agent("posted")["output"]
-    assert output == f"{MARK}[secret]\nfull"
+    assert output == f"{CUT_MARK}[secret]\nfull"
 
 
 def test_logs_that_add_up_to_a_cut_are_marked_once(lab: Lab) -> None:
@@ -46,7 +46,9 @@ def test_logs_that_add_up_to_a_cut_are_marked_once(lab: Lab) -> None:
         server.request("POST", "/ping/job/log", letter * 6000)
     server.request("POST", "/ping/job", "done")
     output = server.get("/api/agents/job/runs/1/output").json["output"]
-    assert output == MARK + ("c" * 6000 + "\n" + "d" * 6000 + "\ndone")[len(MARK) - 10_000 :]
+    assert (
+        output == CUT_MARK + ("c" * 6000 + "\n" + "d" * 6000 + "\ndone")[len(CUT_MARK) - 10_000 :]
+    )
 
 
 def test_a_word_that_was_overwritten_still_fails_the_run(lab: Lab) -> None:

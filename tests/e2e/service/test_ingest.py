@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from harness.heartwatch import Heartwatch
+from harness.heartwatch import CUT_MARK, Heartwatch
 from harness.lab import Lab
 
 PATH = "/api/heartbeats"
@@ -147,7 +147,7 @@ def test_long_texts_are_cut_between_characters(server: Heartwatch) -> None:
     server.beat("a", message="€" * 1000, version="€" * 100, output="€" * 10_000 + "end")
     agent = server.agent("a")
     assert (agent["message"], agent["version"]) == ("€" * 333, "€" * 33)
-    assert agent["output"] == "€" * 3332 + "end"
+    assert agent["output"] == CUT_MARK + "€" * 3324 + "end"
 
 
 @pytest.mark.parametrize("timestamp", ["2001-01-01T00:00:00Z", "2099-01-01T00:00:00Z"])

@@ -27,8 +27,9 @@ TEST(Wording, AMissedRunIsHeadedAsOne) {
 }
 
 TEST(Wording, ADigestCountsMissedRunsApart) {
-  const auto texts = TextsTo("chat", "escalation: chat, cron: '0 * * * *'",
-                             "0s @a,b,c,d,e,f,g,h,i,j type=run-finished; 2h10m wait");
+  const auto texts =
+      TextsTo("chat", "escalation: chat, cron: '0 * * * *'",
+              "0s @a,b,c,d,e,f,g,h,i,j type=run-finished; 0s-130m/5m @z type=run-finished");
   EXPECT_PRED2(Mentions, texts.at(texts.size() - 1), "agents MISSED A RUN**\n");
 }
 
