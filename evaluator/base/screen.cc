@@ -14,23 +14,28 @@ bool IsMoveOrNewline(char byte) { return byte >= kBack && byte <= kToStart && by
 
 void Screen::Write(std::string_view text) {
   // Most text has no move, and needs no row.
-  const auto settle_whole_lines = [&] {
+  const auto settle_plain_text = [&] {
     while (row_.empty()) {
       const auto end =
           static_cast<size_t>(std::ranges::find_if(text, IsMoveOrNewline) - text.begin());
       const std::string_view rest = text.substr(end);
-      if (!rest.starts_with('\n') && !rest.starts_with("\r\n")) return;
+      if (!rest.starts_with('\n') && !rest.starts_with("\r\n")) {
+        const std::string_view rows = Head(text, end - end % kColumns);
+        settled_ += rows;
+        text.remove_prefix(rows.size());
+        return;
+      }
       settled_.append(text.substr(0, end)) += '\n';
       text = rest.substr(rest.find('\n') + 1);
     }
   };
-  for (settle_whole_lines(); !text.empty();) {
+  for (settle_plain_text(); !text.empty();) {
     const std::string_view character = TakeCharacter(text).second;
     switch (character[0]) {
       case '\n':
         Flush();
         settled_ += '\n';
-        settle_whole_lines();
+        settle_plain_text();
         break;
       case kToStart:
         column_ = 0;
@@ -46,12 +51,14 @@ void Screen::Write(std::string_view text) {
         break;
       default:
         Put(character);
+        if (column_ < kColumns) break;
+        Flush();
+        settle_plain_text();
     }
   }
 }
 
 void Screen::Put(std::string_view character) {
-  if (column_ == kColumns) Flush();
   if (column_ == row_.size()) row_.emplace_back();
   std::array<char, 4>& cell = row_[column_++] = {};
   character.copy(cell.data(), cell.size());

@@ -35,6 +35,21 @@ void MarkAsCut(std::string& text, size_t keep) {
 
 }  // namespace
 
+bool MayOverwrite(std::string_view bytes) {
+  const auto any = [&](char first, auto holds) {
+    for (size_t at = bytes.find(first); at != std::string_view::npos;
+         at = bytes.find(first, at + 1)) {
+      if (holds(bytes.substr(at))) return true;
+    }
+    return false;
+  };
+  const auto is_move = [](std::string_view rest) {
+    return !MoveOf(rest.substr(0, 3)).empty() || !MoveOf(rest.substr(0, 4)).empty();
+  };
+  return bytes.find(kBack) != std::string_view::npos || any('\x1b', is_move) ||
+         any(kToStart, [](std::string_view rest) { return !rest.starts_with("\r\n"); });
+}
+
 void CutStart(std::string& text, size_t keep) {
   if (text.size() > keep) MarkAsCut(text, keep);
 }
@@ -45,9 +60,10 @@ Transcript::Transcript(size_t keep, Secrets secrets) : keep_(keep), secrets_(sec
 }
 
 void Transcript::Append(std::string_view bytes) {
-  raw_ += bytes;
   const size_t held = longest_secret_ + kHeldBytes;
-  if (raw_.size() >= kBatchBytes + held) Show(held);
+  if (SkipToEndOf(bytes, held)) return;
+  raw_ += bytes;
+  if (raw_.size() >= kBatchBytes + held && !SkipToEndOf(raw_, held)) Show(held);
 }
 
 void Transcript::Restart() {
@@ -64,7 +80,7 @@ std::string Transcript::Text(bool cut_off) const {
     rest.Decode(0);
     rest.decoded_ = RedactCutEnd(RedactAround(rest.decoded_, kMoves, secrets_), secrets_);
   }
-  rest.Show(0);
+  if (!rest.SkipToEndOf(rest.raw_, 0)) rest.Show(0);
   rest.screen_.Flush();
   std::string text = Redact(std::move(rest.screen_.settled()), secrets_);
   if (cut_off) text = RedactCutEnd(std::move(text), secrets_);
@@ -73,23 +89,21 @@ std::string Transcript::Text(bool cut_off) const {
 }
 
 // Where the last few bytes fill the screen, as in any plain log, those before them cost nothing.
-void Transcript::Show(size_t held) {
-  if (const size_t recent = 2 * (keep_ + held); raw_.size() > 2 * recent) {
-    Transcript end(keep_, secrets_);
-    end.Restart();
-    end.raw_ = Tail(raw_, recent);
-    end.ShowAll(held);
-    if (end.screen_.settled().size() >= keep_) {
-      *this = std::move(end);
-      return;
-    }
-  }
-  ShowAll(held);
+bool Transcript::SkipToEndOf(std::string_view bytes, size_t held) {
+  const size_t recent = keep_ + keep_ / 2 + 2 * held;
+  if (bytes.size() <= recent + keep_ / 2) return false;
+  Transcript end(keep_, secrets_);
+  end.Restart();
+  end.raw_ = Tail(bytes, recent);
+  end.Show(held);
+  if (end.screen_.settled().size() < keep_) return false;
+  *this = std::move(end);
+  return true;
 }
 
 // Overwriting can leave a part of a secret, which would no longer be recognised, or make a whole
 // one. So they are blanked before each stage, and after the last.
-void Transcript::ShowAll(size_t held) {
+void Transcript::Show(size_t held) {
   Decode(held);
   decoded_ = RedactAround(std::move(decoded_), kMoves, secrets_);
   std::string_view ready = Head(decoded_, decoded_.size() - std::min(decoded_.size(), held));

@@ -14,6 +14,9 @@ inline constexpr std::string_view kCutMark = "[earlier output was cut]\n";
 // Leaves at most `keep` bytes of the end of `text`, the mark included.
 void CutStart(std::string& text, size_t keep);
 
+// False where a Transcript would make no more of the bytes than Scrub does.
+bool MayOverwrite(std::string_view bytes);
+
 // The end of a program's output as a terminal would show it: clean, with what was overwritten gone,
 // blanked of secrets, and only then cut. It takes a stream of any length, in pieces of any size, in
 // linear time and bounded space.
@@ -31,8 +34,8 @@ class Transcript {
   [[nodiscard]] std::string Text(bool cut_off = false) const;
 
  private:
+  bool SkipToEndOf(std::string_view bytes, size_t held);
   void Show(size_t held);
-  void ShowAll(size_t held);
   void Decode(size_t held);
   void Trim();
 

@@ -15,11 +15,6 @@ std::string CleanVersion(std::string version, Secrets secrets) {
   return version;
 }
 
-bool MayOverwrite(std::string_view bytes) {
-  return std::ranges::any_of(std::array{kToStart, kBack, '\x1b', kDroppedMiddle[1]},
-                             [&](char byte) { return bytes.find(byte) != std::string_view::npos; });
-}
-
 // Searching forward for one byte is far quicker than `rfind`.
 size_t LastDroppedMiddle(std::string_view bytes) {
   const bool any = bytes.find(kDroppedMiddle[1]) != std::string_view::npos;
@@ -48,7 +43,7 @@ std::string CleanMessage(std::string_view bytes, Secrets secrets) {
 }
 
 std::string CleanOutput(std::string_view bytes, Secrets secrets) {
-  if (bytes.size() <= kMaxOutputBytes && !MayOverwrite(bytes)) {
+  if (!MayLoseWords(bytes)) {
     std::string output = Scrub(std::string(bytes), secrets);
     CutStart(output, kMaxOutputBytes);
     return output;

@@ -13,7 +13,7 @@ from e2e.faults.usage import MIB, SANITIZED, capped, usage_of
 from e2e.faults.watch import Pager, assert_limit, post
 from harness.client import Reply
 from harness.fake import Answer
-from harness.heartwatch import Heartwatch
+from harness.heartwatch import CUT_MARK, Heartwatch
 from harness.lab import Lab
 from harness.wait import eventually
 
@@ -47,7 +47,7 @@ def test_a_ping_is_read_up_to_256_mebibytes_and_cut(server: Heartwatch) -> None:
     with ThreadPoolExecutor(32) as pool:
         replies = pool.map(lambda _: server.request("POST", "/ping/job", body), range(32))
     assert {reply.status for reply in replies} == {200}
-    assert server.agent("job")["output"] == "the end".rjust(10_000, "x")
+    assert server.agent("job")["output"] == CUT_MARK + "the end".rjust(9975, "x")
     assert post_chunked(server, "/ping/job", 257) == 413
 
 
@@ -104,7 +104,7 @@ def test_long_fields_are_cut(server: Heartwatch) -> None:
     long = "start" + "x" * 300_000 + "end"
     server.beat("job", type="run-finished", output=long, message=long, version=long)
     view = server.agent("job")
-    assert (view["output"], view["message"]) == (long[-10_000:], long[:1000])
+    assert (view["output"], view["message"]) == (CUT_MARK + long[-9975:], long[:1000])
     assert view["version"] == long[:100]
 
 

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "evaluator/base/transcript.h"
 #include "exporter/ingest/refused_agent.h"
 #include "exporter/ingest/timeline.h"
 #include "tests/unit/support/values.h"
@@ -163,8 +164,10 @@ TEST(Packet, LongTextIsCutAndStrayBytesAreRepaired) {
   };
   const std::string output = Repeated("o", 10'000);
   EXPECT_EQ(with("output", output).output, output);
-  EXPECT_EQ(with("output", "!" + output).output, output);
-  EXPECT_EQ(with("output", "é" + output.substr(1)).output, output.substr(1));
+  EXPECT_EQ(with("output", "!" + output).output,
+            std::string(kCutMark) + output.substr(kCutMark.size()));
+  const std::string rest = output.substr(kCutMark.size() + 1);
+  EXPECT_EQ(with("output", output + "é" + rest).output, std::string(kCutMark) + rest);
   EXPECT_EQ(with("message", Repeated("m", 1000) + "!").message, Repeated("m", 1000));
   EXPECT_EQ(with("message", Repeated("m", 999) + "é").message, Repeated("m", 999));
   EXPECT_EQ(with("version", Repeated("v", 100) + "!").version, Repeated("v", 100));

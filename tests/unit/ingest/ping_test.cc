@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "evaluator/base/transcript.h"
 #include "tests/unit/support/values.h"
 
 namespace heartwatch {
@@ -158,7 +159,7 @@ TEST(Ping, ABadRunIdIsRefusedUnlessItIsAFailure) {
 
 TEST(Ping, ALongOrBinaryBodyIsCutAndCleaned) {
   const std::string output = Must(Pinged("", Repeated("\xff", 100'000) + "\aend")).output;
-  EXPECT_EQ(output, Repeated("\uFFFD", 3332) + "end");
+  EXPECT_EQ(output, std::string(kCutMark) + Repeated("\uFFFD", 3324) + "end");
 }
 
 TEST(Push, IsDownForAStatusThatItDoesNotKnow) {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "evaluator/base/transcript.h"
 #include "evaluator/store/runs.h"
 #include "tests/unit/store/stored_core.h"
 
@@ -88,10 +89,10 @@ TEST_P(LoggedOutput, AfterAReturnDoesNotGoToARunFromBefore) {
 
 TEST_P(LoggedOutput, KeepsItsEndAndWholeCharacters) {
   const std::string log = "log=" + Repeated("é", kMaxOutputBytes / 4);
-  Play("start " + log + " " + log + " " + log + " end=end", true);
+  Play("start " + log + " " + log + " " + log + " end=ends", true);
   const std::string output = Outputs();
   EXPECT_EQ(output.size(), kMaxOutputBytes - 1);
-  EXPECT_TRUE(output.starts_with("é") && output.ends_with("é+end"));
+  EXPECT_TRUE(output.starts_with(std::string(kCutMark) + "é") && output.ends_with("é+ends"));
 }
 
 TEST_P(LoggedOutput, OfRunsThatNeverEndIsBoundedAndGoesWithTheWatch) {
