@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "evaluator/base/text.h"
 #include "evaluator/base/transcript.h"
 #include "evaluator/store/runs.h"
 #include "tests/unit/store/stored_core.h"
@@ -92,7 +93,7 @@ TEST_P(LoggedOutput, KeepsItsEndAndWholeCharacters) {
   Play("start " + log + " " + log + " " + log + " end=ends", true);
   const std::string output = Outputs();
   EXPECT_EQ(output.size(), kMaxOutputBytes - 1);
-  EXPECT_TRUE(output.starts_with(std::string(kCutMark) + "é") && output.ends_with("é+ends"));
+  EXPECT_TRUE(output.starts_with(Replace(kCutMark, "\n", "+") + "é") && output.ends_with("é+ends"));
 }
 
 TEST_P(LoggedOutput, OfRunsThatNeverEndIsBoundedAndGoesWithTheWatch) {
