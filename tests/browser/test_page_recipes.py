@@ -116,8 +116,11 @@ def test_the_line_for_a_service_beats_while_it_lives(
     post = subprocess.Popen(unit["ExecStartPost"], env=env, stderr=subprocess.PIPE)
     assert post.wait(60) == 0  # Or the service would never count as started.
 
-    first = eventually(lambda: server.agent(ID)["lastHeartbeatAt"], "a heartbeat")
-    eventually(lambda: server.agent(ID)["lastHeartbeatAt"] != first, "another")
+    def heard_at() -> str:
+        return str(server.agent(ID)["lastHeartbeatAt"] or "")
+
+    first = eventually(heard_at, "a heartbeat")
+    eventually(lambda: heard_at() != first, "another")
     agent = server.agent(ID)
     assert (agent["state"], agent["job"], agent["openRuns"]) == ("up", False, 0)
     main.kill()
@@ -155,8 +158,9 @@ def test_each_cron_job_runs_when_its_check_expects(lab: Lab, page: Browser, tmp_
     for agent, seconds in ("weekly", 7 * 86_400), ("uneven", 5400):
         assert {b - a for a, b in zip(starts[agent], starts[agent][1:])} == {seconds}
     for agent in "x" * 60, "timer":
-        settings = checks[agent].items()
-        query = {key: "\n".join(v) if isinstance(v, list) else v for key, v in settings}
+        query = {
+            key: "\n".join(v) if isinstance(v, list) else v for key, v in checks[agent].items()
+        }
         expected = server.get(f"/api/schedule?{urlencode(query)}").json["nextRunsAt"]
         times = [datetime.fromisoformat(one).timestamp() for one in expected]
         assert times == [start for start in starts[agent] if start >= times[0]][:5]
