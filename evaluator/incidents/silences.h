@@ -13,8 +13,8 @@
 #include "evaluator/base/glob.h"
 #include "evaluator/base/timer_queue.h"
 #include "evaluator/config/config.h"
-#include "evaluator/policy/hold.h"
 #include "evaluator/policy/agent.h"
+#include "evaluator/policy/hold.h"
 
 namespace heartwatch {
 

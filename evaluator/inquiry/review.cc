@@ -182,7 +182,7 @@ std::vector<std::string> CaveatsOf(const Proposal& proposal, const std::set<std:
   std::vector<std::string> caveats{
       "Heartbeats are not stored, so a shorter threshold shows no new page for a silence that was "
       "tolerated.",
-      "Of runs before a job's last `keep_runs`, only the time and the outcome are known. Words in "
+      "Of runs before a job's last `keep_runs`, only the times and the outcome are known. Words in "
       "the output are not judged again.",
       "Every receiver is taken to work. People acknowledge and silence only where they really "
       "did."};

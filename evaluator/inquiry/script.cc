@@ -6,7 +6,7 @@
 namespace heartwatch {
 namespace {
 
-// Of the runs that are kept whole. It stands in for those of the others.
+// Of the runs that are kept whole. It stands in where an older release tallied no length.
 std::optional<Duration> UsualLength(std::span<const Chronicles::Finish> finishes) {
   std::vector<Duration> lengths;
   for (const Chronicles::Finish& finish : finishes) {
@@ -82,6 +82,7 @@ void Script::AddJob(const std::string& id, const Settings& settings, std::span<c
     Cue cue{finish.at, Cue::Kind::kFinish, &kept_id, {}, finish.failed, false, ++number};
     std::optional<Time> started;
     if (usual) started = std::max(finish.at - *usual, last_ended);
+    if (finish.took) started = finish.at - *finish.took;
     if (finish.run) {
       cue.run = &runs_.emplace_back(*std::move(finish.run));
       cue.failed &= !FailedByRule(*cue.run, settings);

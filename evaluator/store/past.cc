@@ -108,8 +108,9 @@ std::vector<Event> Chronicles::EventsOf(const std::string& agent, Time from) {
 
 std::vector<Chronicles::Finish> Chronicles::RunsOf(const std::string& agent, Time from) {
   std::vector<Finish> finishes;
-  tallies_.ForEach(agent, from, [&](Time at, RunOutcome outcome) {
-    if (outcome != RunOutcome::kMissed) finishes.push_back({at, outcome == RunOutcome::kFailed});
+  tallies_.ForEach(agent, from, kNever, [&](const Tallies::Mark& mark) {
+    if (mark.outcome != RunOutcome::kMissed)
+      finishes.push_back({mark.at, mark.outcome == RunOutcome::kFailed, mark.took});
   });
   if (finishes.empty()) return finishes;
   std::ranges::stable_sort(finishes, {}, &Finish::at);

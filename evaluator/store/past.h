@@ -43,6 +43,7 @@ class Chronicles {
   struct Finish {
     Time at;
     bool failed = false;
+    std::optional<Duration> took{};
     std::optional<EndedRun> run{};  // Only the last few are kept whole.
   };
 

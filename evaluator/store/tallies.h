@@ -4,6 +4,7 @@
 
 #include "evaluator/policy/ended_run.h"
 #include "evaluator/store/database.h"
+#include "evaluator/store/durations.h"
 
 namespace heartwatch {
 
@@ -14,21 +15,34 @@ struct RunCounts {
   int64_t missed = 0;
 };
 
+struct TalliedRuns {
+  RunCounts counts;
+  std::vector<TimedRun> timed;
+  bool any_untimed = false;  // It had no start, or was tallied by 0.2.0.
+};
+
 // Counts runs exactly over any range, long after their own rows have gone.
 //
 // A row sums up to 200 runs of one agent within a day, and has a mark of a few bytes for each: its
-// time and outcome. Only the marks of a row that crosses an end of the range are ever read.
+// time, its outcome and how long it took.
 class Tallies {
  public:
   explicit Tallies(Database& database);
 
-  void Add(std::string_view agent, Time at, RunOutcome outcome);
+  void Add(std::string_view agent, Time at, RunOutcome outcome, std::optional<Duration> took);
 
-  // From `from` up to, but not including, `to`.
-  RunCounts Count(std::string_view agent, Time from, Time to);
+  // Counts from `from` up to, but not including, `to`. The timed runs start at `timed_from`, which
+  // is no later.
+  TalliedRuns Read(std::string_view agent, Time timed_from, Time from, Time to);
 
-  // A lost run is given as failed. They come in no order.
-  void ForEach(std::string_view agent, Time from, absl::FunctionRef<void(Time, RunOutcome)> visit);
+  // A lost run is given as failed.
+  struct Mark {
+    Time at;
+    RunOutcome outcome = RunOutcome::kSucceeded;
+    std::optional<Duration> took;
+  };
+  void ForEach(std::string_view agent, Time from, Time to,
+               absl::FunctionRef<void(const Mark&)> visit);
 
   // An agent that has as many rows as it may has lost those before. For any other it is kAtOnce.
   Time WholeFrom(std::string_view agent);
@@ -37,7 +51,6 @@ class Tallies {
   Statement add_;
   Statement overlapping_;
   Statement oldest_allowed_;
-  Statement marks_;
 };
 
 }  // namespace heartwatch

@@ -3,6 +3,7 @@
 #include "evaluator/base/crypto.h"
 #include "evaluator/config/declarations.h"
 #include "exporter/api/incident_view.h"
+#include "exporter/api/schedule_view.h"
 
 namespace heartwatch {
 
@@ -24,6 +25,7 @@ void SettingsView::AddTo(Json& json, const Call& call) const {
   json["pingUrl"] =
       has_key && caller.MayManage(*settings_) ? Json(call.PingUrl(declaration_->key)) : Json();
   json["etag"] = Etag(call);
+  json["cronLines"] = CronLinesJson(*settings_);
   json["declarationProblem"] = OrNull(settings_->declaration_problem);
   json["declaration"] = declaration_ ? Json::parse(declaration_->settings) : Json();
 

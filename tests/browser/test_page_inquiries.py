@@ -19,11 +19,15 @@ def test_the_audit_leads_to_an_agent_and_on_to_its_story(lab: Lab, page: Browser
     page.expect_within("#detail", "Its failures page nobody")
     page.click("[aria-label^='Most pages'] [data-agent=api]")
     page.click("[href^='#view=explain']")
-    page.expect("#detail [role=status]", "api is down: it reports that it has failed. pager was paged.")
+    page.expect(
+        "#detail [role=status]", "api is down: it reports that it has failed. pager was paged."
+    )
     page.expect_within("[aria-label='The incident']", MARKUP)
 
     year = datetime.now().year + 1
-    page.evaluate("arguments[0].value = arguments[1]", page.find("[name=at]"), f"{year}-03-01T03:00")
+    page.evaluate(
+        "arguments[0].value = arguments[1]", page.find("[name=at]"), f"{year}-03-01T03:00"
+    )
     page.click("form.range button")
     page.expect_within("#detail [role=status]", f"1 Mar {year} 03:00")
     page.expect_within("#detail [role=status]", "pager would be paged at once")
@@ -42,5 +46,7 @@ def test_the_form_tries_a_change_without_saving_it(lab: Lab, page: Browser) -> N
     page.find("#field-other").send_keys('{"max_failed_runs": 1}')
     page.expect("[aria-label=Replay]")
     page.click("[data-click=replay]")
-    page.expect_within("[aria-label=Replay]", "1 fewer page, and paged nobody for 1 reported failure")
+    page.expect_within(
+        "[aria-label=Replay]", "1 fewer page, and paged nobody for 1 reported failure"
+    )
     assert server.agent("sync")["declaration"] == {"interval": "1h"}
