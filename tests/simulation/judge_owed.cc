@@ -35,17 +35,9 @@ class Debt {
       if (rung.seat == Seat::kOnCall)
         receivers.insert(receivers.end(), kMembers.begin(), kMembers.end());
       for (const ReceiverId receiver : receivers) {
-        const Spans off_route = record_.OffRoute(receiver);
-        const Duration by =
-            (waiting_ + TroubleAt(receiver) + off_route).AfterUnbroken(owed - kSlack, kSlack);
-        // What is over by then is not owed to those that show what is down now, nor if it was held,
-        // nor to one who has only then come on call.
-        const bool lapses = receiver == kDuty || receiver == kAlerts || hushed_.Touch({owed, by}) ||
-                            off_route.Touch({owed - kSlack, by});
-        // Nor is what comes and goes, once nobody can tell that it has come again.
-        const bool unseen = failure_.intermittent && record_.Unheard(profile_).Touch({owed, by});
-        const bool came_late = failure_.intermittent && off_route.Touch({failure_.span.began, by});
-        if (came_late || (lapses && (!Lasts(by) || unseen))) continue;
+        const Duration by = (waiting_ + TroubleAt(receiver) + record_.OffRoute(receiver))
+                                .AfterUnbroken(owed - kSlack, kSlack);
+        if (Lapses(receiver, {owed, by})) continue;
         CountOwed(world);
         // A ticket that is open needs no second one.
         const bool afresh = failure_.news == News::kToAll && rung.after <= ladder.front().after &&
@@ -66,6 +58,20 @@ class Debt {
   void CountOwed(World& world) const {
     if (failure_.IsOfLostRun()) world.Count("lost run owed");
     world.Count(own_ ? "page owed" : "page owed behind a cause");
+  }
+
+  // `due` runs from when the page is owed until it must have come.
+  [[nodiscard]] bool Lapses(ReceiverId receiver, Span due) const {
+    const Spans off_route = record_.OffRoute(receiver);
+    // What comes and goes may not come again after somebody has come on call.
+    if (failure_.intermittent && off_route.Touch({failure_.span.began, due.ended})) return true;
+    // What is over by then is not owed to those that show what is down now, nor if it was held, nor
+    // to one who has only then come on call.
+    const bool may_lapse = receiver == kDuty || receiver == kAlerts || hushed_.Touch(due) ||
+                           off_route.Touch({due.began - kSlack, due.ended});
+    // Nor is what comes and goes, once nobody can tell that it has come again.
+    const bool unseen = failure_.intermittent && record_.Unheard(profile_).Touch(due);
+    return may_lapse && (!Lasts(due.ended) || unseen);
   }
 
   [[nodiscard]] bool Lasts(Duration until) const {
