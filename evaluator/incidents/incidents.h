@@ -82,7 +82,9 @@ class Incidents {
   // The same for those that are waiting on `agent`.
   void WakeBehind(const Agent& agent, Time now) { roster_.WakeBehind(agent.id, now); }
 
+  // A dry run has no receipt to follow, and no receiver that forgets.
   [[nodiscard]] Time NextTimer() const {
+    if (fleet_.partial()) return roster_.NextTimer();
     return std::min({roster_.NextTimer(), refresher_.NextTimer(), sirens_.NextTimer()});
   }
 

@@ -18,7 +18,6 @@ Incident AsIfDelivered(Incident incident, Time now) {
     Transition(one, {PageState::kTaken, one.urgency}, now);
     incident.ladder.taken = true;
   }
-  incident.rings.clear();
   return incident;
 }
 

@@ -39,7 +39,8 @@ class Narrator {
       std::ranges::copy(open->held, std::back_inserter(episode->held));
     AddTold(around_.told);
     std::set<std::string> causes;
-    for (const PastHold& hold : episode->held) {
+    for (PastHold& hold : episode->held) {
+      if (hold.cause == kUnnamedCause) hold.cause = CauseAt(hold.from, database);
       if (hold.by == Hold::By::kCause && viewer_.SeesAgent(hold.cause) &&
           causes.insert(hold.cause).second)
         AddTold(ReadSurroundings(database, hold.cause, hold.from).told);
@@ -64,6 +65,17 @@ class Narrator {
  private:
   void Add(std::string_view title, Sentences sentences) {
     if (!sentences.empty()) story_.parts.push_back({title, std::move(sentences)});
+  }
+
+  // Events do not name a cause that a tenant may not see. It was the furthest that was down then.
+  std::string CauseAt(Time time, Database& database) const {
+    std::string found(kUnnamedCause);
+    if (agent_ == nullptr) return found;
+    for (const Agent* cause : core_->fleet().PossibleCauses(*agent_)) {
+      const std::optional<Episode> its = ReadSurroundings(database, cause->id, time).episode;
+      if (its && its->opened.at <= time && time <= its->until()) found = cause->id;
+    }
+    return found;
   }
 
   void AddTold(const std::vector<PastNotification>& rows) {

@@ -159,6 +159,13 @@ Answer GetAudit(Call& call) {
   if (viewer->SeesAll() && !call.backend.store.Healthy())
     audit.Add(Weakness::kOwnTrouble, "The store is failing, so a restart would lose pages.",
               "See heartwatch's log.");
+  if (const std::string error = call.backend.telemetry.ReloadError();
+      viewer->SeesAll() && !error.empty()) {
+    audit.Add(
+        Weakness::kOwnTrouble,
+        fmt::format("The last reload was refused, so the file is not in force: {}.", AsCode(error)),
+        "Mend the file, and reload.");
+  }
   const absl::StatusOr<Traffic> traffic =
       ReadStore(call.backend.store_address, [&](Database& database) {
         return ReadTraffic(database, viewer->wall() - Audit::kBusiestOver);

@@ -187,7 +187,7 @@ void Inquirer::CheckReplay() {
     };
     const bool found = agent != replay.agents.end() && std::ranges::any_of(agent->lost, is_it);
     world_.Count(found ? "page replayed" : "page not replayed");
-    if (!found) world_.Trace("not replayed: {}", page.Describe());
+    if (!found) fmt::print("NOT REPLAYED {}\n", page.Describe());
   }
 }
 

@@ -258,8 +258,8 @@ TEST(Tenants, NeitherSeeNorDelayOneAnother) {
   // is long enough for a job to be learned.
   for (const Api& api : Served::Apis()) {
     for (const Route& route : api.routes)
-      EXPECT_EQ(served.contains(&route),
-                route.path != "-/reload" && !route.path.ends_with("keep-learned"))
+      EXPECT_EQ(served.contains(&route), route.path != "-/reload" && route.path != "api/replay" &&
+                                             !route.path.ends_with("keep-learned"))
           << route.method << " " << route.path;
   }
 }

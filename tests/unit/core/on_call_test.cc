@@ -128,7 +128,7 @@ TEST(HandOver, WhoeverComesOnCallGetsWhatIsOpen) {
            Route("{notify: rota}, {after: 15m, notify: 'rota:next', urgency: loud}"),
            "0s answer two retry; 1h status=failed; 76m cover rota two 76m 77m; "
            "76m30s cover rota three 77m 3h; 78m answer two delivered; 2h wait",
-           "?"},
+           "1h one down; 1h17m three down handed-over; 1h18m3s two escalation loud"},
           {"a page that is still queued goes to who has come", Route("{notify: rota}"),
            "0s answer one retry; 9h59m status=failed; 10h1m answer one delivered; 11h wait",
            "10h two down handed-over"},

@@ -60,7 +60,7 @@ TEST(Replay, CountsThePagesThatEachFileReallySends) {
       {"a route", "threshold: 10w, escalation: chat", "0s; 1h status=failed; 7h; ",
        "escalation: chat", "escalation: ladder"},
       {"an acknowledgement", "threshold: 10w, escalation: chat",
-       "0s; 1h status=failed; 90m ack; 7h; ", "escalation: chat", "escalation: ladder"},
+       "0s; 1h status=failed; 150m ack; 7h; ", "escalation: chat", "escalation: ladder"},
       {"a silence", "threshold: 10w, escalation: chat",
        "0s silence 2h; 1h status=failed; 90m; 3h status=failed; 5h; ", "escalation: chat",
        "escalation: ladder"},
