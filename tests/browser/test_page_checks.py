@@ -116,7 +116,7 @@ def test_editing_keeps_what_was_typed_and_what_has_no_field(lab: Lab, page: Brow
 
     page.activate("Replace the URL")
     page.activate("Replace")
-    page.expect("#outcome", "It has a new ping URL.")
+    page.expect("#outcome", "etl has a new ping URL.")
     page.expect("[data-key='ping URL'] pre", server.agent("etl")["pingUrl"])
     assert server.agent("etl")["pingUrl"] != url
 

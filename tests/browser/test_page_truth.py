@@ -40,6 +40,7 @@ def test_a_failed_run_a_silent_check_and_a_receiver_that_failed(lab: Lab, page: 
     page.visit(server, "agent=job")
     page.expect("[data-key='Last run'] dd", "Failed · exit code 3")
     assert "Healthy" not in page.texts("[aria-label=Details]")[0]
+    page.expect("[data-key=Kind] dd", "Job")
 
     server.request("PUT", "/api/agents/mute", {"threshold": "10ms"})
     page.visit(server, "agent=mute")

@@ -56,7 +56,8 @@ void Fuzz(std::string_view input) {
   const absl::StatusOr<TimelineLine> line = ReadTimelineLine(input);
   if (!line.ok()) return CheckError(line.status());
   if (!line->action) REQUIRE(alone.ok() && alone->agent_id == line->beat.agent_id);
-  if (line->action == Action::kSilence) REQUIRE(!line->match.empty() && line->duration >= 0s);
+  if (line->action == Action::kSilence)
+    REQUIRE(!line->match.empty() && line->silence.duration >= 0s);
 }
 
 }  // namespace heartwatch

@@ -31,7 +31,10 @@ export const CONNECT_HANDLERS = {
         verb: "Replace",
         dangerous: true,
       },
-      () => call("POST", `${agentPath(value)}/key`).then(() => succeeded("It has a new ping URL.")),
+      () =>
+        call("POST", `${agentPath(value)}/key`).then(() =>
+          succeeded(code(value), " has a new ping URL."),
+        ),
     ),
 };
 

@@ -76,7 +76,7 @@ export const detailsPanel = (agent, now) =>
         ...Object.entries(agent.values).map(([name, value]) => `${name} ${number(value)}`),
       ),
       Version: joined(agent.version, agent.versionDrift && "not the expected one"),
-      Kind: KINDS[agent.kind],
+      Kind: agent.job && agent.kind === "always-on" ? "Job" : KINDS[agent.kind],
       "Depends on": joined(...agent.dependsOn.map(agentLink)),
       "Behind it": agent.dependents > 0 && plural(agent.dependents, "agent"),
       Tenants: joined(...agent.tenants),

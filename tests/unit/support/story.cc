@@ -10,69 +10,89 @@
 namespace heartwatch {
 namespace {
 
-void Act(Rig& rig, std::string_view action) {
-  const std::vector<std::string_view> words = Split(action, ' ');
-  const std::string_view verb = words[0];
-  const auto duration = [&](size_t word) { return Must(ParseDuration(words.at(word))); };
-  const auto word_or_a = [&](size_t word) {
-    return std::string(word < words.size() ? words[word] : "a");
-  };
-  if (verb.starts_with('@')) {
-    for (const std::string_view id : Split(verb.substr(1), ','))
-      rig.Beat(std::string(id), action.substr(verb.size()));
-  } else if (verb.empty() || Mentions(verb, "=")) {
-    rig.Beat("a", action);
-  } else if (verb == "ack") {
-    Must(rig.core().Acknowledge(word_or_a(1), "", "", rig.now()));
+// The words of one step of a script, of which the first is its verb.
+struct Words {
+  std::vector<std::string_view> all;
+
+  Duration duration(size_t word) const { return Must(ParseDuration(all.at(word))); }
+  Time time(size_t word) const { return kMidnight + duration(word); }
+  std::string name(size_t word) const { return std::string(word < all.size() ? all[word] : "a"); }
+};
+
+// Gives whether the step was one that a person takes.
+bool ActAsPerson(Rig& rig, const Words& words) {
+  const std::string_view verb = words.all[0];
+  if (verb == "ack") {
+    Must(rig.core().Acknowledge(words.name(1), "", "", rig.now()));
   } else if (verb == "unack") {
-    Must(rig.core().Unacknowledge(word_or_a(1), "", "", rig.now()));
+    Must(rig.core().Unacknowledge(words.name(1), "", "", rig.now()));
   } else if (verb == "cover") {
-    Must(rig.core().AddCover(
-        {0, word_or_a(1), word_or_a(2), kMidnight + duration(3), kMidnight + duration(4)},
-        rig.now()));
+    Must(rig.core().AddCover({0, words.name(1), words.name(2), words.time(3), words.time(4)},
+                             rig.now()));
   } else if (verb == "uncover") {
-    Must(rig.core().RemoveCover(word_or_a(1), rig.core().rotas().last_id(), rig.now()));
+    Must(rig.core().RemoveCover(words.name(1), rig.core().rotas().last_id(), rig.now()));
+  } else if (verb == "silence") {
+    rig.AddSilence(words.name(2), words.duration(1));
   } else if (verb == "plan") {
-    const SilenceTerms terms{
-        kMidnight + duration(1), kMidnight + duration(2), {}, words.back() != "no-runs"};
+    const SilenceTerms terms{words.time(1), words.time(2), {}, words.all.back() != "no-runs"};
     Must(terms.Add({.match = "a", .comment = "", .tenant = "", .created_at = {}, .until = {}},
                    rig.core(), rig.now()));
   } else if (verb == "lift") {
     Must(rig.core().RemoveSilence(rig.core().silences().last_id(), rig.now()));
-  } else if (verb == "feed") {
-    std::vector<Occurrence> events;
-    for (size_t word = 2; word < words.size(); word += 3) {
-      events.push_back({Span::Between(kMidnight + duration(word), kMidnight + duration(word + 1)),
-                        false, word_or_a(word + 2)});
-    }
-    rig.Feed(word_or_a(1), std::move(events));
   } else if (verb == "declare") {
-    Must(Declare(rig, word_or_a(1), words.at(2), std::string(words.size() > 3 ? words[3] : "")));
+    Must(Declare(rig, words.name(1), words.all.at(2), words.all.size() > 3 ? words.name(3) : ""));
   } else if (verb == "archive") {
     Must(rig.core().Archive("a", rig.now()));
   } else if (verb == "pause-agent") {
-    Must(rig.core().Pause(word_or_a(1), words.back() == "manual", "", rig.now()));
+    Must(rig.core().Pause(words.name(1), words.all.back() == "manual", "", rig.now()));
   } else if (verb == "resume") {
-    Must(rig.core().Resume(word_or_a(1), "", rig.now()));
+    Must(rig.core().Resume(words.name(1), "", rig.now()));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void ActAsHost(Rig& rig, const Words& words) {
+  const std::string_view verb = words.all[0];
+  if (verb == "feed") {
+    std::vector<Occurrence> events;
+    for (size_t word = 2; word < words.all.size(); word += 3) {
+      events.push_back(
+          {Span::Between(words.time(word), words.time(word + 1)), false, words.name(word + 2)});
+    }
+    rig.Feed(words.name(1), std::move(events));
   } else if (verb == "reload") {
-    rig.Reload(words.size() == 1 ? rig.yaml() : Replace(rig.yaml(), words[1], words.at(2)));
+    rig.Reload(words.all.size() == 1 ? rig.yaml()
+                                     : Replace(rig.yaml(), words.all[1], words.all.at(2)));
   } else if (verb == "kill" || verb == "restart") {
     rig.Save();
     rig.Kill();
     if (verb == "restart") rig.Boot();
   } else if (verb == "boot") {
     rig.Boot();
-  } else if (verb == "silence") {
-    rig.AddSilence(word_or_a(2), duration(1));
   } else if (verb == "pause") {
-    rig.Pause(duration(1));
+    rig.Pause(words.duration(1));
   } else if (verb == "forward" || verb == "back") {
-    rig.StepClock(verb == "back" ? -duration(1) : duration(1));
+    rig.StepClock(verb == "back" ? -words.duration(1) : words.duration(1));
   } else if (verb == "answer") {
-    rig.Answer(std::string(words.at(1)), ParseName<Result>(words.at(2)).value(),
-               words.size() > 3 ? duration(3) : 0s);
+    rig.Answer(words.name(1), ParseName<Result>(words.all.at(2)).value(),
+               words.all.size() > 3 ? words.duration(3) : 0s);
   } else {
     ASSERT_EQ(verb, "wait");
+  }
+}
+
+void Act(Rig& rig, std::string_view action) {
+  const Words words{Split(action, ' ')};
+  const std::string_view verb = words.all[0];
+  if (verb.starts_with('@')) {
+    for (const std::string_view id : Split(verb.substr(1), ','))
+      rig.Beat(std::string(id), action.substr(verb.size()));
+  } else if (verb.empty() || Mentions(verb, "=")) {
+    rig.Beat("a", action);
+  } else if (!ActAsPerson(rig, words)) {
+    ActAsHost(rig, words);
   }
 }
 
