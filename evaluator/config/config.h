@@ -132,6 +132,7 @@ struct Config {
   int max_connections = 2048;
   bool allow_anonymous = false;
   bool anonymous_ingest = false;  // There are tokens, but a report needs none.
+  bool counts_instances = true;   // Not in a replay, which has no heartbeats to count them by.
   SelfConfig self;
 
   // Of all that instances should agree on. Comments and layout make no difference to it.

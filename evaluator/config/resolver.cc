@@ -264,6 +264,7 @@ std::shared_ptr<const Settings> Resolver::SettingsFor(const std::string& id, boo
     assignment->key->apply(assignment->value, *settings);
   }
   AddMissing(jobs, settings->depends_on);
+  if (!config_->counts_instances) settings->min_instances = 1;
   if (!settings->escalation ||
       (layers.back()->lost_route && settings->escalation == NoEscalation())) {
     settings->escalation = DefaultEscalation(*config_, tenants);

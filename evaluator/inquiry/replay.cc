@@ -33,6 +33,12 @@ struct Side {
   int64_t steps_left = kMostSteps;
 };
 
+std::shared_ptr<const Config> ForReplay(const Config& config) {
+  auto copy = std::make_shared<Config>(config);
+  copy->counts_instances = false;
+  return copy;
+}
+
 // A play's timeline is wall time, and its gaps come from its script.
 Changes InWallTime(Changes backdrop, Time wall) {
   const Clock clock(std::exchange(backdrop.bookmark.clock_offsets, {}), std::nullopt, wall);
@@ -182,8 +188,8 @@ class Director {
         lead_in_(proposal.range.began() - kLeadIn),
         resolvers_(ResolversOf(proposal)),
         subjects_(ByFamily(proposal, resolvers_)),
-        sides_{{{proposal.running, &ReplaySubject::declaration},
-                {proposal.config, &ReplaySubject::proposed}}} {}
+        sides_{{{ForReplay(*proposal.running), &ReplaySubject::declaration},
+                {ForReplay(*proposal.config), &ReplaySubject::proposed}}} {}
 
   [[nodiscard]] bool IsDone() const { return next_ == subjects_.size(); }
 

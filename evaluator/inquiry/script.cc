@@ -75,11 +75,17 @@ void Script::AddJob(const std::string& id, const Settings& settings, std::span<c
                     std::vector<Chronicles::Finish> finishes) {
   const std::string& kept_id = ids_.emplace_back(id);
   AddOrders(kept_id, events);
+  // No event says when a job was declared, but one that was missed had been expected since then.
+  for (const Event& event : events) {
+    if (event.type == EventType::kDown && IsSilenceOf(event) && !event.last_heartbeat)
+      cues_.push_back({event.at - event.silent_for + 1ms, Cue::Kind::kResume, &kept_id});
+  }
   const std::optional<Duration> usual = UsualLength(finishes);
   int64_t number = 0;
   Time last_ended = kAtOnce;
   for (Chronicles::Finish& finish : finishes) {
-    Cue cue{finish.at, Cue::Kind::kFinish, &kept_id, {}, finish.failed, false, ++number};
+    const bool failed = finish.outcome != RunOutcome::kSucceeded;
+    Cue cue{finish.at, Cue::Kind::kFinish, &kept_id, {}, failed, false, ++number};
     std::optional<Time> started;
     if (usual) started = std::max(finish.at - *usual, last_ended);
     if (finish.took) started = finish.at - *finish.took;
@@ -91,7 +97,7 @@ void Script::AddJob(const std::string& id, const Settings& settings, std::span<c
     last_ended = finish.at;
     if (started)
       cues_.push_back({*started, Cue::Kind::kStart, &kept_id, {}, false, false, number, cue.run});
-    if (cue.run == nullptr || cue.run->outcome != RunOutcome::kLost) cues_.push_back(cue);
+    if (finish.outcome != RunOutcome::kLost) cues_.push_back(cue);
   }
 }
 
@@ -135,6 +141,7 @@ Heartbeat Script::ReportOf(const Cue& cue) {
   if (cue.kind == Cue::Kind::kBeat) {
     beat.status = cue.failed ? Health::kFailed : Health::kHealthy;
     beat.busy = cue.busy;
+    beat.last_success = cue.at;  // A want of progress is among the failures that are played.
     if (cue.length > 0s) beat.snooze = cue.length;
     return beat;
   }

@@ -109,8 +109,7 @@ std::vector<Event> Chronicles::EventsOf(const std::string& agent, Time from) {
 std::vector<Chronicles::Finish> Chronicles::RunsOf(const std::string& agent, Time from) {
   std::vector<Finish> finishes;
   tallies_.ForEach(agent, from, kNever, [&](const Tallies::Mark& mark) {
-    if (mark.outcome != RunOutcome::kMissed)
-      finishes.push_back({mark.at, mark.outcome == RunOutcome::kFailed, mark.took});
+    if (mark.outcome != RunOutcome::kMissed) finishes.push_back({mark.at, mark.outcome, mark.took});
   });
   if (finishes.empty()) return finishes;
   std::ranges::stable_sort(finishes, {}, &Finish::at);
@@ -120,7 +119,7 @@ std::vector<Chronicles::Finish> Chronicles::RunsOf(const std::string& agent, Tim
     auto same = std::ranges::lower_bound(finishes, at, {}, &Finish::at);
     while (same != finishes.end() && same->at == at && same->run) ++same;
     if (run.outcome == RunOutcome::kMissed || same == finishes.end() || same->at != at) continue;
-    same->failed = run.outcome != RunOutcome::kSucceeded;
+    same->outcome = run.outcome;
     same->run = std::move(run);
   }
   return finishes;

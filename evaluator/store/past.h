@@ -42,7 +42,7 @@ class Chronicles {
  public:
   struct Finish {
     Time at;
-    bool failed = false;
+    RunOutcome outcome = RunOutcome::kSucceeded;
     std::optional<Duration> took{};
     std::optional<EndedRun> run{};  // Only the last few are kept whole.
   };

@@ -77,9 +77,7 @@ void RunWriter::Erase(const std::string& agent) {
 // again, and those before then make way: only their tallies stay.
 size_t RunWriter::AddRuns(const std::vector<LogbookRow>& rows, Pace& pace) {
   for (const LogbookRow& row : rows) {
-    pace.Each(row.runs, [&](const RunRow& it) {
-      tallies_.Add(row.agent, it.at, it.run.outcome, DurationOf(it.run));
-    });
+    pace.Each(row.runs, [&](const RunRow& it) { tallies_.Add(row.agent, it.at, it.run); });
   }
   std::vector<NewRun> runs;
   pace.Each(rows, [&](const LogbookRow& row) {

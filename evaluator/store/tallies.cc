@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "evaluator/store/agent_limits.h"
+#include "evaluator/store/runs.h"
 
 namespace heartwatch {
 namespace {
@@ -11,7 +12,8 @@ constexpr int64_t kMostMarks = 200;
 constexpr Duration kLongestTally = 24h;
 
 // A mark is four times its milliseconds since the row's `earliest`, plus one of these. That of a
-// timed run goes on with a colon and the milliseconds that it took.
+// timed run goes on with a colon and the milliseconds that it took, or minus those for which a
+// lost run had been open.
 constexpr int64_t kFailedMark = 1;
 constexpr int64_t kMissedMark = 2;
 
@@ -54,10 +56,11 @@ Time Tallies::WholeFrom(std::string_view agent) {
   return from;
 }
 
-void Tallies::Add(std::string_view agent, Time at, RunOutcome outcome,
-                  std::optional<Duration> took) {
+void Tallies::Add(std::string_view agent, Time at, const EndedRun& run) {
+  std::optional<Duration> took = DurationOf(run);
+  if (run.outcome == RunOutcome::kLost && run.started) took = -std::max(at - *run.started, 1ms);
   const std::string length = took ? ":" + std::to_string(took->count()) : "";
-  add_.Run(agent, at, MarkOf(outcome), at - kLongestTally, kMostMarks, length);
+  add_.Run(agent, at, MarkOf(run.outcome), at - kLongestTally, kMostMarks, length);
 }
 
 void Tallies::ForEach(std::string_view agent, Time from, Time to,
@@ -66,12 +69,14 @@ void Tallies::ForEach(std::string_view agent, Time from, Time to,
     const Time earliest{Duration(overlapping_.Integer(0))};
     for (std::string_view marks = overlapping_.Text(1); !marks.empty();) {
       int64_t number = 0;
-      int64_t took = -1;
-      if (TakeMarkNumber(marks, number)) TakeMarkNumber(marks, took);
+      int64_t took = 0;
+      const bool timed = TakeMarkNumber(marks, number);
+      if (timed) TakeMarkNumber(marks, took);
       Mark mark{earliest + Duration(number / 4), RunOutcome::kSucceeded, std::nullopt};
       if (number % 4 == kMissedMark) mark.outcome = RunOutcome::kMissed;
       if (number % 4 == kFailedMark) mark.outcome = RunOutcome::kFailed;
-      if (took >= 0) mark.took = Duration(took);
+      if (took < 0) mark.outcome = RunOutcome::kLost;
+      if (timed) mark.took = Duration(std::abs(took));
       if (mark.at >= from && mark.at < to) visit(mark);
     }
   }
@@ -81,8 +86,9 @@ TalliedRuns Tallies::Read(std::string_view agent, Time timed_from, Time from, Ti
   TalliedRuns runs;
   ForEach(agent, timed_from, to, [&](const Mark& mark) {
     const bool missed = mark.outcome == RunOutcome::kMissed;
-    const bool failed = mark.outcome == RunOutcome::kFailed;
-    if (mark.took) runs.timed.push_back({mark.at, *mark.took, !failed});
+    const bool lost = mark.outcome == RunOutcome::kLost;
+    const bool failed = lost || mark.outcome == RunOutcome::kFailed;
+    if (mark.took && !lost) runs.timed.push_back({mark.at, *mark.took, !failed});
     runs.any_untimed |= !mark.took && !missed;
     if (mark.at < from) return;
     ++(missed ? runs.counts.missed : runs.counts.runs);

@@ -29,17 +29,17 @@ class Tallies {
  public:
   explicit Tallies(Database& database);
 
-  void Add(std::string_view agent, Time at, RunOutcome outcome, std::optional<Duration> took);
+  void Add(std::string_view agent, Time at, const EndedRun& run);
 
   // Counts from `from` up to, but not including, `to`. The timed runs start at `timed_from`, which
   // is no later.
   TalliedRuns Read(std::string_view agent, Time timed_from, Time from, Time to);
 
-  // A lost run is given as failed.
+  // 0.2.0 tallied a lost run as failed.
   struct Mark {
     Time at;
     RunOutcome outcome = RunOutcome::kSucceeded;
-    std::optional<Duration> took;
+    std::optional<Duration> took;  // Or until it was lost.
   };
   void ForEach(std::string_view agent, Time from, Time to,
                absl::FunctionRef<void(const Mark&)> visit);

@@ -28,20 +28,23 @@ AgentStory Inquirer::Ask(const std::string& agent, std::optional<Time> at) {
   return Explain(question, viewer, stage_.host.store()).value();
 }
 
+bool Inquirer::WasCutOff(const Span& span) const {
+  return std::ranges::any_of(record_.failures, [&](const Failure& failure) {
+    return failure.profile->role == Role::kProxy && failure.span.Overlaps(span);
+  });
+}
+
 // A forecast takes every receiver to work, the other agents to be heard, and nobody to step in.
 bool Inquirer::IsDisturbed(const std::string& agent, Duration since) const {
   const Span lately{since - 30min, world_.elapsed};
   const auto heard = record_.heard_at.find(agent);
-  const auto cuts_off = [&](const Failure& failure) {
-    return failure.profile->role == Role::kProxy && failure.span.Overlaps(lately);
-  };
   return record_.meddled_at >= since ||
          (heard != record_.heard_at.end() && heard->second >= since) ||
          record_.away.Touch({since, world_.elapsed}) ||
          (record_.wrong_clock + record_.blips).Touch(lately) ||
          std::ranges::any_of(record_.troubled,
                              [&](const Spans& spans) { return spans.Touch(lately); }) ||
-         std::ranges::any_of(record_.failures, cuts_off);
+         WasCutOff(lately);
 }
 
 // Those that are broken if there are any, since of the others there is little to foresee.
@@ -156,6 +159,20 @@ void Inquirer::CheckHolds(const std::string& agent, const Episode& episode) {
   }
 }
 
+// The time of a page near a gap or a cut-off turns on heartbeats, which are not stored. Nor is the
+// time at which an archived agent was declared again, or the host of an old run.
+bool Inquirer::IsInHistory(const Message& page) const {
+  if (page.says->notice != Notice::kDown || page.says->handed_over || page.receiver != kChat ||
+      page.forgotten || page.refused || record_.wrong_clock.Touch({0s, record_.ended}))
+    return false;
+  const Profile& profile = ProfileOf(page.agent());
+  const Span lately{page.written - 2h, page.written};
+  if (profile.replicas > 1 && page.says->event.reason == Reason::kRunOverdue) return false;
+  return profile.role != Role::kProxy && profile.role != Role::kPods &&
+         record_.LastReturn(profile, page.written) == 0s && !record_.away.Touch(lately) &&
+         !WasCutOff(lately);
+}
+
 // A proposal that pages nobody loses each incident that the replay pages, which shows them all.
 void Inquirer::CheckReplay() {
   const Core& core = stage_.host.core();
@@ -174,20 +191,15 @@ void Inquirer::CheckReplay() {
   static const ConfigPtr kNobody = ParseConfig("defaults: {escalation: none}").value();
   proposal.config = kNobody;
   const Replay replay = play();
-  if (record_.wrong_clock.Touch({0s, record_.ended})) return;
   for (const Message& page : record_.messages) {
-    const Profile& profile = ProfileOf(page.agent());
-    if (page.says->notice != Notice::kDown || page.says->handed_over || page.receiver != kChat ||
-        page.forgotten || page.refused || profile.role == Role::kProxy ||
-        profile.role == Role::kPods)
-      continue;
+    if (!IsInHistory(page)) continue;
+    world_.Count("page replayed");
     const auto agent = std::ranges::find(replay.agents, page.agent(), &AgentReplay::id);
     const auto is_it = [&](const Event& down) {
       return std::chrono::abs(down.at - page.says->since) <= kBeatEvery;
     };
-    const bool found = agent != replay.agents.end() && std::ranges::any_of(agent->lost, is_it);
-    world_.Count(found ? "page replayed" : "page not replayed");
-    if (!found) fmt::print("NOT REPLAYED {}\n", page.Describe());
+    Require(agent != replay.agents.end() && std::ranges::any_of(agent->lost, is_it),
+            "sent-is-replayed", "the replay has no incident for this: {}", page.Describe());
   }
 }
 

@@ -33,6 +33,8 @@ class Inquirer {
   void CheckPrediction(const Prediction& prediction);
   void CheckTold(const std::string& agent, const AgentStory& story);
   void CheckHolds(const std::string& agent, const Episode& episode);
+  [[nodiscard]] bool WasCutOff(const Span& span) const;
+  [[nodiscard]] bool IsInHistory(const Message& page) const;
   void CheckReplay();
 
   Stage& stage_;

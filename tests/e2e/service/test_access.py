@@ -52,7 +52,7 @@ TABLE = """
     GET    /api/agents/acme-1/runs/1/output    401   401 403    403  200       200   200  200   404
     GET    /api/agents/acme-1/explanation      401   401 403    403  200       200   200  200   404
     GET    /api/audit                          401   401 403    403  200       200   200  200   200
-    POST   /api/replay                         401   401 403    403  403       403   400  403   403
+    POST   /api/replay                         401   401 403    403  403       403   200  403   403
     POST   /api/agents/acme-1/replay           401   401 403    403  403       403   200  200   404
     GET    /api/report                         401   401 403    403  200       200   200  200   200
     GET    /api/report/summary                 401   401 403    403  200       200   200  200   200
