@@ -18,6 +18,9 @@ void Team::SwapShift() {
     return cover.status();
   };
   if (!has_right_clock() || !host_.Operate(add)) return;
+  // To ask again for the cover that stands adds none.
+  if (cover->id <= last_cover_) return;
+  last_cover_ = cover->id;
   world_.Trace("{} covers from {} until {}", cover->member, World::Stamp(from),
                World::Stamp(swap.span.ended));
   Swap& kept = swaps_.emplace_back(swap);
@@ -31,11 +34,17 @@ void Team::SwapShift() {
   });
 }
 
-// Shifts and covers begin and end on the minute.
+// Shifts change on the minute. A cover need not, if the calendar has gone back over it.
 Story Team::Play() {
   while (true) {
     co_await world_.Sleep(1min);
     Look();
+    for (const Swap& swap : swaps_) {
+      for (const Duration edge : {swap.span.began, swap.span.ended}) {
+        const Duration wait = edge - world_.elapsed - world_.days_ahead;
+        if (wait > 0s && wait < 1min) world_.After(wait, [this] { Look(); });
+      }
+    }
   }
 }
 

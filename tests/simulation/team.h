@@ -25,6 +25,7 @@ class Team {
   Record& record_;
   Host& host_;
   std::deque<Swap> swaps_;
+  int64_t last_cover_ = 0;
   ReceiverId on_call_ = kMembers[0];
   std::array<Duration, kReceivers> off_since_{};
 };
