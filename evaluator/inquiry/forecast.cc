@@ -57,6 +57,8 @@ class Forecaster {
     bool more = true;
     for (int steps = 0; more && steps < kMostForecastSteps && !forecast_.goes_on; ++steps)
       more = run_.Step(horizon());
+    // Past the horizon, a change of shift may still page.
+    more |= core.incidents().NextTimer() != kNever;
     if (more && !forecast_.goes_on) forecast_.whole_until = core.clock().ToWall(run_.now());
     if (const Incident* incident = core.incidents().OfAgent(id_))
       std::ranges::copy(incident->held, std::back_inserter(forecast_.held));

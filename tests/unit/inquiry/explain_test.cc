@@ -59,6 +59,11 @@ TEST(Explain, SaysWhyThereWasAPageAndWhatComesNext) {
   });
 }
 
+TEST(Explain, PromisesNoQuietBeyondWhatItHasFollowed) {
+  ExpectTold({{"escalation: [{notify: rota}]", "0s; 30m wait", {}, {"paged before Tue 9 Feb"}}},
+             "rotations: {rota: {members: [chat, phone], every: 10w, from: '2026-12-20 09:00'}}");
+}
+
 TEST(Explain, SaysWhyThereWasNone) {
   ExpectTold({
       {"escalation: chat",
