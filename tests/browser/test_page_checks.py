@@ -132,7 +132,7 @@ def test_editing_keeps_what_was_typed_and_what_has_no_field(lab: Lab, page: Brow
 def test_the_file_s_agent_is_read_only_and_names_its_source(lab: Lab, page: Browser) -> None:
     server = serve(lab, agents=[{"id": "backup", "grace": "7m", "key": "from-the-file"}])
     page.visit(server, "agent=backup")
-    page.expect(".title .actions > *", "Pause")
+    page.expect(".title .actions > *", "Explain", "Pause")
     page.expect_within("[aria-label=Settings]", "From id backup (")
     page.expect("[aria-label=Settings] [data-key=grace] dd", "7m")
     assert "from-the-file" not in page.driver.page_source
@@ -148,13 +148,13 @@ def test_a_read_token_is_offered_no_action_and_sees_no_key(lab: Lab, page: Brows
     server.beat_all([{"agent_id": one, "status": "failed"} for one in ("etl", "web")])
     server.request("POST", "/api/silences", {"match": "etl", "duration": "1h"}, "admin")
 
-    for fragment in "", "agent=etl":
+    for fragment, offered in ("", []), ("agent=etl", ["Explain"]):
         page.visit(server, fragment, "read")
         page.expect(f"#{'detail' if fragment else 'overview'} [aria-label=Silences] code", "etl")
         page.find(".card")
-        assert page.texts("main :is(button:not(.chip), .button)") == []
+        assert page.texts("main :is(button:not(.chip), .button)") == offered
         assert "the-key-of-etl" not in page.driver.page_source
-    page.expect("nav a", "Status", "Report")
+    page.expect("nav a", "Status", "Report", "Audit")
     page.expect_within("#contact", "Read only")
     page.visit(server, "view=new", "read")
     page.expect("main .panel", "This needs the admin role.")

@@ -51,7 +51,7 @@ def test_a_responder_answers_for_their_own_team(server: Heartwatch, page: Browse
     fail(server, "web-job", "data-job")
     visit(page, Person(server, "all-read", "web-responder"))
     page.expect(".who", "dba@example.org")
-    page.expect("#sections a", "Status", "On call", "Report")
+    page.expect("#sections a", "Status", "On call", "Report", "Audit")
     page.expect("[data-key=web-job] [data-key='On call'] dd", "web-phone-1 (web)")
     page.expect("[data-key=data-job] button")
 
@@ -62,7 +62,7 @@ def test_a_responder_answers_for_their_own_team(server: Heartwatch, page: Browse
     assert not server.agent("web-job")["alert"]["acknowledged"]
 
     page.click("[data-agent=web-job]")
-    page.expect(".title button, .title .button", "Pause")
+    page.expect(".title button, .title .button", "Explain", "Pause")
     page.expect_within("[aria-label=Events]", "Acknowledgement taken back")
 
     page.expected_failures = ["status of 403"]

@@ -1,9 +1,11 @@
 """A loopback HTTP server that records what it is sent. Fakes of real services build on it."""
 
 import json
+import socket
 import ssl
 import threading
 import time
+import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -47,7 +49,12 @@ class Fake:
         self.requests: list[Received] = []
         # Has the first say on each request; None leaves it to `answer`.
         self.script: Callable[[Received], Answer | None] = lambda _: None
-        self.port = 0
+        # Bound and not listening, so that no other test is given the port while this is stopped.
+        holder = socket.socket()
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        weakref.finalize(self, holder.close)
+        self.port = int(holder.getsockname()[1])
         self.tls: ssl.SSLContext | None = None
         self._server: ThreadingHTTPServer | None = None
 
@@ -88,7 +95,6 @@ class Fake:
         self._server = Server(("127.0.0.1", self.port), Handler)
         if self.tls:
             self._server.socket = self.tls.wrap_socket(self._server.socket, server_side=True)
-        self.port = self._server.server_port
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
     def stop(self) -> None:

@@ -10,7 +10,6 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 from harness.services.service import MARKER, Service
-from harness.wait import free_port
 
 LOGIN = {"username": "pager", "password": f"{MARKER}-password"}
 
@@ -20,7 +19,6 @@ class Smtp(Service):
 
     def __init__(self, **options: Any) -> None:
         super().__init__()
-        self.port = free_port()
         self.replies: dict[str, list[str]] = {}  # In place of the next 250s, by address or DATA.
         self.asked = threading.Event()
         self.may_answer = threading.Event()
