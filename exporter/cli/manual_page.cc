@@ -25,7 +25,7 @@ std::string SectionOf(const CommandHelp& command) {
     if (!argument.IsFlag()) {
       usage += argument.required ? " " + argument.name : " [" + argument.name + "]";
     }
-    const std::string value = argument.choices.empty() ? "VALUE" : Join(argument.choices, "|");
+    const std::string value = argument.choices.empty() ? "VALUE" : Join(argument.choices, " | ");
     const bool shows_value = argument.IsFlag() ? argument.takes_value : !argument.choices.empty();
     list += fmt::format(".TP\n\\fB{}\\fR{}\n{}\n", Roff(argument.name),
                         shows_value ? " \\fI" + Roff(value) + "\\fR" : "", Roff(argument.text));
