@@ -4,7 +4,9 @@ target_link_libraries(unit_tests PRIVATE exporter GTest::gtest_main)
 target_compile_definitions(unit_tests PRIVATE HEARTWATCH_TESTS_DIRECTORY="${PROJECT_SOURCE_DIR}/tests")
 # The longest plays of learning take minutes under a sanitizer, and the others reach the same code.
 if(HEARTWATCH_SANITIZE)
-  set(filter --gtest_filter=-LoneJob.FollowsAChangedCrontab:LoneJob.ExpectsNothing*:LoneJob.LearnsNothing*)
+  string(JOIN : longest LoneJob.FollowsAChangedCrontab LoneJob.ExpectsNothing* LoneJob.LearnsNothing*
+         LoneJob.WithNoRhythm* LoneJob.MayCountItsPeriod* RandomSchedules.AreLearned*)
+  set(filter --gtest_filter=-${longest})
 endif()
 add_test(NAME unit_tests COMMAND unit_tests ${filter})
 set_tests_properties(unit_tests PROPERTIES COST 100) # Among the longest, so it starts first.
