@@ -112,10 +112,6 @@ def check_nothing_is_lost(
         assert {key: agents[agent][key] for key in expected} == expected, agent
     silences = server.get("/api/silences").json["silences"]
     assert clients.silences.items() <= {(each["id"], each["match"]) for each in silences}
-    events = defaultdict(list)
-    for event in everything(server, "events"):
-        events[event["agentId"]].append(event["type"])
-    assert events == clients.events
 
     # A kill may repeat a message whose answer it cut off, but under the same key.
     await_empty_queue(server)
@@ -129,3 +125,13 @@ def check_nothing_is_lost(
     for agent in clients.views.keys() - postponed:
         told = list(dict.fromkeys(notices[agent])) if repeats else notices[agent]
         assert told == owed.get(agent.split("-")[0], []), agent
+
+    events = defaultdict(list)
+    for event in everything(server, "events"):
+        events[event["agentId"]].append(event["type"])
+    for agent in events.keys() | clients.events.keys():
+        story = clients.events.get(agent, [])
+        # An incident that is handed over after the leader's own has ended is on record too.
+        paged_by_both = repeats and notices[agent].count("down") == 2
+        twice = paged_by_both and story[-1:] == ["AGENT_RECOVERED"] and events[agent] == story * 2
+        assert events[agent] == story or twice, f"{agent} has {events[agent]}"
