@@ -222,12 +222,12 @@ def test_the_form_saves_only_what_was_meant(lab: Lab, page: Browser) -> None:
     page.expect_within("[aria-label=Events]", "declared on the status page")
 
     # A draft is abandoned, and a colleague changes something else.
-    page.click(".title a[href*='view=edit']")
+    page.activate("Edit")
     page.find("[name=name]").send_keys("Mine")
     page.driver.back()
     theirs = server.agent("data::own")["declaration"] | {"grace": "9m"}
     server.request("PUT", "/api/agents/data::own", theirs)
-    page.click(".title a[href*='view=edit']")
+    page.activate("Edit")
     page.expect(".conflict p", "Its settings have been changed since you began: grace.")
     page.click("form .primary")
     page.expect_within("[data-key=error]", "its settings have changed since they were read")
