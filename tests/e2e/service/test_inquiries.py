@@ -1,6 +1,7 @@
 """`explain`, `audit`, `check-config --against`, and a team's test of its paging in `simulate`."""
 
 import json
+import time
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ def test_explain_tells_of_the_present_the_past_and_the_future(lab: Lab) -> None:
     server = lab.serve(pager.config(defaults={"escalation": [{"notify": "pager"}, later]}))
     assert server.command("silence", "etl", "1h").returncode == 0
     server.beat("etl", status="failed", message="no \x1b[31mspace")
+    time.sleep(0.01)  # A hold that ends within its first millisecond is not recorded.
     server.beat("etl")
     went_down = server.events("etl")[0]["at"]
     server.beat("api", status="failed")
