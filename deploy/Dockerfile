@@ -1,11 +1,13 @@
 # From the top of the repository: docker build -f deploy/Dockerfile -t heartwatch:0.2.0 .
+# To listen on IPv6, add --build-arg DEBIAN=13.
 
-FROM debian:12-slim AS build
+ARG DEBIAN=12
+FROM debian:${DEBIAN}-slim AS build
 WORKDIR /src
 COPY . .
 RUN deploy/build && deploy/install-packages dpkg-dev file && cd build && cpack
 
-FROM debian:12-slim
+FROM debian:${DEBIAN}-slim
 COPY --from=build /src/build/heartwatch_*.deb /tmp/
 # The user comes first, so that it has a fixed number.
 RUN useradd --uid 10042 --user-group --home-dir /var/lib/heartwatch heartwatch \

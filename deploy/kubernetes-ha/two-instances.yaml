@@ -21,7 +21,7 @@ spec:
               valueFrom: {secretKeyRef: {name: heartwatch-database, key: url}}
             - name: POD_IP
               valueFrom: {fieldRef: {fieldPath: status.podIP}}
-            - {name: HEARTWATCH_ADVERTISE_URL, value: "http://$(POD_IP):10042"}
+            - {name: HEARTWATCH_ADVERTISE_URL, value: "$(POD_IP)"} # Bare, as it may be IPv6.
           # A pod that waits for the database is unready, and must live to page about it.
           startupProbe:
             httpGet: {path: /-/healthy}

@@ -1,6 +1,6 @@
 # A Kubernetes fleet. Each pod reports `started` with a boot_id, and then beats every minute.
 # Every failure goes to Discord. For the agents that matter most, it rings a phone as well.
-# The tokens come from HEARTWATCH_ADMIN_TOKEN, HEARTWATCH_INGEST_TOKEN and HEARTWATCH_READ_TOKEN.
+# The tokens come from the variables in secret.yaml.
 
 listen: 0.0.0.0:10042
 data_dir: /var/lib/heartwatch

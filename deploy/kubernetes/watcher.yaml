@@ -27,7 +27,7 @@ spec:
           env:
             - name: HEARTWATCH_TOKEN
               valueFrom:
-                secretKeyRef: {name: heartwatch, key: HEARTWATCH_ADMIN_TOKEN}
+                secretKeyRef: {name: heartwatch, key: HEARTWATCH_WATCHER_TOKEN}
           resources:
             requests: {cpu: 20m, memory: 64Mi}
             limits: {memory: 512Mi}

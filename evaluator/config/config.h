@@ -50,11 +50,13 @@ struct Paging {
       false;  // Of a stored declaration: keeps as much of its route as is still allowed.
 };
 
-enum class Role : uint8_t { kIngest, kRead, kResponder, kAdmin };
-constexpr auto NamesOf(Role) { return Names("ingest", "read", "responder", "admin"); }
+// A watcher is `heartwatch kubernetes`. It reports, and has a few of the other roles' routes.
+enum class Role : uint8_t { kIngest, kRead, kResponder, kWatcher, kAdmin };
+constexpr auto NamesOf(Role) { return Names("ingest", "read", "responder", "watcher", "admin"); }
 
 // Whether `role` allows all that `needed` does.
 constexpr bool Includes(Role role, Role needed) {
+  if (role == Role::kWatcher) return needed == role || needed == Role::kIngest;
   return needed == Role::kIngest ? role == needed || role == Role::kAdmin : role >= needed;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include "evaluator/base/invariant.h"
 #include "evaluator/config/agent_keys.h"
 #include "evaluator/config/audience.h"
 #include "evaluator/config/dependencies.h"
@@ -155,6 +156,20 @@ absl::Status CheckDeclaration(const Declaration& declaration, const std::string&
       CheckParents(*parents, declaration.tenant, config);
     }
   });
+}
+
+absl::Status CheckWatchersDeclaration(const Declaration& declaration) {
+  constexpr auto kOwn = Names("kind", "scheduler", "depends_on", "description", "labels");
+  const auto refusal = [](std::string_view key) {
+    return absl::PermissionDeniedError(fmt::format("{}: only an admin can set this", key));
+  };
+  if (!declaration.key.empty()) return refusal("key");
+  const JsonMapping mapping(declaration.settings);
+  for (const simdjson::dom::key_value_pair member : mapping.object()) {
+    const AgentKey& key = Existing(FindAgentKey(member.key), "a setting that has been read");
+    if (key.annotates == Annotates::kNothing && !Contains(kOwn, key.name)) return refusal(key.name);
+  }
+  return absl::OkStatus();
 }
 
 bool IsDisowned(const Declaration& declaration, const std::vector<std::string>& tenants) {

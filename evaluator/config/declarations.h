@@ -21,6 +21,9 @@ absl::StatusOr<Declaration> ReadDeclaration(std::string_view json, Source source
 absl::Status CheckDeclaration(const Declaration& declaration, const std::string& id,
                               const Config& config);
 
+// Refuses all that no Kubernetes object calls for, such as a key or a route of its own.
+absl::Status CheckWatchersDeclaration(const Declaration& declaration);
+
 // What a declaration loses, besides its key, when its agent leaves its tenant.
 inline constexpr auto kLostWithTenant = Names("escalation", "slug", "depends_on");
 

@@ -33,7 +33,7 @@ void ReadToken(Config& config, const Node& node) {
 Grant ReadGrant(const Node& node, const Config& config) {
   const Fields fields = node.AsFields({"group", "user", "role", "tenant"});
   Grant grant{fields.Require("role").As<Role>(), ReadTenantName(fields, config)};
-  if (grant.role == Role::kIngest) node.Fail("a person's role is read, responder or admin");
+  if (!Includes(grant.role, Role::kRead)) node.Fail("a person's role is read, responder or admin");
   if (const auto group = fields.Find("group")) grant.group = Composed(group->NonEmptyText());
   if (const auto user = fields.Find("user")) grant.user = Lower(Composed(user->NonEmptyText()));
   if (grant.group.empty() && grant.user.empty())
@@ -160,7 +160,8 @@ void ReadTokens(Reading& reading) {
   const StringMap<Credential> in_file = config.credentials;
   for (const auto& [variable, role] : {std::pair{"HEARTWATCH_ADMIN_TOKEN", Role::kAdmin},
                                        {"HEARTWATCH_INGEST_TOKEN", Role::kIngest},
-                                       {"HEARTWATCH_READ_TOKEN", Role::kRead}}) {
+                                       {"HEARTWATCH_READ_TOKEN", Role::kRead},
+                                       {"HEARTWATCH_WATCHER_TOKEN", Role::kWatcher}}) {
     const auto node = FindVariable(reading.environment, variable);
     // The file may use the variable itself, and then its word stands.
     if (node && !in_file.contains(Sha256(node->NonEmptyText())))

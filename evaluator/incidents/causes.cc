@@ -10,9 +10,6 @@ namespace {
 
 using On = Blame::On;
 
-// An agent that has reported for this long behind a parent that is down does not need it.
-constexpr Duration kOutlivesParent = 15min;
-
 // From now on the agent is held by `cause`, whose outage began at `since` and goes on.
 Blame HeldBy(const Agent& cause, On on, Time since, Time until, Blame blame, const Agent& agent,
              Time now) {

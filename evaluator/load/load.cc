@@ -149,7 +149,6 @@ Config ReadConfig(std::string_view yaml, const ConfigSource& source) {
   config.digest = file.digest() + environment.digest();
 
   // The rest may differ from one instance to the next.
-  ReadDatabase(reading);
   if (const auto node = top.Find("data_dir")) config.data_dir = node->Path();
   if (!source.data_dir.empty()) config.data_dir = source.data_dir;
   if (!source.listen.empty()) {
@@ -157,6 +156,7 @@ Config ReadConfig(std::string_view yaml, const ConfigSource& source) {
   } else if (const auto listen = top.Find("listen")) {
     ReadListen(*listen, config);
   }
+  ReadDatabase(reading);
   return std::move(config);
 }
 

@@ -1,5 +1,6 @@
 #include "evaluator/load/read_database.h"
 
+#include <arpa/inet.h>
 #include <fmt/core.h>
 #include <libpq-fe.h>
 
@@ -36,6 +37,14 @@ void ReadDatabaseUrl(const Node& node, Config& config) {
   config.database_url = "postgresql://?" + Join(parameters, "&");
 }
 
+// A bare IP address, as Kubernetes gives a pod's, as the host of a URL.
+std::optional<std::string> HostOfAddress(const std::string& text) {
+  in6_addr parsed{};
+  if (inet_pton(AF_INET, text.c_str(), &parsed) == 1) return text;
+  if (inet_pton(AF_INET6, text.c_str(), &parsed) == 1) return "[" + text + "]";
+  return std::nullopt;
+}
+
 }  // namespace
 
 void ReadDatabase(Reading& reading) {
@@ -47,7 +56,9 @@ void ReadDatabase(Reading& reading) {
   node = reading.top.Find("advertise_url");
   if (!node) node = FindVariable(reading.environment, "HEARTWATCH_ADVERTISE_URL");
   if (!node) return;
-  const Url url = *ParseUrl(node->Url());
+  const std::optional<std::string> host = HostOfAddress(node->NonEmptyText());
+  const std::string port = config.listen.substr(config.listen.rfind(':'));
+  const Url url = *ParseUrl(host ? "http://" + *host + port : node->Url());
   if (url.path != "/" || !url.query.empty() || !url.user.empty())
     node->Fail("expected only a scheme, a host and a port, such as http://192.0.2.11:10042");
   config.advertise_url = WithoutTrailingSlash(url.Text());

@@ -21,7 +21,8 @@ struct HttpRequest {
   bool compressed = false;  // The answer may be. Its limit counts the bytes once expanded.
   bool direct = false;      // Whatever proxy the environment names.
 
-  // If set, it gets the body of a 200 as that comes, and returns whether to go on.
+  // If set, it gets the body of a 200 as that comes, and returns whether to go on. Its first piece
+  // is empty, and comes with the headers.
   std::function<bool(std::string_view)> stream{};
 };
 

@@ -38,6 +38,7 @@ struct HttpClient::Transfer {
     if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
       self->answer.headers[Lower(line.substr(0, colon))] = Trim(line.substr(colon + 1));
     }
+    if (Trim(line).empty() && self->request.stream) OnBody(data, 1, 0, self);
     return ++self->header_lines > kMaxHeaders ? 0 : size;
   }
 

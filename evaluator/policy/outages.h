@@ -9,6 +9,9 @@
 
 namespace heartwatch {
 
+// An agent that has reported for this long behind a parent that is down does not need it.
+inline constexpr Duration kOutlivesParent = 15min;
+
 // Whether it has missed a report while heartwatch listened. One that beats once an interval is a
 // little past due much of the time.
 bool IsPlainlyLate(const Agent& agent, const Gaps& gaps, Time now);

@@ -181,6 +181,8 @@ absl::Status Archive(const Call& call, const std::string& id) {
 }
 
 absl::Status Purge(const Call& call, const std::string& id) {
+  if (!call.caller.Has(Role::kAdmin))
+    return absl::PermissionDeniedError("purge: this needs a token with the admin role");
   if (!IsWatched(call, id)) {
     if (absl::Status archived = FindArchived(call, id); !archived.ok()) return archived;
   }
@@ -235,6 +237,9 @@ absl::StatusOr<bool> Declare(const Call& call, const std::string& id, Declaratio
     return absl::PermissionDeniedError(
         fmt::format("id: not one that is this tenant's alone, as any that starts with '{}' is",
                     call.IdPrefix()));
+  }
+  if (!call.caller.Has(Role::kAdmin)) {
+    if (absl::Status allowed = CheckWatchersDeclaration(declaration); !allowed.ok()) return allowed;
   }
   declaration.tenant = call.caller.ActsAs(call.config.TenantsOf(id));
   bool created = false;

@@ -76,6 +76,10 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"POST", "-/reload", Access::kAdmin, Reload},
 });
 
+// All that a watcher's token may use, besides the routes for reports.
+constexpr std::array kWatchersHandlers{ListAgents,   GetAgent,   ListRuns,   PutAgent,
+                                       ArchiveAgent, PauseAgent, ResumeAgent};
+
 absl::StatusOr<Caller> CallerOf(const Route& route, const Call& call) {
   if (route.access != Access::kPage) {
     if (absl::Status site = CheckSameSite(call.request, call.config); !site.ok()) return site;
@@ -101,7 +105,8 @@ absl::Status CheckNames(const Route& route, const Call& call) {
 absl::Status Admit(const Route& route, Call& call) {
   absl::StatusOr<Caller> caller = CallerOf(route, call);
   if (!caller.ok()) return caller.status();
-  if (!caller->TakeRole(route.role())) {
+  const bool watches = caller->role == Role::kWatcher && Contains(kWatchersHandlers, route.handler);
+  if (!caller->TakeRole(watches ? Role::kWatcher : route.role())) {
     if (caller->secret.empty()) return absl::UnauthenticatedError("a token is required");
     return absl::PermissionDeniedError(fmt::format(
         "this needs {}the {} role", caller->person ? "" : "a token with ", Name(route.role())));

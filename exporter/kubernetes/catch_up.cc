@@ -6,9 +6,7 @@ namespace heartwatch::kubernetes {
 namespace {
 
 Jobs UnseenSuccess(Time at, const Jobs& shown, const KnownRuns& known) {
-  const auto is_it = [&](const auto& entry) {
-    return entry.second.finished == at && entry.second.failure.empty();
-  };
+  const auto is_it = [&](const auto& entry) { return entry.second.completed == at; };
   if (std::ranges::any_of(shown, is_it)) return {};
   // Kubernetes drops the fraction of a second.
   const auto gone = std::ranges::find_if(known.open, [&](const auto& run) {

@@ -31,6 +31,7 @@ bool IsIn(std::string_view key, const std::string& space) {
 
 // An object that is deleted and made again is still the same agent.
 std::string IdentityOf(Resource resource, Element json) {
+  if (resource == Resource::kNode) return TextOf(json, "/metadata/name");
   if (!BecomesAgent(resource)) return TextOf(json, "/metadata/uid");
   return KeyOf(resource, TextOf(json, "/metadata/namespace"), TextOf(json, "/metadata/name"));
 }
@@ -41,6 +42,7 @@ void Cluster::Put(Resource resource, Element json) {
   const std::string identity = IdentityOf(resource, json);
   if (resource == Resource::kPod) return PutPod(identity, ReadPod(json));
   if (resource == Resource::kJob) return PutJob(identity, ReadJob(json));
+  if (resource == Resource::kNode) return PutNode(identity, ReadNode(json));
   std::optional<Object> object = ReadObject(resource, json);
   Settle(resource, identity, object ? identity : "");
   if (object) objects_[identity] = *std::move(object);
@@ -64,10 +66,14 @@ void Cluster::PutPod(const std::string& uid, Pod pod) {
   Settle(Resource::kPod, uid, pod.owner);
   if (pod.owner.empty()) return;
   Pod& kept = pods_[pod.owner][uid];
-  // What is said of a Pod that is being deleted is only that it was killed.
-  if (pod.deleting) pod.fault = kept.fault;
+  // What its containers say of a Pod that is being deleted is only that it was killed.
+  if (pod.deleting && !pod.disrupted)
+    std::tie(pod.fault, pod.exits) = std::tie(kept.fault, kept.exits);
   const auto job = jobs_by_key_.find(pod.owner);
-  if (job != jobs_by_key_.end() && pod.fault.IsDefinite()) job->second->fault = pod.fault;
+  if (job != jobs_by_key_.end() && pod.fault.IsDefinite() &&
+      pod.created >= job->second->last_attempt.began) {
+    job->second->last_attempt = {pod.created, pod.fault, pod.exits};
+  }
   NotePodsChanged(pod.owner);
   kept = std::move(pod);
 }
@@ -76,10 +82,28 @@ void Cluster::PutJob(const std::string& uid, Job job) {
   Settle(Resource::kJob, uid, job.owner);
   if (job.owner.empty()) return;
   Job& kept = jobs_[job.owner][uid];
-  job.fault = std::move(kept.fault);
+  job.last_attempt = std::move(kept.last_attempt);
   kept = std::move(job);
   jobs_by_key_[kept.key] = &kept;
   changed_.insert(kept.owner);
+}
+
+void Cluster::PutNode(const std::string& name, Node node) {
+  Settle(Resource::kNode, name, name);
+  if (name.empty() || nodes_[name] == node) return;
+  nodes_[name] = std::move(node);
+  changed_nodes_.insert(name);
+}
+
+// One pass over the Pods serves all the nodes of a zone that fails.
+std::set<std::string> Cluster::TakeChanged() {
+  if (const std::set<std::string> nodes = std::exchange(changed_nodes_, {}); !nodes.empty()) {
+    const auto is_there = [&](const auto& entry) { return nodes.contains(entry.second.node); };
+    for (const auto& [owner, pods] : pods_) {
+      if (std::ranges::any_of(pods, is_there)) NotePodsChanged(owner);
+    }
+  }
+  return std::exchange(changed_, {});
 }
 
 void Cluster::NotePodsChanged(const std::string& owner) {
@@ -99,6 +123,10 @@ void Cluster::Erase(Resource resource, const std::string& identity) {
   if (resource == Resource::kPod) {
     EraseFrom(pods_, key, identity);
     return NotePodsChanged(key);
+  }
+  if (resource == Resource::kNode) {
+    if (nodes_.extract(key).mapped().dead_since) changed_nodes_.insert(key);
+    return;
   }
   changed_.insert(key);
   if (resource == Resource::kJob) return EraseJob(identity, key);
@@ -140,6 +168,21 @@ void Cluster::EndList(Resource resource, const std::string& space) {
 const Object* Cluster::Find(const std::string& key) const {
   const auto found = objects_.find(key);
   return found == objects_.end() ? nullptr : &found->second;
+}
+
+const Node* Cluster::FindNode(const std::string& name) const {
+  const auto found = nodes_.find(name);
+  return found == nodes_.end() ? nullptr : &found->second;
+}
+
+bool Cluster::IsForbidden(Resource resource) const {
+  const auto first = forbidden_.lower_bound({resource, ""});
+  return first != forbidden_.end() && first->first == resource;
+}
+
+void Cluster::SetForbidden(Resource resource, const std::string& space, bool forbidden) {
+  forbidden_.erase({resource, space});
+  if (forbidden) forbidden_.emplace(resource, space);
 }
 
 const Pods& Cluster::PodsOf(const std::string& owner) const { return GroupIn(pods_, owner); }

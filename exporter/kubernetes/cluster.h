@@ -23,26 +23,33 @@ class Cluster {
   [[nodiscard]] const std::map<std::string, Object>& objects() const { return objects_; }
   [[nodiscard]] const Object* Find(const std::string& key) const;
   [[nodiscard]] const Pods& PodsOf(const std::string& owner) const;
+  [[nodiscard]] const std::map<std::string, Node>& nodes() const { return nodes_; }
+  [[nodiscard]] const Node* FindNode(const std::string& name) const;
+
+  // Whether the watcher's role keeps it from listing a resource that it can do without.
+  [[nodiscard]] bool IsForbidden(Resource resource) const;
+  void SetForbidden(Resource resource, const std::string& space, bool forbidden);
 
   // A Job outlasts its deletion, until ForgetDeletedJobs, so that one look at least finds it.
   [[nodiscard]] const Jobs& JobsOf(const std::string& key) const;
   void ForgetDeletedJobs(const std::string& key);
 
   // The keys of the objects, present or not, that there has been news of since the last call.
-  std::set<std::string> TakeChanged() { return std::exchange(changed_, {}); }
+  std::set<std::string> TakeChanged();
 
  private:
   struct Place {
     std::string key;  // Of an object; or else of the owner of a Job or Pod.
     bool listed = true;
   };
-  using Places = std::map<std::string, Place>;  // By uid, but objects by key.
+  using Places = std::map<std::string, Place>;  // By uid, but objects by key and nodes by name.
 
   Places& PlacesOf(Resource resource) { return places_[static_cast<size_t>(resource)]; }
   void Erase(Resource resource, const std::string& identity);
   void Settle(Resource resource, const std::string& identity, const std::string& key);
   void PutPod(const std::string& uid, Pod pod);
   void PutJob(const std::string& uid, Job job);
+  void PutNode(const std::string& name, Node node);
   void EraseJob(const std::string& uid, const std::string& owner);
   void NotePodsChanged(const std::string& owner);
 
@@ -51,7 +58,10 @@ class Cluster {
   std::map<std::string, Pods> pods_;
   std::map<std::string, Jobs> jobs_;
   std::map<std::string, Job*> jobs_by_key_;  // Those that have not been deleted.
+  std::map<std::string, Node> nodes_;
+  std::set<std::pair<Resource, std::string>> forbidden_;  // With the namespace.
   std::set<std::string> changed_;
+  std::set<std::string> changed_nodes_;
 };
 
 }  // namespace heartwatch::kubernetes

@@ -99,7 +99,7 @@ class CronJobReporter : public Reporter {
 
   void NoteSuccess(const Job& job) {
     if (!job.finished || !job.failure.empty()) return;
-    if (!job.name.empty()) seen_.AddGoodRun(*job.finished - job.created + 1s, *job.finished);
+    if (!job.name.empty()) seen_.AddGoodRun(*job.finished - job.Began() + 1s, *job.finished);
     last_success_ = std::max(last_success_, job.finished);
   }
 
@@ -176,14 +176,19 @@ class CronJobReporter : public Reporter {
   }
 
   void Finish(const std::string& id, const Job& job, Look& look) {
-    const Fault fault = FaultOf(job, look.cluster.PodsOf(job.key), look.object.space);
-    if (job.failure.empty()) told_success_ = std::max(told_success_, job.finished);
-    Json& packet = End(id, job.failure.empty(), DescribeEnd(job, fault), look);
+    const bool good = job.failure.empty();
+    const auto [fault, all_done] =
+        EndingOf(job, look.cluster.PodsOf(job.key), look.object.space, look.standing);
+    if (good) told_success_ = std::max({told_success_, job.finished, job.completed});
+    const bool blocks = job.lingers && look.object.forbids_overlap;
+    const std::string text = Paragraph(
+        {blocks ? "A Pod had yet to stop, and under Forbid no Job starts until it has." : "",
+         DescribeEnd(job, fault)});
+    Json& packet = End(id, good, text, look);
+    if (blocks) packet["message"] = said_.second = text;  // For the page of the next run.
+    if (!good && fault.exit_code.value_or(0) != 0) packet["exit_code"] = OrNull(fault.exit_code);
     // With the code alone, `ok_exit_codes` can excuse it.
-    if (!job.failure.empty() && !job.timed_out && fault.exit_code.value_or(0) != 0) {
-      packet["exit_code"] = OrNull(fault.exit_code);
-      packet.erase("status");
-    }
+    if (!good && all_done) packet.erase("status");
   }
 
   // A heartbeat with no run's id meets a slot, so one is sent only for a Job that is open or has

@@ -47,9 +47,17 @@ Fault OfExit(Element pod, Element status, const std::string& state, std::string_
   return fault;
 }
 
+bool IsSidecar(Element pod, Element status) {
+  return std::ranges::any_of(ItemsAt(pod, "/spec/initContainers"), [&](Element container) {
+    return TextOf(container, "/name") == TextOf(status, "/name") &&
+           TextOf(container, "/restartPolicy") == "Always";
+  });
+}
+
 Fault PresentFault(Element pod, Element status) {
   if (NumberAt(status, "/state/terminated/exitCode").value_or(0) != 0) {
-    return OfExit(pod, status, "state", "ended");
+    // A sidecar is killed when the others have ended.
+    return IsSidecar(pod, status) ? Fault() : OfExit(pod, status, "state", "ended");
   }
   const std::string waits_for = TextOf(status, "/state/waiting/reason");
   if (waits_for == "CrashLoopBackOff") {
@@ -86,12 +94,15 @@ std::vector<Element> ContainerStatuses(Element pod) {
   return statuses;
 }
 
+std::optional<Fault> DisruptionOf(Element pod) {
+  const std::optional<Element> cause = TextOf(pod, "/status/reason").empty()
+                                           ? ConditionOf(pod, "DisruptionTarget", "True")
+                                           : pod["status"].value();
+  if (!cause) return std::nullopt;
+  return OfPod(pod, Weight::kBroken, "was stopped: " + ReasonAndMessage(*cause));
+}
+
 Fault FaultOf(Element pod) {
-  // The containers of an evicted Pod were only killed.
-  if (!TextOf(pod, "/status/reason").empty()) {
-    return OfPod(pod, Weight::kBroken, "was stopped: " + ReasonAndMessage(pod["status"].value()));
-  }
-  // Init containers come last, as a sidecar is one, and is killed when the others have ended.
   for (const Element status : ContainerStatuses(pod)) {
     if (Fault fault = PresentFault(pod, status); fault.IsDefinite()) return fault;
   }
@@ -101,6 +112,17 @@ Fault FaultOf(Element pod) {
   const std::string phase = TextOf(pod, "/status/phase");
   return OfPod(pod, Weight::kUnready,
                phase == "Running" ? "runs, but is not ready" : "is " + phase);
+}
+
+std::vector<Fault> ExitsOf(Element pod) {
+  const std::vector<Element> statuses = ItemsAt(pod, "/status/containerStatuses");
+  if (statuses.size() < ItemsAt(pod, "/spec/containers").size()) return {};
+  std::vector<Fault> exits;
+  for (const Element status : statuses) {
+    if (NumberAt(status, "/state/terminated/exitCode") == 0) continue;
+    if (!exits.emplace_back(PresentFault(pod, status)).exit_code) return {};
+  }
+  return exits;
 }
 
 Fault LastCrashOf(Element pod, Element status) {

@@ -16,8 +16,14 @@ std::string ReasonAndMessage(Element json);
 // Those of a Pod's containers, and then of its init containers.
 std::vector<Element> ContainerStatuses(Element pod);
 
+// Why Kubernetes has stopped a Pod, if it has. Its containers were then only killed.
+std::optional<Fault> DisruptionOf(Element pod);
+
 // Of a Pod that is not ready.
 Fault FaultOf(Element pod);
+
+// If each of its main containers has run to its end: those that did not exit with 0.
+std::vector<Fault> ExitsOf(Element pod);
 
 // Of a container that has restarted.
 Fault LastCrashOf(Element pod, Element status);

@@ -22,6 +22,14 @@ class HealthJudge {
   Verdict Judge(const Object& object, const Pods& pods, const Standing& standing, Time now,
                 Reports& reports);
 
+  [[nodiscard]] bool HasFailed() const { return status_ == Health::kFailed; }
+
+  // Forgets how long none has been ready.
+  void StartOver(const Object& object, Time now) {
+    status_ = Health::kHealthy;
+    none_ready_since_ = object.ready == 0 ? std::optional(now) : std::nullopt;
+  }
+
  private:
   Health WhileNoneIsReady(const Standing& standing, Time now, Reports& reports) const;
 

@@ -9,11 +9,12 @@ namespace {
 
 constexpr Duration kPatienceWithNoHistory = 6h;
 constexpr Duration kTimeToEndJob = 5min;
+constexpr Duration kPatienceInQueue = 24h;
 
 // Since when it has been unable to begin an attempt, or kNever. The pause between two attempts does
 // not count.
 Time WaitingSince(const Job& job, const Pods& pods) {
-  Time since = pods.empty() && !job.had_pods ? job.created : kNever;
+  Time since = pods.empty() && !job.had_pods ? job.Began() : kNever;
   for (const auto& [uid, pod] : pods) {
     if (pod.live && !pod.pending) return kNever;
     if (pod.pending) since = std::min(since, pod.created);
@@ -21,27 +22,67 @@ Time WaitingSince(const Job& job, const Pods& pods) {
   return since;
 }
 
-}  // namespace
-
-Fault FaultOf(const Job& job, const Pods& pods, const std::string& space) {
-  // What holds up the present attempt matters more than how an earlier one ended.
+// What holds up the present attempt matters more than how an earlier one ended.
+Attempt WorstAttempt(const Job& job, const Pods& pods, const std::string& space) {
   const auto gravity = [](const Pod& pod) {
     return std::tuple(pod.pending, pod.fault.weight, pod.created);
   };
   const Pod* worst = nullptr;
   for (const auto& [uid, pod] : pods) {
-    if (pod.deleting || (!pod.pending && !pod.fault.IsDefinite())) continue;
+    if ((pod.deleting && !pod.disrupted) || (!pod.pending && !pod.fault.IsDefinite())) continue;
     if (worst == nullptr || gravity(pod) > gravity(*worst)) worst = &pod;
   }
-  if (worst != nullptr) return worst->fault;
-  Fault last = job.fault;
-  last.command = KubectlLine(space, "describe job " + job.name);
-  if (last.text.empty() && !job.had_pods && pods.empty()) last.text = "It has no Pod";
+  if (worst != nullptr && (worst->pending || worst->created >= job.last_attempt.began)) {
+    return {worst->created, worst->fault, worst->exits};
+  }
+  Attempt last = job.last_attempt;
+  last.fault.command = KubectlLine(space, "describe job " + job.name);
+  for (Fault& exit : last.exits) exit.command = last.fault.command;
+  if (last.fault.text.empty() && !job.had_pods && pods.empty()) last.fault.text = "It has no Pod";
   return last;
+}
+
+// A queueing controller makes a Job wait for hours as a matter of course. One that nobody ever
+// resumes is still a run that has not happened.
+Progress WhileSuspended(const Job& job, const std::string& space, const Standing& standing,
+                        Time now, Reports& reports) {
+  const Duration patience = std::max(kPatienceInQueue, standing.grace);
+  const bool too_long = reports.Reached(Plus(job.suspended.value_or(now), patience), now);
+  return {
+      too_long ? Health::kFailed : Health::kHealthy, too_long,
+      fmt::format("Job {} {}. Check: {}", job.name,
+                  too_long ? "has been suspended for " + FormatDuration(patience) : "is suspended",
+                  KubectlLine(space, "describe job " + job.name))};
+}
+
+}  // namespace
+
+Fault FaultOf(const Job& job, const Pods& pods, const std::string& space) {
+  return WorstAttempt(job, pods, space).fault;
+}
+
+Ending EndingOf(const Job& job, const Pods& pods, const std::string& space,
+                const Standing& standing) {
+  const Attempt worst = WorstAttempt(job, pods, space);
+  std::vector<Fault> exits = worst.exits;
+  bool all_done = !job.undone && !exits.empty();
+  // Each Pod of such a Job has work of its own. In any other they are tries at the same.
+  if (job.pods_needed > 1) {
+    all_done &= std::ssize(pods) >= job.pods_needed;
+    for (const auto& [uid, pod] : pods) {
+      all_done &= !pod.exits.empty() || (!pod.live && !pod.deleting && pod.fault.text.empty());
+      std::ranges::copy(pod.exits, std::back_inserter(exits));
+    }
+  }
+  for (const Fault& exit : exits) {
+    if (!Contains(standing.ok_exit_codes, exit.exit_code.value_or(0))) return {exit, all_done};
+  }
+  return {worst.fault, all_done};
 }
 
 Progress ProgressOf(const Job& job, const Pods& pods, const std::string& space,
                     const Standing& standing, Time now, Reports& reports) {
+  if (job.suspended) return WhileSuspended(job, space, standing, now, reports);
   const Fault fault = FaultOf(job, pods, space);
   // Kubernetes drops the fraction of a second.
   const Time since = Plus(WaitingSince(job, pods), 1s);
@@ -62,10 +103,14 @@ Progress ProgressOf(const Job& job, const Pods& pods, const std::string& space,
 }
 
 Time RenewUntil(const Job& job, bool timed, const RunLengths& seen, const Standing& standing) {
-  if (standing.max_runtime_is_chosen || (timed && !job.deadline)) return kAtOnce;
+  if (job.suspended) return kNever;
+  // Its time, and its deadline, count from when it was resumed.
+  const Time resumed = job.resumed.value_or(kAtOnce);
+  if (standing.max_runtime_is_chosen || (timed && !job.deadline)) return resumed;
   const Duration usual = seen.runs > 0 ? seen.Limit(standing.grace) : kPatienceWithNoHistory;
   const Duration limit = timed ? standing.max_runtime : RunLengths().Limit(standing.grace);
-  return job.created + (job.deadline ? *job.deadline + kTimeToEndJob : usual) - limit;
+  return std::max(resumed,
+                  job.Began() + (job.deadline ? *job.deadline + kTimeToEndJob : usual) - limit);
 }
 
 std::string DescribeEnd(const Job& job, const Fault& fault) {

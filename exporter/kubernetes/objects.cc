@@ -11,6 +11,10 @@ namespace {
 // All of a Deployment's name that is sure to fit in its ReplicaSet's, before the hash.
 constexpr size_t kLongestOwnerName = 242;
 
+// Those whose Pods belong to a ReplicaSet, with the label that has the end of its name.
+constexpr std::array kHashLabels{std::pair{Resource::kDeployment, "pod-template-hash"},
+                                 std::pair{Resource::kRollout, "rollouts-pod-template-hash"}};
+
 // The key of its controller, if that is of a kind that is watched.
 std::string OwnerOf(Element json) {
   for (const Element owner : ItemsAt(json, "/metadata/ownerReferences")) {
@@ -20,9 +24,10 @@ std::string OwnerOf(Element json) {
     std::string name = TextOf(owner, "/name");
     std::optional<Resource> resource = ParseName<Resource>(TextOf(owner, "/kind"));
     // This saves watching ReplicaSets, of which a cluster keeps ten for each Deployment.
-    const std::string hash = "-" + TextOf(json, "/metadata/labels/pod-template-hash");
-    if (TextOf(owner, "/kind") == "ReplicaSet" && name.ends_with(hash)) {
-      resource = Resource::kDeployment;
+    for (const auto& [kind, label] : kHashLabels) {
+      const std::string hash = "-" + TextOf(json, std::string("/metadata/labels/") + label);
+      if (resource || TextOf(owner, "/kind") != "ReplicaSet" || !name.ends_with(hash)) continue;
+      resource = kind;
       name.resize(std::min(name.size() - hash.size(), kLongestOwnerName));
     }
     if (resource) return KeyOf(*resource, TextOf(json, "/metadata/namespace"), name);
@@ -49,6 +54,42 @@ std::map<std::string, std::string> OurAnnotations(Element json) {
   return ours;
 }
 
+Time ChangedAt(Element condition, Time fallback) {
+  return TimeAt(condition, "/lastTransitionTime").value_or(fallback);
+}
+
+void ReadSuspension(Element json, Job& job) {
+  const std::optional<Element> condition = ConditionOf(json, "Suspended");
+  const Time changed = condition ? ChangedAt(*condition, job.created) : job.created;
+  if (TextOf(json, "/spec/suspend") == "true" || ConditionOf(json, "Suspended", "True")) {
+    job.suspended = changed;
+  } else if (condition) {
+    job.resumed = changed;
+  }
+}
+
+// From 1.31 on, `Failed` and `Complete` wait for the last Pod to stop, which on a dead node it
+// never does. The two conditions that come before them already give the outcome.
+void ReadOutcome(Element json, Job& job) {
+  const std::optional<Element> failed = ConditionOf(json, "Failed", "True");
+  const std::optional<Element> doomed = ConditionOf(json, "FailureTarget", "True");
+  const std::optional<Element> met = ConditionOf(json, "SuccessCriteriaMet", "True");
+  if (ConditionOf(json, "Complete", "True")) {
+    job.completed = TimeAt(json, "/status/completionTime").value_or(job.created);
+  }
+  if (const std::optional<Element> failure = doomed ? doomed : failed) {
+    job.finished = ChangedAt(*failure, job.created);
+    job.failure = ReasonAndMessage(*failure);
+    const std::string reason = TextOf(*failure, "/reason");
+    // The Pods of an indexed Job may all have been tries at one index.
+    const bool indexed = TextOf(json, "/spec/completionMode") == "Indexed" && job.pods_needed > 1;
+    job.undone = reason == "DeadlineExceeded" || (indexed && reason != "FailedIndexes");
+  } else {
+    job.finished = met ? ChangedAt(*met, job.created) : job.completed;
+  }
+  job.lingers = job.finished && !failed && !job.completed;
+}
+
 }  // namespace
 
 std::string KeyOf(Resource resource, std::string_view space, std::string_view name) {
@@ -62,9 +103,8 @@ std::string KubectlLine(std::string_view space, std::string_view arguments) {
 std::string Object::Key() const { return KeyOf(resource, space, name); }
 
 std::string Object::PodOwner() const {
-  return resource == Resource::kDeployment
-             ? KeyOf(resource, space, name.substr(0, kLongestOwnerName))
-             : Key();
+  const bool by_replica_set = resource == Resource::kDeployment || resource == Resource::kRollout;
+  return by_replica_set ? KeyOf(resource, space, name.substr(0, kLongestOwnerName)) : Key();
 }
 
 std::string Object::Kubectl(std::string_view verb) const {
@@ -91,8 +131,9 @@ std::optional<Object> ReadObject(Resource resource, Element json) {
     return object;
   }
   const bool daemon = resource == Resource::kDaemonSet;
-  object.wanted =
-      NumberAt(json, daemon ? "/status/desiredNumberScheduled" : "/spec/replicas").value_or(0);
+  // The API server fills in `replicas` for all but a Rollout.
+  object.wanted = NumberAt(json, daemon ? "/status/desiredNumberScheduled" : "/spec/replicas")
+                      .value_or(resource == Resource::kRollout ? 1 : 0);
   object.ready =
       NumberAt(json, daemon ? "/status/numberReady" : "/status/readyReplicas").value_or(0);
   object.rolling = daemon && NumberAt(json, "/status/updatedNumberScheduled") < object.wanted;
@@ -111,15 +152,25 @@ Pod ReadPod(Element json) {
   pod.owner = OwnerOf(json);
   if (pod.owner.empty()) return pod;
   pod.name = TextOf(json, "/metadata/name");
+  pod.node = TextOf(json, "/spec/nodeName");
   pod.changed = pod.created = TimeAt(json, "/metadata/creationTimestamp").value_or(Time());
   if (const std::optional<Element> ready = ConditionOf(json, "Ready")) {
     pod.ready = TextOf(*ready, "/status") == "True";
-    pod.changed = std::max(pod.created, TimeAt(*ready, "/lastTransitionTime").value_or(Time()));
+    pod.changed = std::max(pod.created, ChangedAt(*ready, Time()));
   }
   const std::string phase = TextOf(json, "/status/phase");
   pod.deleting = IsBeingDeleted(json);
   pod.live = !pod.deleting && phase != "Succeeded" && phase != "Failed";
-  if (phase != "Succeeded" && !pod.ready) pod.fault = FaultOf(json);
+  // A Pod is marked before it is stopped, and may yet be spared.
+  const std::optional<Fault> disruption =
+      pod.live || phase == "Succeeded" ? std::nullopt : DisruptionOf(json);
+  pod.disrupted = disruption.has_value();
+  if (disruption) {
+    pod.fault = *disruption;
+  } else if (phase != "Succeeded" && !pod.ready) {
+    pod.fault = FaultOf(json);
+    pod.exits = ExitsOf(json);
+  }
 
   bool running = false;
   for (const Element status : ContainerStatuses(json)) {
@@ -150,14 +201,18 @@ Job ReadJob(Element json) {
   for (const char* count : {"/status/active", "/status/succeeded", "/status/failed"}) {
     job.had_pods |= NumberAt(json, count) > 0;
   }
-  if (const std::optional<Element> failed = ConditionOf(json, "Failed", "True")) {
-    job.finished = TimeAt(*failed, "/lastTransitionTime").value_or(job.created);
-    job.failure = ReasonAndMessage(*failed);
-    job.timed_out = TextOf(*failed, "/reason") == "DeadlineExceeded";
-  } else if (ConditionOf(json, "Complete", "True")) {
-    job.finished = TimeAt(json, "/status/completionTime").value_or(job.created);
-  }
+  job.pods_needed = std::max(
+      NumberAt(json, "/spec/completions").value_or(NumberAt(json, "/spec/parallelism").value_or(1)),
+      int64_t{1});
+  ReadSuspension(json, job);
+  ReadOutcome(json, job);
   return job;
+}
+
+Node ReadNode(Element json) {
+  const std::optional<Element> ready = ConditionOf(json, "Ready");
+  if (!ready || TextOf(*ready, "/status") == "True") return {};
+  return {ChangedAt(*ready, Time()), ReasonAndMessage(*ready)};
 }
 
 }  // namespace heartwatch::kubernetes

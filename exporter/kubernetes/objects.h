@@ -16,11 +16,21 @@ namespace heartwatch::kubernetes {
 
 using Element = simdjson::dom::element;
 
-enum class Resource : uint8_t { kCronJob, kDeployment, kStatefulSet, kDaemonSet, kJob, kPod };
+enum class Resource : uint8_t {
+  kCronJob,
+  kDeployment,
+  kStatefulSet,
+  kDaemonSet,
+  kRollout,  // Argo's.
+  kJob,
+  kPod,
+  kNode
+};
 constexpr auto NamesOf(Resource) {
-  return Names("cronjob", "deployment", "statefulset", "daemonset", "job", "pod");
+  return Names("cronjob", "deployment", "statefulset", "daemonset", "rollout", "job", "pod",
+               "node");
 }
-inline constexpr size_t kAgentResources = 4;  // The first ones.
+inline constexpr size_t kAgentResources = 5;  // The first ones.
 constexpr bool BecomesAgent(Resource resource) {
   return static_cast<size_t>(resource) < kAgentResources;
 }
@@ -67,6 +77,15 @@ struct Fault {
   [[nodiscard]] bool IsDefinite() const { return weight > Weight::kUnready; }
 };
 
+// How one Pod of a Job has gone wrong.
+struct Attempt {
+  Time began;
+  Fault fault;
+  // If each main container has run to its end: those that did not exit with 0. Only these can be
+  // excused.
+  std::vector<Fault> exits;
+};
+
 struct Container {
   std::string name;
   int64_t restarts = 0;
@@ -76,14 +95,17 @@ struct Container {
 struct Pod {
   std::string owner;  // Empty if it is of no interest.
   std::string name;
+  std::string node;
   Time created;
   Time changed;  // When it last became ready, or unready.
   bool ready = false;
   bool live = true;      // It has not ended, and is not being deleted.
   bool pending = false;  // It has yet to do any work.
   bool deleting = false;
+  bool disrupted = false;             // Kubernetes has stopped it, as for a preemption or a drain.
   std::vector<Container> containers;  // Init containers last.
   Fault fault;
+  std::vector<Fault> exits;  // As in Attempt.
   Fault last_crash;
   Time last_crash_at;
   int64_t restarts = 0;  // Of the container that crashed last.
@@ -94,21 +116,35 @@ struct Job {
   std::string key;
   std::string name;
   Time created;
+  std::optional<Time> suspended;  // Since when, as while it waits in a queue.
+  std::optional<Time> resumed;
   std::optional<Duration> deadline;
+  int64_t pods_needed = 1;  // To do all of its work.
   bool had_pods = false;
-  std::optional<Time> finished;
-  std::string failure;  // Empty unless it has failed.
-  bool timed_out = false;
+  std::optional<Time> finished;   // When its outcome was certain.
+  std::optional<Time> completed;  // When its Pods had gone too, if it has succeeded.
+  bool lingers = false;           // It has finished, but a Pod has yet to stop.
+  std::string failure;            // Empty unless it has failed.
+  bool undone = false;            // It has failed with work that no exit code speaks for.
   bool deleted = false;
-  Fault fault;  // The last of its Pods', as they may be deleted before it fails.
+  Attempt last_attempt;  // Kept here, as Pods may be deleted before their Job fails.
 
+  [[nodiscard]] Time Began() const { return resumed.value_or(created); }
   [[nodiscard]] bool WasCutShort() const { return deleted && !finished; }
+};
+
+struct Node {
+  std::optional<Time> dead_since;  // It is not ready.
+  std::string reason;
+
+  bool operator==(const Node&) const = default;
 };
 
 // Nothing, if it is being deleted.
 std::optional<Object> ReadObject(Resource resource, Element json);
 Pod ReadPod(Element json);
 Job ReadJob(Element json);
+Node ReadNode(Element json);
 
 // "deployment.NAMESPACE.NAME".
 std::string KeyOf(Resource resource, std::string_view space, std::string_view name);

@@ -13,6 +13,7 @@ namespace {
 
 constexpr size_t kDigestDigits = 12;
 constexpr size_t kMostProblems = 5;
+constexpr size_t kMostNodes = 50;  // Within the limit on an agent's ancestors.
 
 // A Job that starts at its deadline still has to be seen.
 constexpr Duration kDeadlineMargin = 1min;
@@ -107,12 +108,15 @@ Plan PlanFor(const Object& object, const Options& options) {
 }
 
 Json DeclarationOf(const Object& object, const Plan& plan, const Standing& standing,
-                   const Options& options) {
+                   const Options& options, const std::vector<std::string>& nodes) {
   Json settings = plan.settings;
   const bool job = object.resource == Resource::kCronJob;
   if (job) AddSchedule(object, standing, options, settings);
   settings["kind"] = Name(job ? Kind::kAlwaysOn : Kind::kScaleToZero);
   settings["depends_on"] = Json::array({options.id});
+  for (const std::string& node : std::span(nodes).first(std::min(nodes.size(), kMostNodes))) {
+    settings["depends_on"].push_back(node);
+  }
   std::vector<std::string> description = plan.problems;
   description.insert(description.begin(),
                      fmt::format("Kubernetes {} {}/{}{}.", Name(object.resource), object.space,
@@ -121,6 +125,23 @@ Json DeclarationOf(const Object& object, const Plan& plan, const Standing& stand
   settings["description"] = Paragraph(description);
   settings.emplace("hint", fmt::format("Check: `{}`", object.Kubectl("describe")));
   return settings;
+}
+
+std::string StartOfIds(Resource resource, const Options& options) {
+  return fmt::format("{}{}.", options.prefix, Name(resource));
+}
+
+std::string AgentOfNode(const std::string& node, const Options& options) {
+  const std::string watcher = options.id.substr(options.prefix.size());
+  return Abridged(options.prefix + KeyOf(Resource::kNode, watcher, node), kMaxAgentIdBytes);
+}
+
+// It is reported only when it changes, so its silence must not count.
+Json DeclarationOfNode(const std::string& node, const Options& options) {
+  return {{"kind", Name(Kind::kScaleToZero)},
+          {"depends_on", Json::array({options.id})},
+          {"description", fmt::format("Kubernetes node {}.", node)},
+          {"hint", fmt::format("Check: `kubectl describe node {}`", node)}};
 }
 
 }  // namespace heartwatch::kubernetes

@@ -18,7 +18,15 @@ Plan PlanFor(const Object& object, const Options& options);
 // `text`, or if that is over `bytes`, its start and a digest of the whole.
 std::string Abridged(const std::string& text, size_t bytes);
 
+// `nodes` are the agents of the dead nodes that it is behind.
 Json DeclarationOf(const Object& object, const Plan& plan, const Standing& standing,
-                   const Options& options);
+                   const Options& options, const std::vector<std::string>& nodes = {});
+
+// What the ids of all the agents of one kind begin with.
+std::string StartOfIds(Resource resource, const Options& options);
+
+// The agent of a node. Each watcher has its own, as they may share the cluster.
+std::string AgentOfNode(const std::string& node, const Options& options);
+Json DeclarationOfNode(const std::string& node, const Options& options);
 
 }  // namespace heartwatch::kubernetes

@@ -2,8 +2,7 @@
 
 #include <memory>
 
-#include "exporter/kubernetes/cluster.h"
-#include "exporter/kubernetes/standing.h"
+#include "exporter/kubernetes/dead_nodes.h"
 
 namespace heartwatch::kubernetes {
 
@@ -16,7 +15,9 @@ class Reporter {
                          Time now) = 0;
 };
 
-std::unique_ptr<Reporter> NewWorkloadReporter(const Standing& standing);
+// `stranded` is whether heartwatch has it behind one of the dead `nodes` already.
+std::unique_ptr<Reporter> NewWorkloadReporter(const Standing& standing, DeadNodes& nodes,
+                                              bool stranded);
 
 // Of the Jobs that finished before `watched_until`, a CronJob that is new to heartwatch gets only
 // the last.

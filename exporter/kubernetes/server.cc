@@ -43,13 +43,16 @@ absl::StatusOr<Element> Server::Call(const std::string& method, const std::strin
       fmt::format("{} (HTTP {})", cause.empty() ? "unexpected answer" : cause, answer->status));
 }
 
+// Only a watcher's token and an admin's may both read and report.
 absl::Status Server::CheckToken() {
-  absl::Status status = Call("GET", "/api/routing").status();
+  absl::Status status = Call("GET", "/api/agents", {}, "limit=1").status();
+  if (status.ok()) status = Call("POST", "/api/heartbeats", Json::array()).status();
   if (status.ok() || absl::IsUnavailable(status) || absl::IsAborted(status)) return status;
   // Perhaps a proxy that has no route to heartwatch just now.
   if (absl::IsNotFound(status)) return absl::UnavailableError(Cause(status));
   return absl::AbortedError(
-      "--token: the watcher declares, pauses and archives agents, which takes an admin token: " +
+      "--token: the watcher declares, pauses and archives agents, which takes a token with the "
+      "watcher role: " +
       Cause(status));
 }
 
@@ -93,9 +96,9 @@ absl::Status Server::Archive(const std::string& id) {
   return absl::IsNotFound(status) ? absl::OkStatus() : status;
 }
 
-absl::StatusOr<std::vector<std::string>> Server::Behind(const std::string& parent,
-                                                        const std::string& glob) {
-  std::vector<std::string> ids;
+absl::StatusOr<std::map<std::string, Standing>> Server::Behind(const std::string& parent,
+                                                               const std::string& glob) {
+  std::map<std::string, Standing> agents;
   std::string after;
   do {
     const absl::StatusOr<Element> page =
@@ -103,11 +106,12 @@ absl::StatusOr<std::vector<std::string>> Server::Behind(const std::string& paren
              fmt::format("limit=100&match={}&after={}", PercentEncode(glob), PercentEncode(after)));
     if (!page.ok()) return page.status();
     for (const Element agent : ItemsAt(*page, "/agents")) {
-      if (ReadStanding(agent).IsBehind(parent)) ids.push_back(TextOf(agent, "/agentId"));
+      Standing standing = ReadStanding(agent);
+      if (standing.IsBehind(parent)) agents[TextOf(agent, "/agentId")] = std::move(standing);
     }
     after = TextOf(*page, "/next");
   } while (!after.empty());
-  return ids;
+  return agents;
 }
 
 void Server::Queue(const std::string& id, Json packet) {

@@ -34,9 +34,9 @@ class Server {
   absl::Status Do(const std::string& id, const std::string& action);
   absl::Status Archive(const std::string& id);
 
-  // The ids that fit `glob`, and that the API has declared behind `parent`.
-  absl::StatusOr<std::vector<std::string>> Behind(const std::string& parent,
-                                                  const std::string& glob);
+  // The agents whose ids fit `glob`, and that the API has declared behind `parent`.
+  absl::StatusOr<std::map<std::string, Standing>> Behind(const std::string& parent,
+                                                         const std::string& glob);
 
   // Packets are sent in the order that they were queued.
   void Queue(const std::string& id, Json packet);

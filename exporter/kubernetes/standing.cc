@@ -33,6 +33,11 @@ Standing ReadStanding(Element agent) {
     const std::string text = TextOf(agent, std::string("/settings/") + key + "/value");
     *length = ParseDuration(text).value_or(*length);
   }
+  standing.ok_exit_codes.clear();
+  const std::string codes = TextOf(agent, "/settings/ok_exit_codes/value");
+  for (const std::string_view code : Split(codes, ',')) {
+    standing.ok_exit_codes.push_back(ParseInteger(Trim(code)).value_or(0));
+  }
   standing.grace_is_declared = !TextOf(agent, "/declaration/grace").empty();
   standing.max_runtime_is_chosen = !TextOf(agent, "/settings/max_runtime/value").empty();
   if (!standing.max_runtime_is_chosen)
@@ -40,6 +45,9 @@ Standing ReadStanding(Element agent) {
 
   standing.status = HealthOf(agent);
   standing.message = TextOf(agent, "/message");
+  standing.heard = TimeAt(agent, "/lastHeartbeatAt");
+  standing.down_since = TimeAt(agent, "/alert/since");
+  standing.degraded_too_long = TextOf(agent, "/alert/reason") == Name(Reason::kDegradedTooLong);
   for (const Element instance : ItemsAt(agent, "/instances")) {
     standing.instances[TextOf(instance, "/instance")] = {
         TimeAt(instance, "/lastHeartbeatAt").value_or(Time()), HealthOf(instance),

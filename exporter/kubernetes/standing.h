@@ -32,11 +32,15 @@ struct Standing {
   Duration max_runtime = 1h;  // If none is chosen, the least that heartwatch allows a run.
   Duration max_degraded = 15min;
   Duration crashloop_window = 30min;
+  std::vector<int64_t> ok_exit_codes{0};
   bool grace_is_declared = false;
   bool max_runtime_is_chosen = false;
 
   Health status = Health::kHealthy;
   std::string message;
+  std::optional<Time> heard;
+  std::optional<Time> down_since;
+  bool degraded_too_long = false;
   std::map<std::string, Instance> instances;
   bool held_paused = false;  // No report ends its pause.
   bool last_run_failed = false;

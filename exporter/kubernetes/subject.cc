@@ -34,7 +34,14 @@ absl::Status Subject::Update(const Object& object, Plan plan, const Context& con
   due_ = std::min(refresh_at_, began + (std::min(reports.again, now + kRefreshEvery) - now));
   const bool scheduled = object.resource == Resource::kCronJob;
   patience_ = scheduled ? std::min(standing_.grace, standing_.max_runtime) : standing_.interval;
-  return absl::OkStatus();
+  return plan_.adopted ? absl::OkStatus() : FollowNodes(object, context);
+}
+
+// The parents also tell the next watcher that it has fallen silent.
+absl::Status Subject::FollowNodes(const Object& object, const Context& context) {
+  std::vector<std::string> nodes = context.nodes.NodesOf(object.Key());
+  for (std::string& node : nodes) node = AgentOfNode(node, context.options);
+  return std::exchange(nodes_, nodes) == nodes ? absl::OkStatus() : Declare(object, context);
 }
 
 absl::Status Subject::Refresh(const Context& context) {
@@ -50,6 +57,13 @@ absl::Status Subject::Refresh(const Context& context) {
   if (ours && standing->declared_by < Source::kApi) reporter_.reset();
   standing_ = *std::move(standing);
   declared_ = {};
+  if (!reporter_) {
+    nodes_ =
+        standing_.IsBehind(context.options.id) ? standing_.parents : std::vector<std::string>();
+    std::erase_if(nodes_, [&](const std::string& id) {
+      return !id.starts_with(StartOfIds(Resource::kNode, context.options));
+    });
+  }
   if (!standing_.held_paused) suspended_ = false;
   refresh_at_ = SteadyClock::now() + kRefreshEvery;
   return absl::OkStatus();
@@ -68,7 +82,7 @@ absl::Status Subject::Declare(const Object& object, const Context& context) {
   }
   // What it should be can depend on the settings that it has led to.
   for (int round = 0; round < 3; ++round) {
-    Json wanted = DeclarationOf(object, plan_, standing_, context.options);
+    Json wanted = DeclarationOf(object, plan_, standing_, context.options, nodes_);
     if (wanted == declared_) break;
     if (absl::Status put = server.Declare(plan_.agent, wanted, standing_); !put.ok()) return put;
     declared_ = std::move(wanted);
@@ -84,7 +98,7 @@ absl::Status Subject::Begin(const Object& object, const Context& context) {
   if (plan_.adopted) {
     reporter_ = NewAdoptedReporter(object, standing_);
   } else if (object.resource != Resource::kCronJob) {
-    reporter_ = NewWorkloadReporter(standing_);
+    reporter_ = NewWorkloadReporter(standing_, context.nodes, !nodes_.empty());
   } else {
     absl::StatusOr<KnownRuns> runs = context.server.RunsOf(plan_.agent);
     if (!runs.ok()) return runs.status();
@@ -94,6 +108,7 @@ absl::Status Subject::Begin(const Object& object, const Context& context) {
 }
 
 absl::Status Subject::Leave(const std::string& key, const Context& context) const {
+  context.nodes.Note(key, {});
   if (!plan_.adopted) return ArchiveOwn(plan_.agent, context);
   const absl::StatusOr<Standing> standing = context.server.Get(plan_.agent);
   if (!standing.ok()) return standing.status();

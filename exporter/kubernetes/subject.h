@@ -10,6 +10,7 @@ namespace heartwatch::kubernetes {
 struct Context {
   const Options& options;
   const Cluster& cluster;
+  DeadNodes& nodes;
   Server& server;
   Time watched_until;  // When this watcher last beat, or kNever.
 };
@@ -35,10 +36,12 @@ class Subject {
   absl::Status Refresh(const Context& context);
   absl::Status Declare(const Object& object, const Context& context);
   absl::Status Begin(const Object& object, const Context& context);
+  absl::Status FollowNodes(const Object& object, const Context& context);
 
   Plan plan_;
   Standing standing_;
   Json declared_;
+  std::vector<std::string> nodes_;  // The agents of those that it is behind.
   std::unique_ptr<Reporter> reporter_;
   std::optional<bool> suspended_;
   SteadyTime refresh_at_;

@@ -63,6 +63,7 @@ class Watcher {
       connected_ = true;
       own_.Hurry();
     }
+    if (api_.IsCatchingUp()) return absl::OkStatus();
     compared_ &= api_.InSight() && lists_ == api_.lists();
     const bool compares = api_.InSight() && !compared_;
     const bool checks = own_.IsDue() || compares;
@@ -77,6 +78,7 @@ class Watcher {
 
     std::vector<std::string> done;
     status = UpdateSome(done);
+    if (status.ok() && (in_step_ || due_.empty())) status = ReportNodes();
     if (status.ok()) status = Flush();
     if (status.ok() && (in_step_ ? checks : due_.empty())) status = Beat();
     if (!status.ok()) return status;
@@ -88,6 +90,7 @@ class Watcher {
   absl::Status Compare() {
     subjects_.clear();
     refused_.clear();
+    nodes_ = {};
     watched_until_ = own_.last_beat().value_or(kNever);
     std::set<std::string> wanted;
     for (const auto& [key, object] : cluster_.objects()) {
@@ -97,19 +100,53 @@ class Watcher {
       subjects_.emplace(key, std::move(plan));
       due_.insert(key);
     }
-    for (const std::string_view kind : std::span(kNames<Resource>).first(kAgentResources)) {
-      const auto ids = server_.Behind(options_.id, fmt::format("{}{}.*", options_.prefix, kind));
-      if (!ids.ok()) return ids.status();
-      for (const std::string& id : *ids) {
-        absl::Status archived = wanted.contains(id) ? absl::OkStatus() : server_.Archive(id);
-        if (!archived.ok() && !IsRefusal(archived)) return archived;
-      }
+    std::map<std::string, std::string> nodes;
+    for (const auto& [name, node] : cluster_.nodes()) nodes[AgentOfNode(name, options_)] = name;
+    for (size_t index = 0; index < kNames<Resource>.size(); ++index) {
+      const auto resource = static_cast<Resource>(index);
+      // A Rollout that it may no longer see has not gone, and is to be missed.
+      const bool sweeps =
+          BecomesAgent(resource) ? !cluster_.IsForbidden(resource) : resource == Resource::kNode;
+      if (!sweeps) continue;
+      if (absl::Status swept = Sweep(resource, wanted, nodes); !swept.ok()) return swept;
     }
     lists_ = api_.lists();
     compared_ = true;
     in_step_ = false;
     return absl::OkStatus();
   }
+
+  // `nodes` has the name of each node by its agent's id.
+  absl::Status Sweep(Resource resource, const std::set<std::string>& wanted,
+                     const std::map<std::string, std::string>& nodes) {
+    const auto agents = server_.Behind(options_.id, StartOfIds(resource, options_) + "*");
+    if (!agents.ok()) return agents.status();
+    for (const auto& [id, standing] : *agents) {
+      if (const auto node = nodes.find(id); node != nodes.end()) {
+        nodes_.Adopt(node->second, standing, WallNow());
+      } else if (!wanted.contains(id)) {
+        if (absl::Status gone = server_.Archive(id); !gone.ok() && !IsRefusal(gone)) return gone;
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  // If heartwatch refuses a node's agent, each workload behind it is paged by itself.
+  absl::Status ReportNodes() {
+    for (auto& [node, packet] : nodes_.Report(cluster_, WallNow())) {
+      const std::string id = AgentOfNode(node, options_);
+      Standing standing;
+      absl::Status status = packet.is_null()
+                                ? ArchiveOwn(id, context())
+                                : server_.Declare(id, DeclarationOfNode(node, options_), standing);
+      if (!status.ok() && !IsRefusal(status)) return status;
+      if (!status.ok()) LogError("node {} is not watched: {}", node, Cause(status));
+      if (status.ok() && !packet.is_null()) server_.Queue(id, std::move(packet));
+    }
+    return absl::OkStatus();
+  }
+
+  Context context() { return {options_, cluster_, nodes_, server_, watched_until_}; }
 
   // For one turn. News comes before what is only due.
   absl::Status UpdateSome(std::vector<std::string>& done) {
@@ -133,7 +170,6 @@ class Watcher {
   }
 
   absl::Status Update(const std::string& key) {
-    const Context context{options_, cluster_, server_, watched_until_};
     const Object* object = cluster_.Find(key);
     const Plan plan = object != nullptr ? PlanFor(*object, options_) : Plan();
     absl::Status status;
@@ -141,14 +177,14 @@ class Watcher {
         old != subjects_.end() && old->second.plan().agent != plan.agent) {
       // A report that is still queued would bring an archived agent back.
       status = Flush();
-      if (status.ok()) status = old->second.Leave(key, context);
+      if (status.ok()) status = old->second.Leave(key, context());
       subjects_.erase(old);
       refused_.erase(key);
       if (!status.ok() && !IsRefusal(status)) return status;
     }
     if (plan.agent.empty()) return absl::OkStatus();
     const size_t queued = server_.queued();
-    status = subjects_.try_emplace(key, plan).first->second.Update(*object, plan, context);
+    status = subjects_.try_emplace(key, plan).first->second.Update(*object, plan, context());
     if (status.ok() && (!plan.adopted || server_.queued() > queued)) refused_.erase(key);
     if (!IsRefusal(status)) return status;
     NoteRefusal(key, Cause(status));
@@ -197,6 +233,7 @@ class Watcher {
   ApiServer api_;
   Server server_;
   OwnAgent own_;
+  DeadNodes nodes_;
 
   // By the key of the object.
   std::map<std::string, Subject> subjects_;

@@ -1,6 +1,6 @@
 // A workload is an agent that scales to zero, and is busy while it wants replicas. So its silence
-// only ever means that the watcher is away. Its Pods are its instances, and its health is that of
-// the reports with no instance.
+// only ever means that the watcher is away, or that its node is dead. Its Pods are its instances,
+// and its health is that of the reports with no instance.
 
 #include <fmt/core.h>
 
@@ -8,6 +8,7 @@
 #include "exporter/kubernetes/health.h"
 #include "exporter/kubernetes/plan.h"
 #include "exporter/kubernetes/reporter.h"
+#include "exporter/kubernetes/stranding.h"
 
 namespace heartwatch::kubernetes {
 namespace {
@@ -15,9 +16,22 @@ namespace {
 constexpr size_t kMostListed = kMaxInstances / 2;
 constexpr int64_t kMostRestartsAtOnce = 100;
 
+// What only the rest of the cluster can say of it.
+std::string Remark(const Object& object, const Loss& loss, const Cluster& cluster) {
+  if (!loss.nodes.empty() && object.ready < object.wanted) {
+    return fmt::format("Node {} is not ready.", Shorten(loss.nodes.begin()->first, 100));
+  }
+  const bool may_be_taken_over = object.resource == Resource::kDeployment && object.wanted == 0;
+  return may_be_taken_over && cluster.IsForbidden(Resource::kRollout)
+             ? "If an Argo Rollout runs its Pods, that is not watched: the watcher's role may not "
+               "list Rollouts."
+             : "";
+}
+
 class WorkloadReporter : public Reporter {
  public:
-  explicit WorkloadReporter(const Standing& standing) : judge_(standing.status) {
+  WorkloadReporter(const Standing& standing, DeadNodes& nodes, bool stranded)
+      : judge_(standing.status), stranding_(nodes, standing, stranded) {
     for (const auto& [name, instance] : standing.instances) instances_[name].listed = true;
   }
 
@@ -25,7 +39,29 @@ class WorkloadReporter : public Reporter {
                  Time now) override {
     Reports reports;
     const Pods& pods = cluster.PodsOf(object.PodOwner());
-    const Verdict verdict = judge_.Judge(object, pods, standing, now, reports);
+    const Loss loss = LossOf(object, pods, cluster);
+    const bool afresh = stranding_.Review(object, loss, standing, now);
+    if (afresh) judge_.StartOver(object, now);
+    const bool was_failed = judge_.HasFailed();
+    Verdict verdict = judge_.Judge(object, pods, standing, now, reports);
+    verdict.moved_on |= afresh;
+    verdict.message = Paragraph({verdict.message, Remark(object, loss, cluster)});
+
+    const bool last_words = !was_failed && stranding_.Begin(object, loss, standing, now, reports);
+    // These must not page it sooner than its silence does.
+    if (last_words) {
+      verdict.status =
+          standing.Threshold() < standing.max_degraded ? Health::kDegraded : Health::kHealthy;
+    }
+    if (stranding_.IsSilent()) said_ = {};
+    if (!stranding_.IsSilent() || last_words) Speak(object, pods, verdict, standing, now, reports);
+    stranding_.Publish(object, loss, standing);
+    return reports;
+  }
+
+ private:
+  void Speak(const Object& object, const Pods& pods, const Verdict& verdict,
+             const Standing& standing, Time now, Reports& reports) {
     const Duration pace = PaceFor(standing.interval);
     const bool round = now < last_round_ || now >= last_round_ + pace;
     if (round) last_round_ = now;
@@ -40,7 +76,7 @@ class WorkloadReporter : public Reporter {
     static const Pods kNoPods;
     const News news = NewsOf(object.wanted > 0 ? pods : kNoPods, standing, round, now);
     const bool changed = std::exchange(said_, own) != own;
-    if (!changed && !round && !verdict.moved_on && news.IsEmpty()) return reports;
+    if (!changed && !round && !verdict.moved_on && news.IsEmpty()) return;
 
     std::vector<Json>& packets = reports.packets;
     packets = news.of_instances;
@@ -48,17 +84,15 @@ class WorkloadReporter : public Reporter {
     if (verdict.moved_on) packets.push_back({{"status", Name(Health::kHealthy)}, {"busy", true}});
     if (object.ready > 0 || object.wanted == 0) own["last_success"] = FormatTime(now);
     packets.push_back(own);
-    if (news.starts.empty()) return reports;
+    if (news.starts.empty()) return;
 
     // An agent's first instance replaces the health that it had, so a start carries that. It goes
     // back to the reports with no instance before the instance gives it up.
     for (const Json& start : news.starts) packets.emplace_back(own).update(start);
     packets.push_back(own);
     std::ranges::copy(news.after_starts, std::back_inserter(packets));
-    return reports;
   }
 
- private:
   // A container. The first of a Pod goes by the Pod's name.
   struct Told {
     std::string pod;  // Its uid.
@@ -143,6 +177,7 @@ class WorkloadReporter : public Reporter {
   static constexpr std::string_view kRestarts = "Restarts: ";
 
   HealthJudge judge_;
+  Stranding stranding_;
   std::map<std::string, Told> instances_;
   Time last_round_;
   Json said_;
@@ -150,8 +185,9 @@ class WorkloadReporter : public Reporter {
 
 }  // namespace
 
-std::unique_ptr<Reporter> NewWorkloadReporter(const Standing& standing) {
-  return std::make_unique<WorkloadReporter>(standing);
+std::unique_ptr<Reporter> NewWorkloadReporter(const Standing& standing, DeadNodes& nodes,
+                                              bool stranded) {
+  return std::make_unique<WorkloadReporter>(standing, nodes, stranded);
 }
 
 }  // namespace heartwatch::kubernetes

@@ -11,6 +11,7 @@ namespace heartwatch {
 namespace {
 
 using kubernetes::Cluster;
+using kubernetes::DeadNodes;
 using kubernetes::Object;
 using kubernetes::Reporter;
 using kubernetes::Resource;
@@ -28,37 +29,46 @@ void Take(std::string_view line, Cluster& cluster) {
   }
 }
 
-void Look(const Object& object, const Cluster& cluster, std::unique_ptr<Reporter>& reporter,
-          Time now) {
-  const kubernetes::Standing standing;
+void Check(Json packet) {
+  packet["agent_id"] = "a";
+  const absl::StatusOr<Heartbeat> beat = ReadPacket(Dump(packet));
+  Require(beat.ok(), __FILE__, __LINE__, Dump(packet).c_str());
+  CheckHeartbeat(*beat);
+}
+
+void Look(const Object& object, const Cluster& cluster, DeadNodes& nodes,
+          std::unique_ptr<Reporter>& reporter, Time now) {
+  kubernetes::Standing standing;
+  standing.declared_by = Source::kApi;
   const kubernetes::Plan plan = PlanFor(object, {});
   REQUIRE(plan.agent.size() <= kMaxAgentIdBytes);
   REQUIRE(DeclarationOf(object, plan, standing, {}).is_object());
   if (!reporter) {
-    reporter = plan.adopted                            ? NewAdoptedReporter(object, standing)
-               : object.resource == Resource::kCronJob ? NewCronJobReporter(standing, {}, kStart)
-                                                       : NewWorkloadReporter(standing);
+    reporter = plan.adopted ? NewAdoptedReporter(object, standing)
+               : object.resource == Resource::kCronJob
+                   ? NewCronJobReporter(standing, {}, kStart)
+                   : NewWorkloadReporter(standing, nodes, false);
   }
-  for (Json& packet : reporter->Report(object, cluster, standing, now).packets) {
-    packet["agent_id"] = "a";
-    const absl::StatusOr<Heartbeat> beat = ReadPacket(Dump(packet));
-    Require(beat.ok(), __FILE__, __LINE__, Dump(packet).c_str());
-    CheckHeartbeat(*beat);
-  }
+  for (const Json& packet : reporter->Report(object, cluster, standing, now).packets) Check(packet);
 }
 
 }  // namespace
 
 void Fuzz(std::string_view input) {
   Cluster cluster;
+  DeadNodes nodes;
   std::map<std::string, std::unique_ptr<Reporter>> reporters;
   Time now = kStart;
   for (const std::string_view line : Split(input, '\n')) {
     Take(line, cluster);
     now += 20min;
     for (const std::string& key : cluster.TakeChanged()) {
-      if (const Object* object = cluster.Find(key)) Look(*object, cluster, reporters[key], now);
+      if (const Object* object = cluster.Find(key))
+        Look(*object, cluster, nodes, reporters[key], now);
       cluster.ForgetDeletedJobs(key);
+    }
+    for (const auto& [node, packet] : nodes.Report(cluster, now)) {
+      if (!packet.is_null()) Check(packet);
     }
   }
 }

@@ -3,7 +3,9 @@
 import json
 import queue
 import threading
+import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
@@ -27,6 +29,10 @@ class FakeApiServer:
         self.requests: dict[str, list[dict[str, str]]] = defaultdict(list)  # Query, and "token".
         # What a watch is sent, piece by piece. An empty piece ends it.
         self.streams: dict[str, queue.Queue[bytes]] = defaultdict(queue.Queue)
+        # Says which requests get a 429. Asking again before its Retry-After is noted.
+        self.throttles: Callable[[str, dict[str, str]], bool] = lambda resource, query: False
+        self.impatient: list[str] = []
+        self._throttled_until: dict[str, float] = defaultdict(float)
         fake = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -37,6 +43,8 @@ class FakeApiServer:
                 answer = fake._answer(resource, query)
                 with suppress(ConnectionError):
                     self.send_response(answer.status if answer else 200)
+                    for name, value in answer.headers.items() if answer else ():
+                        self.send_header(name, value)
                     self.end_headers()
                     if answer:
                         self.wfile.write(json.dumps(answer.body).encode())
@@ -56,6 +64,12 @@ class FakeApiServer:
         lab.callback(server.shutdown)
 
     def _answer(self, resource: str, query: dict[str, str]) -> Answer | None:
+        if time.monotonic() < self._throttled_until[resource]:
+            self.impatient.append(resource)
+        if self.throttles(resource, query):
+            self._throttled_until[resource] = time.monotonic() + 1
+            status = {"kind": "Status", "code": 429, "message": "Too many requests"}
+            return Answer(429, status, {"Retry-After": "1"})
         if self.answers[resource]:
             return self.answers[resource].pop(0)
         if resource == "kube-system":

@@ -18,7 +18,9 @@ from harness.wait import eventually, free_port
 
 MANIFESTS = ROOT / "deploy/kubernetes"
 ADMIN_TOKEN = "the-cluster-admin"
-CONTROLLERS = "cronjob,daemonset,deployment,garbagecollector,job,replicaset,statefulset"
+CONTROLLERS = (
+    "cronjob,daemonset,deployment,garbagecollector,job,nodelifecycle,replicaset,statefulset"
+)
 
 
 class ControlPlane(ExitStack):
@@ -69,7 +71,8 @@ class ControlPlane(ExitStack):
         self._kubeconfig.write_text(json.dumps(config))
         self._run(
             f"""kube-controller-manager --kubeconfig={self._kubeconfig} --secure-port=0
-            --leader-elect=false --controllers={CONTROLLERS} --kube-api-qps=200"""
+            --leader-elect=false --controllers={CONTROLLERS} --kube-api-qps=200
+            --node-monitor-period=500ms --node-monitor-grace-period=5s"""
         )
         self.kubectl("apply", "-f", MANIFESTS / "watcher-role.yaml")
         self.token_file.write_text(self.kubectl("create", "token", "heartwatch-kubernetes"))

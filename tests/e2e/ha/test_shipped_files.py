@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from e2e.deploy.shipped import DEPLOY, load, localised, run, sbin
+from harness.heartwatch import command
 from harness.tls import Authority
 
 OVERLAY = DEPLOY / "kubernetes-ha"
@@ -30,9 +31,10 @@ def test_the_overlay_spreads_two_pods_that_keep_nothing() -> None:
     assert (
         reference["name"] == secret["metadata"]["name"] and reference["key"] in secret["stringData"]
     )
-    assert env["HEARTWATCH_ADVERTISE_URL"]["value"].endswith(
-        f":{container['ports'][0]['containerPort']}"
-    )
+    for address in ("10.0.0.7", "fd00::7"):
+        advertised = env["HEARTWATCH_ADVERTISE_URL"]["value"].replace("$(POD_IP)", address)
+        checked = command("check-config", env={"HEARTWATCH_ADVERTISE_URL": advertised})
+        assert checked.returncode == 0, checked.stderr
     assert container["startupProbe"]["httpGet"] == container["livenessProbe"]["httpGet"]
 
 

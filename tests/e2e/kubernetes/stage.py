@@ -1,5 +1,6 @@
 """A namespace of the real cluster, in which a test plays the kubelet and is the one on call."""
 
+import threading
 import time
 import uuid
 from datetime import datetime, timezone
@@ -10,8 +11,14 @@ from harness.kubernetes import ControlPlane, Watcher
 from harness.lab import Lab
 from harness.wait import eventually
 
-TOKEN = "the-watchers-token"
-GROUPS = {"pod": "api", "job": "apis/batch", "cronjob": "apis/batch"}
+TOKEN = "the-admins-token"
+WATCHERS_TOKEN = "the-watchers-token"
+APIS = {
+    "pod": "api/v1",
+    "job": "apis/batch/v1",
+    "cronjob": "apis/batch/v1",
+    "rollout": "apis/argoproj.io/v1alpha1",
+}
 
 
 def now() -> str:
@@ -48,9 +55,8 @@ class Space:
         cluster.call("POST", "/api/v1/namespaces", {"metadata": {"name": self.name}})
 
     def path(self, kind: str, name: str = "") -> str:
-        return f"/{GROUPS.get(kind, 'apis/apps')}/v1/namespaces/{self.name}/{kind}s/{name}".rstrip(
-            "/"
-        )
+        api = APIS.get(kind, "apis/apps/v1")
+        return f"/{api}/namespaces/{self.name}/{kind}s/{name}".rstrip("/")
 
     def create(self, kind: str, name: str, spec: Any, notes: Any = None, **metadata: Any) -> str:
         """Returns the id of its agent. `notes` are its annotations, without the prefix."""
@@ -106,6 +112,11 @@ class Space:
         status = {"phase": phase, "conditions": [condition], "containerStatuses": containers}
         self.cluster.call("PATCH", self.path("pod", pod) + "/status", {"status": status | more})
 
+    def bind(self, pod: str, node: str) -> None:
+        """As the scheduler does. Once deleted, such a Pod waits for its kubelet."""
+        binding = {"metadata": {"name": pod}, "target": {"kind": "Node", "name": node}}
+        self.cluster.call("POST", self.path("pod", pod) + "/binding", binding)
+
     def boot(self, app: str, count: int = 1) -> list[str]:
         pods = self.new_pods(app, count)[:count]
         for pod in pods:
@@ -128,20 +139,45 @@ class Space:
         self.wait_until_finished(name)
 
 
+class Node:
+    """A node whose kubelet reports while it is `alive`. The real controller notices the rest."""
+
+    def __init__(self, lab: Lab, cluster: ControlPlane, name: str) -> None:
+        self.name, self.alive = name, True
+        path, gone = f"/api/v1/nodes/{name}", threading.Event()
+        cluster.call("POST", "/api/v1/nodes", {"metadata": {"name": name}})
+
+        def report() -> None:
+            ready = {"type": "Ready", "status": "True", "lastHeartbeatTime": now()}
+            cluster.call("PATCH", path + "/status", {"status": {"conditions": [ready]}})
+
+        def keep_reporting() -> None:
+            while not gone.wait(0.3):
+                if self.alive:
+                    report()
+
+        report()
+        kubelet = threading.Thread(target=keep_reporting)
+        kubelet.start()
+        lab.callback(cluster.call, "DELETE", path)
+        lab.callback(kubelet.join)
+        lab.callback(gone.set)
+
+
 class OnCall:
     """A heartwatch, and the messages that it sends to a person."""
 
     def __init__(self, lab: Lab, **config: Any) -> None:
         self.lab = lab
         self._chat = lab.fake(Fake())
-        receiver = {"type": "discord", "url": self._chat.url}
-        config = {"receivers": {"chat": receiver}, "burst": 100} | config
-        self.server = lab.serve(config, {"HEARTWATCH_ADMIN_TOKEN": TOKEN}, TOKEN)
+        receivers = {"chat": {"type": "discord", "url": self._chat.url}}
+        config = {"burst": 100} | config | {"receivers": receivers | config.get("receivers", {})}
+        tokens = {"HEARTWATCH_ADMIN_TOKEN": TOKEN, "HEARTWATCH_WATCHER_TOKEN": WATCHERS_TOKEN}
+        self.server = lab.serve(config, tokens, TOKEN)
 
     def watcher(self, space: Space, *flags: object) -> Watcher:
-        return Watcher(
-            self.lab, self.server, *space.cluster.flags, "--namespace", space.name, *flags
-        )
+        own = [*space.cluster.flags, "--namespace", space.name, "--token", WATCHERS_TOKEN]
+        return Watcher(self.lab, self.server, *own, *flags)
 
     def messages(self, count: int = 0) -> list[str]:
         """All so far, once there are that many."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import pytest
 
-from e2e.kubernetes.stage import OnCall
+from e2e.kubernetes.stage import WATCHERS_TOKEN, OnCall
 from harness.fake import Answer
 from harness.fake_api_server import FakeApiServer, line_of
 from harness.heartwatch import command
@@ -74,6 +74,35 @@ def test_it_lists_again_when_it_cannot_resume(
     assert len(on_call.server.events("deployment.shop.stays")) == 1
 
 
+def test_a_throttled_feed_waits_as_told_and_goes_on_by_itself(lab: Lab) -> None:
+    on_call, api = OnCall(lab), FakeApiServer(lab)
+    api.items["pods"] = [deployment(f"pod-{number}") for number in range(1000)]
+    api.items["deployments"] = [deployment("web")]
+    # Each request is turned away once: the probe, every page and every watch.
+    api.throttles = lambda resource, _: len(api.requests[resource]) % 2 == 1
+    watcher = Watcher(lab, on_call.server, "--server", api.url).start()
+
+    api.streams["deployments"].put(b"")
+    api.streams["deployments"].put(line_of("ADDED", deployment("api", "8")))
+    watched(on_call, "web", "api")
+    pages = [each.get("continue", "0") for each in api.requests["pods"] if "watch" not in each]
+    assert pages == [first for first in ("0", "250", "500", "750") for _ in range(2)]
+    assert sum("watch" not in each for each in api.requests["deployments"]) == 2
+    assert api.impatient == [] and watcher.log.count("in step as") == 1
+
+
+def test_a_rollout_that_it_may_not_see_is_neither_hidden_nor_archived(lab: Lab) -> None:
+    on_call, api = OnCall(lab), FakeApiServer(lab)
+    api.items["deployments"] = api.items["rollouts"] = [deployment("web")]
+    watcher = Watcher(lab, on_call.server, "--server", api.url).start()
+    watcher.kill()
+    api.answers["rollouts"] = [Answer(403, {"message": "rollouts.argoproj.io is forbidden"})]
+    watcher.start()
+
+    assert "Argo Rollout" in on_call.agent("deployment.shop.web")["message"]
+    assert "rollout.shop.web" in on_call.ids() and "is forbidden" in watcher.log
+
+
 def test_it_backs_off_from_a_server_that_fails(lab: Lab) -> None:
     on_call, api = OnCall(lab), FakeApiServer(lab)
     api.answers["kube-system"] = [Answer(503, {"message": "etcd is away"})] * 100
@@ -98,9 +127,37 @@ def test_a_second_cluster_with_no_prefix_is_refused(lab: Lab) -> None:
     watched(on_call, "web")
 
 
-def test_it_takes_an_admin_token_which_can_be_a_tenants(lab: Lab) -> None:
-    tokens = [{"token": role, "role": role} for role in ("ingest", "read")]
-    tokens += [{"token": "eu", "role": "admin", "tenant": "eu"}]
+def test_a_watchers_token_can_do_nothing_else(lab: Lab) -> None:
+    server = OnCall(lab).server
+
+    def ask(method: str, path: str, body: Any = None) -> Any:
+        return server.request(method, path, body, token=WATCHERS_TOKEN)
+
+    declared = ask("PUT", "/api/agents/a", {"threshold": "1h", "description": "Any"})
+    assert (declared.status, declared.json["pingUrl"]) == (201, None)
+    for settings in ({"escalation": "none"}, {"key": "chosen"}, {"include_output": True}):
+        assert ask("PUT", "/api/agents/a", settings).status == 403
+    for line in (
+        "DELETE /api/agents/a?purge=true",
+        "POST /api/agents/a/ack",
+        "POST /api/agents/a/key",
+        "GET /api/agents/a/runs/1/output",
+        "POST /api/silences",
+        "POST /api/replay",
+        "POST /-/reload",
+        "PUT /api/v1/admin/wipe",
+        "GET /api/audit-log",
+        "GET /api/routing",
+        "GET /metrics",
+    ):
+        assert ask(*line.split()).status == 403, line
+    checks = server.request("GET", "/api/v3/checks/", headers={"X-Api-Key": WATCHERS_TOKEN})
+    assert checks.status == 401
+
+
+def test_it_takes_a_watchers_token_which_can_be_a_tenants(lab: Lab) -> None:
+    tokens = [{"token": role, "role": role} for role in ("ingest", "read", "responder")]
+    tokens += [{"token": "eu", "role": "watcher", "tenant": "eu"}]
     on_call, api = OnCall(lab, tokens=tokens, tenants={"eu": {}}), FakeApiServer(lab)
     foreign = deployment("foreign")
     foreign["metadata"]["annotations"] = {"heartwatch/agent": "not-ours"}
@@ -108,9 +165,9 @@ def test_it_takes_an_admin_token_which_can_be_a_tenants(lab: Lab) -> None:
     foreign["status"] = {"conditions": [{"type": "ReplicaFailure", "status": "True"}]}
     api.items["deployments"] = [deployment("web"), foreign]
 
-    for token in ("ingest", "read", "unknown", "eu"):
+    for token in ("ingest", "read", "responder", "unknown", "eu"):
         refused = on_call.server.command("kubernetes", "--server", api.url, "--token", token)
-        cause = "starts with 'eu::'" if token == "eu" else "takes an admin token"
+        cause = "starts with 'eu::'" if token == "eu" else "the watcher role"
         assert refused.returncode == 1 and cause in refused.stderr
     assert on_call.ids() == set()
 

@@ -21,7 +21,7 @@ def test_the_manifests_fit_a_bare_cluster_and_the_role_only_reads(cluster: Contr
     account = "--as=system:serviceaccount:default:heartwatch-kubernetes"
     rows = [row.split() for row in cluster.kubectl("auth", "can-i", "--list", account).splitlines()]
     own = [row for row in rows[1:] if not row[0].startswith(("[", "selfsubject"))]
-    assert len(own) == 7 and all(row[-1] in ("watch]", "[get]") for row in own), own
+    assert len(own) == 9 and all(row[-1] in ("watch]", "[get]") for row in own), own
 
 
 @pytest.mark.parametrize("victim", ["watcher", "API server"])
@@ -66,8 +66,9 @@ def test_a_role_that_is_not_bound_is_paged_with_its_cause(lab: Lab, space: Space
     bind = ["create", "rolebinding", "it", "--clusterrole=heartwatch-kubernetes"]
     space.cluster.kubectl("-n", space.name, *bind, f"--serviceaccount={space.name}:nobody")
     agent = space.workload("web", replicas=0)
-    Watcher(lab, on_call.server, *flags, "--namespace", space.name).start()
+    confined = Watcher(lab, on_call.server, *flags, "--namespace", space.name).start()
     on_call.agent(agent, state="idle")
+    assert "nodes are not watched" in confined.log
 
 
 def test_watchers_archive_what_has_gone_and_only_their_own(lab: Lab, space: Space) -> None:

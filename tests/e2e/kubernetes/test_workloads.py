@@ -6,6 +6,7 @@ import pytest
 
 from e2e.kubernetes.stage import OnCall, Space, container, ended, running, template, waiting
 from harness.lab import Lab
+from harness.wait import eventually
 
 pytestmark = pytest.mark.kubernetes
 
@@ -149,3 +150,41 @@ def test_an_agent_with_its_own_heartbeats_is_only_told_of_failure(lab: Lab, spac
     space.delete("deployment", "worker")
     assert "RECOVERED" in on_call.messages(3)[2]
     assert on_call.ids() == {"worker", "hung", f"kubernetes.{space.name}"}
+
+
+def test_an_argo_rollout_is_a_workload(lab: Lab, space: Space) -> None:
+    anything = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    version = {"name": "v1alpha1", "served": True, "storage": True}
+    definition = {
+        "group": "argoproj.io",
+        "scope": "Namespaced",
+        "names": {"plural": "rollouts", "kind": "Rollout"},
+        "versions": [version | {"schema": {"openAPIV3Schema": anything}}],
+    }
+    definitions = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+    name = "rollouts.argoproj.io"
+    space.cluster.call("POST", definitions, {"metadata": {"name": name}, "spec": definition})
+    eventually(lambda: space.cluster.request("GET", space.path("rollout"))[0] == 200, "Rollouts")
+
+    # As Argo's controller leaves it, once it has taken a Deployment over.
+    deployment = space.workload("web", replicas=0)
+    metadata = {"name": "web", "annotations": {"heartwatch/threshold": "2s"}}
+    spec = {"workloadRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}}
+    rollout = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "metadata": metadata}
+    space.cluster.call("POST", space.path("rollout"), rollout | {"spec": spec})
+    pods = template("canary")
+    pods["metadata"]["labels"]["rollouts-pod-template-hash"] = "5d8f7c"
+    selector = {"matchLabels": pods["metadata"]["labels"]}
+    space.create("replicaset", "web-5d8f7c", {"selector": selector, "template": pods})
+    space.status(space.new_pods("canary")[0], "Pending", container(waiting("ImagePullBackOff")))
+    on_call = OnCall(lab)
+    on_call.watcher(space).start()
+
+    (page,) = on_call.messages(1)
+    assert f"rollout.{space.name}.web" in page and "ImagePullBackOff" in page
+    on_call.agent(deployment, state="idle", message="It wants no replica.")
+    space.patch("rollout", "web", status={"readyReplicas": 1})
+    assert "RECOVERED" in on_call.messages(2)[1]
+    space.cluster.call("DELETE", f"{definitions}/{name}")
+    eventually(lambda: f"rollout.{space.name}.web" not in on_call.ids(), "it to be archived")
+    on_call.stays_quiet(1, after=2)

@@ -36,6 +36,12 @@ TEST(DatabaseUrl, ChangingItOrTheAddressNeedsARestart) {
   EXPECT_TRUE(WhyNotReload(*running, *Must(ParseConfig("database_url: postgresql://a"))));
   EXPECT_TRUE(WhyNotReload(*running, *Must(ParseConfig("advertise_url: http://a"))));
   EXPECT_FALSE(ParseConfig("advertise_url: http://a/path").ok());
+  for (const auto& [address, url] :
+       {std::pair{"10.0.0.7", "http://10.0.0.7:81"}, {"fd00::7", "http://[fd00::7]:81"}}) {
+    EXPECT_EQ(Must(ParseConfig(std::string("listen: 127.0.0.1:81\nadvertise_url: ") + address))
+                  ->advertise_url,
+              url);
+  }
 }
 
 TEST(ConfigDigest, CoversWhatInstancesShouldAgreeOn) {

@@ -67,6 +67,39 @@ TEST(CronJob, OnlyForbidExcusesASlotThatPassesWhileAJobRuns) {
   }
 }
 
+Json Suspension(const Watched& it, bool suspended) {
+  const Json condition{{"type", "Suspended"},
+                       {"status", suspended ? "True" : "False"},
+                       {"lastTransitionTime", it.Ago()}};
+  return {{"spec", {{"suspend", suspended}}},
+          {"status", {{"conditions", Json::array({condition})}}}};
+}
+
+TEST(CronJob, AJobIsTimedFromWhenItLeavesItsQueue) {
+  const struct {
+    const char* why;
+    Duration queued;
+    const char* phase;
+    const char* events;
+  } rows[] = {
+      {"its deadline", 10h, "Running", "12h5m run-overdue"},
+      {"its grace", 10h, "Pending", "11h1s failed"},
+      {"never resumed", 40h, "Running", "1d failed"},
+  };
+  for (const auto& row : rows) {
+    Watched it(Resource::kCronJob, {{"schedule", "@weekly"}});
+    it.SetJob("queued", {{"spec", {{"activeDeadlineSeconds", 7200}}}});
+    it.SetJob("queued", Suspension(it, true));
+    it.RunTo(row.queued);
+    if (row.queued < 40h) {
+      it.SetJob("queued", Suspension(it, false));
+      StartJob(it, "queued", row.phase);
+    }
+    it.RunTo(40h);
+    EXPECT_EQ(it.Events(), row.events) << row.why;
+  }
+}
+
 TEST(CronJob, AJobThatGetsNoPodIsPaged) {
   Watched it(Resource::kCronJob, {{"schedule", "@daily"}});
   it.SetJob("over-quota", Json::object());

@@ -11,11 +11,25 @@ Watched::Watched(Resource resource, Json spec)
     : resource_(resource), id_(KeyOf(resource, "shop", "it")) {
   if (resource == Resource::kCronJob) standing.grace = 1h;
   SetObject({{"spec", std::move(spec)}});
-  Options options;
-  options.id = "watcher";
-  const Json settings = DeclarationOf(*cluster_.Find(id_), {}, standing, options);
-  const auto declaration = ReadDeclaration(Dump(settings), Source::kApi, id_);
-  EXPECT_TRUE(rig.core().Declare(id_, declaration.value(), "", rig.now()).ok());
+  options_.id = "watcher";
+  standing.declared_by = Source::kApi;
+  Declare(id_, DeclarationOf(*cluster_.Find(id_), {}, standing, options_));
+}
+
+void Watched::Declare(const std::string& id, const Json& settings) {
+  const auto declaration = ReadDeclaration(Dump(settings), Source::kApi, id);
+  EXPECT_TRUE(CheckWatchersDeclaration(declaration.value()).ok());
+  EXPECT_TRUE(rig.core().Declare(id, declaration.value(), "", rig.now()).ok());
+}
+
+void Watched::Send(const std::string& id, Json packet) {
+  packet["agent_id"] = id;
+  EXPECT_TRUE(rig.core().Report(ReadPacket(Dump(packet)).value(), rig.now()).ok());
+}
+
+void Watched::Restart() {
+  reporter_.reset();
+  standing.heard = agent().heard_at;
 }
 
 void Watched::Set(Resource resource, const std::string& name, const Json& changes) {
@@ -44,13 +58,28 @@ void Watched::Set(Resource resource, const std::string& name, const Json& change
 void Watched::Look() {
   if (!reporter_ && adopted) reporter_ = NewAdoptedReporter(*cluster_.Find(id_), standing);
   if (!reporter_) {
-    reporter_ = resource_ == Resource::kCronJob ? NewCronJobReporter(standing, {}, kNever)
-                                                : NewWorkloadReporter(standing);
+    reporter_ = resource_ == Resource::kCronJob
+                    ? NewCronJobReporter(standing, {}, kNever)
+                    : NewWorkloadReporter(standing, nodes_, !behind_.empty());
   }
   Reports reports = reporter_->Report(*cluster_.Find(id_), cluster_, standing, rig.wall());
-  for (Json& packet : reports.packets) {
-    packet["agent_id"] = id_;
-    EXPECT_TRUE(rig.core().Report(ReadPacket(Dump(packet)).value(), rig.now()).ok());
+  std::vector<std::string> behind;
+  for (const std::string& node : nodes_.NodesOf(id_)) {
+    behind.push_back(AgentOfNode(node, options_));
+    reports.Reached(nodes_.FailsAt(node), rig.wall());
+  }
+  if (std::exchange(behind_, behind) != behind) {
+    Declare(id_, DeclarationOf(*cluster_.Find(id_), {}, standing, options_, behind));
+  }
+  for (const Json& packet : reports.packets) Send(id_, packet);
+  for (const auto& [node, packet] : nodes_.Report(cluster_, rig.wall())) {
+    const std::string id = AgentOfNode(node, options_);
+    if (packet.is_null()) {
+      EXPECT_TRUE(rig.core().Archive(id, rig.now(), "").ok());
+      continue;
+    }
+    Declare(id, DeclarationOfNode(node, options_));
+    Send(id, packet);
   }
   cluster_.ForgetDeletedJobs(id_);
   again_ = std::max(reports.again, rig.wall() + 100ms);

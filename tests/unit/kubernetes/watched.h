@@ -16,12 +16,15 @@ class Watched {
   void SetObject(const Json& changes) { Set(resource_, "it", changes); }
   void SetPod(const std::string& name, const Json& changes) { Set(Resource::kPod, name, changes); }
   void SetJob(const std::string& name, const Json& changes) { Set(Resource::kJob, name, changes); }
+  void SetNode(const std::string& name, const Json& changes) {
+    Set(Resource::kNode, name, changes);
+  }
 
   // The reporter looks only at news, and when it has asked to.
   void RunTo(Duration elapsed);
 
   // The next look is the first.
-  void Restart() { reporter_.reset(); }
+  void Restart();
 
   [[nodiscard]] std::string Ago(Duration length = 0s) const {
     return FormatTime(rig.wall() - length);
@@ -29,18 +32,23 @@ class Watched {
   [[nodiscard]] std::string Events() const;  // Without its declaration.
   [[nodiscard]] const Agent& agent() { return rig.core().fleet().Get(id_); }
 
-  Rig rig{""};
+  Rig rig{"receivers: {chat: {type: discord, url: 'http://chat.invalid'}}"};
   Standing standing;
   bool adopted = false;
 
  private:
   void Set(Resource resource, const std::string& name, const Json& changes);
+  void Declare(const std::string& id, const Json& settings);
+  void Send(const std::string& id, Json packet);
   void Look();
 
   Resource resource_;
   std::string id_;
   std::map<std::pair<Resource, std::string>, Json> items_;
+  Options options_;
   Cluster cluster_;
+  DeadNodes nodes_;
+  std::vector<std::string> behind_;
   std::unique_ptr<Reporter> reporter_;
   Time again_ = kNever;
 };

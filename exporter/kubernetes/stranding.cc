@@ -1,0 +1,58 @@
+#include "exporter/kubernetes/stranding.h"
+
+#include <fmt/core.h>
+
+#include "evaluator/policy/outages.h"
+
+namespace heartwatch::kubernetes {
+namespace {
+
+// How long it may be short before it is paged.
+Duration PatienceOf(const Object& object, const Standing& standing) {
+  return object.ready == 0 ? standing.Threshold() : standing.max_degraded;
+}
+
+}  // namespace
+
+Stranding::Stranding(DeadNodes& nodes, const Standing& standing, bool silent)
+    : nodes_(nodes), since_(silent ? standing.heard : std::nullopt) {}
+
+bool Stranding::Review(const Object& object, const Loss& loss, const Standing& standing, Time now) {
+  // To lose its last replica is news, which an acknowledgement of the first node must not cover.
+  const bool worse = std::exchange(had_replicas_, object.ready > 0) && object.ready == 0;
+  if (!since_ || (loss.explains && !worse)) return false;
+  return now >= *std::exchange(since_, std::nullopt) + standing.Threshold();
+}
+
+bool Stranding::Begin(const Object& object, const Loss& loss, const Standing& standing, Time now,
+                      Reports& reports) {
+  // The file's entry keeps its own parents, and one that has been paged by itself stays so.
+  if (since_ || !loss.explains || standing.declared_by != Source::kApi || standing.held_paused ||
+      standing.degraded_too_long) {
+    return false;
+  }
+  const Duration wait = PatienceOf(object, standing) - standing.Threshold();
+  for (const auto& [node, dead_since] : loss.nodes) {
+    const Time fails_at = nodes_.FailsAt(node);
+    const bool would_explain = now < Plus(fails_at, kOutlivesParent - 1min);
+    // It cannot wait for its own time if by then the node would no longer explain it.
+    const Time at = std::min(dead_since + wait, Plus(fails_at, kOutlivesParent / 2));
+    if (would_explain && reports.Reached(at, now)) since_ = now;
+  }
+  return since_.has_value();
+}
+
+void Stranding::Publish(const Object& object, const Loss& loss, const Standing& standing) const {
+  DeadNodes::Casualties casualties;
+  const Duration until_page =
+      std::min(PatienceOf(object, standing), standing.Threshold() - PaceFor(standing.interval));
+  for (const auto& [node, dead_since] : loss.nodes) {
+    if (!since_) break;
+    casualties[node] = {std::max(*since_, dead_since) + until_page, object.ready == 0,
+                        fmt::format("{} {}/{} ({} of {} ready)", Name(object.resource),
+                                    object.space, object.name, object.ready, object.wanted)};
+  }
+  nodes_.Note(object.Key(), casualties);
+}
+
+}  // namespace heartwatch::kubernetes
