@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <variant>
@@ -15,11 +16,18 @@ namespace heartwatch {
 // People get digests in a storm, machines get each notification, and tickets page nobody.
 enum class Audience : uint8_t { kPeople, kMachine, kTickets };
 
+// For a service that takes only so many messages in some minutes.
+struct Quota {
+  int64_t at_once = 0;
+  Duration then_every{};
+};
+
 // All that the core knows of the service behind a receiver.
 struct Capabilities {
   Audience audience = Audience::kPeople;
-  size_t batch = 1;                // How many notifications a machine takes in one message.
-  Duration pace{};                 // The least time from one message to the next.
+  size_t batch = 1;  // How many notifications a machine takes in one message.
+  Duration pace{};   // The least time from one message to the next.
+  Quota quota{};
   bool refreshes = false;          // It forgets an alert that is not said again.
   bool acknowledges = false;       // It escalates an alert until that is acknowledged or resolved.
   bool cancels = false;            // It rings for an emergency until that is cancelled.
@@ -37,6 +45,7 @@ struct Receiver {
   bool from_environment = false;
   int64_t burst = 5;
   Duration digest_every = 30s;
+  std::optional<Duration> test_every;
   Capabilities can;
   std::string authorities;  // The certificates in its `ca_file`.
 
@@ -57,7 +66,7 @@ struct Receiver {
 
   bool operator==(const Receiver& other) const {
     const auto identity = [](const Receiver& of) {
-      return std::tie(of.name, of.type, of.follows_tenant, of.burst, of.digest_every,
+      return std::tie(of.name, of.type, of.follows_tenant, of.burst, of.digest_every, of.test_every,
                       of.authorities, of.definition);
     };
     return identity(*this) == identity(other);

@@ -9,7 +9,7 @@
 #include "evaluator/fleet/fleet.h"
 #include "evaluator/incidents/incident.h"
 #include "evaluator/incidents/silences.h"
-#include "evaluator/outbox/notification.h"
+#include "evaluator/outbox/receiver_tests.h"
 #include "evaluator/push/group.h"
 
 namespace heartwatch {
@@ -24,6 +24,7 @@ struct Bookmark {
   std::vector<Clock::Offset> clock_offsets;
   int64_t last_audit = 0;
   std::vector<ReceiverFailure> failures{};
+  std::vector<ReceiverTest> tests{};
 };
 
 // The version of a packet file that was last read, so that it is never read as new again.

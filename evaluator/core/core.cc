@@ -34,6 +34,7 @@ Core::Core(std::shared_ptr<const Config> config, Changes stored, Time wall, List
           std::move(stored.agents)),
       silences_(clock_, stored.silences, stored.bookmark.last_silence),
       outbox_(clock_, gaps_, stored.bookmark.last_notification),
+      tests_(clock_, outbox_, std::move(stored.bookmark.tests)),
       incidents_(config_, fleet_, silences_, rotas_, journal_, outbox_,
                  std::move(stored.incidents)),
       groups_(std::move(stored.groups), *config_) {
@@ -57,6 +58,7 @@ void Core::Reconfigure(std::shared_ptr<const Config> config, Time now) {
   config_ = std::move(config);
   gaps_.set_startup_grace(config_->startup_grace);
   outbox_.Configure(*config_);
+  if (!fleet_.partial()) tests_.Configure(*config_, now);
   calendars_.Configure(config_->calendars);
   rotas_.Configure(config_->rotations);
   for (const std::string& id : fleet_.Configure(config_, now)) {
@@ -165,8 +167,8 @@ bool Core::TakeFeed(const std::string& name, const absl::StatusOr<CalendarPtr>& 
 
 Time Core::NextTimer() const {
   if (fleet_.InRefresh() || incidents_.InReview() || groups_.InReview()) return kAtOnce;
-  return std::min(
-      {fleet_.NextTimer(), incidents_.NextTimer(), silences_.NextTimer(), groups_.NextExpiry()});
+  return std::min({fleet_.NextTimer(), incidents_.NextTimer(), silences_.NextTimer(),
+                   groups_.NextExpiry(), tests_.NextTimer()});
 }
 
 // Agents come first, so that a step is never fired for one that has recovered by now.
@@ -185,6 +187,8 @@ void Core::FireTimers(Time now, size_t most) {
       ArchiveIfDue(fleet_.Find(incidents_.FireTimer(now)), now);
     } else if (silences_.NextTimer() <= now) {
       silences_.FireTimer();
+    } else if (tests_.NextTimer() <= now) {
+      tests_.FireTimer(now);
     } else if (!groups_.InReview() && groups_.NextExpiry() <= now) {
       groups_.Remove(*groups_.NextToExpire().name);
     } else {
@@ -225,6 +229,7 @@ std::vector<Delivery> Core::TakeDeliveries(Time now) {
 size_t Core::FinishDelivery(const Delivery& delivery, const Outcome& outcome, Time now, size_t from,
                             size_t most) {
   const size_t next = outbox_.Finish(delivery, outcome, from, most, now);
+  if (from == 0) tests_.OnOutcome(delivery, outcome, now);
   if (delivery.first().notice != Notice::kFollow) {
     incidents_.OnOutcome(delivery, outcome, from, next, now);
     return next;
@@ -270,7 +275,8 @@ Changes Core::TakeChanges(Time now, bool with_times) {
                       silences_.last_id(),
                       clock_.offsets(),
                       audit_.last_id(),
-                      outbox_.Failures()};
+                      outbox_.Failures(),
+                      tests_.All()};
   if (std::exchange(gaps_changed_, false)) changes.gaps = gaps_.all();
   changes.agents = fleet_.TakeChanges(changes.batch, SIZE_MAX);
   changes.logbook = fleet_.logbook().TakeChanges();

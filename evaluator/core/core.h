@@ -238,6 +238,7 @@ class Core {
   Fleet fleet_;
   Silences silences_;
   Outbox outbox_;
+  ReceiverTests tests_;
   Incidents incidents_;
   push::Groups groups_;
 };

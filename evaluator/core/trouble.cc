@@ -32,6 +32,7 @@ std::optional<std::string> Core::LesserTrouble(Time now) {
     troubles.push_back(
         fmt::format("the receiver {} has not taken {}", receiver, PagesOf(ids, incidents_)));
   }
+  std::ranges::move(tests_.Trouble(), std::back_inserter(troubles));
   for (const std::string& limit : fleet_.LimitsReached())
     troubles.push_back("new agents are turned away, as " + limit);
   if (troubles.empty()) return std::nullopt;

@@ -20,7 +20,7 @@ std::vector<std::string> AllowedKeys(const ReceiverType& type) {
   for (const std::string& key : type.secret_keys) keys.insert(keys.end(), {key, key + "_file"});
   if (type.can.audience == Audience::kPeople) keys.insert(keys.end(), {"burst", "digest_every"});
   if (type.networked) keys.emplace_back("ca_file");
-  keys.emplace_back("type");
+  keys.insert(keys.end(), {"type", "test_every"});
   return keys;
 }
 
@@ -58,6 +58,11 @@ Receiver ReadReceiver(const ReceiverType& type, const Fields& fields, Receiver r
   receiver.can = type.can;
   type.read(fields, receiver);
   ReadPacing(fields, receiver);
+  receiver.test_every = type.test_every;
+  if (const auto node = fields.Find("test_every")) {
+    receiver.test_every =
+        SameWord(node->Text(), "never") ? std::nullopt : std::optional(node->AsDuration(1s));
+  }
   if (const auto node = fields.Find("ca_file")) {
     receiver.authorities = node->Check(ReadCertificates(node->Path()));
   }

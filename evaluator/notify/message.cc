@@ -192,8 +192,9 @@ std::string Headline(const Notification& notification, const Markup& markup, siz
   const Event& event = notification.event;
   const std::string id = markup.Code(event.agent);
   if (notification.notice == Notice::kTest) {
-    return fmt::format("🔔 {}: this receiver works. Nothing is down.",
-                       markup.Bold("heartwatch test"));
+    return fmt::format(
+        "🔔 {}: this receiver works. {}", markup.Bold("heartwatch test"),
+        notification.quiet ? "This is its regular test, and needs no action." : "Nothing is down.");
   }
   if (notification.notice == Notice::kHeld) {
     const std::string held = notification.silenced ? "silenced" : "acknowledged";

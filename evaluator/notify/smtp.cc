@@ -9,9 +9,21 @@ namespace {
 constexpr Duration kMailTimeout = 60s;
 constexpr size_t kMaxComplaints = 20;
 
+// Left to itself, libcurl takes the strongest login on offer and tries no other. That can be
+// GSSAPI, which takes no password, or a digest that the server has no secret for.
+constexpr const char* kUsualLogins = "AUTH=PLAIN;AUTH=LOGIN";
+constexpr const char* kOtherLogins = "AUTH=CRAM-MD5;AUTH=DIGEST-MD5;AUTH=NTLM";
+constexpr const char* kTokenLogins = "AUTH=XOAUTH2";
+
 struct Conversation {
   std::string_view unsent;
-  std::vector<std::string> complaints;  // The server's 4xx and 5xx lines.
+  std::vector<std::string> complaints{};  // The server's 4xx and 5xx lines.
+  CURLcode result = CURLE_OK;
+  long last_reply = 0;
+
+  [[nodiscard]] bool HadNoLoginInCommon() const {
+    return result == CURLE_LOGIN_DENIED && complaints.empty();
+  }
 
   static size_t OnRead(char* data, size_t /*one*/, size_t size, Conversation* self) {
     const size_t count = self->unsent.copy(data, size);
@@ -27,7 +39,7 @@ struct Conversation {
   }
 
   // libcurl's result says which step failed, but only the server says whether that will last.
-  [[nodiscard]] Outcome OutcomeOf(CURLcode result, int64_t last_reply) const {
+  [[nodiscard]] Outcome ToOutcome() const {
     const std::string said = "SMTP " + Join(complaints, "; ");
     if (result == CURLE_OK) {
       return {Result::kDelivered, complaints.empty() ? "SMTP 250" : "SMTP 250, but also " + said,
@@ -38,6 +50,9 @@ struct Conversation {
     }
     if (result == CURLE_USE_SSL_FAILED) {
       return {Result::kRefused, "the server does not offer STARTTLS; see the key 'tls'", 0s, ""};
+    }
+    if (HadNoLoginInCommon()) {
+      return {Result::kRefused, "the server offers no kind of login that fits the keys", 0s, ""};
     }
     if (last_reply / 100 == 5) return {Result::kRefused, said, 0s, ""};
     return {result == CURLE_LOGIN_DENIED ? Result::kRefused : Result::kRetry, ErrorText(result), 0s,
@@ -50,11 +65,9 @@ long CurlOption(StartTls tls) {
   return tls == StartTls::kIfOffered ? CURLUSESSL_TRY : CURLUSESSL_NONE;
 }
 
-}  // namespace
-
-Outcome SendMail(const Mail& mail, const MailServer& server, const std::string& authorities) {
-  const std::string source = MailSource(mail);
-  Conversation conversation{source, {}};
+Conversation Converse(const Mail& mail, std::string_view source, const MailServer& server,
+                      const char* logins, const std::string& authorities) {
+  Conversation conversation{source};
   std::vector<std::string> addresses(mail.to.size());
   std::ranges::transform(mail.to, addresses.begin(), &Mailbox::address);
   const CurlList recipients = ListOf(addresses);
@@ -65,6 +78,10 @@ Outcome SendMail(const Mail& mail, const MailServer& server, const std::string& 
   if (!server.username.empty()) {
     curl_easy_setopt(curl, CURLOPT_USERNAME, server.username.c_str());
     curl_easy_setopt(curl, CURLOPT_PASSWORD, server.password.c_str());
+    curl_easy_setopt(curl, CURLOPT_LOGIN_OPTIONS, logins);
+  }
+  if (!server.access_token.empty()) {
+    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, server.access_token.c_str());
   }
   // libcurl counts the greeting and the login as connecting, and leaves QUIT out of the total.
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, kMailTimeout.count());
@@ -78,10 +95,28 @@ Outcome SendMail(const Mail& mail, const MailServer& server, const std::string& 
   curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, &Conversation::OnReply);
   curl_easy_setopt(curl, CURLOPT_HEADERDATA, &conversation);
 
-  const CURLcode result = curl_easy_perform(curl);
-  long last_reply = 0;
-  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &last_reply);
-  return conversation.OutcomeOf(result, last_reply);
+  conversation.result = curl_easy_perform(curl);
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &conversation.last_reply);
+  return conversation;
+}
+
+}  // namespace
+
+std::string GreetingName(const std::string& host_name, const Mailbox& from) {
+  const std::string domain(Split(from.address, '@').back());
+  for (const std::string& name : {host_name, domain}) {
+    if (Contains(name, '.')) return name;
+  }
+  return "[127.0.0.1]";
+}
+
+Outcome SendMail(const Mail& mail, const MailServer& server, const std::string& authorities) {
+  const std::string source = MailSource(mail);
+  const bool by_token = !server.access_token.empty();
+  const Conversation first =
+      Converse(mail, source, server, by_token ? kTokenLogins : kUsualLogins, authorities);
+  if (by_token || !first.HadNoLoginInCommon()) return first.ToOutcome();
+  return Converse(mail, source, server, kOtherLogins, authorities).ToOutcome();
 }
 
 }  // namespace heartwatch

@@ -24,10 +24,11 @@ std::string Endpoint(std::string_view base, std::string_view path) {
 }
 
 News NewsOf(const Delivery& delivery) {
-  News news = News::kAcknowledgement;
-  for (const PackedNotification& member : delivery.members) {
-    const Notice notice = member->notice;
-    if (notice == Notice::kAcknowledged || notice == Notice::kHeld) continue;
+  News news = News::kQuiet;
+  for (const PackedNotification& packed : delivery.members) {
+    const Notification member = *packed;
+    const Notice notice = member.notice;
+    if (notice == Notice::kAcknowledged || notice == Notice::kHeld || member.quiet) continue;
     if (notice != Notice::kRecovered) return News::kPage;
     news = News::kRecovery;
   }

@@ -41,8 +41,9 @@ HttpRequest PostJson(std::string url, std::string body);
 // after any Retry-After; the rest is refused.
 Outcome UsualOutcome(const HttpAnswer& answer, Time now);
 
-// The weightiest thing in a message, which decides how it sounds. A test sounds like a page.
-enum class News : uint8_t { kAcknowledgement, kRecovery, kPage };
+// The weightiest thing in a message, which decides how it sounds. A test sounds like a page,
+// unless it is quiet.
+enum class News : uint8_t { kQuiet, kRecovery, kPage };
 News NewsOf(const Delivery& delivery);
 
 // The same on each retry of a message, and on no other message.

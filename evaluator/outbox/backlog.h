@@ -18,7 +18,7 @@ namespace heartwatch {
 class Backlog {
  public:
   enum class Tier : uint8_t {
-    kControl,  // About an emergency that is ringing. Never merged.
+    kControl,  // About an emergency that is ringing, or a test. Never merged.
     kOpen,     // Holds a page of an open incident.
     kNews,
   };

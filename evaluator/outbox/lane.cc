@@ -93,11 +93,19 @@ bool Lane::InStorm() const {
          });
 }
 
-Time Lane::PacedUntil() const {
+Time Lane::QuotaAllows(int64_t messages) const {
+  const Quota& quota = receiver_->can.quota;
+  if (quota.at_once == 0) return kAtOnce;
+  return quota_whole_at_ - (quota.at_once - messages) * quota.then_every;
+}
+
+Time Lane::PacedUntil(bool in_storm) const {
   if (!receiver_) return kAtOnce;
   const Duration pace =
-      std::max(receiver_->can.pace, InStorm() ? receiver_->digest_every : Duration{});
-  return pace > 0s ? std::max(last_sent_, in_flight_ > 0 ? last_taken_ : kAtOnce) + pace : kAtOnce;
+      std::max(receiver_->can.pace, in_storm ? receiver_->digest_every : Duration{});
+  return std::max(
+      pace > 0s ? std::max(last_sent_, in_flight_ > 0 ? last_taken_ : kAtOnce) + pace : kAtOnce,
+      QuotaAllows(1));
 }
 
 Time Lane::ConnectionAt(bool new_page) const {
@@ -117,7 +125,8 @@ Time Lane::ReadyAt(Tier tier, int64_t stored) const {
   if (!new_page && (failing_ || !chain->IsFresh())) {
     ready = std::max(ready, retry_at_[static_cast<size_t>(tier)]);
   }
-  if (tier != Tier::kControl) ready = std::max(ready, PacedUntil());
+  if (tier != Tier::kControl) ready = std::max(ready, PacedUntil(InStorm()));
+  if (chain->entries[0].notice == Notice::kTest) ready = std::max(ready, PacedUntil(false));
   return std::max(ready, SendableAt(chain->entries[0], stored));
 }
 
@@ -135,7 +144,8 @@ size_t Lane::ChainsPerMessage(Tier tier, Time now) const {
   const size_t waiting = backlog_.Waiting(Tier::kOpen) + backlog_.Waiting(Tier::kNews);
   if (Is(Audience::kTickets)) return waiting > kTicketsBeforeMerging ? SIZE_MAX : 1;
   const Chain& next = *backlog_.Front(tier);
-  const bool merge = InStorm() || (failing_ && std::cmp_greater(waiting, receiver_->burst)) ||
+  const bool merge = InStorm() || now < QuotaAllows(2) ||
+                     (failing_ && std::cmp_greater(waiting, receiver_->burst)) ||
                      (tier == Tier::kNews && IsOldNews(next, next.entries[0], now));
   return merge ? SIZE_MAX : 1;
 }
@@ -162,7 +172,8 @@ Lane::Draft Lane::BeginDraft(int64_t stored, Time now) {
   Draft draft{.delivery = {"", receiver_, {}},
               .first = first,
               .merges = most > 1,
-              .only_fresh = first == Tier::kOpen && front.IsFresh() && !InStorm(),
+              .only_fresh = first == Tier::kOpen && front.IsFresh() && !InStorm() &&
+                            (!receiver_ || now >= QuotaAllows(2)),
               .room = std::min(most, most_merged_)};
   const Backlog::Entry& entry = front.entries[0];
   if (most == 1 && entry.grouped && !entry.over && !Is(Audience::kMachine)) {
@@ -230,8 +241,13 @@ std::optional<Delivery> Lane::Take(int64_t stored, Postpone postpone, size_t& bu
     return std::nullopt;
   }
   last_taken_ = now;
-  if (!trying_since_ && delivery.first().notice != Notice::kFollow) trying_since_ = now;
+  if (!trying_since_ && !IsProbe(delivery.first().notice)) trying_since_ = now;
   return delivery;
+}
+
+void Lane::UseQuota(const Outcome& outcome, Time now) {
+  if (!receiver_ || (outcome.result != Result::kDelivered && !outcome.maybe_taken)) return;
+  quota_whole_at_ = std::max(quota_whole_at_, now) + receiver_->can.quota.then_every;
 }
 
 void Lane::NoteAnswer(const Delivery& delivery, const Outcome& outcome, Time now) {
@@ -252,16 +268,16 @@ void Lane::NoteAnswer(const Delivery& delivery, const Outcome& outcome, Time now
 
 size_t Lane::Finish(const Delivery& delivery, const Outcome& outcome, size_t from, size_t most,
                     Time now) {
-  // A receipt is asked for again soon anyway, and says nothing of how pages fare.
-  const bool follow = delivery.first().notice == Notice::kFollow;
-  if (!follow && from == 0) NoteAnswer(delivery, outcome, now);
+  const bool probe = IsProbe(delivery.first().notice);
+  if (from == 0) UseQuota(outcome, now);
+  if (!probe && from == 0) NoteAnswer(delivery, outcome, now);
   size_t next = from;
   while (next < delivery.members.size()) {
     if (next - from >= most) return next;
     Chain& chain = backlog_.ChainOf(*delivery.members[next]);
     next += chain.sending;
     ++chain.attempts;
-    if (outcome.result != Result::kRetry || follow) {
+    if (outcome.result != Result::kRetry || probe) {
       backlog_.Conclude(chain, outcome, now);
     } else {
       chain.retry_at = now + Backoff(chain.attempts);

@@ -89,7 +89,8 @@ class Lane {
 
   [[nodiscard]] Time ReadyAt(Tier tier, int64_t stored) const;
   [[nodiscard]] Time ConnectionAt(bool new_page) const;
-  [[nodiscard]] Time PacedUntil() const;
+  [[nodiscard]] Time PacedUntil(bool in_storm) const;
+  [[nodiscard]] Time QuotaAllows(int64_t messages) const;
   [[nodiscard]] bool InStorm() const;
   [[nodiscard]] size_t ChainsPerMessage(Tier tier, Time now) const;
   [[nodiscard]] bool Is(Audience audience) const;
@@ -98,6 +99,7 @@ class Lane {
   bool TakeOutChains(Draft& draft);
   void Weed(Chain& chain, Postpone postpone, Time now);
   void AddToDraft(Draft& draft, Chain& chain, int64_t stored, Time now);
+  void UseQuota(const Outcome& outcome, Time now);
   void NoteAnswer(const Delivery& delivery, const Outcome& outcome, Time now);
 
   std::shared_ptr<const Receiver> receiver_;
@@ -117,6 +119,7 @@ class Lane {
   int64_t sent_in_burst_ = 0;
   std::map<Party, int64_t> tenants_in_burst_;  // How many of those began with each tenant's.
   Time last_sent_;
+  Time quota_whole_at_;  // If nothing more is sent.
 };
 
 }  // namespace heartwatch

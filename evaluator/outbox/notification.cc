@@ -9,6 +9,15 @@ namespace heartwatch {
 
 template class Packed<Notification>;
 
+Notification TestNotification(Time wall) {
+  Notification test;
+  test.notice = Notice::kTest;
+  test.queued_at = test.since = test.event.at = wall;
+  test.event.agent = "heartwatch-test";
+  test.settings = std::make_shared<const Settings>();
+  return test;
+}
+
 std::optional<Notification> Delivery::Sole() const {
   Notification last = *members.back();
   if (members.size() == 1 || (IsPage(last.notice) && last.event.agent == first().event.agent))

@@ -24,7 +24,7 @@ enum class Notice : uint8_t {
   kCancel,        // Stops an emergency from ringing.
   kRefresh,       // Says it again to a receiver that would forget. Never stored.
   kFollow,        // Asks after the receipt of an emergency. Never stored.
-  kTest,
+  kTest,          // Never stored.
 };
 constexpr auto NamesOf(Notice) {
   return Names("down", "escalation", "reminder", "recovered", "acknowledged", "hand-over", "cancel",
@@ -32,12 +32,12 @@ constexpr auto NamesOf(Notice) {
 }
 
 constexpr bool IsPage(Notice notice) { return notice <= Notice::kReminder; }
-constexpr bool IsStored(Notice notice) {
-  return notice != Notice::kRefresh && notice != Notice::kFollow;
+// It is tried once, and says nothing of how pages fare.
+constexpr bool IsProbe(Notice notice) {
+  return notice == Notice::kFollow || notice == Notice::kTest;
 }
-constexpr bool IsControl(Notice notice) {
-  return notice == Notice::kCancel || notice == Notice::kFollow;
-}
+constexpr bool IsStored(Notice notice) { return notice != Notice::kRefresh && !IsProbe(notice); }
+constexpr bool IsControl(Notice notice) { return notice == Notice::kCancel || IsProbe(notice); }
 
 // The detail of an AGENT_RECOVERED that nothing but a reload or a declaration brought about.
 inline constexpr std::string_view kRecoveredBySettings = "by its new settings";
@@ -115,6 +115,7 @@ struct Notification {
   bool flapping = false;
   bool handed_over = false;  // Its receiver has come on call since the incident began.
   bool silenced = false;     // For kHeld.
+  bool quiet = false;        // For kTest: it must wake nobody.
   std::string cause;         // The agent whose incident explains this one.
 
   Event event;
@@ -133,6 +134,8 @@ struct Notification {
   // Those with the same, if it is not empty, make one message. No id has a slash.
   [[nodiscard]] std::string_view Group() const { return handed_over ? "/" : MissedBehind(); }
 };
+
+Notification TestNotification(Time wall);
 
 // What the API and webhooks call its notice. A pause or an archiving ends an incident, but is no
 // recovery.

@@ -57,6 +57,7 @@ void ForEachField(Is<Notification> auto& notification, auto&& field) {
   field("flapping", notification.flapping);
   field("handed_over", notification.handed_over);
   field("silenced", notification.silenced);
+  field("quiet", notification.quiet);
   field("cause", notification.cause);
   field("event", notification.event);
   field("evidence", notification.evidence);

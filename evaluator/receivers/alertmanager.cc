@@ -33,8 +33,9 @@ Json Alert(const Notification& notification, const Links& links, Time now) {
                                     {"runbook_url", RunbookUrl(notification)}}) {
     if (!value.empty()) annotations[name] = value;
   }
-  const Time starts = std::min(notification.since, now);
-  const bool resolved = notification.event.EndsIncident();
+  // A quiet test is over before it arrives, and so is passed on to nobody.
+  const Time starts = std::min(notification.since, notification.quiet ? now - kClockSlack : now);
+  const bool resolved = notification.event.EndsIncident() || notification.quiet;
   const Time ends = resolved ? std::max(now - kClockSlack, starts + 1ms) : now + kLifetime;
   Json alert{{"labels", std::move(labels)},
              {"annotations", std::move(annotations)},

@@ -16,6 +16,7 @@ constexpr size_t kMaxTicketBytes = 64 << 20;
 // The same for a retry, which then replaces the file.
 std::string FileName(const Delivery& delivery) {
   const Notification& first = delivery.first();
+  if (first.quiet) return ".heartwatch-test";
   std::string subject(delivery.members.size() == 1 ? Head(first.event.agent, 80) : "many");
   std::ranges::replace_if(
       subject, [](unsigned char byte) { return std::isalnum(byte) == 0 && byte != '-'; }, '_');
@@ -38,7 +39,7 @@ class Directory : public BlockingTransport {
 
     std::string text =
         fmt::format("# {}\n\n{}", Markup(Dialect::kMarkdown).Text(MessageTitle(delivery)), body);
-    if (const News news = NewsOf(delivery); news != News::kPage) {
+    if (const News news = NewsOf(delivery); news != News::kPage && !first.quiet) {
       const char* heading = news == News::kRecovery ? "Recovered" : "Acknowledged";
       // Someone may have edited the ticket since, or removed it.
       if (const absl::StatusOr<std::string> before = ReadFile(path, kMaxTicketBytes); before.ok()) {

@@ -59,7 +59,7 @@ class Discord : public HttpTransport {
     const std::string mention = delivery.urgency >= Urgency::kLoud ? mention_ : "";
     const MessageStyle style{Dialect::kMarkdown, kMaxContent, mention, links.Acknowledge(delivery),
                              links.StatusPage(delivery)};
-    const int silence = NewsOf(delivery) == News::kAcknowledgement ? kSuppressNotifications : 0;
+    const int silence = NewsOf(delivery) == News::kQuiet ? kSuppressNotifications : 0;
     HttpRequest request = PostJson(url_, Dump({{"content", MessageText(delivery, style)},
                                                {"allowed_mentions", AllowedMentions(mention)},
                                                {"flags", kSuppressEmbeds | silence}}));

@@ -1,7 +1,10 @@
 #include <absl/strings/escaping.h>
 #include <fmt/core.h>
 
+#include "evaluator/base/files.h"
+#include "evaluator/base/secrets.h"
 #include "evaluator/base/url.h"
+#include "evaluator/notify/access_tokens.h"
 #include "evaluator/notify/message.h"
 #include "evaluator/notify/smtp.h"
 #include "evaluator/receivers/type.h"
@@ -10,6 +13,7 @@ namespace heartwatch::email {
 namespace {
 
 constexpr size_t kMaxText = 60'000;
+constexpr std::string_view kMicrosoftScope = "https://outlook.office365.com/.default";
 
 Mailbox ReadMailbox(const Node& node) {
   const std::optional<Mailbox> mailbox = ParseMailbox(node.NonEmptyText());
@@ -17,31 +21,52 @@ Mailbox ReadMailbox(const Node& node) {
   return *mailbox;
 }
 
-StartTls ReadTls(const Fields& keys, const Url& url, bool has_password) {
+StartTls ReadTls(const Fields& keys, const Url& url, bool logs_in) {
   const std::optional<Node> node = keys.Find("tls");
   if (node && node->IndexIn({"required", "none"}) == 0) return StartTls::kRequired;
   if (node) {
     if (url.scheme == "smtps") node->Fail("smtps:// is always TLS");
-    if (has_password && !url.IsLoopback()) node->Fail("a password is never sent without TLS");
+    if (logs_in && !url.IsLoopback()) node->Fail("a password or a token is never sent without TLS");
     return StartTls::kNever;
   }
   if (!url.IsLoopback() || keys.Find("ca_file")) return StartTls::kRequired;
   // A local relay often has a certificate that nobody could verify, but may want TLS for a login.
-  return has_password ? StartTls::kIfOffered : StartTls::kNever;
+  return logs_in ? StartTls::kIfOffered : StartTls::kNever;
+}
+
+std::optional<OAuthClient> ReadClient(const Fields& keys) {
+  if (!keys.Find("token_url") && !keys.Find("client_id") && !keys.FindSecret("client_secret") &&
+      !keys.Find("scope")) {
+    return std::nullopt;
+  }
+  if (const auto password = keys.FindSecret("password")) password->Fail("not with 'token_url'");
+  const Node node = keys.Require("token_url");
+  const Url url = *ParseUrl(node.Url());
+  if (url.scheme != "https" && !url.IsLoopback()) node.Fail("a secret is never sent without TLS");
+  const std::optional<Node> scope = keys.Find("scope");
+  return OAuthClient{url.Text(), keys.Require("client_id").NonEmptyText(),
+                     keys.RequireSecret("client_secret").NonEmptyText(),
+                     scope ? scope->NonEmptyText() : std::string(kMicrosoftScope)};
 }
 
 MailServer ReadServer(const Fields& keys) {
   const Node node = keys.RequireSecret("url");
-  const std::optional<Url> url = ParseUrl(node.NonEmptyText(), "smtp");
+  std::optional<Url> url = ParseUrl(node.NonEmptyText(), "smtp");
   if (!url) node.Fail("expected a URL that starts with smtp:// or smtps://");
   if (!url->user.empty()) node.Fail("give the login as 'username' and 'password'");
+  const Mailbox from = ReadMailbox(keys.Require("from"));
+  // libcurl greets with the path.
+  if (url->path == "/") url->path += PercentEncode(GreetingName(HostName(), from));
   MailServer server;
   server.url = url->Text();
-  if (keys.FindSecret("username") || keys.FindSecret("password")) {
+  if (ReadClient(keys)) {
+    const std::optional<Node> username = keys.FindSecret("username");
+    server.username = username ? username->NonEmptyText() : from.address;
+  } else if (keys.FindSecret("username") || keys.FindSecret("password")) {
     server.username = keys.RequireSecret("username").NonEmptyText();
     server.password = keys.RequireSecret("password").NonEmptyText();
   }
-  server.tls = ReadTls(keys, *url, !server.password.empty());
+  server.tls = ReadTls(keys, *url, !server.username.empty());
   return server;
 }
 
@@ -63,6 +88,8 @@ class Email : public BlockingTransport {
     const Node to = keys.Require("to");
     for (const Node& item : to.Items()) to_.push_back(ReadMailbox(item));
     if (to_.empty()) to.Fail("must not be empty");
+    if (auto client = ReadClient(keys))
+      tokens_ = std::make_unique<AccessTokens>(*std::move(client));
   }
 
   [[nodiscard]] Outcome Carry(const Delivery& delivery, const Links& links,
@@ -79,13 +106,34 @@ class Email : public BlockingTransport {
               .text = MessageText(delivery, style)};
     const std::optional<Notification> sole = delivery.Sole();
     if (sole && sole->notice != Notice::kTest) PutInThread(*sole, mail);
-    return SendMail(mail, server_, delivery.receiver->authorities);
+    const std::string& authorities = delivery.receiver->authorities;
+    return tokens_ ? SendWithToken(mail, authorities, now) : SendMail(mail, server_, authorities);
   }
 
  private:
+  [[nodiscard]] Outcome SendWithToken(const Mail& mail, const std::string& authorities,
+                                      Time now) const {
+    const auto got = tokens_->Get(authorities, now);
+    if (const auto* failure = std::get_if<Outcome>(&got)) return *failure;
+    const auto& [token, was_kept] = std::get<AccessTokens::Token>(got);
+    MailServer server = server_;
+    server.access_token = token;
+    Outcome outcome = SendMail(mail, server, authorities);
+    const std::vector<std::string> secrets{
+        absl::Base64Escape(fmt::format("user={}\1auth=Bearer {}\1\1", server.username, token)),
+        token};
+    outcome.answer = Scrub(outcome.answer, secrets);
+    if (outcome.result != Result::kRefused) return outcome;
+    // Only a refusal of a new token is final.
+    tokens_->Forget();
+    if (was_kept) outcome.result = Result::kRetry;
+    return outcome;
+  }
+
   MailServer server_;
   Mailbox from_;
   std::vector<Mailbox> to_;
+  std::unique_ptr<AccessTokens> tokens_;
 };
 
 void Read(const Fields& keys, Receiver& receiver) {
@@ -101,10 +149,11 @@ void Read(const Fields& keys, Receiver& receiver) {
 }  // namespace
 
 ReceiverType Type() {
-  return {.name = "email",
-          .keys = {"from", "to", "username", "username_file", "tls"},
-          .secret_keys = {"url", "password"},
-          .read = Read};
+  return {
+      .name = "email",
+      .keys = {"from", "to", "username", "username_file", "tls", "token_url", "client_id", "scope"},
+      .secret_keys = {"url", "password", "client_secret"},
+      .read = Read};
 }
 
 }  // namespace heartwatch::email

@@ -32,9 +32,11 @@ class GitHub : public HttpTransport {
       body["title"] = MessageTitle(delivery);
     }
     HttpRequest request = PostJson(api_ + path, Dump(body));
+    if (delivery.first().quiet) request = {"GET", api_ + path + "?per_page=1", {}, ""};
+    // No version is named. Each is retired in time, an Enterprise Server knows only some, and the
+    // three fields used here are the same in all.
     request.headers.insert(request.headers.end(), {"Authorization: Bearer " + token_,
-                                                   "Accept: application/vnd.github+json",
-                                                   "X-GitHub-Api-Version: 2022-11-28"});
+                                                   "Accept: application/vnd.github+json"});
     request.follow_redirects = true;
     request.max_answer_bytes = 1 << 20;  // The answer repeats the issue.
     return {request};

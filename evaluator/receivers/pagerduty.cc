@@ -43,7 +43,8 @@ class PagerDuty : public HttpTransport {
     const Notification& notification = delivery.first();
     std::string_view action = "trigger";
     if (notification.notice == Notice::kAcknowledged) action = "acknowledge";
-    if (notification.notice == Notice::kRecovered) action = "resolve";
+    // Any trigger could ring, so a quiet test resolves an alert that was never raised.
+    if (notification.notice == Notice::kRecovered || notification.quiet) action = "resolve";
 
     // One key for each incident: a new failure must never join an old, acknowledged alert.
     Json body{{"routing_key", routing_key_},

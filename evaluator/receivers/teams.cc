@@ -10,6 +10,12 @@ constexpr size_t kMaxText = 3000;
 
 constexpr Duration kPace = 251ms;  // Four requests a second.
 
+// The flow's bot posts 25 times in 300 s, and drops the rest after their 202. This comes to 23.
+constexpr Quota kQuota{.at_once = 9, .then_every = 21s};
+
+// A flow that is not triggered for 90 days can be turned off.
+constexpr Duration kKeepAliveEvery = 30 * 24h;
+
 // A TextBlock would read its text as Markdown, and has no escapes.
 Json Paragraph(Json run) {
   run["type"] = "TextRun";
@@ -66,7 +72,11 @@ class Teams : public HttpTransport {
 }  // namespace
 
 ReceiverType Type() {
-  return {.name = "teams", .secret_keys = {"url"}, .can = {.pace = kPace}, .read = ReadInto<Teams>};
+  return {.name = "teams",
+          .secret_keys = {"url"},
+          .can = {.pace = kPace, .quota = kQuota},
+          .test_every = kKeepAliveEvery,
+          .read = ReadInto<Teams>};
 }
 
 }  // namespace heartwatch::teams

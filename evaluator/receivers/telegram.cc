@@ -8,6 +8,7 @@ namespace {
 
 constexpr size_t kMaxText = 4096;
 constexpr Duration kPacePerChat = 1s + 1ms;  // The clock is rounded down.
+constexpr int64_t kGeneralTopic = 1;         // Telegram refuses a message that names it.
 
 class Telegram : public HttpTransport {
  public:
@@ -20,7 +21,7 @@ class Telegram : public HttpTransport {
     const Node chat = keys.Require("chat");
     chat_ = Matching(chat, chat.NonEmptyText(), R"(-?\d{1,18}|@\w+)",
                      "expected a chat's number, or \"@name\"");
-    if (const auto node = keys.Find("thread")) thread_ = node->Integer(1);
+    if (const auto node = keys.Find("thread")) thread_ = node->Integer(kGeneralTopic);
   }
 
   // No markup and no buttons: one that Telegram disliked would lose the whole message.
@@ -32,7 +33,7 @@ class Telegram : public HttpTransport {
               {"text", MessageText(delivery, style)},
               {"disable_notification", NewsOf(delivery) != News::kPage},
               {"link_preview_options", {{"is_disabled", true}}}};
-    if (thread_) body["message_thread_id"] = *thread_;
+    if (thread_ != kGeneralTopic) body["message_thread_id"] = thread_;
     return {PostJson(url_, Dump(body))};
   }
 
@@ -57,7 +58,7 @@ class Telegram : public HttpTransport {
 
   // A group gets a new id when it becomes a supergroup. Only the courier's thread comes here.
   mutable std::string chat_;
-  std::optional<int64_t> thread_;
+  int64_t thread_ = kGeneralTopic;
 };
 
 }  // namespace

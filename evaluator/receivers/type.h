@@ -26,7 +26,8 @@ struct ReceiverType {
   std::vector<std::string> secret_keys{};
 
   Capabilities can{};
-  bool networked = true;  // It takes `ca_file`.
+  std::optional<Duration> test_every{};  // Its default.
+  bool networked = true;                 // It takes `ca_file`.
 
   // Checks the keys, and gives the receiver its transport.
   void (*read)(const Fields& keys, Receiver& receiver) = nullptr;

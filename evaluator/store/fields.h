@@ -19,6 +19,14 @@ void ForEachField(Is<ReceiverFailure> auto& failure, auto&& field) {
   field("definition", failure.definition);
 }
 
+void ForEachField(Is<ReceiverTest> auto& test, auto&& field) {
+  field("receiver", test.receiver);
+  field("taken_at", test.taken_at);
+  field("failing_since", test.failing_since);
+  field("tried_at", test.tried_at);
+  field("trouble", test.trouble);
+}
+
 void ForEachField(Is<Bookmark> auto& bookmark, auto&& field) {
   field("listening_at", bookmark.listening_at);
   field("running", bookmark.running);
@@ -28,6 +36,7 @@ void ForEachField(Is<Bookmark> auto& bookmark, auto&& field) {
   field("clock_offsets", bookmark.clock_offsets);
   field("last_audit", bookmark.last_audit);
   field("failures", bookmark.failures);
+  field("tests", bookmark.tests);
 }
 
 // Its output has a table of its own.

@@ -32,11 +32,7 @@ absl::Status TestReceiver(const std::string& config_file, const std::string& nam
   const auto found = (*config)->receivers.find(name);
   if (found == (*config)->receivers.end()) return NoSuchReceiver(**config, name);
 
-  Notification test;
-  test.notice = Notice::kTest;
-  test.queued_at = test.since = test.event.at = WallNow();
-  test.event.agent = "heartwatch-test";
-  test.settings = std::make_shared<const Settings>();
+  Notification test = TestNotification(WallNow());
   const Links links{(*config)->external_url, ""};
   const Outcome outcome = SendAndWait(found->second, test, links);
   if (outcome.result == Result::kRetry) {

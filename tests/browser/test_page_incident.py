@@ -7,7 +7,7 @@ import pytest
 from selenium.webdriver.common.keys import Keys
 
 from browser.chromium import Browser
-from harness.fake import Fake
+from harness.fake import Answer, Fake
 from harness.lab import Lab
 from harness.services.paging import fail, recover, step
 
@@ -218,6 +218,21 @@ def test_a_refused_action_is_explained(lab: Lab, page: Browser) -> None:
     page.activate("Dismiss")
     page.expect("#outcome span")
     assert page.texts(".warning") == []
+
+
+def test_another_site_sees_that_its_button_has_acknowledged(lab: Lab, page: Browser) -> None:
+    hook, web_app = lab.fake(Fake()), lab.fake(Fake())
+    web_app.script = lambda _: Answer(200, "<h1>ntfy</h1>", {"Content-Type": "text/html"})
+    server = lab.serve()
+    receivers = {"ops": {"type": "webhook", "url": hook.url}}
+    assert server.reload({"external_url": server.url, "receivers": receivers}).status == 200
+    fail(server, "etl")
+    link = hook.wait_for(1)[0].json["ackUrl"]
+
+    page.open(web_app.url)
+    press = "fetch(arguments[0], {method: 'POST'}).then(r => r.status, String).then(arguments[1])"
+    assert page.driver.execute_async_script(press, link) == 200
+    assert server.agent("etl")["alert"]["acknowledged"]
 
 
 def test_the_acknowledgement_link_acts_only_on_its_button(lab: Lab, page: Browser) -> None:

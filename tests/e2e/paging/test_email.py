@@ -14,7 +14,8 @@ from harness.heartwatch import command
 from harness.lab import Lab
 from harness.services import Smtp, Webhook
 from harness.services.paging import drain, fail, notifications, paging, recover, step
-from harness.services.smtp import LOGIN
+from harness.services.service import MARKER
+from harness.services.smtp import LOGIN, TokenEndpoint
 from harness.tls import Authority
 
 
@@ -131,6 +132,47 @@ def test_a_login_goes_through_starttls_to_a_trusted_server(lab: Lab) -> None:
     assert try_out(lab, trusting).returncode == 0
     [sent] = smtp.messages
     assert sent["starttls"] and sent["mail"]["Subject"] == "heartwatch test"
+
+
+@pytest.mark.parametrize(
+    "logins, works",
+    [("GSSAPI NTLM LOGIN", True), ("CRAM-MD5 PLAIN", True), ("CRAM-MD5", True), ("GSSAPI", False)],
+)
+def test_a_password_is_used_in_a_way_that_can_work(lab: Lab, logins: str, works: bool) -> None:
+    authority = Authority(lab.new_directory("ca"))
+    smtp = lab.fake(Smtp(logins, tls_context=authority.server(), auth_required=True))
+    login = {"username": "pager@example.org"} if "GSSAPI" in logins else {}
+    tried = try_out(lab, smtp.receiver | LOGIN | login | {"ca_file": authority.file})
+    assert len(smtp.messages) == works and ("no kind of login" in tried.stderr) != works
+
+
+def test_an_access_token_is_kept_until_it_is_refused(lab: Lab) -> None:
+    authority, issuer = Authority(lab.new_directory("ca")), lab.fake(TokenEndpoint())
+    smtp = lab.fake(Smtp("LOGIN XOAUTH2", tls_context=authority.server(), auth_required=True))
+    receiver = smtp.receiver | issuer.receiver | {"ca_file": authority.file}
+    refused = try_out(lab, receiver).stderr
+    assert "535 5.7.3 Unsuccessful [secret]" in refused
+    assert "AADSTS7000215" in try_out(lab, receiver | {"client_secret": "expired"}).stderr
+    in_the_clear = {"token_url": "http://login.invalid/token"}
+    assert "never sent without TLS" in try_out(lab, receiver | in_the_clear).stderr
+
+    smtp.tokens, asked = issuer.valid, len(issuer.requests)
+    server = lab.serve(paging(mail=receiver))
+    fail(server, "first", "second")
+    smtp.wait_for_messages(2)
+    assert len(issuer.requests) == asked + 1
+    issuer.valid.clear()
+    fail(server, "third")
+    assert {state for _, _, state in drain(server)} == {"delivered"}
+    assert len(issuer.requests) == asked + 2 and MARKER not in server.log
+
+
+def test_it_greets_with_a_full_name(lab: Lab) -> None:
+    smtp = lab.fake(Smtp())
+    try_out(lab, smtp.receiver | {"from": "hw@localhost"})
+    try_out(lab, smtp.receiver | {"url": smtp.receiver["url"] + "/relay.example.org"})
+    bare, chosen = (sent["greeting"] for sent in smtp.messages)
+    assert bare in (socket.gethostname(), "[127.0.0.1]") and chosen == "relay.example.org"
 
 
 def test_smtps_is_tls_from_the_start(lab: Lab) -> None:

@@ -8,7 +8,7 @@ from harness.fake import Fake
 from harness.heartwatch import command
 from harness.lab import Lab
 from harness.prometheus import Alertmanager
-from harness.services.paging import drain, fail, notifications, paging, recover
+from harness.services.paging import attempts, drain, fail, notifications, paging, recover
 from harness.wait import eventually
 
 
@@ -110,3 +110,13 @@ def test_a_watchdog_alert_is_a_heartbeat_only_while_it_fires(lab: Lab) -> None:
     assert heard_at is not None
     tell_alertmanager(timedelta(seconds=-1), posts=2)
     assert server.agent("prometheus")["lastHeartbeatAt"] == heard_at
+
+
+def test_a_regular_test_is_taken_and_passed_on_to_nobody(lab: Lab) -> None:
+    sink = lab.fake(Fake())
+    alertmanager = Alertmanager(lab, sink.url)
+    config = sending_to(alertmanager.url)
+    config["receivers"]["am"]["test_every"] = "1s"
+    server = lab.serve(config)
+    eventually(lambda: attempts(server, "am", "delivered") >= 2, "two tests")
+    assert alertmanager.alerts() == [] and sink.taken == []

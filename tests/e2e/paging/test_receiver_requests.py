@@ -80,6 +80,10 @@ def test_a_recovery_makes_no_sound_in_telegram(lab: Lab) -> None:
     assert "/ack/" in page["text"]
 
 
+def test_telegrams_general_topic_is_not_named(lab: Lab) -> None:
+    assert len(page_and_recovery(lab, Telegram(), "normal", thread=1)) == 2
+
+
 def test_telegram_is_left_alone_for_as_long_as_it_asks(lab: Lab) -> None:
     telegram = lab.fake(Telegram())
     telegram.answer_first(Telegram.error(429, "Too Many Requests", retry_after=3))

@@ -31,10 +31,17 @@ class GitHub(Service):
     def receiver(self) -> dict[str, Any]:
         return {"type": "github", "repo": self.repo, "token": TOKEN, "api_url": self.url}
 
+    def answer(self, request: Received) -> Answer:
+        if (request.method, request.path) != ("GET", f"/repos/{self.repo}/issues?per_page=1"):
+            return super().answer(request)
+        return Answer(200 if request.headers["Authorization"] == f"Bearer {TOKEN}" else 401, [])
+
     def take(self, request: Received) -> Answer:
         require(request.headers["User-Agent"], "a User-Agent is mandatory")
         if request.headers["Authorization"] != f"Bearer {TOKEN}":
             return Answer(401, {"message": "Bad credentials"})
+        # An Enterprise Server may not know the newer one, and the older one is being retired.
+        require("X-GitHub-Api-Version" not in request.headers, "no version suits every server")
         route = re.fullmatch(rf"/repos/{self.repo}/issues(?:/(\d+)/comments)?", request.path)
         if not route or int(route[1] or 0) > len(self.issues):
             return Answer(404, {"message": "Not Found"})

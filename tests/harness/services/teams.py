@@ -13,7 +13,7 @@ TRIGGER = f"/workflows/0f0f/triggers/manual/paths/invoke?api-version=1&sig={MARK
 class Teams(Service):
     def __init__(self) -> None:
         super().__init__()
-        self._rates = RateLimit(4, 1), RateLimit(25, 300)
+        self._requests, self._posts = RateLimit(4, 1), RateLimit(25, 300)
 
     @property
     def receiver(self) -> dict[str, Any]:
@@ -32,8 +32,9 @@ class Teams(Service):
         require(all(block["type"] == "RichTextBlock" for block in card["body"]), "not Markdown")
         for action in card.get("actions", []):
             require(action["type"] == "Action.OpenUrl", "a workflow's card only opens links")
-        if not all(rate.admit(request.at) for rate in self._rates):
+        if not self._requests.admit(request.at):
             return Answer(429)
+        require(self._posts.admit(request.at), "the flow's bot would be throttled after its 202")
         title, text = (block["inlines"][0]["text"] for block in card["body"])
         self.messages.append(card | {"title": title, "text": text})
         return Answer(202)

@@ -30,6 +30,8 @@ class Telegram(Service):
         if body["chat_id"] != self.chat:
             moved = {"migrate_to_chat_id": self.chat} if body["chat_id"] == CHAT else {}
             return self.error(400, "Bad Request: chat not found", **moved)
+        if body.get("message_thread_id") == 1:
+            return self.error(400, "Bad Request: message thread not found")
         require(0 < characters(body["text"]) <= 4096, "text has 1 to 4096 characters")
         require("parse_mode" not in body, "this fake knows no markup")
         require(body["link_preview_options"]["is_disabled"], "Telegram would fetch the first link")

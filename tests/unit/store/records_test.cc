@@ -109,7 +109,7 @@ MEMBERS(Evidence, reason, last_heartbeat, last_success, expected_at, lasted, awa
         for_agent, outlasted, steady_for, off_slot, broken_rule, missed_run, bad_runs,
         missed_behind, expectation, job, opened_by_missed_run)
 MEMBERS(Notification, id, receiver, notice, urgency, queued_at, incident, since, labels, flapping,
-        handed_over, silenced, cause, event, evidence, logs, introduced, handle, settings)
+        handed_over, silenced, quiet, cause, event, evidence, logs, introduced, handle, settings)
 MEMBERS(Silence, id, match, comment, tenant, created_at, until, created_by, agents, starts_at,
         excuses_runs)
 MEMBERS(Occurrence, span, floating, title)
@@ -118,7 +118,8 @@ MEMBERS(FeedCopy, name, calendar, failing_since, error)
 MEMBERS(Cover, id, rotation, member, from, until, by)
 MEMBERS(Covers, last_id, list)
 MEMBERS(Bookmark, listening_at, running, last_event, last_notification, last_silence, clock_offsets,
-        last_audit, failures)
+        last_audit, failures, tests)
+MEMBERS(ReceiverTest, receiver, taken_at, failing_since, tried_at, trouble)
 MEMBERS(ReceiverFailure, receiver, answer, definition)
 MEMBERS(Clock::Offset, since, ahead)
 MEMBERS(SpoolRow, path, stamp)
@@ -367,6 +368,7 @@ Notification FullNotification() {
                                .flapping = true,
                                .handed_over = true,
                                .silenced = true,
+                               .quiet = true,
                                .cause = "host",
                                .event = FullEvent(7),
                                .evidence = evidence,
@@ -382,14 +384,16 @@ INSTANTIATE_TEST_SUITE_P(, StoredRecords, OnEachEngine::Engines(), OnEachEngine:
 
 TEST_P(StoredRecords, EveryStoredMemberSurvivesAReopening) {
   Changes full;
-  full.bookmark = Filled<Bookmark>({Moment(60),
-                                    true,
-                                    61,
-                                    62,
-                                    63,
-                                    {Filled<Clock::Offset>({Moment(69), -70ms})},
-                                    132,
-                                    {Filled<ReceiverFailure>({"ops", "HTTP 404", 7})}});
+  full.bookmark = Filled<Bookmark>(
+      {Moment(60),
+       true,
+       61,
+       62,
+       63,
+       {Filled<Clock::Offset>({Moment(69), -70ms})},
+       132,
+       {Filled<ReceiverFailure>({"ops", "HTTP 404", 7})},
+       {Filled<ReceiverTest>({"ops", Moment(140), Moment(141), Moment(142), "gone"})}});
   const auto calendar = Filled<Calendar>(
       {{Filled<Occurrence>({{Moment(133), 1ms}, true, "title"})}, Must(LoadZone("Europe/Oslo"))});
   full.feeds = {{"unread"},
