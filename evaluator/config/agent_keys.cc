@@ -271,6 +271,7 @@ std::vector<AgentKey> GeneralKeys() {
           &S::ArchiveAfter),
       Plain("expire_after", &S::expire_after, PositiveOrOff),
       Plain("post_only", &S::post_only, YesOrNo),
+      Plain("manual_resume", &S::manual_resume, YesOrNo),
       Plain("expected_version", &S::expected_version, FreeText),
       AgentKey{
           "escalation",

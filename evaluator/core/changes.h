@@ -25,6 +25,7 @@ struct Bookmark {
   int64_t last_audit = 0;
   std::vector<ReceiverFailure> failures{};
   std::vector<ReceiverTest> tests{};
+  std::string key_seed{};  // For DerivedKeys. It is here so that a backup has it.
 };
 
 // The version of a packet file that was last read, so that it is never read as new again.

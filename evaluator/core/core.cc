@@ -32,6 +32,7 @@ Core::Core(std::shared_ptr<const Config> config, Changes stored, Time wall, List
           clock_, gaps_, calendars_,
           [this](const Agent& agent) { return silences_.WindowsOf(agent); }, config_,
           std::move(stored.agents)),
+      derived_keys_(fleet_, std::move(stored.bookmark.key_seed)),
       silences_(clock_, stored.silences, stored.bookmark.last_silence),
       outbox_(clock_, gaps_, stored.bookmark.last_notification),
       tests_(clock_, outbox_, std::move(stored.bookmark.tests)),
@@ -176,7 +177,12 @@ void Core::FireTimers(Time now, size_t most) {
   for (size_t fired = 0; fired < most && NextTimer() <= now; ++fired) {
     incidents_.PackIdle();
     if (const Time due = fleet_.NextTimer(); due <= now) {
-      if (ExcuseHost(fleet_.NextToJudge(), now)) continue;
+      const Agent& next = fleet_.NextToJudge();
+      if (ExcuseHost(next, now)) continue;
+      if (fleet_.ResumeNextIfItHangs(now)) {
+        journal_.Record(EventType::kResumed, next.id, now, "as its run is overdue");
+        continue;
+      }
       const Fleet::Judged judged = fleet_.FireTimer(now);
       if (listeners_.on_detection && judged.WentDown()) {
         listeners_.on_detection(now - due);
@@ -276,7 +282,8 @@ Changes Core::TakeChanges(Time now, bool with_times) {
                       clock_.offsets(),
                       audit_.last_id(),
                       outbox_.Failures(),
-                      tests_.All()};
+                      tests_.All(),
+                      derived_keys_.signer().seed};
   if (std::exchange(gaps_changed_, false)) changes.gaps = gaps_.all();
   changes.agents = fleet_.TakeChanges(changes.batch, SIZE_MAX);
   changes.logbook = fleet_.logbook().TakeChanges();

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "evaluator/core/changes.h"
+#include "evaluator/core/derived_keys.h"
 #include "evaluator/core/handover.h"
 #include "evaluator/fleet/journal.h"
 #include "evaluator/incidents/incidents.h"
@@ -78,6 +79,9 @@ class Core {
   // Takes a group with its times, unless one with a later push is here. Nothing is expected of it.
   absl::StatusOr<bool> ImportGroup(push::Group group);
 
+  // For a ping that is answered, and only listed.
+  void NoteIgnored(const Heartbeat& beat, Time now) { fleet_.NoteIgnored(beat, now); }
+
   // As any agent's report does.
   void EndCutOff(Time now) { incidents_.EndCutOff(now); }
 
@@ -110,9 +114,11 @@ class Core {
   // Those that it has, or would have if it reported.
   [[nodiscard]] std::shared_ptr<const Settings> SettingsOf(const std::string& id);
 
-  // A declaration's key outlasts an entry in the file, unless that has a key too.
+  // A declaration's key outlasts an entry in the file, unless that has a key too. An agent that
+  // has neither has a derived one.
   [[nodiscard]] const Agent* AgentWithKey(std::string_view key) const;
   [[nodiscard]] std::string KeyOf(const Agent& agent) const;
+  [[nodiscard]] const DerivedKeys& derived_keys() const { return derived_keys_; }
 
   [[nodiscard]] bool IsAcknowledged(const Agent& agent, Time now) const;
   [[nodiscard]] bool IsSilenced(const Agent& agent, Time now) const {
@@ -236,6 +242,7 @@ class Core {
   Calendars calendars_;
   Rotas rotas_;
   Fleet fleet_;
+  DerivedKeys derived_keys_;
   Silences silences_;
   Outbox outbox_;
   ReceiverTests tests_;

@@ -12,6 +12,11 @@ namespace {
 
 constexpr size_t kMostRemarks = 20;
 
+// Even one that it has lost with its tenant, or a key that was replaced would work again.
+bool HasDeclaredKey(const Agent& agent) {
+  return agent.declaration && !agent.declaration->key.empty();
+}
+
 std::string DescribeChange(const Declaration* before, const Declaration& after,
                            std::string_view how) {
   if (before == nullptr || before->source != after.source) return fmt::format("declared {}", how);
@@ -53,6 +58,7 @@ absl::Status Core::Declare(const std::string& id, Declaration declaration, std::
   if (absl::Status fits = fleet_.Check(id, declaration); !fits.ok()) return fits;
   if (before && *before == declaration) return absl::OkStatus();
   const Agent* holder = fleet_.directory().WithKey(declaration.key);
+  if (holder == nullptr) holder = AgentWithKey(declaration.key);
   if ((holder != nullptr && holder != agent) ||
       config_->FindCredential(declaration.key) != nullptr ||
       config_->IsSignInSecret(declaration.key)) {
@@ -95,13 +101,18 @@ void Core::RemarkOnDeclarations() const {
 
 const Agent* Core::AgentWithKey(std::string_view key) const {
   const Agent* agent = fleet_.directory().WithKey(key);
+  if (agent == nullptr) {
+    agent = derived_keys_.AgentWith(key, DerivedKeys::Use::kPing);
+    if (agent != nullptr && HasDeclaredKey(*agent)) return nullptr;
+  }
   return agent != nullptr && !config_->agent_keys.contains(agent->id) ? agent : nullptr;
 }
 
 std::string Core::KeyOf(const Agent& agent) const {
   const auto in_file = config_->agent_keys.find(agent.id);
   if (in_file != config_->agent_keys.end()) return in_file->second;
-  return std::string(agent.DeclaredKey());
+  return HasDeclaredKey(agent) ? std::string(agent.DeclaredKey())
+                               : derived_keys_.KeyOf(agent, DerivedKeys::Use::kPing);
 }
 
 }  // namespace heartwatch

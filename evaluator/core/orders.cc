@@ -66,7 +66,9 @@ absl::Status Core::Pause(const std::string& id, bool manual_resume, std::string 
   const Agent* agent = fleet_.Find(id);
   if (agent == nullptr) return NoSuchAgent();
   if (id == kSelfId) return absl::FailedPreconditionError("heartwatch itself cannot be paused");
-  if (agent->paused_at && agent->manual_resume == manual_resume) return absl::OkStatus();
+  const bool watches_run = std::ranges::any_of(agent->work->runs, &Run::in_pause);
+  if (agent->paused_at && agent->manual_resume == manual_resume && !watches_run)
+    return absl::OkStatus();
   const char* until = manual_resume ? "until it is resumed by hand" : "until it next reports";
   audit_.OfAgent(Deed::kPause, id, until, now);
   incidents_.Unwatch(

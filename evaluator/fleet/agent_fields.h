@@ -37,6 +37,12 @@ void ForEachField(Is<Instance> auto& instance, auto&& field) {
   field("message", instance.message);
 }
 
+void ForEachField(Is<Via> auto& via, auto&& field) {
+  field("method", via.method);
+  field("user_agent", via.user_agent);
+  field("ignored", via.ignored);
+}
+
 void ForEachField(Is<Run> auto& run, auto&& field) {
   field("id", run.id);
   field("started", run.started);
@@ -44,6 +50,8 @@ void ForEachField(Is<Run> auto& run, auto&& field) {
   field("doubtful", run.doubtful);
   field("report", run.report);
   field("instance", run.instance);
+  field("via", run.via);
+  field("in_pause", run.in_pause);
 }
 
 void ForEachField(Is<Finish> auto& finish, auto&& field) {
@@ -132,6 +140,7 @@ void ForEachField(Is<Work> auto& work, auto&& field) {
   field("lengths", work.lengths);
   field("rhythm", work.rhythm);
   field("run_reports", work.run_reports);
+  field("side_pings", work.side_pings);
 }
 
 void ForEachField(Is<AllGroups> auto& all, auto&& field) {

@@ -73,6 +73,10 @@ absl::StatusOr<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch
   absl::Status memory = shares_.CheckMemory(agent.settings->tenants, config);
   if (agent.id == kSelfId) memory = absl::OkStatus();
   if (!memory.ok()) recast = Slimmed(recast.value_or(beat), agent);
+  if (agent.manual_resume && !beat.via.method.empty()) {
+    recast = recast.value_or(beat);
+    recast->via.ignored = true;
+  }
   const Heartbeat& meant = recast ? *recast : beat;
   const bool was_expected = !agent.paused_at && !agent.AwaitsFirstReport();
   if (EndsPause(meant, agent)) Resume(agent.id, /*by_report=*/true, now);
@@ -88,6 +92,7 @@ absl::StatusOr<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch
     if (Absorb(agent, meant, clock_, GapsOf(slot), now, ended, causes)) MarkChanged(slot);
   });
   if (logbook_.NoteOutput(agent, meant)) MarkChanged(slot);
+  if (meant.type == BeatType::kLog && !meant.via.method.empty()) NoteSidePing(slot, meant, now);
   NoteHeard(agent);
 
   if (judged.held_before.Any() || !MayStoreLater(agent, heard_before, progress_before, gaps_))
@@ -108,6 +113,24 @@ absl::StatusOr<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch
                   !had_drifted && agent.HasDrifted(),
                   record.must_store,
                   std::move(memory)};
+}
+
+void Fleet::NoteIgnored(Heartbeat beat, Time now) {
+  beat.via.ignored = true;
+  if (const Slot* slot = by_id_.Find(beat.agent_id)) NoteSidePing(*slot, beat, now);
+}
+
+void Fleet::NoteSidePing(Slot slot, const Heartbeat& beat, Time now) {
+  logbook_.NoteSidePing(*records_[slot].agent, beat, clock_.ToWall(now));
+  MarkChanged(slot);
+}
+
+bool Fleet::ResumeNextIfItHangs(Time now) {
+  const auto slot = static_cast<Slot>(timers_.NextKey());
+  const Agent& agent = *records_[slot].agent;
+  if (!agent.paused_at || now < PauseEndsAt(agent, GapsOf(slot))) return false;
+  Resume(agent.id, /*by_report=*/true, now);
+  return true;
 }
 
 Fleet::Judged Fleet::FireTimer(Time now) {

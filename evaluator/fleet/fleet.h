@@ -112,6 +112,8 @@ class Fleet {
 
   [[nodiscard]] Time NextTimer() const { return timers_.Next(); }
   [[nodiscard]] const Agent& NextToJudge() const;
+  // Ends the pause of that agent if a run that began in it is overdue, and returns whether it did.
+  bool ResumeNextIfItHangs(Time now);
   Judged FireTimer(Time now);
 
   // Marks heartwatch's own agent, which is added if need be, as cut off from so many, or as not.
@@ -122,6 +124,15 @@ class Fleet {
 
   void Pause(const std::string& id, bool manual_resume, Time now);
   void Resume(const std::string& id, bool by_report, Time now);
+
+  // Only lists the ping, if there is such an agent.
+  void NoteIgnored(Heartbeat beat, Time now);
+
+  // A slot is an agent's for as long as it is watched.
+  [[nodiscard]] Slot SlotOfAgent(const Agent& agent) const { return by_id_.at(agent.id); }
+  [[nodiscard]] const Agent* InSlot(size_t slot) const {
+    return slot < records_.size() ? records_[slot].agent.get() : nullptr;
+  }
 
   // The agent has been told to send its last finish again, and that has no id.
   void ExpectAgain(const std::string& id);
@@ -245,6 +256,7 @@ class Fleet {
 
   void Weigh(Slot slot);
   void NoteState(const Agent& agent);
+  void NoteSidePing(Slot slot, const Heartbeat& beat, Time now);
   void NoteHeard(const Agent& agent);
   void NoteOutage(Agent& cause, const Outage& outage);
   BadRuns NoteEnded(Slot slot, std::vector<EndedRun> runs);

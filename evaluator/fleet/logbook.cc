@@ -107,6 +107,13 @@ void Logbook::NoteLog(const Agent& agent, const Heartbeat& beat) {
   AppendOutput(logs.back().text, beat.output);
 }
 
+void Logbook::NoteSidePing(Agent& agent, const Heartbeat& beat, Time wall) {
+  if (!Reserve(sizeof(SidePing) + beat.via.user_agent.size() + beat.output.size())) return;
+  const int64_t number = ++agent.work.Edit().side_pings;
+  RowOf(agent).side_pings.push_back(
+      {number, wall, agent.work->run_reports, beat.run_id, beat.via, beat.output});
+}
+
 void Logbook::Erase(const std::string& agent) { rows_[agent] = {agent, true, 0, {}, nullptr}; }
 
 std::vector<std::string> Logbook::Erased() const {

@@ -33,6 +33,16 @@ struct RunLog {
   }
 };
 
+// A ping that neither starts nor ends a run: a log, or one that was ignored.
+struct SidePing {
+  int64_t number = 0;  // Among the agent's.
+  Time at;             // Wall time.
+  int64_t after_report = 0;
+  std::string run_id;
+  Via via;
+  std::string body;
+};
+
 // Adds `more` on a line of its own, and keeps as much of the end as an output may have.
 void AppendOutput(std::string& output, std::string_view more);
 
@@ -44,6 +54,7 @@ struct LogbookRow {
   std::vector<RunRow> runs;
   Output last_output;  // None if it is unchanged.
   std::vector<RunLog> logs{};
+  std::vector<SidePing> side_pings{};
 };
 
 // Keeps agents' runs and outputs until the store has them, and no longer.
@@ -58,6 +69,8 @@ class Logbook {
   // Keeps the output of a report that ends no run, and that of a log with its run too. Returns
   // whether there is anything new to store.
   bool NoteOutput(Agent& agent, const Heartbeat& beat);
+
+  void NoteSidePing(Agent& agent, const Heartbeat& beat, Time wall);
 
   // Has the store destroy the agent's history.
   void Erase(const std::string& agent);

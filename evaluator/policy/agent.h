@@ -69,6 +69,8 @@ struct Run {
   bool doubtful = false;  // Its finish may have come first.
   int64_t report = 0;     // The number of its start among `run_reports`.
   std::string instance{};
+  Via via{};
+  bool in_pause = false;  // It began in a pause, which it ends if it hangs.
 };
 
 // The report that ended a run.
@@ -129,6 +131,7 @@ struct Work {
   Sparse<learning::Rhythm> rhythm;  // Of a job, whether or not it is judged by it.
 
   int64_t run_reports = 0;     // Counts the starts and finishes of its runs.
+  int64_t side_pings = 0;      // Counts the pings that were neither.
   int64_t runs_ended = 0;      // Numbers the runs in its history.
   uint64_t output_digest = 0;  // Of the last output, or 0 if there is none.
 

@@ -18,6 +18,14 @@ inline constexpr size_t kMaxValueNameBytes = 64;
 enum class RunOutcome : uint8_t { kSucceeded, kFailed, kMissed, kLost };
 constexpr auto NamesOf(RunOutcome) { return Names("succeeded", "failed", "missed", "lost"); }
 
+// How a report came to a ping URL. Any other has no method.
+struct Via {
+  std::string method{};
+  std::string user_agent{};
+  bool ignored = false;  // It was answered, and changed nothing that pages.
+};
+inline constexpr size_t kMaxUserAgentBytes = 200;
+
 // One row of a job's history. Its times are wall times.
 struct EndedRun {
   std::optional<Time> slot;
@@ -33,6 +41,8 @@ struct EndedRun {
   int64_t end_report = 0;
   std::string instance{};
   std::string message{};
+  Via start_via{};
+  Via end_via{};
 };
 
 }  // namespace heartwatch

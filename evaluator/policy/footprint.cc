@@ -29,6 +29,7 @@ size_t BytesOf(const Work& work) {
                  BytesOf(work.failures, &FailedRuns::instance, &FailedRuns::message) +
                  BytesOf(work.runners, &Runner::name) + BytesOf(work.recent_starts) +
                  BytesOf(work.recent_finishes);
+  for (const Run& run : work.runs) bytes += run.via.user_agent.size();
   for (const auto& [name, value] : work.values) bytes += kBytesPerItem + name.size();
   return bytes;
 }
@@ -73,6 +74,7 @@ Heartbeat Slimmed(Heartbeat beat, const Agent& agent) {
   if (!IsOfOpenRun(agent, beat)) beat.run_id.clear();
   if (beat.type == BeatType::kStarted && replicas.processes.size() >= kRecentStarts)
     beat.type = BeatType::kHeartbeat;
+  beat.via.user_agent.clear();
   beat.message = Shorten(beat.message, kSlimText);
   beat.output = std::string(Tail(beat.output, kSlimText));
   std::erase_if(beat.values, [&](const auto& value) {

@@ -59,6 +59,7 @@ struct Heartbeat {
   std::optional<Time> spooled_at;
   bool from_alertmanager = false;
 
+  Via via;
   bool relayed = false;  // A follower passed it on.
 
   // It is of a push, and for the agent that stands for all of a job's groups.

@@ -70,7 +70,9 @@ std::optional<Heartbeat> DecideByWords(const Heartbeat& beat, const Settings& se
     return failure;
   }
   if (settings.success_words.empty() || beat.type == kRunStarted || failed) return std::nullopt;
-  return Recast(beat, kLog, false);
+  Heartbeat log = Recast(beat, kLog, false);
+  log.via.ignored = beat.type != kLog;
+  return log;
 }
 
 bool EndsRun(const Heartbeat& beat, const Agent& agent) {

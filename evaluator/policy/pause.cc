@@ -28,9 +28,19 @@ void ForgetTrouble(Agent& agent) {
 void BeginPause(Agent& agent, bool manual_resume, const Clock& clock, Time now) {
   agent.paused_at = agent.paused_at.value_or(now);
   agent.manual_resume = manual_resume;
+  for (size_t index = 0; index < agent.work->runs.size(); ++index)
+    agent.work.Edit().runs[index].in_pause = false;
   agent.holding = {};
   agent.archival = {};
   Reschedule(agent, clock);
+}
+
+Time PauseEndsAt(const Agent& agent, const Gaps& gaps) {
+  Time at = kNever;
+  for (const Run& run : agent.work->runs) {
+    if (run.in_pause && !run.doubtful) at = std::min(at, OverdueAt(agent, run, gaps));
+  }
+  return at;
 }
 
 void EndPause(Agent& agent, bool by_report, const Clock& clock, Time now,

@@ -89,8 +89,8 @@ bool OpenOrRenewRun(Agent& agent, const Heartbeat& beat, const Clock& clock, con
   }
   if (RepeatsOpenRun(agent, beat, at) || runs.size() == kMaxRuns) return false;
   std::erase_if(runs, [](const Run& run) { return run.doubtful; });
-  runs.push_back(
-      {beat.run_id, at, at, MayBeOvertaken(agent, beat, at), ++work.run_reports, beat.instance});
+  runs.push_back({beat.run_id, at, at, MayBeOvertaken(agent, beat, at), ++work.run_reports,
+                  beat.instance, beat.via, agent.paused_at && !agent.manual_resume});
   NoteRunner(agent, beat.instance, work.run_reports, clock, at);
   if (!runs.back().doubtful) CountStart(agent, gaps, at);
   return true;
@@ -108,6 +108,7 @@ void LoseRuns(Agent& agent, const Clock& clock, std::vector<EndedRun>& ended,
     lost.id = run.id;
     lost.start_report = run.report;
     lost.instance = run.instance;
+    lost.start_via = run.via;
     MeetSlot(agent, run.started);
     return true;
   });
@@ -157,7 +158,9 @@ bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Ga
                    .start_report = run ? run->report : 0,
                    .end_report = work.run_reports,
                    .instance = beat.instance,
-                   .message = beat.message});
+                   .message = beat.message,
+                   .start_via = run ? run->via : Via(),
+                   .end_via = beat.via});
 
   RememberFinish(agent, beat, gaps, at).startless = !run;
   if (!run || run->doubtful) CountStart(agent, gaps, at);
@@ -168,9 +171,11 @@ bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Ga
 
 void RenewOrLoseRuns(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>& ended) {
   LoseRuns(agent, clock, ended, [&](const Run& run) {
-    return agent.AwaitsFirstReport() || now - run.renewed >= agent.MaxRuntime();
+    return !run.in_pause && (agent.AwaitsFirstReport() || now - run.renewed >= agent.MaxRuntime());
   });
-  for (Run& run : agent.work.Edit().runs) run.renewed = now;
+  for (Run& run : agent.work.Edit().runs) {
+    if (!std::exchange(run.in_pause, false)) run.renewed = now;
+  }
 }
 
 Upkeep DropDoubtfulRun(Agent& agent, Time now) {

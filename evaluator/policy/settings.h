@@ -224,6 +224,7 @@ struct Settings {
   std::vector<std::string> start_words;
   bool fail_without_words = false;
   bool post_only = false;
+  bool manual_resume = false;  // For a pause that does not say.
 
   std::vector<std::string> depends_on;
   std::vector<std::string> ancestors;  // Those, and then all that they depend on in turn.

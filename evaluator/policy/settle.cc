@@ -3,6 +3,7 @@
 #include "evaluator/policy/archiving.h"
 #include "evaluator/policy/instances.h"
 #include "evaluator/policy/missed.h"
+#include "evaluator/policy/pause.h"
 #include "evaluator/policy/processes.h"
 #include "evaluator/policy/runs.h"
 #include "evaluator/policy/schedule.h"
@@ -18,7 +19,7 @@ constexpr Duration kLongestLag = 1min;
 
 Upkeep Settle(Agent& agent, const Clock& clock, const Gaps& gaps, Time now,
               std::vector<EndedRun>& ended) {
-  if (agent.paused_at) return {};
+  if (agent.paused_at) return {false, PauseEndsAt(agent, gaps)};
   Upkeep upkeep = MissProcesses(agent, gaps, now);
   upkeep.Add(ForgetInstances(agent, gaps, now));
   upkeep.Add(DropDoubtfulRun(agent, now));
@@ -43,7 +44,8 @@ Time SettleAgainAt(Agent& agent, const Clock& clock, const Gaps& gaps, Time now)
                           agent.settings->min_instances > 1 || replicas.short_since ||
                           HasLeft(agent) || agent.archival || (agent.IsJob() && agent.IsDown());
   if (has_upkeep || verdict.holding != agent.holding) return now;
-  return std::min(verdict.changes_at, std::max(now, ArchiveAt(agent, gaps)));
+  return std::min(verdict.changes_at,
+                  std::max(now, std::min(ArchiveAt(agent, gaps), PauseEndsAt(agent, gaps))));
 }
 
 bool IsDueByNewSettings(const Agent& agent, const Gaps& gaps) {

@@ -108,6 +108,7 @@ void ChangesWriter::NoteLogbook(const std::vector<LogbookRow>& rows) {
   for (const LogbookRow& row : rows) {
     for (const RunRow& it : row.runs) NoteRow(row.agent, it.output->size() + it.run.message.size());
     for (const RunLog& log : row.logs) NoteRow(row.agent, log.text.size());
+    for (const SidePing& ping : row.side_pings) NoteRow(row.agent, ping.body.size());
     if (row.last_output) NoteRow(row.agent, row.last_output->size());
   }
 }

@@ -37,6 +37,7 @@ void ForEachField(Is<Bookmark> auto& bookmark, auto&& field) {
   field("last_audit", bookmark.last_audit);
   field("failures", bookmark.failures);
   field("tests", bookmark.tests);
+  field("key_seed", bookmark.key_seed);
 }
 
 // Its output has a table of its own.
@@ -53,6 +54,15 @@ void ForEachField(Is<EndedRun> auto& run, auto&& field) {
   field("end_report", run.end_report);
   field("instance", run.instance);
   field("message", run.message);
+  field("start_via", run.start_via);
+  field("end_via", run.end_via);
+}
+
+// Its number, time and body have columns.
+void ForEachField(Is<SidePing> auto& ping, auto&& field) {
+  field("after_report", ping.after_report);
+  field("run_id", ping.run_id);
+  field("via", ping.via);
 }
 
 void ForEachField(Is<GroupRecord> auto& group, auto&& field) {

@@ -88,6 +88,12 @@ constexpr std::array kPostgresMigrations{R"sql(
   CREATE TABLE audit_log (
     id bigint PRIMARY KEY, at bigint NOT NULL, agent bytea NOT NULL, json bytea NOT NULL);
   CREATE INDEX audit_log_by_agent ON audit_log (agent, id);
+)sql",
+                                         R"sql(
+  CREATE TABLE side_pings (
+    id bigint PRIMARY KEY, agent bytea NOT NULL, number bigint NOT NULL, at bigint NOT NULL,
+    record bytea NOT NULL, body bytea NOT NULL);
+  CREATE INDEX side_pings_by_agent ON side_pings (agent, number);
 )sql"};
 
 int64_t CountRelations(Postgres& database, std::string_view which) {

@@ -155,6 +155,7 @@ Record Decode(std::string_view json) {
 
 template std::string Encode(const Agent&);
 template std::string Encode(const EndedRun&);
+template std::string Encode(const SidePing&);
 template std::string Encode(const Escalation&);
 template std::string Encode(const Incident&);
 template std::string Encode(const Notification&);
@@ -167,6 +168,7 @@ template std::string Encode(const Covers&);
 
 template Agent Decode(std::string_view);
 template EndedRun Decode(std::string_view);
+template SidePing Decode(std::string_view);
 template Incident Decode(std::string_view);
 template Notification Decode(std::string_view);
 template Silence Decode(std::string_view);

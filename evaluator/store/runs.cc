@@ -18,6 +18,7 @@ int64_t Succeeded(const RunRow& row) { return row.run.outcome == RunOutcome::kSu
 RunWriter::RunWriter(Database& database)
     : tallies_(database),
       logs_(database),
+      side_pings_(database),
       put_run_(database.Prepare("INSERT INTO runs VALUES (coalesce((SELECT max(id) + 1 FROM runs), "
                                 "1), ?1, ?2, ?3, ?4, ?5, ?6, ?7)")),
       put_output_(database.Prepare("INSERT INTO run_outputs VALUES ((SELECT max(id) FROM runs "
@@ -64,6 +65,7 @@ void RunWriter::Write(const std::vector<LogbookRow>& rows, Pace& pace) {
     }
   });
   WriteLastOutputs(rows, pace);
+  pace.Each(rows, [&](const LogbookRow& row) { side_pings_.Write(row); });
 }
 
 void RunWriter::Erase(const std::string& agent) {
@@ -71,6 +73,7 @@ void RunWriter::Erase(const std::string& agent) {
   erase_tallies_.Run(agent);
   erase_last_output_.Run(agent);
   logs_.Erase(agent);
+  side_pings_.Erase(agent);
 }
 
 // Returns how many rows it has added. An id that the core has forgotten numbers its runs from 1

@@ -3,6 +3,7 @@
 #include "evaluator/fleet/event.h"
 #include "evaluator/store/pace.h"
 #include "evaluator/store/run_logs.h"
+#include "evaluator/store/side_pings.h"
 #include "evaluator/store/tallies.h"
 
 namespace heartwatch {
@@ -44,6 +45,7 @@ class RunWriter {
 
   Tallies tallies_;
   RunLogs logs_;
+  SidePings side_pings_;
   Statement put_run_;
   Statement put_output_;
   Statement drop_runs_;

@@ -136,13 +136,19 @@ constexpr std::array kMigrations{R"sql(
   CREATE TABLE audit_log (
     id INTEGER PRIMARY KEY, at INTEGER NOT NULL, agent TEXT NOT NULL, json TEXT NOT NULL);
   CREATE INDEX audit_log_by_agent ON audit_log (agent);
+)sql",
+                                 R"sql(
+  CREATE TABLE side_pings (
+    id INTEGER PRIMARY KEY, agent TEXT NOT NULL, number INTEGER NOT NULL, at INTEGER NOT NULL,
+    record TEXT NOT NULL, body TEXT NOT NULL);
+  CREATE INDEX side_pings_by_agent ON side_pings (agent, number);
 )sql"};
 
 // The most room that a migration takes, in the log and then in the file. From version 1 it rewrites
 // nearly every row and copies the outputs. From version 2 it rewrites the agents' times and the
 // pages that have an archiving, and makes two small indexes. From version 3 on it adds tables.
 int64_t RoomToMigrate(Sqlite& database, int64_t version) {
-  static_assert(kMigrations.size() == 5, "allow for the new migration");
+  static_assert(kMigrations.size() == 6, "allow for the new migration");
   constexpr int64_t kNewTables = 1 << 20;
   if (version >= 3) return kNewTables;
   const int64_t whole = 3 * database.BytesInUse();

@@ -11,11 +11,12 @@ namespace {
 using Mode = Database::Mode;
 
 // What retention applies to: a table, its column of time, and which of its rows.
-constexpr std::array<std::array<std::string_view, 3>, 5> kPruned{{
+constexpr std::array<std::array<std::string_view, 3>, 6> kPruned{{
     {"audit_log", "at", "true"},
     {"events", "at", "true"},
     {"notifications", "at", "finished_at IS NOT NULL"},
     {"runs", "at", "true"},
+    {"side_pings", "at", "true"},
     {"tallies", "latest", "true"},
 }};
 

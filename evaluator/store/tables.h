@@ -39,12 +39,12 @@ inline constexpr Table kTallies{"tallies",
                                 "id, agent, earliest, latest, size, failed, missed, marks"};
 inline constexpr Table kLastOutputs{"last_outputs", "agent, text, archived_at"};
 inline constexpr Table kPushGroups{"push_groups", "slot, record, metrics"};
-
 inline constexpr Table kAuditLog{"audit_log", "id, at, agent, json"};
+inline constexpr Table kSidePings{"side_pings", "id, agent, number, at, record, body"};
 
-inline constexpr std::array kTables{&kMeta,          &kAgents,      &kAgentTimes, &kIncidents,
-                                    &kSilenceTable,  &kOutbox,      &kSpool,      &kEvents,
-                                    &kNotifications, &kRuns,        &kRunOutputs, &kRunLogs,
-                                    &kTallies,       &kLastOutputs, &kPushGroups, &kAuditLog};
+inline constexpr std::array kTables{
+    &kMeta,    &kAgents,      &kAgentTimes,    &kIncidents, &kSilenceTable, &kOutbox,
+    &kSpool,   &kEvents,      &kNotifications, &kRuns,      &kRunOutputs,   &kRunLogs,
+    &kTallies, &kLastOutputs, &kPushGroups,    &kAuditLog,  &kSidePings};
 
 }  // namespace heartwatch

@@ -22,19 +22,20 @@ struct HistoryKind {
   std::string_view expendable;
   std::string_view text_bytes;
   std::string_view reported_at;  // The row's time, if reports are made from it.
-  int64_t sixteenths;            // Its part of the limit.
+  int64_t parts;                 // Of the limit's 32.
 };
 
 constexpr std::string_view kUnranked = "0";
-constexpr std::array<HistoryKind, 8> kHistoryKinds{{
-    {"runs", "id", "true", "octet_length(record) + output_bytes", "NULL", 6},
-    {"audit_log", "id", "true", "octet_length(json)", "NULL", 1},
-    {"events", "id", "true", "octet_length(json)", "at", 3},
-    {"notifications", "id", "finished_at IS NOT NULL", "octet_length(answer)", "NULL", 2},
-    {"tallies", "id", "true", "octet_length(marks)", "latest", 1},
+constexpr std::array<HistoryKind, 9> kHistoryKinds{{
+    {"runs", "id", "true", "octet_length(record) + output_bytes", "NULL", 12},
+    {"audit_log", "id", "true", "octet_length(json)", "NULL", 2},
+    {"events", "id", "true", "octet_length(json)", "at", 6},
+    {"notifications", "id", "finished_at IS NOT NULL", "octet_length(answer)", "NULL", 4},
+    {"tallies", "id", "true", "octet_length(marks)", "latest", 2},
     {"run_logs", "id", "true", "octet_length(text)", "NULL", 1},
-    {"last_outputs", "archived_at", "archived_at IS NOT NULL", "octet_length(text)", "NULL", 1},
-    {"last_outputs", kUnranked, "archived_at IS NULL", "octet_length(text)", "NULL", 1},
+    {"side_pings", "id", "true", "octet_length(record) + octet_length(body)", "NULL", 1},
+    {"last_outputs", "archived_at", "archived_at IS NOT NULL", "octet_length(text)", "NULL", 2},
+    {"last_outputs", kUnranked, "archived_at IS NULL", "octet_length(text)", "NULL", 2},
 }};
 
 int64_t BytesOfRow(std::string_view agent, int64_t text_bytes) {
@@ -105,7 +106,7 @@ int64_t TenantLimits::SweepKind(Database& database, Position& at, int64_t most,
     at.agent = row.Text(1);
     const std::string share = config_->ShareOf(at.agent);
     if (share.empty() ||
-        (at.bytes[share] += BytesOfRow(at.agent, row.Integer(2))) <= limit_ / 16 * kind.sixteenths)
+        (at.bytes[share] += BytesOfRow(at.agent, row.Integer(2))) <= limit_ / 32 * kind.parts)
       continue;
     excess.emplace_back(at.rank, at.agent);
     cut.insert(share);

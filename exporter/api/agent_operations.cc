@@ -83,6 +83,11 @@ absl::Status CheckEtags(const Call& call, const Agent* agent, std::string_view e
 
 }  // namespace
 
+std::string LastingKey(const Core& core, const Agent* agent) {
+  std::string key = agent == nullptr ? "" : core.KeyOf(*agent);
+  return key.empty() ? RandomUuid() : key;
+}
+
 absl::StatusOr<AgentDetail> Describe(const Call& call, const std::string& id) {
   auto detail =
       call.backend.engine.With([&](const Core& core, Time now) -> absl::StatusOr<AgentDetail> {
@@ -162,10 +167,15 @@ absl::Status Unacknowledge(const Call& call, const std::string& id, Time as_of) 
   });
 }
 
-absl::Status Pause(const Call& call, const std::string& id, bool manual_resume) {
-  return ChangeAgent(call, id, [&](Core& core, const Agent&, Time now) {
-    return core.Pause(id, manual_resume, call.caller.name, now);
+absl::StatusOr<bool> Pause(const Call& call, const std::string& id,
+                           std::optional<bool> manual_resume) {
+  bool manual = false;
+  const absl::Status status = ChangeAgent(call, id, [&](Core& core, const Agent& agent, Time now) {
+    manual = manual_resume.value_or(agent.settings->manual_resume);
+    return core.Pause(id, manual, call.caller.name, now);
   });
+  if (!status.ok()) return status;
+  return manual;
 }
 
 absl::Status Resume(const Call& call, const std::string& id) {
@@ -226,7 +236,7 @@ absl::Status KeepLearned(const Call& call, const std::string& id,
     declaration.source = Source::kApi;
     declaration.settings = read->settings;
     declaration.tenant = call.caller.ActsAs(agent.settings->tenants);
-    if (declaration.key.empty()) declaration.key = RandomUuid();
+    if (declaration.key.empty()) declaration.key = LastingKey(core, &agent);
     return core.Declare(id, std::move(declaration), call.caller.Who(), now, call.How());
   });
 }
@@ -251,7 +261,7 @@ absl::StatusOr<bool> Declare(const Call& call, const std::string& id, Declaratio
     if (absl::Status same = CheckEtags(call, agent, only.etags); !same.ok()) return same;
     const bool fresh = created || agent->settings->disowned;
     if (!fresh) declaration.notes = before->notes;
-    if (declaration.key.empty()) declaration.key = fresh ? RandomUuid() : before->key;
+    if (declaration.key.empty()) declaration.key = LastingKey(core, agent);
     return core.Declare(id, std::move(declaration), call.caller.Who(), now, call.How());
   });
   if (!status.ok()) return status;

@@ -41,7 +41,9 @@ std::optional<std::string> NamedBy(const Call& call, const std::string& match);
 absl::StatusOr<bool> Acknowledge(const Call& call, const std::string& id, Time as_of);
 absl::Status Unacknowledge(const Call& call, const std::string& id, Time as_of);
 
-absl::Status Pause(const Call& call, const std::string& id, bool manual_resume);
+// Without `manual_resume`, the agent's setting decides. Returns which it was.
+absl::StatusOr<bool> Pause(const Call& call, const std::string& id,
+                           std::optional<bool> manual_resume);
 absl::Status Resume(const Call& call, const std::string& id);
 absl::Status Archive(const Call& call, const std::string& id);
 absl::Status Purge(const Call& call, const std::string& id);
@@ -74,5 +76,8 @@ absl::StatusOr<Acknowledgements> AcknowledgeAll(const Call& call,
 // Returns how many it took back.
 absl::StatusOr<int64_t> UnacknowledgeAll(const Call& call, const std::vector<std::string>& ids,
                                          Time as_of);
+
+// The key for a declaration that names none: the one that the agent's job may be using, if any.
+std::string LastingKey(const Core& core, const Agent* agent);
 
 }  // namespace heartwatch::operations

@@ -64,14 +64,14 @@ Among AmongWhich(const Request& request) {
                                                                      : Among::kAll;
 }
 
-absl::StatusOr<bool> ReadManualResume(const Call& call) {
+absl::StatusOr<std::optional<bool>> ReadManualResume(const Call& call) {
   if (absl::Status known = call.CheckQuery({"manual_resume"}); !known.ok()) return known;
   const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxBodyBytes);
   if (!body.ok()) return body.status();
   const auto members = ReadMembers(Trim(*body).empty() ? "{}" : *body, Names("manual_resume"));
   if (!members.ok()) return members.status();
   const std::string text = call.request.Query("manual_resume").value_or(members->front());
-  if (const std::optional<bool> manual = text.empty() ? false : ParseBool(text)) return *manual;
+  if (const std::optional<bool> manual = ParseBool(text); manual || text.empty()) return manual;
   return absl::InvalidArgumentError("manual_resume: expected true or false");
 }
 
@@ -145,10 +145,11 @@ Answer UnacknowledgeAgent(Call& call) {
 }
 
 Answer PauseAgent(Call& call) {
-  const absl::StatusOr<bool> manual = ReadManualResume(call);
+  const auto asked = ReadManualResume(call);
+  const absl::StatusOr<bool> manual =
+      asked.ok() ? operations::Pause(call, call.AgentId(2), *asked) : asked.status();
   if (!manual.ok()) return manual.status();
-  return IfDone(operations::Pause(call, call.AgentId(2), *manual),
-                Dump({{"paused", true}, {"manualResume", *manual}}));
+  return JsonResponse(Dump({{"paused", true}, {"manualResume", *manual}}));
 }
 
 Answer ResumeAgent(Call& call) {

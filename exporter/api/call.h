@@ -30,6 +30,7 @@ struct Backend {
   FleetSnapshots snapshots{};
   ReadSlots read_slots{};
   ReadSlots large_pushes{};
+  ReadSlots badges{};  // Anyone may have their URLs, and must not take the slots of scrapes.
   TenantMutexes replays{};
   std::atomic<Time> scraped_at{};  // Wall time.
   TenantMutexes unique_scans{};    // Held from the search for a check until it is made.

@@ -53,7 +53,7 @@ void Intake::Apply() {
   call_.backend.engine.ForEach(slice_, [&](const auto& item, Core& core, Time now) {
     const auto& [index, beat] = item;
     // With `post_only`, a link preview is no ping.
-    if (!posted && core.SettingsOf(beat.agent_id)->post_only) return;
+    if (!posted && core.SettingsOf(beat.agent_id)->post_only) return core.NoteIgnored(beat, now);
     const absl::StatusOr<Core::Receipt> receipt = core.Report(beat, now);
     if (!receipt.ok()) return Refuse(index, RefusedFor(beat.agent_id, receipt.status()));
     ++accepted_;

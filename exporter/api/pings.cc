@@ -13,6 +13,8 @@
 namespace heartwatch {
 namespace {
 
+constexpr size_t kLongestMethod = 10;
+
 // If a ping has no right to its agent, both services answer that there is no such agent. Such an
 // error is marked, and keeps its real cause for the operator.
 constexpr const char* kConcealedPayload = "heartwatch/concealed";
@@ -99,6 +101,10 @@ absl::StatusOr<bool> TakePing(const Call& call, const std::string& id,
     NoteLeftOut(*beat, body.status(), call.caller.secrets());
   }
   beat->agent_id = id;
+  beat->via = {
+      std::string(Head(call.request.method(), kLongestMethod)),
+      std::string(Head(CleanMessage(call.request.Header("User-Agent"), call.caller.secrets()),
+                       kMaxUserAgentBytes))};
   if (const absl::Status allowed = MayReport(call.caller, *beat, call.config); !allowed.ok())
     return refuse(Concealed(allowed));
   const absl::Status taken = intake.TakeOne(std::move(beat));

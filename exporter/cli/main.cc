@@ -201,9 +201,16 @@ class CommandLine {
     CLI::App& schedule = Add("schedule", "Print the next runs of a schedule",
                              "'30 2 * * *' --timezone America/New_York",
                              [this] { return PrintSchedule(schedule_); });
-    CLI::App& expression = *schedule.add_option_group("Schedule")->require_option(1);
-    expression.add_option("EXPR", schedule_.expression, "Five fields, or a name such as @daily");
-    expression.add_option("--on-calendar", schedule_.on_calendar, "A systemd timer's OnCalendar");
+    // Not an option group, as CLI11 does not look there for what follows `--`.
+    CLI::Option* expression =
+        schedule.add_option("EXPR", schedule_.expression, "Five fields, or a name such as @daily");
+    CLI::Option* calendar =
+        schedule.add_option("--on-calendar", schedule_.on_calendar, "A systemd timer's OnCalendar")
+            ->excludes(expression);
+    schedule.parse_complete_callback([=] {
+      if (expression->empty() && calendar->empty())
+        throw CLI::RequiredError("EXPR or --on-calendar");
+    });
     schedule.add_option("--scheduler", schedule_.scheduler,
                         "Who runs EXPR: debian (default), kubernetes or systemd");
     schedule.add_option("--timezone", schedule_.timezone, "An IANA name (default UTC)");

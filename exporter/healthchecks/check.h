@@ -13,6 +13,10 @@ class Check {
   [[nodiscard]] const std::string& id() const { return id_; }
   [[nodiscard]] const Settings& settings() const { return *settings_; }
 
+  // Its `name`, or else its slug.
+  [[nodiscard]] std::string Label() const;
+  [[nodiscard]] std::string_view status() const { return status_; }
+
   [[nodiscard]] Json ToJson(const Call& call) const;
   [[nodiscard]] Response ToResponse(const Call& call, int status = 200) const {
     return JsonResponse(Dump(ToJson(call)), status);
@@ -27,6 +31,7 @@ class Check {
   std::string id_;
   std::string slug_;
   std::string key_;
+  std::string badge_key_;
   std::shared_ptr<const Settings> settings_;
   DeclarationPtr declaration_;
   std::string_view status_;
@@ -37,6 +42,9 @@ class Check {
   std::optional<Time> next_ping_;
   std::optional<Duration> last_duration_;
 };
+
+// "new", "up", "grace", "down" or "paused".
+std::string_view StatusOf(const Agent& agent, Time now);
 
 // The UUID of an agent whose key is none, or is not the caller's to see. It is not a secret.
 std::string UuidOfId(const std::string& id);

@@ -87,10 +87,24 @@ absl::StatusOr<CheckRuns> FindWithRuns(const Call& call, const std::string& name
   return call.backend.engine.With([&](const Core& core, Time now) -> absl::StatusOr<CheckRuns> {
     const absl::StatusOr<const Agent*> agent = AgentOf(call, core, id, /*reading=*/true);
     if (!agent.ok()) return agent.status();
-    CheckRuns found{{**agent, core, now}, (*agent)->work->runs_ended, (*agent)->work->runs};
+    const Work& work = *(*agent)->work;
+    CheckRuns found{{**agent, core, now}, work.runs_ended, work.side_pings, work.runs};
     for (Run& run : found.open) run.started = core.clock().ToWall(run.started);
     return found;
   });
+}
+
+std::optional<Check> WithBadge(const Call& call, const std::string& key) {
+  return call.backend.engine.With([&](const Core& core, Time now) -> std::optional<Check> {
+    const Agent* agent = core.derived_keys().AgentWith(key, DerivedKeys::Use::kBadge);
+    if (agent == nullptr) return std::nullopt;
+    return Check(*agent, core, now);
+  });
+}
+
+Signer SignerOf(const Call& call) {
+  return call.backend.engine.With(
+      [](const Core& core, Time) { return core.derived_keys().signer(); });
 }
 
 absl::StatusOr<Check> Delete(const Call& call, const std::string& name) {

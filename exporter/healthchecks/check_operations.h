@@ -12,6 +12,7 @@ absl::StatusOr<Check> Find(const Call& call, const std::string& name);
 struct CheckRuns {
   Check check;
   int64_t ended;
+  int64_t side_pings = 0;
   std::vector<Run> open;  // Their starts are wall times.
 };
 absl::StatusOr<CheckRuns> FindWithRuns(const Call& call, const std::string& name);
@@ -27,5 +28,9 @@ struct Saved {
   bool created;
 };
 absl::StatusOr<Saved> Save(const Call& call, const Json& sent, const Json& meant);
+
+// These two check nobody's access: a badge's URL is its secret.
+std::optional<Check> WithBadge(const Call& call, const std::string& key);
+Signer SignerOf(const Call& call);
 
 }  // namespace heartwatch::healthchecks::operations

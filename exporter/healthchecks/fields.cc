@@ -17,7 +17,7 @@ constexpr std::array<Words, 3> kWords{{{"start_kw", "start_words", &Settings::st
                                        {"failure_kw", "failure_words", &Settings::failure_words}}};
 
 // These have no setting, or none while they have no effect, so they are the declaration's notes.
-constexpr std::array kFlags{"manual_resume", "filter_subject", "filter_body", "filter_http_body",
+constexpr std::array kFlags{"filter_subject", "filter_body", "filter_http_body",
                             "filter_default_fail"};
 
 int64_t WholeSeconds(Duration length) {
@@ -102,6 +102,7 @@ Json FieldsOf(const Settings& settings, const Declaration* declaration, const Pa
     fields["timeout"] = WholeSeconds(settings.interval);
   }
   for (const char* flag : kFlags) fields[flag] = !NoteOf(declaration, flag).empty();
+  fields["manual_resume"] = ResumesManually(settings, declaration);
   for (const Words& words : kWords) {
     const std::string in_force = Join(settings.*words.in_force, ",");
     fields[words.field] = AsWritten(written, words.setting,
@@ -129,6 +130,10 @@ absl::Status ApplyFields(const Json& sent, const Json& before, const Paging& pag
   }
   if (sent.contains("desc")) settings["description"] = sent["desc"];
   if (sent.contains("methods")) settings["post_only"] = sent["methods"] == "POST";
+  if (sent.contains("manual_resume")) {
+    settings["manual_resume"] = sent["manual_resume"];
+    declaration.notes.erase("manual_resume");
+  }
   ApplyTiming(sent, after, before.empty(), settings);
 
   const auto changes = [&](const char* field) {
@@ -151,8 +156,9 @@ absl::Status ApplyFields(const Json& sent, const Json& before, const Paging& pag
   return read.status();
 }
 
-bool ResumesManually(const Agent& agent) {
-  return !NoteOf(agent.declaration.get(), "manual_resume").empty();
+// Stores from before it was a setting have it as a note.
+bool ResumesManually(const Settings& settings, const Declaration* declaration) {
+  return settings.manual_resume || !NoteOf(declaration, "manual_resume").empty();
 }
 
 }  // namespace heartwatch::healthchecks

@@ -19,6 +19,9 @@ absl::Status ApplyFields(const Json& sent, const Json& before, const Paging& pag
                          Declaration& declaration);
 
 // Whether a Healthchecks user has asked that no ping ends a pause.
-bool ResumesManually(const Agent& agent);
+bool ResumesManually(const Settings& settings, const Declaration* declaration);
+inline bool ResumesManually(const Agent& agent) {
+  return ResumesManually(*agent.settings, agent.declaration.get());
+}
 
 }  // namespace heartwatch::healthchecks

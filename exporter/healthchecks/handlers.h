@@ -18,6 +18,11 @@ Answer ResumeCheck(Call& call);
 Answer CreateCheck(Call& call);
 Answer UpdateCheck(Call& call);
 
+// badges.cc
+Answer ListBadges(Call& call);
+Answer GetTagBadge(Call& call);
+Answer GetCheckBadge(Call& call);
+
 // channels.cc
 Answer ListChannels(Call& call);
 

@@ -10,14 +10,15 @@ namespace {
 
 constexpr size_t kMostPings = 1000;
 
-// The start or the finish of a run.
 struct Ping {
   int64_t number;
   std::string_view type;
   Time at;
   std::string run_id;
+  Via via;
   std::optional<Duration> duration{};
   int64_t body_of_run = 0;  // The run whose output is its body, if it has one.
+  std::string body{};       // Or else this.
 };
 
 struct Pings {
@@ -26,23 +27,45 @@ struct Pings {
   std::vector<Ping> list;  // Newest first.
 };
 
+// Side pings and the reports of runs are numbered apart. `side` is newest first, and the last of
+// `count`. Where the ones before it are gone, the numbers of earlier reports cannot be known.
+void Interleave(std::vector<Ping>& reports, std::vector<SidePing> side, int64_t count) {
+  if (!side.empty() && side.back().number > 1) {
+    std::erase_if(reports,
+                  [&](const Ping& ping) { return ping.number <= side.back().after_report; });
+  }
+  for (Ping& report : reports) {
+    const auto later = std::ranges::count_if(
+        side, [&](const SidePing& ping) { return ping.after_report >= report.number; });
+    report.number += count - later;
+  }
+  for (SidePing& ping : side) {
+    reports.push_back({ping.after_report + ping.number, "log", ping.at, ping.run_id, ping.via,
+                       std::nullopt, 0, std::move(ping.body)});
+  }
+}
+
 absl::StatusOr<Pings> ReadPings(const Call& call) {
   const auto found = operations::FindWithRuns(call, call.request.path()[3]);
   if (!found.ok()) return found.status();
   Pings pings{found->check.id(), found->check.Url(call), {}};
   for (const Run& run : found->open)
-    pings.list.push_back({run.report, "start", run.started, run.id});
+    pings.list.push_back({run.report, "start", run.started, run.id, run.via});
   call.AwaitHistory();
-  const auto runs = ReadRuns(call.backend.store_address, pings.agent, found->ended + 1, kMostPings);
-  if (!runs.ok()) return runs.status();
+  const std::string& store = call.backend.store_address;
+  const auto runs = ReadRuns(store, pings.agent, found->ended + 1, kMostPings);
+  auto side = runs.ok() ? ReadSidePings(store, pings.agent, found->side_pings) : runs.status();
+  if (!side.ok()) return side.status();
   for (const auto& [number, run, output_bytes] : *runs) {
-    if (run.started) pings.list.push_back({run.start_report, "start", *run.started, run.id});
+    if (run.started)
+      pings.list.push_back({run.start_report, "start", *run.started, run.id, run.start_via});
     if (!run.ended) continue;
     pings.list.push_back({run.end_report,
                           run.outcome == RunOutcome::kSucceeded ? "success" : "fail", *run.ended,
-                          run.id, DurationOf(run), output_bytes > 0 ? number : 0});
+                          run.id, run.end_via, DurationOf(run), output_bytes > 0 ? number : 0});
   }
   std::erase_if(pings.list, [](const Ping& ping) { return ping.number == 0; });
+  Interleave(pings.list, *std::move(side), found->side_pings);
   std::ranges::sort(pings.list, std::greater(), &Ping::number);
   pings.list.resize(std::min(pings.list.size(), kMostPings));
   return pings;
@@ -77,20 +100,23 @@ std::optional<bool> UpAfter(const Json& event, bool waits_for_first) {
 
 }  // namespace
 
-// Who sent a ping, and how, is not kept.
+// Where a ping came from is not kept.
 Answer ListPings(Call& call) {
   const absl::StatusOr<Pings> pings = ReadPings(call);
   if (!pings.ok()) return pings.status();
   Json list = Json::array();
   for (const Ping& ping : pings->list) {
     Json& json = list.emplace_back(NewObject());
-    json["type"] = ping.type;
+    json["type"] = ping.via.ignored ? "ign" : ping.type;
     json["date"] = IsoTime(ping.at, /*with_fraction=*/true);
     json["n"] = ping.number;
-    for (const char* unknown : {"scheme", "remote_addr", "method", "ua"}) json[unknown] = "";
+    for (const char* unknown : {"scheme", "remote_addr"}) json[unknown] = "";
+    json["method"] = ping.via.method;
+    json["ua"] = ping.via.user_agent;
     json["rid"] = IsUuid(ping.run_id) ? Json(ping.run_id) : Json();
-    json["body_url"] = OrNull(
-        ping.body_of_run == 0 ? "" : fmt::format("{}/pings/{}/body", pings->url, ping.number));
+    json["body_url"] = OrNull(ping.body_of_run == 0 && ping.body.empty()
+                                  ? ""
+                                  : fmt::format("{}/pings/{}/body", pings->url, ping.number));
     if (ping.duration) json["duration"] = static_cast<double>(*ping.duration / 10ms) / 100;
   }
   return JsonResponse(Dump({{"pings", list}}));
@@ -101,10 +127,10 @@ Answer GetPingBody(Call& call) {
   if (!pings.ok()) return pings.status();
   const auto ping = std::ranges::find(pings->list, ParseInteger(call.request.path()[5]).value_or(0),
                                       &Ping::number);
-  const auto body = ReadRunOutput(call.backend.store_address, pings->agent,
-                                  ping == pings->list.end() ? 0 : ping->body_of_run);
+  if (ping == pings->list.end()) return absl::NotFoundError("no such body");
+  const auto body = ReadRunOutput(call.backend.store_address, pings->agent, ping->body_of_run);
   if (!body.ok()) return body.status();
-  std::string text = body->value_or("");
+  std::string text = body->value_or(ping->body);
   if (text.empty()) return absl::NotFoundError("no such body");
   return Response(200, kTextType, std::move(text));
 }

@@ -22,6 +22,10 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"GET", "api/v1|v2|v3/checks/*/pings/*/body", Access::kAdmin, GetPingBody},
     {"GET", "api/v1|v2|v3/checks/*/flips", Access::kRead, ListFlips},
     {"GET", "api/v1|v2|v3/channels", Access::kAdmin, ListChannels},
+    {"GET", "api/v1|v2|v3/badges", Access::kRead, ListBadges},
+    {"GET", "badge/*/*", Access::kOpen, GetTagBadge},
+    {"GET", "badge/*/*/*", Access::kOpen, GetTagBadge},
+    {"GET", "b/2|3/*", Access::kOpen, GetCheckBadge},
     {"", "api/v1|v2|v3/status", Access::kOpen, GetStatus},
 });
 

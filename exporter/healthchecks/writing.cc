@@ -2,6 +2,7 @@
 
 #include "evaluator/base/crypto.h"
 #include "evaluator/config/declarations.h"
+#include "exporter/api/agent_operations.h"
 #include "exporter/api/slugs.h"
 #include "exporter/healthchecks/fields.h"
 
@@ -12,7 +13,8 @@ absl::Status Write(const std::string& id, const Json& sent, const Json& before,
                    Declaration declaration, const Call& call, Core& core, Time now) {
   declaration.source = Source::kApi;
   declaration.tenant = call.caller.tenant;
-  if (declaration.key.empty()) declaration.key = RandomUuid();
+  if (declaration.key.empty())
+    declaration.key = heartwatch::operations::LastingKey(core, core.fleet().Find(id));
   const absl::Status applied = ApplyFields(sent, before, call.paging(), declaration);
   return applied.ok() ? core.Declare(id, std::move(declaration), call.caller.Who(), now) : applied;
 }

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include <regex>
 #include <span>
 
 #include "evaluator/base/names.h"
@@ -48,7 +49,7 @@ constexpr std::string_view kShells = "sh bash dash zsh ksh su runuser flock";
 constexpr std::string_view kTaskRunners = "manage.py artisan rake occ certbot git";
 constexpr std::string_view kTests = "test [ [[ command which pgrep pidof mountpoint if";
 constexpr std::string_view kPreparations =
-    "cd . source export set umask ulimit sleep true : } fi for echo printf cat date mkdir";
+    "cd . source export set umask ulimit true : } fi for echo printf cat date mkdir";
 constexpr std::string_view kScriptEndings = "sh bash py php pl rb js mjs jar";
 
 bool IsAmong(std::string_view word, std::string_view list) {
@@ -122,6 +123,36 @@ std::string ProgramName(WordSpan words) {
   return name;
 }
 
+// Such as certbot's `perl -e 'sleep int(rand(43200))'`.
+bool IsSleep(WordSpan words) {
+  if (BaseName(words[0]) == "sleep") return true;
+  const bool is_code = words.size() > 2 && IsAmong(words[1], "-e -c -r") &&
+                       FindLauncher(BaseName(words[0])) != nullptr &&
+                       !IsAmong(BaseName(words[0]), kShells);
+  return is_code && words[2].find("sleep") != std::string::npos;
+}
+
+// The largest time that it names, as a random one has its bound. A product is not worked out.
+Duration LongestSleep(WordSpan words) {
+  static const std::regex kTime(R"(\b(\d{1,6})([smh]?)\b)");
+  static const std::regex kProduct(R"(\d\)* *\* *\(*\d)");
+  constexpr size_t kLongestCode = 500;
+  Duration longest{};
+  for (const std::string& word : After(words, 1)) {
+    if (word.size() > kLongestCode || std::regex_search(word, kProduct)) return 0s;
+    // The unit may follow a substitution, as in `$((RANDOM % 30))m`.
+    const char last = word.size() > 1 && Contains(std::string_view(")`}"), word[word.size() - 2])
+                          ? word.back()
+                          : 's';
+    for (std::sregex_iterator it(word.begin(), word.end(), kTime), end; it != end; ++it) {
+      const char unit = it->length(2) > 0 ? *(*it)[2].first : last;
+      const Duration one = unit == 'h' ? 1h : unit == 'm' ? 1min : Duration(1s);
+      longest = std::max(longest, ParseInteger(it->str(1)).value_or(0) * one);
+    }
+  }
+  return longest;
+}
+
 void SummarizeLine(std::string_view line, int depth, CommandSummary& summary);
 
 void SummarizeWords(WordSpan words, int depth, CommandSummary& summary) {
@@ -132,6 +163,11 @@ void SummarizeWords(WordSpan words, int depth, CommandSummary& summary) {
     if (IsAssignment(words[0])) {
       words = arguments;
       continue;
+    }
+    if (IsSleep(words)) {
+      if (summary.program.empty())
+        summary.sleeps = summary.sleeps.value_or(0s) + LongestSleep(words);
+      return;
     }
     if (IsAmong(program, kTests) && summary.program.empty()) summary.guarded = true;
     if (IsAmong(program, kTests) || IsAmong(program, kPreparations)) return;
@@ -162,6 +198,7 @@ void SummarizeLine(std::string_view line, int depth, CommandSummary& summary) {
 CommandSummary SummarizeCommand(std::string_view line) {
   CommandSummary summary;
   SummarizeLine(line, 0, summary);
+  if (summary.program.empty()) summary.sleeps.reset();  // That was the job itself.
   summary.pings = std::ranges::any_of(Names("hc-ping.com", "/ping/", "/api/push/"), [&](auto part) {
     return line.find(part) != std::string_view::npos;
   });

@@ -3,6 +3,8 @@
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
+#include <regex>
+
 #include "evaluator/base/status.h"
 #include "evaluator/schedule/schedule.h"
 #include "exporter/import/command.h"
@@ -32,8 +34,35 @@ struct CronLine {
   size_t number = 0;
   std::string_view variable;
   std::string schedule;
-  std::string_view rest;  // The value, or the user and the command.
+  std::string_view rest;                        // The value, or the user and the command.
+  std::vector<std::string_view> more_fields{};  // Past the five that cron has.
 };
+
+// No user or command is spelt so.
+bool IsCronField(std::string_view word) {
+  static const std::regex kField(
+      R"([*?\d][-*?,/#\dL]*|(SUN|MON|TUE|WED|THU|FRI|SAT)[-,/#\dA-Z]*|[A-Za-z]{3}([-,][A-Za-z]{3})+)");
+  constexpr size_t kLongest = 100;
+  constexpr auto kDays = Names("sun", "mon", "tue", "wed", "thu", "fri", "sat");
+  const bool by_name = !word.empty() && absl::ascii_isalpha(static_cast<unsigned char>(word[0]));
+  return word.size() <= kLongest && std::regex_match(word.begin(), word.end(), kField) &&
+         (!by_name || Contains(kDays, Lower(word.substr(0, 3))));
+}
+
+// A sixth that is only a day's name could be a user, unless a year follows.
+std::vector<std::string_view> TakeMoreFields(std::string_view& rest) {
+  std::string_view after = rest;
+  const std::string_view sixth = TakeField(after);
+  std::string_view command = after;
+  const std::string_view seventh = TakeField(command);
+  if (IsCronField(seventh) && IsCronField(absl::AsciiStrToUpper(std::string(sixth)))) {
+    rest = command;
+    return {sixth, seventh};
+  }
+  if (!IsCronField(sixth)) return {};
+  rest = after;
+  return {sixth};
+}
 
 CronLine SplitCronLine(std::string_view text, size_t number) {
   const size_t equals = text.find('=');
@@ -47,7 +76,9 @@ CronLine SplitCronLine(std::string_view text, size_t number) {
   for (int i = 1; i < 5 && !schedule.starts_with('@'); ++i) {
     schedule.append(" ").append(TakeField(text));
   }
-  return {number, "", schedule, text};
+  std::vector<std::string_view> more;
+  if (!schedule.starts_with('@')) more = TakeMoreFields(text);
+  return {number, "", schedule, text, std::move(more)};
 }
 
 bool IsNameOf(std::string_view word, std::string_view marks) {
@@ -99,6 +130,20 @@ Duration TakeRandomMinute(std::string& schedule) {
   return (*last - *first) * 1min;
 }
 
+// supercronic's seven fields begin with the second and end with the year. Leaves cron's five, or
+// says why it cannot.
+std::optional<std::string> DropSecondAndYear(CronLine& line) {
+  if (line.more_fields.size() == 1) {
+    return "it has six fields: the sixth is a year to supercronic, but the first is a second to "
+           "others";
+  }
+  const size_t blank = line.schedule.find(' ');
+  if (!IsDigits(line.schedule.substr(0, blank))) return "it runs more than once a minute";
+  if (line.more_fields[1] != "*") return "it runs only in some years";
+  line.schedule = fmt::format("{} {}", line.schedule.substr(blank + 1), line.more_fields[0]);
+  return std::nullopt;
+}
+
 // Without the words of the line, which may be no schedule at all but a stray secret.
 std::optional<std::string> FaultOfCron(const std::string& expression) {
   if (expression.find('=') != std::string::npos) return "neither a job nor a variable";
@@ -123,6 +168,13 @@ bool IsBeyondDebian(const std::string& schedule) {
   });
 }
 
+std::string NoteOfSleep(Duration longest) {
+  if (longest == 0s)
+    return "it sleeps first, for a time that cannot be told: give it that much more 'grace'";
+  return fmt::format("it sleeps for up to {} first, so its grace is that much longer",
+                     FormatDuration(longest));
+}
+
 class CrontabReader {
  public:
   CrontabReader(const ImportOptions& options, bool has_users, Findings& found)
@@ -145,7 +197,10 @@ class CrontabReader {
   }
 
   void ReadJob(CronLine line, const std::string& origin) {
-    const Duration delay = delay_ + TakeRandomMinute(line.schedule);
+    const bool by_cron = line.more_fields.empty();
+    if (const auto fault = by_cron ? std::nullopt : DropSecondAndYear(line))
+      return found_.LeaveOut(origin, *fault);
+    Duration delay = delay_ + TakeRandomMinute(line.schedule);
     if (const auto fault = FaultOfCron(line.schedule)) return found_.LeaveOut(origin, *fault);
     if (line.rest.empty()) return found_.LeaveOut(origin, "it has no command");
     if (!LoadZone(zone_).ok()) return found_.LeaveOut(origin, "its CRON_TZ is no known time zone");
@@ -162,10 +217,14 @@ class CrontabReader {
     command.ApplyTo(job);
     job.dialect = "cron";
     job.expressions = {line.schedule};
-    job.rules.Set("scheduler", "debian");
+    if (by_cron) job.rules.Set("scheduler", "debian");
     job.rules.Set("timezone", zone_);
+    delay += command.sleeps.value_or(0s);
+    if (command.sleeps) job.notes.push_back(NoteOfSleep(*command.sleeps));
     if (delay > 0s) job.rules.Set("grace", kUsualGrace + delay);
-    if (IsBeyondDebian(line.schedule)) {
+    if (!by_cron) {
+      job.notes.emplace_back("its seven fields are read as supercronic reads them");
+    } else if (IsBeyondDebian(line.schedule)) {
       job.notes.emplace_back("Debian's cron refuses or misreads this schedule: check that it runs");
     }
   }

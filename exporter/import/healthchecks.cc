@@ -67,14 +67,13 @@ void ReadCheckFilters(Check check, FoundJob& job) {
 void ReadCheckState(Check check, FoundJob& job) {
   const std::string status = TextOf(check, "/status");
   const bool manual = IsOn(check, "/manual_resume");
+  if (manual) job.rules.TurnOn("manual_resume");
   if (status == "paused" && manual) return job.Mute("it is paused until someone resumes it");
   if (status == "paused" || status == "new") job.rules.TurnOn("wait_for_first");
   if (status == "paused") job.notes.emplace_back("it is paused, so it waits for its next ping");
   if (status == "down") {
     job.notes.emplace_back("it is down now, but is paged only when it next fails or is late");
   }
-  if (manual)
-    job.notes.emplace_back("manual_resume is a choice of each pause: pause --manual-resume");
 }
 
 void ReadCheck(Check check, const std::string& origin, Findings& found) {

@@ -1,6 +1,7 @@
 #include "exporter/service/core_runtime.h"
 
 #include <thread>
+#include "evaluator/base/crypto.h"
 
 #include "evaluator/base/status.h"
 #include "exporter/api/routes.h"
@@ -45,6 +46,13 @@ bool HoldsOwnNews(const Core& core, Time /*now*/) {
   });
 }
 
+// It is the same on each instance, and after a crash before the first write.
+Changes Seeded(Changes stored, const std::string& signing_key) {
+  std::string& seed = stored.bookmark.key_seed;
+  if (seed.empty() && !signing_key.empty()) seed = HmacSha256Hex(signing_key, "derived keys");
+  return stored;
+}
+
 }  // namespace
 
 CoreRuntime::CoreRuntime(const SharedServices& services, const ConfigPtr& config,
@@ -55,7 +63,8 @@ CoreRuntime::CoreRuntime(const SharedServices& services, const ConfigPtr& config
       }),
       restarted_(has_store_ && initial.stored.bookmark.running),
       spool_read_(std::move(initial.stored.spool)),
-      engine_(config, std::move(initial.stored), ListenersFor(services.telemetry)),
+      engine_(config, Seeded(std::move(initial.stored), initial.signing_key),
+              ListenersFor(services.telemetry)),
       store_(engine_, std::move(initial.store), services.telemetry),
       timers_(engine_),
       sender_(engine_, services.telemetry, initial.signing_key, authority_),

@@ -6,6 +6,7 @@ import re
 import time
 from typing import Any
 from urllib.parse import urlsplit
+from xml.etree import ElementTree
 
 import pytest
 
@@ -86,6 +87,7 @@ TABLE = """
     GET     checks/                   401   401    401  200       200        200   200  200   200
     POST    checks/                   401   401    401  401       401        401   201  201   201
     GET     channels/                 401   401    401  401       401        401   200  200   200
+    GET     badges/                   401   401    401  200       200        200   200  200   200
     GET     checks/CHECK              401   401    401  200       200        403   200  200   403
     GET     checks/CHECK/flips/       401   401    401  200       200        403   200  200   403
     GET     checks/CHECK/pings/       401   401    401  401       401        401   200  200   403
@@ -175,8 +177,118 @@ def test_pause_and_resume(api: Project) -> None:
     assert (resumed["status"], resumed["last_ping"], resumed["started"]) == ("new", None, False)
     api.call("POST", check["pause_url"])
     assert api.ping(check)["status"] == "paused"
+    assert api.get(check["update_url"] + "/pings")["pings"][0]["type"] == "ign"
     api.update(check, manual_resume=False)
-    assert api.ping(check)["status"] == "up"
+    started = api.ping(check, "/start")
+    assert (started["status"], started["started"]) == ("paused", True)
+    finished = api.ping(check)
+    assert (finished["status"], finished["last_duration"] >= 0) == ("up", True)
+
+
+@pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
+def test_logs_and_ignored_pings_are_listed_among_the_rest(api: Project, engine: str) -> None:
+    check = api.create(methods="POST", success_kw="done", filter_http_body=True)
+    path = urlsplit(check["ping_url"]).path
+    sent = [
+        ("POST", "/log", "before", "log"),
+        ("POST", "/start", "", "start"),
+        ("GET", "/fail", "", "ign"),
+        ("POST", "", "no word", "ign"),
+        ("POST", "", "done", "success"),
+        ("POST", "/log", "after", "log"),
+    ]
+    for number, (method, signal, body, _) in enumerate(sent, 1):
+        agent = {"User-Agent": f"client/{number} {check['uuid']} " + "x" * 300}
+        assert api.server.request(method, path + signal, body, headers=agent).status == 200
+    api.server.kill()
+    api.server.start()
+
+    def listed() -> list[Any]:
+        return list(reversed(api.get(check["update_url"] + "/pings")["pings"]))
+
+    assert [(p["n"], p["method"], p["type"], p["ua"]) for p in listed()] == [
+        (number, method, kind, f"client/{number} [secret] ".ljust(200, "x"))
+        for number, (method, _, _, kind) in enumerate(sent, 1)
+    ]
+    bodies = [api.call("GET", p["body_url"]).text for p in listed() if p["body_url"]]
+    assert [bodies[0], bodies[1], bodies[3]] == ["before", "no word", "after"]
+    assert api.get(check["update_url"])["n_pings"] == 6
+
+    for _ in range(30):
+        api.ping(check, "/log", "more")
+    assert api.ping(check, body="done")["n_pings"] == 37
+    assert [ping["n"] for ping in listed()] == list(range(12, 38))
+    api.server.request("DELETE", "/api/agents/check?purge=true", token="admin")
+    check = api.create()
+    assert listed() == []
+
+
+def test_a_check_that_a_ping_made_has_one_lasting_uuid(lab: Lab, server: Heartwatch) -> None:
+    api = Project(server, "acme", "v1")
+    assert server.request("POST", "/ping/acme/foo?create=1").status == 201
+    (made,) = api.get("checks/")["checks"]
+    assert re.fullmatch(UUID, made["uuid"]) and made["ping_url"].endswith("/ping/" + made["uuid"])
+    assert (made["name"], api.ping(made)["n_pings"]) == ("foo", 2)
+    assert made["uuid"] not in Project(server, "acme-read").call("GET", "checks/").text
+    for place in range(0, 36, 5):
+        wrong = list(made["uuid"])
+        wrong[place] = "1" if wrong[place] == "0" else "0"
+        assert server.request("POST", "/ping/" + "".join(wrong)).status == 404
+
+    # A backup has no link.key.
+    server.stop()
+    (server.data_dir / "link.key").unlink(missing_ok=True)
+    server.start()
+    assert api.get("checks/")["checks"][0]["uuid"] == made["uuid"]
+    assert api.ping(api.update(made, name="foo", timeout=600))["uuid"] == made["uuid"]
+    assert server.request("POST", "/ping/acme/foo").status == 200
+
+    assert server.request("POST", "/api/agents/acme::foo/key", token="admin").status == 200
+    assert server.request("POST", "/ping/" + made["uuid"]).status == 404
+    server.request("DELETE", "/api/agents/acme::foo", token="admin")
+    assert server.request("POST", "/ping/acme/foo?create=1").status == 201
+    assert server.request("POST", "/ping/" + made["uuid"]).status == 404
+
+
+def test_badges_need_no_token_and_show_only_the_state(server: Heartwatch) -> None:
+    api, rival = Project(server, "acme", "v1"), Project(server, "rival")
+    odd = "a/b.<é>&"
+    late = api.ping(api.create(name="<Backup>", tags=f"db {odd}", desc="hidden"))
+    broken = api.ping(api.create(name="other", tags="db2"), "/fail")
+    rival.ping(rival.create(tags="db theirs"), "/fail")
+    settings = {"interval": "100ms", "grace": "1h", "name": "<Backup>", "tags": f"db {odd}"}
+    assert server.request("PUT", "/api/agents/acme::backup", settings, "acme").status == 200
+    eventually(lambda: api.get(late["update_url"])["status"] == "grace", "it to be late")
+
+    def fetch(url: str) -> Reply:
+        return server.request("GET", urlsplit(url).path)
+
+    badges = Project(server, "acme-read").get("badges")["badges"]
+    assert set(badges) == {"*", "db", "db2", odd}
+    for tag in ("db", odd):
+        urls = badges[tag]
+        assert fetch(urls["json"]).json == {"status": "up", "total": 1, "grace": 1, "down": 0}
+        shield = {"schemaVersion": 1, "label": tag, "message": "late", "color": "important"}
+        assert fetch(urls["shields3"]).json == shield
+        assert list(ElementTree.fromstring(fetch(urls["svg3"]).text).itertext())[1:] == [
+            tag,
+            "late",
+        ]
+    assert fetch(badges["*"]["json"]).json == {"status": "down", "total": 2, "grace": 1, "down": 1}
+
+    picture = fetch(late["badge_url"])
+    assert picture.headers["Content-Type"] == "image/svg+xml" and "hidden" not in picture.text
+    assert list(ElementTree.fromstring(picture.text).itertext())[1:] == ["<Backup>", "up"]
+    assert fetch(broken["badge_url"].replace(".svg", ".json")).json["status"] == "down"
+    key = broken["badge_url"].split("/")[-1].removesuffix(".svg")
+    guesses = [
+        badges["db"]["svg"].replace("/db.", "/db2."),
+        badges["db"]["svg"].replace("/db.", "."),
+        broken["badge_url"].replace(key, broken["uuid"]),
+        broken["badge_url"].replace(".svg", ".png"),
+        f"/ping/{key}",
+    ]
+    assert {fetch(url).status for url in guesses} == {404}
 
 
 def test_pings_their_bodies_and_flips(api: Project) -> None:
@@ -351,11 +463,11 @@ def test_the_files_agents_and_those_that_registered_themselves_are_checks_too(la
 
     unique_key = hashlib.sha1(IMPORTED.replace("-", "")[:16].encode()).hexdigest()
     seen = reader.get(f"checks/{unique_key}")
-    assert seen["unique_key"] == unique_key and not re.search(UUID, json.dumps(seen))
+    assert seen["unique_key"] == unique_key and IMPORTED not in json.dumps(seen)
 
     renamed = api.update(job, name="Job")
     assert (renamed["timeout"], renamed["status"]) == (86400, "up")
-    assert api.ping(renamed)["n_pings"] == 2
+    assert api.ping(job)["n_pings"] == 2
 
 
 def test_without_tokens_any_key_will_do_but_not_from_another_site(lab: Lab) -> None:

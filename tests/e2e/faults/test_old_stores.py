@@ -16,7 +16,7 @@ from harness.heartwatch import ROOT, Heartwatch
 from harness.lab import Lab
 from harness.postgres import Postgres, program
 
-DUMPS = pytest.mark.parametrize("dump", [f"store-v{version}.sql" for version in range(1, 6)])
+DUMPS = pytest.mark.parametrize("dump", [f"store-v{version}.sql" for version in range(1, 7)])
 AGENTS: dict[str, dict[str, object]] = {
     "worker": {
         "reportedStatus": "degraded",
@@ -60,6 +60,13 @@ def check_pushes(server: Heartwatch, version: int) -> None:
     kept = server.metrics().get('rows{instance="db1",job="pusher"}')
     assert kept == (7 if version >= 4 else None)
     assert server.request("PUT", "/metrics/job/later", "more 1").status == 200
+
+
+def check_pings(server: Heartwatch, version: int) -> None:
+    (job,) = server.get("/api/v3/checks/?slug=job").json["checks"]
+    assert server.request("POST", f"/ping/{job['uuid']}/log", "later").status == 200
+    pings = server.get(f"/api/v3/checks/{job['uuid']}/pings/").json["pings"]
+    assert [ping["type"] for ping in pings].count("log") == (2 if version >= 6 else 1)
 
 
 def check_people(server: Heartwatch, version: int) -> None:
@@ -124,6 +131,7 @@ def test_agents_history_and_queue_are_kept(lab: Lab, dump: str, days: int) -> No
     server.beat("job", type="run-finished", run_id="running")
     assert server.agent("job")["openRuns"] == 0
     check_pushes(server, version)
+    check_pings(server, version)
 
 
 @DUMPS
@@ -226,7 +234,7 @@ def serve_format_2(lab: Lab, engine: str, more: str) -> Heartwatch:
 
 
 @pytest.mark.parametrize("engine", ["postgresql"])
-@pytest.mark.parametrize("version", [1, 2, 3, 4])
+@pytest.mark.parametrize("version", [1, 2, 3, 4, 5])
 def test_each_format_of_postgresql_opens_whole(lab: Lab, engine: str, version: int) -> None:
     dump = f"store-postgresql-v{version}.sql"
     server = prepare_postgresql(lab, dump, version + 1).start()
@@ -240,11 +248,12 @@ def test_each_format_of_postgresql_opens_whole(lab: Lab, engine: str, version: i
     [row] = server.get("/api/report?match=loader").json["agents"]
     assert (row["runs"], row["failedRuns"]) == (3, 1)
     check_pushes(server, version + 1)
+    check_pings(server, version + 1)
     check_people(server, version + 1)
 
 
 @pytest.mark.parametrize("engine", ["postgresql"])
-@pytest.mark.parametrize("version", [0, 1, 2, 3, 4])
+@pytest.mark.parametrize("version", [0, 1, 2, 3, 4, 5])
 def test_a_database_that_publishes_every_table_is_served(
     lab: Lab, engine: str, postgres: Postgres, version: int
 ) -> None:

@@ -117,4 +117,4 @@ def test_a_migration_says_how_much_room_it_needs_and_that_is_enough(lab: Lab, bu
     assert server.agent("open")["state"] == "down"
     assert server.stop() == 0
     with closing(sqlite3.connect(path)) as store:
-        assert store.execute("PRAGMA user_version").fetchone() == (5,)
+        assert store.execute("PRAGMA user_version").fetchone() == (6,)

@@ -58,6 +58,45 @@ def test_each_line_that_is_left_out_is_listed_without_its_words() -> None:
         assert f"standard input:{number}: left out: " in result.notes
 
 
+@pytest.mark.parametrize(
+    "fields, cron",
+    [("0 15 3 * * * *", "15 3 * * *"), ("30 0 9 ? * mon-fri *", "0 9 ? * mon-fri")],
+)
+def test_supercronics_seven_fields_begin_with_the_second(fields: str, cron: str) -> None:
+    assert crontab(f"{fields} backup\n").agents["backup"]["cron"] == cron
+
+
+@pytest.mark.parametrize(
+    "fields, reason",
+    [
+        ("*/5 * * * * * *", "more than once a minute"),
+        ("0 15 3 * * * 2027", "only in some years"),
+        ("0 15 3 * * *", "six fields"),
+        ("0 15 3 * * MON", "six fields"),
+    ],
+)
+def test_other_fields_beyond_five_are_left_out(fields: str, reason: str) -> None:
+    result = crontab(f"{fields} backup\n0 3 * * * mon report\n", "--system")
+    assert list(result.agents) == ["report"] and reason in result.notes
+
+
+@pytest.mark.parametrize(
+    "sleep, grace",
+    [
+        ("test -x /usr/bin/certbot && perl -e 'sleep int(rand(43200))' &&", "13h"),
+        ("python3 -c 'import random, time; time.sleep(random.random() * 3600)' &&", "2h"),
+        (r"sleep $((RANDOM \% 30))m;", "1h30m"),
+        ("sleep 5m; sleep $(shuf -i 1-600 -n 1);", "1h15m"),
+        ("sleep $DELAY;", None),
+        (r"sleep $((RANDOM \% (3 * 3600)));", None),
+    ],
+)
+def test_a_sleep_before_the_job_adds_to_its_grace(sleep: str, grace: str | None) -> None:
+    result = crontab(f"0 */12 * * * root {sleep} certbot -q renew; sleep 9h\n")
+    assert result.agents["certbot"].get("grace") == grace
+    assert ("sleeps for up to" if grace else "cannot be told") in result.text + result.notes
+
+
 def test_a_job_is_paged_by_debians_rules_in_the_machines_zone() -> None:
     # Only Debian's cron makes up for the 02:30 that this night skips.
     result = crontab("30 2 * * * backup\n")

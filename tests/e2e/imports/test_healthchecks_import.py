@@ -78,6 +78,16 @@ def test_new_and_paused_checks_wait_for_a_ping() -> None:
     assert result.agents["held"]["escalation"] == "none"
 
 
+def test_manual_resume_is_carried_through_a_declaration(lab: Lab) -> None:
+    server, file = lab.serve(), lab.directory / "checks.yaml"
+    file.write_text(checks({"slug": "held", "manual_resume": True}).text)
+    assert server.command("declare", "--from", file).returncode == 0
+    assert server.get("/api/v3/checks/").json["checks"][0]["manual_resume"]
+    assert server.command("pause", "held").returncode == 0
+    assert server.request("POST", "/ping/held").status == 200
+    assert server.agent("held")["state"] == "paused"
+
+
 def test_keywords_count_only_if_they_were_for_http() -> None:
     words = {"success_kw": "done, ${OK} ,", "failure_kw": "ERROR", "methods": "POST"}
     result = checks(

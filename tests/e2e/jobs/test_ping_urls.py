@@ -160,6 +160,12 @@ def test_a_kuma_push_is_down_if_its_status_is_unknown(server: Heartwatch) -> Non
         assert (job["state"], job["message"]) == expected, query
 
 
+def test_a_kuma_pushs_ping_is_a_value(server: Heartwatch) -> None:
+    for text, values in {"42.5": {"ping": 42.5}, "": {}, "0": {"ping": 0}, "nan": {}}.items():
+        assert server.request("GET", f"/api/push/{KEY}?status=up&ping={text}").status == 200
+        assert (server.agent("backup")["values"] or {}) == values, text
+
+
 def test_a_refused_kuma_push_is_a_404(server: Heartwatch) -> None:
     reply = server.request("GET", f"/api/push/{UNKNOWN_KEY}")
     assert (reply.status, reply.text) == (

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from e2e.faults.watch import Pager
+from e2e.faults.watch import Pager, await_empty_queue
 from harness.heartwatch import Heartwatch, command
 from harness.lab import Lab
 from harness.wait import eventually
@@ -56,6 +56,7 @@ def test_a_cover_takes_over_what_is_open_and_outlasts_a_restart(lab: Lab) -> Non
     assert third.about("api")[0]["handedOver"]
     assert server.agent("api")["alert"]["onCall"]
 
+    await_empty_queue(server)  # A page whose delivery is not yet stored would be sent again.
     server.kill()
     server.start()
     assert on_call(server) == (["phone-3"], ["phone-2"])

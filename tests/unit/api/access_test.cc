@@ -82,6 +82,10 @@ const Guarded kGuarded[] = {
     {"POST /api/v3/checks/ACME/pause", Role::kAdmin, 200, 403},
     {"POST /api/v3/checks/PAUSED/resume", Role::kAdmin, 200, 403},
     {"DELETE /api/v3/checks/ACME", Role::kAdmin, 200, 403},
+    {"GET /api/v3/badges/", Role::kRead, 200, 200},
+    {"GET /badge/project/unsigned.svg", {}, 404, 404},
+    {"GET /badge/project/unsigned/tag.svg", {}, 404, 404},
+    {"GET /b/2/ACME.svg", {}, 404, 404},
     {"GET /api/v3/status/", {}, 200, 200},
     {"GET /ping/ACME", {}, 200, 200},
     {"GET /ping/acme-ingest/x", {}, 200, 200},
@@ -155,7 +159,7 @@ TEST(RouteAccess, RefusesWhoeverLacksTheRoleAndChangesNothing) {
       EXPECT_EQ(AskAs(served, row, token).Outcome(), "401 unauthenticated");
     for (const Role role : {Role::kIngest, Role::kRead, Role::kResponder}) {
       if (role == row.role || (role == Role::kResponder && row.role == Role::kRead)) continue;
-      const char* want = Mentions(row.line, "/checks") || Mentions(row.line, "/channels")
+      const char* want = Mentions(row.line, "/checks") || Mentions(row.line, " /api/v3/")
                              ? "401 unauthenticated"
                              : "403 forbidden";
       for (const std::string tenant : {"", "acme-"})

@@ -28,6 +28,12 @@ class BodyInMemory : public BodyReader {
   size_t read_ = 0;
 };
 
+Changes Seeded() {
+  Changes stored;
+  stored.bookmark.key_seed = "seed";
+  return stored;
+}
+
 }  // namespace
 
 ConfigPtr ServedConfig(const std::string& more_yaml, std::string_view acme) {
@@ -54,7 +60,7 @@ std::array<Api, 2> Served::Apis() { return {OwnApi(), healthchecks::ManagementAp
 Served::Served(const std::string& more_yaml) : Served(ServedConfig(more_yaml), {}) {}
 
 Served::Served(const ConfigPtr& config, Clocks clocks)
-    : engine_(config, {}, {}, std::move(clocks)),
+    : engine_(config, Seeded(), {}, std::move(clocks)),
       store_(engine_, Must(Store::Open(scratch_.Path("store"))), telemetry_),
       backend_{engine_,
                store_,

@@ -50,6 +50,8 @@ Asking TenantActor::RequestFor(const Route& route) {
 }
 
 void TenantActor::Receive(const std::string& message) {
+  if (const size_t badge = message.rfind("/b/2/"); badge != std::string::npos)
+    badge_ = message.substr(badge + 1, message.find('"', badge) - badge - 1);
   constexpr std::string_view kBefore = "/ack/";
   const size_t found = message.find(kBefore);
   if (found == std::string::npos) return;
@@ -70,6 +72,14 @@ std::string TenantActor::Path(const Route& route) {
   if (route.path == "on-call/*/*") {
     const Rotation own{.name = name_ + "-rota", .tenants = {name_}};
     return fmt::format("on-call/{}-rota/{}.ics", owner_, Links{"", "signing key"}.Signature(own));
+  }
+  if (route.path.starts_with("b/")) return badge_;
+  if (route.path.starts_with("badge/")) {
+    const Signer signer{"seed"};
+    const bool of_tag = route.path == "badge/*/*/*";
+    return fmt::format("badge/{}/{}{}.shields", signer.Signature("project/" + name_),
+                       signer.Signature(fmt::format("tag/{}/{}", name_, of_tag ? "prod" : "*")),
+                       of_tag ? "/prod" : "");
   }
   if (route.path.starts_with("metrics/job"))
     return "metrics/job/" + PushedJob() + Any({"", "", "/instance/db1", "/instance/db2"});

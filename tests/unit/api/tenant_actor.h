@@ -55,6 +55,7 @@ class TenantActor {
   const Neighbourhood& world_;
   std::mt19937& random_;
   std::vector<std::string> links_{"1/unsigned"};
+  std::string badge_ = "b/2/unsigned.svg";  // The last that it was shown.
 
   // Of the request that is being made up.
   std::string target_;

@@ -153,6 +153,7 @@ class TenantStorm {
     const std::string request = asking.line + " " + asking.body;
     EXPECT_LT(reply.status, 500) << request << ": " << reply.text;
     if (reply.status < 300) served_routes_.insert(&route);
+    if (Mentions(asking.line, "/checks")) actors_[tenant].Receive(reply.text);
     // A refusal may quote what was asked.
     ExpectNoMarker(tenant, reply.headers + reply.text, request, reply.status < 400 ? "" : request);
   }

@@ -51,7 +51,8 @@ MEMBERS(Process, instance, boot_id, timestamp, version, started, heard, missed_a
         beats)
 MEMBERS(Instance, name, heard, due, status, busy, consecutive_failures, degraded_since, version,
         message)
-MEMBERS(Run, id, started, renewed, doubtful, report, instance)
+MEMBERS(Via, method, user_agent, ignored)
+MEMBERS(Run, id, started, renewed, doubtful, report, instance, via, in_pause)
 MEMBERS(Declaration, source, settings, key, tenant, notes, made_for)
 MEMBERS(Finish, id, digest, at, startless, expected_again, instance)
 MEMBERS(FailedRuns, instance, count, since, report, exit_code, broken_rule, message, implied)
@@ -75,7 +76,7 @@ MEMBERS(Rhythm, times, since, regularity, last_gap, rest, misses, stray, samples
 }  // namespace learning
 MEMBERS(Work, runs, finishes, recent_starts, recent_finishes, failures, runners, met_until,
         missed_until, planned, values, exit_code, run_duration, run_spacing, output, lengths,
-        rhythm, run_reports, runs_ended, output_digest)
+        rhythm, run_reports, side_pings, runs_ended, output_digest)
 MEMBERS(Replicas, processes, restarts_total, instances, short_since, outages)
 MEMBERS(AllGroups, longest_life, turnover_at, hosts_page, hosts_due, last_host, due, grace)
 MEMBERS(Pushes, labels, job, first_at, needed_life, reported_at, quick_runs, success_metric, remark,
@@ -118,7 +119,7 @@ MEMBERS(FeedCopy, name, calendar, failing_since, error)
 MEMBERS(Cover, id, rotation, member, from, until, by)
 MEMBERS(Covers, last_id, list)
 MEMBERS(Bookmark, listening_at, running, last_event, last_notification, last_silence, clock_offsets,
-        last_audit, failures, tests)
+        last_audit, failures, tests, key_seed)
 MEMBERS(ReceiverTest, receiver, taken_at, failing_since, tried_at, trouble)
 MEMBERS(ReceiverFailure, receiver, answer, definition)
 MEMBERS(Clock::Offset, since, ahead)
@@ -177,7 +178,8 @@ learning::Rhythm FullRhythm() {
 
 Work FullWork() {
   return Filled<Work>(
-      {.runs = {Filled<heartwatch::Run>({"run", Moment(12), Moment(13), true, 113, "db1"})},
+      {.runs = {Filled<heartwatch::Run>({"run", Moment(12), Moment(13), true, 113, "db1",
+                                         Filled<Via>({"PUT", "curl", true}), true})},
        .finishes = {Filled<Finish>({"done", INT64_MIN, Moment(100), true, true, "db2"})},
        .recent_starts = {Filled<Tally>({Moment(101), 3, 2})},
        .recent_finishes = {{Moment(102), 1, 0}},
@@ -194,6 +196,7 @@ Work FullWork() {
        .lengths = Filled<RunLengths>({Moment(90), 2, 3s, 4s}),
        .rhythm = Sparse(FullRhythm()),
        .run_reports = 114,
+       .side_pings = 143,
        .runs_ended = 110,
        .output_digest = UINT64_MAX});
 }
@@ -393,7 +396,8 @@ TEST_P(StoredRecords, EveryStoredMemberSurvivesAReopening) {
        {Filled<Clock::Offset>({Moment(69), -70ms})},
        132,
        {Filled<ReceiverFailure>({"ops", "HTTP 404", 7})},
-       {Filled<ReceiverTest>({"ops", Moment(140), Moment(141), Moment(142), "gone"})}});
+       {Filled<ReceiverTest>({"ops", Moment(140), Moment(141), Moment(142), "gone"})},
+       "seed"});
   const auto calendar = Filled<Calendar>(
       {{Filled<Occurrence>({{Moment(133), 1ms}, true, "title"})}, Must(LoadZone("Europe/Oslo"))});
   full.feeds = {{"unread"},

@@ -162,6 +162,7 @@ TEST_F(SharedStore, ACopyThereAndBackHasEveryRowAndTheKey) {
   Scratch scratch;
   Changes changes = Live("a");
   changes.logbook.at(0).logs.push_back({2, "", false, "of the next run"});
+  changes.logbook.at(0).side_pings.push_back({1, kMidnight, 1, "", {"GET"}, "a log"});
   changes.spool.push_back({"caf\xe9", "stamp"});
   changes.audit.push_back({1, kMidnight, "on-call", Deed::kPause, "a", "", ""});
   changes.groups.push_back({0, {push::NameGroup("", {{"job", "a"}})}});
