@@ -95,8 +95,14 @@ void Pager::Resend(Incident& incident, Time now) {
     const bool refused = recipient.state == PageState::kRefused;
     const bool overdue = refused || recipient.state == PageState::kPostponed;
     const bool covered = !refused && IsCovered(incident, owed.urgency);
+    // It may have waited with the news of something worse, which has ended since.
+    const Agent& agent = fleet_.Get(incident.agent());
+    const std::optional<Reason> worst = WorstOf(agent, incident.OwnReasons(agent));
+    const bool eased =
+        !refused && recipient.knows && worst && RankOf(agent, *worst) < incident.worst;
     const PageRequest request{
-        owed.reminder && recipient.IsTold() ? Notice::kReminder : Notice::kDown, owed.urgency};
+        (owed.reminder || eased) && recipient.IsTold() ? Notice::kReminder : Notice::kDown,
+        owed.urgency};
     const Incident& cause = SentFor(incident, *receiver);
     if (&cause == &incident || receiver->follows_tenant || !MayHearOf(*receiver, cause)) {
       Tell(incident, *receiver, request, now);

@@ -100,6 +100,11 @@ Blame Causes::Assess(const Incident& incident, Time now) const {
   if (before.on == On::kItself) return before;
   if (before.on == On::kCause && IsDownCause(agent, before.cause)) return before;
 
+  // A longer threshold does not leave room for a cause that came after it had plainly failed.
+  const bool by_old_limits = agent.holding.Has(Reason::kHeartbeatStale) && now < agent.deadline;
+  if (before.on == On::kNothing && by_old_limits)
+    return silences_.Cover(agent, now) ? Blame() : Blame{On::kItself};
+
   Blame blame = WithOutagesSoFar(before, agent, now);
   const Time lapse = LapseOf(blame, agent, fleet_.gaps());
   const Agent* late = nullptr;

@@ -106,7 +106,9 @@ std::optional<int64_t> Census::CutOffFrom(Time now) {
   const bool all_count = silences_.Cover(BareSelf(), now).has_value();
   const auto is_witness = [&](const Agent& agent) {
     const Time from = NextReport(agent).from;
-    if (agent.due + gaps.AwayBetween(from, last_heard) <= last_heard) return false;
+    // A crash loses the last routine heartbeats, but not the reports that came between them.
+    const bool may_be_lost = gaps.AnyAfter(last_heard) && !agent.IsOccasional() && !agent.IsDown();
+    if (agent.due + gaps.AwayBetween(from, last_heard) <= last_heard && !may_be_lost) return false;
     // A gap renews allowances, but does not undo a long silence of everyone before it.
     const bool late = IsPlainlyLate(agent, gaps, now) ||
                       (!agent.IsOccasional() && heard_nothing >= 2 * (agent.due - from));

@@ -245,7 +245,8 @@ std::optional<Delivery> Lane::Take(int64_t stored, Postpone postpone, size_t& bu
   return delivery;
 }
 
-void Lane::UseQuota(const Outcome& outcome, Time now) {
+void Lane::NoteLimits(const Outcome& outcome, Time now) {
+  not_before_ = std::max(not_before_, now + std::min(outcome.wait, kLongestWait));
   if (!receiver_ || (outcome.result != Result::kDelivered && !outcome.maybe_taken)) return;
   quota_whole_at_ = std::max(quota_whole_at_, now) + receiver_->can.quota.then_every;
 }
@@ -254,7 +255,6 @@ void Lane::NoteAnswer(const Delivery& delivery, const Outcome& outcome, Time now
   last_answer_ = outcome.answer;
   failing_ = outcome.result != Result::kDelivered;
   failed_before_ = false;
-  not_before_ = std::max(not_before_, now + std::min(outcome.wait, kLongestWait));
   // One member can spoil a merged message, so each failure halves the next.
   if (!failing_) most_merged_ = SIZE_MAX;
   if (failing_ && delivery.members.size() > 1) most_merged_ = delivery.members.size() / 2;
@@ -269,7 +269,8 @@ void Lane::NoteAnswer(const Delivery& delivery, const Outcome& outcome, Time now
 size_t Lane::Finish(const Delivery& delivery, const Outcome& outcome, size_t from, size_t most,
                     Time now) {
   const bool probe = IsProbe(delivery.first().notice);
-  if (from == 0) UseQuota(outcome, now);
+  // Receipts have limits of their own.
+  if (from == 0 && delivery.first().notice != Notice::kFollow) NoteLimits(outcome, now);
   if (!probe && from == 0) NoteAnswer(delivery, outcome, now);
   size_t next = from;
   while (next < delivery.members.size()) {

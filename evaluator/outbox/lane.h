@@ -99,7 +99,7 @@ class Lane {
   bool TakeOutChains(Draft& draft);
   void Weed(Chain& chain, Postpone postpone, Time now);
   void AddToDraft(Draft& draft, Chain& chain, int64_t stored, Time now);
-  void UseQuota(const Outcome& outcome, Time now);
+  void NoteLimits(const Outcome& outcome, Time now);
   void NoteAnswer(const Delivery& delivery, const Outcome& outcome, Time now);
 
   std::shared_ptr<const Receiver> receiver_;

@@ -129,7 +129,7 @@ void Host::Send(Delivery delivery) {
   for (const PackedNotification& packed : delivery.members) {
     const auto member = std::make_shared<const Notification>(*packed);
     world_.Count(Name(member->notice));
-    if (member->notice == Notice::kRefresh || !(answer.taken || refused)) continue;
+    if (!IsStored(member->notice) || !(answer.taken || refused)) continue;
     const auto id = static_cast<size_t>(member->id);
     Message& message = record_.messages.emplace_back(
         Message{.receiver = receiver,

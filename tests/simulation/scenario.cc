@@ -7,9 +7,9 @@ namespace {
 
 // Nothing is ever sent to these.
 constexpr std::array<std::string_view, kReceivers> kReceiverKeys{
-    "type: discord, url: 'http://127.0.0.1/chat'",
+    "type: discord, url: 'http://127.0.0.1/chat', test_every: 17m",
     "type: pushover, token: token, user: user",
-    "type: pagerduty, routing_key: key",
+    "type: pagerduty, routing_key: key, test_every: 1h",
     "type: alertmanager, urls: ['http://127.0.0.1/alerts']",
     "type: webhook, url: 'http://127.0.0.1/hook'",
     "type: directory, path: /tickets",

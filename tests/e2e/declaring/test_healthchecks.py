@@ -258,7 +258,7 @@ def test_badges_need_no_token_and_show_only_the_state(server: Heartwatch) -> Non
     rival.ping(rival.create(tags="db theirs"), "/fail")
     settings = {"interval": "100ms", "grace": "1h", "name": "<Backup>", "tags": f"db {odd}"}
     assert server.request("PUT", "/api/agents/acme::backup", settings, "acme").status == 200
-    eventually(lambda: api.get(late["update_url"])["status"] == "grace", "it to be late")
+    eventually(lambda: str(api.get(late["update_url"])["status"]) == "grace", "it to be late")
 
     def fetch(url: str) -> Reply:
         return server.request("GET", urlsplit(url).path)

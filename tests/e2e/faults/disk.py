@@ -31,8 +31,10 @@ class BadDisk:
         self.server.start()
 
     def resize(self, size: int) -> None:
-        with (self._flags / "size").open("ab") as flag:
+        # In one step, or the disk would have no size at all for a moment.
+        with (self._flags / "next-size").open("wb") as flag:
             flag.truncate(size)
+        (self._flags / "next-size").replace(self._flags / "size")
 
     @property
     def used(self) -> int:

@@ -107,8 +107,8 @@ def test_schedule_prints_the_next_runs_in_their_zone() -> None:
     assert done.stdout == "2026-03-08T03:00:00-04:00\n2026-03-09T02:30:00-04:00\n"
     assert len(command("schedule", "@hourly").stdout.splitlines()) == 5
     assert command("schedule", *flags, "--", "30 2 * * *").stdout == done.stdout
-    for wrong in ([], ["@daily", "--on-calendar", "daily"]):
-        assert command("schedule", *wrong).returncode == 2
+    for wrong in ("", "@daily --on-calendar daily"):
+        assert command("schedule", *wrong.split()).returncode == 2
 
 
 @pytest.mark.parametrize(
