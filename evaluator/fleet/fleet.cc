@@ -15,6 +15,18 @@
 #include "evaluator/policy/time_off.h"
 
 namespace heartwatch {
+namespace {
+
+// The report as it counts for this agent, or nothing if it stands as it was sent.
+std::optional<Heartbeat> Recast(const Heartbeat& beat, const Agent& agent) {
+  std::optional<Heartbeat> recast = DecideByWords(beat, *agent.settings);
+  if (!agent.manual_resume || beat.via.method.empty()) return recast;
+  Heartbeat ignored = recast.value_or(beat);
+  ignored.via.ignored = true;
+  return ignored;
+}
+
+}  // namespace
 
 Fleet::Fleet(const Clock& clock, const Gaps& gaps, const Calendars& calendars, Plans plans,
              const std::shared_ptr<const Config>& config, std::vector<AgentRow> rows)
@@ -69,14 +81,10 @@ absl::StatusOr<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch
     MarkChanged(slot);
   }
 
-  std::optional<Heartbeat> recast = DecideByWords(beat, *agent.settings);
+  std::optional<Heartbeat> recast = Recast(beat, agent);
   absl::Status memory = shares_.CheckMemory(agent.settings->tenants, config);
   if (agent.id == kSelfId) memory = absl::OkStatus();
   if (!memory.ok()) recast = Slimmed(recast.value_or(beat), agent);
-  if (agent.manual_resume && !beat.via.method.empty()) {
-    recast = recast.value_or(beat);
-    recast->via.ignored = true;
-  }
   const Heartbeat& meant = recast ? *recast : beat;
   const bool was_expected = !agent.paused_at && !agent.AwaitsFirstReport();
   if (EndsPause(meant, agent)) Resume(agent.id, /*by_report=*/true, now);

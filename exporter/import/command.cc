@@ -153,6 +153,17 @@ Duration LongestSleep(WordSpan words) {
   return longest;
 }
 
+// Returns whether it is one: a test, a sleep or anything else that is not the job itself.
+bool TakePreparation(WordSpan words, CommandSummary& summary) {
+  const bool tests = IsAmong(BaseName(words[0]), kTests);
+  const bool sleeps = IsSleep(words);
+  if (summary.program.empty()) {
+    summary.guarded |= tests;
+    if (sleeps) summary.sleeps = summary.sleeps.value_or(0s) + LongestSleep(words);
+  }
+  return tests || sleeps || IsAmong(BaseName(words[0]), kPreparations);
+}
+
 void SummarizeLine(std::string_view line, int depth, CommandSummary& summary);
 
 void SummarizeWords(WordSpan words, int depth, CommandSummary& summary) {
@@ -164,13 +175,7 @@ void SummarizeWords(WordSpan words, int depth, CommandSummary& summary) {
       words = arguments;
       continue;
     }
-    if (IsSleep(words)) {
-      if (summary.program.empty())
-        summary.sleeps = summary.sleeps.value_or(0s) + LongestSleep(words);
-      return;
-    }
-    if (IsAmong(program, kTests) && summary.program.empty()) summary.guarded = true;
-    if (IsAmong(program, kTests) || IsAmong(program, kPreparations)) return;
+    if (TakePreparation(words, summary)) return;
     if (program == "heartwatch" && words.size() > 1 && IsAmong(words[1], "run beat")) {
       if (summary.reports_as.empty()) summary.reports_as = ReportedId(After(words, 2));
       words = After({std::ranges::find(words, "--"), words.end()}, 1);

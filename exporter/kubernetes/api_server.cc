@@ -149,9 +149,12 @@ void ApiServer::Probe() {
   }
   absl::StatusOr<HttpRequest> request = RequestFor(options_, "/api/v1/namespaces/kube-system");
   HttpAnswer answer;
-  if (request.ok()) request->timeout = kProbeTimeout;
-  if (request.ok()) answer = http_->Fetch(*std::move(request));
-  if (!request.ok()) answer.error = Cause(request.status());
+  if (request.ok()) {
+    request->timeout = kProbeTimeout;
+    answer = http_->Fetch(*std::move(request));
+  } else {
+    answer.error = Cause(request.status());
+  }
   if (!answer.error.empty() || (!answer.ok() && answer.status != kForbidden)) {
     answering_ &= answer.status == kThrottled;
     return Fail(probe_, CauseOf(answer), RetryAfter(answer));

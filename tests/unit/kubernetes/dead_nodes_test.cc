@@ -13,7 +13,7 @@ Json Readiness(const Watched& it, const char* status) {
 // A StatefulSet with one Pod on each node, both of which have the same name.
 class Spread : public Watched {
  public:
-  explicit Spread(std::vector<std::string> nodes)
+  explicit Spread(const std::vector<std::string>& nodes)
       : Watched(Resource::kStatefulSet, {{"replicas", nodes.size()}}) {
     for (const std::string& name : nodes) {
       SetPod(name, {{"spec", {{"nodeName", name}}}});
