@@ -33,7 +33,7 @@ def test_the_overlay_spreads_two_pods_that_keep_nothing() -> None:
     )
     for address in ("10.0.0.7", "fd00::7"):
         advertised = env["HEARTWATCH_ADVERTISE_URL"]["value"].replace("$(POD_IP)", address)
-        checked = command("check-config", env={"HEARTWATCH_ADVERTISE_URL": advertised})
+        checked = command("check-config", "/dev/null", env={"HEARTWATCH_ADVERTISE_URL": advertised})
         assert checked.returncode == 0, checked.stderr
     assert container["startupProbe"]["httpGet"] == container["livenessProbe"]["httpGet"]
 
