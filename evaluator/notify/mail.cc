@@ -53,7 +53,7 @@ std::optional<Mailbox> ParseMailbox(const std::string& text) {
 
 std::string MailSource(const Mail& mail) {
   const auto message_id = [&](const std::string& id) {
-    return fmt::format("<{}@{}>", id, Split(mail.from.address, '@').back());
+    return fmt::format("<{}@{}>", id, mail.from.Domain());
   };
   std::vector<std::string> to;
   to.reserve(mail.to.size());

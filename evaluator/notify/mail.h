@@ -9,6 +9,8 @@
 namespace heartwatch {
 
 struct Mailbox {
+  [[nodiscard]] std::string Domain() const { return address.substr(address.rfind('@') + 1); }
+
   std::string name;  // May be empty.
   std::string address;
 };

@@ -103,8 +103,7 @@ Conversation Converse(const Mail& mail, std::string_view source, const MailServe
 }  // namespace
 
 std::string GreetingName(const std::string& host_name, const Mailbox& from) {
-  const std::string domain(Split(from.address, '@').back());
-  for (const std::string& name : {host_name, domain}) {
+  for (const std::string& name : {host_name, from.Domain()}) {
     if (Contains(name, '.')) return name;
   }
   return "[127.0.0.1]";

@@ -91,22 +91,21 @@ std::string AckContent(const LinkedAgent& agent) {
 
 // Link previews fetch whatever they see, so only a POST acknowledges.
 Answer FollowAckLink(Call& call) {
-  // ntfy's web app posts from its own site, and must see how that went. The link is the secret.
-  const std::string_view cors =
-      call.request.method() == "POST" ? "Access-Control-Allow-Origin: *\r\n" : "";
+  const bool posted = call.request.method() == "POST";
   const std::vector<std::string>& path = call.request.path();
   const absl::StatusOr<Time> as_of = call.AsOf();
   LinkOrder order{LinkOrder::To::kLook, as_of.value_or(kAtOnce)};
-  if (call.request.method() == "POST")
+  if (posted)
     order.to = call.request.Query("undo") ? LinkOrder::To::kUndo : LinkOrder::To::kAcknowledge;
   const std::optional<LinkedAgent> agent =
       operations::FollowLink(call, ParseInteger(path[1]).value_or(0), path[2], order);
   Response page =
       agent ? AckPage(agent->status.ok() ? 200 : HttpStatusOf(agent->status), AckContent(*agent))
             : AckPage(404, "<h1>Nothing to do</h1><p>This link is too old, or is not whole.</p>");
-  page.headers += cors;
+  // ntfy's web app posts from its own site, and must see how that went. The link is the secret.
+  if (posted) page.headers += "Access-Control-Allow-Origin: *\r\n";
   // A browser would post again on a reload. A phone's own button sends no time, and wants a 200.
-  if (agent && agent->status.ok() && order.to != LinkOrder::To::kLook && order.as_of != kNever) {
+  if (agent && agent->status.ok() && posted && order.as_of != kNever) {
     page.status = 303;
     page.headers += fmt::format("Location: {}\r\n", path[2]);
   }

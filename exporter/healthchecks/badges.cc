@@ -50,9 +50,8 @@ std::string SvgOf(const Badge& badge) {
   constexpr size_t kLetter = 7;
   constexpr size_t kMargin = 6;
   const BadgeLook look = LookOf(badge);
-  const auto starts_letter = [](unsigned char byte) { return (byte & 0xC0U) != 0x80; };
-  const auto label =
-      static_cast<size_t>(std::ranges::count_if(badge.label, starts_letter)) * kLetter;
+  size_t label = 0;
+  for (std::string_view rest = badge.label; !rest.empty(); TakeCharacter(rest)) label += kLetter;
   const size_t status = look.status.size() * kLetter;
   const size_t split = label + 2 * kMargin;
   return fmt::format(

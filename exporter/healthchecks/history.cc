@@ -128,9 +128,12 @@ Answer GetPingBody(Call& call) {
   const auto ping = std::ranges::find(pings->list, ParseInteger(call.request.path()[5]).value_or(0),
                                       &Ping::number);
   if (ping == pings->list.end()) return absl::NotFoundError("no such body");
-  const auto body = ReadRunOutput(call.backend.store_address, pings->agent, ping->body_of_run);
-  if (!body.ok()) return body.status();
-  std::string text = body->value_or(ping->body);
+  std::string text = ping->body;
+  if (ping->body_of_run != 0) {
+    const auto output = ReadRunOutput(call.backend.store_address, pings->agent, ping->body_of_run);
+    if (!output.ok()) return output.status();
+    text = output->value_or("");
+  }
   if (text.empty()) return absl::NotFoundError("no such body");
   return Response(200, kTextType, std::move(text));
 }

@@ -17,8 +17,8 @@ struct CommandSummary {
   std::string reports_as;  // The id in its `heartwatch run` or `beat`.
   bool pings = false;      // It has a ping URL.
   bool guarded = false;    // A test decides whether it runs.
-  std::optional<Duration>
-      sleeps;  // Before its program: at most this long, or 0 if that is unknown.
+  // Before its program: at most this long, or 0 if that is unknown.
+  std::optional<Duration> sleeps;
 };
 
 CommandSummary SummarizeCommand(std::string_view line);

@@ -111,11 +111,11 @@ absl::StatusOr<Heartbeat> ReadPush(const PingUrl& url, std::string_view body, Se
   // A leading number, or none.
   const bool given =
       std::from_chars(ping.data(), ping.data() + ping.size(), millis).ec == std::errc();
-  if (beat.ok() && !beat->SaysFailure() && (millis < 0 || millis > kLongestPing)) {
+  if (!beat.ok() || !given) return beat;
+  if (!beat->SaysFailure() && (millis < 0 || millis > kLongestPing)) {
     return absl::InvalidArgumentError("Invalid ping value. Must be between 0 and 100000000000 ms.");
   }
-  if (beat.ok() && given && millis >= 0 && millis <= kLongestPing &&
-      beat->values.size() < kMaxValues)
+  if (millis >= 0 && millis <= kLongestPing && beat->values.size() < kMaxValues)
     beat->values.emplace("ping", millis);
   return beat;
 }

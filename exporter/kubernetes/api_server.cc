@@ -179,8 +179,8 @@ void ApiServer::Advance(Feed& feed) {
   feed.busy = true;
   request->timeout = feed.listed ? lasts + kProbeTimeout : kPageTimeout;
   if (feed.listed) {
-    feed.retry.at =
-        SteadyClock::now() + 1s;  // A watch that ends at once must not make a busy loop.
+    // A watch that ends at once must not make a busy loop.
+    feed.retry.at = SteadyClock::now() + 1s;
     feed.partial_line.clear();
     request->stream = [this, &feed](std::string_view bytes) { return OnStream(feed, bytes); };
   }

@@ -22,6 +22,10 @@ Time WaitingSince(const Job& job, const Pods& pods) {
   return since;
 }
 
+std::string DescribeCommand(const Job& job, const std::string& space) {
+  return KubectlLine(space, "describe job " + job.name);
+}
+
 // What holds up the present attempt matters more than how an earlier one ended.
 Attempt WorstAttempt(const Job& job, const Pods& pods, const std::string& space) {
   const auto gravity = [](const Pod& pod) {
@@ -36,7 +40,7 @@ Attempt WorstAttempt(const Job& job, const Pods& pods, const std::string& space)
     return {worst->created, worst->fault, worst->exits};
   }
   Attempt last = job.last_attempt;
-  last.fault.command = KubectlLine(space, "describe job " + job.name);
+  last.fault.command = DescribeCommand(job, space);
   for (Fault& exit : last.exits) exit.command = last.fault.command;
   if (last.fault.text.empty() && !job.had_pods && pods.empty()) last.fault.text = "It has no Pod";
   return last;
@@ -52,7 +56,7 @@ Progress WhileSuspended(const Job& job, const std::string& space, const Standing
       too_long ? Health::kFailed : Health::kHealthy, too_long,
       fmt::format("Job {} {}. Check: {}", job.name,
                   too_long ? "has been suspended for " + FormatDuration(patience) : "is suspended",
-                  KubectlLine(space, "describe job " + job.name))};
+                  DescribeCommand(job, space))};
 }
 
 }  // namespace

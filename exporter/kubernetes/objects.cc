@@ -22,15 +22,17 @@ std::string OwnerOf(Element json) {
     const bool built_in = version.starts_with("apps/") || version.starts_with("batch/");
     if (!built_in || TextOf(owner, "/controller") != "true") continue;
     std::string name = TextOf(owner, "/name");
-    std::optional<Resource> resource = ParseName<Resource>(TextOf(owner, "/kind"));
+    const std::string kind = TextOf(owner, "/kind");
+    const std::string space = TextOf(json, "/metadata/namespace");
+    if (const auto resource = ParseName<Resource>(kind)) return KeyOf(*resource, space, name);
+    if (kind != "ReplicaSet") continue;
     // This saves watching ReplicaSets, of which a cluster keeps ten for each Deployment.
-    for (const auto& [kind, label] : kHashLabels) {
+    for (const auto& [resource, label] : kHashLabels) {
       const std::string hash = "-" + TextOf(json, std::string("/metadata/labels/") + label);
-      if (resource || TextOf(owner, "/kind") != "ReplicaSet" || !name.ends_with(hash)) continue;
-      resource = kind;
+      if (!name.ends_with(hash)) continue;
       name.resize(std::min(name.size() - hash.size(), kLongestOwnerName));
+      return KeyOf(resource, space, name);
     }
-    if (resource) return KeyOf(*resource, TextOf(json, "/metadata/namespace"), name);
   }
   return "";
 }

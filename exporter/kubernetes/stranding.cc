@@ -43,11 +43,11 @@ bool Stranding::Begin(const Object& object, const Loss& loss, const Standing& st
 }
 
 void Stranding::Publish(const Object& object, const Loss& loss, const Standing& standing) const {
+  if (!since_) return nodes_.Note(object.Key(), {});
   DeadNodes::Casualties casualties;
   const Duration until_page =
       std::min(PatienceOf(object, standing), standing.Threshold() - PaceFor(standing.interval));
   for (const auto& [node, dead_since] : loss.nodes) {
-    if (!since_) break;
     casualties[node] = {std::max(*since_, dead_since) + until_page, object.ready == 0,
                         fmt::format("{} {}/{} ({} of {} ready)", Name(object.resource),
                                     object.space, object.name, object.ready, object.wanted)};

@@ -1,8 +1,8 @@
 #include "exporter/service/core_runtime.h"
 
 #include <thread>
-#include "evaluator/base/crypto.h"
 
+#include "evaluator/base/crypto.h"
 #include "evaluator/base/status.h"
 #include "exporter/api/routes.h"
 #include "exporter/healthchecks/routes.h"
