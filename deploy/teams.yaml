@@ -1,6 +1,6 @@
 # Three teams that sign in, each with its own on-call. The platform team runs heartwatch and answers
 # for whatever is neither the data team's nor the web team's.
-# docs/deployment.md sets up the proxy that signs people in.
+# docs/reference/deployment.md sets up the proxy that signs people in.
 
 data_dir: /var/lib/heartwatch
 external_url: https://heartwatch.example.org

@@ -24,7 +24,7 @@ groups:
           severity: warning
         annotations:
           summary: "{{ $labels.agent }} reports that it is degraded"
-          runbook: docs/prometheus.md#agentdegraded
+          runbook: docs/reference/prometheus.md#agentdegraded
 
       # A job is late for as long as it runs, so only agents with at most an hour to live count.
       - alert: AgentLate
@@ -39,7 +39,7 @@ groups:
           severity: info
         annotations:
           summary: "{{ $labels.agent }} is late with its heartbeat"
-          runbook: docs/prometheus.md#agentlate
+          runbook: docs/reference/prometheus.md#agentlate
 
       - alert: AgentVersionDrift
         expr: |
@@ -51,4 +51,4 @@ groups:
           severity: info
         annotations:
           summary: "{{ $labels.agent }} is not running its expected version"
-          runbook: docs/prometheus.md#agentversiondrift
+          runbook: docs/reference/prometheus.md#agentversiondrift

@@ -31,7 +31,7 @@ groups:
           reason: ""
         annotations:
           summary: "{{ $labels.agent }} keeps restarting"
-          runbook: docs/prometheus.md#agentcrashlooping
+          runbook: docs/reference/prometheus.md#agentcrashlooping
 
       - alert: AgentDown
         expr: |
@@ -43,4 +43,4 @@ groups:
           reason: ""
         annotations:
           summary: "{{ $labels.agent }} is down: {{ $labels.reason }}"
-          runbook: docs/prometheus.md#agentdown
+          runbook: docs/reference/prometheus.md#agentdown

@@ -9,7 +9,7 @@ groups:
           severity: critical
         annotations:
           summary: No heartwatch can be scraped, so agents may be dying unnoticed
-          runbook: docs/prometheus.md#heartwatchabsent
+          runbook: docs/reference/prometheus.md#heartwatchabsent
 
       # One of several instances or shards. With none left, the alert above takes over.
       - alert: HeartwatchInstanceDown
@@ -19,7 +19,7 @@ groups:
           severity: critical
         annotations:
           summary: "heartwatch on {{ $labels.instance }} cannot be scraped"
-          runbook: docs/prometheus.md#heartwatchinstancedown
+          runbook: docs/reference/prometheus.md#heartwatchinstancedown
 
       # Only instances that share a database have the series of these four.
       - alert: HeartwatchNoLeader
@@ -29,7 +29,7 @@ groups:
           severity: critical
         annotations:
           summary: No heartwatch leads, so reports are refused and agents may be dying unnoticed
-          runbook: docs/prometheus.md#heartwatchnoleader
+          runbook: docs/reference/prometheus.md#heartwatchnoleader
 
       - alert: HeartwatchSplit
         expr: |
@@ -40,7 +40,7 @@ groups:
           severity: critical
         annotations:
           summary: "heartwatch on {{ $labels.instance }} is cut off from another that leads"
-          runbook: docs/prometheus.md#heartwatchsplit
+          runbook: docs/reference/prometheus.md#heartwatchsplit
 
       - alert: HeartwatchDatabaseUnreachable
         expr: heartwatch_database_reachable == 0
@@ -49,7 +49,7 @@ groups:
           severity: warning
         annotations:
           summary: "heartwatch on {{ $labels.instance }} cannot use the database"
-          runbook: docs/prometheus.md#heartwatchdatabaseunreachable
+          runbook: docs/reference/prometheus.md#heartwatchdatabaseunreachable
 
       - alert: HeartwatchConfigsDiffer
         expr: max by (job, shard) (heartwatch_config_differs) == 1
@@ -58,7 +58,7 @@ groups:
           severity: warning
         annotations:
           summary: heartwatch's instances have different configurations
-          runbook: docs/prometheus.md#heartwatchconfigsdiffer
+          runbook: docs/reference/prometheus.md#heartwatchconfigsdiffer
 
       - alert: HeartwatchDeliveriesFailing
         expr: |
@@ -73,7 +73,7 @@ groups:
           severity: critical
         annotations:
           summary: "The receiver {{ $labels.receiver }} is not taking heartwatch's pages"
-          runbook: docs/prometheus.md#heartwatchdeliveriesfailing
+          runbook: docs/reference/prometheus.md#heartwatchdeliveriesfailing
 
       - alert: HeartwatchDeliveriesBackedUp
         expr: heartwatch_notifications_pending > 0
@@ -82,7 +82,7 @@ groups:
           severity: warning
         annotations:
           summary: "The queue for {{ $labels.receiver }} has not been empty for 15 minutes"
-          runbook: docs/prometheus.md#heartwatchdeliveriesbackedup
+          runbook: docs/reference/prometheus.md#heartwatchdeliveriesbackedup
 
       # A warning, because the page for this is the agent `heartwatch` going down.
       - alert: HeartwatchStoreFailing
@@ -92,7 +92,7 @@ groups:
           severity: warning
         annotations:
           summary: "heartwatch on {{ $labels.instance }} cannot write to its store"
-          runbook: docs/prometheus.md#heartwatchstorefailing
+          runbook: docs/reference/prometheus.md#heartwatchstorefailing
 
       # Only an instance on SQLite has these series.
       - alert: HeartwatchDiskFilling
@@ -105,7 +105,7 @@ groups:
           severity: warning
         annotations:
           summary: "The disk of heartwatch on {{ $labels.instance }} is nearly full, or will be within a day"
-          runbook: docs/prometheus.md#heartwatchdiskfilling
+          runbook: docs/reference/prometheus.md#heartwatchdiskfilling
 
       # At once and for an hour, since a nightly job is refused only once a night. Clients try again
       # after `unavailable`, which the alerts about the leader cover.
@@ -115,7 +115,7 @@ groups:
           severity: warning
         annotations:
           summary: "heartwatch refuses reports ({{ $labels.cause }}), so a job may be unwatched"
-          runbook: docs/prometheus.md#heartwatchreportsrefused
+          runbook: docs/reference/prometheus.md#heartwatchreportsrefused
 
       - alert: HeartwatchReloadFailed
         expr: heartwatch_config_last_reload_successful == 0
@@ -124,4 +124,4 @@ groups:
           severity: warning
         annotations:
           summary: "heartwatch on {{ $labels.instance }} refused its new configuration"
-          runbook: docs/prometheus.md#heartwatchreloadfailed
+          runbook: docs/reference/prometheus.md#heartwatchreloadfailed

@@ -1,7 +1,7 @@
 # Six systemd services on this machine, each of which replaces a packet file every minute.
 # A failure goes to Slack at once, to a louder channel after 1 h, and rings a phone after 4 h.
 # It also opens a ticket with the unit's logs, and stops the unit.
-# docs/deployment.md has the permissions that the two commands need.
+# docs/reference/deployment.md has the permissions that the two commands need.
 
 data_dir: /var/lib/heartwatch
 spool_dirs: [/var/lib/agents/health]

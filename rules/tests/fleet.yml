@@ -53,7 +53,7 @@ tests:
           - exp_labels: {agent: slow, severity: warning}
             exp_annotations:
               summary: slow reports that it is degraded
-              runbook: docs/prometheus.md#agentdegraded
+              runbook: docs/reference/prometheus.md#agentdegraded
       - {alertname: AgentVersionDrift, eval_time: 29m}
       - alertname: AgentVersionDrift
         eval_time: 30m
@@ -61,7 +61,7 @@ tests:
           - exp_labels: {agent: slow, severity: info}
             exp_annotations:
               summary: slow is not running its expected version
-              runbook: docs/prometheus.md#agentversiondrift
+              runbook: docs/reference/prometheus.md#agentversiondrift
 
   - name: a late service, but not a worker that is scaling down or a nightly job that is running
     interval: 1m
@@ -86,5 +86,5 @@ tests:
           - exp_labels: {agent: api, severity: info}
             exp_annotations:
               summary: api is late with its heartbeat
-              runbook: docs/prometheus.md#agentlate
+              runbook: docs/reference/prometheus.md#agentlate
       - {alertname: AgentLate, eval_time: 4m}

@@ -32,7 +32,7 @@ tests:
           - exp_labels: {job: hw, agent: etl, severity: critical, team: data}
             exp_annotations:
               summary: "etl is down: failed"
-              runbook: docs/prometheus.md#agentdown
+              runbook: docs/reference/prometheus.md#agentdown
       - {alertname: AgentCrashlooping, eval_time: 5m}
       - {alertname: AgentDown, eval_time: 16m}
 
@@ -54,7 +54,7 @@ tests:
           - exp_labels: {job: hw, agent: api, severity: critical}
             exp_annotations:
               summary: api keeps restarting
-              runbook: docs/prometheus.md#agentcrashlooping
+              runbook: docs/reference/prometheus.md#agentcrashlooping
 
   - name: instances that disagree on the reason make one page, at the agent's own severity
     interval: 1m

@@ -17,7 +17,7 @@ tests:
           - exp_labels: {job: hw, instance: a, severity: critical}
             exp_annotations:
               summary: heartwatch on a cannot be scraped
-              runbook: docs/prometheus.md#heartwatchinstancedown
+              runbook: docs/reference/prometheus.md#heartwatchinstancedown
       - {alertname: HeartwatchAbsent, eval_time: 14m}
       - alertname: HeartwatchAbsent
         eval_time: 15m
@@ -25,7 +25,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: No heartwatch can be scraped, so agents may be dying unnoticed
-              runbook: docs/prometheus.md#heartwatchabsent
+              runbook: docs/reference/prometheus.md#heartwatchabsent
       - {alertname: HeartwatchInstanceDown, eval_time: 15m}
 
   - name: a refusal and an unreachable receiver, but not a single retry or a busy receiver
@@ -48,11 +48,11 @@ tests:
           - exp_labels: {receiver: revoked, severity: critical}
             exp_annotations:
               summary: The receiver revoked is not taking heartwatch's pages
-              runbook: docs/prometheus.md#heartwatchdeliveriesfailing
+              runbook: docs/reference/prometheus.md#heartwatchdeliveriesfailing
           - exp_labels: {receiver: offline, severity: critical}
             exp_annotations:
               summary: The receiver offline is not taking heartwatch's pages
-              runbook: docs/prometheus.md#heartwatchdeliveriesfailing
+              runbook: docs/reference/prometheus.md#heartwatchdeliveriesfailing
       - {alertname: HeartwatchDeliveriesFailing, eval_time: 20m}
       - {alertname: HeartwatchDeliveriesBackedUp, eval_time: 14m}
       - alertname: HeartwatchDeliveriesBackedUp
@@ -61,7 +61,7 @@ tests:
           - exp_labels: {receiver: busy, severity: warning}
             exp_annotations:
               summary: The queue for busy has not been empty for 15 minutes
-              runbook: docs/prometheus.md#heartwatchdeliveriesbackedup
+              runbook: docs/reference/prometheus.md#heartwatchdeliveriesbackedup
 
   - name: a stalled store and one that keeps failing, but not a single error
     interval: 1m
@@ -78,11 +78,11 @@ tests:
           - exp_labels: {instance: stalled, severity: warning}
             exp_annotations:
               summary: heartwatch on stalled cannot write to its store
-              runbook: docs/prometheus.md#heartwatchstorefailing
+              runbook: docs/reference/prometheus.md#heartwatchstorefailing
           - exp_labels: {instance: flaky, severity: warning}
             exp_annotations:
               summary: heartwatch on flaky cannot write to its store
-              runbook: docs/prometheus.md#heartwatchstorefailing
+              runbook: docs/reference/prometheus.md#heartwatchstorefailing
 
   - name: a bad file is refused, and later mended
     interval: 1m
@@ -96,7 +96,7 @@ tests:
           - exp_labels: {instance: a, severity: warning}
             exp_annotations:
               summary: heartwatch on a refused its new configuration
-              runbook: docs/prometheus.md#heartwatchreloadfailed
+              runbook: docs/reference/prometheus.md#heartwatchreloadfailed
       - {alertname: HeartwatchReloadFailed, eval_time: 7m}
 
   - name: one shard changes its leader, and the other loses it
@@ -114,7 +114,7 @@ tests:
           - exp_labels: {shard: "1", severity: critical}
             exp_annotations:
               summary: No heartwatch leads, so reports are refused and agents may be dying unnoticed
-              runbook: docs/prometheus.md#heartwatchnoleader
+              runbook: docs/reference/prometheus.md#heartwatchnoleader
       - {alertname: HeartwatchSplit, eval_time: 5m}
 
   - name: a follower cannot reach the leader, and then leads as well
@@ -131,18 +131,18 @@ tests:
           - exp_labels: {instance: b, severity: critical}
             exp_annotations:
               summary: heartwatch on b is cut off from another that leads
-              runbook: docs/prometheus.md#heartwatchsplit
+              runbook: docs/reference/prometheus.md#heartwatchsplit
       - alertname: HeartwatchSplit
         eval_time: 7m
         exp_alerts:
           - exp_labels: {instance: a, severity: critical}
             exp_annotations:
               summary: heartwatch on a is cut off from another that leads
-              runbook: docs/prometheus.md#heartwatchsplit
+              runbook: docs/reference/prometheus.md#heartwatchsplit
           - exp_labels: {instance: b, severity: critical}
             exp_annotations:
               summary: heartwatch on b is cut off from another that leads
-              runbook: docs/prometheus.md#heartwatchsplit
+              runbook: docs/reference/prometheus.md#heartwatchsplit
 
   - name: a lost database, and a reload that reached one instance
     interval: 1m
@@ -158,7 +158,7 @@ tests:
           - exp_labels: {instance: a, severity: warning}
             exp_annotations:
               summary: heartwatch on a cannot use the database
-              runbook: docs/prometheus.md#heartwatchdatabaseunreachable
+              runbook: docs/reference/prometheus.md#heartwatchdatabaseunreachable
       - {alertname: HeartwatchConfigsDiffer, eval_time: 14m}
       - alertname: HeartwatchConfigsDiffer
         eval_time: 15m
@@ -166,7 +166,7 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: heartwatch's instances have different configurations
-              runbook: docs/prometheus.md#heartwatchconfigsdiffer
+              runbook: docs/reference/prometheus.md#heartwatchconfigsdiffer
 
   - name: one refused report, and many that will be sent again
     interval: 1m
@@ -181,7 +181,7 @@ tests:
           - exp_labels: {cause: unauthenticated, severity: warning}
             exp_annotations:
               summary: heartwatch refuses reports (unauthenticated), so a job may be unwatched
-              runbook: docs/prometheus.md#heartwatchreportsrefused
+              runbook: docs/reference/prometheus.md#heartwatchreportsrefused
       - {alertname: HeartwatchReportsRefused, eval_time: 65m, exp_alerts: *refused}
       - {alertname: HeartwatchReportsRefused, eval_time: 71m}
 
@@ -202,12 +202,12 @@ tests:
           - exp_labels: {instance: tiny, severity: warning}
             exp_annotations:
               summary: The disk of heartwatch on tiny is nearly full, or will be within a day
-              runbook: docs/prometheus.md#heartwatchdiskfilling
+              runbook: docs/reference/prometheus.md#heartwatchdiskfilling
           - exp_labels: {instance: large, severity: warning}
             exp_annotations:
               summary: The disk of heartwatch on large is nearly full, or will be within a day
-              runbook: docs/prometheus.md#heartwatchdiskfilling
+              runbook: docs/reference/prometheus.md#heartwatchdiskfilling
           - exp_labels: {instance: fast, severity: warning}
             exp_annotations:
               summary: The disk of heartwatch on fast is nearly full, or will be within a day
-              runbook: docs/prometheus.md#heartwatchdiskfilling
+              runbook: docs/reference/prometheus.md#heartwatchdiskfilling

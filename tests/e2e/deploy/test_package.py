@@ -30,7 +30,7 @@ def check_installation(lab: Lab, prefix: Path, config_file: Path) -> None:
         wanted = {path.name: path.read_text() for path in ROOT.glob(pattern)}
         assert {path.name: path.read_text() for path in shared.glob(pattern)} == wanted
     assert (prefix / UNIT).is_file() and (prefix / "bin/heartwatch-watchdog").is_file()
-    assert (prefix / "share/doc/heartwatch/docs/prometheus.md").is_file()
+    assert (prefix / "share/doc/heartwatch/docs/reference/prometheus.md").is_file()
     assert "--data-dir" in run("man", "--manpath", prefix / "share/man", "heartwatch")
     for shell, file in [
         ("bash", "bash-completion/completions/heartwatch"),

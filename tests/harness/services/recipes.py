@@ -1,4 +1,4 @@
-"""The services that docs/webhooks.md has recipes for. Each is sent to by its recipe."""
+"""The services that docs/reference/webhooks.md has recipes for. Each is sent to by its recipe."""
 
 import base64
 import re
@@ -19,7 +19,7 @@ class Recipe(Service):
 
     @property
     def receiver(self) -> dict[str, Any]:
-        recipes = (ROOT / "docs/webhooks.md").read_text().split("```yaml")[-1].split("```")[0]
+        recipes = (ROOT / "docs/reference/webhooks.md").read_text().split("```yaml")[-1].split("```")[0]
         recipe = yaml.safe_load(re.sub(r"\$\{\w+\}", SECRET, recipes))["receivers"][self.NAME]
         scheme, host = self.url.split("://")
         recipe["url"] = re.sub(r"https://(\S+@)?[^/]+", rf"{scheme}://\g<1>{host}", recipe["url"])

@@ -26,7 +26,8 @@ KeySet Quoted(std::string_view text, char mark) {
 // The names in one column of the manual's table with this heading, in the rows that have `word`.
 KeySet Documented(const std::string& page, std::string_view heading, size_t column,
                   std::string_view word = "") {
-  const std::string text = Must(ReadFile(HEARTWATCH_TESTS_DIRECTORY "/../docs/" + page, 1 << 20));
+  const std::string text =
+      Must(ReadFile(HEARTWATCH_TESTS_DIRECTORY "/../docs/reference/" + page, 1 << 20));
   const std::string rest = text.substr(text.find(heading));
   KeySet names;
   const std::vector<std::string_view> rows =
