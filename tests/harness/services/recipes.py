@@ -19,7 +19,9 @@ class Recipe(Service):
 
     @property
     def receiver(self) -> dict[str, Any]:
-        recipes = (ROOT / "docs/reference/webhooks.md").read_text().split("```yaml")[-1].split("```")[0]
+        recipes = (
+            (ROOT / "docs/reference/webhooks.md").read_text().split("```yaml")[-1].split("```")[0]
+        )
         recipe = yaml.safe_load(re.sub(r"\$\{\w+\}", SECRET, recipes))["receivers"][self.NAME]
         scheme, host = self.url.split("://")
         recipe["url"] = re.sub(r"https://(\S+@)?[^/]+", rf"{scheme}://\g<1>{host}", recipe["url"])
