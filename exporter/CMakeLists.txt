@@ -5,7 +5,6 @@ find_package(prometheus-cpp REQUIRED)
 find_package(Snappy REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(ZLIB REQUIRED)
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET GLOBAL libsystemd)
 
 file(GLOB assets CONFIGURE_DEPENDS web/static/*)
@@ -21,7 +20,6 @@ list(FILTER sources EXCLUDE REGEX "/cli/main\\.cc$")
 add_library(exporter STATIC ${sources})
 compile_by_directory(exporter)
 target_sources(exporter PRIVATE assets.cc)
-target_include_directories(exporter SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(
   exporter
   PUBLIC evaluator prometheus-cpp::core

@@ -10,6 +10,9 @@ namespace {
 
 constexpr size_t kBytesOfLargeRow = 64 << 10;
 
+// A journal of so many times its limit keeps nothing more.
+constexpr int64_t kFull = 2;
+
 // `parts` gives a row's id and its record, which is missing once it is gone. Like rows go together,
 // so that an engine can take them in bulk.
 void WriteRecords(auto& table, const auto& rows, Pace& pace, auto parts) {
@@ -44,7 +47,8 @@ ChangesWriter::ChangesWriter(Database& database, TenantLimits& tenant_limits)
       outbox_(database, kOutbox),
       spool_(database, kSpool),
       groups_(database, kPushGroups),
-      runs_(database),
+      outputs_(database),
+      runs_(database, outputs_),
       put_meta_(database.PreparePut(kMeta)),
       put_audit_entry_(database.PreparePut(kAuditLog)),
       put_event_(database.PreparePut(kEvents)),
@@ -60,10 +64,12 @@ void ChangesWriter::Write(const Changes& changes, Pace& pace) {
   // Runs and logs add up, so they alone must not be written twice.
   if (!changes.logbook.empty() && !(again && HasLogbookOf(changes))) {
     put_meta_.Run(std::string_view("logbook"), NameOfBatch(changes));
-    runs_.Write(changes.logbook, pace);
-    NoteLogbook(changes.logbook);
+    WriteLogbook(changes.logbook, pace);
   }
   const std::vector<Archiving> archivings = WriteEvents(changes.events, pace);
+  RunJournal::Slice archived;
+  for (const Archiving& archiving : archivings) journal().Take(archiving.agent, archived);
+  Fold(archived, pace);
   runs_.NoteArchivings(archivings, pace);
   WriteRecords(incidents_, changes.incidents, pace,
                [](const IncidentRow& row) { return std::tie(row.id, row.incident); });
@@ -84,7 +90,64 @@ void ChangesWriter::Write(const Changes& changes, Pace& pace) {
     NoteRow(subject, json.size());
     put_audit_entry_.Run(entry.id, entry.at, subject, json);
   });
+}
+
+void ChangesWriter::Finish() {
+  if (journal_) journal_->Write();
   agent_limits_.Enforce(database_);
+}
+
+void ChangesWriter::Forget() {
+  journal_.reset();
+  outputs_.Forget();
+}
+
+RunJournal& ChangesWriter::journal() { return journal_ ? *journal_ : journal_.emplace(database_); }
+
+// A purge must not wait, and a late log must find its run before another with that id ends.
+void ChangesWriter::WriteLogbook(const std::vector<LogbookRow>& rows, Pace& pace) {
+  RunJournal::Slice purged;
+  for (const LogbookRow& row : rows) {
+    if (row.erased) journal().Take(row.agent, purged);
+  }
+  Fold(purged, pace);
+  RunJournal::Slice at_once;
+  std::vector<StoredOutput> outputs;
+  pace.Each(rows, [&](const LogbookRow& row) {
+    outputs.clear();
+    for (const RunRow& run : row.runs) outputs.push_back(outputs_.Add(*run.output));
+    journal().Add(row, outputs);
+    if (row.erased || std::ranges::any_of(row.logs, &RunLog::late) || IsJournalLong(kFull))
+      journal().Take(row.agent, at_once);
+  });
+  Fold(at_once, pace);
+}
+
+void ChangesWriter::Fold(const RunJournal::Slice& slice, Pace& pace) {
+  pace.Each(slice.records, [&](const AgentRecord& it) { agents_.put.Run(it.times.slot, it.json); });
+  pace.Each(slice.records, [&](const AgentRecord& it) { PutTimes(it.times); });
+  if (slice.histories.empty()) return;
+  runs_.Write(slice.histories, pace);
+  NoteHistories(slice.histories);
+}
+
+void ChangesWriter::FoldRecordsOf(const std::vector<AgentTimes>& times, Pace& pace) {
+  RunJournal::Slice slice;
+  for (const AgentTimes& row : times) journal().Take(row.slot, slice);
+  Fold(slice, pace);
+}
+
+void ChangesWriter::FoldHistoryOf(const std::set<std::string>& agents, Pace& pace) {
+  RunJournal::Slice slice;
+  for (const std::string& agent : agents) journal().Take(agent, slice);
+  Fold(slice, pace);
+}
+
+bool ChangesWriter::FoldSlice(Pace& pace) {
+  RunJournal::Slice slice;
+  const bool last = journal().TakeNext(slice);
+  Fold(slice, pace);
+  return last;
 }
 
 void ChangesWriter::WriteGroups(const std::vector<push::GroupRow>& rows, Pace& pace) {
@@ -104,9 +167,11 @@ void ChangesWriter::NoteRow(const std::string& agent, size_t text_bytes) {
   tenant_limits_.NoteRow(agent, text_bytes);
 }
 
-void ChangesWriter::NoteLogbook(const std::vector<LogbookRow>& rows) {
-  for (const LogbookRow& row : rows) {
-    for (const RunRow& it : row.runs) NoteRow(row.agent, it.output->size() + it.run.message.size());
+void ChangesWriter::NoteHistories(const std::vector<NewHistory>& rows) {
+  for (const NewHistory& row : rows) {
+    for (size_t i = 0; i < row.runs.size(); ++i)
+      NoteRow(row.agent,
+              static_cast<size_t>(row.outputs[i].bytes) + row.runs[i].run.message.size());
     for (const RunLog& log : row.logs) NoteRow(row.agent, log.text.size());
     for (const SidePing& ping : row.side_pings) NoteRow(row.agent, ping.body.size());
     if (row.last_output) NoteRow(row.agent, row.last_output->size());
@@ -118,6 +183,7 @@ void ChangesWriter::NoteLogbook(const std::vector<LogbookRow>& rows) {
 void ChangesWriter::Rewrite(const Changes& refused, const Changes& everything, Pace& pace) {
   last_tried_ = refused.batch;
   if (!HasLogbookOf(everything)) Write(refused, pace);
+  while (!journal().empty()) FoldSlice(pace);
   database_.Prepare("DELETE FROM notifications WHERE id IN (SELECT id FROM outbox)").Run();
   for (const Table* table :
        {&kAgents, &kAgentTimes, &kIncidents, &kSilenceTable, &kOutbox, &kPushGroups})
@@ -132,25 +198,41 @@ bool ChangesWriter::HasLogbookOf(const Changes& changes) {
   return row.Step() && row.Text(0) == NameOfBatch(changes);
 }
 
-void ChangesWriter::PutTimes(Slot slot, const auto& times) {
-  times_.put.Run(slot, times.heard_at, times.last_success, times.progress_at, logged_until_);
+void ChangesWriter::PutTimes(const AgentTimes& times) {
+  times_.put.Run(times.slot, times.heard_at, times.last_success, times.progress_at, logged_until_);
 }
 
 // In the order of the table, each page is visited once.
 void ChangesWriter::WriteTimes(std::vector<AgentTimes> times, Pace& pace) {
   std::ranges::sort(times, {}, &AgentTimes::slot);
-  pace.Each(times, [&](const AgentTimes& row) { PutTimes(row.slot, row); });
+  RunJournal::Slice older;
+  for (const AgentTimes& row : times) journal().Take(row.slot, older);
+  for (const AgentRecord& record : older.records) agents_.put.Run(record.times.slot, record.json);
+  pace.Each(times, [&](const AgentTimes& row) { PutTimes(row); });
 }
 
+// The record of an agent with no runs seldom changes, so the journal would only write it twice.
 void ChangesWriter::WriteAgents(const Changes& changes, Pace& pace) {
-  WriteRecords(agents_, changes.agents, pace,
-               [](const AgentRow& row) { return std::tie(row.slot, row.agent); });
+  RunJournal::Slice superseded;
+  std::vector<AgentTimes> times;
   pace.Each(changes.agents, [&](const AgentRow& row) {
-    if (row.agent) PutTimes(row.slot, *row.agent);
+    if (!row.agent) return;
+    const Agent agent = *row.agent;
+    AgentRecord record{{row.slot, agent.heard_at, agent.last_success, agent.progress_at},
+                       Encode(agent)};
+    if (agent.work && !IsJournalLong(kFull)) return journal().Add(std::move(record));
+    journal().Take(row.slot, superseded);
+    agents_.put.Run(row.slot, record.json);
+    times.push_back(record.times);
   });
-  pace.Each(changes.agents, [&](const AgentRow& row) {
-    if (!row.agent) times_.erase.Run(row.slot);
-  });
+  pace.Each(times, [&](const AgentTimes& row) { PutTimes(row); });
+  for (Rows* table : {&agents_, &times_}) {
+    pace.Each(changes.agents, [&](const AgentRow& row) {
+      if (row.agent) return;
+      journal().Take(row.slot, superseded);
+      table->erase.Run(row.slot);
+    });
+  }
 }
 
 std::vector<Archiving> ChangesWriter::WriteEvents(const std::vector<Packed<Event>>& events,

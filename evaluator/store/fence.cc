@@ -24,14 +24,14 @@ void Fence::EnterToLoad() {
 }
 
 // A commit whose answer was lost is made again: only that shows that a standby has it too.
-void Fence::Continue(Batch batch) {
-  StartOver(batch);
+void Fence::Continue() {
+  StartOver();
   if (found_ != expected_ && found_ != writing_)
     throw StoreError("the database has lost its latest writes", absl::StatusCode::kDataLoss);
 }
 
-void Fence::StartOver(Batch batch) {
-  writing_ = {term_, batch};
+void Fence::StartOver() {
+  writing_ = {term_, expected_.second + 1};
   database_.Prepare("UPDATE last_write SET term = ?1, batch = ?2").Run(term_, writing_->second);
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "evaluator/core/changes.h"
 #include "evaluator/store/postgres.h"
 
 namespace heartwatch {
@@ -20,17 +19,17 @@ class Fence {
   // The same, for reading what the core is to start from.
   void EnterToLoad();
 
-  // Before a batch is written. Throws unless the store has all that came before it, which a
-  // promoted standby may not.
-  void Continue(Batch batch);
+  // Before a write that later ones build on. Throws unless the store has all that came before it,
+  // which a promoted standby may not.
+  void Continue();
 
-  // The same, for a batch that needs nothing before it.
-  void StartOver(Batch batch);
+  // The same, for a write that needs nothing before it.
+  void StartOver();
 
   void Committed();
 
  private:
-  using Mark = std::pair<int64_t, Batch>;  // Of a term.
+  using Mark = std::pair<int64_t, int64_t>;  // A term, and a count of such writes.
 
   Postgres& database_;
   int64_t term_;

@@ -94,6 +94,21 @@ constexpr std::array kPostgresMigrations{R"sql(
     id bigint PRIMARY KEY, agent bytea NOT NULL, number bigint NOT NULL, at bigint NOT NULL,
     record bytea NOT NULL, body bytea NOT NULL);
   CREATE INDEX side_pings_by_agent ON side_pings (agent, number);
+)sql",
+                                         // As SQLite's version 7. The entries come compressed. The
+                                         // first lock keeps a leader's writes out of the way.
+                                         R"sql(
+  LOCK TABLE last_write;
+  CREATE TABLE journal (id bigint PRIMARY KEY, entries bytea NOT NULL);
+  ALTER TABLE journal ALTER COLUMN entries SET STORAGE EXTERNAL;
+  ALTER TABLE runs ADD COLUMN output bigint;
+  ALTER TABLE last_outputs ADD COLUMN output bigint;
+  CREATE OR REPLACE FUNCTION drop_run_output() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN
+    UPDATE heartwatch.last_outputs
+      SET text = (SELECT text FROM heartwatch.run_outputs WHERE id = old.output), output = NULL
+      WHERE agent = old.agent AND output = old.output;
+    DELETE FROM heartwatch.run_outputs WHERE id = coalesce(old.output, old.id);
+    RETURN NULL; END';
 )sql"};
 
 int64_t CountRelations(Postgres& database, std::string_view which) {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
-#include "evaluator/base/json.h"
+#include "evaluator/base/json_writer.h"
 #include "evaluator/store/database.h"
 #include "evaluator/store/fields.h"
 
@@ -28,15 +28,14 @@ bool IsEmpty(const Value& value) {
   }
 }
 
-// Straight into text: building a document first would add a quarter to the time to store a run.
 template <class Value>
 void Append(const Value& value, std::string& json) {
-  if constexpr (Numeric<Value>) {
+  if constexpr (std::integral<Value> || std::same_as<Value, std::string> || MapField<Value>) {
+    AppendValue(json, value);
+  } else if constexpr (Numeric<Value>) {
     json += fmt::to_string(value);
-  } else if constexpr (std::same_as<Value, std::string> || MapField<Value>) {
-    json += Dump(value);
   } else if constexpr (std::is_enum_v<Value>) {
-    json.append("\"").append(Name(value)).append("\"");
+    AppendQuoted(json, Name(value));
   } else if constexpr (std::same_as<Value, Time>) {
     Append(UnixMillis(value), json);
   } else if constexpr (std::same_as<Value, Duration>) {
@@ -59,7 +58,7 @@ void Append(const Value& value, std::string& json) {
   } else {
     const auto add = [&](std::string_view name, const auto& field) {
       if (IsEmpty(field)) return;
-      json.append(json.back() == '{' ? "\"" : ",\"").append(name).append("\":");
+      AppendName(json, name);
       Append(field, json);
     };
     json += '{';

@@ -1,5 +1,6 @@
 #include "evaluator/store/run_logs.h"
 
+#include "evaluator/store/compression.h"
 #include "evaluator/store/records.h"
 
 namespace heartwatch {
@@ -15,8 +16,9 @@ bool BelongsTo(const RunLog& log, const EndedRun& run) {
 }  // namespace
 
 // Runs get their ids in order. A trigger deletes an output when its size is changed.
-RunLogs::RunLogs(Database& database)
-    : agents_(
+RunLogs::RunLogs(Database& database, Outputs& outputs)
+    : outputs_(outputs),
+      agents_(
           database.Prepare("SELECT agent FROM runs WHERE id > (SELECT max(id) FROM runs) - ?1 AND "
                            "(SELECT 1 FROM run_logs WHERE agent = runs.agent LIMIT 1) = 1")),
       last_runs_(database.Prepare(
@@ -27,9 +29,10 @@ RunLogs::RunLogs(Database& database)
                             "run_logs), 1), ?1, ?2, ?3, ?4)")),
       erase_(database.Prepare("DELETE FROM run_logs WHERE id = ?1")),
       erase_all_(database.Prepare("DELETE FROM run_logs WHERE agent = ?1")),
-      output_(database.Prepare("SELECT text FROM run_outputs WHERE id = ?1")),
-      resize_output_(database.Prepare("UPDATE runs SET output_bytes = ?2 WHERE id = ?1")),
-      put_output_(database.Prepare("INSERT INTO run_outputs VALUES (?1, ?2)")) {}
+      output_(database.Prepare("SELECT text FROM run_outputs WHERE id = (SELECT coalesce(output, "
+                               "id) FROM runs WHERE id = ?1 AND output_bytes > 0)")),
+      replace_output_(
+          database.Prepare("UPDATE runs SET output = ?2, output_bytes = ?3 WHERE id = ?1")) {}
 
 std::set<std::string> RunLogs::WaitingAmongLastRuns(size_t count) {
   std::set<std::string> agents;
@@ -45,9 +48,12 @@ void RunLogs::Write(const LogbookRow& row) {
     // An earlier run may be from before the agent's reports were numbered afresh.
     const auto among =
         std::span(runs).first(log.late ? runs.size() : std::min(runs.size(), row.runs.size()));
-    const auto found =
-        std::ranges::find_if(among, [&](const StoredRun& it) { return BelongsTo(log, it.run); });
-    if (found == among.end()) return false;
+    // Of several with its run id, a late log has the last, and any other the first to end.
+    StoredRun* found = nullptr;
+    for (StoredRun& it : among) {
+      if (BelongsTo(log, it.run) && !(found != nullptr && log.late)) found = &it;
+    }
+    if (found == nullptr) return false;
     AppendOutput(log.late ? found->logged_after : found->logged_before, log.text);
     return true;
   };
@@ -108,10 +114,10 @@ void RunLogs::AddToWaiting(std::vector<Waiting>& waiting, const RunLog& log) {
 void RunLogs::AddToOutput(const StoredRun& run) {
   if (run.logged_before.empty() && run.logged_after.empty()) return;
   std::string text = run.logged_before;
-  for (output_.With(run.id); output_.Step();) AppendOutput(text, output_.Text(0));
+  for (output_.With(run.id); output_.Step();) AppendOutput(text, Expand(output_.Text(0)));
   AppendOutput(text, run.logged_after);
-  resize_output_.Run(run.id, std::ssize(text));
-  put_output_.Run(run.id, text);
+  const StoredOutput whole = outputs_.Add(text);
+  replace_output_.Run(run.id, whole.id, whole.bytes);
 }
 
 }  // namespace heartwatch

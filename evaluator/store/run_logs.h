@@ -3,7 +3,7 @@
 #include <set>
 
 #include "evaluator/fleet/logbook.h"
-#include "evaluator/store/database.h"
+#include "evaluator/store/outputs.h"
 
 namespace heartwatch {
 
@@ -14,7 +14,7 @@ class RunLogs {
   // Of one agent: for each of its open runs, and for as many that have yet to be heard of.
   static constexpr size_t kMostWaiting = 2 * kMaxRuns;
 
-  explicit RunLogs(Database& database);
+  RunLogs(Database& database, Outputs& outputs);
 
   // The agents of the last `count` runs to be stored that have logs waiting.
   std::set<std::string> WaitingAmongLastRuns(size_t count);
@@ -41,6 +41,7 @@ class RunLogs {
   void AddToWaiting(std::vector<Waiting>& waiting, const RunLog& log);
   void AddToOutput(const StoredRun& run);
 
+  Outputs& outputs_;
   Statement agents_;
   Statement last_runs_;
   Statement waiting_;
@@ -48,8 +49,7 @@ class RunLogs {
   Statement erase_;
   Statement erase_all_;
   Statement output_;
-  Statement resize_output_;
-  Statement put_output_;
+  Statement replace_output_;
 };
 
 }  // namespace heartwatch

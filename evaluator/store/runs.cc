@@ -1,28 +1,37 @@
 #include "evaluator/store/runs.h"
 
+#include "evaluator/store/compression.h"
 #include "evaluator/store/records.h"
 
 namespace heartwatch {
 namespace {
 
-struct NewRun {
-  std::string_view agent;
-  const RunRow* row = nullptr;
-};
-
 int64_t Succeeded(const RunRow& row) { return row.run.outcome == RunOutcome::kSucceeded ? 1 : 0; }
+
+bool AddsOutput(const NewHistory& row, int64_t succeeded) {
+  for (size_t i = 0; i < row.runs.size(); ++i) {
+    if (Succeeded(row.runs[i]) == succeeded && row.outputs[i].id != 0) return true;
+  }
+  return false;
+}
+
+// An id that the core has forgotten numbers its runs from 1 again, and those before then make way:
+// only their tallies stay.
+size_t FirstKept(const NewHistory& row) {
+  const auto first = std::ranges::find(row.runs.rbegin(), row.runs.rend(), 1, &RunRow::number);
+  return first == row.runs.rend() ? 0 : static_cast<size_t>(row.runs.rend() - first - 1);
+}
 
 }  // namespace
 
-// Triggers delete from `run_outputs`.
-RunWriter::RunWriter(Database& database)
-    : tallies_(database),
-      logs_(database),
+// Triggers delete from `run_outputs`, and first give a last output that is kept there its own text.
+RunWriter::RunWriter(Database& database, Outputs& outputs)
+    : outputs_(outputs),
+      tallies_(database),
+      logs_(database, outputs),
       side_pings_(database),
-      put_run_(database.Prepare("INSERT INTO runs VALUES (coalesce((SELECT max(id) + 1 FROM runs), "
-                                "1), ?1, ?2, ?3, ?4, ?5, ?6, ?7)")),
-      put_output_(database.Prepare("INSERT INTO run_outputs VALUES ((SELECT max(id) FROM runs "
-                                   "WHERE agent = ?1 AND number = ?2), ?3)")),
+      last_id_(database.Prepare("SELECT max(id) FROM runs")),
+      put_run_(database.PreparePut(kRuns)),
       drop_runs_(database.Prepare(
           "DELETE FROM runs WHERE agent = ?1 AND number <= ?2 AND (succeeded = 1 OR number <= "
           "(SELECT number FROM runs WHERE agent = ?1 AND succeeded = 0 "
@@ -40,10 +49,11 @@ RunWriter::RunWriter(Database& database)
 
 // One statement at a time for all the agents: an engine across a network then plans each once, and
 // is not waited for.
-void RunWriter::Write(const std::vector<LogbookRow>& rows, Pace& pace) {
+void RunWriter::Write(const std::vector<NewHistory>& rows, Pace& pace) {
   pace.Each(rows, [&](const LogbookRow& row) {
     if (row.erased) Erase(row.agent);
   });
+  WriteLastOutputs(rows, pace);
   const std::set<std::string> with_logs = logs_.WaitingAmongLastRuns(AddRuns(rows, pace));
   const auto has_logs = [&](const LogbookRow& row) {
     return !row.logs.empty() || with_logs.contains(row.agent);
@@ -55,62 +65,53 @@ void RunWriter::Write(const std::vector<LogbookRow>& rows, Pace& pace) {
     if (!row.runs.empty() && row.runs.back().number > row.keep_runs)
       drop_runs_.Run(row.agent, row.runs.back().number - row.keep_runs, kKeptFailures);
   });
-  pace.Each(rows, [&](const LogbookRow& row) {
+  pace.Each(rows, [&](const NewHistory& row) {
     for (const int64_t succeeded : {0, 1}) {
-      const auto adds = [&](const RunRow& run) {
-        return Succeeded(run) == succeeded && !run.output->empty();
-      };
-      if (has_logs(row) || std::ranges::any_of(row.runs, adds))
+      if (has_logs(row) || AddsOutput(row, succeeded))
         drop_outputs_.Run(row.agent, succeeded, kKeptOutputBytes);
     }
   });
-  WriteLastOutputs(rows, pace);
   pace.Each(rows, [&](const LogbookRow& row) { side_pings_.Write(row); });
 }
 
 void RunWriter::Erase(const std::string& agent) {
+  erase_last_output_.Run(agent);
   erase_runs_.Run(agent);
   erase_tallies_.Run(agent);
-  erase_last_output_.Run(agent);
   logs_.Erase(agent);
   side_pings_.Erase(agent);
 }
 
-// Returns how many rows it has added. An id that the core has forgotten numbers its runs from 1
-// again, and those before then make way: only their tallies stay.
-size_t RunWriter::AddRuns(const std::vector<LogbookRow>& rows, Pace& pace) {
-  for (const LogbookRow& row : rows) {
-    pace.Each(row.runs, [&](const RunRow& it) { tallies_.Add(row.agent, it.at, it.run); });
-  }
-  std::vector<NewRun> runs;
-  pace.Each(rows, [&](const LogbookRow& row) {
-    const size_t of_others = runs.size();
-    for (const RunRow& run : row.runs) {
-      if (run.number == 1) {
-        erase_runs_.Run(row.agent);
-        runs.resize(of_others);
-      }
-      runs.push_back({row.agent, &run});
+// Returns how many rows it has added.
+size_t RunWriter::AddRuns(const std::vector<NewHistory>& rows, Pace& pace) {
+  pace.Each(rows, [&](const NewHistory& row) { tallies_.Add(row.agent, row.runs); });
+  pace.Each(rows, [&](const NewHistory& row) {
+    const size_t first = FirstKept(row);
+    if (!row.runs.empty() && row.runs[first].number == 1) erase_runs_.Run(row.agent);
+    for (const StoredOutput& output : std::span(row.outputs).first(first))
+      outputs_.Erase(output.id);
+  });
+  int64_t last_before = 0;
+  for (last_id_.With(); last_id_.Step();) last_before = last_id_.Integer(0);
+  int64_t id = last_before;
+  pace.Each(rows, [&](const NewHistory& row) {
+    for (size_t i = FirstKept(row); i < row.runs.size(); ++i) {
+      const RunRow& it = row.runs[i];
+      put_run_.Run(++id, row.agent, it.number, it.at, Succeeded(it), DurationOf(it.run),
+                   row.outputs[i].bytes, Encode(it.run), row.outputs[i].id);
     }
   });
-  pace.Each(runs, [&](const NewRun& it) {
-    const auto& [number, at, run, output] = *it.row;
-    put_run_.Run(it.agent, number, at, Succeeded(*it.row), DurationOf(run), std::ssize(*output),
-                 Encode(run));
-  });
-  pace.Each(runs, [&](const NewRun& it) {
-    if (!it.row->output->empty()) put_output_.Run(it.agent, it.row->number, *it.row->output);
-  });
-  return runs.size();
+  return static_cast<size_t>(id - last_before);
 }
 
-void RunWriter::WriteLastOutputs(const std::vector<LogbookRow>& rows, Pace& pace) {
-  pace.Each(rows, [&](const LogbookRow& row) {
+void RunWriter::WriteLastOutputs(const std::vector<NewHistory>& rows, Pace& pace) {
+  pace.Each(rows, [&](const NewHistory& row) {
     if (row.last_output && row.last_output->empty()) erase_last_output_.Run(row.agent);
   });
-  pace.Each(rows, [&](const LogbookRow& row) {
-    if (row.last_output && !row.last_output->empty())
-      put_last_output_.Run(row.agent, *row.last_output, std::optional<Time>());
+  pace.Each(rows, [&](const NewHistory& row) {
+    const std::string text = row.last_output ? CompressIfLong(*row.last_output) : "";
+    if (!text.empty() || row.last_output_id != 0)
+      put_last_output_.Run(row.agent, text, std::optional<Time>(), row.last_output_id);
   });
 }
 
@@ -137,15 +138,18 @@ absl::StatusOr<std::optional<std::string>> ReadRunOutput(const std::string& addr
                                                          const std::string& agent, int64_t number) {
   return ReadStore(address, [&](Database& database) {
     Statement row = database.Prepare(
-        "SELECT text FROM runs LEFT JOIN run_outputs USING (id) WHERE agent = ?1 AND number = ?2");
-    return row.With(agent, number).Step() ? std::optional<std::string>(row.Text(0)) : std::nullopt;
+        "SELECT text FROM runs LEFT JOIN run_outputs ON output_bytes > 0 AND run_outputs.id = "
+        "coalesce(output, runs.id) WHERE agent = ?1 AND number = ?2");
+    return row.With(agent, number).Step() ? std::optional(Expand(row.Text(0))) : std::nullopt;
   });
 }
 
 absl::StatusOr<std::string> ReadLastOutput(const std::string& address, const std::string& agent) {
   return ReadStore(address, [&](Database& database) {
-    Statement row = database.Prepare("SELECT text FROM last_outputs WHERE agent = ?1");
-    return std::string(row.With(agent).Step() ? row.Text(0) : "");
+    Statement row = database.Prepare(
+        "SELECT coalesce((SELECT text FROM run_outputs WHERE id = output), text) FROM last_outputs "
+        "WHERE agent = ?1");
+    return Expand(row.With(agent).Step() ? row.Text(0) : "");
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "evaluator/fleet/event.h"
+#include "evaluator/store/journal_entries.h"
 #include "evaluator/store/pace.h"
 #include "evaluator/store/run_logs.h"
 #include "evaluator/store/side_pings.h"
@@ -29,9 +30,9 @@ inline std::optional<Duration> DurationOf(const EndedRun& run) {
 // Writes agents' runs and outputs, within their bounds.
 class RunWriter {
  public:
-  explicit RunWriter(Database& database);
+  RunWriter(Database& database, Outputs& outputs);
 
-  void Write(const std::vector<LogbookRow>& rows, Pace& pace);
+  void Write(const std::vector<NewHistory>& rows, Pace& pace);
 
   // The last output of each agent that `events` archive is left to retention. Its open runs will
   // never end, so their logs go.
@@ -40,14 +41,15 @@ class RunWriter {
   void Erase(const std::string& agent);
 
  private:
-  size_t AddRuns(const std::vector<LogbookRow>& rows, Pace& pace);
-  void WriteLastOutputs(const std::vector<LogbookRow>& rows, Pace& pace);
+  size_t AddRuns(const std::vector<NewHistory>& rows, Pace& pace);
+  void WriteLastOutputs(const std::vector<NewHistory>& rows, Pace& pace);
 
+  Outputs& outputs_;
   Tallies tallies_;
   RunLogs logs_;
   SidePings side_pings_;
+  Statement last_id_;
   Statement put_run_;
-  Statement put_output_;
   Statement drop_runs_;
   Statement drop_outputs_;
   Statement put_last_output_;

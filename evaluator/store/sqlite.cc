@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include "evaluator/base/text.h"
+#include "evaluator/store/compression.h"
 
 namespace heartwatch {
 namespace {
@@ -38,8 +39,7 @@ class SqliteCursor final : public Statement::Cursor {
       if (const auto* number = std::get_if<int64_t>(&value)) {
         sqlite3_bind_int64(statement_.get(), ++index, *number);
       } else if (const auto* text = std::get_if<std::string_view>(&value)) {
-        sqlite3_bind_text64(statement_.get(), ++index, text->empty() ? "" : text->data(),
-                            text->size(), SQLITE_STATIC, SQLITE_UTF8);
+        BindBytes(++index, *text);
       } else {
         sqlite3_bind_null(statement_.get(), ++index);
       }
@@ -65,6 +65,16 @@ class SqliteCursor final : public Statement::Cursor {
   }
 
  private:
+  // A frame is no text.
+  void BindBytes(int index, std::string_view bytes) {
+    if (IsCompressed(bytes)) {
+      sqlite3_bind_blob64(statement_.get(), index, bytes.data(), bytes.size(), SQLITE_STATIC);
+    } else {
+      sqlite3_bind_text64(statement_.get(), index, bytes.empty() ? "" : bytes.data(), bytes.size(),
+                          SQLITE_STATIC, SQLITE_UTF8);
+    }
+  }
+
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_{nullptr, &sqlite3_finalize};
 };
 

@@ -142,13 +142,33 @@ constexpr std::array kMigrations{R"sql(
     id INTEGER PRIMARY KEY, agent TEXT NOT NULL, number INTEGER NOT NULL, at INTEGER NOT NULL,
     record TEXT NOT NULL, body TEXT NOT NULL);
   CREATE INDEX side_pings_by_agent ON side_pings (agent, number);
+)sql",
+                                 // A run names its row of `run_outputs`, unless that has the run's
+                                 // own id. A last output may name the same row, and gets its own
+                                 // text only when the run loses it.
+                                 R"sql(
+  CREATE TABLE journal (id INTEGER PRIMARY KEY, entries BLOB NOT NULL);
+  ALTER TABLE runs ADD COLUMN output INTEGER;
+  ALTER TABLE last_outputs ADD COLUMN output INTEGER;
+  DROP TRIGGER run_deleted;
+  CREATE TRIGGER run_deleted AFTER DELETE ON runs WHEN old.output_bytes > 0 BEGIN
+    UPDATE last_outputs SET text = (SELECT text FROM run_outputs WHERE id = old.output), output = NULL
+      WHERE agent = old.agent AND output = old.output;
+    DELETE FROM run_outputs WHERE id = coalesce(old.output, old.id);
+  END;
+  DROP TRIGGER run_output_dropped;
+  CREATE TRIGGER run_output_dropped AFTER UPDATE OF output_bytes ON runs WHEN old.output_bytes > 0 BEGIN
+    UPDATE last_outputs SET text = (SELECT text FROM run_outputs WHERE id = old.output), output = NULL
+      WHERE agent = old.agent AND output = old.output;
+    DELETE FROM run_outputs WHERE id = coalesce(old.output, old.id);
+  END;
 )sql"};
 
 // The most room that a migration takes, in the log and then in the file. From version 1 it rewrites
 // nearly every row and copies the outputs. From version 2 it rewrites the agents' times and the
 // pages that have an archiving, and makes two small indexes. From version 3 on it adds tables.
 int64_t RoomToMigrate(Sqlite& database, int64_t version) {
-  static_assert(kMigrations.size() == 6, "allow for the new migration");
+  static_assert(kMigrations.size() == 7, "allow for the new migration");
   constexpr int64_t kNewTables = 1 << 20;
   if (version >= 3) return kNewTables;
   const int64_t whole = 3 * database.BytesInUse();
@@ -222,8 +242,10 @@ std::unique_ptr<Sqlite> OpenMigratedSqlite(const std::string& path) {
   CheckSound(path);
   RequireRoomToMigrate(path);
   auto database = std::make_unique<Sqlite>(path, Database::Mode::kReadWrite);
+  // Debian's SQLite would write every page of the journal once more, as zeros, when it is folded.
   database->Execute(
-      "PRAGMA synchronous = FULL; PRAGMA cache_size = -4000; PRAGMA journal_size_limit = 16777216");
+      "PRAGMA synchronous = FULL; PRAGMA cache_size = -4000; PRAGMA journal_size_limit = 16777216; "
+      "PRAGMA secure_delete = FAST");
   Migrate(*database);
   return database;
 }

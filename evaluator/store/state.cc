@@ -6,6 +6,7 @@
 #include "evaluator/store/old_records.h"
 #include "evaluator/store/push_groups.h"
 #include "evaluator/store/records.h"
+#include "evaluator/store/run_journal.h"
 
 namespace heartwatch {
 namespace {
@@ -60,6 +61,40 @@ void RecallRuns(Database& database, Duration ahead, const std::vector<size_t>& j
   }
 }
 
+// In order of slot. Returns where among them those are that have run, and have no rhythm.
+std::vector<size_t> ReadAgents(Database& database, std::vector<AgentRow>& agents) {
+  std::vector<size_t> without_rhythm;
+  const auto add = [&](const AgentTimes& times, std::string_view json) {
+    Agent agent = DecodeAgent(json);
+    agent.heard_at = times.heard_at;
+    agent.last_success = times.last_success;
+    agent.progress_at = times.progress_at;
+    if (agent.work->runs_ended > 0 && !agent.work->rhythm) without_rhythm.push_back(agents.size());
+    agents.push_back({times.slot, agent});
+  };
+  const RunJournal journal(database);
+  std::vector<const AgentRecord*> newer;
+  for (const auto& [slot, record] : journal.records()) newer.push_back(&record);
+  std::ranges::sort(newer, {}, [](const AgentRecord* record) { return record->times.slot; });
+  auto next = newer.begin();
+  const auto add_journal_through = [&](Slot slot) {
+    for (; next != newer.end() && (*next)->times.slot <= slot; ++next)
+      add((*next)->times, (*next)->json);
+  };
+  ForEachRow(database,
+             "SELECT slot, record, heard_at, last_success, progress_at "
+             "FROM agents LEFT JOIN agent_times USING (slot) ORDER BY slot",
+             [&](const Statement& row) {
+               Require(row.TimeAt(4).has_value(), "an agent has lost its times");
+               const auto slot = static_cast<Slot>(row.Integer(0));
+               add_journal_through(slot);
+               if (!journal.records().contains(slot))
+                 add({slot, row.TimeAt(2), row.TimeAt(3), *row.TimeAt(4)}, row.Text(1));
+             });
+  add_journal_through(std::numeric_limits<Slot>::max());
+  return without_rhythm;
+}
+
 void ReadPaging(Database& database, Changes& stored) {
   QueuedPages queued;
   ForEachRow(database, "SELECT record FROM outbox ORDER BY id", [&](const Statement& row) {
@@ -86,20 +121,7 @@ Changes ReadState(Database& database) {
     if (row.Text(0) == "feeds") stored.feeds = Decode<std::vector<FeedCopy>>(row.Text(1));
     if (row.Text(0) == "covers") stored.covers = Decode<Covers>(row.Text(1));
   });
-  std::vector<size_t> without_rhythm;
-  ForEachRow(database,
-             "SELECT slot, record, heard_at, last_success, progress_at "
-             "FROM agents LEFT JOIN agent_times USING (slot) ORDER BY slot",
-             [&](const Statement& row) {
-               Require(row.TimeAt(4).has_value(), "an agent has lost its times");
-               Agent agent = DecodeAgent(row.Text(1));
-               agent.heard_at = row.TimeAt(2);
-               agent.last_success = row.TimeAt(3);
-               agent.progress_at = *row.TimeAt(4);
-               if (agent.work->runs_ended > 0 && !agent.work->rhythm)
-                 without_rhythm.push_back(stored.agents.size());
-               stored.agents.push_back({static_cast<Slot>(row.Integer(0)), agent});
-             });
+  const std::vector<size_t> without_rhythm = ReadAgents(database, stored.agents);
   const std::vector<Clock::Offset>& offsets = stored.bookmark.clock_offsets;
   RecallRuns(database, offsets.empty() ? 0s : offsets.back().ahead, without_rhythm, stored.agents);
   ReadPaging(database, stored);

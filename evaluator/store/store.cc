@@ -39,14 +39,17 @@ std::unique_ptr<Store> Store::Shared(const std::string& url, int64_t term) {
 }
 
 absl::Status Store::Change(const std::function<void()>& work) {
-  return Guarded([&] {
+  absl::Status status = Guarded([&] {
     database_->Transact(Mode::kReadWrite, [&] {
       if (fence_) fence_->Enter();
       work();
+      writer_.Finish();
     });
     if (fence_) fence_->Committed();
     return absl::OkStatus();
   });
+  if (!status.ok()) writer_.Forget();
+  return status;
 }
 
 absl::StatusOr<Changes> Store::Load() {
@@ -55,11 +58,12 @@ absl::StatusOr<Changes> Store::Load() {
     // Behind the fence, as an earlier leader may be in the middle of a commit.
     database_->Transact(fence_ ? Mode::kReadWrite : Mode::kReadOnly, [&] {
       if (fence_) fence_->EnterToLoad();
+      writer_.Forget();
       stored = ReadState(*database_);
       if (path_.empty()) return;
       const LoggedTimes logged =
           stored.bookmark.listening_at ? TimesLog::Read(path_) : LoggedTimes();
-      logged.ApplyTo(stored, *database_);
+      logged.ApplyTo(stored, *database_, writer_.journal());
       log_.emplace(path_, logged, stored.bookmark.listening_at.value_or(Time()));
     });
     database_->Adopt();
@@ -71,7 +75,7 @@ absl::Status Store::Write(const Changes& changes, const std::function<void()>& o
   Pace pace(on_progress);
   if (log_) return WriteWithLog(changes, pace);
   return Change([&] {
-    if (fence_) fence_->Continue(changes.batch);
+    if (fence_) fence_->Continue();
     writer_.WriteTimes(changes.times, pace);
     writer_.Write(changes, pace);
   });
@@ -90,6 +94,7 @@ absl::Status Store::WriteWithLog(const Changes& changes, Pace& pace) {
   absl::Status status = Change([&] {
     if (to_table) writer_.WriteTimes(changes.times, pace);
     if (!routine) writer_.Write(changes, pace);
+    if (!to_table) writer_.FoldRecordsOf(changes.times, pace);
   });
   if (!status.ok()) return status;
   marked_ = std::move(mark);
@@ -113,9 +118,30 @@ absl::Status Store::Rewrite(const Changes& refused, const Changes& everything,
                             const std::function<void()>& on_progress) {
   Pace pace(on_progress);
   return Change([&] {
-    if (fence_) fence_->StartOver(everything.batch);
+    if (fence_) fence_->StartOver();
     writer_.Rewrite(refused, everything, pace);
   });
+}
+
+absl::StatusOr<bool> Store::Fold(const std::set<std::string>& agents, bool in_pass,
+                                 const std::function<void()>& on_progress) {
+  if (IsFolded()) return true;
+  Pace pace(on_progress);
+  if (log_) writer_.set_logged_until(log_->logged_until());
+  bool ended = false;
+  const absl::Status status = Change([&] {
+    if (fence_) fence_->Continue();
+    writer_.FoldHistoryOf(agents, pace);
+    ended = in_pass && writer_.FoldSlice(pace);
+  });
+  if (!status.ok()) return status;
+  return ended || IsFolded();
+}
+
+absl::Status Store::FoldAll() {
+  absl::Status status;
+  while (status.ok() && !IsFolded()) status = Fold({}, /*in_pass=*/true).status();
+  return status;
 }
 
 void Store::Configure(const std::shared_ptr<const Config>& config) {
@@ -172,11 +198,18 @@ absl::Status Store::Purge(const std::string& agent) {
   return Change([&] { writer_.PurgeAhead(agent); });
 }
 
+// Agents' and tenants' limits do not count the journal, so it gets only a sliver of a small disk.
 absl::StatusOr<DiskUsage> Store::MeasureDisk() {
-  return Guarded([&]() -> absl::StatusOr<DiskUsage> { return database_->MeasureDisk(); });
+  return Guarded([&]() -> absl::StatusOr<DiskUsage> {
+    const DiskUsage usage = database_->MeasureDisk();
+    if (usage.disk)
+      writer_.set_journal_limit(std::min(ChangesWriter::kUsualJournalLimit, usage.disk->free / 64));
+    return usage;
+  });
 }
 
 absl::Status Store::Checkpoint() {
+  if (absl::Status folded = FoldAll(); !folded.ok()) return folded;
   Pace pace({});
   if (absl::Status folded = log_ ? FoldLog(pace) : absl::OkStatus(); !folded.ok()) return folded;
   return Guarded([&] {

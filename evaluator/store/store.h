@@ -26,6 +26,7 @@ class Store {
 
   // As a StoreReader does, but on its own connection.
   absl::Status Read(absl::FunctionRef<void(Database&)> read) {
+    if (absl::Status folded = FoldAll(); !folded.ok()) return folded;
     return Guarded([&] {
       database_->Transact(Database::Mode::kReadOnly, [&] { read(*database_); });
       return absl::OkStatus();
@@ -40,6 +41,15 @@ class Store {
   // Keeps the history of `refused`, and puts `everything` in place of all that Load would give.
   absl::Status Rewrite(const Changes& refused, const Changes& everything,
                        const std::function<void()>& on_progress = {});
+
+  // Runs, outputs and pings are in the journal at first, where readers do not look. This folds
+  // those of `agents` into their tables and, `in_pass`, a slice of all the others. Says whether
+  // that has ended the pass, so that all that was written before its first slice can be read.
+  absl::StatusOr<bool> Fold(const std::set<std::string>& agents, bool in_pass,
+                            const std::function<void()>& on_progress = {});
+  absl::Status FoldAll();
+  [[nodiscard]] bool IsFolded() const { return writer_.IsFolded(); }
+  [[nodiscard]] bool WantsFolding() const { return writer_.IsJournalLong(); }
 
   // From now on it keeps to the configuration's limit for each tenant.
   void Configure(const std::shared_ptr<const Config>& config);
@@ -60,7 +70,7 @@ class Store {
 
   absl::StatusOr<DiskUsage> MeasureDisk();
 
-  // Moves what is in SQLite's write-ahead log, and in the log of times, into the main file.
+  // Moves what is in the journal, the log of times and SQLite's write-ahead log into its place.
   absl::Status Checkpoint();
 
  private:

@@ -31,20 +31,21 @@ inline constexpr Table kEvents{"events", "id, at, agent, json, type, known_since
 inline constexpr Table kNotifications{
     "notifications",
     "id, at, agent, receiver, notice, urgency, event, progress, finished_at, attempts, answer", 7};
-inline constexpr Table kRuns{"runs",
-                             "id, agent, number, at, succeeded, duration, output_bytes, record"};
+inline constexpr Table kRuns{
+    "runs", "id, agent, number, at, succeeded, duration, output_bytes, record, output"};
 inline constexpr Table kRunOutputs{"run_outputs", "id, text"};
 inline constexpr Table kRunLogs{"run_logs", "id, agent, report, run_id, text"};
 inline constexpr Table kTallies{"tallies",
                                 "id, agent, earliest, latest, size, failed, missed, marks"};
-inline constexpr Table kLastOutputs{"last_outputs", "agent, text, archived_at"};
+inline constexpr Table kLastOutputs{"last_outputs", "agent, text, archived_at, output"};
 inline constexpr Table kPushGroups{"push_groups", "slot, record, metrics"};
 inline constexpr Table kAuditLog{"audit_log", "id, at, agent, json"};
 inline constexpr Table kSidePings{"side_pings", "id, agent, number, at, record, body"};
+inline constexpr Table kJournal{"journal", "id, entries"};
 
 inline constexpr std::array kTables{
     &kMeta,    &kAgents,      &kAgentTimes,    &kIncidents, &kSilenceTable, &kOutbox,
     &kSpool,   &kEvents,      &kNotifications, &kRuns,      &kRunOutputs,   &kRunLogs,
-    &kTallies, &kLastOutputs, &kPushGroups,    &kAuditLog,  &kSidePings};
+    &kTallies, &kLastOutputs, &kPushGroups,    &kAuditLog,  &kSidePings,    &kJournal};
 
 }  // namespace heartwatch

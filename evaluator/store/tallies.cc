@@ -9,17 +9,25 @@ namespace heartwatch {
 namespace {
 
 constexpr int64_t kMostMarks = 200;
+constexpr int64_t kMostAddedAtOnce = 20;  // So that no row is left much short of full.
 constexpr Duration kLongestTally = 24h;
 
 // A mark is four times its milliseconds since the row's `earliest`, plus one of these. That of a
 // timed run goes on with a colon and the milliseconds that it took, or minus those for which a
-// lost run had been open.
+// lost run had been open. A mark that starts with a plus counts from the one before it instead.
 constexpr int64_t kFailedMark = 1;
 constexpr int64_t kMissedMark = 2;
 
 int64_t MarkOf(RunOutcome outcome) {
   if (outcome == RunOutcome::kSucceeded) return 0;
   return outcome == RunOutcome::kMissed ? kMissedMark : kFailedMark;
+}
+
+std::string LengthOf(const RunRow& row) {
+  std::optional<Duration> took = DurationOf(row.run);
+  if (row.run.outcome == RunOutcome::kLost && row.run.started)
+    took = -std::max(row.at - *row.run.started, 1ms);
+  return took ? ":" + std::to_string(took->count()) : "";
 }
 
 // Takes it off `text`, with the byte after it, and says whether that was a colon.
@@ -35,14 +43,14 @@ bool TakeMarkNumber(std::string_view& text, int64_t& number) {
 Tallies::Tallies(Database& database)
     : add_(database.Prepare(
           "INSERT INTO tallies VALUES (coalesce("
-          "(SELECT id FROM tallies WHERE agent = ?1 AND earliest BETWEEN ?4 AND ?2 AND size < ?5 "
+          "(SELECT id FROM tallies WHERE agent = ?1 AND earliest BETWEEN ?9 AND ?2 AND size <= ?10 "
           "ORDER BY earliest DESC LIMIT 1), (SELECT max(id) + 1 FROM tallies), 1), "
-          "?1, ?2, ?2, 1, ?3 % 2, ?3 / 2, CAST(CAST(?3 AS TEXT) AS BYTEA) || ?6) "
+          "?1, ?2, ?3, ?4, ?5, ?6, CAST(CAST(?7 AS TEXT) AS BYTEA) || ?8) "
           "ON CONFLICT (id) DO UPDATE SET "
-          "latest = CASE WHEN tallies.latest > ?2 THEN tallies.latest ELSE ?2 END, "
-          "size = tallies.size + 1, failed = tallies.failed + ?3 % 2, "
-          "missed = tallies.missed + ?3 / 2, marks = tallies.marks || ' ' || "
-          "CAST(CAST((?2 - tallies.earliest) * 4 + ?3 AS TEXT) AS BYTEA) || ?6")),
+          "latest = CASE WHEN tallies.latest > ?3 THEN tallies.latest ELSE ?3 END, "
+          "size = tallies.size + ?4, failed = tallies.failed + ?5, "
+          "missed = tallies.missed + ?6, marks = tallies.marks || ' ' || "
+          "CAST(CAST((?2 - tallies.earliest) * 4 + ?7 AS TEXT) AS BYTEA) || ?8")),
       overlapping_(database.Prepare(
           "SELECT earliest, marks FROM tallies WHERE agent = ?1 AND earliest >= ?4 AND "
           "earliest < ?3 AND latest >= ?2 ORDER BY earliest")),
@@ -56,23 +64,43 @@ Time Tallies::WholeFrom(std::string_view agent) {
   return from;
 }
 
-void Tallies::Add(std::string_view agent, Time at, const EndedRun& run) {
-  std::optional<Duration> took = DurationOf(run);
-  if (run.outcome == RunOutcome::kLost && run.started) took = -std::max(at - *run.started, 1ms);
-  const std::string length = took ? ":" + std::to_string(took->count()) : "";
-  add_.Run(agent, at, MarkOf(run.outcome), at - kLongestTally, kMostMarks, length);
+// Runs go in groups that fit one row, and only the first mark of each depends on which row that is.
+void Tallies::Add(std::string_view agent, std::span<const RunRow> runs) {
+  while (!runs.empty()) {
+    const RunRow& first = runs.front();
+    Time latest = first.at;
+    int64_t size = 0;
+    std::array<int64_t, 3> by_mark{};
+    std::string rest;
+    for (const RunRow& row : runs) {
+      if (size == kMostAddedAtOnce || row.at < latest || row.at - first.at > kLongestTally) break;
+      const int64_t mark = MarkOf(row.run.outcome);
+      if (size++ > 0)
+        rest.append(" +").append(std::to_string((row.at - latest).count() * 4 + mark));
+      rest += LengthOf(row);
+      ++by_mark[static_cast<size_t>(mark)];
+      latest = row.at;
+    }
+    add_.Run(agent, first.at, latest, size, by_mark[kFailedMark], by_mark[kMissedMark],
+             MarkOf(first.run.outcome), rest, latest - kLongestTally, kMostMarks - size);
+    runs = runs.subspan(static_cast<size_t>(size));
+  }
 }
 
 void Tallies::ForEach(std::string_view agent, Time from, Time to,
                       absl::FunctionRef<void(const Mark&)> visit) {
   for (overlapping_.With(agent, from, to, from - kLongestTally); overlapping_.Step();) {
     const Time earliest{Duration(overlapping_.Integer(0))};
+    Time at = earliest;
     for (std::string_view marks = overlapping_.Text(1); !marks.empty();) {
+      const bool relative = marks.starts_with('+');
+      if (relative) marks.remove_prefix(1);
       int64_t number = 0;
       int64_t took = 0;
       const bool timed = TakeMarkNumber(marks, number);
       if (timed) TakeMarkNumber(marks, took);
-      Mark mark{earliest + Duration(number / 4), RunOutcome::kSucceeded, std::nullopt};
+      at = (relative ? at : earliest) + Duration(number / 4);
+      Mark mark{at, RunOutcome::kSucceeded, std::nullopt};
       if (number % 4 == kMissedMark) mark.outcome = RunOutcome::kMissed;
       if (number % 4 == kFailedMark) mark.outcome = RunOutcome::kFailed;
       if (took < 0) mark.outcome = RunOutcome::kLost;

@@ -2,7 +2,7 @@
 
 #include <absl/functional/function_ref.h>
 
-#include "evaluator/policy/ended_run.h"
+#include "evaluator/fleet/logbook.h"
 #include "evaluator/store/database.h"
 #include "evaluator/store/durations.h"
 
@@ -29,7 +29,7 @@ class Tallies {
  public:
   explicit Tallies(Database& database);
 
-  void Add(std::string_view agent, Time at, const EndedRun& run);
+  void Add(std::string_view agent, std::span<const RunRow> runs);
 
   // Counts from `from` up to, but not including, `to`. The timed runs start at `timed_from`, which
   // is no later.

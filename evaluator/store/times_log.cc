@@ -75,7 +75,7 @@ LoggedTimes TimesLog::Read(const std::string& path) {
   return logged;
 }
 
-void LoggedTimes::ApplyTo(Changes& stored, Database& database) const {
+void LoggedTimes::ApplyTo(Changes& stored, Database& database, const RunJournal& journal) const {
   stored.bookmark.listening_at = std::max(stored.bookmark.listening_at, listening_at);
   std::vector<bool> newer(by_slot.size());
   Statement rows = database.Prepare("SELECT slot, logged_until FROM agent_times WHERE slot < ?1");
@@ -84,7 +84,7 @@ void LoggedTimes::ApplyTo(Changes& stored, Database& database) const {
     newer[slot] = by_slot[slot].logged_at > rows.TimeAt(1);
   }
   for (auto& [slot, packed] : stored.agents) {
-    if (slot >= newer.size() || !newer[slot]) continue;
+    if (slot >= newer.size() || !newer[slot] || journal.records().contains(slot)) continue;
     const AgentTimes& times = by_slot[slot].times;
     Agent agent = *packed;
     agent.heard_at = times.heard_at;

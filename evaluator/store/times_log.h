@@ -6,6 +6,7 @@
 #include "evaluator/core/changes.h"
 #include "evaluator/store/database.h"
 #include "evaluator/store/pace.h"
+#include "evaluator/store/run_journal.h"
 
 namespace heartwatch {
 
@@ -24,8 +25,9 @@ struct LoggedTimes {
   std::vector<Entry> by_slot;
   int64_t bytes = 0;  // Of its whole records.
 
-  // These leave alone the rows that supersede the log, so a log that is stale does no harm.
-  void ApplyTo(Changes& stored, Database& database) const;
+  // These leave alone the rows that supersede the log, so a log that is stale does no harm. So
+  // does all that is in the journal.
+  void ApplyTo(Changes& stored, Database& database, const RunJournal& journal) const;
   void WriteTo(Database& database, Pace& pace) const;
 
   // For a store from before `logged_until`, which is to keep its format.

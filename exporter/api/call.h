@@ -95,6 +95,12 @@ struct Call {
   // be read.
   void AwaitHistory() const;
 
+  // The same before runs, outputs or pings are read: those of one agent, or with none those of all.
+  void AwaitRuns(const std::string& agent = "") const {
+    AwaitHistory();
+    backend.store.AwaitFolded(agent);
+  }
+
   // Visits the agents that the caller may see, as Engine::Scan does. With a `match`, only the one
   // that it names, or else those that it fits as a glob.
   void ScanAgents(Engine::Visitor visit, std::string after = "", const std::string& match = "",

@@ -116,6 +116,7 @@ Answer AnswerWithReview(Call& call, const std::string& only,
   absl::StatusOr<Proposal> proposal = viewer.ok() ? propose() : viewer.status();
   if (!proposal.ok()) return proposal.status();
   proposal->range = {viewer->wall(), days * 24h};
+  call.AwaitRuns();
   const absl::StatusOr<Review> review =
       ReviewProposal(*proposal, only, *viewer, ReaderAt(call.backend.store_address));
   if (!review.ok()) return review.status();
@@ -131,6 +132,7 @@ Answer GetExplanation(Call& call) {
   if (!at.ok()) return at.status();
   const std::string id = call.AgentId(2);
   if (!viewer->SeesAgent(id)) return absl::NotFoundError("no such agent");
+  call.AwaitRuns(id);
   Question question{id, *at, operations::TakeExcerpt(call, id)};
   for (const auto& [report, first_at, last_at, count] : VisibleRefusals(call, id)) {
     if (question.refusals.size() == kRefusalsTold) break;

@@ -46,7 +46,7 @@ absl::StatusOr<std::vector<ReportSubject>> FindReportSubjects(const Call& call, 
     return watched.size() < most;
   };
   call.ScanAgents(collect, after, match);
-  call.AwaitHistory();
+  call.AwaitRuns(*named);
 
   const auto fits = [&](const std::string& id) {
     if (!named->empty()) return id == *named;

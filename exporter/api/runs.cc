@@ -16,7 +16,7 @@ using operations::OpenRuns;
 absl::StatusOr<OpenRuns> FindOpenRuns(const Call& call) {
   absl::StatusOr<OpenRuns> open = operations::OpenRunsOf(call, call.AgentId(2));
   if (open.ok()) {
-    call.AwaitHistory();
+    call.AwaitRuns(call.AgentId(2));
     return open;
   }
   if (absl::Status archived = FindArchived(call, call.AgentId(2)); !archived.ok()) return archived;

@@ -51,7 +51,7 @@ absl::StatusOr<Pings> ReadPings(const Call& call) {
   Pings pings{found->check.id(), found->check.Url(call), {}};
   for (const Run& run : found->open)
     pings.list.push_back({run.report, "start", run.started, run.id, run.via});
-  call.AwaitHistory();
+  call.AwaitRuns(pings.agent);
   const std::string& store = call.backend.store_address;
   const auto runs = ReadRuns(store, pings.agent, found->ended + 1, kMostPings);
   auto side = runs.ok() ? ReadSidePings(store, pings.agent, found->side_pings) : runs.status();

@@ -39,6 +39,7 @@ void StoreWriter::Run() {
       WriteUntilStored(changes);
     }
     if (abandoned_) return;
+    if (!last) Fold();
     if (!last) KeepHouse(flush);
     if (!closing_) bell_.Sleep(next_flush - SteadyClock::now());
   }
@@ -103,6 +104,7 @@ void StoreWriter::NoteWrite(Batch batch, const absl::Status& status) {
   const MutexLock lock(mutex_);
   if (status.ok()) {
     stored_ = batch;
+    if (store_->IsFolded()) folded_ = batch;
     if (failing_.exchange(false)) LogInfo("the store works again");
   } else if (!abandoned_) {
     telemetry_.CountStoreError();
@@ -112,6 +114,56 @@ void StoreWriter::NoteWrite(Batch batch, const absl::Status& status) {
       LogError("the store is failing, so pages go out from memory: {}", failure_);
     }
   }
+}
+
+// One slice at a time, so that no batch waits for long.
+void StoreWriter::Fold() {
+  const SteadyTime now = SteadyClock::now();
+  std::set<std::string> agents;
+  {
+    const MutexLock lock(mutex_);
+    agents = wanted_agents_;
+    if (!pass_from_ && (wanted_folded_ > folded_ || store_->WantsFolding() || now >= next_pass_))
+      pass_from_ = stored_;
+  }
+  if ((!pass_from_ && agents.empty()) || now < next_fold_) return;
+  const auto progress = [this] { last_progress_ = AwakeClock::now(); };
+  progress();
+  const absl::StatusOr<bool> ended = store_->Fold(agents, pass_from_.has_value(), progress);
+  last_progress_ = kIdle;
+  if (!ended.ok()) {
+    telemetry_.CountStoreError();
+    if (!fold_failing_.exchange(true))
+      LogError("the latest runs are stored, but cannot be listed yet: {}", Cause(ended.status()));
+    next_fold_ = now + kRetryEvery;
+    if (absl::IsResourceExhausted(ended.status())) next_prune_ = now;
+    return;
+  }
+  fold_failing_ = false;
+  const MutexLock lock(mutex_);
+  for (const std::string& agent : agents) wanted_agents_.erase(agent);
+  if (*ended) {
+    folded_ = store_->IsFolded() ? stored_.load() : pass_from_.value_or(folded_);
+    pass_from_.reset();
+    next_pass_ = now + kHousekeepingEvery;
+  }
+  if (pass_from_ || wanted_folded_ > folded_) bell_.Ring();
+  if (*ended || !agents.empty()) changed_.notify_all();
+}
+
+void StoreWriter::AwaitFolded(const std::string& agent) {
+  const MutexLock lock(mutex_);
+  const Batch batch = stored_;
+  if (folded_ >= batch || !Healthy()) return;
+  if (agent.empty()) {
+    wanted_folded_ = batch;
+  } else {
+    wanted_agents_.insert(agent);
+  }
+  bell_.Ring();
+  WaitUntil([&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return folded_ >= batch || fold_failing_ || !(agent.empty() || wanted_agents_.contains(agent));
+  });
 }
 
 // What the store has been told to keep no longer must not wait behind the batch that lacks room.
@@ -170,13 +222,17 @@ bool StoreWriter::StalledFor(Duration least) const {
   return progress != kIdle && AwakeClock::now() - progress >= least;
 }
 
+void StoreWriter::WaitUntil(absl::FunctionRef<bool()> done) {
+  const AwakeTime give_up = AwakeClock::now() + kLongestWait;
+  while (!done() && Healthy() && AwakeClock::now() < give_up) {
+    mutex_.Wait(changed_, SteadyClock::now() + 100ms);
+  }
+}
+
 absl::Status StoreWriter::Await(Batch batch) {
   if (!Has(batch)) {
-    const AwakeTime give_up = AwakeClock::now() + kLongestWait;
     const MutexLock lock(mutex_);
-    while (!Has(batch) && Healthy() && AwakeClock::now() < give_up) {
-      mutex_.Wait(changed_, SteadyClock::now() + 100ms);
-    }
+    WaitUntil([&] { return Has(batch); });
   }
   if (Has(batch) && Healthy()) return absl::OkStatus();
   if (abandoned_) return absl::UnavailableError("another instance has taken over");

@@ -32,6 +32,10 @@ class StoreWriter {
   // Waits until `batch` is on disk. Refuses at once while the store is failing or stalled.
   absl::Status Await(Batch batch);
 
+  // Waits until the runs, outputs and pings that have been stored can be read: those of one agent,
+  // or with none those of all. Gives up when Await would.
+  void AwaitFolded(const std::string& agent = "");
+
   [[nodiscard]] bool Has(Batch batch) const { return stored_ >= batch; }
   [[nodiscard]] bool Failing() const { return failing_; }
   [[nodiscard]] bool Healthy() const { return !failing_ && !abandoned_ && !StalledFor(kStall); }
@@ -50,6 +54,8 @@ class StoreWriter {
   Changes TakeBatch(bool with_times);
   void WriteUntilStored(const Changes& changes);
   void NoteWrite(Batch batch, const absl::Status& status);
+  void WaitUntil(absl::FunctionRef<bool()> done) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Fold();
   void MakeRoom(const Changes& waiting);
   bool Prune();
   void MeasureDisk();
@@ -60,17 +66,24 @@ class StoreWriter {
   Telemetry& telemetry_;
   Bell bell_;
   SteadyTime next_prune_;
+  SteadyTime next_pass_;  // Over the journal.
+  SteadyTime next_fold_;  // Later than now only after one has failed.
+  std::optional<Batch> pass_from_;
   ConfigPtr pruned_for_;
   std::set<std::string> cut_shares_;  // That have been logged.
 
   std::atomic<Batch> stored_ = 0;
   std::atomic<AwakeTime> last_progress_ = kIdle;
   std::atomic<bool> failing_ = false;
+  std::atomic<bool> fold_failing_ = false;
   std::atomic<bool> closing_ = false;
   std::atomic<bool> abandoned_ = false;
 
   mutable Mutex mutex_;
   std::condition_variable changed_;
+  Batch folded_ ABSL_GUARDED_BY(mutex_) = -1;  // Nothing up to this batch is left in the journal.
+  Batch wanted_folded_ ABSL_GUARDED_BY(mutex_) = -1;
+  std::set<std::string> wanted_agents_ ABSL_GUARDED_BY(mutex_);
   bool closed_ ABSL_GUARDED_BY(mutex_) = false;
   AwakeTime failing_since_ ABSL_GUARDED_BY(mutex_);
   std::string failure_ ABSL_GUARDED_BY(mutex_);

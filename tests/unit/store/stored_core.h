@@ -33,6 +33,7 @@ class StoredCore : public OnEachEngine {
     Must(store_->Write(changes));
     Must(store_->Write(changes));
     core_->Stored(changes);
+    Must(store_->FoldAll());
   }
 
   Time now_ = kMidnight;
