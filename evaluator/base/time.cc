@@ -1,6 +1,6 @@
 #include "evaluator/base/time.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <array>
@@ -159,11 +159,15 @@ std::optional<Timestamp> FromUnixNumber(double number) {
   return Timestamp{Time(Duration(std::llround(number * 1000)))};
 }
 
+// A listing has millions of these, and absl::FormatTime would take most of its time.
 std::string FormatTime(Time time, absl::TimeZone zone) {
-  const bool utc = zone == absl::UTCTimeZone();
-  const bool whole = UnixMillis(time) % 1000 == 0;
-  std::string format = whole ? "%E4Y-%m-%dT%H:%M:%S" : "%E4Y-%m-%dT%H:%M:%E3S";
-  return absl::FormatTime(format.append(utc ? "Z" : "%Ez"), ToAbsl(time), zone);
+  const absl::TimeZone::CivilInfo local = zone.At(ToAbsl(time));
+  std::string text = fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}"),
+                                 local.cs.year(), local.cs.month(), local.cs.day(), local.cs.hour(),
+                                 local.cs.minute(), local.cs.second());
+  if (const int64_t millis = absl::ToInt64Milliseconds(local.subsecond); millis != 0)
+    fmt::format_to(std::back_inserter(text), FMT_COMPILE(".{:03}"), millis);
+  return text += zone == absl::UTCTimeZone() ? "Z" : absl::FormatTime("%Ez", ToAbsl(time), zone);
 }
 
 absl::StatusOr<absl::TimeZone> LoadZone(const std::string& name) {

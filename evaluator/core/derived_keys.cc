@@ -1,6 +1,6 @@
 #include "evaluator/core/derived_keys.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <charconv>
 
@@ -17,13 +17,15 @@ constexpr size_t kSignatureBytes = 12;
 
 // A digest that is cut short cannot be extended, so this is as good as an HMAC, and much quicker.
 std::string Signer::Signature(std::string_view text) const {
-  return Hex(Sha256(fmt::format("{}/{}", seed, text)).substr(0, kSignatureBytes));
+  return Hex(Sha256(fmt::format(FMT_COMPILE("{}/{}"), seed, text)).substr(0, kSignatureBytes));
 }
 
 std::string DerivedKeys::KeyOf(const Agent& agent, Use use, std::string_view tenant) const {
-  const std::string signature = signer_.Signature(fmt::format(
-      "key/{}/{}/{}/{}", static_cast<int>(use), agent.id, UnixMillis(agent.known_since), tenant));
-  return AsUuid(fmt::format("{}{:0{}x}", signature, fleet_.SlotOfAgent(agent), kSlotDigits));
+  const std::string signature =
+      signer_.Signature(fmt::format(FMT_COMPILE("key/{}/{}/{}/{}"), static_cast<int>(use), agent.id,
+                                    UnixMillis(agent.known_since), tenant));
+  return AsUuid(
+      fmt::format(FMT_COMPILE("{}{:0{}x}"), signature, fleet_.SlotOfAgent(agent), kSlotDigits));
 }
 
 // A tenant that the agent has left is left with keys that no longer work. Every tenant that lists

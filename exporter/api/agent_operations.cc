@@ -81,6 +81,31 @@ absl::Status CheckEtags(const Call& call, const Agent* agent, std::string_view e
                   absl::AlreadyExistsError("its settings have changed since they were read"));
 }
 
+absl::Status CheckMayDeclare(const Call& call, const std::string& id,
+                             const Declaration& declaration) {
+  if (!call.caller.Controls(call.config.TenantsOf(id))) {
+    return absl::PermissionDeniedError(
+        fmt::format("id: not one that is this tenant's alone, as any that starts with '{}' is",
+                    call.IdPrefix()));
+  }
+  return call.caller.Has(Role::kAdmin) ? absl::OkStatus() : CheckWatchersDeclaration(declaration);
+}
+
+// Returns the agent's key.
+absl::StatusOr<std::string> DeclareIn(Core& core, const Call& call, const std::string& id,
+                                      Declaration declaration, Time now) {
+  const Agent* agent = core.fleet().Find(id);
+  const Declaration* before = ByApi(agent);
+  declaration.tenant = call.caller.ActsAs(call.config.TenantsOf(id));
+  if (before != nullptr && !agent->settings->disowned) declaration.notes = before->notes;
+  if (declaration.key.empty()) declaration.key = LastingKey(core, agent);
+  std::string key = declaration.key;
+  const absl::Status status =
+      core.Declare(id, std::move(declaration), call.caller.Who(), now, call.How());
+  if (!status.ok()) return status;
+  return key;
+}
+
 }  // namespace
 
 std::string LastingKey(const Core& core, const Agent* agent) {
@@ -243,29 +268,29 @@ absl::Status KeepLearned(const Call& call, const std::string& id,
 
 absl::StatusOr<bool> Declare(const Call& call, const std::string& id, Declaration declaration,
                              const Preconditions& only) {
-  if (!call.caller.Controls(call.config.TenantsOf(id))) {
-    return absl::PermissionDeniedError(
-        fmt::format("id: not one that is this tenant's alone, as any that starts with '{}' is",
-                    call.IdPrefix()));
-  }
-  if (!call.caller.Has(Role::kAdmin)) {
-    if (absl::Status allowed = CheckWatchersDeclaration(declaration); !allowed.ok()) return allowed;
-  }
-  declaration.tenant = call.caller.ActsAs(call.config.TenantsOf(id));
+  if (absl::Status allowed = CheckMayDeclare(call, id, declaration); !allowed.ok()) return allowed;
   bool created = false;
   const absl::Status status = call.Commit([&](Core& core, Time now) {
     const Agent* agent = core.fleet().Find(id);
-    const Declaration* before = ByApi(agent);
-    created = before == nullptr;
+    created = ByApi(agent) == nullptr;
     if (!created && only.only_if_new) return absl::AlreadyExistsError("id: already declared");
     if (absl::Status same = CheckEtags(call, agent, only.etags); !same.ok()) return same;
-    const bool fresh = created || agent->settings->disowned;
-    if (!fresh) declaration.notes = before->notes;
-    if (declaration.key.empty()) declaration.key = LastingKey(core, agent);
-    return core.Declare(id, std::move(declaration), call.caller.Who(), now, call.How());
+    return DeclareIn(core, call, id, std::move(declaration), now).status();
   });
   if (!status.ok()) return status;
   return created;
+}
+
+absl::Status DeclareAll(const Call& call, std::vector<Declaring>& all) {
+  for (auto& [id, declaration, key] : all) {
+    if (!key.ok()) continue;
+    if (absl::Status allowed = CheckMayDeclare(call, id, declaration); !allowed.ok()) key = allowed;
+  }
+  call.backend.engine.ForEach(all, [&](Declaring& one, Core& core, Time now) {
+    const AuditLog::Acting acting(core.audit(), call.Actor());
+    if (one.key.ok()) one.key = DeclareIn(core, call, one.id, std::move(one.declaration), now);
+  });
+  return call.Commit([](Core&, Time) { return absl::OkStatus(); });
 }
 
 absl::StatusOr<Acknowledgements> AcknowledgeAll(const Call& call,

@@ -63,6 +63,15 @@ struct Preconditions {
 absl::StatusOr<bool> Declare(const Call& call, const std::string& id, Declaration declaration,
                              const Preconditions& only);
 
+// One of a list. `key` says why it was refused, if it was.
+struct Declaring {
+  std::string id;
+  Declaration declaration;
+  absl::StatusOr<std::string> key = "";
+};
+// Declares those that have not been refused, and gives each its key. Fails only for the store.
+absl::Status DeclareAll(const Call& call, std::vector<Declaring>& all);
+
 // What became of each of a list. Ids that the caller may not control count as recovered.
 struct Acknowledgements {
   std::vector<std::string> done;

@@ -1,6 +1,6 @@
 #include "exporter/api/agent_view.h"
 
-#include "evaluator/base/json.h"
+#include "evaluator/base/json_writer.h"
 #include "evaluator/incidents/evidence.h"
 #include "evaluator/notify/complaint.h"
 #include "evaluator/notify/message.h"
@@ -11,7 +11,15 @@
 namespace heartwatch {
 namespace {
 
-Json UnlessNever(Time time) { return time == kNever ? Json() : Json(FormatTime(time)); }
+template <class Get>
+AgentView::Member Shown(std::string_view name, Get /*get*/) {
+  return {name, [](std::string& json, const AgentView& view) { AppendValue(json, Get()(view)); }};
+}
+
+template <class Value>
+std::optional<Value> If(bool known, Value value) {
+  return known ? std::optional(value) : std::nullopt;
+}
 
 }  // namespace
 
@@ -44,93 +52,123 @@ void AgentView::HideFrom(const Caller& caller, const Config& config) {
   if (hold_ && !hold_->cause.empty() && hidden(hold_->cause)) hold_->cause = kUnnamedCause;
 }
 
-Json AgentView::InstanceJson(const Instance& instance) const {
-  return {{"instance", instance.name},
-          {"lastHeartbeatAt", FormatTime(clock_.ToWall(instance.heard))},
-          {"late", now_ >= instance.due && !agent_.paused_at},
-          {"reportedStatus", Name(instance.status)},
-          {"consecutiveFailures", OrNull(instance.consecutive_failures)},
-          {"restartsInWindow", RestartsInWindow(agent_, now_, instance.name)},
-          {"version", OrNull(instance.version)},
-          {"message", OrNull(instance.message)}};
+std::vector<Time> AgentView::RecentStarts() const {
+  const std::span processes(agent_.replicas->processes);
+  std::vector<Time> starts;
+  for (const Process& process : processes.last(std::min(processes.size(), kRecentStarts))) {
+    if (process.started != Time()) starts.push_back(clock_.ToWall(process.started));
+  }
+  return starts;
+}
+
+std::vector<Json> AgentView::InstancesJson() const {
+  std::vector<Json> instances;
+  for (const Instance& instance : agent_.replicas->instances) {
+    if (instance.name.empty()) continue;
+    instances.push_back({{"instance", instance.name},
+                         {"lastHeartbeatAt", FormatTime(clock_.ToWall(instance.heard))},
+                         {"late", now_ >= instance.due && !agent_.paused_at},
+                         {"reportedStatus", Name(instance.status)},
+                         {"consecutiveFailures", OrNull(instance.consecutive_failures)},
+                         {"restartsInWindow", RestartsInWindow(agent_, now_, instance.name)},
+                         {"version", OrNull(instance.version)},
+                         {"message", OrNull(instance.message)}});
+  }
+  return instances;
 }
 
 Json AgentView::HoldJson() const {
   if (!hold_) return {};
-  return {{"by", Name(hold_->by)}, {"until", UnlessNever(clock_.ToWall(hold_->until))}};
+  return {{"by", Name(hold_->by)}, {"until", OrNull(UnlessNever(clock_.ToWall(hold_->until)))}};
 }
 
-Json AgentView::ToJson() const {
-  const Settings& settings = *agent_.settings;
-  Json json = NewObject(60);
-  json["agentId"] = agent_.id;
-  json["kind"] = Name(settings.kind);
-  json["state"] = Name(StateOf(agent_, now_));
-  json["declared"] = settings.IsDeclared();
-  json["declaredBy"] =
-      settings.declared_by == Source::kBuiltIn ? Json() : Json(Name(settings.declared_by));
-  json["awaitingFirstReport"] = agent_.AwaitsFirstReport();
-  json["name"] = OrNull(settings.name);
-  json["tags"] = SplitWords(settings.tags);
-  json["description"] = OrNull(settings.description);
-  json["condition"] = Name(ConditionOf(agent_, now_));
-  json["job"] = agent_.IsJob();
-  json["schedule"] = ScheduleJson(agent_, clock_, now_);
-  json["tenants"] = tenants_;
-  json["mayControl"] = controlled_;
-  json["mayRespond"] = may_respond_;
-  json["lastHeartbeatAt"] = OrNull(clock_.ToWall(agent_.heard_at));
-  json["heartbeatAgeSeconds"] = Seconds(now_ - agent_.LastHeard());
-  json["heartbeatStatus"] = Name(BucketOf(agent_, now_));
-  json["dueAt"] = UnlessNever(clock_.ToWall(agent_.due));
-  json["deadlineAt"] = UnlessNever(clock_.ToWall(agent_.deadline));
-  json["restartsInWindow"] = RestartsInWindow(agent_, now_);
-  Json& starts = json["recentStartsAt"] = Json::array();
-  for (const Process& process :
-       std::span(agent_.replicas->processes)
-           .last(std::min(agent_.replicas->processes.size(), kRecentStarts))) {
-    if (process.started != Time()) starts.push_back(FormatTime(clock_.ToWall(process.started)));
-  }
-  Json& instances = json["instances"] = Json::array();
-  for (const Instance& instance : agent_.replicas->instances) {
-    if (!instance.name.empty()) instances.push_back(InstanceJson(instance));
-  }
-  json["minInstances"] = settings.min_instances;
-  json["dependsOn"] = parents_;
-  json["dependents"] = behind_;
-  json["reportedStatus"] = agent_.heard_at ? Json(Name(agent_.status)) : Json();
-  json["consecutiveFailures"] = OrNull(agent_.consecutive_failures);
-  json["lastSuccessAt"] = OrNull(agent_.last_success);
-  json["version"] = OrNull(agent_.version);
-  json["versionDrift"] = agent_.HasDrifted();
-  json["message"] = OrNull(agent_.message);
-  json["busy"] = agent_.busy;
-  json["snoozedUntil"] = OrNull(clock_.ToWall(agent_.snoozed_until));
-  json["pausedAt"] = OrNull(clock_.ToWall(agent_.paused_at));
-  json["manualResume"] = agent_.manual_resume;
-  json["openRuns"] = agent_.work->runs.size();
-  json["maxRuntimeSeconds"] = Seconds(agent_.MaxRuntime());
-  json["failedRuns"] = agent_.work->FailedInARow();
-  json["lastExitCode"] = OrNull(agent_.work->exit_code);
-  json["lastRunSeconds"] =
-      agent_.work->run_duration ? Json(Seconds(*agent_.work->run_duration)) : Json();
-  json["values"] = agent_.work->values;
-  json["labels"] = LabelsOf(agent_);
-  json["runbookUrl"] = OrNull(RunbookUrl(settings, agent_.id));
-  json["silenced"] = silenced_;
-  json["flapping"] = flapping_;
-  Json& alert = json["alert"];
-  if (incident_) {
-    alert = {{"reason", Name(evidence_.reason)},
+Json AgentView::AlertJson() const {
+  if (!incident_) return {};
+  Json alert{{"reason", Name(evidence_.reason)},
              {"since", FormatTime(since_)},
              {"acknowledged", incident_->acknowledged()},
              {"silenced", hold_ && hold_->Silences()},
              {"cause", hold_ ? OrNull(hold_->cause) : Json()},
              {"hold", HoldJson()},
-             {"summary", Complaint(evidence_, settings, Markup(Dialect::kPlain))}};
-    incident_->AddTo(alert);
+             {"summary", Complaint(evidence_, *agent_.settings, Markup(Dialect::kPlain))}};
+  incident_->AddTo(alert);
+  return alert;
+}
+
+std::span<const AgentView::Member> AgentView::Members() {
+  using View = const AgentView&;
+  static const std::array kMembers{
+      Shown("agentId", [](View v) { return std::string_view(v.agent_.id); }),
+      Shown("kind", [](View v) { return Name(v.agent_.settings->kind); }),
+      Shown("state", [](View v) { return Name(StateOf(v.agent_, v.now_)); }),
+      Shown("declared", [](View v) { return v.agent_.settings->IsDeclared(); }),
+      Shown("declaredBy",
+            [](View v) {
+              return If(v.agent_.settings->declared_by != Source::kBuiltIn,
+                        Name(v.agent_.settings->declared_by));
+            }),
+      Shown("awaitingFirstReport", [](View v) { return v.agent_.AwaitsFirstReport(); }),
+      Shown("name", [](View v) { return UnlessEmpty(v.agent_.settings->name); }),
+      Shown("tags", [](View v) { return SplitWords(v.agent_.settings->tags); }),
+      Shown("description", [](View v) { return UnlessEmpty(v.agent_.settings->description); }),
+      Shown("condition", [](View v) { return Name(ConditionOf(v.agent_, v.now_)); }),
+      Shown("job", [](View v) { return v.agent_.IsJob(); }),
+      Member{"schedule",
+             [](std::string& json, View v) { AppendSchedule(json, v.agent_, v.clock_, v.now_); }},
+      Shown("tenants", [](View v) { return std::span(v.tenants_); }),
+      Shown("mayControl", [](View v) { return v.controlled_; }),
+      Shown("mayRespond", [](View v) { return v.may_respond_; }),
+      Shown("lastHeartbeatAt", [](View v) { return v.clock_.ToWall(v.agent_.heard_at); }),
+      Shown("heartbeatAgeSeconds", [](View v) { return v.now_ - v.agent_.LastHeard(); }),
+      Shown("heartbeatStatus", [](View v) { return Name(BucketOf(v.agent_, v.now_)); }),
+      Shown("dueAt", [](View v) { return UnlessNever(v.clock_.ToWall(v.agent_.due)); }),
+      Shown("deadlineAt", [](View v) { return UnlessNever(v.clock_.ToWall(v.agent_.deadline)); }),
+      Shown("restartsInWindow", [](View v) { return RestartsInWindow(v.agent_, v.now_); }),
+      Shown("recentStartsAt", [](View v) { return v.RecentStarts(); }),
+      Shown("instances", [](View v) { return v.InstancesJson(); }),
+      Shown("minInstances", [](View v) { return v.agent_.settings->min_instances; }),
+      Shown("dependsOn", [](View v) { return std::span(v.parents_); }),
+      Shown("dependents", [](View v) { return v.behind_; }),
+      Shown("reportedStatus",
+            [](View v) { return If(v.agent_.heard_at.has_value(), Name(v.agent_.status)); }),
+      Shown("consecutiveFailures", [](View v) { return v.agent_.consecutive_failures; }),
+      Shown("lastSuccessAt", [](View v) { return v.agent_.last_success; }),
+      Shown("version", [](View v) { return UnlessEmpty(v.agent_.version); }),
+      Shown("versionDrift", [](View v) { return v.agent_.HasDrifted(); }),
+      Shown("message", [](View v) { return UnlessEmpty(v.agent_.message); }),
+      Shown("busy", [](View v) { return v.agent_.busy; }),
+      Shown("snoozedUntil", [](View v) { return v.clock_.ToWall(v.agent_.snoozed_until); }),
+      Shown("pausedAt", [](View v) { return v.clock_.ToWall(v.agent_.paused_at); }),
+      Shown("manualResume", [](View v) { return v.agent_.manual_resume; }),
+      Shown("openRuns", [](View v) { return v.agent_.work->runs.size(); }),
+      Shown("maxRuntimeSeconds", [](View v) { return v.agent_.MaxRuntime(); }),
+      Shown("failedRuns", [](View v) { return v.agent_.work->FailedInARow(); }),
+      Shown("lastExitCode", [](View v) { return v.agent_.work->exit_code; }),
+      Shown("lastRunSeconds", [](View v) { return v.agent_.work->run_duration; }),
+      Shown("values", [](View v) { return v.agent_.work->values; }),
+      Shown("labels", [](View v) { return LabelsOf(v.agent_); }),
+      Shown("runbookUrl",
+            [](View v) { return OrNull(RunbookUrl(*v.agent_.settings, v.agent_.id)); }),
+      Shown("silenced", [](View v) { return v.silenced_; }),
+      Shown("flapping", [](View v) { return v.flapping_; }),
+      Shown("alert", [](View v) { return v.AlertJson(); }),
+  };
+  return kMembers;
+}
+
+void AgentView::AppendTo(std::string& json, std::span<const Member> members) const {
+  json += '{';
+  for (const auto& [name, append] : members) {
+    AppendName(json, name);
+    append(json, *this);
   }
-  return json;
+  json += '}';
+}
+
+Json AgentView::ToJson() const {
+  std::string json;
+  AppendTo(json, Members());
+  return Json::parse(json);
 }
 
 }  // namespace heartwatch

@@ -22,11 +22,21 @@ class AgentView {
   // Leaves out the agents, tenants and receivers that the caller may not see.
   void HideFrom(const Caller& caller, const Config& config);
 
+  // One member of its JSON object.
+  struct Member {
+    std::string_view name;
+    void (*append)(std::string& json, const AgentView& view);
+  };
+  static std::span<const Member> Members();
+
+  void AppendTo(std::string& json, std::span<const Member> members) const;
   [[nodiscard]] Json ToJson() const;
 
  private:
-  [[nodiscard]] Json InstanceJson(const Instance& instance) const;
+  [[nodiscard]] std::vector<Time> RecentStarts() const;
+  [[nodiscard]] std::vector<Json> InstancesJson() const;
   [[nodiscard]] Json HoldJson() const;
+  [[nodiscard]] Json AlertJson() const;
 
   Agent agent_;
   Clock clock_;

@@ -1,10 +1,10 @@
-#include "evaluator/base/json.h"
+#include "evaluator/base/json_writer.h"
 #include "evaluator/policy/footprint.h"
 #include "evaluator/store/runs.h"
 #include "exporter/api/agent_operations.h"
 #include "exporter/api/handlers.h"
-#include "exporter/api/listing.h"
 #include "exporter/ingest/packet.h"
+#include "exporter/ingest/unknown_name.h"
 
 namespace heartwatch {
 namespace {
@@ -33,7 +33,7 @@ absl::StatusOr<std::vector<Test>> ReadFilters(const Call& call) {
   const Request& request = call.request;
   std::vector<Test> tests;
   absl::Status status = call.CheckQuery(
-      {"state", "condition", "status", "kind", "reason", "match", "q", "limit", "after"});
+      {"state", "condition", "status", "kind", "reason", "match", "q", "fields", "limit", "after"});
   status.Update(AddFilter<State>(request, "state", StateOf, tests));
   status.Update(AddFilter<Condition>(request, "condition", ConditionOf, tests));
   status.Update(AddFilter<Bucket>(request, "status", BucketOf, tests));
@@ -64,6 +64,23 @@ Among AmongWhich(const Request& request) {
                                                                      : Among::kAll;
 }
 
+// Those that `fields` names, or all.
+absl::StatusOr<std::vector<AgentView::Member>> ReadFields(const Request& request) {
+  const std::span<const AgentView::Member> all = AgentView::Members();
+  const std::string text = request.Query("fields").value_or("");
+  std::vector<AgentView::Member> members(all.begin(), all.end());
+  if (text.empty()) return members;
+  std::vector<std::string> known;
+  for (const AgentView::Member& member : all) known.emplace_back(member.name);
+  std::set<std::string_view> wanted;
+  for (const std::string_view name : Split(text, ',')) {
+    if (!Contains(known, Trim(name))) return UnknownName("field", std::string(name), known);
+    wanted.insert(Trim(name));
+  }
+  std::erase_if(members, [&](const auto& member) { return !wanted.contains(member.name); });
+  return members;
+}
+
 absl::StatusOr<std::optional<bool>> ReadManualResume(const Call& call) {
   if (absl::Status known = call.CheckQuery({"manual_resume"}); !known.ok()) return known;
   const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxBodyBytes);
@@ -87,26 +104,38 @@ Answer ListAgents(Call& call) {
   const absl::StatusOr<std::string> match = limit.ok() ? call.Match() : limit.status();
   if (!match.ok()) return match.status();
 
-  std::deque<AgentView> views;
+  const auto members = ReadFields(call.request);
+  if (!members.ok()) return members.status();
+
+  // A few at a time, so that their copies are still in the processor's cache when they are written.
+  constexpr size_t kAgentsAtATime = 250;
+  std::vector<AgentView> views;
+  views.reserve(std::min(*limit, kAgentsAtATime));
+  size_t listed = 0;
   size_t bytes = 0;
   bool more = false;
   const auto collect = [&](const Agent& agent, const Core& core, Time now) {
     if (!std::ranges::all_of(*tests, [&](const Test& test) { return test(agent, now); }))
       return true;
-    more = views.size() == *limit || bytes >= kMostViewedBytes;
+    more = listed++ == *limit || bytes >= kMostViewedBytes;
     bytes += FootprintOf(agent);
     if (!more) views.emplace_back(agent, call.caller, core, now);
-    return !more;
+    return !more && views.size() < kAgentsAtATime;
   };
-  call.ScanAgents(collect, call.request.Query("after").value_or(""), *match,
-                  AmongWhich(call.request));
-  std::vector<std::string> items;
-  items.reserve(views.size());
-  for (AgentView& view : views) {
-    view.HideFrom(call.caller, call.config);
-    items.push_back(Dump(view.ToJson()));
-  }
-  return Listing("agents", items, more ? Dump(views.back().id()) : "null");
+  std::string json = R"({"agents":[)";
+  std::string after = call.request.Query("after").value_or("");
+  do {
+    views.clear();
+    call.ScanAgents(collect, after, *match, AmongWhich(call.request));
+    for (AgentView& view : views) {
+      view.HideFrom(call.caller, call.config);
+      view.AppendTo(json.back() == '[' ? json : json += ',', *members);
+    }
+    if (!views.empty()) after = views.back().id();
+  } while (views.size() == kAgentsAtATime);
+  json += ']';
+  AppendMember(json, "next", UnlessEmpty(more ? after : ""));
+  return JsonResponse(std::move(json += '}'));
 }
 
 Answer GetAgent(Call& call) {
@@ -115,10 +144,11 @@ Answer GetAgent(Call& call) {
   // Output is large and can hold secrets, so listings leave it out. A store that cannot be read
   // must not hide the rest.
   std::string output;
-  if (agent->has_output) {
-    output = agent->unstored_output
-                 ? *agent->unstored_output
-                 : ReadLastOutput(call.backend.store_address, agent->view.id()).value_or("");
+  if (agent->has_output && agent->unstored_output) {
+    output = *agent->unstored_output;
+  } else if (agent->has_output) {
+    call.backend.store.AwaitFolded(agent->view.id());
+    output = ReadLastOutput(call.backend.store_address, agent->view.id()).value_or("");
   }
   Json json = agent->view.ToJson();
   json["output"] = OrNull(output);

@@ -1,6 +1,6 @@
 #include "exporter/api/call.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include "evaluator/base/status.h"
 #include "evaluator/base/url.h"
@@ -65,9 +65,12 @@ std::string Call::BaseUrl() const {
                      host.empty() ? config.listen : host);
 }
 
-std::string Call::PingUrl(std::string_view key) const {
-  return BaseUrl() + "/ping/" + PercentEncode(key);
+std::string PingUrlAt(const std::string& base_url, std::string_view key) {
+  return fmt::format(FMT_COMPILE("{}/ping/{}"), base_url,
+                     IsUuid(key) ? std::string(key) : PercentEncode(key));
 }
+
+std::string Call::PingUrl(std::string_view key) const { return PingUrlAt(BaseUrl(), key); }
 
 std::string Call::IdPrefix() const {
   return caller.tenant.empty() ? "" : caller.tenant + std::string(kAfterTenant);

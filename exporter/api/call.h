@@ -136,6 +136,8 @@ struct Call {
 
 using Answer = absl::StatusOr<Response>;
 
+std::string PingUrlAt(const std::string& base_url, std::string_view key);
+
 // Where the body is that of the service which the client expects, a header has the code.
 Response WithCodeHeader(Response response, const absl::Status& error);
 

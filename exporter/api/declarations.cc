@@ -1,5 +1,6 @@
 #include "evaluator/config/declarations.h"
 #include "evaluator/base/json.h"
+#include "evaluator/base/json_text.h"
 #include "evaluator/base/status.h"
 #include "evaluator/config/agent_keys.h"
 #include "exporter/api/agent_operations.h"
@@ -9,6 +10,24 @@
 #include "exporter/ingest/packet.h"
 
 namespace heartwatch {
+namespace {
+
+absl::StatusOr<std::string> DeclaredId(std::string_view text) {
+  absl::StatusOr<std::string> id = ParseAgentId(text);
+  if (!id.ok()) return Explained("id", id.status());
+  return id->find('*') == std::string::npos ? id : absl::InvalidArgumentError("id: not a glob");
+}
+
+operations::Declaring ReadEntry(simdjson::dom::element entry) {
+  const std::string given = TextOf(entry, "/id");
+  const absl::StatusOr<std::string> id = DeclaredId(given);
+  absl::StatusOr<Declaration> declaration =
+      id.ok() ? ReadDeclaration(simdjson::minify(entry), Source::kApi, *id) : id.status();
+  if (!declaration.ok()) return {given, {}, declaration.status()};
+  return {*id, *std::move(declaration)};
+}
+
+}  // namespace
 
 absl::StatusOr<Declaration> DeclarationIn(const Call& call, const std::string& id) {
   const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxBodyBytes);
@@ -21,9 +40,8 @@ absl::StatusOr<Declaration> DeclarationIn(const Call& call, const std::string& i
 }
 
 Answer PutAgent(Call& call) {
-  const absl::StatusOr<std::string> id = ParseAgentId(call.request.path()[2]);
-  if (!id.ok()) return Explained("id", id.status());
-  if (id->find('*') != std::string::npos) return absl::InvalidArgumentError("id: not a glob");
+  const absl::StatusOr<std::string> id = DeclaredId(call.request.path()[2]);
+  if (!id.ok()) return id.status();
   absl::StatusOr<Declaration> declaration = DeclarationIn(call, *id);
   if (!declaration.ok()) return declaration.status();
   const absl::StatusOr<bool> created = operations::Declare(
@@ -32,6 +50,33 @@ Answer PutAgent(Call& call) {
   Answer answer = created.ok() ? GetAgent(call) : created.status();
   if (answer.ok() && *created) answer->status = 201;
   return answer;
+}
+
+Answer PostDeclarations(Call& call) {
+  const absl::StatusOr<std::string> body = call.request.ReadBody(kMaxBodyBytes);
+  JsonReader reader;
+  const auto json = body.ok() ? reader.Parse(Mend(*body)) : body.status();
+  if (!json.ok()) return json.status();
+  simdjson::dom::array entries;
+  if ((*json)["agents"].get(entries) != simdjson::SUCCESS || entries.size() > kMostDeclaredAtOnce) {
+    return absl::InvalidArgumentError(
+        fmt::format("agents: expected a list of at most {} entries", kMostDeclaredAtOnce));
+  }
+  std::vector<operations::Declaring> all;
+  for (const simdjson::dom::element entry : entries) all.push_back(ReadEntry(entry));
+  if (absl::Status stored = operations::DeclareAll(call, all); !stored.ok()) return stored;
+  Json results = Json::array();
+  for (const auto& [id, declaration, key] : all) {
+    Json& result = results.emplace_back(NewObject(3));
+    result["agentId"] = id;
+    if (key.ok()) {
+      result["pingUrl"] = call.PingUrl(*key);
+    } else {
+      result["error"] = Cause(key.status());
+      result["code"] = Name(ErrorCodeOf(key.status()));
+    }
+  }
+  return JsonResponse(Dump({{"agents", std::move(results)}}));
 }
 
 Answer ReplaceKey(Call& call) {

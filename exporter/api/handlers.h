@@ -36,6 +36,8 @@ Answer ArchiveAgent(Call& call);
 // declarations.cc
 absl::StatusOr<Declaration> DeclarationIn(const Call& call, const std::string& id);
 Answer PutAgent(Call& call);
+inline constexpr size_t kMostDeclaredAtOnce = 1000;
+Answer PostDeclarations(Call& call);
 Answer ReplaceKey(Call& call);
 Answer KeepLearned(Call& call);
 Answer GetRouting(Call& call);

@@ -1,5 +1,6 @@
 #include "exporter/api/schedule_view.h"
 
+#include "evaluator/base/json_writer.h"
 #include "evaluator/base/status.h"
 #include "evaluator/config/declarations.h"
 #include "evaluator/incidents/evidence.h"
@@ -92,7 +93,7 @@ Json CronLinesJson(const Settings& settings) {
   return json;
 }
 
-Json ScheduleJson(const Agent& agent, const Clock& clock, Time now) {
+void AppendSchedule(std::string& json, const Agent& agent, const Clock& clock, Time now) {
   const Settings& settings = *agent.settings;
   const std::optional<Schedule>& schedule = settings.schedule;
   const bool learns = settings.Learns();
@@ -104,15 +105,18 @@ Json ScheduleJson(const Agent& agent, const Clock& clock, Time now) {
                                     ? HabitOf(*agent.work->rhythm, LocaleOf(settings, clock))
                                     : learning::Habit();
   const Time next = clock.ToWall(learns ? agent.due : NextExpected(agent, now, clock));
-  return {{"words", learns ? habit.words : GivenInWords(settings)},
-          {"learned", learns},
-          {"expression", schedule ? Json(schedule->text()) : Json()},
-          {"timezone", schedule || (learns && habit.names_times) ? Json(zone.name()) : Json()},
-          {"nextRunAt", next == kNever ? Json() : Json(FormatTime(next))},
-          {"graceSeconds", Seconds(agent.Grace())},
-          {"explanation", learns ? OrNull(history) : Json()},
-          {"drift", learns ? Json() : OrNull(history)},
-          {"learnedSettings", SettingsOf(habit, zone)}};
+  const bool has_zone = schedule || (learns && habit.names_times);
+  json += '{';
+  AppendMember(json, "words", learns ? habit.words : GivenInWords(settings));
+  AppendMember(json, "learned", learns);
+  AppendMember(json, "expression", UnlessEmpty(schedule ? schedule->text() : ""));
+  AppendMember(json, "timezone", UnlessEmpty(has_zone ? zone.name() : ""));
+  AppendMember(json, "nextRunAt", UnlessNever(next));
+  AppendMember(json, "graceSeconds", agent.Grace());
+  AppendMember(json, "explanation", UnlessEmpty(learns ? history : ""));
+  AppendMember(json, "drift", UnlessEmpty(learns ? "" : history));
+  AppendMember(json, "learnedSettings", SettingsOf(habit, zone));
+  json += '}';
 }
 
 Answer PreviewSchedule(Call& call) {

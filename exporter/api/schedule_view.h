@@ -7,7 +7,7 @@
 namespace heartwatch {
 
 // When an agent is expected to report.
-Json ScheduleJson(const Agent& agent, const Clock& clock, Time now);
+void AppendSchedule(std::string& json, const Agent& agent, const Clock& clock, Time now);
 
 // The settings that would give it the schedule that its runs show, in `zone`. Null if none would.
 Json LearnedSettings(const Agent& agent, absl::TimeZone zone, const Clock& clock);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <future>
+
 #include "evaluator/base/crypto.h"
 #include "evaluator/base/json.h"
 #include "evaluator/base/status.h"
@@ -45,6 +47,11 @@ absl::Status PrintJson(const absl::StatusOr<Client::Value>& answer) {
 
 absl::StatusOr<Client::Value> Client::Call(const std::string& method, const std::string& path,
                                            const Parameters& parameters) {
+  return Read(ExchangeWith(method, path, parameters));
+}
+
+absl::StatusOr<HttpAnswer> Client::ExchangeWith(const std::string& method, const std::string& path,
+                                                const Parameters& parameters) {
   Json body = Json::object();
   std::vector<std::string> query;
   for (const auto& [name, value] : parameters) {
@@ -52,7 +59,7 @@ absl::StatusOr<Client::Value> Client::Call(const std::string& method, const std:
     body[name] = value;
     if (method == "GET") query.push_back(name + "=" + PercentEncode(value));
   }
-  return Send(method, path, body, Join(query, "&"));
+  return Exchange(method, path, body, Join(query, "&"));
 }
 
 absl::StatusOr<HttpAnswer> Client::Exchange(const std::string& method, const std::string& path,
@@ -93,7 +100,10 @@ absl::StatusOr<Client::Value> Client::Send(const std::string& method, const std:
 
 absl::StatusOr<Client::Value> Client::SendText(const std::string& method, const std::string& path,
                                                std::string text, const std::string& query) {
-  const absl::StatusOr<HttpAnswer> answered = ExchangeText(method, path, std::move(text), query);
+  return Read(ExchangeText(method, path, std::move(text), query));
+}
+
+absl::StatusOr<Client::Value> Client::Read(const absl::StatusOr<HttpAnswer>& answered) {
   if (!answered.ok()) return answered.status();
   const HttpAnswer& answer = *answered;
   Value json;
@@ -125,16 +135,21 @@ absl::Status Client::Report(const Parameters& fields, const std::function<bool(D
 
 absl::StatusOr<std::string> Client::List(const Listed& listed, Parameters query,
                                          const std::function<void(Value)>& each, size_t most) {
-  while (true) {
+  const auto fetch = [&] {
     query["limit"] = std::to_string(std::min(kLargestPage, most));
-    const absl::StatusOr<Value> page = Call("GET", listed.path, query);
+    return ExchangeWith("GET", listed.path, query);
+  };
+  // The server works on the next page while this one is gone through.
+  for (auto coming = std::async(std::launch::deferred, fetch);;) {
+    const absl::StatusOr<Value> page = Read(coming.get());
     if (!page.ok()) return page.status();
-    for (const Value item : (*page)[listed.key]) {
-      each(item);
-      --most;
-    }
+    const simdjson::dom::array items = (*page)[listed.key];
+    most -= std::min(most, items.size());
     query["after"] = TextOf(*page, "/next");
-    if (query["after"].empty() || most == 0) return simdjson::minify((*page)["next"].value());
+    const bool last = query["after"].empty() || most == 0;
+    if (!last) coming = std::async(fetch);
+    for (const Value item : items) each(item);
+    if (last) return simdjson::minify((*page)["next"].value());
   }
 }
 

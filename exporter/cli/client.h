@@ -52,7 +52,7 @@ class Client {
   };
 
   // Gives `each` the items of a listing, page after page, up to `most`. Returns the next cursor as
-  // JSON.
+  // JSON. `each` must not use this client.
   absl::StatusOr<std::string> List(const Listed& listed, Parameters query,
                                    const std::function<void(Value)>& each, size_t most = SIZE_MAX);
 
@@ -61,6 +61,9 @@ class Client {
   absl::Status PrintListJson(const Listed& listed, const Parameters& query, size_t most = SIZE_MAX);
 
  private:
+  absl::StatusOr<Value> Read(const absl::StatusOr<HttpAnswer>& answered);
+  absl::StatusOr<HttpAnswer> ExchangeWith(const std::string& method, const std::string& path,
+                                          const Parameters& parameters);
   absl::StatusOr<HttpAnswer> ExchangeText(const std::string& method, const std::string& path,
                                           std::string json, const std::string& query);
 

@@ -4,31 +4,32 @@
 #include "evaluator/base/status.h"
 #include "evaluator/base/url.h"
 #include "evaluator/load/load.h"
+#include "exporter/api/handlers.h"
 #include "exporter/cli/client.h"
 #include "exporter/cli/setting_flags.h"
+#include "exporter/ingest/packet.h"
 
 namespace heartwatch {
 namespace {
 
 constexpr size_t kLargestList = 8 << 20;
 
-using Declarations = std::vector<std::pair<std::string, Json>>;
-
-absl::StatusOr<Declarations> ReadEntries(const std::string& file) {
+// Each as JSON, with the prefix on its id.
+absl::StatusOr<std::vector<std::string>> ReadEntries(const std::string& file,
+                                                     const std::string& prefix) {
   const absl::StatusOr<std::string> yaml =
       ReadFile(file == "-" ? "/dev/stdin" : file, kLargestList);
   if (!yaml.ok()) return yaml.status();
   try {
     const Environment environment = ProcessEnvironment();
     Document document(file, *yaml, environment);
-    Declarations entries;
+    std::vector<std::string> entries;
     for (const Node& entry :
          Node(document, document.root(), "").AsFields({"agents"}).ItemsOf("agents")) {
       Json settings = JsonOf(entry);
       if (!settings.contains("id") || !settings["id"].is_string()) entry.Fail("'id' is required");
-      std::string id = settings["id"];
-      settings.erase("id");
-      entries.emplace_back(std::move(id), std::move(settings));
+      settings["id"] = prefix + settings["id"].get<std::string>();
+      entries.push_back(Dump(settings));
     }
     return entries;
   } catch (const ConfigError& error) {
@@ -54,19 +55,39 @@ void RemarkOnZone(Client::Value agent) {
              zone, own);
 }
 
+// The body of a request for as many of the entries as fit in one, which it takes off `rest`.
+std::string TakeRequest(std::span<const std::string>& rest) {
+  std::string json = R"({"agents":[)" + rest.front();
+  size_t taken = 1;
+  for (; taken < std::min(rest.size(), kMostDeclaredAtOnce) &&
+         json.size() + rest[taken].size() < kMaxBodyBytes / 2;
+       ++taken)
+    (json += ',') += rest[taken];
+  rest = rest.subspan(taken);
+  return json + "]}";
+}
+
 // One entry that is refused does not hold up the rest.
 absl::Status DeclareAll(const ClientOptions& client, const DeclareOptions& options) {
-  const absl::StatusOr<Declarations> entries = ReadEntries(options.from);
+  const auto entries = ReadEntries(options.from, options.prefix);
   if (!entries.ok()) return entries.status();
   Client api(client);
+  Client reader(client);
   size_t refused = 0;
-  for (const auto& [id, settings] : *entries) {
-    absl::Status status =
-        PrintPingUrl(client, api.Send("PUT", AgentPath(options.prefix + id), settings), true);
-    if (absl::IsUnavailable(status)) return status;
-    if (status.ok()) continue;
-    ++refused;
-    fmt::print(stderr, "heartwatch: {}: {}\n", OneLine(id), Cause(status));
+  for (std::span<const std::string> rest = *entries; !rest.empty();) {
+    const auto answer = api.SendText("POST", "/api/declarations", TakeRequest(rest), "");
+    if (!answer.ok()) return answer.status();
+    for (const Client::Value one : (*answer)["agents"]) {
+      const std::string id = TextOf(one, "/agentId");
+      if (const std::string error = TextOf(one, "/error"); !error.empty()) {
+        ++refused;
+        fmt::print(stderr, "heartwatch: {}: {}\n", OneLine(id), OneLine(error));
+        continue;
+      }
+      absl::Status printed =
+          PrintPingUrl(client, client.json ? reader.Call("GET", AgentPath(id)) : one, true);
+      if (!printed.ok()) return printed;
+    }
   }
   if (refused == 0) return absl::OkStatus();
   return absl::InvalidArgumentError(fmt::format("{} of {} were refused", refused, entries->size()));

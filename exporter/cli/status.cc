@@ -8,6 +8,10 @@
 namespace heartwatch {
 namespace {
 
+constexpr std::string_view kShownFields =
+    "agentId,state,alert,silenced,kind,job,heartbeatStatus,lastHeartbeatAt,heartbeatAgeSeconds,"
+    "restartsInWindow,version,schedule";
+
 std::string ScheduleCell(Client::Value agent) {
   const std::string zone = TextOf(agent, "/schedule/timezone");
   const std::string next = TextOf(agent, "/schedule/nextRunAt");
@@ -59,7 +63,9 @@ absl::Status Status(const ClientOptions& client, const std::string& id, const Pa
   std::string history;
   const auto add = [&](Client::Value agent) { rows.push_back(AgentCells(agent)); };
   if (id.empty()) {
-    if (const auto listed = api.List(agents, filters, add); !listed.ok()) return listed.status();
+    Parameters query = filters;
+    query["fields"] = kShownFields;
+    if (const auto listed = api.List(agents, query, add); !listed.ok()) return listed.status();
   } else {
     const absl::StatusOr<Client::Value> agent = api.Call("GET", AgentPath(id));
     if (!agent.ok()) return agent.status();

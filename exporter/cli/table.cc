@@ -15,10 +15,16 @@ void PrintTable(const std::vector<Row>& rows) {
       widths[i] = std::max(widths[i], std::min(row[i].size(), kWidest));
     }
   }
+  std::string line;
   for (const Row& row : rows) {
-    std::string line;
+    line.clear();
     for (size_t i = 0; i < row.size(); ++i) {
-      line += fmt::format("{:{}}  ", row[i].empty() ? "-" : OneLine(row[i]), widths[i]);
+      const std::string cell = row[i].empty() ? "-" : OneLine(row[i]);
+      if (IsPrintableAscii(cell)) {
+        line.append(cell).append(widths[i] - std::min(widths[i], cell.size()) + 2, ' ');
+      } else {
+        line += fmt::format("{:{}}  ", cell, widths[i]);  // Which knows how wide each character is.
+      }
     }
     fmt::print("{}\n", Trim(line));
   }

@@ -1,6 +1,9 @@
 #include "exporter/healthchecks/check.h"
 
+#include <absl/strings/str_cat.h>
+
 #include "evaluator/base/crypto.h"
+#include "evaluator/base/json_writer.h"
 #include "exporter/api/slugs.h"
 #include "exporter/healthchecks/fields.h"
 #include "exporter/ingest/ping.h"
@@ -8,7 +11,13 @@
 namespace heartwatch::healthchecks {
 namespace {
 
-Json IsoOrNull(std::optional<Time> wall) { return wall ? Json(IsoTime(*wall)) : Json(); }
+std::optional<std::string> IsoOrNull(std::optional<Time> wall) {
+  return wall ? std::optional(IsoTime(*wall)) : std::nullopt;
+}
+
+std::string ChecksUrl(const Call& call) {
+  return fmt::format("{}/api/{}/checks/", call.BaseUrl(), VersionOf(call));
+}
 
 }  // namespace
 
@@ -26,8 +35,10 @@ std::string UniqueKey(const std::string& id, const std::string& key) {
 }
 
 std::string IsoTime(Time wall, bool with_fraction) {
-  return absl::FormatTime(with_fraction ? "%Y-%m-%dT%H:%M:%E6S%Ez" : "%Y-%m-%dT%H:%M:%S%Ez",
-                          ToAbsl(wall), absl::UTCTimeZone());
+  std::string text = FormatTime(std::chrono::floor<std::chrono::seconds>(wall));
+  text.pop_back();
+  if (with_fraction) text += fmt::format(".{:03}000", UnixMillis(wall) % 1000);
+  return text += "+00:00";
 }
 
 Check::Check(const Agent& agent, const Core& core, Time now)
@@ -55,37 +66,61 @@ bool Check::ShowsKeyTo(const Caller& caller) const {
 
 std::string Check::Label() const { return settings_->name.empty() ? slug_ : settings_->name; }
 
-std::string Check::Url(const Call& call) const {
-  return fmt::format("{}/api/{}/checks/{}", call.BaseUrl(), VersionOf(call),
-                     ShowsKeyTo(call.caller) && IsUuid(key_) ? key_ : UuidOfId(id_));
+std::string Check::UuidFor(const Caller& caller) const {
+  return ShowsKeyTo(caller) && IsUuid(key_) ? key_ : UuidOfId(id_);
 }
 
-Json Check::ToJson(const Call& call) const {
-  Json json = FieldsOf(*settings_, declaration_.get(), call.paging());
-  if (json["name"].get<std::string>().empty() && !settings_->slug) json["name"] = slug_;
-  json["slug"] = slug_;
-  json["status"] = within_grace_ && VersionOf(call) == "v1" ? "started" : status_;
-  json["started"] = started_;
-  json["n_pings"] = pings_;
-  json["last_ping"] = IsoOrNull(last_ping_);
-  json["next_ping"] = IsoOrNull(next_ping_);
-  json["badge_url"] = fmt::format("{}/b/2/{}.svg", call.BaseUrl(), badge_key_);
-  if (last_duration_) json["last_duration"] = *last_duration_ / 1s;
-  if (ShowsKeyTo(call.caller)) {
-    json["ping_url"] = call.PingUrl(key_);
+std::string Check::Url(const Call& call) const { return ChecksUrl(call) + UuidFor(call.caller); }
+
+Response Check::ToResponse(const Call& call, int status) const {
+  std::string json;
+  Writer(call).Append(json, *this);
+  return JsonResponse(std::move(json), status);
+}
+
+Check::Writer::Writer(const Call& call)
+    : call_(call), base_url_(call.BaseUrl()), checks_url_(ChecksUrl(call)) {}
+
+void Check::Writer::UseSettingsOf(const Check& check) {
+  if (settings_ == check.settings_ && declaration_ == check.declaration_) return;
+  settings_ = check.settings_;
+  declaration_ = check.declaration_;
+  Json fields = FieldsOf(*settings_, declaration_.get(), call_.paging());
+  name_ = fields["name"];
+  fields.erase("name");
+  if (call_.caller.role != Role::kAdmin) fields.erase("channels");
+  other_fields_ = Dump(fields);
+  other_fields_.pop_back();
+}
+
+void Check::Writer::Append(std::string& json, const Check& check) {
+  UseSettingsOf(check);
+  json += other_fields_;
+  const auto add = [&](std::string_view name, const auto& value) {
+    AppendMember(json, name, value);
+  };
+  add("name", name_.empty() && !settings_->slug ? check.slug_ : name_);
+  add("slug", check.slug_);
+  add("status", check.within_grace_ && VersionOf(call_) == "v1" ? "started" : check.status_);
+  add("started", check.started_);
+  add("n_pings", check.pings_);
+  add("last_ping", IsoOrNull(check.last_ping_));
+  add("next_ping", IsoOrNull(check.next_ping_));
+  add("badge_url", absl::StrCat(base_url_, "/b/2/", check.badge_key_, ".svg"));
+  if (check.last_duration_) add("last_duration", *check.last_duration_ / 1s);
+  if (check.ShowsKeyTo(call_.caller)) {
+    add("ping_url", PingUrlAt(base_url_, check.key_));
   } else {
-    json["unique_key"] = UniqueKey(id_, key_);
+    add("unique_key", UniqueKey(check.id_, check.key_));
   }
-  if (call.caller.role != Role::kAdmin) {
-    json.erase("channels");
-    return json;
+  if (call_.caller.role == Role::kAdmin) {
+    const std::string uuid = check.UuidFor(call_.caller);
+    add("uuid", uuid);
+    add("update_url", absl::StrCat(checks_url_, uuid));
+    add("pause_url", absl::StrCat(checks_url_, uuid, "/pause"));
+    add("resume_url", absl::StrCat(checks_url_, uuid, "/resume"));
   }
-  const std::string url = Url(call);
-  json["uuid"] = url.substr(url.rfind('/') + 1);
-  json["update_url"] = url;
-  json["pause_url"] = url + "/pause";
-  json["resume_url"] = url + "/resume";
-  return json;
+  json += '}';
 }
 
 }  // namespace heartwatch::healthchecks

@@ -17,16 +17,32 @@ class Check {
   [[nodiscard]] std::string Label() const;
   [[nodiscard]] std::string_view status() const { return status_; }
 
-  [[nodiscard]] Json ToJson(const Call& call) const;
-  [[nodiscard]] Response ToResponse(const Call& call, int status = 200) const {
-    return JsonResponse(Dump(ToJson(call)), status);
-  }
+  // Puts checks into JSON for one caller. Neighbours with the same settings share most of the work.
+  class Writer {
+   public:
+    explicit Writer(const Call& call);
+    void Append(std::string& json, const Check& check);
+
+   private:
+    void UseSettingsOf(const Check& check);
+
+    const Call& call_;
+    std::string base_url_;
+    std::string checks_url_;
+    std::shared_ptr<const Settings> settings_;
+    DeclarationPtr declaration_;
+    std::string name_;
+    std::string other_fields_;  // The start of a JSON object.
+  };
+
+  [[nodiscard]] Response ToResponse(const Call& call, int status = 200) const;
 
   // Where the caller manages it. The last segment is its UUID.
   [[nodiscard]] std::string Url(const Call& call) const;
 
  private:
   [[nodiscard]] bool ShowsKeyTo(const Caller& caller) const;
+  [[nodiscard]] std::string UuidFor(const Caller& caller) const;
 
   std::string id_;
   std::string slug_;

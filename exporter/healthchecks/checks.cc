@@ -22,6 +22,28 @@ bool HasTags(const Settings& settings, const std::set<std::string>& wanted) {
   return std::ranges::includes(tags, wanted);
 }
 
+constexpr size_t kChecksAtATime = 250;
+
+// Of those that the query asks for.
+std::vector<Check> NextChecks(const Call& call, const std::string& after) {
+  const std::set<std::string> tags = ValuesOf(call.request, "tag");
+  std::set<std::string> slugs = ValuesOf(call.request, "slug");
+  slugs.erase("");
+  std::vector<Check> checks;
+  checks.reserve(kChecksAtATime);
+  const auto collect = [&](const Agent& agent, const Core& core, Time now) {
+    const auto is_slug = [&](const std::string& slug) {
+      return slug == SlugOf(agent, call.config);
+    };
+    if (agent.id != kSelfId && std::ranges::all_of(slugs, is_slug) &&
+        HasTags(*agent.settings, tags))
+      checks.emplace_back(agent, core, now);
+    return checks.size() < kChecksAtATime;
+  };
+  call.ScanAgents(collect, after);
+  return checks;
+}
+
 const std::string& NameInPath(const Call& call) { return call.request.path()[3]; }
 
 Answer AnswerWith(const absl::StatusOr<Check>& check, const Call& call) {
@@ -43,30 +65,22 @@ Json WithImpliedSlug(Json sent, const Call& call) {
 
 }  // namespace
 
-// It has no pages, so each check is put into words only as it is sent.
+// It has no pages, so the checks are read a few at a time, as they are sent.
 Answer ListChecks(Call& call) {
-  constexpr size_t kBytesAtATime = 64 << 10;
-  const auto checks = std::make_shared<std::deque<Check>>();
-  const std::set<std::string> tags = ValuesOf(call.request, "tag");
-  std::set<std::string> slugs = ValuesOf(call.request, "slug");
-  slugs.erase("");
-  call.ScanAgents([&](const Agent& agent, const Core& core, Time now) {
-    const auto is_slug = [&](const std::string& slug) {
-      return slug == SlugOf(agent, call.config);
-    };
-    if (agent.id != kSelfId && std::ranges::all_of(slugs, is_slug) &&
-        HasTags(*agent.settings, tags))
-      checks->emplace_back(agent, core, now);
-    return true;
-  });
   Response response(200, kJsonType);
-  response.stream = [checks, call](const Sink& sink) {
-    std::string text = R"({"checks":[)";
-    for (const Check& check : *checks) {
-      text += (&check == &checks->front() ? "" : ",") + Dump(check.ToJson(call));
-      if (text.size() >= kBytesAtATime && !sink(std::exchange(text, {}))) return;
+  response.stream = [call](const Sink& sink) {
+    Check::Writer writer(call);
+    std::string json = R"({"checks":[)";
+    for (std::string after;;) {
+      const std::vector<Check> checks = NextChecks(call, after);
+      for (const Check& check : checks) {
+        writer.Append(std::exchange(after, check.id()).empty() ? json : json += ',', check);
+      }
+      if (checks.size() < kChecksAtATime) break;
+      if (!sink(json)) return;
+      json.clear();
     }
-    sink(text + "]}\n");
+    sink(json + "]}\n");
   };
   return response;
 }

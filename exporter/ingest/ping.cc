@@ -1,5 +1,7 @@
 #include "exporter/ingest/ping.h"
 
+#include <absl/strings/ascii.h>
+
 #include <charconv>
 
 #include "evaluator/base/status.h"
@@ -77,7 +79,7 @@ absl::StatusOr<Heartbeat> ReadRunReport(const PingUrl& url, const PingBody& body
 bool IsUuid(std::string_view text) {
   constexpr std::string_view kShape = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
   return std::ranges::equal(text, kShape, [](unsigned char byte, char shape) {
-    return shape == '-' ? byte == '-' : std::isxdigit(byte) != 0;
+    return shape == '-' ? byte == '-' : absl::ascii_isxdigit(byte);
   });
 }
 
