@@ -1,6 +1,7 @@
 """Load, stopwatches and tables for the benchmarks."""
 
 import json
+import os
 import re
 import statistics
 import subprocess
@@ -54,7 +55,13 @@ class Load:
 
 
 def wrk(
-    port: int, interface: str, agents: int, seconds: int = 3, header: str = "", clients: int = 16
+    port: int,
+    interface: str,
+    agents: int,
+    seconds: int = 3,
+    header: str = "",
+    clients: int = 16,
+    scheme: str = "http",
 ) -> Load:
     arguments = [
         "-t1",
@@ -63,7 +70,7 @@ def wrk(
         "--timeout=10s",
         "-s",
         str(SCRIPT),
-        f"http://127.0.0.1:{port}",
+        f"{scheme}://127.0.0.1:{port}",
     ]
     output = subprocess.check_output(["wrk", *arguments, "--", interface, str(agents), header])
     result = json.loads(output.splitlines()[-1])
@@ -92,6 +99,18 @@ def peak_megabytes(pid: int) -> float:
     found = re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{pid}/status").read_text())
     assert found
     return int(found[1]) * 1024 / 1e6
+
+
+def bytes_written(server: Heartwatch, stop: bool = False) -> int:
+    """To the disk, and not only to the page cache. With `stop`, up to the end of a clean stop."""
+    assert server.process
+    pid = server.process.pid
+    if stop:
+        server.process.terminate()
+        os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)  # Which leaves its counters readable.
+    found = re.search(r"\nwrite_bytes: (\d+)", Path(f"/proc/{pid}/io").read_text())
+    assert found and not (stop and server.stop())
+    return int(found[1])
 
 
 def cpu_seconds(pid: int) -> float:

@@ -3,18 +3,17 @@
 import asyncio
 import json
 import random
-import re
 import resource
 import select
 import socket
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 
 from bench.measure import (
     Rows,
     agent_id,
+    bytes_written,
     duration,
     fleet,
     peak_megabytes,
@@ -29,14 +28,6 @@ from harness.lab import Lab
 from harness.wait import free_port
 
 DAY = 86_400
-
-
-def bytes_written(server: Heartwatch) -> int:
-    """To the disk, and not only to the page cache."""
-    assert server.process
-    found = re.search(r"\nwrite_bytes: (\d+)", Path(f"/proc/{server.process.pid}/io").read_text())
-    assert found
-    return int(found[1])
 
 
 def daily_writes(lab: Lab) -> Rows:
@@ -92,11 +83,11 @@ def for_each(agents: int, spread: float, act: Callable[[int], Awaitable[None]]) 
     asyncio.run(everyone())
 
 
-def midnight(lab: Lab) -> Rows:
-    """Without asyncio, which would take longer to send them than heartwatch to store them."""
-    jobs, spread = 20_000, 4
-    server = lab.serve({"defaults": {"cron": "0 * * * *"}})
-    server.beat_all([{"agent_id": agent_id(n), "type": "run-started"} for n in range(jobs)])
+def finish_together(server: Heartwatch, jobs: int, spread: float) -> tuple[float, int]:
+    """Each job sends 10 kB of output. Gives the seconds that it took, and how many were refused.
+
+    Without asyncio, which would take longer to send them than heartwatch to store them.
+    """
     finish = {
         "type": "run-finished",
         "output": random.Random(1).randbytes(5000).hex("\n", 40)[:10_000],
@@ -105,7 +96,7 @@ def midnight(lab: Lab) -> Rows:
 
     waiting: dict[int, socket.socket] = {}
     answers: Counter[int] = Counter()
-    written, began = bytes_written(server), time.monotonic()
+    began = time.monotonic()
     with select.epoll() as readable:
         while bodies or waiting:
             while bodies and (time.monotonic() - began) / spread >= 1 - len(bodies) / jobs:
@@ -117,9 +108,14 @@ def midnight(lab: Lab) -> Rows:
             for descriptor, _ in readable.poll(0.002):
                 with waiting.pop(descriptor) as client:
                     answers[int(client.recv(4096)[9:12])] += 1
-    took, written = duration(time.monotonic() - began), bytes_written(server) - written
-    result = f"{took}, {jobs - answers[200]} refusals, {written / 1e6:,.0f} MB written"
-    yield "20,000 jobs finish within 4 s, with 10 kB each", result
+    return time.monotonic() - began, jobs - answers[200]
+
+
+def midnight(lab: Lab) -> Rows:
+    server = lab.serve({"defaults": {"cron": "0 * * * *"}})
+    server.beat_all([{"agent_id": agent_id(n), "type": "run-started"} for n in range(20_000)])
+    took, refused = finish_together(server, 20_000, 4)
+    yield "20,000 jobs finish within 4 s, with 10 kB each", f"{duration(took)}, {refused} refusals"
 
 
 def slow_links(lab: Lab) -> Rows:

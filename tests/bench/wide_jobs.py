@@ -1,9 +1,9 @@
 """For `wide`: schedules, runs and their history."""
 
-import time
 from typing import Any
 
-from bench.measure import Rows, agent_id, duration, fetched, peak_megabytes, run, timed, wrk
+from bench.measure import Rows, agent_id, fetched, peak_megabytes, run, timed, wrk
+from harness.heartwatch import Heartwatch
 from harness.lab import Lab
 
 RULES = {
@@ -20,11 +20,8 @@ RULES = {
 }
 
 
-def runs(lab: Lab, size: int) -> Rows:
-    """As many runs, 100 for each job, of which the last fails."""
-    server = lab.serve(RULES)
-    jobs = max(size // 100, 1)
-    began = time.perf_counter()
+def send_runs(server: Heartwatch, jobs: int) -> None:
+    """100 for each job, of which the last fails."""
     for turn in range(100):
         start: dict[str, Any] = {"type": "run-started"}
         finish = {"type": "run-finished", "exit_code": turn // 99, "values": {"rows": turn}}
@@ -35,7 +32,12 @@ def runs(lab: Lab, size: int) -> Rows:
                 for report in (start, finish)
             ]
         )
-    yield "As many runs in batches, under every rule", duration(time.perf_counter() - began)
+
+
+def runs(lab: Lab, size: int) -> Rows:
+    server = lab.serve(RULES)
+    jobs = max(size // 100, 1)
+    yield "As many runs in batches, under every rule", timed(lambda: send_runs(server, jobs))
     yield "A page of them", fetched(server, f"/api/agents/{agent_id(jobs // 2)}/runs")
     yield "A report on their jobs, of 100 runs each", fetched(server, "/api/report?limit=10000")
     yield "As CSV", fetched(server, "/api/report?format=csv")

@@ -52,6 +52,7 @@ class Heartwatch:
         token: str | None = None,
     ) -> None:
         directory.mkdir(parents=True, exist_ok=True)
+        self.binary = BINARY
         self.directory = directory
         self.config_file = directory / "heartwatch.yaml"
         self.data_dir = directory / "data"
@@ -69,11 +70,11 @@ class Heartwatch:
 
     def start(self, *flags: str, prefix: tuple[str, ...] = ()) -> "Heartwatch":
         """`prefix` is a program to run it under, such as prlimit."""
-        serve = ["serve", "--config", self.config_file, "--data-dir", self.data_dir]
+        serve = [self.binary, "serve", "--config", self.config_file, "--data-dir", self.data_dir]
         with self.log_file.open("ab") as log:
             logged_before = log.tell()
             process = self.process = subprocess.Popen(
-                [*prefix, BINARY, *map(str, serve), "--listen", f"{self.host}:{self.port}", *flags],
+                [*prefix, *map(str, serve), "--listen", f"{self.host}:{self.port}", *flags],
                 env=environment(self.env),
                 stdout=log,
                 stderr=log,

@@ -16,7 +16,7 @@ daemon off;
 master_process off;
 pid {directory}/pid;
 error_log {directory}/main.log info;
-events {{}}
+events {{ worker_connections {connections}; }}
 http {{
     access_log {directory}/main.log;
     {temporary_paths}
@@ -29,7 +29,9 @@ http {{
 class Nginx:
     """tls.conf in front of one port, or sign-in.conf if it is given that of oauth2-proxy."""
 
-    def __init__(self, lab: Lab, backend: int, oauth2_proxy: int | None = None) -> None:
+    def __init__(
+        self, lab: Lab, backend: int, oauth2_proxy: int | None = None, connections: int = 512
+    ) -> None:
         self.directory = directory = lab.new_directory("nginx")
         self.port = free_port()
         self.certificate = self._make_certificate()
@@ -50,7 +52,12 @@ class Nginx:
         ready_port = free_port()
         main = directory / "nginx.conf"
         main.write_text(
-            MAIN.format(directory=directory, temporary_paths=paths, ready_port=ready_port)
+            MAIN.format(
+                directory=directory,
+                temporary_paths=paths,
+                ready_port=ready_port,
+                connections=connections,
+            )
         )
         self._launch = partial(lab.program, [sbin("nginx"), "-c", str(main)], ready_port, "/")
         self.start()
