@@ -30,7 +30,8 @@ class Absorber {
 
   bool Apply(Time now) {
     if (Is(BeatType::kLog)) return false;
-    // Had it really been idle, these reasons would have ended.
+    // An agent that is down as degraded or stuck is not waking: idleness would have ended those
+    // reasons.
     const bool waking = !agent_.heard_at || ((IsIdle(agent_, at_) || IsBackWithNoNews()) &&
                                              !agent_.holding.Has(Reason::kDegradedTooLong) &&
                                              !agent_.holding.Has(Reason::kNoProgress));
@@ -60,7 +61,7 @@ class Absorber {
       Set(agent_.snoozed_until, std::nullopt);
     }
     Reschedule(agent_, clock_);
-    // Only a report ends a silence. A packet file may be too old to.
+    // Only a report ends a silence, and a packet file may be too old to count as one.
     if ((IsSignOfLife() || beat_.snooze) && now < agent_.deadline) EndSilence();
     if (instance != nullptr) instance->due = std::max(agent_.due, instance->heard);
     return changed_;
@@ -80,7 +81,8 @@ class Absorber {
     return !Is(BeatType::kRunStarted) && !(Is(BeatType::kStopped) && !agent_.settings->MayIdle());
   }
 
-  // A dead agent is not well with its first instance, whatever gap there has been since it died.
+  // When a dead agent's first instance returns, the agent is still short of instances, so it stays
+  // down. A gap since its death earns it no new allowance.
   void EndSilence() {
     if (agent_.holding.Has(Reason::kHeartbeatStale) && agent_.replicas->short_since)
       agent_.holding.Set(Reason::kTooFewInstances, true);
@@ -88,7 +90,8 @@ class Absorber {
     agent_.holding.Set(Reason::kIdleTooLong, false);
   }
 
-  // It has not been heard for a while, and this report cannot say how it has been doing.
+  // Whether the agent has been unheard for a while, and this report is a bare start or stop that
+  // says nothing of its health.
   [[nodiscard]] bool IsBackWithNoNews() const {
     return (Is(BeatType::kStarted) || Is(BeatType::kStopped)) && !beat_.status &&
            !beat_.last_success && (at_ >= agent_.deadline || gaps_.AnyAfter(agent_.SilentSince()));
@@ -133,7 +136,8 @@ class Absorber {
     if (IsSignOfLife() && agent_.work->runs.empty()) LearnFrom({at_, {}});
   }
 
-  // A run that hangs or was killed has come all the same.
+  // Teaches the rhythm the run that has just ended. Earlier runs that hang or were killed count
+  // too, since they did start.
   void LearnFromEnd() {
     const std::optional<Time> started = ended_.back().started;
     const Time began = started ? clock_.FromWall(*started) : at_;
@@ -150,7 +154,7 @@ class Absorber {
     LearnFrom({began, started ? std::optional(at_) : std::nullopt});
   }
 
-  // A job with a schedule has a rhythm too, to show whether the two have drifted apart.
+  // A job with a schedule learns a rhythm too, so that DriftOf can compare the two.
   void LearnFrom(const learning::Arrival& run) {
     const bool learns = agent_.settings->Learns();
     if (!learns && !agent_.IsJob() && !ends_run_) return;
@@ -158,15 +162,15 @@ class Absorber {
     changed_ |= learns;
   }
 
-  // A finish that says `failed` speaks of its run. A job may have no heartbeat to say that it is
-  // well.
+  // `failed` on a finish describes the run, not the agent. A good run makes a job healthy, since a
+  // job may never send a heartbeat that says so.
   [[nodiscard]] Health StatusAfter(Health before) const {
     if (Is(BeatType::kRunFinished) && beat_.status == Health::kFailed) return before;
     const bool well = Is(BeatType::kHeartbeat) || (good_run_ && agent_.IsJob());
     return beat_.status.value_or(well ? Health::kHealthy : before);
   }
 
-  // Of the agent or of an instance.
+  // `record` is the agent or one of its instances.
   void NoteHealth(auto& record, bool waking) {
     const bool gives_verdict = beat_.status || Is(BeatType::kHeartbeat);
     const Health status = StatusAfter(record.status);

@@ -8,7 +8,7 @@
 
 namespace heartwatch {
 
-// Updates an agent's record with a heartbeat received at `now`. A retry changes nothing twice.
+// Updates an agent's record with a heartbeat received at `now`. A retried report counts only once.
 // Adds the runs that it ends to `ended`. `causes` are the agents that its reports pass through.
 // Returns whether anything changed besides the times that every heartbeat moves.
 bool Absorb(Agent& agent, const Heartbeat& beat, const Clock& clock, const Gaps& gaps, Time now,

@@ -34,7 +34,7 @@ Time ArchiveAt(const Agent& agent, const Gaps& gaps) {
 }
 
 bool Shelve(Agent& agent, Time now) {
-  // Whatever only sends heartbeats says all that there is to know with its next one.
+  // An agent that only sends heartbeats needs no record: its next one says everything.
   const bool has_runs = agent.work->run_reports > 0 || agent.work->runs_ended > 0;
   if (!has_runs && !agent.in_file && !agent.declaration) return false;
 
@@ -65,7 +65,7 @@ void Unshelve(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>&
 
 void RestoreStanding(Agent& agent, bool by_report, const Clock& clock, Time now) {
   if (!agent.archival) return;
-  // The other reasons follow from what it has reported.
+  // The other reasons need no restoring: the verdict derives them from the record.
   const Reasons standing = std::exchange(agent.archival, {})->standing;
   agent.holding.Set(Reason::kFailed, standing.Has(Reason::kFailed));
   agent.holding.Set(Reason::kRunOverdue, standing.Has(Reason::kRunOverdue));

@@ -8,9 +8,10 @@
 namespace heartwatch {
 namespace {
 
-// `over` is in order of last heartbeat. Of those that went just before the start, the oldest is
-// taken, as in a rollout: a younger one may only have lost a heartbeat. Just after a gap, that can
-// be any that had not yet been given up.
+// Picks the process that a start replaced, and removes it from `over`, which is in order of last
+// heartbeat. Among those that fell silent just before the start it takes the oldest, as in a
+// rollout: a younger one may only have lost a heartbeat. Just after a gap, any process that was not
+// yet declared missing is a candidate.
 const Process* TakeReplaced(std::vector<const Process*>& over, Time start, Duration interval,
                             const Gaps& gaps) {
   const Time lately = start - 3 * interval;
@@ -28,8 +29,8 @@ const Process* TakeReplaced(std::vector<const Process*>& over, Time start, Durat
 
 // For each process, the one that it replaced, or null.
 //
-// One with the same instance, or with the same boot id or none, is replaced at once. Otherwise a
-// start replaces a process that has not been heard since and is now over, if there is one.
+// A start replaces at once the last process with the same instance, or else with the same boot id
+// or none. Failing that, it replaces a process that has not been heard since and is now over.
 std::vector<const Process*> Predecessors(const std::vector<Process>& processes, Duration interval,
                                          const Gaps& gaps) {
   std::vector<const Process*> over;
@@ -59,8 +60,8 @@ std::vector<const Process*> Predecessors(const std::vector<Process>& processes, 
   return predecessors;
 }
 
-// A restart that was long in doubt still gets time to be paged. A window in which heartwatch could
-// not have seen a start proves nothing.
+// Until when a restart counts toward a crashloop. One that was `proven` late still gets time to be
+// paged. Time in which heartwatch could not have seen a start is not counted.
 Time CountsUntil(Time started, Time proven, const Agent& agent, const Gaps& gaps,
                  const Spans& outages = {}) {
   const Duration window = agent.settings->crashloop_window;
@@ -72,7 +73,7 @@ Time CountsUntil(Time started, Time proven, const Agent& agent, const Gaps& gaps
 }  // namespace
 
 bool MayCrashloop(const Agent& agent, const Gaps& gaps, Time now) {
-  // Each start of a loop but the last is of a process that is over.
+  // In a loop, every process but the last is over.
   const int64_t fewest = agent.settings->crashloop_min_restarts;
   if (std::ssize(agent.replicas->processes) < fewest ||
       std::ranges::count_if(agent.replicas->processes, &Process::IsOver) + 1 < fewest) {
@@ -86,7 +87,7 @@ bool MayCrashloop(const Agent& agent, const Gaps& gaps, Time now) {
 Crashloop TraceCrashloop(const Agent& agent, const Gaps& gaps) {
   struct Lineage {
     const Process* founder;
-    std::string_view version;  // A start that gives none has that of the one before.
+    std::string_view version;  // A start that gives no version inherits the one before.
     Time proven;
   };
   const Settings& settings = *agent.settings;

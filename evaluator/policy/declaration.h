@@ -8,8 +8,8 @@
 
 namespace heartwatch {
 
-// Where a setting comes from. The last three declare one agent, and a later one of them hides an
-// earlier one.
+// Where a setting comes from. The last three declare a single agent, and among them a later source
+// hides an earlier one.
 enum class Source : uint8_t {
   kBuiltIn,
   kDefaults,
@@ -30,7 +30,7 @@ struct Declaration {
   Source source = Source::kApi;
   std::string settings = "{}";  // A JSON object, with the file's spelling of its keys, sorted.
   std::string key{};
-  std::string tenant{};  // Whose admin made it, which limits where it may route.
+  std::string tenant{};  // The tenant whose admin made it. This limits where it may route.
   std::map<std::string, std::string> notes{};  // Kept for the client that made it, and never read.
   std::string made_for{};  // If the operator made it: the tenant whose admins were shown its key.
 

@@ -55,7 +55,7 @@ Duration ShortestGap(const Settings& settings, Time from) {
   return shortest;
 }
 
-// Whether a silence of its last week, which is normal for it, is one that its schedule pages for.
+// Whether the job's last week has a silence that is normal for it, but that its schedule pages for.
 bool RestsWhenDue(const learning::RunTimes& times, const Settings& settings, const Clock& clock) {
   for (size_t index = times.size();
        index-- > 1 && times.Last() - times.End(index) < learning::kWeek;) {

@@ -7,11 +7,11 @@ namespace heartwatch {
 
 // How a job's runs plainly disagree with the schedule that it was given.
 struct Drift {
-  // Its last runs all came so many hours off their slots, and enough to be paged: the mark of a
-  // wrong time zone. Early is negative.
+  // Set if the last runs all missed their slots by about this much, and by enough to page: the sign
+  // of a wrong time zone. Early is negative.
   std::optional<Duration> shift;
 
-  // Any other disagreement, with what would fit, in a sentence.
+  // Any other disagreement, as a sentence that also suggests a schedule.
   std::string words;
 };
 

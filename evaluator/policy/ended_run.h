@@ -18,7 +18,7 @@ inline constexpr size_t kMaxValueNameBytes = 64;
 enum class RunOutcome : uint8_t { kSucceeded, kFailed, kMissed, kLost };
 constexpr auto NamesOf(RunOutcome) { return Names("succeeded", "failed", "missed", "lost"); }
 
-// How a report came to a ping URL. Any other has no method.
+// How a report came to a ping URL. `method` is empty for a report by any other route.
 struct Via {
   std::string method{};
   std::string user_agent{};
@@ -37,7 +37,7 @@ struct EndedRun {
   Values values;
   std::string output;
   std::string id{};
-  int64_t start_report = 0;  // The numbers of its reports among the agent's, or 0.
+  int64_t start_report = 0;  // This and the next are numbers among the agent's `run_reports`, or 0.
   int64_t end_report = 0;
   std::string instance{};
   std::string message{};

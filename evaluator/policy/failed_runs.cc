@@ -43,7 +43,7 @@ bool Supersedes(const Work& work, const std::string& name, const std::string& ot
 
 void NoteResult(Work& work, const std::string& name, std::optional<FailedRuns> failure) {
   std::vector<FailedRuns>& failures = work.failures;
-  // A retry stands for one earlier run: the last that failed before it began.
+  // A retry replaces only one earlier run: the last that failed before it began.
   const auto last = std::ranges::find_if(failures.rbegin(), failures.rend(), [&](const auto& old) {
     return Supersedes(work, name, old.instance, old.report);
   });

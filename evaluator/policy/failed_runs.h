@@ -8,7 +8,7 @@
 
 namespace heartwatch {
 
-// A report with no instance speaks for all of them.
+// Whether two instance names match. An empty name matches every instance.
 inline bool IsSameInstance(std::string_view one, std::string_view other) {
   return one == other || one.empty() || other.empty();
 }
@@ -18,14 +18,16 @@ bool IsNamedBy(const Heartbeat& beat, const auto& run) {
   return run.id == beat.run_id && IsSameInstance(run.instance, beat.instance);
 }
 
-// For each start and end of a run. `report` is its number among `run_reports`.
+// Remembers the instance. Call at each start and end of a run, with the report's number among
+// `run_reports`.
 void NoteRunner(Agent& agent, const std::string& name, int64_t report, const Clock& clock, Time at);
 
-// Whether the run that `name` is ending takes the place of one that `other` reported as `report`.
+// Whether the run that instance `name` is ending replaces the one that instance `other` reported as
+// number `report`: the instances match, or `name` first appeared afterwards and so is a retry.
 bool Supersedes(const Work& work, const std::string& name, const std::string& other,
                 int64_t report);
 
-// Clears the failures that the run supersedes, or with `failure` carries their count on.
+// Clears the failures that the run supersedes. If it failed too, `failure` continues their streak.
 void NoteResult(Work& work, const std::string& name, std::optional<FailedRuns> failure);
 
 // A healthy heartbeat clears the implied failures of its instance, and of any that has gone.

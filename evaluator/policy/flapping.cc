@@ -7,10 +7,10 @@
 namespace heartwatch {
 namespace {
 
-// No span reaches a day, so each new failure of a nightly job is news.
+// Keeps every span under a day, so that each new failure of a nightly job pages.
 constexpr Duration kLongestPeriod = 30min;
 
-// A new job is expected daily, however often it really runs.
+// A new job's interval is a day, however often it runs, so the observed spacing counts too.
 Duration PeriodOf(const Agent& agent, const Clock& clock) {
   if (agent.due == kNever) return agent.work->run_spacing;
   if (agent.settings->schedule) return PeriodFrom(agent, agent.due, clock);

@@ -9,11 +9,11 @@ inline constexpr size_t kDownsToFlap = 3;
 
 struct FlapSpans {
   Duration window = 1h;   // Going down kDownsToFlap times within this is flapping.
-  Duration up = 15min;    // It ends with this long up...
+  Duration up = 15min;    // Flapping ends after this long up...
   Duration down = 15min;  // ...or this long down.
 };
 
-// A job can only change with each run, so its spans grow with its period.
+// A job's state changes only with a run, so its spans grow with its period.
 FlapSpans FlapSpansOf(const Agent& agent, const Clock& clock);
 
 // Whether going down now, after the times in `downs`, is flapping.

@@ -11,8 +11,8 @@ namespace heartwatch {
 size_t FootprintOf(const Agent& agent);
 size_t FootprintOf(const Declaration& declaration);
 
-// The report without what would make the agent's record grow. It still says that the agent is
-// alive, and whether it has failed.
+// The report without the parts that would make the agent's record grow. It still says that the
+// agent is alive, and whether it has failed.
 Heartbeat Slimmed(Heartbeat beat, const Agent& agent);
 
 }  // namespace heartwatch

@@ -12,7 +12,7 @@ constexpr size_t kMaxGaps = 1024;
 void Gaps::Add(Time began, Time ended) {
   AddSpan(gaps_, Span::Between(began, ended), kMaxGaps);
 
-  // Of the gaps whose allowances have all run out, the latest stands for the rest.
+  // Old gaps whose allowances have all run out are dropped, except for the latest of them.
   const auto listened_since = [&](Time time) { return ended - time - AwaySince(time); };
   while (gaps_.size() > 2 && listened_since(gaps_[1].ended) >= startup_grace_) {
     gaps_.erase(gaps_.begin());

@@ -6,7 +6,8 @@
 
 namespace heartwatch {
 
-// heartwatch's own absences, which are not the agents' silence.
+// The periods in which heartwatch itself was not listening. They do not count as an agent's
+// silence.
 class Gaps {
  public:
   Gaps() = default;

@@ -32,7 +32,7 @@ constexpr auto NamesOf(BeatType) {
   return Names("heartbeat", "started", "stopped", "run-started", "run-finished", "log");
 }
 
-// An agent's own verdict.
+// What an agent says of its own health.
 enum class Health : uint8_t { kHealthy, kDegraded, kFailed };
 constexpr auto NamesOf(Health) { return Names("healthy", "degraded", "failed"); }
 
@@ -62,28 +62,29 @@ struct Heartbeat {
   Via via;
   bool relayed = false;  // A follower passed it on.
 
-  // It is of a push, and for the agent that stands for all of a job's groups.
+  // It comes from a push, and is for the agent that stands for all of a job's groups.
   bool of_groups = false;
 
   // A failed run that has no exit code, as ping URLs report them.
   bool run_failed = false;
 
-  // Its status is another monitor's word, which also ends a run if one is open.
+  // Its status comes from another monitor, and also ends a run if one is open.
   bool may_end_run = false;
 
   // More of the output than `output` has room for. It is searched for words, and never kept.
   std::string full_output;
 
-  // The words that it has been searched for already, and whether it has each.
+  // The words already searched for in the output, and whether each was found.
   std::map<std::string, bool> searched;
 
-  // The settings that the agent declares for itself, as JSON, and with whose token.
+  // The settings that the agent declares for itself, as JSON, and whose token sent them.
   std::string declare;
   std::string sender;
 
   [[nodiscard]] bool IsOfRun() const { return type >= BeatType::kRunStarted; }
 
-  // Whatever its exit code, which `ok_exit_codes` may excuse.
+  // Whether it says outright that it failed. An exit code does not, as `ok_exit_codes` may excuse
+  // it.
   [[nodiscard]] bool IsMarkedFailed() const { return run_failed || status == Health::kFailed; }
   [[nodiscard]] bool SaysFailure() const { return IsMarkedFailed() || exit_code.value_or(0) != 0; }
 
@@ -91,7 +92,7 @@ struct Heartbeat {
   void Remark(std::string_view remark);
 };
 
-// The id as heartwatch keeps it, trimmed and with its accents composed, or why it is no id.
+// The id as heartwatch keeps it, trimmed and with its accents composed, or why it is invalid.
 absl::StatusOr<std::string> ParseAgentId(std::string_view text);
 
 }  // namespace heartwatch

@@ -21,12 +21,12 @@ struct Hold {
   };
   By by = By::kSilence;
   Time until = kNever;
-  std::string cause;  // The other agent that it comes from, if any.
+  std::string cause;  // The other agent that the hold comes from, if any.
 
-  // Under a cause, the steps go on and their pages go into the cause's incident.
+  // A cause does not stop the escalation: steps fire, and their pages go into the cause's incident.
   [[nodiscard]] bool StopsSteps() const { return by != By::kCause; }
   [[nodiscard]] bool Silences() const { return by == By::kSilence || by == By::kMaintenance; }
-  // Whether a person has asked for it.
+  // Whether a person asked for the hold.
   [[nodiscard]] bool Hushes() const { return Silences() || by == By::kAcknowledgement; }
 };
 constexpr auto NamesOf(Hold::By) {

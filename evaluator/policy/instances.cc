@@ -10,19 +10,19 @@
 namespace heartwatch {
 namespace {
 
-// The greatest is the worst: of two that are degraded, the one that has been so for longer.
+// A sort key, where greater is worse. Of two degraded instances, the longer degraded is worse.
 auto Illness(const Instance& instance) {
   const bool degraded = instance.status == Health::kDegraded;
   return std::tuple(instance.status, degraded ? Time() - instance.degraded_since : 0s,
                     instance.consecutive_failures, !instance.message.empty());
 }
 
-// `last_heard` is that of the latest to have left.
+// Updates the agent after instances have left. `last_heard` is when the last of them was heard.
 void AfterLeaving(Agent& agent, Time last_heard) {
   if (!agent.replicas->short_since && NamedInstances(agent) < agent.settings->min_instances) {
     agent.replicas.Edit().short_since = last_heard;
   }
-  // An agent that must run is not well for having nothing left to say otherwise.
+  // Losing its last instance clears an agent's bad health only if the agent may idle.
   if (agent.replicas->instances.empty() && agent.settings->MayIdle()) {
     agent.status = Health::kHealthy;
     agent.consecutive_failures.reset();
@@ -63,8 +63,8 @@ void RollUpInstances(Agent& agent) {
   agent.busy = std::ranges::any_of(agent.replicas->instances, &Instance::busy);
 }
 
-// While all are silent they go together, at the agent's deadline. One by one, an outage would pass
-// for a shortfall first, and the loss of a failed instance for a recovery.
+// If all instances are silent, they are forgotten together, at the agent's deadline. One by one, an
+// outage would first look like a shortfall, and the loss of a failed instance like a recovery.
 Upkeep ForgetInstances(Agent& agent, const Gaps& gaps, Time now) {
   Upkeep upkeep;
   const Settings& settings = *agent.settings;
@@ -72,14 +72,14 @@ Upkeep ForgetInstances(Agent& agent, const Gaps& gaps, Time now) {
       !agent.replicas->short_since)
     return upkeep;
 
-  // The verdict comes first, since it may find that the silence has a cause.
+  // The agent must be judged stale first, since its silence may turn out to have a cause.
   const bool judged = agent.holding.Has(Reason::kHeartbeatStale) || !SilenceCounts(agent);
   Replicas& replicas = agent.replicas.Edit();
-  // A gap after that verdict, such as a crash just then, does not bring them back.
+  // Once it is stale, a later gap, such as a crash of heartwatch, does not prolong their lives.
   const bool dead = agent.holding.Has(Reason::kHeartbeatStale) && replicas.outages.empty();
   const Time all_gone =
       dead ? now : Plus(ReplicaDeadline(NextReport(agent), agent, gaps), judged ? 0ms : 1ms);
-  // One lost heartbeat just before an outage must not pass for a recovery either.
+  // Nor may one lost heartbeat just before an outage drop a failed instance, and fake a recovery.
   const Duration doubt = agent.IsDown() ? settings.Interval() : 0s;
   std::optional<Time> last_lost;
   std::erase_if(replicas.instances, [&](const Instance& instance) {

@@ -7,21 +7,21 @@
 
 namespace heartwatch {
 
-// Adds it if it is new, in place of the least telling one if there is no room.
+// Finds or adds the instance. If the list is full, it evicts the healthiest, least recently heard.
 Instance& InstanceNamed(Agent& agent, const std::string& name);
 
-// For one that has said `stopped`.
+// Removes an instance that has said `stopped`.
 void RetireInstance(Agent& agent, const std::string& name, Time at);
 
-// After an instance's health has changed.
+// Gives the agent the health of its worst instance. Call after an instance's health has changed.
 void RollUpInstances(Agent& agent);
 
-// Forgets those that are silent past their deadline, and notes whether enough are left.
+// Forgets the instances that are silent past their deadline, and notes whether enough are left.
 Upkeep ForgetInstances(Agent& agent, const Gaps& gaps, Time now);
 
 int64_t NamedInstances(const Agent& agent);
 
-// The one to name for a reason that an agent reports, if it has any.
+// The instance to name in a page about `reason`. Null if the agent has no instances.
 const Instance* InstanceBehind(const Agent& agent, Reason reason);
 
 }  // namespace heartwatch

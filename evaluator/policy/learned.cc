@@ -12,7 +12,8 @@ bool Touches(const Span& span, Time from, Time until) {
   return span.ended >= from && span.began() <= until;
 }
 
-// A cut-off is left out: a fleet of jobs that all take the weekend off looks like one.
+// Whether a cause's outage touched the period. heartwatch's own cut-off is left out: a fleet of
+// jobs that all take the weekend off looks like one.
 bool WasHidden(std::span<const Agent* const> causes, Time from, Time until, const Gaps& gaps,
                Time now) {
   return std::ranges::any_of(causes, [&](const Agent* cause) {
@@ -22,8 +23,8 @@ bool WasHidden(std::span<const Agent* const> causes, Time from, Time until, cons
   });
 }
 
-// A job that has been running inside its maintenance windows is expected there, or it would never
-// be.
+// Moves a forecast past the agent's time off. A job that last ran inside a maintenance window skips
+// only one window, or it might never be expected again.
 learning::Forecast PastTimeOff(learning::Forecast next, const Agent& agent, const Clock& clock) {
   if (!HasTimeOff(agent)) return next;
   const Settings& settings = *agent.settings;

@@ -13,7 +13,7 @@ inline learning::Locale LocaleOf(const Settings& settings, const Clock& clock) {
   return {settings.ScheduleZone(), clock.Ahead()};
 }
 
-// Whether it is judged by its history, and has one.
+// Whether the agent's schedule is learned from its history, and it has a history.
 inline bool HasLearned(const Agent& agent) {
   return agent.settings->Learns() && agent.work->rhythm;
 }
@@ -23,16 +23,16 @@ inline bool HasLearned(const Agent& agent) {
 void NoteArrival(Agent& agent, const learning::Arrival& run, std::span<const Agent* const> causes,
                  const Clock& clock, const Gaps& gaps);
 
-// For a job of an earlier release, whose stored runs are all that there is. They come oldest first.
+// Feeds a stored run into the rhythm, for a job from a release that kept none. Call oldest first.
 void RecallRun(Work& work, const EndedRun& run, Duration ahead);
 
-// Its next run that is expected, with the grace in force.
+// The forecast of the agent's next run, with the grace in force.
 learning::Forecast NextLearnedRun(const Agent& agent, const Clock& clock);
 
-// The same, after a run at `time`.
+// When the next run would be due after a run at `time`.
 Time LearnedRunAfter(const Agent& agent, Time time, const Clock& clock);
 
-// Whether a run that began `later` is nearer to the one before it than to the next that is due.
+// Whether a run that began at `later` is nearer to the one at `before` than to the next one due.
 bool MayBeRetry(const Agent& agent, Time before, Time later, const Clock& clock);
 
 }  // namespace heartwatch

@@ -61,8 +61,8 @@ std::optional<Heartbeat> DecideByWords(const Heartbeat& beat, const Settings& se
   }
   if (FirstWordIn(beat, settings.start_words) != nullptr) return Recast(beat, kRunStarted, false);
 
-  // Healthchecks ignores all the rest. That would lose failures, and the good runs of a job that
-  // has only failure words.
+  // Healthchecks ignores every report with none of the words. That would lose failures, and the
+  // good runs of a job that has only failure words.
   const bool failed = beat.IsMarkedFailed() || HasBadExitCode(beat, settings);
   if (settings.fail_without_words && beat.type == kRunFinished && !failed) {
     Heartbeat failure = Recast(beat, kRunFinished, true);

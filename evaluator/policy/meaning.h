@@ -10,21 +10,21 @@
 
 namespace heartwatch {
 
-// Does the searching for DecideByWords ahead of it, which a driver can do outside its lock.
+// Searches the output in advance for DecideByWords, so that a caller can do it outside its lock.
 void SearchForWords(Heartbeat& beat, const Settings& settings);
 
-// What a run's report means by the words in it, or nothing if it stands as it was sent. As in
-// Healthchecks, a failure word beats a success word, that a start word, and each the signal.
+// The report as the words in its output recast it, or nothing if it stands as it was sent. As in
+// Healthchecks, the precedence is: failure word, success word, start word, the report's own type.
 std::optional<Heartbeat> DecideByWords(const Heartbeat& beat, const Settings& settings);
 
-// Whether it ends a run. Besides a finish, so does a heartbeat with an exit code or a result, and a
-// `stopped` that says it has failed or that crashes with work in hand.
+// Whether the report ends a run. A finish does. So does a heartbeat with an exit code or a result,
+// and a `stopped` that says it failed or that crashed with work in hand.
 bool EndsRun(const Heartbeat& beat, const Agent& agent);
 
-// Whether it shows an agent that is not yet known as a job to be one.
+// Whether the report shows that an agent not yet known as a job is one.
 bool ShowsJob(const Heartbeat& beat, const Agent& agent);
 
-// A process that is told to go exits with 0, or as a shell reports SIGINT or SIGTERM.
+// False for the exit codes of an orderly stop: 0, and a shell's codes for SIGINT and SIGTERM.
 bool IsCrash(const Heartbeat& stop);
 
 }  // namespace heartwatch

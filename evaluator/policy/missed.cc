@@ -27,7 +27,7 @@ std::vector<Time> StartedSlots(const Agent& agent, const Clock& clock) {
   return slots;
 }
 
-// Goes through the slots up to `until` that are not in the history yet. Returns the first after it.
+// Records the slots up to `until` as missed, unless they are already. Returns the next slot.
 Time MissSlotsUntil(Time until, Agent& agent, const Clock& clock, std::vector<EndedRun>& ended) {
   Time slot = agent.work->missed_until < agent.due
                   ? agent.due

@@ -8,7 +8,8 @@ namespace {
 
 constexpr size_t kOutagesKept = 4;
 
-// An agent that has been heard while its parent missed two heartbeats does without it.
+// Whether the cause's outage may be hiding the agent now. It is not, if the agent has been heard
+// since the cause missed two heartbeats.
 bool MayBeHiding(const Agent& cause, const Agent& agent, const Gaps& gaps, Time now) {
   if (cause.id == kSelfId) return cause.holding.Has(Reason::kCutOff);
   return (cause.IsDown() ? IsLate(cause, now) : IsPlainlyLate(cause, gaps, now)) &&

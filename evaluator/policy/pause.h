@@ -9,19 +9,19 @@ namespace heartwatch {
 // From now on nothing is expected of the agent, and no reason holds.
 void BeginPause(Agent& agent, bool manual_resume, const Clock& clock, Time now);
 
-// Times the agent afresh, and holds nothing against it that it reported before. Adds the runs that
-// this gives up to `ended`.
+// Times the agent afresh, and forgets the trouble that it reported before. Adds the runs that this
+// gives up to `ended`.
 void EndPause(Agent& agent, bool by_report, const Clock& clock, Time now,
               std::vector<EndedRun>& ended);
 
-// Whether the report ends the agent's pause. Shutting down is what one pauses an agent for. A run
-// ends it when it finishes, or hangs.
+// Whether the report ends the agent's pause. `stopped` does not, since agents are paused in order
+// to shut them down. A run ends the pause only when it finishes or hangs.
 inline bool EndsPause(const Heartbeat& beat, const Agent& agent) {
   return agent.paused_at && !agent.manual_resume && beat.type != BeatType::kLog &&
          beat.type != BeatType::kStopped && beat.type != BeatType::kRunStarted;
 }
 
-// When a run that began in its pause is overdue, or kNever.
+// When a run that began during the pause becomes overdue, which ends the pause. Otherwise kNever.
 Time PauseEndsAt(const Agent& agent, const Gaps& gaps);
 
 }  // namespace heartwatch

@@ -43,7 +43,7 @@ bool IsInDoubt(const Process& process, const Process& newest) {
   return !process.IsOver() && process.heard <= newest.started && &process != &newest;
 }
 
-// Those that still run are kept, or their next heartbeat would be a start.
+// Drops old processes that are over. Running ones stay, or their next heartbeat would be a start.
 void MakeRoom(std::vector<Process>& processes, Time window_began) {
   size_t spare = processes.size() - std::min(processes.size(), kRecentStarts - 1);
   std::erase_if(processes, [&](const Process& process) {
@@ -52,7 +52,7 @@ void MakeRoom(std::vector<Process>& processes, Time window_began) {
     return process.IsOver() && std::max(process.heard, process.missed_at) <= window_began;
   });
   if (processes.size() < kMaxProcesses) return;
-  // With none over, the oldest are the first that can prove a crashloop.
+  // If none is over, drop the newest: the oldest will be the first to prove a crashloop.
   const auto over = std::ranges::find_if(processes, &Process::IsOver);
   processes.erase(over == processes.end() ? over - 1 : over);
 }
@@ -73,7 +73,7 @@ void AddProcess(Agent& agent, Process process, Time at) {
   processes.push_back(std::move(process));
 }
 
-// For one that may have started at any time, and so follows no other.
+// Adds a process that may have started at any time, and so is nobody's restart.
 Process& AddOfUnknownAge(Agent& agent, Process process, Time at) {
   std::vector<Process>& processes = agent.replicas.Edit().processes;
   MakeRoom(processes, at - agent.settings->crashloop_window);
@@ -88,7 +88,7 @@ bool CouldHaveHidden(const Agent& agent, const Gaps& gaps, Time at) {
                       agent.replicas->outages) >= at;
 }
 
-// Fills in what the report of its start left out.
+// Fills in the fields that earlier reports of the process left out. Returns whether any changed.
 bool Complete(Process& known, const Process& reported) {
   bool changed = false;
   const auto fill = [&](auto& field, const auto& value) {
@@ -104,7 +104,7 @@ bool Complete(Process& known, const Process& reported) {
   return changed;
 }
 
-// A `stopped` that names no process is that of the oldest which could be alive, as in a rollout.
+// The process that an anonymous `stopped` is from: the oldest that could be alive, as in a rollout.
 Process* Stopper(Agent& agent, Time at) {
   std::vector<Process>& processes = agent.replicas.Edit().processes;
   const auto oldest = std::ranges::find_if(processes, [&](const Process& process) {
@@ -132,7 +132,8 @@ bool NoteStop(Agent& agent, Process* process, const Heartbeat& beat, Time at) {
   return true;
 }
 
-// Only the first heartbeat after a newer start, or after a gap, can change a decision.
+// Returns whether the heartbeat can change a decision. Only the first after a newer process's
+// start, or after a gap, can.
 bool NoteAlive(Process& process, const Process& newest, const Gaps& gaps, Time at) {
   const bool news = process.IsOver() || gaps.AnyAfter(process.heard) || IsInDoubt(process, newest);
   process.fate = Fate::kRunning;
@@ -159,7 +160,7 @@ bool NoteProcess(Agent& agent, const Heartbeat& beat, const Gaps& gaps, Time at)
     return identified ? SameStart(known, reported) : known.instance == beat.instance;
   });
   bool changed = process != nullptr && Complete(*process, reported);
-  // One that is first heard of as it leaves in good order may have started at any time.
+  // A process first heard of at its clean exit may have started at any time, so it is no restart.
   const bool leaves = stops && beat.exit_code == 0 && beat.instance.empty();
   if (process == nullptr && identified && !leaves) {
     if (!starts && beat.instance.empty() && CouldHaveHidden(agent, gaps, at)) {

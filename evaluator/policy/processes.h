@@ -11,11 +11,14 @@ namespace heartwatch {
 // `stopped` is updated.
 bool NoteProcess(Agent& agent, const Heartbeat& beat, const Gaps& gaps, Time at);
 
-// Whether one has not been heard since another started, and is not yet given up.
+// Whether some process has not been heard since a newer one started, and is not yet missing.
 bool HasProcessInDoubt(const Agent& agent);
 
-// Gives up for missing each process that has not been heard since another started, once it has
+// Declares missing each process that has not been heard since a newer one started, once it has
 // missed three heartbeats.
+//
+//   old process  ──♥───♥───┬╌╌╌╌╌╌╌╌╌┤ missing, so the new one was a restart
+//   new process            └─♥───♥───♥──
 Upkeep MissProcesses(Agent& agent, const Gaps& gaps, Time now);
 
 // Restarts within the crashloop window since the latest deploy, of the agent or of one instance.

@@ -5,13 +5,13 @@
 namespace heartwatch {
 namespace {
 
-// As for heartbeats.
+// How long a stream may be silent: the default threshold for heartbeats.
 constexpr Duration kStreamThreshold = 10min;
 
 // A batch job may push its progress for a while, and then has simply ended.
 constexpr Duration kShortestStream = 5min;
 
-// Of the pushes within one run, so many with new values are kept in the history.
+// Within one run, this many pushes with new values are kept in the history.
 constexpr int64_t kMostQuickRuns = 5;
 
 // A DELETE that comes later than this after the last push is not the job's own.
@@ -115,7 +115,7 @@ std::optional<Time> AllHostsLostAt(const Agent& host, const Agent& job, Time now
 }
 
 // A script that deletes old groups must not end the watch over a job between two of its runs. Nor
-// may a job's goodbye erase the failure that it has just reported.
+// may a job's own DELETE erase the failure that it has just reported.
 bool OutlastsDelete(const Agent& agent, Pushes& pushes, Time now) {
   const Settings& settings = *agent.settings;
   const Duration silence = now - agent.SilentSince();

@@ -14,7 +14,7 @@ namespace heartwatch {
 // Pushes that are closer together than this belong to one run.
 inline constexpr Duration kOneRun = 1min;
 
-// Those that are no further apart than this may be heartbeats.
+// Pushes that are no further apart than this may be heartbeats.
 inline constexpr Duration kSteadyPace = 30s;
 
 struct LastSuccess {
@@ -22,47 +22,49 @@ struct LastSuccess {
   Time at;  // On the pusher's clock.
 };
 
-// Those of its group, under those of its settings.
+// The labels from the agent's settings, plus those of its pushed group. The settings win a clash.
 Labels LabelsOf(const Agent& agent);
 
-// A group's labels as an agent may have them. None takes the place of one that heartwatch sets.
+// A group's labels, made fit for an agent. Names that heartwatch sets get the prefix `exported_`.
 Labels AsAgentLabels(const Labels& group);
 
 struct PushDue {
   Time at;
   Duration grace;
-  std::string_view why;  // For its page.
+  std::string_view why;  // A sentence for the page.
 };
 
-// When its next report is due, if its pushes decide that and its schedule does not.
+// When the agent's next report is due, if its pushes decide that instead of its schedule.
 std::optional<PushDue> DueByPushes(const Agent& agent);
 
 // Whether the push stands for a run. Once an agent has pushed the time of a success, only a push
 // that moves that time does.
 bool IsOfNewSuccess(const Agent& agent, const std::optional<LastSuccess>& success);
 
-// Whether the report says no more than that its agent is still there, so soon after the last run.
+// Whether the report only repeats the last run, so soon after it that it need not be kept as one.
 bool AddsNothing(const Agent& agent, const Heartbeat& beat, Time now);
 
-// Call it before the agent takes a report. `steady_since` is that of the group which pushed.
+// Decides whether the agent's pushes are a stream of heartbeats. Call it before the agent takes the
+// report. `steady_since` is when the group's pushes began to come seconds apart.
 void NoteStream(const Agent& agent, Pushes& pushes, Time steady_since, const Gaps& gaps, Time now);
 
-// On the job's agent, after one of its hosts has reported.
+// Updates the job's `all` after one of its hosts has reported.
 void NoteHost(const Agent& host, AllGroups& all);
 
-// Whether it has been shown that the groups of this job come back, as hosts do.
+// Whether a group of this job has lived long enough to show that the groups are hosts, not runs.
 bool HasLasted(const Agent& host, const AllGroups& all);
 
-// How long a group must have lived to show that, for a host that is about to be missed.
+// How long a group must have lived for HasLasted, given a host that is about to be missed.
 Duration NeededLife(const Agent& host);
 
-// When the job will have lost all its hosts, if that is in sight as this one is about to be missed.
+// For a host that is about to be missed: when all the job's hosts will count as lost, if they seem
+// to be going the same way.
 std::optional<Time> AllHostsLostAt(const Agent& host, const Agent& job, Time now);
 
 // Whether the agent is still expected after its group is deleted.
 bool OutlastsDelete(const Agent& agent, Pushes& pushes, Time now);
 
-// A push has found the agent's group still there, after this long.
+// Notes that a push found the group undeleted after `silence`. If that is long, nothing sweeps it.
 void NoteUnswept(Pushes& pushes, Duration silence);
 
 }  // namespace heartwatch

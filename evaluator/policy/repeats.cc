@@ -14,7 +14,8 @@ constexpr Duration kShortestRetry = 150s;
 constexpr Duration kLongestRetry = 10min;
 constexpr Duration kOvertaking = 5s;
 
-// Under one id, only another result makes another run. With no id, any difference does.
+// The text that tells two finishes apart. With a run id, only the result counts. Without one, the
+// timestamp does too, or else the message and output.
 std::string ResultOf(const Heartbeat& beat) {
   std::string text =
       fmt::format("{} {} {}", beat.exit_code.value_or(0), beat.IsMarkedFailed(), beat.values);
@@ -26,7 +27,8 @@ std::string ResultOf(const Heartbeat& beat) {
 
 int64_t DigestOf(const Heartbeat& beat) { return static_cast<int64_t>(StableHash(ResultOf(beat))); }
 
-// Release 0.2.0 stored std::hash. A build with another takes a retry across that upgrade for a run.
+// Release 0.2.0 stored std::hash, so that is tried too. If this build's std::hash differs, a retry
+// across that upgrade counts as a new run.
 bool HasSameResult(const Finish& finish, const Heartbeat& beat) {
   return finish.digest == DigestOf(beat) ||
          finish.digest == static_cast<int64_t>(std::hash<std::string>()(ResultOf(beat)));
@@ -37,7 +39,7 @@ bool IsWithin(Duration patience, const Finish& finish, const Gaps& gaps, Time at
   return at < finish.at + patience + std::min(gaps.AwaySince(finish.at), gaps.startup_grace());
 }
 
-// Short enough that a job's next run is not taken for a retry.
+// How long after a finish a copy counts as a retry. Short enough to exclude the job's next run.
 Duration RetryPatience(const Agent& agent, const Clock& clock, Time at) {
   const Time next = DueAfter(agent, at, clock);
   return std::clamp(PeriodFrom(agent, next, clock) / 2, kShortestRetry, kLongestRetry);

@@ -10,7 +10,7 @@ constexpr int64_t kRunsInTerm = 3;
 
 constexpr Duration kLimitOfFirstRun = 1h;
 
-// For a job with no grace, whose runs of a second may well take three.
+// The lowest limit for a job with no grace: a run of one second may well take three.
 constexpr Duration kLeastLimit = 1min;
 
 }  // namespace

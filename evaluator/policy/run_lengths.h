@@ -4,8 +4,11 @@
 
 namespace heartwatch {
 
-// The longest of a job's recent good runs. Those are the runs of two terms, each long enough to
-// hold a backup that is full only once a month.
+// The longest of a job's recent good runs. Recent means this term and the one before, each long
+// enough to include a full backup that runs only once a month.
+//
+//   ── forgotten ──┼── longest_before ──┼── longest ──┤ now
+//                  └ 32 days and 3 runs ┘
 struct RunLengths {
   void AddGoodRun(Duration length, Time at);
 

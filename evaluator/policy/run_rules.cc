@@ -55,7 +55,8 @@ Tally SumOf(const std::vector<Tally>& tallies) {
   return sum;
 }
 
-// The runs that a gap has hidden must not pass for a recovery.
+// When a tally leaves the window. While the agent is down a gap postpones that, since runs that
+// went unheard must not look like a recovery.
 Time ExpiryOf(const Tally& tally, Duration window, bool down, const Gaps& gaps) {
   return down ? Deadline({tally.at, tally.at + window}, gaps) : tally.at + window;
 }

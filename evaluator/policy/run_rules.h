@@ -3,13 +3,14 @@
 #include "evaluator/policy/agent.h"
 #include "evaluator/policy/gaps.h"
 
-// The rules for a job's runs. A broken one is given in words, with its numbers; empty is none.
+// The rules for a job's runs. A broken rule is described in words, with its numbers. An empty
+// string means that none is broken.
 
 namespace heartwatch {
 
 struct RunVerdict {
   bool good = true;
-  std::string broken_rule;  // None for a run that plainly says that it failed.
+  std::string broken_rule;  // Empty for a run that itself says that it failed.
 };
 
 bool HasBadExitCode(const Heartbeat& beat, const Settings& settings);
@@ -18,19 +19,19 @@ bool HasBadExitCode(const Heartbeat& beat, const Settings& settings);
 RunVerdict JudgeRun(const Settings& settings, const Heartbeat& finish,
                     std::optional<Duration> took);
 
-// Whether more runs have failed in a row than it may. A failure rate takes the place of the
-// default.
+// Whether more runs have failed in a row than `max_failed_runs` allows. With a `max_failure_rate`,
+// the default of 0 does not apply.
 bool FailedTooOften(const Agent& agent);
 
-// Of the runs that were within the rule's window when the last one was counted.
+// These describe the runs that were within the rule's window when the last one was counted.
 std::string BrokenFailureRate(const Agent& agent);
 std::string BrokenMaxRuns(const Agent& agent);
 
-// When the passing of time alone mends the rule: kAtOnce if it is not broken.
+// When enough runs will have left the window for the rule to pass. kAtOnce if it is not broken.
 Time FailureRateMendsAt(const Agent& agent, const Gaps& gaps);
 Time MaxRunsMendsAt(const Agent& agent, const Gaps& gaps);
 
-// Count toward those two rules, if they are set.
+// Count a run toward `max_runs` and `max_failure_rate`, if they are set.
 void CountStart(Agent& agent, const Gaps& gaps, Time at);
 void CountFinish(Agent& agent, bool good, const Gaps& gaps, Time at);
 

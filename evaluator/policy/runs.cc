@@ -13,7 +13,7 @@
 namespace heartwatch {
 namespace {
 
-// The run that the report is of: the latest, where its id has been used again.
+// The open run that the report names. If an id has been reused, the latest.
 auto FindRun(auto& runs, const Heartbeat& beat) {
   const auto found = std::ranges::find_if(runs.rbegin(), runs.rend(),
                                           [&](const Run& run) { return IsNamedBy(beat, run); });
@@ -37,7 +37,7 @@ std::optional<Run> TakeRun(std::vector<Run>& runs, const Heartbeat& finish) {
   return run;
 }
 
-// A start that waited for heartwatch to come back makes its run look shorter than it was.
+// The longest that the run can have taken. A start that was delayed by a gap makes it look shorter.
 Duration LongestItTook(const Settings& settings, const Run& run, const Gaps& gaps, Time at) {
   const Time from = std::min(at - settings.min_runtime, run.started);
   return std::max(at - run.started, Duration{}) + gaps.AwayBetween(from, run.started);
@@ -137,8 +137,8 @@ bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Ga
     return slot ? SlotOf(settings, clock.ToWall(other.started)) == slot
                 : HasLearned(agent) && MayBeRetry(agent, other.started, began, clock);
   };
-  // One that has been heard from since this attempt began runs beside it. Reports that waited out
-  // a gap come in any order, so a finish with no start may be older than a start since the gap.
+  // Another run that was heard after this one began is concurrent, not lost. Reports that waited
+  // out a gap come in any order, so a finish with no start may predate a start since the gap.
   const bool waited = !run && gaps.AnyAfter(at - kTimeToRetry);
   LoseRuns(agent, clock, ended, [&](const Run& other) {
     const bool in_order = !waited || gaps.AnyAfter(other.started);

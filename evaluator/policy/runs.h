@@ -10,21 +10,22 @@
 
 namespace heartwatch {
 
-// Whether it starts a run that is open already.
+// Whether the report starts a run that is open already.
 bool RepeatsOpenRun(const Agent& agent, const Heartbeat& beat, Time at);
 
-// Whether it names a run that is open.
+// Whether the report names a run that is open.
 bool IsOfOpenRun(const Agent& agent, const Heartbeat& beat);
 
 // For any report but a finish. Returns whether it opened a run or renewed one.
 bool OpenOrRenewRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Gaps& gaps,
                     Time at);
 
-// Adds the run to `ended`, after any that it shows to be lost. Returns whether it was good.
+// Ends the run and adds it to `ended`, after any that it shows to be lost. Returns whether the run
+// was good.
 bool FinishRun(Agent& agent, const Heartbeat& beat, const Clock& clock, const Gaps& gaps, Time at,
                std::vector<EndedRun>& ended);
 
-// Gives up the open runs that fit, and adds them to `ended`.
+// Gives up the open runs for which `is_lost` is true, and adds them to `ended`.
 void LoseRuns(Agent& agent, const Clock& clock, std::vector<EndedRun>& ended,
               absl::FunctionRef<bool(const Run&)> is_lost);
 
@@ -36,7 +37,8 @@ Upkeep DropDoubtfulRun(Agent& agent, Time now);
 
 Time OverdueAt(const Agent& agent, const Run& run, const Gaps& gaps);
 
-// If all that is wrong is that it is late, and it has started since: when that run is overdue.
+// For a job whose only fault is lateness, and which has started a run since: when that run will be
+// overdue.
 std::optional<Time> CatchingUpUntil(const Agent& agent, const Gaps& gaps);
 
 }  // namespace heartwatch

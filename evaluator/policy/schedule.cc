@@ -9,16 +9,17 @@
 namespace heartwatch {
 namespace {
 
-// Bounds the search where maintenance never ends. Its pages are held all the same.
+// Bounds the search if maintenance never ends. The agent's pages are still held then.
 constexpr int kMostWindowsSkipped = 500;
 
-// A report meets the slot ahead of it if no slot lies as near behind it. Here every slot counts,
-// even one that is not demanded.
+// Whether a report at `time` is early for `slot`: it is within `early`, and no slot lies as near
+// behind it. Every slot counts here, even one that is not demanded.
 bool IsEarlyFor(Time slot, const Schedule& schedule, Duration early, Time time) {
   return slot <= time + early && schedule.After(time - (slot - time)).possible == slot;
 }
 
-// From a wall time that is `ahead` of the timeline, to the timeline.
+// The first slot from `slot` on that is not in time off. `slot` is a wall time, `ahead` of the
+// timeline, and the result is on the timeline.
 Time SkipTimeOff(const Agent& agent, Time slot, Duration ahead) {
   for (int skipped = 0; slot != kNever && skipped < kMostWindowsSkipped; ++skipped) {
     const Span off = TimeOffAfter(agent, slot, ahead);
@@ -28,8 +29,8 @@ Time SkipTimeOff(const Agent& agent, Time slot, Duration ahead) {
   return Plus(slot, -ahead);
 }
 
-// When the time off ends that a report is `due` in. A weekly job that is due on Christmas Day is
-// next due on New Year's Day, and so the days off of its later turns count too.
+// The end of the time off that `due` falls in. A weekly job that is due on Christmas Day is next
+// due on New Year's Day, so days off at its later turns count too.
 Time EndOfTimeOff(const Agent& agent, Time due, Duration ahead) {
   const Settings& settings = *agent.settings;
   const auto time_off = [&](Time wall) {
@@ -43,7 +44,7 @@ Time EndOfTimeOff(const Agent& agent, Time due, Duration ahead) {
   return ends;
 }
 
-// One that was due in its time off has its whole interval after that.
+// An agent that was due in its time off gets a whole interval after that ends.
 Time DueByInterval(const Agent& agent, const Clock& clock) {
   const Settings& settings = *agent.settings;
   const Time due =
@@ -56,13 +57,13 @@ Time DueByInterval(const Agent& agent, const Clock& clock) {
   return closes == due ? due : closes + settings.interval;
 }
 
-// Its slots up to here are not owed.
+// The agent's slots up to this time are not owed.
 Time MetUntil(const Agent& agent) {
   const std::optional<Time>& met = agent.work->met_until;
   return met ? std::max(*met, agent.resumed_at) : agent.SilentSince();
 }
 
-// For a wall clock that is `ahead` of the timeline.
+// The next owed slot, on the timeline, if the wall clock is `ahead` of that.
 Time NextSlot(const Agent& agent, Duration ahead) {
   const Settings& settings = *agent.settings;
   const Schedule& schedule = *settings.schedule;
@@ -118,7 +119,8 @@ Time LoneRunBegan(const Agent& agent, const Clock& clock, Time at) {
   if (!ahead || !behind) return at;
 
   const Duration longest = std::min(settings.Grace(), kBriefWait);
-  // Were it early after all, the next report would meet the slot in time, unless a break follows.
+  // If the report was early after all, the next one still meets the slot in time, unless the
+  // schedule has a break there.
   const bool steady = settings.schedule->After(*ahead).possible <= *ahead + (*ahead - *behind);
   const bool may_be_late = wall < *behind + longest && steady;
   return may_be_late || !agent.work->runs.empty() ? clock.FromWall(*behind) : at;
@@ -126,7 +128,7 @@ Time LoneRunBegan(const Agent& agent, const Clock& clock, Time at) {
 
 Time UnheardStartAt(const Agent& agent, const Clock& clock, Time at) {
   const Duration half = agent.work->run_duration.value_or(0s) / 2;
-  // The slot that it began for is not owed if the job was paused or archived since.
+  // The run's own slot is no longer owed if the job was paused or archived since it began.
   const bool slot_open = agent.due <= at - half || agent.resumed_at > at - 2 * half;
   const bool long_run =
       agent.settings->schedule && slot_open && PeriodFrom(agent, agent.due, clock) < 4 * half;

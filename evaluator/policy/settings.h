@@ -88,7 +88,7 @@ constexpr auto NamesOf(Urgency) { return Names("normal", "loud", "emergency"); }
 struct RotationRef {
   std::string name;
   bool next = false;                     // The member after the one who is on call.
-  std::vector<std::string> receivers{};  // Of all its members.
+  std::vector<std::string> receivers{};  // The receivers of all its members.
 
   [[nodiscard]] std::string Text() const { return next ? name + ":next" : name; }
   bool operator==(const RotationRef&) const = default;
@@ -99,16 +99,16 @@ struct Step {
   std::vector<std::string> notify;  // Receivers.
   Urgency urgency = Urgency::kNormal;
   std::optional<Duration> repeat;
-  std::optional<Hours> hours{};  // It waits for them, and holds up no other step meanwhile.
+  std::optional<Hours> hours{};  // The step waits for these, without holding up other steps.
   std::vector<RotationRef> rotations{};
 
-  // Its `notify` as it is written.
+  // The step's `notify` as it is written: receivers and rotations.
   [[nodiscard]] std::vector<std::string> Addressees() const {
     std::vector<std::string> names = notify;
     for (const RotationRef& rotation : rotations) names.push_back(rotation.Text());
     return names;
   }
-  // All that it pages at one time or another.
+  // Every receiver that the step can page, whoever is on call.
   [[nodiscard]] std::vector<std::string> PossibleReceivers() const {
     std::vector<std::string> names = notify;
     for (const RotationRef& rotation : rotations) AddMissing(rotation.receivers, names);
@@ -119,7 +119,7 @@ struct Step {
 
 using Escalation = std::shared_ptr<const std::vector<Step>>;
 
-// At one time or another.
+// Whether any step can page the receiver, whoever is on call.
 inline bool Notifies(const std::vector<Step>& steps, const std::string& receiver) {
   const auto has_it = [&](const RotationRef& one) { return Contains(one.receivers, receiver); };
   return std::ranges::any_of(steps, [&](const Step& step) {
@@ -127,7 +127,7 @@ inline bool Notifies(const std::vector<Step>& steps, const std::string& receiver
   });
 }
 
-// `escalation: none`, which tells not even a tenant.
+// `escalation: none`, which notifies nobody, not even the agent's tenants.
 inline const Escalation& NoEscalation() {
   static const Escalation none = std::make_shared<const std::vector<Step>>(1);
   return none;
@@ -139,9 +139,9 @@ struct MaintenanceWindow {
   Duration length{};
   std::string calendar{};
   absl::TimeZone zone{};
-  SharedSpans events{};  // The calendar's, once it is among an agent's settings.
+  SharedSpans events{};  // The calendar's events. Filled in when an agent's settings are resolved.
 
-  // In wall time.
+  // The first opening that ends after `wall`, in wall time.
   [[nodiscard]] Span After(Time wall) const {
     if (!opens) return FirstAfter(wall, *events);
     const Time opened = opens->Next(wall - length);
@@ -165,7 +165,7 @@ struct RunLimit {
   Duration window{};
 };
 
-// When reports are expected. The last two are what `interval` takes besides a length.
+// How the times of reports are known. The last two are `interval: auto` and `interval: never`.
 enum class Timing : uint8_t { kGiven, kLearned, kNone };
 constexpr auto NamesOf(Timing) { return Names("given", "auto", "never"); }
 
@@ -178,9 +178,9 @@ inline constexpr auto kReservedLabels =
 // Everything that the configuration says about one agent. Agents that it treats alike share one.
 struct Settings {
   Kind kind = Kind::kAlwaysOn;
-  Source declared_by = Source::kBuiltIn;  // Which is nobody.
-  std::string declaration_problem;        // What of its declaration no longer fits the file.
-  bool disowned = false;                  // It was declared for a tenant that it has left since.
+  Source declared_by = Source::kBuiltIn;  // kBuiltIn means that nobody declared it.
+  std::string declaration_problem;  // The part of its declaration that no longer fits the file.
+  bool disowned = false;            // It was declared for a tenant that it has left since.
   bool wait_for_first = false;
 
   std::string name;
@@ -190,14 +190,14 @@ struct Settings {
 
   Timing timing = Timing::kGiven;
   Duration interval = 5min;
-  std::optional<Schedule> schedule;  // Replaces `interval`. It already follows the next two.
+  std::optional<Schedule> schedule;  // Replaces `interval`. The next two are already applied to it.
   std::optional<Scheduler> scheduler;
   absl::TimeZone zone;
   Duration early = 1min;
   std::optional<Duration> grace;
   std::vector<std::string> except;
-  SharedSpans days_off;          // The time of those calendars, if there are any. Wall time.
-  int64_t calendar_edition = 0;  // That it was resolved with, if it uses any calendar.
+  SharedSpans days_off;          // The events of the `except` calendars, if any, in wall time.
+  int64_t calendar_edition = 0;  // The calendars' edition when resolved, or 0 if it uses none.
   std::optional<Duration> max_runtime;
 
   Duration retry_window{};
@@ -224,10 +224,10 @@ struct Settings {
   std::vector<std::string> start_words;
   bool fail_without_words = false;
   bool post_only = false;
-  bool manual_resume = false;  // For a pause that does not say.
+  bool manual_resume = false;  // The default for a pause that does not say.
 
   std::vector<std::string> depends_on;
-  std::vector<std::string> ancestors;  // Those, and then all that they depend on in turn.
+  std::vector<std::string> ancestors;  // `depends_on`, and then all that those depend on in turn.
 
   Escalation escalation;
   std::vector<MaintenanceWindow> maintenance;
@@ -244,7 +244,7 @@ struct Settings {
   Reasons stop_on{Reason::kHeartbeatStale, Reason::kFailed, Reason::kConsecutiveFailures,
                   Reason::kDegradedTooLong};
 
-  // Such an agent is expected even if it never reports, and stays until it is removed.
+  // A declared agent is expected even if it never reports, and stays until it is removed.
   [[nodiscard]] bool IsDeclared() const { return declared_by >= Source::kApi; }
   [[nodiscard]] bool IsInFile() const { return declared_by == Source::kFile; }
 
@@ -255,12 +255,12 @@ struct Settings {
     return kind == Kind::kScaleToZero || kind == Kind::kPresence;
   }
 
-  // The longest that something which runs should stay quiet.
+  // How long a running agent normally stays quiet at most.
   [[nodiscard]] Duration Interval() const {
     return schedule ? max_runtime.value_or(Grace() > 0s ? Grace() : 1h) : interval;
   }
 
-  // A pod that has vanished never comes back under its name.
+  // Ephemeral agents are archived by default: a vanished pod never comes back under its name.
   [[nodiscard]] std::optional<Duration> ArchiveAfter() const {
     return archive_after.value_or(kind == Kind::kEphemeral ? std::optional<Duration>(24h)
                                                            : std::nullopt);
@@ -270,7 +270,7 @@ struct Settings {
     return grace.value_or(schedule ? 1h : std::min<Duration>(interval, 1h));
   }
 
-  // The longest that something which runs may stay quiet.
+  // How long a running agent may stay quiet before it is down.
   [[nodiscard]] Duration Threshold() const { return Interval() + Grace(); }
 };
 

@@ -54,8 +54,8 @@ bool IsDueByNewSettings(const Agent& agent, const Gaps& gaps) {
          !agent.IsDown() && !agent.archival && SilenceCounts(agent) && agent.work->runs.empty();
 }
 
-// The gap that follows a crash earns such an agent its whole threshold again. heartwatch's own beat
-// is there to test the store, so it never waits.
+// After a crash, the gap gives such an agent its whole threshold again. heartwatch's own beat is
+// there to test the store, so it is always stored at once.
 bool MayStoreLater(const Agent& agent, std::optional<Time> heard_before, Time progress_before,
                    const Gaps& gaps) {
   const std::optional<Duration> success_age = agent.settings->max_success_age;

@@ -11,15 +11,15 @@ namespace heartwatch {
 Upkeep Settle(Agent& agent, const Clock& clock, const Gaps& gaps, Time now,
               std::vector<EndedRun>& ended);
 
-// When to settle it next, after its settings or the clock have changed.
+// Reschedules the agent after its settings or the clock have changed. Returns when to call Settle.
 Time SettleAgainAt(Agent& agent, const Clock& clock, const Gaps& gaps, Time now);
 
-// Whether its deadline is one that heartwatch would have acted on before it last stopped. The
-// deadline must then come of settings that have changed since.
+// Whether the agent's deadline passed well before heartwatch last stopped, and yet it is not down.
+// The deadline must then come from settings that have changed since.
 bool IsDueByNewSettings(const Agent& agent, const Gaps& gaps);
 
-// Whether a heartbeat that has only moved the agent's times, from those given, can be lost in a
-// crash without changing a decision.
+// Whether storing a heartbeat can wait, because losing it in a crash would change no decision. For
+// one that only moved the agent's times on from `heard_before` and `progress_before`.
 bool MayStoreLater(const Agent& agent, std::optional<Time> heard_before, Time progress_before,
                    const Gaps& gaps);
 

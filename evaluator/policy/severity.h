@@ -10,14 +10,14 @@ constexpr auto NamesOf(Rank) { return Names("none", "impaired", "failing", "sile
 
 Rank RankOf(const Agent& agent, Reason reason);
 
-// The first of those with the highest rank.
+// Of `reasons`, the first with the highest rank.
 std::optional<Reason> WorstOf(const Agent& agent, Reasons reasons);
 
-// The reasons that come of hearing nothing, and so may have their cause elsewhere.
+// The reasons that come from hearing nothing, and so may have their cause elsewhere.
 inline const Reasons kAbsences{Reason::kRunOverdue, Reason::kHeartbeatStale,
                                Reason::kTooFewInstances};
 
-// Those that a quiet spell ends, with no report.
+// The reasons that end as time passes, with no report.
 inline const Reasons kEndedByTime{Reason::kCrashloop, Reason::kFailureRate, Reason::kTooManyRuns};
 
 }  // namespace heartwatch

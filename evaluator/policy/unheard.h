@@ -11,10 +11,13 @@ namespace heartwatch {
 struct Expectation {
   Time from;
   Time deadline;
-  Duration allowance = deadline - from;  // How long it needs, once it can be heard again.
+  Duration allowance = deadline - from;  // The time that the agent gets once it can be heard again.
 };
 
 // When the agent has had `length` of time in which it could be heard, counted from `from`.
+//
+//   from ├── 2m ──▓▓▓▓▓▓▓▓▓▓▓── 3m ──┤ AfterHearing(from, 5m)
+//                   unheard
 Time AfterHearing(Time from, Duration length, const Gaps& gaps, const Spans& outages = {});
 
 // When the report's absence may be held against the agent. The first outage after `from`, and the

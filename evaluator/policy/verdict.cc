@@ -23,7 +23,7 @@ class Trial {
   Verdict Decide() {
     Reasons& holding = verdict_.holding;
     holding.Set(Reason::kCutOff,
-                agent_.holding.Has(Reason::kCutOff));  // Judged of the whole fleet.
+                agent_.holding.Has(Reason::kCutOff));  // Decided for the whole fleet, not here.
     holding.Set(Reason::kRunOverdue, RunOverdue());
     holding.Set(Reason::kHeartbeatStale, Stale());
     holding.Set(Reason::kCrashloop, Crashlooping());
@@ -46,26 +46,27 @@ class Trial {
     return now_ >= time;
   }
 
-  // A reason that holds is ended by what the agent reports, and never by a gap or a longer limit.
+  // Whether the limit has passed. Once a reason holds, only a report ends it: a gap or a longer
+  // limit does not.
   bool Expired(Reason reason, const Expectation& expected) {
     return agent_.holding.Has(reason) || Reached(Deadline(expected, gaps_));
   }
 
-  // For what the agent fails to do, as it need do nothing on a day off.
+  // The limit for something that the agent must do within `length`, not counting days off.
   [[nodiscard]] Time After(Time since, Duration length) const {
     return SkippingDaysOff(since, since + length, settings_, clock_);
   }
 
   bool Overdue(const Run& run) { return Reached(OverdueAt(agent_, run, gaps_)); }
 
-  // Holds until a run finishes, which is where it is cleared.
+  // Once it holds, it stays until FinishRun clears it.
   bool RunOverdue() {
     return agent_.holding.Has(Reason::kRunOverdue) ||
            std::ranges::any_of(agent_.work->runs, [&](const Run& run) { return Overdue(run); });
   }
 
-  // The run that is owed may be under way, or held back by one that is. A run that a later one has
-  // overtaken holds back nothing.
+  // A job is not stale while an open run may be the owed one, or may be holding it back. A run that
+  // a later one has overtaken holds back nothing.
   bool Stale() {
     const auto may_meet_slot = [&](const Run& run) {
       return (run.started >= agent_.work->met_until || run.renewed >= agent_.heard_at) &&
@@ -102,7 +103,7 @@ class Trial {
            RetriesAreOver(Reason::kFailed);
   }
 
-  // It begins only with a failed run, and ends only after a good one.
+  // The reason begins only with a failed run, and ends only after a good one.
   bool FailsTooMuch() {
     if (!settings_.max_failure_rate) return false;
     const Time mends_at = FailureRateMendsAt(agent_, gaps_);
@@ -118,7 +119,8 @@ class Trial {
                After(*agent_.replicas->short_since, settings_.interval + settings_.Grace()));
   }
 
-  // Idleness ends the last three reasons, but a gap must not pass for it.
+  // Whether the agent is not idle. Idleness ends the reasons of StillReported, but a gap must not
+  // be taken for idleness.
   bool Active(Reason reason) {
     if (!settings_.MayIdle()) return true;
     const Time idle_at =
@@ -126,7 +128,8 @@ class Trial {
     return !agent_.stopped && !Reached(idle_at);
   }
 
-  // What was last reported says nothing of now once the next report is late.
+  // Whether a reported condition has lasted until `limit`. It must do so before the next report is
+  // `due`, since after that the last report says nothing of the present.
   bool StillReported(Reason reason, Time heard, Time due, Time limit) {
     const Time begins =
         gaps_.AnyAfter(heard) ? std::max(Deadline({heard, limit}, gaps_), now_) : limit;
@@ -149,7 +152,7 @@ class Trial {
                          After(agent_.progress_at, *settings_.max_success_age));
   }
 
-  // Work in hand makes the silence a death, which has a reason of its own.
+  // A busy agent that falls silent is not idle: it goes stale instead.
   bool IdleTooLong() {
     if (!settings_.max_idle || !settings_.MayIdle() || agent_.busy || agent_.AwaitsFirstReport())
       return false;

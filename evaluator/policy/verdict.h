@@ -6,7 +6,7 @@
 
 namespace heartwatch {
 
-// Heartbeat age alone, whatever the kind of agent.
+// An agent's class by the age of its last heartbeat alone, whatever its kind.
 enum class Bucket : uint8_t { kOk, kDegraded, kDown };
 constexpr auto NamesOf(Bucket) { return Names("ok", "degraded", "down"); }
 
@@ -38,19 +38,19 @@ Bucket BucketOf(const Agent& agent, Time now);
 State StateOf(const Agent& agent, Time now);
 Condition ConditionOf(const Agent& agent, Time now);
 
-// Stopped, unless it is always-on; or past its deadline, if its kind may idle.
+// Whether the agent has stopped and is not always-on, or is past its deadline and may idle.
 bool IsIdle(const Agent& agent, Time now);
 
-// Whether it is expected to report, whatever work it holds.
+// Whether the agent is expected to report even when it holds no work.
 bool MustRun(const Agent& agent);
 bool SilenceCounts(const Agent& agent);
 
-// Due, and its silence counts.
+// Whether the agent is past due, and is one whose silence counts.
 inline bool IsLate(const Agent& agent, Time now) {
   return SilenceCounts(agent) && now >= agent.due;
 }
 
-// Who is down, and why.
+// Which reasons for being down hold now, and when that can next change.
 Verdict Judge(const Agent& agent, const Clock& clock, const Gaps& gaps, Time now);
 
 }  // namespace heartwatch

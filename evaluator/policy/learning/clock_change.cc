@@ -6,7 +6,8 @@
 namespace heartwatch::learning {
 namespace {
 
-// The last busy time may have ended by the new clock already.
+// Moves the earlier runs by the clock change. The last run stays if it was by the new clock
+// already.
 void MoveToNewClock(Rhythm& rhythm, Duration shift) {
   const Time last = rhythm.times.Last();
   const auto off = [&](Time time) {

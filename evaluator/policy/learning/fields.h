@@ -5,7 +5,7 @@
 
 namespace heartwatch::learning {
 
-// The store has these in the short form of ToNumbers.
+// The store keeps the segments in the short form of ToNumbers.
 void ForEachField(Is<RunTimes> auto& times, auto&& field) { field("segments", times.segments); }
 
 void ForEachField(Is<Regularity> auto& found, auto&& field) {

@@ -10,14 +10,14 @@ constexpr Duration kLeastGrace = 10min;
 constexpr Duration kMostGrace = 90min;
 constexpr Duration kMonthlyGrace = 12h;
 
-// Until then, any silence of up to a day may turn out to be a night.
+// While a job is younger than this, any silence of up to a day may turn out to be its night.
 constexpr Duration kTimeToSeeNights = 2 * kDay;
 
 constexpr int64_t kSteadyRests = 3;
 constexpr int64_t kGapsToBeIrregular = 8;
 constexpr int kIrregularFactor = 3;
 
-// Short of the next run, where that leaves time enough, so that a single missed one is paged.
+// The grace ends before the next run, if that leaves time enough, so that one missed run pages.
 Forecast Regular(Basis basis, Time due, Duration spacing, Duration jitter) {
   const Duration margin = 2 * jitter;
   const Duration usual = std::clamp(3 * spacing / 4, kLeastGrace, kMostGrace);
@@ -37,7 +37,8 @@ class Forecaster {
 
   [[nodiscard]] Forecast Choose() const {
     std::optional<Forecast> forecast;
-    // Runs of one length fit both the clock and a rest. A run by hand does not reset the clock.
+    // Runs of constant length fit both a clock schedule and a fixed pause. Prefer the clock, which
+    // a run by hand does not reset, unless the pause fits far better.
     if (!found_.on_clock || 10 * rhythm_.rest.error + 1min < found_.jitter) forecast = ByRest();
     if (!forecast && found_.on_clock) forecast = ThroughClockChanges();
     if (!forecast && found_.monthly) forecast = ByMonth();
@@ -48,7 +49,8 @@ class Forecaster {
  private:
   [[nodiscard]] Forecast AsNew() const { return {Basis::kNew, silent_since_ + kNewJobsInterval}; }
 
-  // In a part of the week that it has yet to see, a job has a day, or the gap that is usual for it.
+  // The forecast in a part of the week not yet seen: a day, or the job's usual gap if that is
+  // longer.
   [[nodiscard]] Forecast WhereUnseen() const {
     const bool changed = past_.since > past_.times().End(0) && found_.longest_gap > kLongestNight;
     const Duration gap = changed ? 3 * found_.longest_gap / 2 : found_.usual_gap;
@@ -73,7 +75,7 @@ class Forecaster {
     return forecast;
   }
 
-  // What the forecast would be for a job whose clock has changed so, or is about to.
+  // The forecast if the job's clock changes by `shift` at `at`, which may be past or future.
   [[nodiscard]] Forecast AfterChange(const Forecast& plain, Time at, Duration shift) const {
     Origin local{from_.at + shift, from_.is_run};
     if (at > from_.at && shift < 0s) {
@@ -89,11 +91,11 @@ class Forecaster {
     return forecast;
   }
 
-  // Nobody knows the job's zone until it has followed a change or ignored it. Until then, a run is
-  // due only once it is so in every zone.
+  // The job's zone is unknown until it has followed or ignored a clock change. Until then, a run is
+  // due only once it is due in every possible zone.
   [[nodiscard]] std::optional<Forecast> ThroughClockChanges() const {
     const std::optional<Forecast> plain = ByClock(from_);
-    // Much jitter can hide a slot. That shows as a longer silence than there has ever been.
+    // Heavy jitter can hide a slot. The sign is a forecast silence longer than any so far.
     if (!plain || (found_.IsEven() &&
                    plain->due > from_.at + found_.longest_gap + plain->early + plain->grace))
       return std::nullopt;
@@ -143,7 +145,7 @@ class Forecaster {
     return IfNoNightMayCome(Regular(Basis::kRest, silent_since_ + rest.length, rest.length, 0s));
   }
 
-  // Months differ in length, and so do quarters.
+  // A period over three weeks gets three more days, since months and quarters differ in length.
   [[nodiscard]] std::optional<Forecast> ByPeriod() const {
     if (!found_.steady) return std::nullopt;
     const Duration period = found_.longest_gap + (found_.longest_gap > 3 * kWeek ? 3 * kDay : 0s);
@@ -153,7 +155,7 @@ class Forecaster {
     return IfNoNightMayCome(forecast);
   }
 
-  // One outage teaches nothing. Two, of a job with no rhythm, are its longer silences.
+  // The longest normal silence. One outage is ignored, but the second longest counts as normal.
   [[nodiscard]] Duration LongestSilence() const {
     std::array<Duration, 2> missed{};
     Duration longest = found_.longest_gap;

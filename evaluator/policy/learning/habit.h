@@ -14,17 +14,17 @@ struct Habit {
   std::string account{};  // Such as "at about 06:45 on each of the last 14 weekdays".
   Duration kept_for{};
 
-  // One of these is set if it says the same. The expressions are in the locale's zone.
+  // At most one of these is set, if it expresses the schedule. Cron is in the locale's zone.
   std::optional<Duration> interval{};
   std::vector<std::string> cron{};
-  Duration grace{};           // That they would need.
+  Duration grace{};           // The grace that `interval` or `cron` would need.
   bool names_times = false;   // Its words depend on the zone.
-  bool at_set_times = false;  // Or else its runs come in busy time, or at an interval.
+  bool at_set_times = false;  // False if runs come at a pace within busy time, or at an interval.
 };
 
 Habit HabitOf(const Rhythm& rhythm, const Locale& locale);
 
-// Why its next run is expected when it is, in a sentence or two.
+// Why the job's next run is expected when it is, in a sentence or two.
 std::string Explain(const Rhythm& rhythm, const Locale& locale);
 
 }  // namespace heartwatch::learning

@@ -1,16 +1,16 @@
-// Decides what the silence before each run may teach.
+// Classifies the silence before each run, and so decides what is learned from it.
 
 #include "evaluator/policy/learning/past.h"
 
 namespace heartwatch::learning {
 namespace {
 
-// So many misses that hang together are a new schedule for good.
+// After this many related misses, the new schedule replaces the old one for good.
 constexpr int64_t kMissesToForgetOld = 6;
 constexpr int64_t kKeptToDisproveChange = 3;
 constexpr int64_t kEarlyRunsToChange = 12;
 
-// Fewer gaps say too little of a job with no rhythm to call a long one an outage.
+// An irregular job needs this many gaps on record before a long one is called an outage.
 constexpr int64_t kGapsToKnowIrregular = 20;
 
 constexpr int64_t kSamplesRemembered = 32;
@@ -55,7 +55,7 @@ class Learner {
     return past;
   }
 
-  // While a change is in doubt, runs are still held against the schedule before it.
+  // While a change of schedule is in doubt, runs are still compared with the old schedule.
   [[nodiscard]] Forecast ExpectedByOldSchedule() const {
     if (!rhythm_.misses.SuggestChange()) return Expect(rhythm_, locale_);
     return ForecastOf(WithRegularity({rhythm_, rhythm_.since, false, {}}), {times_.Last()},
@@ -88,7 +88,8 @@ class Learner {
     return HadAlwaysCome(expected, gap) ? Segment::Kind::kMissed : Segment::Kind::kQuiet;
   }
 
-  // If not, the silence is the first of its kind that could be seen, such as a first weekend.
+  // Whether the history shows that a run should have come. If not, the silence is the first of its
+  // kind that could be seen, such as a first weekend.
   [[nodiscard]] bool HadAlwaysCome(const Forecast& expected, Duration gap) const {
     if (expected.basis == Basis::kNew) return false;
     if (expected.basis == Basis::kIrregular) return rhythm_.regularity.gaps >= kGapsToKnowIrregular;
@@ -114,7 +115,7 @@ class Learner {
     }
   }
 
-  // Whether it follows the last miss at once, or ends at the same time of the next day or week.
+  // Whether this miss follows the last at once, or ends at the same time of the next day or week.
   [[nodiscard]] bool ContinuesMisses(const Forecast& expected) const {
     const Misses& misses = rhythm_.misses;
     if (misses.count == 0) return false;
@@ -162,7 +163,8 @@ class Learner {
     outdated_ = true;
   }
 
-  // A job that runs more often than it did would otherwise be watched as before for two weeks.
+  // Starts a new schedule after many early runs. A job that has sped up would otherwise be watched
+  // at its old pace for two weeks.
   void NoteIfEarly(const Forecast& expected) {
     const Duration gap = at_ - times_.Last();
     const bool unusual = rhythm_.early_runs > 0 || 2 * gap < rhythm_.regularity.usual_gap;
@@ -183,8 +185,8 @@ class Learner {
     return within && gap > longest && rhythm_.last_gap <= longest ? expected.pace : gap;
   }
 
-  // A run that meets its slot well off its time is kept at that time. If that happens again, the
-  // slot has moved, and its earlier runs are moved with it.
+  // The time at which to record the run. One that meets its slot well off time is recorded at the
+  // slot. If that happens again, the slot has moved, and the earlier runs are moved with it.
   Time UsualTime(const Forecast& expected) {
     const Duration by = at_ - expected.due;
     const bool meets = by >= -expected.early && at_ <= expected.deadline();
@@ -217,7 +219,7 @@ class Learner {
   RunTimes& times_;
   const Locale& locale_;
   Time at_;
-  bool outdated_ = false;  // Its regularity is.
+  bool outdated_ = false;  // `rhythm_.regularity` must be worked out again.
 };
 
 void NoteRest(Rest& rest, const Arrival& run) {

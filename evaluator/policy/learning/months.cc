@@ -16,12 +16,12 @@ constexpr int64_t kAroundMidnight = 3 * 3600;
 
 // How a day of one month is found in another.
 struct MonthRule {
-  bool from_end = false;    // As for the last day. So is the first, early in the east.
+  bool from_end = false;    // As for the last day, or for the 1st in a zone further east.
   bool by_weekday = false;  // As for the first Monday.
 };
 constexpr std::array<MonthRule, 4> kMonthRules{{{}, {true}, {false, true}, {true, true}}};
 
-// None if that month lacks the day.
+// The time that matches `run`, `months` later. None if that month lacks the day.
 std::optional<Time> InAnotherMonth(Time run, int months, MonthRule rule, const Locale& locale) {
   constexpr int64_t kWeekSeconds = kWeek / 1s;
   const absl::CivilSecond local = locale.zone.At(ToAbsl(run + locale.ahead)).cs;
@@ -41,7 +41,7 @@ std::optional<Time> InAnotherMonth(Time run, int months, MonthRule rule, const L
   return FromAbsl(absl::FromCivil(moved, locale.zone)) - locale.ahead;
 }
 
-// From the nearest run. None if runs around that time may have been lost.
+// How far `time` is from the nearest run. None if runs around then may have been lost.
 std::optional<Duration> OffNearestRun(const Past& past, Time time) {
   const RunTimes& times = past.times();
   const size_t index = std::min(times.IndexAt(time), times.size() - 1);
@@ -63,7 +63,8 @@ std::vector<Time> LastRuns(const Past& past) {
   return runs;
 }
 
-// For the months before `month`, counted from the run's own, that can tell: nearest first.
+// OffNearestRun for the same day in each month before `month`, nearest first, skipping months with
+// no answer. `month` counts from the run's own.
 std::vector<Duration> OffInEarlierMonths(const Past& past, Time run, int month, MonthRule rule,
                                          const Locale& locale, size_t most) {
   std::vector<Duration> offs;
@@ -83,7 +84,7 @@ std::vector<Duration> ErrorsBy(MonthRule rule, const Past& past, const Locale& l
   return errors;
 }
 
-// Those that explain the most runs.
+// The rules that explain the most runs.
 std::vector<MonthRule> BestRules(const Past& past, const Locale& locale) {
   std::vector<MonthRule> best;
   int64_t most = 1;
@@ -135,7 +136,8 @@ std::optional<std::string> DayFieldsOf(const Past& past, Time run, const Locale&
   return by_weekday ? fmt::format("* * {}L", weekday) : "L * *";
 }
 
-// While rules tie, the run is due once all call for it. None may skip a month for that.
+// While several rules fit equally, the run is due at the latest of their slots, but not at one so
+// late that it skips a month.
 std::optional<Time> NextInMonth(const Past& past, Time time, const Locale& locale) {
   std::vector<Time> slots;
   for (const MonthRule rule : BestRules(past, locale)) {

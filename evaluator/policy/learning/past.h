@@ -6,7 +6,7 @@
 
 namespace heartwatch::learning {
 
-// A silence that is longer than this takes a day off.
+// A silence longer than this includes a day off.
 inline constexpr Duration kLongestNight = 26h;
 
 // A job's history, read as that of one schedule: the one that it has followed since `since`.
@@ -31,7 +31,7 @@ struct Past {
   [[nodiscard]] bool IsBusy(size_t index) const { return KindOf(index) == Segment::Kind::kBusy; }
   [[nodiscard]] bool IsQuiet(size_t index) const { return KindOf(index) == Segment::Kind::kQuiet; }
 
-  // Under any schedule.
+  // Whether the segment is a normal silence longer than a night, under this or an older schedule.
   [[nodiscard]] bool IsDayOff(size_t index) const {
     const Duration night =
         times().IsBusy(index - 1) && times().IsBusy(index + 1) ? kDay - 1h : kLongestNight;
@@ -47,10 +47,10 @@ struct Past {
 // regularity.cc
 Regularity RegularityOf(const Past& past, const Locale& locale);
 
-// Of busy time. A single run is both.
+// The first or last run of a stretch of busy time. A single run is both.
 enum class Edge : uint8_t { kFirst, kLast };
 
-// How much later `run` is than the nearest such run of a day or a week before, if any is known.
+// How much later `run` is than the nearest `edge` a day or a week before, if any is known.
 std::optional<Duration> OffClock(const Past& past, Time run, Edge edge = Edge::kFirst);
 
 // clock_change.cc. The first run after a silence shows whether the job's clock has changed
@@ -70,7 +70,8 @@ std::optional<std::string> DayFieldsOf(const Past& past, Time run, const Locale&
 struct ClockSlot {
   Time at;
   Duration tolerance{};
-  Duration spacing{};  // To its neighbours, or the pace of the busy time that it begins or lies in.
+  // The gap to its neighbours, or the pace of the busy time that it begins or is in.
+  Duration spacing{};
   bool busy = false;
   Time busy_until{};  // The same pace holds at least until then.
   Duration early{};   // A run that comes this long before it meets it.
@@ -82,7 +83,7 @@ struct Origin {
   bool is_run = true;
 };
 
-// Gives up in a part of the week that has never been seen, and is longer than `patience`.
+// Gives up in a part of the week that has never been seen, if that is longer than `patience`.
 std::optional<ClockSlot> NextSlot(const Past& past, Origin from, Duration patience);
 
 // forecast.cc

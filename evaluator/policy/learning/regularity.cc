@@ -11,7 +11,7 @@ using Errors = absl::InlinedVector<Duration, 24>;
 
 constexpr size_t kRunsWeighed = 24;
 
-// People keep to office hours, so their runs are this close together however few they are.
+// People keep to office hours, so even rare runs by hand fall within this much of the day.
 constexpr Duration kWorkingDay = 8h;
 
 // With random gaps, one sample's pace differs from the next by about 0.3.
@@ -20,13 +20,13 @@ constexpr int64_t kMostWobble = 220;
 // Runs that drift by more than this from one day to the next are not tied to the clock.
 constexpr Duration kLeastDrift = 20s;
 
-// The greatest of the errors that belong to a pattern, if at least half do and chance would seldom
-// make them so small. The rest are of runs by hand, retries and the like. `scale` is the usual gap.
+// The largest of the errors that form a pattern, if at least half do and chance would seldom make
+// them so small. The others come from runs by hand, retries and the like. `scale` is the usual gap.
 std::optional<Duration> JitterIfPattern(Errors errors, Duration scale, double doubt = 1) {
   for (Duration& error : errors) error = std::chrono::abs(error);
   std::ranges::sort(errors);
   const auto all = static_cast<double>(errors.size());
-  double ways = 1;  // To choose `fitting` of all.
+  double ways = 1;  // The binomial coefficient: ways to choose `fitting` of `all`.
   double least_chance = 0.05 / all / doubt;
   size_t best = 0;
   // A random run comes within `error` of one of two others about 4 * error / room of the time.
@@ -44,7 +44,7 @@ std::optional<Duration> JitterIfPattern(Errors errors, Duration scale, double do
   return *std::prev(std::ranges::upper_bound(errors, widest));
 }
 
-// Within busy time, no single run's time is kept.
+// Only the edges of busy time have exact run times. Runs within it are kept as a pace.
 bool IsEdge(const Past& past, size_t index, Edge edge) {
   return past.times().End(index) >= past.since &&
          !past.IsBusy(edge == Edge::kFirst ? index : index + 1);
@@ -121,7 +121,7 @@ std::optional<Duration> ClockJitter(const Past& past, const RecentGaps& gaps,
   const bool even = past.rhythm.samples >= 3 && past.rhythm.wobble <= kMostWobble;
   const bool often_busy = 9 * gaps.busy > gaps.quiet;
   if (often_busy && !even) return std::nullopt;
-  // An even pace is a machine's, and so its beginnings and ends need less proof.
+  // An even pace shows a machine at work, so the edges of its busy time need less proof.
   const std::optional<Duration> jitter =
       JitterIfPattern(errors, std::min(Median(gaps.silences), kWeek), often_busy ? 0.2 : 1);
   const bool nearly_always = even && (gaps.busy > 3 * gaps.quiet || (often_busy && errors.empty()));
@@ -147,7 +147,7 @@ std::optional<Duration> OffClock(const Past& past, Time run, Edge edge) {
   compare(kDay);
   if (compare(kWeek) || compare(2 * kWeek)) return least;
 
-  // In its first week, the last two days on which it ran.
+  // In the job's first week, compare with the last two days on which it ran.
   int days = 0;
   for (Duration back = kDay; back < kWeek && days < 2; back += kDay) {
     if (std::chrono::abs(compare(back).value_or(kDay)) < 12h) ++days;

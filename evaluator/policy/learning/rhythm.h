@@ -5,8 +5,8 @@
 #include "evaluator/base/names.h"
 #include "evaluator/policy/learning/run_times.h"
 
-// What a job's own history says of when it runs. It pages earlier than the rule for a new job only
-// where a run has always come, and later only where a silence has been normal.
+// What a job's own history says of when it runs. Compared with the rule for a new job, it pages
+// earlier only where a run has always come, and later only where a silence has been normal.
 //
 // `Learn` takes in each run, and `Expect` forecasts the next. Both are pure, and know of no agent.
 
@@ -16,14 +16,14 @@ namespace heartwatch::learning {
 inline constexpr Duration kNewJobsInterval = kDay;
 inline constexpr Duration kNewJobsGrace = 1h;
 
-// How regular the runs are. A run may fit several of these.
+// How regular the runs are. Several of the flags may be true at once.
 struct Regularity {
   bool on_clock = false;  // They come at the same times of the day or the week.
   bool monthly = false;
   bool steady = false;  // The gaps between them are alike.
   Duration jitter{};    // The most by which runs that fit have differed.
 
-  int64_t gaps = 0;  // How many normal ones are known.
+  int64_t gaps = 0;  // How many normal gaps are known.
   Duration usual_gap{};
   Duration longest_gap{};
 
@@ -36,20 +36,20 @@ struct Regularity {
 struct Rest {
   Time since;
   Duration length{};
-  Duration error{};          // By which they usually differ.
-  int64_t streak = 0;        // How well the last ones have agreed with `length`.
-  bool follows_end = false;  // Or else `since` is the start of a run whose end is unknown.
+  Duration error{};          // How much pauses usually differ from `length`.
+  int64_t streak = 0;        // Grows with each pause that agrees with `length`.
+  bool follows_end = false;  // If false, `since` is the start of a run whose end is unknown.
 };
 
-// Missed runs that hang together, as they do when the schedule has been changed.
+// A series of related missed runs, such as a change of schedule causes.
 struct Misses {
   Time since;
   Time until;
   int64_t count = 0;
-  int64_t kept = 0;       // Runs that have come in time since the last of them.
-  int64_t most_kept = 0;  // The same, between two of them.
+  int64_t kept = 0;       // Runs that have come in time since the last miss.
+  int64_t most_kept = 0;  // The most that came in time between two misses.
 
-  // One is an outage. Two are followed as a new schedule, until the old one is kept again.
+  // One miss is an outage. Two are followed as a new schedule, until the old one is kept again.
   [[nodiscard]] bool SuggestChange() const { return count >= 2; }
   bool operator==(const Misses&) const = default;
 };
@@ -72,16 +72,16 @@ struct Rhythm {
   Misses misses;
   Stray stray;
 
-  // Of the busy segments' samples: how much each pace has differed from the last, in thousandths.
+  // `wobble` is the mean change of pace from one sample of busy time to the next, in thousandths.
   int64_t samples = 0;
   Duration last_pace{};
   int64_t wobble = 0;
 
-  Time early_since;  // Of the runs in a row that came far sooner than expected.
+  Time early_since;  // The start of a streak of `early_runs` that came far sooner than expected.
   int64_t early_runs = 0;
 
-  Time clock_known_at;       // It is known whether the job followed the clock changes up to here.
-  uint64_t other_zones = 0;  // The bits of those whose changes it has ignored.
+  Time clock_known_at;       // Up to here, it is known whether the job followed the clock changes.
+  uint64_t other_zones = 0;  // A bit for each zone whose clock changes the job has ignored.
 };
 
 // Relates the timeline, which all of a rhythm's times are on, to the job's calendar.
@@ -98,8 +98,8 @@ struct Forecast {
   Duration grace = kNewJobsGrace;
   Duration margin{};     // The part of `grace` that jitter and clock changes need.
   Duration tolerance{};  // A run that is within this of `due` is on time.
-  Duration early{};      // One that is this much before it still meets it.
-  Duration pace{};       // Of the busy time that `due` begins or lies in, if it does.
+  Duration early{};      // A run this much before `due` still meets it.
+  Duration pace{};       // The pace of the busy time that `due` begins or is in, if any.
 
   // The deadline, had there been no clock change to allow for.
   Time plain_deadline = kNever;
@@ -113,7 +113,7 @@ struct Arrival {
   std::optional<Time> ended;  // Only if its start was heard as well.
 };
 
-// Whether a run could have gone unheard, or was not expected, at any time between the two.
+// Whether a run could have gone unheard, or was not expected, at any time from `from` to `until`.
 using WasExcused = absl::FunctionRef<bool(Time from, Time until)>;
 
 void Learn(Rhythm& rhythm, const Arrival& run, WasExcused was_excused, const Locale& locale);

@@ -36,13 +36,13 @@ bool IsSampling(const RunTimes& times) {
   return times.IsBusy(last) && times.Length(last) < RunTimes::kSample;
 }
 
-// Makes one busy segment of that one and the one before it.
+// Merges the segment at `index` and the one before it into one busy segment.
 void Merge(RunTimes& times, size_t index, Duration pace) {
   times.segments[index] = {times.segments[index].until, ToPace(pace), Segment::Kind::kBusy};
   times.segments.erase(times.segments.begin() + static_cast<ptrdiff_t>(index) - 1);
 }
 
-// Merging only ever makes a forecast later, and least so where the silences are shortest.
+// Makes room by merging the shortest silences. Merging only makes forecasts later, and there least.
 bool MergeShortest(RunTimes& times) {
   const auto spacing = [&](size_t index) {
     return times.KindOf(index) >= Segment::Kind::kQuiet ? times.Spacing(index) : 0s;
@@ -67,7 +67,7 @@ void Push(RunTimes& times, Segment segment) {
       segments[0] = {segments[0].until};
     }
   }
-  // A vector's own doubling would take more than a job may.
+  // Grow by hand: a vector's own doubling would exceed a job's share of memory.
   if (segments.size() == segments.capacity())
     segments.reserve(std::min(segments.size() + 8, RunTimes::kMostSegments));
   segments.push_back(segment);

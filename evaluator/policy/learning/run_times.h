@@ -16,14 +16,14 @@ inline constexpr Duration kWeek = 7 * kDay;
 // The time from one of a job's runs to a later one.
 struct Segment {
   enum class Kind : uint16_t {
-    kUnheard,  // Runs may have gone unheard, or were not expected. So is all time before the first.
+    kUnheard,  // Runs may have gone unheard, or were not expected. Also before the first run.
     kMissed,   // A run that had always come did not.
     kQuiet,    // A normal silence.
     kBusy,     // Runs came all along.
   };
 
   uint32_t until = 0;  // In Unix seconds.
-  uint16_t pace = 0;   // Of a busy one: the longest gap of a usual hour, in seconds.
+  uint16_t pace = 0;   // If busy: the longest gap of a usual hour, in seconds.
   Kind kind = Kind::kUnheard;
 };
 
@@ -52,12 +52,12 @@ struct RunTimes {
     return index == 0 ? kDay : End(index) - End(index - 1);
   }
 
-  // The longest wait for a run within it.
+  // The longest wait for a run within the segment.
   [[nodiscard]] Duration Spacing(size_t index) const {
     return IsBusy(index) ? segments[index].pace * 1s : Length(index);
   }
 
-  // Of the segment that holds `time`, or size() if that is after the last run.
+  // The index of the segment that holds `time`, or size() if that is after the last run.
   [[nodiscard]] size_t IndexAt(Time time) const;
 
   // Adds a run that ends a silence.
@@ -66,7 +66,7 @@ struct RunTimes {
   // Adds a run that came within kLongestPace. Returns the pace of the sample that it completes.
   std::optional<Duration> AddBusy(Time at, Duration gap);
 
-  // Puts some runs where they would come now, as after a change of the clocks.
+  // Moves the runs that `is_moved` accepts, as after a change of the clocks.
   void Move(Duration by, absl::FunctionRef<bool(Time)> is_moved);
 
   std::vector<Segment> segments;

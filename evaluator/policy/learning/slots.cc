@@ -16,12 +16,13 @@ constexpr int kWeeksCompared = 3;
 // A run meets no slot that is further ahead than this.
 constexpr Duration kMostEarly = 4h;
 
-// What the job was doing some whole days before a time. Its times are moved on by those days.
+// What the job was doing a whole number of days before a time, with its times moved on by those
+// days.
 struct Echo {
   enum class Is : uint8_t { kUnknown, kSilence, kRun } is = Is::kUnknown;
   Time changes_at = kNever;  // Until then the answer is the same.
   bool day_off = false;
-  bool inside = false;  // Of busy time.
+  bool inside = false;  // It was within busy time.
   ClockSlot run{};
 };
 using Echoes = absl::InlinedVector<Echo, kWeeksCompared + 6>;
@@ -45,7 +46,7 @@ Echo EchoOf(Time time, Duration back, const Past& past) {
     return {past.IsQuiet(index) ? Echo::Is::kSilence : Echo::Is::kUnknown, end - tolerance,
             day_off};
   }
-  // Where an outage ends is a time of the job's own only if a normal silence follows.
+  // The run that ends an outage shows the job's schedule only if a normal silence follows.
   const bool after_outage =
       !past.IsQuiet(index) && index + 1 < times.size() && !past.IsQuiet(index + 1);
   // A run with nothing known on one side may have been part of busy time.
@@ -62,7 +63,7 @@ Echo EchoOf(Time time, Duration back, const Past& past) {
   return {Echo::Is::kRun, end + 1s, false, false, {end, tolerance, spacing, busy, end}};
 }
 
-// Whether a run has always come at one time.
+// Decides whether a run has always come at one time, by asking earlier weeks or days.
 class Vote {
  public:
   Vote(const Past& past, Time time) : past_(past), time_(time) {
@@ -104,7 +105,7 @@ class Vote {
     return echo;
   }
 
-  // The first two that can tell decide.
+  // Looks back by `step` at a time. The first two answers that `can_tell` accepts decide.
   void Ask(Duration step, Duration furthest, const auto& can_tell) {
     for (Duration back = step; back <= furthest && deciding_.size() < 2; back += step) {
       const Echo echo = Look(back);
@@ -149,7 +150,7 @@ class Vote {
   Time changes_at_ = kNever;
 };
 
-// How long before a slot a run meets it. With much jitter, a clock change can go unnoticed.
+// How long before a slot a run still meets it. Jitter widens this, as it can hide a clock change.
 Duration EarliestFor(const ClockSlot& slot, const Past& past) {
   return std::max({slot.tolerance, std::min(slot.spacing / 6, kMostEarly),
                    std::min(2 * slot.spacing / 5, 3 * past.regularity.jitter + 1h)});

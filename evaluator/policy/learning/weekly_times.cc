@@ -16,7 +16,7 @@ bool HaveSamePace(const WeeklyTime& one, const WeeklyTime& other) {
   return 3 * std::max(one.pace, other.pace) <= 4 * std::min(one.pace, other.pace);
 }
 
-// Those of the next `cycle`, each with `from` counted from a Sunday's midnight.
+// The slots of the next `cycle`, each with `from` counted from a Sunday's midnight.
 std::vector<WeeklyTime> SlotsAhead(const Past& past, Duration cycle, const Locale& locale) {
   constexpr Duration kSundayToEpoch = 4 * kDay;
   const Time last = past.times().Last();
@@ -39,7 +39,7 @@ std::vector<WeeklyTime> SlotsAhead(const Past& past, Duration cycle, const Local
       slots.push_back(next);
     }
   }
-  // The busy time that the job is in has come round again.
+  // If the first and last slots are the same busy time, a cycle apart, join them.
   if (slots.size() > 1 && carries_on(slots.back(), slots.front(), cycle)) {
     slots.back().length = slots.front().from + slots.front().length + cycle - slots.back().from;
     slots.erase(slots.begin());
@@ -179,7 +179,7 @@ std::string TimeOfDay(Duration since_midnight) {
   return fmt::format("{:02}:{:02}", since_midnight / 1h % 24, since_midnight / 1min % 60);
 }
 
-// Jitter only ever lengthens the longest gap.
+// Rounds down more readily than up, since jitter only ever lengthens the longest gap.
 Duration RoundPeriod(Duration period) {
   for (const Duration usual :
        std::initializer_list<Duration>{1min, 2min, 5min, 10min, 15min, 20min, 30min, 1h}) {

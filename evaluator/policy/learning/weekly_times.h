@@ -15,14 +15,14 @@ inline constexpr uint8_t kEveryDay = 0b1111111;
 struct WeeklyTime {
   Duration from{};       // Since midnight.
   Duration length{};     // Up to the last run of busy time, which may be on a later day.
-  Duration pace{};       // None for a single run.
-  uint8_t weekdays = 0;  // On which it begins. Sunday is the lowest bit.
+  Duration pace{};       // Zero for a single run.
+  uint8_t weekdays = 0;  // The days on which it begins. Sunday is the lowest bit.
 
   [[nodiscard]] bool IsEndless() const {
     return weekdays == kEveryDay && length + 2 * pace >= kDay;
   }
 
-  // Whether cron can have just these runs.
+  // Whether a cron expression can give exactly these runs.
   [[nodiscard]] bool FitsCron() const;
 };
 
@@ -32,7 +32,7 @@ std::vector<WeeklyTime> WeeklyTimesOf(const Past& past, const Locale& locale);
 // Such as "at about 06:00 and 22:00 on Monday to Friday".
 std::string InWords(const std::vector<WeeklyTime>& times);
 
-// For times that fit cron.
+// Cron expressions for `times`, which must all pass FitsCron.
 std::vector<std::string> CronOf(const std::vector<WeeklyTime>& times);
 
 // The period that a person would have typed, given one that has been measured.
