@@ -95,7 +95,7 @@ void Pager::Resend(Incident& incident, Time now) {
     const bool refused = recipient.state == PageState::kRefused;
     const bool overdue = refused || recipient.state == PageState::kPostponed;
     const bool covered = !refused && IsCovered(incident, owed.urgency);
-    // It may have waited with the news of something worse, which has ended since.
+    // The page may have been postponed with news of something worse, which has ended since.
     const Agent& agent = fleet_.Get(incident.agent());
     const std::optional<Reason> worst = WorstOf(agent, incident.OwnReasons(agent));
     const bool eased =
@@ -136,13 +136,14 @@ void Pager::ReviewAnswers(Incident& incident, Time now) const {
   };
   const bool taken = any_awaited_is(PageState::kTaken) || any_awaited_is(PageState::kToldOfAnother);
   incident.ladder.taken |= taken;
-  // A page that was taken back has not failed. Whoever sends it again awaits it.
+  // A postponed page has not failed, so the wait ends. Resend begins it again.
   if (taken || (any_awaited_is(PageState::kPostponed) && !any_awaited_is(PageState::kQueued))) {
     StopAwaiting(incident);
     incident.answered_at = now;
   }
 
-  // Those on call stand in for one another. Nobody stands in for a tenant.
+  // A refused page is retried for someone on call only until anyone on call has answered. For a
+  // tenant it is retried until that receiver itself has taken one.
   for (Recipient& one : incident.recipients) {
     if (one.turn == Turn::kRelieved) one.owed.reset();
     if (one.state != PageState::kRefused) continue;

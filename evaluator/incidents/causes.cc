@@ -10,7 +10,7 @@ namespace {
 
 using On = Blame::On;
 
-// From now on the agent is held by `cause`, whose outage began at `since` and goes on.
+// Blames `cause`, whose outage began at `since` and is still going on.
 Blame HeldBy(const Agent& cause, On on, Time since, Time until, Blame blame, const Agent& agent,
              Time now) {
   NoteOutage(blame, agent, cause.id, {Span::Between(since, now), on == On::kCause});
@@ -18,7 +18,8 @@ Blame HeldBy(const Agent& cause, On on, Time since, Time until, Blame blame, con
   return blame;
 }
 
-// Only once somebody knows, so that it never holds the first page or its resending.
+// Holds further pages while a late job's run is under way. It applies only once somebody knows, so
+// it never holds the first page or a resend.
 std::optional<Hold> LateRunHold(const Incident& incident, const Agent& agent, const Gaps& gaps) {
   const std::optional<Time> until = CatchingUpUntil(agent, gaps);
   const auto is_owed = [](const Recipient& one) { return one.owed.has_value(); };
@@ -30,8 +31,8 @@ std::optional<Hold> LateRunHold(const Incident& incident, const Agent& agent, co
 
 }  // namespace
 
-// A cause has fewer ancestors than what it explains. So no chain of causes is a ring or longer than
-// the limit on ancestors, whatever a store holds and even while ancestors are being refreshed.
+// A cause must have fewer ancestors than the agent that it explains. So no chain of causes is a
+// cycle or exceeds the limit on ancestors, whatever the store holds and even during a reload.
 bool Causes::IsDownCause(const Agent& agent, std::string_view id) const {
   if (id == kSelfId) return fleet_.cut_off();
   const Agent* cause = fleet_.Find(id);
@@ -53,7 +54,7 @@ bool Causes::Explains(const Agent& cause, const Agent& agent, Time lapse) const 
   return agent.SilentSince() <= since + kOutlivesParent;
 }
 
-// Of a parent that is late, and may yet explain the silence. Of any other it is kNever.
+// When a late parent that may yet explain the silence will go down. kNever for any other parent.
 Time Causes::GoesDownAt(const Agent& parent, Time lapse, Time now) const {
   if (parent.id == kSelfId || !IsLate(parent, now) || parent.SilentSince() > lapse ||
       parent.holding.Has(Reason::kHeartbeatStale)) {
@@ -61,7 +62,7 @@ Time Causes::GoesDownAt(const Agent& parent, Time lapse, Time now) const {
   }
   const Gaps& gaps = fleet_.GapsOf(parent);
   const Time deadline = Deadline(NextReport(parent), gaps);
-  // Its timer may be due as well, and not have fired yet.
+  // The parent's own timer may be due too, and not have fired yet.
   return now < deadline ||
                  Judge(parent, fleet_.clock(), gaps, now).holding.Has(Reason::kHeartbeatStale)
              ? deadline
@@ -84,7 +85,7 @@ Blame Causes::WithOutagesSoFar(Blame blame, const Agent& agent, Time now) const 
   return blame;
 }
 
-// The jobs of one cause make one message, so each waits for the deadlines of the others if it may.
+// The jobs behind one cause share one message, so each waits for the others' deadlines if it can.
 Time Causes::WaitsUntil(const Blame& blame, const Agent& agent, Time now) const {
   const Time latest = EndOfWait(blame, agent, fleet_.gaps());
   const Time earliest = EarliestEndOfWait(latest, blame, agent, fleet_.clock(), fleet_.gaps());
@@ -100,7 +101,8 @@ Blame Causes::Assess(const Incident& incident, Time now) const {
   if (before.on == On::kItself) return before;
   if (before.on == On::kCause && IsDownCause(agent, before.cause)) return before;
 
-  // A longer threshold does not leave room for a cause that came after it had plainly failed.
+  // The agent failed under an older, shorter threshold. Raising that does not let a later outage
+  // take the blame.
   const bool by_old_limits = agent.holding.Has(Reason::kHeartbeatStale) && now < agent.deadline;
   if (before.on == On::kNothing && by_old_limits)
     return silences_.Cover(agent, now) ? Blame() : Blame{On::kItself};
@@ -126,7 +128,8 @@ Blame Causes::Assess(const Incident& incident, Time now) const {
   blame.cause = blame.outlasted;
   blame.until = WaitsUntil(blame, agent, now);
   if (now < blame.until) return blame;
-  // A cause may have appeared by the end of a silence, but not for a run that was missed by now.
+  // Leave the blame open during a silence, since a cause may appear before it ends. No later cause
+  // can explain a run that is already missed.
   if (silences_.Cover(agent, now) && !HasMissedRun(agent)) return {};
   return {On::kItself, blame.cause};
 }

@@ -5,26 +5,26 @@
 
 namespace heartwatch {
 
-// Says what an agent's silence is put down to, and so what holds its page. A cause is an agent that
-// it depends on, or heartwatch itself while that is cut off.
+// Decides what is to blame for an agent's silence, and so what holds its page. A cause is an agent
+// that it depends on, or heartwatch itself while that is cut off.
 class Causes {
  public:
   Causes(const Fleet& fleet, const Roster& roster, const Silences& silences, Census& census)
       : fleet_(fleet), roster_(roster), silences_(silences), census_(census) {}
 
-  // The incident's blame, as of now.
+  // What is to blame for the incident now.
   [[nodiscard]] Blame Assess(const Incident& incident, Time now) const;
 
-  // Whether heartwatch's being cut off would explain what nothing else does.
+  // Whether nothing else explains the incident, but a cut-off of heartwatch would.
   [[nodiscard]] bool CouldBeCutOff(const Incident& incident, Time now) const;
 
-  // That of the nearest cause, if one explains all of it.
+  // The incident of the nearest cause, if that cause explains all of this one. Otherwise null.
   [[nodiscard]] const Incident* Above(const Incident& incident) const;
 
-  // The incident that its pages go into: its own, unless a cause explains all of it.
+  // The incident that this one's pages go into: itself, unless a cause explains all of it.
   [[nodiscard]] const Incident& RootOf(const Incident& incident) const;
 
-  // What holds its pages: the first on the way from it to its root.
+  // The first hold on the incident's pages, looking from it up through its causes.
   [[nodiscard]] std::optional<Hold> HoldOf(const Incident& incident, Time now) const;
 
  private:

@@ -16,13 +16,13 @@ bool ShouldBeHeard(const Agent& agent) {
   return agent.heard_at && MustRun(agent) && agent.id != kSelfId;
 }
 
-// A job's slot stays owed until its run ends, though its start shows that it can be heard.
+// Plainly late, with no open run. A started job still owes its slot, but can evidently be heard.
 bool IsQuiet(const Agent& agent, const Gaps& gaps, Time now) {
   return agent.work->runs.empty() && IsPlainlyLate(agent, gaps, now);
 }
 
-// A tenant can make its own agents as late as it likes, so others must bear it out. One that is
-// alone in the fleet has nobody to mislead.
+// Counts the silent agents that suggest a cut-off. A tenant can make its own agents as late as it
+// likes, so agents outside it must be silent too, unless the fleet has no others.
 class Witnesses {
  public:
   void Expect(const Agent& agent) { Count(agent, &Counts::expected); }
@@ -51,8 +51,8 @@ class Witnesses {
   StringMap<Counts> by_tenant_;
 };
 
-// A tenant decides how many agents it has, and what a close look at each costs. So those looks come
-// ever further apart, and each stands for the agents up to the next.
+// Bounds the cost of examining a tenant's agents, whose number and cost the tenant controls. It
+// examines ever fewer of them, and reuses each answer for the agents up to the next.
 class Sampler {
  public:
   explicit Sampler(const Silences& silences) : silences_(silences) {}
@@ -81,7 +81,7 @@ class Sampler {
   StringMap<Sample> by_tenant_;
 };
 
-// heartwatch's own agent may not have been added yet.
+// A placeholder for heartwatch's own agent, which may not have been added yet.
 const Agent& BareSelf() {
   static const Agent self = [] {
     Agent agent;
@@ -106,10 +106,11 @@ std::optional<int64_t> Census::CutOffFrom(Time now) {
   const bool all_count = silences_.Cover(BareSelf(), now).has_value();
   const auto is_witness = [&](const Agent& agent) {
     const Time from = NextReport(agent).from;
-    // A crash loses the last routine heartbeats, but not the reports that came between them.
+    // A crash loses the latest routine heartbeats but keeps other reports, so an agent may only
+    // seem to have been late before the lull.
     const bool may_be_lost = gaps.AnyAfter(last_heard) && !agent.IsOccasional() && !agent.IsDown();
     if (agent.due + gaps.AwayBetween(from, last_heard) <= last_heard && !may_be_lost) return false;
-    // A gap renews allowances, but does not undo a long silence of everyone before it.
+    // A gap renews allowances, but does not cancel a long silence of the whole fleet before it.
     const bool late = IsPlainlyLate(agent, gaps, now) ||
                       (!agent.IsOccasional() && heard_nothing >= 2 * (agent.due - from));
     if (!late || !agent.work->runs.empty() || (!all_count && silences_.Cover(agent, now)))
@@ -124,7 +125,7 @@ std::optional<int64_t> Census::CutOffFrom(Time now) {
   fleet_.ForEach([&](const Agent& agent) {
     if (!ShouldBeHeard(agent)) return;
     witnesses.Expect(agent);
-    // Those that were late before the lull must not use up the looks.
+    // Agents that were already late before the lull must not use up the samples.
     if (now < agent.due || (agent.due <= last_heard && !gaps.AnyAfter(agent.SilentSince()))) return;
     if (sampler.Answer(agent, [&] { return is_witness(agent); })) witnesses.NoteSilent(agent);
   });
@@ -140,14 +141,14 @@ bool Census::IsLateWithMany(const Agent& agent, Time now) {
     on_time_ = 0;
     late_deadlines_.clear();
     fleet_.ForEach([&](const Agent& other) {
-      // What a tenant has made up must neither withhold a stop command nor allow one.
+      // Agents that a tenant controls must neither block a stop command nor allow one.
       const bool operators = other.settings->tenants.empty() || other.settings->IsInFile();
       if (!operators || !ShouldBeHeard(other)) return;
       IsQuiet(other, Gaps(), now) ? late_deadlines_.push_back(other.deadline) : void(++on_time_);
     });
     std::ranges::sort(late_deadlines_);
   }
-  // Those that were down before this one fell silent are another matter.
+  // Agents that were down before this one fell silent do not count.
   auto late = static_cast<size_t>(late_deadlines_.end() -
                                   std::ranges::upper_bound(late_deadlines_, agent.SilentSince()));
   if (late > 0 && ShouldBeHeard(agent) && IsQuiet(agent, Gaps(), now)) --late;

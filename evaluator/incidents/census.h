@@ -8,9 +8,9 @@
 
 namespace heartwatch {
 
-// Looks over the whole fleet, for the signs of a fault that is nobody's in particular.
+// Scans the whole fleet for signs of a general fault, such as a cut-off.
 //
-// In a storm it is asked for each agent, so an answer stands for a millisecond for each thousand.
+// In a storm every agent asks, so an answer is cached for 1 ms per thousand agents.
 class Census {
  public:
   Census(const Fleet& fleet, const Silences& silences) : fleet_(fleet), silences_(silences) {}
@@ -19,7 +19,8 @@ class Census {
   // become late since anyone was last heard, and no one parent explains them all.
   std::optional<int64_t> CutOffFrom(Time now);
 
-  // The same, as the next report arrives. It looks only after a lull that is long beside a look.
+  // Whether the report now arriving ends a cut-off. To bound the cost, it scans only after a lull
+  // that is longer than a scan.
   bool WasCutOff(Time now) {
     return now >= FreshUntil(fleet_.last_heard()) + kShortestLull && CutOffFrom(now);
   }
@@ -42,10 +43,10 @@ class Census {
 
   Time counted_until_;
   size_t on_time_ = 0;
-  std::vector<Time> late_deadlines_;  // In order.
+  std::vector<Time> late_deadlines_;  // Sorted.
 
   Time jobs_listed_until_;
-  StringMap<std::vector<Time>> deadlines_behind_;  // For each cause, in order.
+  StringMap<std::vector<Time>> deadlines_behind_;  // By cause, each sorted.
 };
 
 }  // namespace heartwatch

@@ -42,7 +42,8 @@ class CommandQueue {
   [[nodiscard]] bool HasQueued() const { return !queued_.empty(); }
   [[nodiscard]] int64_t NextIncident() const { return queued_.begin()->first; }
 
-  // The command, if it should still run. A stop that is skipped leaves an event that says why.
+  // Takes the next command off the queue, and returns it if it should still run. A skipped stop
+  // leaves an event that says why.
   std::optional<Command> StartNext(Incident& incident, Time now);
 
   // `incident` is null if it has closed meanwhile.

@@ -8,7 +8,7 @@ namespace {
 void PageAll(Incident& incident, const std::vector<std::string>& receivers,
              const PageRequest& request, Pager& pager, Time now) {
   incident.ladder.shared |= !incident.explained_by.empty();
-  // Tickets neither take a page nor fail to.
+  // A step of tickets alone answers nothing, so the wait for the earlier page goes on.
   const auto pages = [&](const std::string& receiver) { return pager.Pages(receiver); };
   if (std::ranges::any_of(receivers, pages)) StopAwaiting(incident);
   for (const std::string& receiver : receivers) {
@@ -21,26 +21,26 @@ void PageAll(Incident& incident, const std::vector<std::string>& receivers,
 void RemindOf(Incident& incident, const Step& step, Pager& pager, Time now) {
   const std::vector<std::string> named = pager.ReceiversOf(step, now);
   std::vector<std::string> in_step;
-  std::vector<std::string> others;  // For when all of the step's receivers have refused.
+  std::vector<std::string> others;  // Reminded instead if all the step's receivers have refused.
   for (const Recipient& one : incident.recipients) {
     const Receiver* receiver = pager.config().FindReceiver(one.receiver);
     if (!one.IsTold() || receiver == nullptr || !receiver->pages()) continue;
     if (Contains(named, one.receiver)) in_step.push_back(one.receiver);
     if (!receiver->follows_tenant && one.turn < Turn::kRelieved) others.push_back(one.receiver);
   }
-  // Whoever has become the next on call has had no page yet.
+  // Add the rotations' current members who have not been paged yet.
   std::ranges::copy_if(named, std::back_inserter(in_step), [&](const std::string& name) {
     const Recipient* one = incident.FindRecipient(name);
     return !Contains(step.notify, name) && (one == nullptr || one->state == PageState::kUnsent);
   });
-  // Under a cause, it is the cause's incident that knows who was told.
+  // Under a cause, the record of who was told is in the cause's incident, so ask for them all.
   if (!incident.explained_by.empty()) in_step = named;
   for (const std::string& receiver : in_step.empty() ? others : in_step) {
     pager.Page(incident, receiver, {Notice::kReminder, step.urgency, step.repeat}, now);
   }
 }
 
-// Whether it has a page that it has not taken.
+// Whether the recipient has been sent a page that it has not taken.
 bool IsFailing(const Recipient& recipient) {
   return recipient.awaited || recipient.owed ||
          (recipient.state == PageState::kQueued && !recipient.knows);

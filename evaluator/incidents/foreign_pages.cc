@@ -5,8 +5,8 @@
 namespace heartwatch {
 namespace {
 
-// A page that was still queued may have gone out. Its receiver is paged again, and gets the
-// recovery of both.
+// Copies another core's page into our incident. A page that was still queued there may have gone
+// out, so its receiver is paged again, and gets the recovery of both incidents.
 void InheritPage(Incident& own, const Incident& theirs, const Recipient& told) {
   const ForeignPage page{told.receiver, theirs.id(), theirs.opened.at, told.handle, told.paged_at};
   const bool same = own.id() == theirs.id() && own.opened.at == theirs.opened.at;
@@ -33,7 +33,8 @@ void Incidents::TakeOver(const Fleet::Judged& judged, Incident theirs, Time sinc
   Advance(*own, now);
 }
 
-// This core has heard the agent since, and it is well. Its history gets a time down of no length.
+// Ends another core's incident for an agent that this core has since heard and found well. The
+// agent's history gets an outage of zero length.
 void Incidents::ResolveForeign(Incident theirs, const Agent& agent, Time now) {
   Event ended = theirs.opened;
   ended.type = EventType::kPaused;

@@ -12,18 +12,18 @@
 
 namespace heartwatch {
 
-// An emergency whose message paged for the incident.
+// An emergency message that paged for the incident, and rings until it is cancelled.
 struct Ring {
   std::string receiver;
   std::string tag;
-  std::string receipt;  // While it can still be acknowledged.
-  bool for_it = false;  // Not only for others in the same digest.
+  std::string receipt;  // Empty once it can no longer be acknowledged.
+  bool for_it = false;  // False if only others in the same digest made it an emergency.
 
   bool operator==(const Ring&) const = default;
 };
 
-// A page that another core sent, as a stand-in does. Its receiver knows the incident by that core's
-// id and start, so its recovery must have those.
+// A page that another core sent, such as a stand-in. Its receiver knows the incident by that core's
+// id and start time, so the recovery must carry those.
 struct ForeignPage {
   std::string receiver;
   int64_t incident = 0;
@@ -34,29 +34,28 @@ struct ForeignPage {
   bool operator==(const ForeignPage&) const = default;
 };
 
-// A step with hours, which the ladder has passed.
+// A step with `hours` whose turn has come. It fires and reminds within them, apart from the rest.
 struct DeferredStep {
   size_t step = 0;
   bool fired = false;
-  Time at;  // When it fires or reminds, if that is within its hours.
+  Time at;  // When it next fires or reminds, or as soon after as its hours allow.
 };
 
-// How far an incident has got on its steps.
+// How far an incident has got through its escalation steps.
 struct Ladder {
   Escalation steps;
   size_t next = 0;
   Time step_at;
   std::optional<Time> remind_at;
   std::vector<DeferredStep> deferred;
-  std::optional<Time>
-      fell_back_at;          // When the last step was dead, and nobody else was to be tried.
-  size_t circles_tried = 0;  // Of the fall-back.
-  bool taken = false;        // Someone on call has taken a page since it last got worse.
-  bool shared = false;       // A step has fired under a cause.
+  std::optional<Time> fell_back_at;  // When the fall-back had nobody left to try.
+  size_t circles_tried = 0;          // How many circles of fall-back receivers have been used.
+  bool taken = false;   // Someone on call has taken a page since the incident last got worse.
+  bool shared = false;  // A step has fired under a cause.
 
   [[nodiscard]] bool HasStepsLeft() const { return next < steps->size(); }
 
-  // Those that have paged, in order.
+  // The steps that have paged, in order.
   [[nodiscard]] std::vector<const Step*> Fired() const {
     std::vector<const Step*> fired;
     for (size_t step = 0; step < next; ++step) {
@@ -65,7 +64,7 @@ struct Ladder {
     }
     return fired;
   }
-  // The latest step without hours that has fired, whose reminders are the ladder's.
+  // The latest fired step that has no hours. `remind_at` is for its reminders.
   [[nodiscard]] const Step* Current() const {
     for (size_t step = next; step-- > 0;) {
       if (!(*steps)[step].hours) return &(*steps)[step];
@@ -74,10 +73,10 @@ struct Ladder {
   }
 };
 
-// What an agent's silence is put down to.
+// What is to blame for an agent's silence.
 struct Blame {
   enum class On : uint8_t {
-    kNothing,         // It is not silent.
+    kNothing,         // The agent is not silent, or the blame is not yet decided.
     kLateParent,      // `cause` may be about to go down, by `until`.
     kCause,           // `cause` is down.
     kRecoveredCause,  // `cause` is back, and the agent has until `until` to report.
@@ -87,9 +86,9 @@ struct Blame {
   std::string cause{};
   Time until = kNever;
 
-  Spans outages{};              // Of its causes, since it was due.
-  std::string outlasted{};      // Whose was the last of those, counting one that was down first.
-  bool cause_was_down = false;  // In one of those. Or else each was only late.
+  Spans outages{};          // Its causes' outages since it was due.
+  std::string outlasted{};  // The cause in the last of those. One that was down beats a late one.
+  bool cause_was_down = false;  // False if the causes were only late in all of those.
 
   [[nodiscard]] bool IsElsewhere() const { return on != On::kNothing && on != On::kItself; }
 };
@@ -99,8 +98,8 @@ constexpr auto NamesOf(Blame::On) {
 
 enum class Phase : uint8_t {
   kDown,
-  kFlapping,   // And down.
-  kSteadying,  // Up, but it was flapping.
+  kFlapping,   // Flapping, and down at present.
+  kSteadying,  // Flapping, and up at present.
   kRecovered,
 };
 constexpr auto NamesOf(Phase) { return Names("down", "flapping", "steadying", "recovered"); }
@@ -108,8 +107,8 @@ constexpr auto NamesOf(Phase) { return Names("down", "flapping", "steadying", "r
 enum class Stop : uint8_t { kPending, kGivenUp, kRan };
 constexpr auto NamesOf(Stop) { return Names("pending", "given-up", "ran"); }
 
-// From an AGENT_DOWN until the recovery is announced. Its id is that event's. lifecycle.h has the
-// ways in which its state changes.
+// Lasts from an AGENT_DOWN until the recovery is announced, and has that event's id. lifecycle.h
+// has the ways in which its state changes.
 struct Incident {
   Event opened;
   Labels labels;
@@ -119,17 +118,17 @@ struct Incident {
   Time settles_at;  // When flapping ends, if nothing changes.
   std::optional<Event> recovered;
 
-  Rank worst = Rank::kNone;       // That it has been by itself.
-  std::optional<Event> worsened;  // Until it has been passed on.
+  Rank worst = Rank::kNone;       // The worst rank reached for reasons of its own.
+  std::optional<Event> worsened;  // Set until the receivers have been told.
 
   Blame blame;
   std::string explained_by;  // The agent whose incident its pages go into...
   int64_t explained_in = 0;  // ...and that incident.
 
   BadRuns bad_runs;
-  MissedJobs missed_behind;  // As a cause.
-  Time missed_news_at;       // When that last had a new name.
-  int64_t listed_in = 0;     // As a job: the incident whose `missed_behind` has it.
+  MissedJobs missed_behind;  // If it is a cause: the jobs that missed runs behind it.
+  Time missed_news_at;       // When `missed_behind` last got a new name.
+  int64_t listed_in = 0;     // If it is a job: the incident whose `missed_behind` lists it.
 
   Ladder ladder;
   Time held_until;             // The end of the last silence, window or acknowledgement.
@@ -166,7 +165,7 @@ struct Incident {
   // Whether the latest step's page has yet to reach anyone.
   [[nodiscard]] bool IsUnanswered() const { return AnyRecipient(&Recipient::awaited); }
 
-  // Of the reasons that hold, those that nothing else explains.
+  // The agent's reasons for being down that no cause explains.
   [[nodiscard]] Reasons OwnReasons(const Agent& agent) const {
     return blame.IsElsewhere() ? agent.holding.Without(kAbsences) : agent.holding;
   }

@@ -57,7 +57,8 @@ void Incidents::Reconsider(const Agent& agent, Time now) {
   if (incident->AnyRecipient(&Recipient::IsTold)) refresher_.Start(id, now);
 }
 
-// To the old tenant the incident ends as with a pause, and its links and rings with it.
+// Closes the incident and opens a new one. To a tenant that has lost the agent this looks like a
+// pause, which also ends the incident's links and emergencies.
 void Incidents::Reopen(const Agent& agent, Time now) {
   const std::string why = "as its receivers have changed";
   Unwatch({.type = EventType::kPaused, .at = now, .agent = agent.id, .detail = why}, now);
@@ -82,7 +83,8 @@ Event Incidents::RecordEvent(EventType type, const Agent& agent, Reason reason, 
   return journal_.Record(std::move(event));
 }
 
-// Whoever may see the agent may read its events, so these name only a cause that they all may see.
+// The incident's holds, for its closing event. Everyone who may see the agent can read that, so a
+// cause is named only if they may all see it too.
 std::vector<PastHold> Incidents::TakeHolds(const std::string& agent, Time now) {
   Incident* incident = roster_.Edit(agent);
   if (incident == nullptr) return {};
@@ -100,7 +102,7 @@ std::vector<PastHold> Incidents::TakeHolds(const std::string& agent, Time now) {
 
 void Incidents::OnHeard(Time now) {
   if (fleet_.cut_off()) return EndCutOff(now);
-  // A fleet that was silent too briefly for any deadline still needs time to be heard again.
+  // Even a cut-off too brief to reach any deadline must give the fleet time to be heard again.
   if (census_.WasCutOff(now)) fleet_.NoteBriefCutOff(now);
 }
 
@@ -112,7 +114,8 @@ void Incidents::OnJudged(const Fleet::Judged& judged, Time now) {
   const Agent& agent = *judged.agent;
   const bool changed = agent.holding != judged.held_before;
   if (!changed && !agent.IsDown()) return;
-  // A report may end the wait of steps after a gap, or the wait for a job after a cause.
+  // Even with the verdict unchanged, a report may end a wait: that of the steps after a gap, or
+  // that for a job after its cause's outage.
   if (changed || judged.bad_runs != BadRuns() || !agent.work->runs.empty() ||
       fleet_.gaps().AnyAfter(now - kBriefWait)) {
     Advance(Follow(judged, now), now);
@@ -153,7 +156,7 @@ Incident& Incidents::GoDown(const Agent& agent, Time now) {
   for (const int64_t job : roster_.Behind(agent.id, kMostJobsAtOnce))
     ListMissedJob(job, incident.id(), fleet_, roster_, now);
   Reassess(incident, now);
-  // Going down with a cause that flaps is no flapping of its own.
+  // Going down because a cause flaps does not count as flapping.
   if (incident.OwnReasons(agent).Any()) {
     if (StartsToFlap(agent, spans, now)) Flap(incident, spans, now);
     fleet_.NoteDown(agent.id, now);
@@ -177,7 +180,7 @@ void Incidents::OnAcknowledged(const Event& event, Time now) {
   Advance(incident, now);
 }
 
-// Those who were told that somebody has it must hear that nobody does.
+// Reminds at once: those who were told that somebody has the incident must hear that nobody does.
 void Incidents::OnUnacknowledged(const std::string& agent, Time now) {
   Incident& incident = Existing(roster_.Edit(agent), "an acknowledged incident");
   EndAcknowledgement(incident, now);
@@ -266,7 +269,8 @@ void Incidents::Reassess(Incident& incident, Time now) {
     return root;
   };
   list_in_root();
-  // Its cause may be due to page, naming it, or to find that it has a cause too.
+  // Advance the cause first if it is due. It may page and name this agent, or get a cause of its
+  // own.
   if (const Incident* above = roster_.OfAgent(incident.blame.cause);
       incident.blame.on == Blame::On::kCause && above != nullptr &&
       roster_.TimerOf(*above) <= now) {

@@ -20,21 +20,21 @@ class Incidents {
   Incidents(const std::shared_ptr<const Config>& config, Fleet& fleet, const Silences& silences,
             const Rotas& rotas, Journal& journal, Outbox& outbox, std::vector<IncidentRow> stored);
 
-  // After a start or a reload: an incident takes its agent's present steps, and starts them again
-  // if nobody took its page.
+  // Call after a start or a reload. An incident takes its agent's current steps, and starts them
+  // again if nobody took its page.
   void Reconsider(Time now);
   void Reconsider(const Agent& agent, Time now);
 
-  // Before an agent's report is taken.
+  // Call before an agent's report is applied. Any report ends a cut-off.
   void OnHeard(Time now);
   void EndCutOff(Time now);
 
   void OnJudged(const Fleet::Judged& judged, Time now);
 
-  // In place of OnJudged, when another core has paged for `theirs` after `since`.
+  // Replaces OnJudged when another core has paged for its incident, `theirs`, after `since`.
   void TakeOver(const Fleet::Judged& judged, Incident theirs, Time since, Time now);
 
-  // Another core has told the recovery to those that the agent's incident had paged by `since`.
+  // Another core has announced the agent's recovery to the receivers that were paged by `since`.
   void NoteRecoveryTold(const std::string& agent, Time since);
 
   // Records that the agent is archived or paused, which ends its incident.
@@ -42,7 +42,7 @@ class Incidents {
   void OnAcknowledged(const Event& event, Time now);
   void OnUnacknowledged(const std::string& agent, Time now);
 
-  // For the members from `from` up to `until`, which come in order.
+  // Applies the outcome to the delivery's members from `from` up to `until`. Call it in order.
   void OnOutcome(const Delivery& delivery, const Outcome& outcome, size_t from, size_t until,
                  Time now);
 
@@ -51,22 +51,23 @@ class Incidents {
     return sirens_.OnReceipt(delivery, outcome);
   }
 
-  // For the outbox, which is about to send the page.
+  // The outbox asks this just before it sends a page. True means that the incident takes it back.
   bool Postpone(const Notification& page, bool maybe_taken, Time now);
 
-  // The incidents whose page nobody has taken, though all have been tried.
+  // The incidents whose page nobody has taken, though every receiver has been tried.
   [[nodiscard]] const std::set<int64_t>& undelivered() const { return undelivered_; }
 
-  // By receiver, the incidents whose page it will not take, though that has reached others.
+  // For each dead receiver, the incidents whose page it will not take, though others have.
   using DeadReceivers = std::map<std::string, std::set<int64_t>>;
   [[nodiscard]] const DeadReceivers& dead_receivers() const { return dead_receivers_; }
 
-  // A silence has been lifted, or a cover or a calendar has changed. Each ReviewNext then wakes a
-  // few of the incidents that this may bear on.
+  // Call when a silence is lifted, or a cover or a calendar changes. Each ReviewNext then wakes a
+  // few of the incidents that this may affect.
   void BeginReview() { reviews_left_ = review_before_ == INT64_MAX ? 1 : 2; }
   [[nodiscard]] bool InReview() const { return reviews_left_ > 0; }
   void ReviewNext(Time now);
-  // Has the timers look again at the agent's incident, if any, and at those behind it.
+  // Makes the timer of the agent's incident due, if it has one, and those of the incidents behind
+  // it.
   void Wake(const std::string& agent, Time now) {
     const Roster::Visit visit(roster_);
     const Incident* incident = roster_.OfAgent(agent);
@@ -74,21 +75,21 @@ class Incidents {
     roster_.Wake(incident->id(), now);
     roster_.WakeBehind(agent, now);
   }
-  // The same for each incident.
+  // Makes every incident's timer due.
   void WakeAll(Time now) {
     for (const int64_t id : roster_.Ids()) roster_.Wake(id, now);
   }
 
-  // The same for those that are waiting on `agent`.
+  // Makes the timers of the incidents that blame `agent` due.
   void WakeBehind(const Agent& agent, Time now) { roster_.WakeBehind(agent.id, now); }
 
-  // A dry run has no receipt to follow, and no receiver that forgets.
+  // A dry run skips two timers: it has no receipts to poll, and no receiver to refresh.
   [[nodiscard]] Time NextTimer() const {
     if (fleet_.partial()) return roster_.NextTimer();
     return std::min({roster_.NextTimer(), refresher_.NextTimer(), sirens_.NextTimer()});
   }
 
-  // Returns the agent that it was for, if any.
+  // Returns the agent whose incident the timer was for, if any.
   std::string FireTimer(Time now);
 
   [[nodiscard]] bool HasCommand() const { return commands_.HasQueued(); }
@@ -106,7 +107,7 @@ class Incidents {
     return causes_.HoldOf(incident, now);
   }
 
-  // Ends the life of every pointer to an incident.
+  // Invalidates every pointer to an incident.
   void PackIdle() { roster_.PackIdle(); }
 
   [[nodiscard]] bool IsOpen(int64_t id) const { return roster_.IsOpen(id); }
@@ -115,14 +116,14 @@ class Incidents {
   std::vector<IncidentRow> TakeChanges(size_t most) { return roster_.TakeChanges(most); }
 
  private:
-  // Records what has changed, and leaves what that calls for to Advance.
+  // Records the change of verdict in the incident, opening one if needed. Advance then acts on it.
   Incident& Follow(const Fleet::Judged& judged, Time now);
   Incident& GoDown(const Agent& agent, Time now);
   Event RecordEvent(EventType type, const Agent& agent, Reason reason, Time now,
                     std::string_view detail = "");
   std::vector<PastHold> TakeHolds(const std::string& agent, Time now);
 
-  // Brings its blame and its rank up to date.
+  // Brings the incident's blame and rank up to date.
   void Reassess(Incident& incident, Time now);
 
   // Does what is due. This may close the incident.
@@ -133,7 +134,7 @@ class Incidents {
   void Close(Incident& incident, const Event& event, Time now);
   void Reopen(const Agent& agent, Time now);
 
-  // Keeps `undelivered_` and `dead_receivers_`. Returns when a receiver may next count as dead.
+  // Updates `undelivered_` and `dead_receivers_`. Returns when they may next change.
   Time NoteTrouble(const Incident& incident, const std::optional<Hold>& hold, Time now);
   void ForgetTrouble(const Incident& incident);
 
@@ -150,7 +151,8 @@ class Incidents {
   std::set<int64_t> undelivered_;
   DeadReceivers dead_receivers_;
 
-  // A review goes from the newest incident to the oldest. One that is under way is finished first.
+  // A review goes from the newest incident to the oldest. One under way ends before the next
+  // begins.
   int reviews_left_ = 0;
   int64_t review_before_ = INT64_MAX;
 };

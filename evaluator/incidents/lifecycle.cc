@@ -37,7 +37,7 @@ void ComeUp(Incident& incident, const Event& recovered, const FlapSpans& spans, 
   incident.recovered = recovered;
 }
 
-// What was acknowledged was the flapping.
+// An acknowledgement ends here: it was given for flapping, not for a lasting outage.
 void StayDown(Incident& incident, Time now) {
   incident.phase = Phase::kDown;
   EndAcknowledgement(incident, now);
@@ -53,8 +53,8 @@ void PlaceUnder(Incident& incident, const Incident* cause, Time now) {
   if (!incident.ladder.shared) return;
   // The wait before the first step has been served.
   StartOver(incident, incident.ladder.steps, incident.acknowledged_until.value_or(now));
-  // Those who hear of it directly need not hear it twice, unless it is now its own for the first
-  // time.
+  // Receivers that were told directly need no second page, unless the incident is now the agent's
+  // own fault for the first time.
   for (Recipient& recipient : incident.recipients)
     recipient.ahead = cause != nullptr || incident.worst != Rank::kNone;
 }
@@ -97,7 +97,7 @@ void NoteHold(Incident& incident, const std::optional<Hold>& hold, Time wall) {
     if (held.back().from == wall) held.pop_back();
   }
   if (!hold) return;
-  // The first says why the first page waited.
+  // Keep the first hold, which says why the first page waited.
   if (held.size() == kMostKept) held.erase(held.begin() + 1);
   held.push_back({hold->by, hold->cause, wall});
 }
@@ -154,7 +154,7 @@ void StartOver(Incident& incident, Escalation steps, Time at) {
 }
 
 bool MayBeTrouble(const Incident& incident, const std::optional<Hold>& hold) {
-  // A page about this very trouble must not prolong it.
+  // A failing page about heartwatch's own delivery trouble must not prolong that trouble.
   return incident.IsDown() && !hold &&
          (incident.agent() != kSelfId || incident.worst == Rank::kCutOff);
 }
@@ -176,12 +176,12 @@ Time NextPageAfterGaps(const Incident& incident, const NextDeferred& deferred, T
   due = incident.worsened ? incident.held_until : std::max(due, incident.held_until);
   if (due == kNever) return kAtOnce;
 
-  // Going down or getting worse has had an allowance of its own.
+  // The wait starts no earlier than going down or getting worse, which had its own allowance.
   const Duration longest = std::min(NextReport(agent).allowance, kBriefWait);
   const Time from =
       std::max({agent.LastHeard(), incident.changed_at <= due ? incident.changed_at : kAtOnce,
                 due - longest});
-  // A wait as short as a quick restart would seldom see a report.
+  // After a brief gap, such as a quick restart, the wait would be too short to see a report.
   const Duration away = gaps.AwaySince(from);
   return away < longest / 4 ? due : Deadline({from, due, std::min(longest, away)}, gaps);
 }
@@ -209,7 +209,7 @@ Due NextDuty(const Incident& incident, const Circumstances& circumstances, Time 
   const std::optional<Hold>& hold = circumstances.hold;
   const bool down = incident.IsDown();
   const bool free = down && !(hold && hold->StopsSteps());
-  // An acknowledgement is no concern of a tenant.
+  // An acknowledgement does not hold messages to tenants.
   const bool tenants_free = free || (down && hold->by == Hold::By::kAcknowledgement);
   const bool hushed = down && hold && hold->Hushes();
   const Time dead_at =
@@ -229,7 +229,7 @@ Due NextDuty(const Incident& incident, const Circumstances& circumstances, Time 
   consider(Duty::kBrief, hushed, circumstances.brief_at);
   consider(Duty::kFallBack, free, dead_at);
   consider(Duty::kRemind, free, after_gaps(ladder.remind_at.value_or(kNever)));
-  // After the other pages, since any of them settles what is owed.
+  // Resends come after the other pages, since any of those makes a resend needless.
   for (const Recipient& one : incident.recipients)
     consider(Duty::kResend, free, one.owed ? after_gaps(one.owed->at) : kNever);
   consider(Duty::kTellTenants, tenants_free && !incident.tenants_told,

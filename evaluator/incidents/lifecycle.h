@@ -10,34 +10,44 @@ namespace heartwatch {
 
 Incident OpenIncident(const Event& down, const Agent& agent, Time now);
 
-// Also for each time that it goes down again.
+// Marks the incident as flapping and down. Call it again each time that the agent goes down.
 void Flap(Incident& incident, const FlapSpans& spans, Time now);
 void ComeUp(Incident& incident, const Event& recovered, const FlapSpans& spans, Time now);
 
 // A flapping agent has been down for long enough to be paged as down.
+//
+//   agent   ──▓▓──▓▓──▓▓──▓▓▓▓▓▓▓▓▓▓▓▓▓▓▓▓▓▓▓▓
+//                     ↑   ├─ spans.down ─┤
+//                   Flap                 StayDown
 void StayDown(Incident& incident, Time now);
 
-// Under the incident of a cause, or under none. Steps that fired under another start again.
+// Puts the incident under that of a cause, or under none. If steps have fired under a different
+// cause, they start again.
 void PlaceUnder(Incident& incident, const Incident* cause, Time now);
 
-// Notes the agent's rank. Returns the reason if that makes the incident worse.
+// Updates the incident's worst rank. Returns the reason if the incident has got worse.
 std::optional<Reason> Rerank(Incident& incident, const Agent& agent);
 void Worsen(Incident& incident, const Event& worsened, Time now);
 
 void Acknowledge(Incident& incident, Duration length, Time now);
 
-// The steps go on with the time that they had left.
+// The steps go on with the time that they had left when the incident was acknowledged.
+//
+//   step 1 ├── 4m ──┤ acknowledged ├── 6m ──┤ step 2, whose `after` is 10m
 void EndAcknowledgement(Incident& incident, Time now);
 
-// Keeps a record of what holds its pages, for whoever asks later why there was none.
+// Records what holds the incident's pages, for whoever asks later why there was none.
 void NoteHold(Incident& incident, const std::optional<Hold>& hold, Time wall);
 
-// Moves past the next step. Later ones count from it, and so keep their spacing.
+// Moves past the next step. Later steps count from now, and so keep their spacing.
+//
+//   planned   1 ├── 10m ──┤ 2 ├── 20m ──┤ 3
+//   held      1 ├── 10m ──▓▓▓▓▓▓┤ 2 ├── 20m ──┤ 3
 void Climb(Ladder& ladder, Time now);
 void ScheduleReminder(Ladder& ladder, Time now);
 void RemindAtOnce(Ladder& ladder, Time now);
 
-// The step with hours that comes first, and when.
+// The deferred step that is due first, and when.
 struct NextDeferred {
   size_t index = 0;
   Time at = kNever;
@@ -47,13 +57,13 @@ NextDeferred NextDeferredOf(const Ladder& ladder, const Calendars& calendars, co
 
 void ForgetFallBack(Ladder& ladder);
 
-// The latest step waits for nobody any more.
+// Stops waiting for any receiver to take the latest step's page.
 void StopAwaiting(Incident& incident);
 
 // Back to the first of `steps`, which fires at `at`.
 void StartOver(Incident& incident, Escalation steps, Time at);
 
-// Whether a page of it that is not taken counts against heartwatch itself.
+// Whether an undelivered page of this incident would count as heartwatch's own failure.
 bool MayBeTrouble(const Incident& incident, const std::optional<Hold>& hold);
 
 // From when it counts as heartwatch's own failure that nobody has taken the page.
@@ -66,8 +76,8 @@ Time UndeliveredAt(const Incident& incident, const std::optional<Hold>& hold);
 Time NextPageAfterGaps(const Incident& incident, const NextDeferred& deferred, Time hand_over_at,
                        const Agent& agent, const Gaps& gaps, Time now);
 
-// When its own page has stood for the agent's `archive_after`. That is kNever until the page has
-// got as far as it can, and someone has taken it.
+// When the incident has been paged for long enough, `archive_after`, to archive the agent. kNever
+// until the escalation has gone as far as it can, and someone has taken a page.
 Time ArchivableAt(const Incident& incident, const Agent& agent);
 
 enum class Duty : uint8_t {
@@ -105,7 +115,7 @@ struct Due {
   Time at = kNever;
 };
 
-// The next thing to do. Of those that are due now, it is the first in the order of Duty.
+// The next thing to do. If several are due now, the first in the order of Duty.
 Due NextDuty(const Incident& incident, const Circumstances& circumstances, Time now);
 
 }  // namespace heartwatch

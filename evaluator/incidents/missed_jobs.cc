@@ -6,7 +6,7 @@
 namespace heartwatch {
 namespace {
 
-// Who hears of it first. A tenant stands for its receivers.
+// The addressees of the incident's first steps. A tenant's name stands for its receivers.
 std::vector<std::string> FirstToHear(const Incident& incident, const Agent& agent) {
   std::vector<std::string> names = agent.settings->tenants;
   const std::vector<Step>& steps = *incident.ladder.steps;
@@ -27,7 +27,7 @@ void ListMissedJob(int64_t job, int64_t cause, const Fleet& fleet, Roster& roste
   Incident& above = Existing(roster.Edit(cause), "the cause's incident");
   MissedJobs& missed = above.missed_behind;
   if (Contains(missed.latest, incident.agent())) return;
-  // The page for a job that has stopped pushing has said so of all its hosts.
+  // The page for a job that has stopped pushing already covers all its hosts, so this is no news.
   const bool known = fleet.Get(incident.agent()).pushes->job == above.agent() &&
                      fleet.Get(above.agent()).holding.Has(Reason::kHeartbeatStale);
   if (!known) above.missed_news_at = now;
@@ -43,8 +43,8 @@ void ReleaseJobsWith(const Incident& job, const Fleet& fleet, Roster& roster, Ti
       !HasMissedRun(fleet.Get(job.agent())))
     return;
 
-  StringMap<std::vector<int64_t>> waiting;  // By each who would hear of them first.
-  // One may be waiting for a late parent just now.
+  StringMap<std::vector<int64_t>> waiting;  // By the name of each first addressee.
+  // Look behind every possible cause, since a job may be blaming a late parent just now.
   std::vector<int64_t> ids;
   for (const Agent* holder : fleet.PossibleCauses(fleet.Get(job.agent())))
     std::ranges::copy(roster.Behind(holder->id, kMostJobsAtOnce - ids.size()),

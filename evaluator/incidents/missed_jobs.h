@@ -7,15 +7,15 @@
 
 namespace heartwatch {
 
-// So many incidents behind a cause are listed or released together. The rest follow by their
-// timers.
+// At most this many incidents behind a cause are listed or released together. The rest follow when
+// their timers fire.
 inline constexpr size_t kMostJobsAtOnce = 1000;
 
-// Has the cause's messages name the job, if it has missed a run.
+// If the job has missed a run, lists it in the cause's messages. Both are given as incident ids.
 void ListMissedJob(int64_t job, int64_t cause, const Fleet& fleet, Roster& roster, Time now);
 
-// The job's time to run after a cause's outage is over. This ends the wait of the others behind
-// that cause which share a receiver with it, so that each receiver gets one message.
+// Call when a job's time to run after a cause's outage is over. Ends the wait of the other jobs
+// behind that cause which share a receiver with it, so that each receiver gets one message.
 void ReleaseJobsWith(const Incident& job, const Fleet& fleet, Roster& roster, Time now);
 
 }  // namespace heartwatch

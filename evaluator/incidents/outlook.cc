@@ -12,11 +12,11 @@ Reach ReachOf(const Recipient& one, const std::string& agent, const Outbox& outb
   if (one.state == PageState::kQueued && outbox.HasTried(one.receiver, agent))
     return Reach::kRetrying;
   if (one.state <= PageState::kQueued) return Reach::kQueued;
-  // One that has taken an earlier page knows, whatever becomes of its reminder.
+  // A receiver that has taken an earlier page counts as reached, even if its reminder is postponed.
   return one.knows ? Reach::kDelivered : Reach::kPostponed;
 }
 
-// The first of the pages that no step sends: a refused or postponed one again, and worse news.
+// The earliest page that no step sends: a resend of a refused or postponed one, or worse news.
 std::optional<NextPage> NextOwed(const Incident& incident, Time free_at) {
   const Ladder& ladder = incident.ladder;
   const Step* step = ladder.Current() != nullptr ? ladder.Current() : &ladder.steps->front();
@@ -91,7 +91,7 @@ std::optional<NextPage> NextPageOf(const Incident& incident, const std::optional
   const Blame& blame = incident.blame;
   const bool waits = blame.on == Blame::On::kRecoveredCause || blame.on == Blame::On::kLateParent;
   if (!waits || incident.explained_in == 0) return NextOf(incident, free_at, rotas, clock, now);
-  // Its cause is back. When its time to report is over, it is on its own.
+  // The cause is back, so predict as if the incident stood alone once its time to report is over.
   Incident alone = incident;
   PlaceUnder(alone, nullptr, blame.until);
   return NextOf(alone, std::max(free_at, blame.until), rotas, clock, now);

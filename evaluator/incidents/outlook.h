@@ -6,13 +6,13 @@
 
 namespace heartwatch {
 
-// Wall time. For one that flaps, the latest time that it went down.
+// When the agent went down, in wall time. If it flaps, the latest time that it did.
 inline Time DownSince(const Incident& incident, const Clock& clock) {
   return incident.IsFlapping() ? clock.ToWall(incident.changed_at) : incident.opened.at;
 }
 
-// Whether it is no longer as a person saw it at that wall time: it has begun, got worse, come back
-// or left its cause since.
+// Whether the incident has changed since a person saw it at wall time `seen_at`: it has begun, got
+// worse, come back or left its cause.
 inline bool HasChangedSince(const Incident& incident, Time seen_at, const Clock& clock) {
   return clock.ToWall(incident.changed_at) > seen_at;
 }
@@ -30,15 +30,16 @@ struct Addressee {
 };
 std::vector<Addressee> AddresseesOf(const Incident& incident, const Outbox& outbox);
 
-// The nearest incident, from this one up through its causes, whose acknowledgement lasts.
+// The nearest incident, from this one up through its causes, that is still acknowledged.
 const Incident* AcknowledgedOne(const Incident& incident, const Incidents& incidents, Time now);
 
 struct NextPage {
   Time at;
-  const Step* step = nullptr;  // One of the ladder's. For a page that is no step's, the latest.
+  // Points into the ladder. The latest step, if no step sends this page.
+  const Step* step = nullptr;
   bool reminder = false;
   Urgency urgency = Urgency::kNormal;
-  std::vector<std::string> receivers{};  // As it will be then.
+  std::vector<std::string> receivers{};  // Those who will be on call at that time.
 };
 
 // The page that comes first if the agent stays down, and nobody does anything.

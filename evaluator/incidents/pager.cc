@@ -7,10 +7,10 @@
 namespace heartwatch {
 namespace {
 
-// However many jobs miss their runs behind it, a cause is paged again no oftener than this.
+// However many jobs miss their runs behind a cause, it is paged again at most this often.
 constexpr Duration kMissedRunsEvery = 1h;
 
-// A frequent job misses a run in every outage, and makes up for it straight afterwards.
+// Frequent jobs are left out: they miss a run in every outage, and make up for it soon afterwards.
 bool HasMissedRareRun(const Agent& agent, const Clock& clock) {
   return HasMissedRun(agent) && agent.due != kNever &&
          PeriodFrom(agent, agent.due, clock) > kBriefWait;
@@ -95,7 +95,7 @@ void Pager::Tell(Incident& incident, const Receiver& receiver, PageRequest reque
 
 void Pager::Brief(Incident& incident, const std::string& name, const Hold& hold, Time now) {
   const Receiver* receiver = config_->FindReceiver(name);
-  // Any other machine could only take it for a page.
+  // Other machine receivers would mistake a briefing for a page.
   if (receiver == nullptr ||
       (receiver->audience() != Audience::kPeople && !receiver->can.hears_every_agent)) {
     return;
@@ -119,7 +119,7 @@ void Pager::Brief(Incident& incident, const std::string& name, const Hold& hold,
 void Pager::TellWorse(Incident& incident, Time now) {
   const Event worsened = *std::exchange(incident.worsened, std::nullopt);
   if (!incident.OwnReasons(fleet_.Get(incident.agent())).Has(worsened.reason)) return;
-  // This is news that nobody has yet, so it may fall back.
+  // Nobody has this news yet, so its page may fall back even if an earlier one was taken.
   if (std::exchange(incident.ladder.taken, false)) ForgetFallBack(incident.ladder);
   ForEachTold(incident, [&](Recipient& recipient, const Receiver& receiver) {
     if (!receiver.pages() || IsOffCall(recipient, now)) return;
@@ -185,8 +185,8 @@ void Pager::Repeat(Notification resolution, Time now) {
 
 void Pager::Acknowledge(const Incident& incident, const Event& event, Time now) {
   ForEachTold(incident, [&](const Recipient& recipient, const Receiver& receiver) {
-    // What is behind a webhook may take any notification for a page, so it must ask for this one,
-    // by giving its tokens names.
+    // The program behind a webhook may take any notification for a page. So it gets
+    // acknowledgements only if the operator opts in, by giving the tokens names.
     const bool wants = receiver.audience() == Audience::kPeople || receiver.can.acknowledges ||
                        (receiver.can.hears_every_agent && !event.by.empty());
     if (!wants || !IsOnCall(incident, receiver.name) || IsOffCall(recipient, now)) return;

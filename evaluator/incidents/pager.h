@@ -15,12 +15,12 @@ namespace heartwatch {
 struct PageRequest {
   Notice notice = Notice::kDown;
   Urgency urgency = Urgency::kNormal;
-  std::optional<Duration> repeat{};  // Of a reminder: how often it is wanted.
+  std::optional<Duration> repeat{};  // For a reminder: how often the step repeats.
   bool handed_over = false;
 };
 
-// Tells receivers about incidents (pager.cc), keeps track of their answers (answers.cc), and knows
-// whom a step means (shifts.cc).
+// Tells receivers about incidents (pager.cc), keeps track of their answers (answers.cc), and
+// resolves steps to whoever is on call (shifts.cc).
 class Pager {
  public:
   Pager(const std::shared_ptr<const Config>& config, const Fleet& fleet, const Rotas& rotas,
@@ -30,13 +30,13 @@ class Pager {
   // Under a cause, the receiver is told of the cause instead, unless it already has been. A ticket
   // is opened once, and waits for the logs. A receiver that is gone is passed over.
   void Page(Incident& incident, const std::string& name, const PageRequest& request, Time now);
-  // Says quietly that the incident is held, or that of its cause.
+  // Tells the receiver, without paging, that the incident or its cause's incident is on hold.
   void Brief(Incident& incident, const std::string& name, const Hold& hold, Time now);
   void TellWorse(Incident& incident, Time now);
   void TellTenants(Incident& incident, Time now);
   void OpenWaitingTickets(Incident& incident, Time now);
 
-  // Returns whether any receiver needs this.
+  // Repeats the alert to the receivers that would forget it. Returns whether there are any.
   bool Refresh(const Incident& incident, Time now);
 
   void Repeat(Notification resolution, Time now);
@@ -45,15 +45,16 @@ class Pager {
   // Announces a recovery to all who were told, and an archiving to machines only.
   void Resolve(Incident& incident, const Event& event, Time now);
 
-  // `incident` is that of `page`, which was delivered or refused.
+  // Records that `page`, which is about `incident`, was delivered or refused.
   void Heard(Incident& incident, const Notification& page, const Outcome& outcome, Time now) const;
 
-  // Whether a queued page is to be taken back: `hold` applies to it, or another has taken over.
+  // Whether a queued page is to be taken back: `hold` applies to it, or its receiver has been
+  // relieved by another.
   [[nodiscard]] bool Postpones(const Incident& incident, const Notification& page,
                                const std::optional<Hold>& hold) const;
   static void Postpone(Incident& incident, const Notification& page, bool maybe_taken, Time now);
 
-  // Sends what is owed by now.
+  // Sends the refused and postponed pages that are due again.
   void Resend(Incident& incident, Time now);
 
   // Ends the latest step's wait if its page has been taken, for this incident or for its cause.
@@ -62,7 +63,7 @@ class Pager {
   // When everyone who could still take the latest page counts as dead.
   [[nodiscard]] Time DeadAt(const Incident& incident, Time now) const;
 
-  // When the receiver counts as dead for a page that others have taken, or that none awaits.
+  // When this receiver counts as dead, for a page that others have taken or that no step waits for.
   [[nodiscard]] Time DeadAt(const Incident& incident, const Recipient& recipient, Time now) const;
 
   [[nodiscard]] Circles CirclesOf(const Incident& incident) const {
@@ -70,17 +71,18 @@ class Pager {
                            *config_);
   }
 
-  // Whether its steps or its news would reach a tenant that its agent has left.
+  // Whether the incident's steps or news would reach a tenant that its agent has left.
   [[nodiscard]] bool IsMisrouted(const Incident& incident) const;
 
-  // Whether the receiver alerts someone. One that has left the configuration counts as refusing.
+  // Whether the receiver alerts someone, unlike a ticket. True of one that has left the
+  // configuration, which counts as refusing.
   [[nodiscard]] bool Pages(const std::string& receiver) const;
 
-  // Whether it is on call for the incident: neither a ticket, nor just a tenant's, nor relieved.
+  // Whether the receiver is on call for the incident: not a ticket, only a tenant's, or relieved.
   [[nodiscard]] bool IsOnCall(const Incident& incident, const std::string& name) const;
 
-  // Whether any page of the incident is taken or queued, if only as that of its cause. Tickets and
-  // tenants' messages do not count.
+  // Whether any page of the incident is taken or queued, if only as a page about its cause. Tickets
+  // and tenants' messages do not count.
   [[nodiscard]] bool HasPagedAnyone(const Incident& incident) const;
 
   [[nodiscard]] bool FollowsTenant(const std::string& receiver) const;
@@ -91,7 +93,7 @@ class Pager {
   [[nodiscard]] bool IsOnShift(const Ladder& ladder, const std::string& receiver, Time now) const;
   [[nodiscard]] Time NextShift(const Ladder& ladder, Time now) const;
   [[nodiscard]] Time NextOpen(const Hours& hours, Time now) const;
-  // False while the calendar of one of its rotations is about to be read for the first time.
+  // False while the calendar of one of the ladder's rotations awaits its first reading.
   [[nodiscard]] bool KnowsShifts(const Ladder& ladder, Time now) const;
 
   [[nodiscard]] const Config& config() const { return *config_; }
@@ -103,19 +105,19 @@ class Pager {
     return MayHear(receiver, *fleet_.Get(incident.agent()).settings);
   }
 
-  // Whether somebody on call has taken a page that is at least so urgent.
+  // Whether somebody on call has taken a page of at least this urgency.
   [[nodiscard]] bool IsCovered(const Incident& incident, Urgency urgency) const;
-  // The turn of a receiver that a step pages now.
+  // The `turn` to give a receiver that a step pages now.
   [[nodiscard]] Turn TurnOf(const Ladder& ladder, const std::string& receiver, Time now) const;
   [[nodiscard]] bool IsOffCall(const Recipient& recipient, Time now) const;
-  // The page that an awaited receiver was sent, which may be that of the cause.
+  // The page that an awaited receiver was sent, which may be about the cause.
   struct Awaited {
     const Incident* incident = nullptr;
     PageState state = PageState::kUnsent;
   };
   [[nodiscard]] Awaited PageAwaitedFrom(const Incident& incident, const Recipient& recipient) const;
 
-  // Visits those that are told of the incident, and are still configured.
+  // Visits the recipients that have been told of the incident, and are still configured.
   void ForEachTold(auto& incident, auto visit) const {
     for (auto& recipient : incident.recipients) {
       const Receiver* receiver = config_->FindReceiver(recipient.receiver);

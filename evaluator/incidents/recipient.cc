@@ -16,7 +16,7 @@ void NoteSent(Recipient& recipient, const PageUpdate& page, Time now) {
   if (recipient.owed && recipient.owed->urgency <= page.urgency) recipient.owed.reset();
 }
 
-// Two pages that are owed become one, which says as much as either.
+// Two owed pages merge into one, with the higher urgency. It is a reminder only if both are.
 void Owe(Recipient& recipient, const PageUpdate& page, Time at) {
   const OwedPage before = recipient.owed.value_or(OwedPage{at, page.urgency, page.reminder});
   recipient.owed = {at, std::max(before.urgency, page.urgency), before.reminder && page.reminder};
@@ -43,7 +43,7 @@ void Transition(Recipient& recipient, const PageUpdate& update, Time now) {
       Owe(recipient, update, now + recipient.backoff);
       break;
     case PageState::kPostponed:
-      recipient.knows |= update.maybe_taken;  // It must then get the recovery.
+      recipient.knows |= update.maybe_taken;  // If it may have the page, it must get the recovery.
       Owe(recipient, update, now);
       break;
   }

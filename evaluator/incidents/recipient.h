@@ -14,7 +14,7 @@ namespace heartwatch {
 // Only a ticket awaits the logs. A further page takes any state back to kQueued.
 enum class PageState : uint8_t {
   kUnsent,
-  kToldOfAnother,  // It may not know of this agent, and was paged for one that is behind it.
+  kToldOfAnother,  // The receiver may not know of this agent, and was paged for a dependent.
   kAwaitingLogs,
   kQueued,
   kTaken,
@@ -30,9 +30,9 @@ constexpr auto NamesOf(PageState) {
 //
 //   kComing ──▶ kBriefed ──▶ kOnShift ──▶ kRelieved ──▶ kComing
 enum class Turn : uint8_t {
-  kFixed,     // No shift decides it.
-  kComing,    // It is to be handed the incident.
-  kBriefed,   // The same, once a hold is over. It has been told quietly.
+  kFixed,     // Shifts do not affect it.
+  kComing,    // It has come on call, and awaits the hand-over page.
+  kBriefed,   // Like kComing, but a hold delays the page. It has been told quietly.
   kOnShift,   // It has been paged as the one on call.
   kStandby,   // It has been paged, and is next on call.
   kRelieved,  // It gets nothing more but the recovery.
@@ -56,24 +56,24 @@ struct OwedPage {
 struct Recipient {
   std::string receiver;
   PageState state = PageState::kUnsent;
-  Urgency urgency = Urgency::kNormal;  // The highest of its pages.
+  Urgency urgency = Urgency::kNormal;  // The highest urgency of its pages.
   Time paged_at{};
   bool knows = false;    // It has taken a page, or may have.
-  std::string handle{};  // What it gave back for the first, such as an issue number.
+  std::string handle{};  // What it returned for its first page, such as an issue number.
   std::optional<OwedPage> owed{};
   Duration backoff{};  // From its latest refusal to the next try.
 
   // The incident's steps set these two.
-  bool awaited = false;  // The latest step has reached nobody yet, and this is one that it named.
-  bool ahead = false;    // It has had the page that the next step would send it.
+  bool awaited = false;  // The latest step named this receiver, and has reached nobody yet.
+  bool ahead = false;    // It already has the page that the next step would send it.
 
   Turn turn = Turn::kFixed;
   std::optional<Time> briefed_at{};  // When it was last told quietly, unless it refused.
   bool took_briefing = false;
 
-  // Whether it gets the incident's further news.
+  // Whether the receiver has been paged, and so gets the incident's further news.
   [[nodiscard]] bool IsTold() const { return knows || state == PageState::kQueued; }
-  // That earns it the recovery.
+  // A receiver that was briefed also gets the recovery.
   [[nodiscard]] bool IsBriefed() const { return took_briefing || briefed_at; }
   [[nodiscard]] bool WasToldAfter(Time time) const { return IsTold() && paged_at > time; }
 };
@@ -91,10 +91,11 @@ struct PageUpdate {
 // The one way in which a recipient's state changes.
 void Transition(Recipient& recipient, const PageUpdate& update, Time now);
 
-// From when its refusals make it a dead receiver: the second, or a moment after the only one.
+// When refusals make the receiver count as dead: at the second refusal, or shortly after the first
+// if no retry is owed.
 Time DeadByRefusalAt(const Recipient& recipient);
 
-// Unless it is owed a page already, or gets another by then.
+// Schedules a reminder for `at`, unless a page is owed already. Any page before then cancels it.
 void OweReminder(Recipient& recipient, Time at);
 
 }  // namespace heartwatch

@@ -8,7 +8,7 @@
 
 namespace heartwatch {
 
-// Says things again to the receivers that would forget them.
+// Repeats alerts and resolutions to the receivers that would forget them, such as Alertmanager.
 class Refresher {
  public:
   Refresher(const Roster& roster, Pager& pager) : roster_(roster), pager_(pager) {}
@@ -16,7 +16,7 @@ class Refresher {
   // The incident's alerts are refreshed at `at`, and then for as long as it is open.
   void Start(int64_t incident, Time at) { timers_.Set(incident, Armed(incident), at); }
 
-  // Of a notification to such a receiver. `wall` is now too.
+  // Call with each outcome from such a receiver. `wall` is `now` as a wall time.
   void OnOutcome(const Notification& sent, const Outcome& outcome, Time now, Time wall);
 
   [[nodiscard]] Time NextTimer() const;
@@ -30,8 +30,8 @@ class Refresher {
   TimerQueue timers_;
   absl::btree_map<int64_t, Time> armed_;
 
-  // Resolutions that one of a cluster missed. It would page again for an alert that its peers
-  // closed. Each is here for ten seconds.
+  // Resolutions to repeat ten seconds later, because one member of a receiver's cluster missed
+  // them. That member would otherwise page again for an alert that its peers have closed.
   std::deque<std::pair<Time, PackedNotification>> echoes_;
 };
 

@@ -14,9 +14,9 @@ bool GoesByShift(const Recipient& one) {
   return IsComing(one) || one.turn == Turn::kOnShift || one.turn == Turn::kStandby;
 }
 
-// What the steps that have fired ask of one receiver.
+// When, and how urgently, the steps that have fired want one receiver paged.
 struct Summons {
-  Time at = kNever;  // When the hours of one of them are next open. kNever if none names it.
+  Time at = kNever;  // When such a step's hours next open. kNever if no step names it.
   Urgency urgency = Urgency::kNormal;
 };
 
@@ -31,7 +31,7 @@ Summons SummonsOf(const std::string& receiver, const Ladder& ladder, const Pager
   return call;
 }
 
-// With the highest urgency of each.
+// The receivers that the fired steps name now, each with its highest urgency.
 std::map<std::string, Urgency> ReachedBy(const Ladder& ladder, const Pager& pager, Time now) {
   std::map<std::string, Urgency> reached;
   for (const Step* step : ladder.Fired()) {
@@ -55,7 +55,7 @@ void Relieve(Recipient& one) {
   one.awaited = one.ahead = false;
 }
 
-// The next reminder that it would get counts from the page that it has just been sent.
+// Restarts the reminder timers of the steps that name the receiver, which has just been paged.
 void PutOffReminders(const std::string& receiver, Ladder& ladder, const Pager& pager, Time now) {
   const auto reminds = [&](const Step* step) {
     return step != nullptr && step->repeat && Contains(pager.ReceiversOf(*step, now), receiver);
@@ -67,7 +67,7 @@ void PutOffReminders(const std::string& receiver, Ladder& ladder, const Pager& p
   }
 }
 
-// The steps that are no later than the last to have fired count as passed.
+// The ladder, moved to new `steps`. Those no later than the last step that fired count as passed.
 Ladder CarriedOver(const Ladder& old, Escalation steps, Time now) {
   const std::vector<Step>& before = *old.steps;
   Ladder ladder = old;
@@ -126,7 +126,7 @@ void ChangeSteps(Incident& incident, Escalation steps, const Pager& pager, Time 
   const std::map<std::string, Urgency> after = ReachedBy(ladder, pager, now);
   for (const auto& [receiver, urgency] : after) {
     const auto old = before.find(receiver);
-    // FollowShifts sees to those on call, once it knows who they are.
+    // FollowShifts deals with those on call, once it knows who they are.
     const bool by_shift = pager.IsOnShift(ladder, receiver, now) && !pager.KnowsShifts(ladder, now);
     if (!by_shift && (old == before.end() || old->second < urgency))
       incident.RecipientNamed(receiver).turn = Turn::kComing;
@@ -166,7 +166,7 @@ void HandOver(Incident& incident, Pager& pager, Time now) {
     if (incident.recipients[i].paged_at == now)
       PutOffReminders(receiver, incident.ladder, pager, now);
     if (covered || !pager.Pages(receiver)) continue;
-    // Nobody else who is on call has it, so it falls back if this receiver is dead.
+    // Nobody else on call has the page, so it must fall back if this receiver is dead.
     incident.recipients[i].awaited = true;
     incident.ladder.taken = false;
     ForgetFallBack(incident.ladder);

@@ -6,13 +6,14 @@
 // changed or the route has.
 namespace heartwatch {
 
-// Notes who is coming, and relieves those who have gone.
+// Marks the receivers that have come on call, and relieves those that have gone off.
 void FollowShifts(Incident& incident, const Pager& pager, Time now);
-// The same for other steps, on which the incident carries on from where it had got to.
+// Like FollowShifts, for a change of route. The incident carries on from the same point in the new
+// `steps`.
 void ChangeSteps(Incident& incident, Escalation steps, const Pager& pager, Time now);
 
-// When the first of those who are coming may be paged, and when told quietly. Each waits for the
-// hours of its step.
+// When the first receiver that has come on call may be paged, and when it may be told quietly. Each
+// waits for the hours of its step.
 struct NextRelief {
   Time hand_over_at = kNever;
   Time brief_at = kNever;
@@ -20,7 +21,7 @@ struct NextRelief {
 NextRelief NextReliefOf(const Incident& incident, const Pager& pager, Time now);
 
 void HandOver(Incident& incident, Pager& pager, Time now);
-// For an incident that somebody has acknowledged or silenced.
+// Quietly tells those who come on call about an incident that is acknowledged or silenced.
 void Brief(Incident& incident, const Hold& hold, Pager& pager, Time now);
 
 }  // namespace heartwatch

@@ -123,7 +123,7 @@ std::vector<int64_t> Roster::Behind(const std::string& agent, size_t most) const
     for (const auto& [id, entry] : behind->second) {
       if (ids.size() == most) return ids;
       ids.push_back(id);
-      // After a reload, blames can briefly form a ring.
+      // After a reload, blames can briefly form a cycle.
       if (behind_.contains(entry->agent) && entry->agent != agent) causes.push_back(&entry->agent);
     }
   }
@@ -136,7 +136,7 @@ void Roster::WakeBehind(const std::string& agent, Time now) {
     for (const int64_t id : ids) Wake(id, now);
     return;
   }
-  // However fast a cause flaps, one round waits for it.
+  // However fast a cause flaps, only one round of waking is queued for it.
   const auto is_ahead = [&](const Waking& one) { return one.cause == agent && one.after == 0; };
   if (std::ranges::none_of(to_wake_, is_ahead)) to_wake_.push_back({now, agent});
 }
@@ -151,7 +151,7 @@ bool Roster::WakeMore() {
   for (size_t woken = 0; woken < kWokenPerTimer && next != behind->second.end(); ++woken, ++next) {
     const auto& [id, entry] = *next;
     Wake(waking.after = id, waking.at);
-    // The depth ends a ring of blames.
+    // The limit on depth ends a cycle of blames.
     if (waking.depth < kMaxAncestors && behind_.contains(entry->agent))
       to_wake_.push_front({waking.at, entry->agent, 0, waking.depth + 1});
   }

@@ -19,8 +19,8 @@ namespace heartwatch {
 // the end of the Visit that unpacked it.
 class Roster {
  public:
-  // Packs again what is unpacked while it lasts, and leaves earlier pointers alone. A loop that may
-  // cover the fleet needs one for each round.
+  // A scope that packs again, at its end, the incidents unpacked within it. Earlier pointers stay
+  // valid. A loop that may cover the fleet needs one for each round.
   class Visit {
    public:
     explicit Visit(const Roster& roster) : roster_(roster), kept_(roster.unpacked_.size()) {}
@@ -41,21 +41,21 @@ class Roster {
   [[nodiscard]] const Incident* OfAgent(std::string_view agent) const;
   [[nodiscard]] const Incident* WithId(int64_t id) const;
 
-  // The newest that is older than `id`.
+  // The newest incident that is older than `id`.
   [[nodiscard]] const Incident* Before(int64_t id) const;
 
-  // One of those, for changing it.
+  // Like WithId and OfAgent, but marks the incident as changed.
   Incident* Edit(int64_t id);
   Incident* Edit(std::string_view agent);
 
-  // For when nobody holds a pointer to an incident.
+  // Call only when nobody holds a pointer to an incident.
   void PackIdle();
 
   [[nodiscard]] std::vector<int64_t> Ids() const;
   [[nodiscard]] bool IsOpen(int64_t id) const { return by_id_.contains(id); }
   [[nodiscard]] const std::string& AgentOf(int64_t id) const { return by_id_.at(id)->agent; }
 
-  // Keeps the blame, and with it who is behind whom.
+  // Sets the blame, and updates the index of who is behind whom.
   void SetBlame(Incident& incident, Blame blame);
 
   void SetTimer(const Incident& incident, Time at) { Wake(incident.id(), at); }
@@ -64,11 +64,11 @@ class Roster {
     return by_id_.at(incident.id())->timer;
   }
 
-  // The incidents that put their silence down to `agent`, directly or through others: the
-  // nearest, up to `most`.
+  // The incidents that blame `agent`, directly or through others: nearest first, up to `most`.
   [[nodiscard]] std::vector<int64_t> Behind(const std::string& agent, size_t most) const;
 
-  // It leaves a great many to WakeMore, which must return false before NextId is used.
+  // Makes the timers of the incidents behind `agent` due. If there are very many, WakeMore does it
+  // in batches, and must return false before NextId is used.
   void WakeBehind(const std::string& agent, Time now);
   bool WakeMore();
 
@@ -86,7 +86,7 @@ class Roster {
     std::string agent;
     int64_t id = 0;
     Time timer = kNever;
-    Packed<Incident> packed;  // None while an edit has outdated it.
+    Packed<Incident> packed;  // Empty after an edit, until it is packed again.
     std::unique_ptr<Incident> unpacked;
 
     const Packed<Incident>& Pack() { return packed ? packed : packed = *unpacked; }
@@ -95,7 +95,7 @@ class Roster {
     Time at;
     std::string cause;
     int64_t after = 0;  // The last incident behind it that has been woken.
-    size_t depth = 0;   // How far it is from the agent that was asked for.
+    size_t depth = 0;   // How many causes lie between `cause` and the agent first woken.
   };
 
   Entry& Insert(const Incident& incident);

@@ -1,4 +1,4 @@
-// The part of Pager that knows whom a step means just now.
+// The part of Pager that resolves a step to whoever is on call now.
 
 #include "evaluator/incidents/pager.h"
 #include "evaluator/incidents/route.h"

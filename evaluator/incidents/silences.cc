@@ -10,8 +10,8 @@ namespace {
 constexpr size_t kLongestIndexedList = 5000;
 constexpr size_t kMostRecentAnswers = 1000;
 
-// Callers with no name cannot be told apart, so a silence of theirs replaces another only by
-// prolonging it for the same reason. Planned work stands beside what starts at another time.
+// Anonymous callers cannot be told apart, so their silence replaces another only if it prolongs it
+// with the same comment. Silences that start at different times never replace each other.
 bool Replaces(const Silence& fresh, const Silence& old) {
   const bool same_agents = (!fresh.match.empty() && fresh.match == old.match) ||
                            (!fresh.agents.empty() && fresh.agents == old.agents);

@@ -26,9 +26,9 @@ struct Silence {
   Time created_at;
   Time until;
   std::string created_by{};
-  std::vector<std::string> agents{};  // In order. If there are any, `match` is only for show.
+  std::vector<std::string> agents{};  // Sorted. If there are any, `match` is only for show.
   Time starts_at{};                   // After `created_at`, if it is planned.
-  bool excuses_runs = false;          // It is a window: no run that falls in it is owed.
+  bool excuses_runs = false;          // It is a planned window: no run that falls in it is owed.
 
   [[nodiscard]] bool Fits(const std::string& id) const {
     return agents.empty() ? GlobMatches(match, id) : std::ranges::binary_search(agents, id);
@@ -49,27 +49,29 @@ class Silences {
   // Each tenant has limits of its own, so that none can use up the operator's.
   struct Limits {
     size_t silences;
-    size_t listed;          // In the `agents` of all together.
-    size_t wildcard_bytes;  // In each `match` from its first wildcard on, which cost most to try.
+    size_t listed;  // The ids in the `agents` of all its silences together.
+    // The bytes of each `match` from its first wildcard on, which are slow to match.
+    size_t wildcard_bytes;
   };
   static Limits LimitsOf(const std::string& tenant, const Config& config);
 
   Silences(const Clock& clock, const std::vector<SilenceRow>& stored, int64_t last_id);
 
-  // It takes the place, and the id, of its own maker's for the same agents. Others' stay beside it.
+  // A silence replaces an earlier one by the same maker for the same agents, and takes its id.
+  // Other makers' silences stay beside it.
   absl::StatusOr<int64_t> Add(Silence silence, const Config& config);
   void Remove(int64_t id);
 
-  // Of those that cover the agent now, the one that lasts longest.
+  // Of the silences and maintenance windows that cover the agent now, the one that lasts longest.
   [[nodiscard]] std::optional<Hold> Cover(const Agent& agent, Time now) const;
 
-  // Those that fit the agent, planned ones included.
+  // Visits the silences that match the agent, planned ones included.
   void ForEachOf(const Agent& agent, absl::FunctionRef<void(const Silence&)> visit) const;
 
   [[nodiscard]] bool HasWindows() const { return windows_ > 0; }
-  // The windows that the agent has or will have.
+  // The present and future spans of the agent's silences that excuse runs.
   [[nodiscard]] Spans WindowsOf(const Agent& agent) const;
-  // Grows with the time that the tenant's silences add to Cover for one of its agents.
+  // A measure of how much the tenant's silences slow Cover down for one of its agents.
   [[nodiscard]] size_t WeightOf(std::string_view tenant) const;
 
   [[nodiscard]] Time NextTimer() const { return timers_.Next(); }
@@ -85,7 +87,7 @@ class Silences {
   std::vector<SilenceRow> TakeChanges();
 
  private:
-  // The silences of one tenant, or of the operator. An agent is tried only against its owners'.
+  // The silences of one tenant, or of the operator. An agent is matched only against its owners'.
   struct Owner {
     std::set<int64_t> ids;
     GlobSet globs;
@@ -97,15 +99,15 @@ class Silences {
   struct Answer {
     std::string tenant;
     Time until;
-    Time next_start;  // Of a planned one, when this is out of date.
+    Time next_start;  // When the next planned silence starts, which outdates this answer.
   };
 
   void Insert(const SilencePtr& silence);
 
-  // Those that fit the agent. `tenant` is empty unless it is one's alone.
+  // Visits the silences that match the agent. `tenant` is its sole tenant, or else empty.
   void ForEachOf(const std::string& id, const std::string& tenant,
                  absl::FunctionRef<void(const Silence&)> visit) const;
-  // The end of the last of those that have started, or kAtOnce.
+  // When the last of the agent's started silences ends, or kAtOnce.
   [[nodiscard]] Time SilencedUntil(const std::string& id, const std::string& tenant,
                                    Time now) const;
 
@@ -117,7 +119,7 @@ class Silences {
   absl::btree_set<std::pair<std::string_view, int64_t>>
       listed_;  // The `agents` of the short lists.
 
-  // By agent. Every page asks again about each cause above it.
+  // A cache by agent, since every page asks again about each cause above it.
   mutable StringMap<Answer> recent_;
   TimerQueue timers_;
   std::set<int64_t> changed_;

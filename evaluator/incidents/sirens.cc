@@ -59,7 +59,7 @@ std::vector<std::string> Sirens::OnReceipt(const Delivery& delivery, const Outco
     const Roster::Visit visit(roster_);
     Incident& incident = Existing(roster_.Edit(id), "the incident of a siren");
     if (outcome.acknowledged_by) agents.push_back(incident.agent());
-    // Its tag is kept, to cancel by.
+    // Drop the receipt, but keep the tag, which a cancellation needs.
     std::vector<Ring> rings;
     for (Ring& ring : incident.rings) {
       if (ring.receipt == receipt) ring.receipt.clear();

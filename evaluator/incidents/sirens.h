@@ -10,20 +10,20 @@
 
 namespace heartwatch {
 
-// The emergencies that are ringing. One is cancelled when
-// the last incident that it rings for is dealt with, and until then is followed for an
-// acknowledgement on the phone.
+// The emergency messages that are ringing. Each is cancelled when the last incident that it rings
+// for is acknowledged or closed. Until then, its receipt is polled for an acknowledgement on the
+// phone.
 class Sirens {
  public:
   Sirens(Roster& roster, Outbox& outbox, Time now);
 
-  // Once its incidents know that the message was delivered, or may have been.
+  // Call once the incidents know that the message was delivered, or may have been.
   void OnDelivered(const Delivery& delivery, const Outcome& outcome, Time now);
 
   // Returns the agents whose incidents the answer acknowledges.
   std::vector<std::string> OnReceipt(const Delivery& delivery, const Outcome& outcome);
 
-  // Those that another core set ringing.
+  // Adopts the emergencies that another core set ringing.
   void TakeOver(Incident& incident, const std::vector<Ring>& rings);
 
   void Stop(Incident& incident, Time now);

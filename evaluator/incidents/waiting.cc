@@ -22,25 +22,26 @@ Expectation MissingReport(const Agent& agent) {
           std::max(due, agent.SilentSince()) + agent.Grace() / 2};
 }
 
-// A cause that was only late has lost a report or two, and has restarted nothing.
+// How long the agent gets after an outage. It is less if the cause was only late, since that loses
+// a report or two and restarts nothing.
 Duration TimeToReport(const Blame& blame, const Agent& agent) {
   const Settings& settings = *agent.settings;
   if (agent.IsOccasional())
     return blame.cause_was_down ? agent.Grace() : std::min(agent.Grace(), kTimeToRetry);
-  // Nor has a cause restarted the instances that were lost before it.
+  // Instances that were lost before the outage were not restarted by it, so they get less too.
   const bool lost_before = !agent.holding.Has(Reason::kHeartbeatStale) &&
                            Plus(agent.replicas->short_since.value_or(kNever),
                                 settings.Threshold()) < blame.outages.front().began();
   return blame.cause_was_down && !lost_before ? settings.Threshold() : settings.Interval();
 }
 
-// A gap prolongs a wait that it interrupts, and none that was over.
+// A gap prolongs a wait that it interrupts, but does not revive one that was over.
 Time AfterInterruptions(const Expectation& wait, const Gaps& gaps, const Spans& outages) {
   return gaps.AwayBetween(wait.from, wait.deadline) > 0s ? Deadline(wait, gaps, outages)
                                                          : wait.deadline;
 }
 
-// Time in which it could be heard, from the end of the first outage.
+// When the agent has been audible for `length`, counted from the end of the first outage.
 Time AfterOutages(const Blame& blame, Duration length, const Gaps& gaps) {
   if (blame.outages.empty()) return kAtOnce;
   const Time back = blame.outages.front().ended;

@@ -10,24 +10,25 @@
 
 namespace heartwatch {
 
-// Whether its silence is a run that it has missed, or has not finished.
+// Whether the agent's silence is a run that it has missed, or has not finished.
 inline bool HasMissedRun(const Agent& agent) {
   return agent.IsOccasional() &&
          agent.holding.HasAny({Reason::kHeartbeatStale, Reason::kRunOverdue});
 }
 
-// Takes in an outage of `cause`, unless it was over before the agent's report was due.
+// Adds an outage of `cause` to the blame, unless it was over before the agent's report was due.
 void NoteOutage(Blame& blame, const Agent& agent, const std::string& cause, const Outage& outage);
 
-// A cause that was still being heard after this cannot have kept the agent from reporting.
+// When the agent had plainly failed to report. A cause that was still heard after this cannot be to
+// blame.
 Time LapseOf(const Blame& blame, const Agent& agent, const Gaps& gaps);
 
-// When it has had its time to report, after the outages so far. A job has its grace: were it given
-// its next slot, that run would hide the one that it missed.
+// When the agent has had its time to report, after the outages so far. A job gets only its grace:
+// if it got until its next slot, that run would hide the one that it missed.
 Time EndOfWait(const Blame& blame, const Agent& agent, const Gaps& gaps);
 
-// A job need not have all of its grace again if the cause was back before its deadline, and its
-// next run is too far off to make up for the missed one. `until` is its EndOfWait.
+// Shortens `until`, the job's EndOfWait, if the cause was back before the job's deadline and the
+// next run is too far off to make up for the missed one.
 Time EarliestEndOfWait(Time until, const Blame& blame, const Agent& agent, const Clock& clock,
                        const Gaps& gaps);
 
