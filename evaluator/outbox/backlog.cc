@@ -24,7 +24,7 @@ bool IsEndedUnheard(const Entry& entry) {
   return entry.over && IsPage(entry.notice) && !entry.introduced;
 }
 
-// Asks about each in order, and returns whether any went.
+// Erases the entries for which `goes` is true, asking in order. Returns whether there were any.
 bool EraseEntries(Backlog::Chain& chain, absl::FunctionRef<bool(const Entry&)> goes) {
   const size_t before = chain.entries.size();
   // Clang 14 cannot compile the subrange that the form for ranges returns.

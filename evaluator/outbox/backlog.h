@@ -14,12 +14,12 @@
 
 namespace heartwatch {
 
-// What is queued for one receiver: in order for each agent, and otherwise by what matters most.
+// One receiver's queue. Each agent's notifications stay in order, and agents go by tier.
 class Backlog {
  public:
   enum class Tier : uint8_t {
     kControl,  // About an emergency that is ringing, or a test. Never merged.
-    kOpen,     // Holds a page of an open incident.
+    kOpen,     // The chain holds a page of an open incident.
     kNews,
   };
   static constexpr std::array kTiers{Tier::kControl, Tier::kOpen, Tier::kNews};
@@ -51,13 +51,13 @@ class Backlog {
 
     Tier tier = Tier::kNews;
     Party party = kOperatorsParty;
-    int64_t turn = 0;  // None while it is out of the queues.
+    int64_t turn = 0;  // Its place in the queue. 0 while it is taken out.
 
     [[nodiscard]] bool IsOut() const { return turn == 0; }
     [[nodiscard]] bool IsFresh() const { return retry_at == kAtOnce; }
   };
 
-  // No agent id starts with a dot.
+  // The key of a control message's chain. It cannot clash, as no agent id starts with a dot.
   static std::string ControlKey(const std::string& handle) { return "." + handle; }
 
   Chain& Push(const Notification& notification, Time queued_at, bool over);
@@ -76,15 +76,17 @@ class Backlog {
   Chain& ChainOf(const Notification& notification);
   [[nodiscard]] const Chain* Find(const std::string& agent) const;
 
-  // Takes what was sent off the chain, and tells what follows it how its page fared.
+  // Takes what was sent off the chain. Later entries of the incident learn whether it was
+  // delivered.
   void Conclude(Chain& chain, const Outcome& outcome, Time now);
 
-  // Takes off the chain, unsent, the entries that `fits`, and any news of a page that was not sent.
+  // Takes off the chain, unsent, the entries that `fits` accepts, and any follow-ups of a page that
+  // was never sent.
   void Discard(Chain& chain, Progress progress, std::string_view why, Time now,
                absl::FunctionRef<bool(const Entry&)> fits);
 
-  // Drops the oldest incidents that ended before the receiver heard of them, down to `most`.
-  // Of a great many, it leaves some to the next call.
+  // Drops the oldest incidents that ended before the receiver heard of them, down to `most`. If
+  // there are very many, it leaves some to the next call.
   void KeepEnded(size_t most, Time now);
 
   void ForEachQueued(absl::FunctionRef<void(const Entry&)> visit) const;  // In no order.
@@ -101,8 +103,8 @@ class Backlog {
 
   NameIndex<Chain, &Chain::key> chains_;
   std::array<absl::btree_map<std::pair<Time, int64_t>, Chain*>, kTiers.size()> queues_;
-  Turns turns_;                                     // For new pages.
-  int64_t last_turn_ = 0;                           // For all else.
+  Turns turns_;                                     // Orders new pages.
+  int64_t last_turn_ = 0;                           // Orders everything else.
   absl::btree_map<int64_t, Chain*> ended_unheard_;  // By incident.
   size_t pending_ = 0;
   int64_t dropped_ = 0;

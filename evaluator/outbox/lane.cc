@@ -19,7 +19,7 @@ constexpr size_t kMostTakenOutAtOnce = 2 * Lane::kAgentsAtOnce;
 // whose incident has ended, is old news.
 constexpr Duration kPromptly = 800ms;
 
-// Incidents that ended before the receiver heard of them.
+// Limits on queued incidents that ended before the receiver heard of them.
 constexpr size_t kMostEndedWhileFailing = 5'000;
 constexpr size_t kMostEnded = 200'000;
 
@@ -82,7 +82,8 @@ void Lane::Bound(Time now) {
   backlog_.KeepEnded(failing_ ? kMostEndedWhileFailing : kMostEnded, now);
 }
 
-// A storm of one tenant's does not make another's new page wait for a digest.
+// Whether the burst is used up, so that messages wait for a digest. One tenant's storm does not
+// make another's new page wait.
 bool Lane::InStorm() const {
   if (!Is(Audience::kPeople) || sent_in_burst_ < receiver_->burst) return false;
   const Chain* next = backlog_.Front(Tier::kOpen);
@@ -110,12 +111,13 @@ Time Lane::PacedUntil(bool in_storm) const {
 
 Time Lane::ConnectionAt(bool new_page) const {
   const size_t connections = Is(Audience::kMachine) ? kMachineConnections : 1;
-  // Only a machine that is taking its messages gets them all at once.
+  // Connections are used in parallel only once the receiver is seen to be taking messages.
   if (in_flight_ < (!failing_ && sent_in_burst_ > 0 ? connections : 1)) return kAtOnce;
   return new_page && in_flight_ < 2 * connections ? last_taken_ + kPromptly : kNever;
 }
 
-// Any success makes the retries due, but no tier fails more than once a second for them.
+// When the tier's first chain may be sent. Any success makes the retries due at once, but a tier
+// still fails at most once a second.
 Time Lane::ReadyAt(Tier tier, int64_t stored) const {
   const Chain* chain = backlog_.Front(tier);
   if (chain == nullptr) return kNever;
@@ -150,7 +152,7 @@ size_t Lane::ChainsPerMessage(Tier tier, Time now) const {
   return merge ? SIZE_MAX : 1;
 }
 
-// Takes off what should not be sent after all.
+// Takes off the chain what should not be sent after all.
 void Lane::Weed(Chain& chain, Postpone postpone, Time now) {
   backlog_.Discard(chain, Progress::kPostponed,
                    "its incident is silenced, acknowledged or handed over", now,
@@ -168,7 +170,8 @@ Lane::Draft Lane::BeginDraft(int64_t stored, Time now) {
                                            [&](Tier tier) { return ReadyAt(tier, stored) <= now; });
   const Chain& front = *backlog_.Front(first);
   const size_t most = ChainsPerMessage(first, now);
-  // What has failed before could spoil a new page. In a storm it would otherwise never get a turn.
+  // Keep retries out of a new page's message, which they could spoil. In a storm they must be let
+  // in, or they would never get a turn.
   Draft draft{.delivery = {"", receiver_, {}},
               .first = first,
               .merges = most > 1,
@@ -183,7 +186,7 @@ Lane::Draft Lane::BeginDraft(int64_t stored, Time now) {
   return draft;
 }
 
-// Returns false if there are more than one call should take.
+// Moves chains from the backlog to the draft. Returns false if it needs another call to finish.
 bool Lane::TakeOutChains(Draft& draft) {
   const size_t pause_at = draft.chains.size() + kMostTakenOutAtOnce;
   for (const Tier tier : {draft.first, Tier::kNews}) {
@@ -269,7 +272,7 @@ void Lane::NoteAnswer(const Delivery& delivery, const Outcome& outcome, Time now
 size_t Lane::Finish(const Delivery& delivery, const Outcome& outcome, size_t from, size_t most,
                     Time now) {
   const bool probe = IsProbe(delivery.first().notice);
-  // Receipts have limits of their own.
+  // Polls of receipts have their own rate limits, apart from messages.
   if (from == 0 && delivery.first().notice != Notice::kFollow) NoteLimits(outcome, now);
   if (!probe && from == 0) NoteAnswer(delivery, outcome, now);
   size_t next = from;

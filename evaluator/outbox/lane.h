@@ -9,27 +9,27 @@
 
 namespace heartwatch {
 
-// Is asked about each page of an open incident just before it is sent. If something holds the page,
-// it returns true, and the page is then its incident's to send again.
+// Called for each page of an open incident just before it is sent. It returns true if something
+// holds the page. The incident is then responsible for sending it again.
 using Postpone = absl::FunctionRef<bool(const Notification&, bool maybe_taken)>;
 
-// When one receiver's next message may go, and what is in it.
+// Decides when one receiver's next message may go, and what is in it.
 //
 // A notification is held until the store has it (`stored` is the last id that it has), but only
 // briefly: with a failing disk, pages go out from memory.
 class Lane {
  public:
-  // So many agents take a few milliseconds.
+  // The most agents handled in one call, which takes a few milliseconds.
   static constexpr size_t kAgentsAtOnce = 2000;
 
   // Takes effect at once, so that a corrected URL is tried without waiting out the back-off.
   void Configure(std::shared_ptr<const Receiver> receiver);
 
-  // Returns it as it is kept.
+  // Queues the notification, and returns its packed form.
   PackedNotification Push(const Notification& notification, Time now);
 
-  // One that was queued before a restart, and so may have been sent already. Its time in the queue
-  // counts against the receiver, or restarts would keep a dead one from being passed over.
+  // Queues a notification from before a restart, which may have been sent already. Its time in the
+  // queue counts against the receiver, or restarts would keep a dead one from being passed over.
   void Restore(const Notification& notification, Time queued_at, bool over, Time now);
   void Close(const std::string& agent, int64_t incident, Time now);
 
@@ -39,7 +39,7 @@ class Lane {
   // Each agent uses up one of `budget`. If that runs out, the next call goes on with the message.
   std::optional<Delivery> Take(int64_t stored, Postpone postpone, size_t& budget, Time now);
 
-  // Settles about `most` of the members, starting at `from`, and returns where to go on.
+  // Applies the outcome to about `most` of the members, starting at `from`. Returns where to go on.
   size_t Finish(const Delivery& delivery, const Outcome& outcome, size_t from, size_t most,
                 Time now);
 
@@ -54,7 +54,7 @@ class Lane {
   // How often what is queued about the agent has been tried, and the receiver's last answer if so.
   [[nodiscard]] std::pair<int64_t, std::string> Attempts(const std::string& agent) const;
 
-  // Since when it has taken nothing at all, or nothing about this agent, despite attempts.
+  // Since when attempts have been failing, either for everything or for this agent.
   [[nodiscard]] std::optional<Time> TryingSince(const std::string& agent) const;
 
   [[nodiscard]] const std::shared_ptr<const Receiver>& receiver() const { return receiver_; }
@@ -63,7 +63,7 @@ class Lane {
   [[nodiscard]] int64_t dropped() const { return backlog_.dropped(); }
   [[nodiscard]] const std::string& last_answer() const { return last_answer_; }
 
-  // Whether its latest attempt was not taken, even if that was before a restart.
+  // Whether the latest attempt failed, even if that was before a restart.
   [[nodiscard]] bool failing() const { return failing_ || failed_before_; }
   void RecallFailure(const std::string& answer) {
     last_answer_ = answer;
@@ -82,9 +82,9 @@ class Lane {
     Tier first = Tier::kOpen;
     bool merges = false;
     bool only_fresh = false;
-    size_t room = 0;  // For more chains.
+    size_t room = 0;  // How many more chains fit.
     std::vector<Chain*> chains{};
-    size_t next = 0;  // The first of those that is not yet in the delivery.
+    size_t next = 0;  // The first of `chains` that is not yet in the delivery.
   };
 
   [[nodiscard]] Time ReadyAt(Tier tier, int64_t stored) const;
@@ -108,18 +108,21 @@ class Lane {
   size_t in_flight_ = 0;
   Time last_taken_;
 
-  Time not_before_;                                      // The service's own wait.
-  std::array<Time, Backlog::kTiers.size()> retry_at_{};  // However many chains are due.
+  Time not_before_;  // The end of a wait that the service asked for.
+  // Paces each tier's retries, however many chains are due.
+  std::array<Time, Backlog::kTiers.size()> retry_at_{};
   size_t most_merged_ = SIZE_MAX;
   std::optional<Time> trying_since_;
   std::string last_answer_;
   bool failing_ = false;
-  bool failed_before_ = false;  // Only to be told of: the back-off begins afresh.
+  // It failed before a restart. For display only, not for the back-off.
+  bool failed_before_ = false;
 
   int64_t sent_in_burst_ = 0;
-  std::map<Party, int64_t> tenants_in_burst_;  // How many of those began with each tenant's.
+  // The burst's messages, by the party of their first member.
+  std::map<Party, int64_t> tenants_in_burst_;
   Time last_sent_;
-  Time quota_whole_at_;  // If nothing more is sent.
+  Time quota_whole_at_;  // When the quota is full again, if nothing more is sent.
 };
 
 }  // namespace heartwatch

@@ -20,10 +20,10 @@ enum class Notice : uint8_t {
   kReminder,
   kRecovered,     // Or archived, or paused: the event says which.
   kAcknowledged,  // Someone is dealing with it.
-  kHeld,          // Quietly, to whoever comes on call: it is acknowledged or silenced.
+  kHeld,          // Tells whoever comes on call, quietly, of an acknowledged or silenced incident.
   kCancel,        // Stops an emergency from ringing.
-  kRefresh,       // Says it again to a receiver that would forget. Never stored.
-  kFollow,        // Asks after the receipt of an emergency. Never stored.
+  kRefresh,       // Repeats an alert to a receiver that would forget it. Never stored.
+  kFollow,        // Polls the receipt of an emergency. Never stored.
   kTest,          // Never stored.
 };
 constexpr auto NamesOf(Notice) {
@@ -32,17 +32,17 @@ constexpr auto NamesOf(Notice) {
 }
 
 constexpr bool IsPage(Notice notice) { return notice <= Notice::kReminder; }
-// It is tried once, and says nothing of how pages fare.
+// A probe is tried once, and its outcome does not count toward the receiver's health.
 constexpr bool IsProbe(Notice notice) {
   return notice == Notice::kFollow || notice == Notice::kTest;
 }
 constexpr bool IsStored(Notice notice) { return notice != Notice::kRefresh && !IsProbe(notice); }
 constexpr bool IsControl(Notice notice) { return notice == Notice::kCancel || IsProbe(notice); }
 
-// The detail of an AGENT_RECOVERED that nothing but a reload or a declaration brought about.
+// The detail of an AGENT_RECOVERED that only a reload or a declaration brought about.
 inline constexpr std::string_view kRecoveredBySettings = "by its new settings";
 
-// Stands for a cause that a tenant may not know of. No id has a slash.
+// Stands for a cause that a tenant may not know of. It cannot clash, as no id has a slash.
 inline constexpr std::string_view kUnnamedCause = "n/a";
 
 // The jobs that have missed a run behind a cause.
@@ -65,23 +65,23 @@ struct Evidence {
   Duration away{};                  // How much of that heartwatch was not listening.
   int64_t restarts = 0;
   int64_t failures = 0;
-  int64_t failed_runs = 0;  // If they are the reason.
+  int64_t failed_runs = 0;  // Set if failed runs are the reason.
   std::optional<int64_t> exit_code;
   std::string message;
   std::string output;
-  bool pod = false;  // It may be one.
+  bool pod = false;  // The agent may be a Kubernetes pod.
 
-  std::string instance;   // The one that the reason is about.
+  std::string instance;   // The instance that the reason is about.
   int64_t instances = 0;  // How many are left, if that is the reason.
   int64_t behind = 0;     // The agents whose silence this one would explain.
-  std::string for_agent;  // The one of them whose step this page is for.
+  std::string for_agent;  // The dependent whose step sent this page.
   std::string outlasted;  // A cause that has recovered, while this agent has not.
   Duration steady_for{};  // How long a flapping agent must be up.
 
   std::optional<Duration> off_slot;  // How late its runs steadily come. Early is negative.
-  std::string broken_rule;           // For its runs, in words.
+  std::string broken_rule;           // The rule that its runs broke, in words.
 
-  bool missed_run = false;  // Its silence is that of a job.
+  bool missed_run = false;  // Its silence is a missed or unfinished run.
   BadRuns bad_runs{};       // In the whole incident.
   MissedJobs missed_behind{};
 
@@ -97,7 +97,7 @@ struct Evidence {
 struct ReceiverFailure {
   std::string receiver;
   std::string answer;
-  int64_t definition = 0;  // A digest, too short to give away a secret.
+  int64_t definition = 0;  // A hash of its settings, too short to give away a secret.
 };
 
 // Something to tell one receiver about one agent. It is put into words only when it is sent.
@@ -127,11 +127,11 @@ struct Notification {
 
   std::shared_ptr<const Settings> settings;  // Not stored.
 
-  // The cause that a job's page is about, once that is back.
+  // For a page about a run missed during an outage: the cause, which has since recovered.
   [[nodiscard]] std::string_view MissedBehind() const {
     return IsPage(notice) && evidence.missed_run ? std::string_view(evidence.outlasted) : "";
   }
-  // Those with the same, if it is not empty, make one message. No id has a slash.
+  // Notifications with the same non-empty group make one message. "/" clashes with no agent id.
   [[nodiscard]] std::string_view Group() const { return handed_over ? "/" : MissedBehind(); }
 };
 
@@ -156,14 +156,15 @@ struct Delivery {
 
   [[nodiscard]] Notification first() const { return *members.front(); }
 
-  // The notification to show, or none for a digest. Of one agent's, a last page says it all.
+  // The one notification to show, or none for a digest. If all are about one agent and the last is
+  // a page, that page stands for them.
   [[nodiscard]] std::optional<Notification> Sole() const;
 };
 
-// The highest, leaving out the pages whose recovery is in the same message.
+// The highest urgency, leaving out the pages whose recovery is in the same message.
 Urgency UrgencyOf(std::span<const PackedNotification> members);
 
-// What an emergency can later be cancelled by. Empty for any other delivery.
+// The tag by which an emergency can later be cancelled. Empty for any other delivery.
 std::string EmergencyTag(const Delivery& delivery);
 
 // From best to worst.
@@ -178,7 +179,7 @@ struct Outcome {
   bool partial = false;      // Delivered, but not to every one of the receiver's URLs.
   bool maybe_taken = false;  // The request went out, and its answer was lost.
 
-  std::string receipt{};  // What to follow an emergency by. And when one is followed:
+  std::string receipt{};  // For polling an emergency. The next two are the answer to a poll.
   std::optional<std::string> acknowledged_by{};
   bool expired = false;
 };

@@ -46,11 +46,14 @@ class Outbox {
   [[nodiscard]] bool HasTried(const std::string& receiver, const std::string& agent) const;
   [[nodiscard]] bool HoldsControl(const std::string& receiver, const std::string& handle) const;
 
-  // The soonest that the receiver can have been failing for five minutes, for all or for the agent.
-  // heartwatch's own absence does not count against it.
+  // The soonest that the receiver can count as dead: after five minutes of failing, for everything
+  // or for this agent. heartwatch's own gaps do not count against it.
+  //
+  //   first attempt ├── 2m ──▓▓ gap ▓▓── 3m ──┤ dead
   [[nodiscard]] Time DeadAt(const std::string& receiver, const std::string& agent, Time now) const;
 
-  // To carry over a restart. A receiver that has been changed since is given a clean slate.
+  // The failing receivers, saved and recalled across a restart. One whose settings have changed
+  // meanwhile starts clean.
   [[nodiscard]] std::vector<ReceiverFailure> Failures() const;
   void RecallFailures(const std::vector<ReceiverFailure>& failures);
 
@@ -70,7 +73,7 @@ class Outbox {
   const Gaps& gaps_;
   Lanes lanes_;
   size_t pending_ = 0;
-  // Asked after every heartbeat, and so worked out again only after an Edit.
+  // Cached until the next Edit, since NextSend is asked after every heartbeat.
   mutable std::optional<Time> next_send_;
   int64_t last_id_;
   int64_t stored_;

@@ -33,7 +33,7 @@ void ReceiverTests::Configure(const Config& config, Time now) {
   for (const auto& [name, receiver] : config.receivers) {
     if (!receiver->test_every) continue;
     Entry& entry = entries_.try_emplace(name, Entry{{name, now}}).first->second;
-    // Whoever has mended it should not wait to see that.
+    // Retest at once after a change, so that whoever mended the receiver sees the result.
     if (!entry.receiver || *entry.receiver != *receiver) entry.test.tried_at = Time();
     entry.receiver = receiver;
   }

@@ -4,10 +4,10 @@
 
 namespace heartwatch {
 
-// How a receiver with `test_every` stands.
+// The test state of a receiver with `test_every`.
 struct ReceiverTest {
   std::string receiver;
-  Time taken_at;  // When it last took anything, or was first known.
+  Time taken_at;  // When it last took a message, or was first configured.
   std::optional<Time> failing_since{};
   Time tried_at{};
   std::string trouble{};  // In words, once it has refused a test or failed them for long.
@@ -24,7 +24,7 @@ class ReceiverTests {
   [[nodiscard]] Time NextTimer() const { return next_; }
   void FireTimer(Time now);
 
-  // Of any delivery.
+  // Call for every delivery, since any that is taken counts as a passed test.
   void OnOutcome(const Delivery& delivery, const Outcome& outcome, Time now);
 
   [[nodiscard]] std::vector<std::string> Trouble() const;

@@ -11,7 +11,7 @@ Party Turns::PartyOf(const std::vector<std::string>& tenants) {
 }
 
 int64_t Turns::Next(Party party, int64_t first) {
-  // A party earns nothing by having been quiet, but the place at the front.
+  // A party that has been quiet goes to the front, but has saved up no further turns.
   const int64_t earliest = first == 0 ? latest_round_ + 2 : first / kParties - 1;
   int64_t& round = last_rounds_[party];
   round = std::max(round + 1, earliest);

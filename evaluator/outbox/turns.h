@@ -20,7 +20,8 @@ class Turns {
  public:
   Party PartyOf(const std::vector<std::string>& tenants);
 
-  // `first` is the lowest turn that is waiting, or 0 if none is.
+  // The turn for the party's next page. `first` is the lowest waiting turn, or 0 if none is
+  // waiting.
   int64_t Next(Party party, int64_t first);
 
  private:
