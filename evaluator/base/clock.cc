@@ -8,7 +8,7 @@ namespace {
 // The two clocks are not read at the same instant.
 constexpr Duration kReadingError = 100ms;
 
-// A step that is undone sooner than this is never seen.
+// A step of the wall clock that is undone sooner than this is ignored.
 constexpr Duration kTimeToBelieve = 10s;
 
 constexpr Duration kLongestMistake = 15min;
@@ -37,7 +37,7 @@ bool Clock::Read(Duration uptime, Time wall) {
 
 void Clock::Believe(Time wall) {
   if (offsets_.size() == kMostOffsets) {
-    // The one that held for the shortest time has the fewest heartbeats to speak for.
+    // Drop the offset that held for the shortest time, since the fewest heartbeats depend on it.
     const auto held_for = [](const Offset& offset) { return (&offset + 1)->since - offset.since; };
     offsets_.erase(std::ranges::min_element(offsets_.begin(), offsets_.end() - 1, {}, held_for));
   }

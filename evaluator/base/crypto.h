@@ -7,7 +7,7 @@
 
 namespace heartwatch {
 
-// Raw bytes.
+// These return raw bytes, not hex.
 std::string Sha256(std::string_view data);
 std::string Sha1(std::string_view data);
 
@@ -18,7 +18,7 @@ std::string Hex(std::string_view bytes);
 std::string HmacSha256Hex(std::string_view key, std::string_view data);
 std::string RandomHex(size_t bytes);
 
-// The first 32 of `hex`, marked and written as a UUID of version 4.
+// Formats the first 32 digits of `hex` as a version 4 UUID.
 std::string AsUuid(std::string hex);
 inline std::string RandomUuid() { return AsUuid(RandomHex(16)); }
 

@@ -7,7 +7,7 @@
 
 // A record lists its fields once, in a `ForEachField(record, field)`, for reading and writing both
 // the store's JSON and a `Packed` record. The names are part of the store's format. A new field
-// needs no migration if old stores may read as its empty value.
+// needs no migration if its empty value is right for old records.
 
 namespace heartwatch {
 

@@ -31,7 +31,7 @@ class Descriptor {
   int fd_ = -1;
 };
 
-// Both ends are closed on exec. Neither is open if there could be no pipe.
+// Both ends are closed on exec. If Open fails, neither is open.
 struct Pipe {
   static Pipe Open();
 

@@ -26,7 +26,7 @@ std::string_view LongestLiteral(std::string_view glob) {
 
 bool GlobMatches(const std::string& glob, const std::string& id) {
   if (glob == id) return true;
-  // fnmatch is slow even for the plain start.
+  // Compare the literal prefix by hand, since fnmatch is slow even for that.
   const size_t plain = std::strcspn(glob.c_str(), std::string(kSpecial).c_str());
   if (plain == glob.size() || id.compare(0, plain, glob, 0, plain) != 0) return false;
 

@@ -12,7 +12,7 @@ namespace heartwatch {
 // Shell-style: `*`, `?` and `[a-z]`. Any id matches itself, whatever characters it has.
 bool GlobMatches(const std::string& glob, const std::string& id);
 
-// What every id that fits starts with.
+// The text that every id which matches the glob starts with.
 std::string LiteralPrefix(std::string_view glob);
 
 // The one id that a glob without wildcards stands for.

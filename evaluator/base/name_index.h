@@ -11,7 +11,8 @@
 
 namespace heartwatch {
 
-// Owns items, and finds each by the name that it holds. It grows a shard at a time.
+// Owns items, and finds each by its member `kName`. It is sharded, so it never rehashes all at
+// once.
 template <class Item, std::string Item::*kName>
 class NameIndex {
  public:
@@ -22,7 +23,7 @@ class NameIndex {
     return found == shard.end() ? nullptr : found->get();
   }
 
-  // Adds it if need be.
+  // Adds the item if it is missing.
   Item& operator[](std::string_view name) {
     if (Item* found = Find(name)) return *found;
     auto item = std::make_unique<Item>();

@@ -5,7 +5,7 @@
 
 namespace heartwatch {
 
-// The bytes follow it.
+// The bytes follow the head in the same allocation.
 struct SharedBytes::Head {
   std::atomic<size_t> holders;
   std::shared_ptr<const void> referent;

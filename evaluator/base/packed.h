@@ -30,9 +30,8 @@ class SharedBytes {
   Head* head_ = nullptr;
 };
 
-// A record that only waits, as in a queue or a batch, in a fraction of its usual room. It reads
-// like a pointer to a constant, but each `*` and `->` unpacks a fresh copy: keep no reference into
-// one.
+// A compact form for a record that only waits, as in a queue or a batch. It reads like a pointer to
+// a constant, but each `*` and `->` unpacks a fresh copy: keep no reference into one.
 template <class Record>
 class Packed {
  public:

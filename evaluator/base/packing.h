@@ -68,7 +68,7 @@ class Unpacker {
  public:
   explicit Unpacker(const SharedBytes& bytes) : bytes_(bytes), next_(bytes.data()) {}
 
-  // `value` is as it was constructed.
+  // `value` must be freshly constructed.
   template <class Value>
   void Get(Value& value) {
     if constexpr (std::same_as<Value, std::string>) {

@@ -7,7 +7,7 @@
 
 namespace heartwatch {
 
-// What moves the cursor within a line, or erases some of it. Clean text has none of these bytes.
+// The moves: bytes that move the cursor within a line, or erase some of it. Clean text has none.
 inline constexpr char kToStart = '\r';
 inline constexpr char kBack = '\b';
 inline constexpr char kEraseRest = '\v';
@@ -17,13 +17,13 @@ inline constexpr std::string_view kMoves = "\r\b\v\f";
 // As much of a terminal as a progress bar needs. A line that is finished never changes.
 class Screen {
  public:
-  // Takes clean text, with moves in it.
+  // Takes clean text, which may also contain kMoves.
   void Write(std::string_view text);
 
   // The text that the cursor can no longer reach. The caller may change it.
   std::string& settled() { return settled_; }
 
-  // Settles the rest.
+  // Moves the current line to settled().
   void Flush();
 
  private:

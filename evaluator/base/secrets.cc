@@ -19,7 +19,7 @@ void FindEach(std::string_view text, std::string_view part, Ranges& found) {
   }
 }
 
-// In order. If there is a secret, the blanks that are there already count too.
+// The ranges to redact, in order. If there are any, earlier "[secret]" marks are included.
 Ranges FindSecrets(std::string_view text, Secrets secrets) {
   Ranges found;
   for (const std::string& secret : secrets) FindEach(text, secret, found);
@@ -64,7 +64,7 @@ std::string RedactAround(std::string text, std::string_view ignored, Secrets sec
   return Blank(std::move(text), found);
 }
 
-// Cleaning can also break a secret, as an unfinished colour code takes the letter after it.
+// Redacts before cleaning too, since an unfinished colour code swallows the letter after it.
 std::string Scrub(std::string bytes, Secrets secrets) {
   bytes = Redact(std::move(bytes), secrets);
   if (IsPrintableAscii(bytes)) return bytes;

@@ -14,7 +14,7 @@ namespace heartwatch {
 // grows a shard at a time.
 inline constexpr size_t kShards = 64;
 
-// By the high bits of the hash, as each shard goes by the low ones.
+// Uses the high bits of the hash, since each shard's table uses the low ones.
 inline size_t ShardOf(std::string_view name) {
   return StringHash()(name) / (SIZE_MAX / kShards + 1);
 }

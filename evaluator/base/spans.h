@@ -10,7 +10,7 @@
 
 namespace heartwatch {
 
-// A stretch of time, without its end: a gap, an outage, a window, a day off, a shift.
+// A half-open stretch of time: a gap, an outage, a window, a day off, a shift.
 struct Span {
   Time ended;
   Duration length{};
@@ -21,16 +21,17 @@ struct Span {
   bool operator==(const Span&) const = default;
 };
 
-// What follows the last span.
+// The answer when there are no more spans.
 inline constexpr Span kNoSpan{kNever};
 
 // In order, and none overlaps another.
 using Spans = std::vector<Span>;
 using SharedSpans = std::shared_ptr<const Spans>;
 
-// Past `most`, the first two become one, which leaves as much time between the spans as there was.
+// Adds a span, merging any that it touches. Beyond `most` spans, the first two become one of their
+// total length, so the time outside spans stays the same.
 void AddSpan(Spans& spans, Span span, size_t most = SIZE_MAX);
-// Of spans in any order.
+// Sorts the spans, and merges those that touch.
 Spans Merged(std::vector<Span> spans);
 std::span<const Span> EndingAfter(Time time, const Spans& spans);
 
@@ -39,12 +40,12 @@ std::span<const Span> EndingAfter(Time time, const Spans& spans);
 using SpanAfter = absl::FunctionRef<Span(Time)>;
 
 Span FirstAfter(Time time, const Spans& spans);
-// Joins the answers of two sources.
+// The span that begins first. This joins the answers of two sources.
 inline Span Earlier(const Span& one, const Span& other) {
   return one.began() <= other.began() ? one : other;
 }
-// The first time from `time` on that is in no span. After some hundreds that adjoin, it gives up
-// and returns the end of the last.
+// The first time from `time` on that is in no span. After some hundreds of adjoining spans, it
+// gives up and returns the end of the last.
 Time FirstOutside(Time time, SpanAfter spans);
 
 }  // namespace heartwatch

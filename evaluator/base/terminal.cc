@@ -28,7 +28,7 @@ size_t EndOfParameters(std::string_view bytes, size_t at, char highest) {
   return at < bytes.size() && bytes[at] > highest && bytes[at] <= '~' ? at + 1 : at;
 }
 
-// One with no terminator ends with its line, or it would take the rest of a log with it.
+// A control string with no terminator ends with its line, or it would swallow the rest of a log.
 size_t EndOfString(std::string_view bytes, Control opener) {
   std::string_view rest = bytes.substr(opener.length);
   for (; !rest.empty(); TakeCharacter(rest)) {

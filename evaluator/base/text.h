@@ -24,13 +24,13 @@ bool Contains(const Range& range, const Value& value) {
   return std::find(std::begin(range), std::end(range), value) != std::end(range);
 }
 
-// Appends those of `more` that `to` does not have.
+// Appends the items of `more` that `to` does not have.
 inline void AddMissing(const std::vector<std::string>& more, std::vector<std::string>& to) {
   std::ranges::copy_if(more, std::back_inserter(to),
                        [&](auto& item) { return !Contains(to, item); });
 }
 
-// Of a map, or of a list of pairs.
+// The keys of a map, or of a list of pairs.
 template <class Pairs>
 std::vector<std::string> KeysOf(const Pairs& pairs) {
   std::vector<std::string> keys;
@@ -68,7 +68,8 @@ bool IsUtf8(std::string_view bytes);
 // Puts U+FFFD in place of each byte that is not UTF-8.
 std::string RepairUtf8(std::string_view bytes);
 
-// TakeCharacter, giving U+FFFD for a bad byte and nothing for a control character but tab.
+// Like TakeCharacter, but gives U+FFFD for a bad byte, and nothing for a control character other
+// than tab.
 std::string_view TakeCleanCharacter(std::string_view& bytes);
 
 // Valid UTF-8 with no terminal control sequences, and no control characters but newline and tab.

@@ -47,8 +47,8 @@ std::optional<Time> ParseAs(const char* format, std::string_view text) {
   return FromAbsl(time);
 }
 
-// Abseil would also take a path, or "localtime", which differs between machines. And it remembers
-// every name that it is asked for, so it gets only each zone's one spelling.
+// Abseil would also take a path, or "localtime", which differs between machines. It also caches
+// every name that it is asked for, so it is given only a zone's canonical spelling.
 bool IsZoneName(const std::string& name) {
   const auto is_part = [](std::string_view part) {
     return !part.empty() && std::isupper(static_cast<unsigned char>(part[0])) != 0;

@@ -49,9 +49,9 @@ struct Timestamp {
 // Reads RFC 3339 (UTC if it has no offset) or a Unix time.
 std::optional<Timestamp> ParseTimestamp(std::string_view text);
 
-// A date with a time or without, such as "2027-01-04 09:00", as a clock on the wall shows it.
+// Reads a local date, with or without a time, such as "2027-01-04 09:00".
 std::optional<absl::CivilSecond> ParseLocalTime(std::string_view text);
-// A time as a person types it: one of the above, which is in `zone` unless it has an offset.
+// Reads a time as a person types it: either form above, in `zone` unless it has an offset.
 absl::StatusOr<Time> ParseTimeIn(std::string_view text, absl::TimeZone zone);
 // Seconds, milliseconds, microseconds or nanoseconds, told apart by size.
 std::optional<Timestamp> FromUnixNumber(double number);

@@ -23,7 +23,7 @@ class TimerQueue {
 
   [[nodiscard]] Time Next() const { return timers_.empty() ? kNever : timers_.begin()->first; }
 
-  // The owner of the earliest timer, who must Set it again.
+  // The key of the earliest timer. Its owner must call Set to move or clear it.
   [[nodiscard]] int64_t NextKey() const {
     Invariant(!timers_.empty(), "a timer to be set");
     return timers_.begin()->second;

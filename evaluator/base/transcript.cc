@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kBatchBytes = 1 << 20;
 
-// Each stage holds back a secret's length and this much, as the rest of one may be yet to come.
+// Each stage holds back a secret's length plus this, as the rest of a secret may be yet to come.
 constexpr size_t kHeldBytes = 4096;
 
 constexpr size_t kLongestColourCode = 64;
@@ -88,7 +88,8 @@ std::string Transcript::Text(bool cut_off) const {
   return text;
 }
 
-// Where the last few bytes fill the screen, as in any plain log, those before them cost nothing.
+// A shortcut: if the last bytes alone fill what is kept, as in any plain log, skips all before
+// them.
 bool Transcript::SkipToEndOf(std::string_view bytes, size_t held) {
   const size_t recent = keep_ + keep_ / 2 + 2 * held;
   if (bytes.size() <= recent + keep_ / 2) return false;
@@ -101,8 +102,8 @@ bool Transcript::SkipToEndOf(std::string_view bytes, size_t held) {
   return true;
 }
 
-// Overwriting can leave a part of a secret, which would no longer be recognised, or make a whole
-// one. So they are blanked before each stage, and after the last.
+// Overwriting can leave an unrecognisable part of a secret, or put a whole one together. So secrets
+// are redacted before each stage, and after the last.
 void Transcript::Show(size_t held) {
   Decode(held);
   decoded_ = RedactAround(std::move(decoded_), kMoves, secrets_);

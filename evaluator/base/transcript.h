@@ -8,13 +8,13 @@
 
 namespace heartwatch {
 
-// The first line of a text whose start is gone. The console knows it too.
+// The first line of a text whose start was cut. The status page's script knows this text too.
 inline constexpr std::string_view kCutMark = "[earlier output was cut]\n";
 
 // Leaves at most `keep` bytes of the end of `text`, the mark included.
 void CutStart(std::string& text, size_t keep);
 
-// False where a Transcript would make no more of the bytes than Scrub does.
+// Whether the bytes may move the cursor. If not, Scrub does all that a Transcript would.
 bool MayOverwrite(std::string_view bytes);
 
 // The end of a program's output as a terminal would show it: clean, with what was overwritten gone,
@@ -27,10 +27,10 @@ class Transcript {
 
   void Append(std::string_view bytes);
 
-  // Some of the stream is missing here, so it may go on in the middle of a secret.
+  // Says that some of the stream is missing here, so it may resume in the middle of a secret.
   void Restart();
 
-  // With `cut_off`, it may have ended in the middle of one.
+  // `cut_off` says that the stream may have ended in the middle of a secret.
   [[nodiscard]] std::string Text(bool cut_off = false) const;
 
  private:
@@ -45,7 +45,7 @@ class Transcript {
 
   // A byte passes through these in turn.
   std::string raw_;
-  std::string decoded_;  // Clean, but for moves.
+  std::string decoded_;  // Clean text, except for kMoves.
   Screen screen_;
 
   size_t doubtful_ = 0;  // How much text is still to be dropped after a restart.
