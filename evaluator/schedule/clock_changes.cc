@@ -7,8 +7,8 @@
 namespace heartwatch {
 namespace {
 
-// One zone for each moment at which some inhabited place changes its clocks. Stores hold bits by
-// this order, so add to the end.
+// One zone for each moment at which some inhabited place changes its clocks. The store holds bits
+// in this order, so add new zones at the end.
 constexpr auto kZonesThatChange = Names(
     "Africa/Cairo", "Africa/Casablanca", "America/Adak", "America/Anchorage", "America/Chicago",
     "America/Denver", "America/Halifax", "America/Havana", "America/Los_Angeles",

@@ -9,7 +9,8 @@
 
 namespace heartwatch {
 
-// In lower case, with single spaces, and with the names that mean the same to all spelled out.
+// The expression in lower case, with single spaces. Nicknames such as @daily are spelled out, if
+// they mean the same to every scheduler.
 std::string NormalCron(std::string_view expression);
 
 struct CronSyntax {
@@ -18,7 +19,7 @@ struct CronSyntax {
   bool special_days = true;  // L, LW, 5L and 1#2.
 };
 
-// How the two day fields combine is left to the scheduler, which judges by their text.
+// Keeps the fields' text too, since each scheduler uses that to decide how the day fields combine.
 struct CronFields {
   TimeFields calendar;
   std::string minute, hour, day, weekday;

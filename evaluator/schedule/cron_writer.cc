@@ -8,7 +8,7 @@
 namespace heartwatch {
 namespace {
 
-// A day field gets no step, as `*/2` changes how the two combine.
+// A day field gets no step, since `*/2` changes how the two day fields combine.
 std::string WriteField(uint64_t bits, int first, int last, bool may_step) {
   for (int step = 1; step <= (may_step ? (last - first + 1) / 3 : 1); ++step) {
     if (bits == Progression{first, last, step}.Bits())

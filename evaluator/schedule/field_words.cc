@@ -50,7 +50,7 @@ std::string WeekdayWord(int day) {
 }
 std::string TimeWord(int hour, int minute) { return fmt::format("{:02}:{:02}", hour, minute); }
 
-// The step of numbers that go evenly all the way round from 0, or else 0.
+// The step between the numbers, if they divide `round` evenly from 0. Otherwise 0.
 int StepRound(const Numbers& numbers, int round) {
   const int step = round / std::max(static_cast<int>(numbers.size()), 1);
   for (size_t i = 0; i < numbers.size(); ++i) {
@@ -63,7 +63,7 @@ std::string EveryWord(int step, std::string_view unit) {
   return step == 1 ? fmt::format("every {}", unit) : fmt::format("every {} {}s", step, unit);
 }
 
-// The second says whether it is a list of times of day, and not something that goes on all day.
+// The bool is true for a list of times of day, and false for something that goes on all day.
 std::pair<std::string, bool> TimesInWords(const TimeFields& calendar) {
   const Numbers hours = BitsSet(calendar.hours, 0, 23);
   const Numbers minutes = BitsSet(calendar.minutes, 0, 59);

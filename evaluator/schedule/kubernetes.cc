@@ -114,7 +114,8 @@ class Walk {
 };
 
 Upcoming SearchByWalk(const TimeFields& calendar, Time after, absl::TimeZone zone) {
-  // Its first step is back to the start of the hour, which in a repeated hour can be a pass early.
+  // The walk first steps back to the start of the hour, so in a repeated hour it can find a run
+  // that is not after `after`.
   Time run = kAtOnce;
   for (Time from = after; run <= after; from += 1min) run = Walk(calendar, from, zone).Finish();
   return {run, run};

@@ -81,7 +81,7 @@ absl::StatusOr<Progression> ParseItem(const EventField& field, std::string_view 
   const int64_t step = ParseAmount(field, stepped[1]).value_or(0);
   if (stepped.size() > 2 || step == 0) return absl::InvalidArgumentError("expected a step above 0");
   if (ranged) return Progression{*first, *last, step};
-  // Either way, the steps lead forward in time.
+  // Days from the end count down, so that the steps still lead forward in time.
   const Progression open = &field == &kDayFromEndField
                                ? Progression{(*first - 1) % step + 1, *first, step}
                                : Progression{*first, field.last, step};
@@ -89,8 +89,8 @@ absl::StatusOr<Progression> ParseItem(const EventField& field, std::string_view 
   return open;
 }
 
-// How far past the end of the field its nearest open step lands. Nothing, if the search leaves the
-// field by way of its last value.
+// How far past the end of the field the nearest open-ended step lands. 0 if any item includes the
+// field's last value.
 int64_t Overshoot(const EventField& field, std::string_view text) {
   std::optional<int64_t> nearest;
   for (const std::string_view item : Split(text, ',')) {

@@ -27,7 +27,7 @@ std::optional<Time> PlainNext(const TimeFields& calendar, Time after, absl::Time
   return clear ? std::optional(run) : std::nullopt;
 }
 
-// So that one which never matches costs no search.
+// Marks a timetable that can never match, so that it costs no search.
 absl::StatusOr<Timetable> Pruned(absl::StatusOr<Timetable> timetable) {
   if (timetable.ok() && !timetable->calendar.HasAnyDay()) timetable->calendar.months = 0;
   return timetable;
@@ -62,7 +62,7 @@ struct Schedule::Line {
     return Join(readings, "; or, with another scheduler, ");
   }
 
-  // As it is written, if `runner` reads that in a way that is expected.
+  // The expression as it is written, if `runner` reads it as expected. Otherwise a translation.
   [[nodiscard]] std::optional<std::string> CronFor(Scheduler runner,
                                                    std::optional<Scheduler> scheduler) const {
     const auto readings = Readings(scheduler);
@@ -107,7 +107,7 @@ struct Schedule::Line {
 
 Schedule::Schedule(Line line) : lines_{std::make_shared<const Line>(std::move(line))} {}
 
-// A fleet has far fewer expressions than jobs, and a parsed one takes a kilobyte.
+// Cached, since a fleet has far fewer expressions than jobs, and a parsed one takes a kilobyte.
 absl::StatusOr<Schedule> Schedule::FromCron(std::string_view expression) {
   constexpr size_t kMostRemembered = 4096;
   static std::mutex mutex;
@@ -192,7 +192,7 @@ std::optional<Time> Schedule::Latest(Time time) const {
   };
   if (std::ranges::any_of(lines_, counts_from_creation)) return std::nullopt;
 
-  // A report asks once for each open run, which several rare expressions would make slow.
+  // Cached: a report asks once for each open run, which is slow with several rare expressions.
   thread_local std::optional<Schedule> asked;
   thread_local Between last;
   if (lines_.size() == 1 || asked != *this || time < last.slot || time >= last.next) {

@@ -30,17 +30,18 @@ class Schedule {
   // Always run by systemd.
   static absl::StatusOr<Schedule> FromOnCalendar(std::string_view expression);
 
-  // Takes on the runs of `other` as well.
+  // Adds the runs of `other`.
   void Add(const Schedule& other);
 
-  // Why `scheduler` would refuse it. With none, one that can never match is taken for a mistake.
+  // Why `scheduler` would refuse the schedule. With no scheduler, an expression that can never
+  // match is refused as a mistake.
   [[nodiscard]] absl::Status CheckFor(std::optional<Scheduler> scheduler) const;
 
   // `zone` is for the expressions that name none. An expression that `scheduler` refuses is read as
   // if there were no scheduler.
   [[nodiscard]] Schedule RunBy(std::optional<Scheduler> scheduler, absl::TimeZone zone) const;
 
-  // Of the runs strictly later than `after`.
+  // The first run strictly later than `after`.
   [[nodiscard]] Upcoming After(Time after) const;
 
   // The slot by which every scheduler has started a run after `after`, or kNever.
@@ -51,13 +52,13 @@ class Schedule {
   [[nodiscard]] std::optional<Time> Latest(Time time) const;
 
   [[nodiscard]] bool IsCron() const;
-  [[nodiscard]] absl::TimeZone zone() const;  // That of the first expression.
+  [[nodiscard]] absl::TimeZone zone() const;  // The zone of the first expression.
   [[nodiscard]] std::string text() const;
 
   // Such as "at 02:30 on Monday to Friday". A zone is named only where it is not zone().
   [[nodiscard]] std::string InWords() const;
 
-  // What to give `runner` so that it starts these runs. Empty if it cannot start them all.
+  // The cron lines that make `runner` start these runs. Empty if it cannot start them all.
   [[nodiscard]] std::vector<CronLine> CronFor(Scheduler runner) const;
 
   // Whether they share their expressions, and are run alike.

@@ -10,7 +10,7 @@ constexpr int kMostStretches = 32;
 // No clock goes back by more than this.
 constexpr Duration kLongestRepeat = 24h;
 
-// Where a search goes on, when its next `run` lies beyond the stretch.
+// Where a search resumes when its next `run` lies beyond the stretch.
 Time NextStart(const Stretch& stretch, Time run) {
   return std::max(stretch.end(), run - 2 * kLongestRepeat);
 }

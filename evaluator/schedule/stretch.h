@@ -11,7 +11,7 @@ class Stretch {
 
   [[nodiscard]] Time end() const { return end_; }  // kNever, if the clock changes no more.
 
-  // By this stretch's offset, even for a time that is outside it.
+  // These use this stretch's offset, even for a time outside it.
   [[nodiscard]] LocalTime ToLocal(Time time) const {
     return LocalTime(time.time_since_epoch() + offset_);
   }

@@ -1,4 +1,5 @@
-// A systemd timer. on_calendar.cc reads its own syntax; a cron expression stands for a translation.
+// A systemd timer. on_calendar.cc reads its own syntax. A cron expression is read as if it had been
+// translated into that.
 
 #include <algorithm>
 
@@ -9,12 +10,12 @@
 namespace heartwatch {
 namespace {
 
-// An overshoot can cost every run of an expression, so the search for one that is left must end.
+// Bounds the search, since an overshoot can lose every run of an expression.
 constexpr int kMostLostRuns = 100;
 
 // A step that overshoots its field carries into the next. Where that carries in turn, systemd keeps
-// the excess, and passes over the runs in it: `*:0/7` goes from 23:56 to 00:07. If `run` is such a
-// one, this gives the start of the excess and its end.
+// the excess, and skips the runs in it: `*:0/7` goes from 23:56 to 00:07. If `run` is skipped so,
+// this gives the start and end of the excess.
 std::optional<std::pair<LocalTime, LocalTime>> Excess(const TimeFields& calendar, LocalTime run) {
   const auto day = std::chrono::floor<std::chrono::days>(run);
   const std::chrono::year_month_day date(day);
@@ -44,7 +45,7 @@ Upcoming SearchTimer(const TimeFields& calendar, Time after, absl::TimeZone zone
   return {shown < stretch.end() ? shown : certain, certain};
 }
 
-// Likewise, a run in an excess is started only if systemd works it out from inside that.
+// Likewise, a run in an excess starts only if systemd works it out from inside the excess.
 Upcoming SearchOvershootingTimer(const TimeFields& calendar, Time after, absl::TimeZone zone) {
   const auto first_kept = [&](Time Upcoming::*which, Time asked) {
     Time from = after;

@@ -44,7 +44,7 @@ std::optional<Duration> FirstSecondFrom(const TimeFields& calendar, chrono::micr
   return chrono::floor<Duration>(chrono::microseconds(*found));
 }
 
-// Both count from midnight.
+// `from` and the result both count from midnight.
 std::optional<Duration> FirstTimeFrom(const TimeFields& calendar, Duration from) {
   while (from < 24h) {
     const int hour = FirstBitFrom(calendar.hours, from / 1h);

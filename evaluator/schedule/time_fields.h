@@ -42,7 +42,7 @@ struct TimeFields {
   uint64_t last_weekdays = 0;
   uint64_t nth_weekdays = 0;  // Seven bits for each week of the month.
 
-  bool either_day = false;  // The date or the weekday is enough.
+  bool either_day = false;  // A match of either the date or the weekday is enough.
 
   uint64_t hours = 0;
   uint64_t minutes = 0;
