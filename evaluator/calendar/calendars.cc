@@ -58,7 +58,7 @@ std::vector<Occurrence> Calendars::OccurrencesOf(const std::string& name,
   const CalendarSource& source = found->second;
   const CalendarPtr& calendar = source.IsFeed() ? feeds_.at(name).calendar : source.dates;
   if (!calendar) return {};
-  // Google gives UTC as the zone of every country's holidays, so a feed's own word comes last.
+  // The feed's own zone has the lowest priority: Google gives UTC for every country's holidays.
   if (zone == absl::UTCTimeZone()) zone = calendar->zone.value_or(zone);
   std::vector<Occurrence> placed;
   placed.reserve(calendar->occurrences.size());
@@ -89,7 +89,7 @@ bool Calendars::IsAwaited(const std::string& name) const {
 std::vector<std::string> Calendars::Trouble(Time now) const {
   std::vector<std::string> troubles;
   for (const auto& [name, copy] : feeds_) {
-    // With no copy to go on, what depends on the feed is wrong already.
+    // With no copy to go on, whatever depends on the feed is wrong already, so report it sooner.
     const int rounds = copy.calendar ? kRoundsOfPatience : 1;
     if (now < Plus(copy.failing_since.value_or(kNever), rounds * sources_.at(name).refresh))
       continue;

@@ -21,7 +21,7 @@ struct FeedCopy {
 // The calendars in force, by name. Not thread-safe.
 class Calendars {
  public:
-  // A feed is heartwatch's own trouble once it has been unreadable for so many of its rounds.
+  // A feed counts as heartwatch's own failure once it has been unreadable for this many refreshes.
   static constexpr int kRoundsOfPatience = 6;
 
   explicit Calendars(const CalendarSources& sources, const std::vector<FeedCopy>& stored = {});
@@ -31,18 +31,18 @@ class Calendars {
   // Returns whether the copy or the error has changed.
   bool TakeFeed(const std::string& name, const absl::StatusOr<CalendarPtr>& read, Time now);
 
-  // The time that any of their events takes up, for a user in `zone`.
+  // The time that the events of these calendars take up, for a user in `zone`.
   [[nodiscard]] SharedSpans SpansOf(const std::vector<std::string>& names,
                                     absl::TimeZone zone) const;
-  // Its occurrences, of which none floats, for the same.
+  // One calendar's occurrences for a user in `zone`, which fixes the floating ones.
   [[nodiscard]] std::vector<Occurrence> OccurrencesOf(const std::string& name,
                                                       absl::TimeZone zone) const;
-  // Whether it is a feed that nobody has tried to read yet.
+  // Whether the calendar is a feed that nobody has tried to read yet.
   [[nodiscard]] bool IsAwaited(const std::string& name) const;
   // A sentence for each feed that has stayed unreadable.
   [[nodiscard]] std::vector<std::string> Trouble(Time now) const;
 
-  // It grows whenever any answer above may have changed.
+  // Increases whenever any answer above may have changed.
   [[nodiscard]] int64_t edition() const { return edition_; }
   [[nodiscard]] const CalendarSources& sources() const { return sources_; }
   [[nodiscard]] const std::map<std::string, FeedCopy>& feeds() const { return feeds_; }
@@ -58,7 +58,7 @@ class Calendars {
   std::map<std::string, FeedCopy> feeds_;
   int64_t edition_ = 1;
   bool changed_ = false;
-  // By the calendars' names and the zone's.
+  // A cache for SpansOf, by the calendars' names and the zone's.
   mutable std::map<std::pair<std::vector<std::string>, std::string>, SharedSpans> spans_;
 };
 

@@ -103,7 +103,7 @@ std::optional<Moment> Event::MomentOf(icalproperty_kind kind) const {
   return MomentOf(property, TimeOf(property));
 }
 
-// A feed keeps years of past events, and a fault in one of those does no harm.
+// Past events are skipped unchecked: a feed keeps years of them, and a fault in one does no harm.
 bool Event::IsOver(const Span& window) const {
   const auto is_past = [&](icalproperty_kind kind) {
     icalproperty* property = icalcomponent_get_first_property(event_, kind);
@@ -117,7 +117,7 @@ bool Event::IsOver(const Span& window) const {
 }
 
 Event::Times Event::ReadTimes() const {
-  // An event that has lost its END and the next its BEGIN would pass for one.
+  // Two events would read as one if the END and BEGIN between them were lost.
   if (icalcomponent_count_properties(event_, ICAL_DTSTART_PROPERTY) > 1)
     Fail("it has two DTSTARTs");
   const std::optional<Moment> start = MomentOf(ICAL_DTSTART_PROPERTY);
@@ -139,12 +139,13 @@ Event::Times Event::ReadTimes() const {
       times.end && (times.end->zone == times.start.zone ? times.end->local < times.start.local
                                                         : times.end->time() < times.start.time());
   if (backwards || (times.length && times.length->is_neg != 0)) Fail("it ends before it begins");
-  // Many holiday feeds end a day on the day itself.
+  // Many holiday feeds give a one-day event the same start and end date.
   if (times.start.is_date && times.end && times.end->local == start->local) times.end.reset();
   return times;
 }
 
-// A shift from Monday 09:00 to Monday 09:00 ends at 09:00 in the week that the clocks change too.
+// Lengths count in local time, so a shift from Monday 09:00 to Monday 09:00 still ends at 09:00 in
+// the week that the clocks change.
 Time Event::Times::EndOf(const Moment& other) const {
   if (end && end->zone == start.zone)
     return other.At(other.local + (end->local - start.local)).time();

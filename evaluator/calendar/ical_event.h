@@ -21,7 +21,7 @@ class Event {
  public:
   Event(icalcomponent* event, Zones& zones);
 
-  // Visits the occurrences that touch `window`, but those that it or `replaced` leave out.
+  // Visits the occurrences that touch `window`, except for its EXDATEs and those in `replaced`.
   void Expand(const Span& window, const std::vector<Moment>& replaced, Steps& steps,
               absl::FunctionRef<void(Occurrence)> visit) const;
 
@@ -32,13 +32,13 @@ class Event {
   [[nodiscard]] std::optional<Moment> Replaces() const;
 
  private:
-  // Of its first occurrence.
+  // The times of the event's first occurrence.
   struct Times {
     Moment start;
     std::optional<Moment> end;
     std::optional<icaldurationtype> length{};
 
-    // Of the occurrence that begins at `other`.
+    // The end of the occurrence that begins at `other`.
     [[nodiscard]] Time EndOf(const Moment& other) const;
   };
 

@@ -18,7 +18,8 @@ constexpr size_t kBytesInValue = 128;
 constexpr size_t kLongestLine = 750;
 constexpr size_t kLongestText = 4000;
 
-// libical would stop at an empty clause, and keeps an interval in 16 bits.
+// Whether libical would misread the rule: it stops at an empty clause, and keeps an interval in 16
+// bits.
 bool IsMisread(const std::string& rule) {
   const size_t interval = rule.find("interval=");
   const std::string_view rest = std::string_view(rule).substr(std::min(interval, rule.size()));
@@ -44,8 +45,8 @@ class Parser {
     const auto value = [&] {
       return std::string(Trim(std::string_view(line).substr(std::min(name_end + 1, line.size()))));
     };
-    // It may be the rest of a list of dates, whose fold has lost its space. After a description,
-    // say, it does no harm.
+    // A line with no property name may be the rest of a list of dates whose fold has lost its
+    // space. After a property that is not kept, such as a description, it does no harm.
     if (name_end == line.size() || !IsPropertyName(name)) {
       if (last_was_kept_) FailToRead(line);
       return;
@@ -86,7 +87,7 @@ class Parser {
     Fail(fmt::format("'{}' cannot be read", Shorten(OneLine(Head(line, kLongestLine)), 80)));
   }
 
-  // Whether it is in an event, a zone or a zone's season, and not in an alarm, say.
+  // Whether the parser is in an event, a zone or a zone's season, and not in an alarm, say.
   [[nodiscard]] bool IsInPart() const {
     if (open_.size() == 2) return open_[1] == "vevent" || open_[1] == "vtimezone";
     return open_.size() == 3 && open_[1] == "vtimezone" &&

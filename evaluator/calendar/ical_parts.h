@@ -30,7 +30,7 @@ struct Parts {
 std::vector<Parts> Parse(std::string_view bytes);
 
 std::vector<icalproperty*> PropertiesOf(icalcomponent* component, icalproperty_kind kind);
-// As it is written. libical's getter for each property would look its TZID up among the files.
+// The time as it is written. libical's own getters would look its TZID up in the zone files.
 inline icaltimetype TimeOf(icalproperty* property) {
   return icalvalue_get_datetimedate(icalproperty_get_value(property));
 }

@@ -28,15 +28,15 @@ struct Place {
     return {static_cast<int>(day - absl::CivilDay(Unit(day))) + 1,
             static_cast<int>(day - absl::CivilDay(Unit(day) + 1))};
   }
-  // Among the days that share its weekday.
+  // The place among the days that share its weekday, as in "the second Monday".
   [[nodiscard]] Place InWeeks() const { return {(from_start + 6) / 7, (from_end - 6) / 7}; }
   [[nodiscard]] bool IsIn(const Numbers& list) const {
     return list.contains(from_start) || list.contains(from_end);
   }
 };
 
-// A rule picks times out of periods: hours, days, weeks, months or years. They are numbered from
-// the one that has its start.
+// A rule picks times out of periods: hours, days, weeks, months or years. Period 0 is the one that
+// contains the rule's start.
 class Periods {
  public:
   Periods(const icalrecurrencetype& rule, absl::CivilSecond start, bool from_date, Steps& steps)
@@ -55,7 +55,7 @@ class Periods {
       weekdays_.emplace(icalrecurrencetype_day_day_of_week(packed),
                         icalrecurrencetype_day_position(packed));
     }
-    // What a rule leaves open is as at its start.
+    // Whatever the rule does not specify is taken from its start.
     if (year_days_.empty() && month_days_.empty() && weekdays_.empty()) {
       if (unit_ == ICAL_WEEKLY_RECURRENCE || !weeks_.empty()) {
         weekdays_.emplace(WeekdayOf(absl::CivilDay(start)), 0);
@@ -191,7 +191,8 @@ void Repeat(const icalrecurrencetype& rule, absl::CivilSecond start, bool from_d
             absl::FunctionRef<void(absl::CivilSecond)> visit) {
   if (wanted.last < wanted.first || wanted.last <= start) return;
   Periods periods(rule, start, from_date, steps);
-  // Only a count needs the past. The start is its first, even if it does not fit the rule.
+  // Only a rule with COUNT must be followed from its start. The start counts as the first
+  // repetition, even if it does not fit the rule.
   int64_t left = rule.count > 0 ? rule.count - 1 : INT64_MAX;
   int64_t number = rule.count > 0 ? 0 : periods.NumberAt(std::max(start, wanted.first));
   number -= number % rule.interval;

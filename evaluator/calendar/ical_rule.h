@@ -21,10 +21,10 @@ class Steps {
 
 absl::CivilSecond LocalOf(const icaltimetype& time);
 
-// Why a rule cannot be followed from a date, or from a time. It is empty if it can.
+// Why the rule is unsupported, or empty. `from_date` says that its start has no time of day.
 std::string_view FaultOf(const icalrecurrencetype& rule, bool from_date);
 
-// Local times, with both ends.
+// A range of local times, including both ends.
 struct LocalSpan {
   absl::CivilSecond first;
   absl::CivilSecond last;

@@ -41,7 +41,7 @@ void Zone::AddSeason(icalcomponent* season, absl::CivilSecond last, Steps& steps
     const icalrecurrencetype rule = icalproperty_get_rrule(property);
     if (rule.freq != ICAL_YEARLY_RECURRENCE || !FaultOf(rule, false).empty())
       throw FeedError("a time zone has a rule that is not yearly");
-    // Some write an UNTIL in local time as if it were in UTC.
+    // Allow some slack, since some programs write an UNTIL in local time as if it were in UTC.
     const absl::CivilSecond until =
         icaltime_is_null_time(rule.until) != 0 ? last : absl::CivilDay(LocalOf(rule.until)) + 2;
     Repeat(rule, start, false, {kFirstThatMatters, std::min(until, last)}, steps, add);
@@ -76,7 +76,7 @@ const Zone* Zones::Find(const std::string& name) {
   return &found_.try_emplace(name, definition->second, last_, steps_).first->second;
 }
 
-// Outlook does not define every zone that it uses.
+// Windows's names are needed because Outlook does not define every zone that it uses.
 absl::StatusOr<absl::TimeZone> KnownZone(const std::string& name) {
   if (name == "tzone://Microsoft/Utc") return absl::UTCTimeZone();
   if (absl::StatusOr<absl::TimeZone> zone = LoadZone(name); zone.ok()) return zone;

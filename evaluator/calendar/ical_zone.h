@@ -22,7 +22,8 @@ class Zone {
   void AddSeason(icalcomponent* season, absl::CivilSecond last, Steps& steps);
 
   std::optional<absl::TimeZone> known_;
-  // The offset before and after each change, by the first local time that has only the second.
+  // The offsets before and after each change, keyed by the first local time that is surely after
+  // it.
   std::map<absl::CivilSecond, std::pair<Duration, Duration>> changes_;
 };
 
@@ -31,7 +32,7 @@ class Zones {
  public:
   Zones(const std::vector<Component>& definitions, const Span& window, Steps& steps);
 
-  // Null if the name means nothing.
+  // Null for an unknown name.
   const Zone* Find(const std::string& name);
 
  private:

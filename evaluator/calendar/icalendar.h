@@ -22,7 +22,7 @@ Span FeedWindowAt(Time wall);
 // feed, as leaving it out could page on a holiday or page the wrong person.
 absl::StatusOr<Calendar> ReadICalendar(std::string_view text, const Span& window);
 
-// A feed of these, none of which floats. `wall` is when it is made.
+// Writes a feed of the occurrences, none of which may be floating. `wall` is the present time.
 std::string WriteICalendar(const std::string& name, std::span<const Occurrence> occurrences,
                            Time wall);
 

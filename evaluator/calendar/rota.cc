@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kMostShiftsAhead = 500;
 
-// Its letters and digits in lower case, with a space before and after each word.
+// The text's letters and digits in lower case, with a space before and after each word.
 std::string SpacedWords(std::string_view text) {
   std::string words = " ";
   while (!text.empty()) {
@@ -118,7 +118,7 @@ Shift Rota::ByTurns(Time wall) const {
   if (wall < start_of(0)) return Hole(kAtOnce, start_of(0));
   int64_t turn =
       std::max<int64_t>(rotation_.zone.At(ToAbsl(wall)).cs - rotation_.from, 0) / seconds;
-  while (start_of(turn + 1) <= wall) ++turn;  // In the hour that comes twice.
+  while (start_of(turn + 1) <= wall) ++turn;  // Needed in the hour that is repeated in autumn.
   return {
       start_of(turn), start_of(turn + 1), {static_cast<size_t>(turn) % rotation_.members.size()}};
 }
@@ -155,7 +155,7 @@ Shift Rota::NextAfter(Time wall) const {
   others.hole = false;
   std::vector<size_t> free = others.members;
   std::erase_if(free, is_busy_or_away);
-  // With nobody free, the next is anyone else. In a hole it is whoever ends that.
+  // If nobody is free, the next is anyone not on call. In a hole, it is whoever's shift ends it.
   const auto is_out = [&](size_t member) {
     return free.empty() ? is_on_call(member) && !current.hole : is_busy_or_away(member);
   };

@@ -11,9 +11,9 @@ namespace heartwatch {
 struct Shift {
   Time from = kAtOnce;
   Time until = kNever;
-  std::vector<size_t> members{};  // Of its rotation, in order. There is always one at least.
+  std::vector<size_t> members{};  // Indexes into the rotation's members, sorted. Never empty.
   bool hole = false;              // The rota names nobody, so all are on call.
-  int64_t cover = 0;              // The one that it comes from, if any.
+  int64_t cover = 0;              // The id of the cover that it comes from, or 0.
 
   [[nodiscard]] bool Has(Time wall) const { return from <= wall && wall < until; }
 };
@@ -21,22 +21,23 @@ struct Shift {
 // The shifts of one rotation.
 class Rota {
  public:
-  // `events` are those of its calendar. Of two `covers`, the later in the list wins.
+  // `events` come from the rotation's calendar. Where two `covers` overlap, the later in the list
+  // wins.
   Rota(Rotation rotation, const std::vector<Occurrence>& events, std::vector<Cover> covers);
 
   [[nodiscard]] Shift At(Time wall) const;
-  // The same, were there no covers.
+  // Like At, but ignoring covers.
   [[nodiscard]] Shift Planned(Time wall) const {
     return rotation_.calendar.empty() ? ByTurns(wall) : ByCalendar(wall);
   }
   // The first later shift of somebody who is neither on call at `wall`, nor being covered for. If
-  // there is none, it has no times, and the other members.
+  // there is none, the result has the other members, and no times.
   [[nodiscard]] Shift NextAfter(Time wall) const;
-  // Those that touch the span, up to `most`.
+  // The shifts that touch the span, up to `most`.
   [[nodiscard]] std::vector<Shift> During(const Span& span, size_t most) const;
 
   [[nodiscard]] const Rotation& rotation() const { return rotation_; }
-  // By its name, or by one of its receivers.
+  // Finds a member by name, or by a receiver that no other member has.
   [[nodiscard]] std::optional<size_t> FindMember(const std::string& name) const;
   [[nodiscard]] std::vector<std::string> NamesIn(const Shift& shift) const;
   [[nodiscard]] std::vector<std::string> ReceiversIn(const Shift& shift) const;
@@ -47,7 +48,7 @@ class Rota {
   [[nodiscard]] Shift ByCalendar(Time wall) const;
 
   Rotation rotation_;
-  std::vector<Shift> listed_;  // By its calendar, in order, without the holes.
+  std::vector<Shift> listed_;  // The shifts from its calendar, in order, without the holes.
   std::vector<Cover> covers_;
 };
 

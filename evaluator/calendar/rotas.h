@@ -22,22 +22,22 @@ class Rotas {
 
   // A cover outlasts its rotation or its member, in case the next reload brings them back.
   void Configure(Rotations rotations);
-  // Gives it as it is kept. The same one again changes nothing.
+  // Returns the cover as it is kept. Adding the same one again changes nothing.
   absl::StatusOr<Cover> Add(Cover cover, Time wall);
-  // One that has begun ends now, and so stays on record.
+  // A cover that has begun is ended now instead, and so stays on record.
   absl::StatusOr<Cover> Remove(const std::string& rotation, int64_t id, Time wall);
 
-  // None if there is no such rotation. It lasts until this or the calendars change.
+  // Null if there is no such rotation. Valid until the rotations, covers or calendars change.
   [[nodiscard]] const Rota* Find(std::string_view name) const;
 
-  // The receivers of one rotation's members, for the time until that may change.
+  // The receivers that are on call in one rotation, and next. `shift` says for how long this holds.
   struct OnCall {
     Shift shift{kNever};
     std::vector<std::string> now{};
     std::vector<std::string> next{};
-    bool known = true;  // Or else its calendar is about to be read for the first time.
+    bool known = true;  // False while its calendar awaits its first reading.
   };
-  // The answer lasts until the next question.
+  // The reference is valid until the next call.
   [[nodiscard]] const OnCall& At(std::string_view name, Time wall) const;
   [[nodiscard]] bool IsOnCallAnywhere(const std::string& receiver, Time wall) const;
 
@@ -64,7 +64,7 @@ class Rotas {
   Covers covers_;
   bool changed_ = false;
   mutable std::map<std::string, Entry, std::less<>> entries_;  // Made when they are asked for.
-  mutable int64_t edition_ = 0;                                // Of the calendars in those.
+  mutable int64_t edition_ = 0;  // The calendars' edition in `entries_`.
 };
 
 }  // namespace heartwatch

@@ -23,10 +23,10 @@ struct Rotation {
   absl::CivilSecond from{};
   std::string calendar{};
   absl::TimeZone zone{};
-  std::vector<std::string> tenants{};  // Those that route to it.
-  bool lent = false;                   // It stays the operator's all the same.
+  std::vector<std::string> tenants{};  // The tenants that route to it.
+  bool lent = false;                   // It stays the operator's, even if only one tenant uses it.
 
-  // The tenant whose alone it is, or else empty.
+  // The tenant that owns the rotation alone, or else empty.
   [[nodiscard]] std::string Owner() const { return tenants.size() == 1 && !lent ? tenants[0] : ""; }
   [[nodiscard]] std::vector<std::string> Receivers() const {
     std::vector<std::string> all;
@@ -37,7 +37,7 @@ struct Rotation {
 
 using Rotations = std::map<std::string, Rotation, std::less<>>;
 
-// A member is on call in place of whoever would be. Its times are wall times.
+// Puts a member on call in place of whoever would be. Its times are wall times.
 struct Cover {
   int64_t id = 0;
   std::string rotation;
