@@ -5,14 +5,14 @@
 
 #include "evaluator/push/group.h"
 
-// What keeps a scrape consistent, at a cost that depends on the push alone.
+// Indexes that keep a scrape consistent. A check's cost depends only on the size of the push.
 
 namespace heartwatch::push {
 
 // The types under which metrics are exposed.
 class TypeIndex {
  public:
-  // Why the family cannot be in one scrape with those that are here. It may be here itself.
+  // Why the family cannot share a scrape with those in the index, which may already include it.
   [[nodiscard]] absl::Status Check(std::string_view name, MetricType type) const;
 
   void Count(std::string_view name, MetricType type, int change);
@@ -20,13 +20,13 @@ class TypeIndex {
  private:
   using Counts = std::array<int, kNames<MetricType>.size()>;
 
-  // Of the groups that have it with each type. Only a reload can bring two types together.
+  // How many groups have the metric with each type. Only a reload can bring two types together.
   [[nodiscard]] Counts CountsOf(std::string_view name) const;
 
   absl::btree_map<std::string, Counts, std::less<>> by_name_;
 };
 
-// The series of all groups. Those under a tenant's name are apart from all others.
+// The series of all groups. Those under a tenant's name never clash with any others.
 class SeriesIndex {
  public:
   // Adds all of the group's series. If one is there already, it adds none and names its metric.
@@ -34,7 +34,7 @@ class SeriesIndex {
   void Remove(const Group& group) { RemoveFirst(group, group.metrics->series().size()); }
 
  private:
-  // So many that they fill unevenly, and no push pays for rehashing them all.
+  // With this many, the shards fill unevenly, so no single push pays for rehashing them all.
   static constexpr size_t kShards = 4096;
 
   void RemoveFirst(const Group& group, size_t count);

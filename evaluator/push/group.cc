@@ -17,7 +17,7 @@ constexpr auto kLabelsOfOneRun =
     Names("run", "run_id", "runid", "build", "build_id", "build_number", "execution_id", "pid",
           "pipeline_id", "timestamp", "date");
 
-// Kubernetes makes up names from these, so that they spell no word.
+// Whether the word has only the characters of Kubernetes's generated names.
 bool IsMadeUp(std::string_view word) {
   return word.find_first_not_of("bcdfghjklmnpqrstvwxz2456789") == std::string_view::npos;
 }
@@ -37,7 +37,7 @@ std::string_view OwnerOfPod(std::string_view value) {
   return middle.size() >= 8 && (IsMadeUp(middle) || IsDigits(middle)) ? value.substr(0, dash) : "";
 }
 
-// As a UUID, a container's id, a commit or a Unix time has.
+// Whether the value has a run of 8 hex digits, as a UUID, container id, commit or Unix time does.
 bool HasLongNumber(std::string_view value) {
   size_t length = 0;
   bool digit = false;
@@ -71,8 +71,8 @@ std::string LabelText(const Labels& labels) {
   return text;
 }
 
-// Such as `backup@db1,disk=a`. One that could be another group's, or is no valid id, is mended and
-// ends in a digest: two groups under one id would let a live one hide a dead one.
+// The id of a group's agent, such as `backup@db1,disk=a`. An id that is ambiguous or invalid is
+// repaired and ends in a digest: two groups under one id would let a live one hide a dead one.
 std::string IdOf(const std::string& tenant, const Labels& labels) {
   const std::string prefix = tenant.empty() ? "" : tenant + std::string(kAfterTenant);
   const std::string& job = labels.at("job");
@@ -111,7 +111,8 @@ GroupNamePtr NameGroup(std::string tenant, Labels labels) {
   name->agent = IdOf(tenant, labels);
   name->key.append(name->agent).append("\n").append(tenant).append("\n").append(name->label_text);
 
-  // Runs are told apart by the labels that look made up. With none such, hosts are, by all of them.
+  // The job's labels are those that do not look generated. If none looks generated, the groups are
+  // hosts, and the job's only label is `job`.
   name->probation = 0s;
   for (const auto& [label, value] : labels) {
     const std::optional<Duration> probation = ProbationOf(label, value);

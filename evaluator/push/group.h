@@ -7,23 +7,24 @@
 
 namespace heartwatch::push {
 
-// For a name that may be that of one run. A host goes on pushing for longer than most runs do.
+// How long a group whose name may be a single run's must push before it is taken for a host. A host
+// goes on pushing for longer than most runs do.
 inline constexpr Duration kProbation = 12h;
 
 // What a group is called. All of it follows from `tenant` and `labels`.
 struct GroupName {
   std::string tenant;  // Set if its ids start with that tenant's name.
-  Labels labels;       // They have a `job`.
+  Labels labels;       // Always includes `job`.
 
   std::string label_text;  // As in a scrape, without the braces.
-  std::string key;         // Tells it from every other group, and starts with `agent`.
+  std::string key;         // Unique to the group. Starts with `agent`.
   std::string agent;       // The id of its own agent.
 
-  // The agent that stands for this group and its like. Empty if the job is the only label.
+  // The agent that stands for all groups of this job. Empty if the job is the only label.
   std::string job;
   Labels job_labels;
 
-  // For how long it must have pushed to get its own agent. None if it is plainly a pod's.
+  // How long the group must have pushed to get its own agent. None if it is plainly a pod's.
   std::optional<Duration> probation;
 };
 using GroupNamePtr = std::shared_ptr<const GroupName>;
@@ -39,12 +40,12 @@ struct Group {
   std::optional<Time> pushed_at{};  // Wall time, as is the next.
   std::optional<Time> failed_at{};
 
-  // Of its pushes, refused ones too.
+  // The times of its pushes, refused ones included.
   Time first_at{};
   Time heard_at{};
-  Time steady_since{};  // From here on they have been seconds apart.
+  Time steady_since{};  // Since when its pushes have come seconds apart.
 
-  // The batch with its last push that could not be stored later. A retry waits for that too.
+  // The store batch with its last push that had to be stored at once. A retry waits for that too.
   int64_t must_store = 0;
 };
 

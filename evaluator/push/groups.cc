@@ -9,7 +9,7 @@ constexpr size_t kTimesOfGroup = 2;
 constexpr size_t kBytesOfGroup = 512;
 constexpr size_t kBytesOfSeries = 256;
 
-// How many series it counts for. Long ones count for more, so that the limits bound memory too.
+// How many series the group counts for. Long ones count for more, so the limits bound memory too.
 int64_t WeightOf(const Group& group) {
   if (!group.name) return 0;
   const size_t bytes = kBytesOfGroup + 4 * group.name->key.size() + group.metrics->text().size();
@@ -115,7 +115,8 @@ absl::Status Groups::Put(Group group, bool routine, Time expires_at, const Confi
   record.group = std::move(group);
   record.share = &share;
   timers_.Set(static_cast<int64_t>(slot), record.timer, expires_at);
-  // A series that this group has given up must not be stored under another one first.
+  // A change of series is stored at once, before another group can be stored with a series given
+  // up.
   if (!routine || !same_series) {
     MarkChanged(slot);
   } else if (!std::exchange(record.values_moved, true)) {

@@ -9,15 +9,15 @@
 
 namespace heartwatch::push {
 
-// All that has been pushed. Each tenant has a share of the series, and types of its own. The
-// operator's groups make one more share, and so do those that the same several tenants list.
+// All pushed groups. Each tenant has a share: a limit on series, and its own metric types. The
+// operator's groups make one more share, and so does each set of tenants that list the same groups.
 class Groups {
  public:
   Groups(std::vector<GroupRow> rows, const Config& config);
 
   [[nodiscard]] const Group* Find(const GroupName& name) const;
 
-  // The first whose key is past this one. It lasts until the next change.
+  // The first group whose key is after `key`. Valid until the next change.
   [[nodiscard]] const Group* After(std::string_view key) const;
 
   // Adds the group or replaces it, unless that would break a scrape or a limit. A `routine` change
@@ -39,7 +39,7 @@ class Groups {
 
  private:
   struct Share {
-    std::string tenant;  // Their names together, if there are several.
+    std::string tenant;  // The tenant's name, or the names joined if there are several.
     TypeIndex types{};
     int64_t series = 0;
   };

@@ -8,7 +8,7 @@
 namespace heartwatch::push {
 namespace {
 
-// Takes off `text` what comes before `end`, and that too.
+// Returns the text before `end`, and takes both off `text`.
 std::string_view TakeUntil(std::string_view& text, char end) {
   const std::string_view taken = text.substr(0, text.find(end));
   text.remove_prefix(std::min(taken.size() + 1, text.size()));

@@ -15,7 +15,7 @@
 
 namespace heartwatch::push {
 
-// Of one group. They keep a push's turn of the core's lock short.
+// Limits for one group. They keep a push from holding the core's lock for long.
 inline constexpr size_t kMaxSeries = 100'000;
 inline constexpr size_t kMaxFamilies = 10'000;
 inline constexpr size_t kMaxBytes = 32 << 20;

@@ -8,8 +8,8 @@
 
 namespace heartwatch::push {
 
-// The samples that `expected` names, and then the gauges that have a single series. Of several
-// series under one name, one that is out of bounds speaks for all.
+// The values of a run: the samples that `expected` names, and then the gauges with a single series.
+// If a name has several series, one that is out of bounds is preferred.
 Values ValuesOf(const Metrics& metrics, const ExpectedValues& expected);
 
 // The oldest time among the metrics that are named for a last success.
