@@ -7,7 +7,7 @@
 
 namespace heartwatch {
 
-// Of an application, for OAuth's client credentials grant.
+// An application's credentials, for OAuth's client credentials grant.
 struct OAuthClient {
   std::string token_url;
   std::string id;
@@ -22,10 +22,10 @@ class AccessTokens {
 
   struct Token {
     std::string text;
-    bool was_kept = false;  // It may have been revoked since.
+    bool was_kept = false;  // It came from the cache, and may have been revoked since.
   };
 
-  // Blocks if it has to ask. A failure is given as the outcome of the message that needed it.
+  // Blocks if it has to ask for a token. A failure is returned as the outcome of the message.
   std::variant<Token, Outcome> Get(const std::string& authorities, Time wall);
   void Forget();
 

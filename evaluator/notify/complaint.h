@@ -9,10 +9,11 @@
 
 namespace heartwatch {
 
-// What is wrong, to follow the agent's id.
+// What is wrong, as a phrase to follow the agent's id.
 std::string Complaint(const Evidence& evidence, const Settings& settings, const Markup& markup);
 
-// The sentences that follow it: what has been learned, or how its runs differ from its schedule.
+// The sentences after the complaint: what has been learned, or how the runs differ from the
+// schedule.
 std::string WhatHistorySays(const Evidence& evidence, const Settings& settings,
                             const Markup& markup);
 

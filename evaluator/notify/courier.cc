@@ -9,7 +9,7 @@ namespace {
 constexpr size_t kMaxAnswerBytes = 300;
 constexpr Duration kThreadCheckEvery = 10ms;
 
-// Services echo requests back, so secrets go before anything is cut or kept.
+// Services echo requests back, so secrets are redacted before anything is cut or kept.
 std::string Presentable(const std::string& answer, bool cut_short, const Receiver& receiver,
                         const std::string& signature) {
   std::vector<std::string> secrets = receiver.secrets;

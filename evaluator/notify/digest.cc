@@ -11,7 +11,7 @@ namespace {
 // Room for " … and 1000000 more".
 constexpr size_t kRemainderBytes = 24;
 
-// What a digest counts of a member. Only those that it names are unpacked again.
+// What a digest needs to count one member. Only the members that it names are unpacked again.
 struct Listed {
   PackedNotification notification;
   int64_t behind;
@@ -24,7 +24,7 @@ struct Listed {
 };
 using Group = std::vector<Listed>;
 
-// Each agent once, by the latest news of it.
+// Each agent appears once, under its latest news.
 struct Groups {
   Group down;
   Group missed;  // Jobs that missed a run.
@@ -60,7 +60,7 @@ Groups Sort(const Delivery& delivery) {
     if (std::exchange(unannounced, false) && member.notice == Notice::kRecovered)
       ++groups.unannounced;
   }
-  // The most urgent are the ones to name.
+  // The most urgent go first, since only the first may be named.
   for (Group* pages : {&groups.down, &groups.missed})
     std::ranges::stable_sort(*pages, std::greater(), &Listed::urgency);
   return groups;
@@ -157,7 +157,7 @@ std::string DigestText(const Delivery& delivery, const Markup& markup, size_t ma
                                 section.note.empty() ? "" : " (" + section.note + ")"));
     room -= std::min(room, parts.back().size() + 1);
   }
-  // Each gets most of the room that is left, so those that are down get the most.
+  // Each section gets most of the room that is left, so the first, DOWN, gets the most.
   for (size_t i = 0; i < sections.size(); ++i) {
     const std::string names =
         NameList(*sections[i].members, markup, i + 1 == sections.size() ? room : room * 3 / 4);

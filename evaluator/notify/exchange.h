@@ -18,11 +18,11 @@ struct HttpRequest {
   Duration timeout = 15s;
   size_t max_answer_bytes = 64 << 10;
   bool follow_redirects = false;
-  bool compressed = false;  // The answer may be. Its limit counts the bytes once expanded.
-  bool direct = false;      // Whatever proxy the environment names.
+  bool compressed = false;  // Accept gzip. The limit counts the expanded bytes.
+  bool direct = false;      // Ignore any proxy that the environment names.
 
-  // If set, it gets the body of a 200 as that comes, and returns whether to go on. Its first piece
-  // is empty, and comes with the headers.
+  // If set, it gets the body of a 200 in pieces as they come, and returns whether to go on. Its
+  // first piece is empty, and comes with the headers.
   std::function<bool(std::string_view)> stream{};
 };
 

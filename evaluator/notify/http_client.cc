@@ -22,7 +22,7 @@ struct HttpClient::Transfer {
   CurlList headers;
   CurlHandle easy;
 
-  // Taking nothing ends the transfer, so an answer without end costs nothing.
+  // Returning 0 ends the transfer, which bounds the cost of an endless answer.
   static size_t OnBody(char* data, size_t /*one*/, size_t size, Transfer* self) {
     if (self->request.stream) {
       curl_easy_getinfo(self->easy.get(), CURLINFO_RESPONSE_CODE, &self->answer.status);

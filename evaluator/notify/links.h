@@ -14,7 +14,7 @@ struct Links {
   std::string external_url;
   std::string signing_key;
 
-  // Acknowledges one incident, and is for pages only: never tickets, digests or tenants.
+  // The link that acknowledges one incident. For pages only: never tickets, digests or tenants.
   [[nodiscard]] std::string Acknowledge(const Delivery& delivery) const;
 
   // The status page: at the agent, or for a digest at those that are down.
@@ -22,7 +22,7 @@ struct Links {
   [[nodiscard]] std::string AgentPage(const std::string& agent) const;
 
   [[nodiscard]] std::string Signature(int64_t incident, Time since) const;
-  // For a rotation's feed. Its link ends when the rotation gets another owner.
+  // Signs the link to a rotation's feed. The link stops working if the rotation gets another owner.
   [[nodiscard]] std::string Signature(const Rotation& rotation) const;
 };
 

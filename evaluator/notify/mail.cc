@@ -27,7 +27,7 @@ std::string EncodedWords(std::string_view text) {
   return Join(words, "\r\n ");
 }
 
-// A reader would decode a "=?" that stood in the text.
+// Text with "=?" in it is encoded too, or a mail reader would try to decode it.
 std::string HeaderText(std::string_view text) {
   const std::string line = OneLine(text);
   return IsPrintableAscii(line) && line.find("=?") == std::string::npos ? line : EncodedWords(line);

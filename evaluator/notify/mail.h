@@ -23,7 +23,7 @@ struct Mail {
   std::vector<Mailbox> to;
   Time date;
   std::string id;       // Letters, digits and punctuation, to go before the sender's domain.
-  std::string answers;  // The id of the mail that began its thread, if it is not that one.
+  std::string answers;  // The id of the first mail in its thread. Empty for that mail itself.
   bool urgent = false;
   std::string subject;
   std::string text;

@@ -25,7 +25,7 @@ std::string WithoutMentions(std::string_view text) {
 
 }  // namespace
 
-// Even inside code, where no backslash works. A zero-width space breaks up a mention.
+// Makes text safe even inside code, where no backslash works. A zero-width space breaks a mention.
 std::string Markup::Defused(std::string_view text) const {
   std::string safe(text);
   if (dialect_ == Dialect::kSlack) {

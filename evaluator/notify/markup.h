@@ -22,7 +22,7 @@ class Markup {
   [[nodiscard]] std::string Text(std::string_view text) const;
   [[nodiscard]] std::string Bold(std::string_view text) const;
   [[nodiscard]] std::string Code(std::string_view text) const;   // One line.
-  [[nodiscard]] std::string Words(std::string_view text) const;  // One line of somebody's own.
+  [[nodiscard]] std::string Words(std::string_view text) const;  // One line that a user wrote.
   [[nodiscard]] std::string Quote(std::string_view text) const;  // One line.
   [[nodiscard]] std::string Block(std::string_view text) const;
   [[nodiscard]] std::string Link(std::string_view label, std::string_view url) const;

@@ -33,7 +33,8 @@ std::string ShellWord(const std::string& id) {
   return safe ? id : "'" + Replace(id, "'", "'\\''") + "'";
 }
 
-// Of a long list, the latest few.
+// The sentence about the jobs that missed a run behind a cause. Of a long list, it names the
+// latest.
 std::string MissedBehind(const MissedJobs& missed, const Markup& markup, size_t max_bytes) {
   if (missed.count == 0) return "";
   std::vector<std::string> names;
@@ -49,7 +50,7 @@ std::string MissedBehind(const MissedJobs& missed, const Markup& markup, size_t 
                      missed.count > std::ssize(names) ? "the latest are " : "", Join(names, ", "));
 }
 
-// What a recovery says was lost on the way.
+// What a recovery says of the runs that were missed or failed during the incident.
 std::string Losses(const Evidence& evidence, const Markup& markup) {
   std::vector<std::string> counts;
   const auto& [missed, failed] = evidence.bad_runs;

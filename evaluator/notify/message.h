@@ -13,8 +13,8 @@ struct MessageStyle {
   // No service counts more characters than there are bytes, so bytes are safe for all of them.
   size_t max_bytes = 4000;
   std::string mention;        // Already in the dialect. Used from `loud` up.
-  std::string ack_link;       // Where the service has no button for it.
-  std::string status_link{};  // The same.
+  std::string ack_link;       // For a service that has no button for it.
+  std::string status_link{};  // Likewise.
 };
 
 // The words of a delivery, single or digest, cut to fit.
@@ -23,7 +23,8 @@ std::string MessageText(const Delivery& delivery, const MessageStyle& style);
 // One plain line of at most 250 bytes.
 std::string MessageTitle(const Delivery& delivery);
 
-// One sentence: what happened to which agent. A page also has so much of the agent's `name`.
+// One sentence: what happened to which agent. A page includes this many bytes of the agent's
+// `name`.
 inline constexpr size_t kNameBytes = 100;
 std::string Headline(const Notification& notification, const Markup& markup,
                      size_t name_bytes = kNameBytes);

@@ -38,7 +38,7 @@ struct Conversation {
     return size;
   }
 
-  // libcurl's result says which step failed, but only the server says whether that will last.
+  // libcurl's result says which step failed, but only the server says whether that is permanent.
   [[nodiscard]] Outcome ToOutcome() const {
     const std::string said = "SMTP " + Join(complaints, "; ");
     if (result == CURLE_OK) {

@@ -7,7 +7,7 @@
 namespace heartwatch {
 namespace {
 
-constexpr size_t kMaxLogBytes = 15'000;  // Defusing can triple it.
+constexpr size_t kMaxLogBytes = 15'000;  // Markup's escaping can triple it.
 constexpr size_t kMaxListBytes = 60'000;
 
 constexpr std::string_view kActions =

@@ -41,7 +41,7 @@ HttpRequest PostJson(std::string url, std::string body);
 // after any Retry-After; the rest is refused.
 Outcome UsualOutcome(const HttpAnswer& answer, Time now);
 
-// The weightiest thing in a message, which decides how it sounds. A test sounds like a page,
+// The most important thing in a message, which decides how it sounds. A test sounds like a page,
 // unless it is quiet.
 enum class News : uint8_t { kQuiet, kRecovery, kPage };
 News NewsOf(const Delivery& delivery);
