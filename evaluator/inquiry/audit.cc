@@ -15,7 +15,7 @@ constexpr Duration kLongUnused = 60 * 24h;
 constexpr size_t kAgentsNamed = 10;
 constexpr size_t kMostOfAKind = 20;
 
-// The coming week's time in which none of the hours is open, in words, or nothing if there is none.
+// The coming week's time in which none of the hours is open, in words. Empty if there is none.
 std::string HolesIn(const std::vector<const Hours*>& all, const Calendars& calendars,
                     const Viewer& viewer) {
   const Time from = std::chrono::floor<std::chrono::minutes>(viewer.wall());

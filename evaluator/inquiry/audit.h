@@ -15,11 +15,12 @@ struct AuditFinding {
   Weakness kind = Weakness::kNeverPages;
   std::string problem;
   std::string fix;
-  std::vector<std::string> agents{};  // The first few that it is about,
-  int64_t count = 0;                  // of so many.
+  std::vector<std::string> agents{};  // The first few agents that it is about...
+  int64_t count = 0;                  // ...and how many there are in all.
 };
 
-// Is shown each agent that the viewer sees, then the rest of the service, and gives its findings.
+// Finds weaknesses in the monitoring. Show it each agent that the viewer sees, then the rest of the
+// service, and then ask for its findings.
 class Audit {
  public:
   static constexpr Duration kBusiestOver = 30 * 24h;
@@ -63,7 +64,7 @@ class Audit {
   Time oldest_ = kNever;  // When the first agent became known, as wall time.
 };
 
-// Those that the viewer sees, with their pages, most first.
+// The visible agents that paged most, with their counts of pages, highest first.
 std::vector<std::pair<std::string, int64_t>> BusiestAgents(const Traffic& traffic,
                                                            const Viewer& viewer);
 

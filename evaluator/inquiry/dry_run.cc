@@ -9,7 +9,7 @@ DryRun::DryRun(std::shared_ptr<const Config> config, Changes start, Time wall,
       now_(core_.clock().now()) {}
 
 bool DryRun::Step(Time end) {
-  // Only a message waits for the store. Other changes are taken just so that they do not pile up.
+  // Only messages wait for the store. Other changes are taken only so that they do not pile up.
   constexpr int64_t kStepsBetweenWrites = 50'000;
   while (const std::optional<Command> command = core_.TakeCommand(now_))
     core_.FinishCommand(*command, {true, "simulated", ""}, now_);

@@ -12,7 +12,8 @@ namespace {
 
 using Origins = std::vector<Resolver::Explanation>;
 
-// Who has set the first of the keys that has a value. An origin can name other tenants' globs.
+// Says who set the first of `keys` that has a value. Only the operator gets the exact origin, which
+// can name other tenants' globs.
 std::string SetBy(const Origins& origins, std::initializer_list<std::string_view> keys,
                   const Viewer& viewer) {
   const auto row =
@@ -54,7 +55,7 @@ std::string TimeOffSentence(const Agent& agent, Time wall, const Clock& clock,
                      MayBeJob(agent) ? ", and no run is owed" : "");
 }
 
-// The rules under which a failure or a silence is no page.
+// Sentences for the rules under which a failure or a silence does not page.
 Sentences AllowancesOf(const Settings& settings, const Viewer& viewer) {
   Sentences sentences;
   if (settings.MayIdle()) {

@@ -5,13 +5,14 @@
 namespace heartwatch {
 namespace {
 
-// A yearly job is the rarest. The steps bound a job that misses a run every minute.
+// The horizon is long enough for a yearly job. The limit on steps is for a job that misses a run
+// every minute.
 constexpr Duration kFurthestDeadline = 400 * 24h;
 constexpr Duration kFollowedFor = 35 * 24h;
 constexpr int kMostForecastSteps = 15'000;
 constexpr size_t kMostRounds = 6;
 
-// What is queued has no place in an excerpt, and is taken to arrive.
+// An excerpt has no outbox, so queued pages are taken to arrive.
 Incident AsIfDelivered(Incident incident, Time now) {
   for (Recipient& one : incident.recipients) {
     if (one.state != PageState::kQueued) continue;
@@ -69,7 +70,8 @@ class Forecaster {
   }
 
  private:
-  // Nothing more is expected of it, so that its silence does not make matters worse.
+  // Reports `status` with a long snooze, so that the silence afterwards does not make matters
+  // worse.
   void Beat(std::string_view id, Health status, Time wall) {
     Heartbeat beat;
     beat.agent_id = id;
@@ -85,7 +87,7 @@ class Forecaster {
     std::ranges::copy(event.held, std::back_inserter(forecast_.held));
   }
 
-  // It ends where reminders begin to repeat themselves.
+  // Records the pages, and ends the forecast where reminders begin to repeat.
   Result NoteDelivery(const Delivery& delivery) {
     std::vector<Forecast::Page>& pages = forecast_.pages;
     for (const PackedNotification& packed : delivery.members) {
@@ -110,7 +112,7 @@ class Forecaster {
 
   std::string id_;
   Forecast forecast_;
-  size_t rounds_ = 0;  // Of pages that go out together.
+  size_t rounds_ = 0;  // A round is the pages that go out together.
   DryRun run_;
 };
 

@@ -15,34 +15,34 @@ struct Excerpt {
   int64_t dependents = 0;
 };
 
-// It takes the same time whatever the size of the fleet. `reader` is whose dependents count.
+// Its cost does not grow with the fleet. Only the dependents that `reader` may see are counted.
 Excerpt ExcerptOf(const Agent& agent, const Core& core, Time now, Reader reader = {});
 
-// What all excerpts have: the calendars, the covers and the clock.
+// The state that every forecast and replay starts from: the calendars, the covers and the clock.
 Changes BackdropOf(const Core& core);
 
-// Its times are wall times. It takes every receiver to work, and nobody to step in.
+// A forecast assumes that every receiver works, and that nobody steps in. Its times are wall times.
 struct Forecast {
   struct Page {
     Time at;
     std::string receiver;
-    std::string about;  // The agent, or its cause.
+    std::string about;  // The agent that the page is about: this one, or its cause.
     Notice notice = Notice::kDown;
     Urgency urgency = Urgency::kNormal;
   };
 
-  std::optional<Event> goes_down;  // Unless it is down already, or never would be.
-  std::optional<Event> ends;       // By itself, as when a worker turns idle.
+  std::optional<Event> goes_down;  // None if it is down already, or never would be.
+  std::optional<Event> ends;       // Set if it ends by itself, as when a worker turns idle.
   std::vector<PastHold> held;
   std::vector<Page> pages;
   Time whole_until = kNever;  // Later pages are left out.
-  bool goes_on = false;       // There is one at that time.
+  bool goes_on = false;       // Another page comes at `whole_until`.
 };
 
-// Its causes stay as they are.
+// The forecast if the agent is never heard again, and its causes stay as they are.
 Forecast IfNothingIsHeard(const Excerpt& excerpt);
 
-// It and its causes are well until `wall`, when it reports a failure.
+// The forecast if the agent and its causes are well until `wall`, when it reports a failure.
 Forecast IfItFailsAt(const Excerpt& excerpt, Time wall);
 
 }  // namespace heartwatch

@@ -9,7 +9,7 @@ namespace {
 constexpr size_t kMostSentences = 12;
 constexpr Duration kTogether = 5s;
 
-// To follow "because".
+// The reason as a clause, to follow "because".
 std::string ReasonInWords(const Event& event, const Viewer& viewer) {
   if (event.reason == Reason::kHeartbeatStale) {
     return event.last_heartbeat ? "nothing had come since " + viewer.When(*event.last_heartbeat)
@@ -63,7 +63,7 @@ Sentences Abridged(Sentences all, std::string_view what) {
 // Messages that differ only in their receiver make one sentence.
 struct Round {
   Time at;
-  std::string before;  // What stands between the time and the receivers, and after them.
+  std::string before;  // The words between the time and the receivers.
   std::string after;
   std::vector<std::string> receivers{};
 };

@@ -4,8 +4,8 @@
 #include "evaluator/inquiry/viewer.h"
 #include "evaluator/store/past.h"
 
-// An incident that was, is or would be, in sentences. They name nothing that the viewer may not
-// see.
+// Puts a past, present or forecast incident into sentences. They name nothing that the viewer may
+// not see.
 
 namespace heartwatch {
 
@@ -14,7 +14,7 @@ using Sentences = std::vector<std::string>;
 // When and why it went down, what was done about it, and how it ended.
 Sentences CourseInWords(const Episode& episode, const Viewer& viewer);
 
-// `ends` is when a hold that lasts will end, if that is known.
+// `ends` is when a hold that is still in force will end, if that is known.
 std::string HoldInWords(const PastHold& hold, const Viewer& viewer, Time ends = kNever);
 
 // `about` is the agent that is asked about. Messages about any other are about its cause.

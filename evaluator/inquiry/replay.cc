@@ -9,7 +9,8 @@
 namespace heartwatch {
 namespace {
 
-// A learned schedule needs the weeks before. Any other job needs only its last run.
+// How much earlier history is played first. A learned schedule needs these weeks. Any other job
+// needs only its last run.
 constexpr Duration kLeadIn = 35 * 24h;
 
 // Agents that cannot affect one another are played apart, which bounds the memory.
@@ -39,7 +40,8 @@ std::shared_ptr<const Config> ForReplay(const Config& config) {
   return copy;
 }
 
-// A play's timeline is wall time, and its gaps come from its script.
+// Converts the backdrop for a play, whose timeline is wall time and whose gaps come from its
+// script.
 Changes InWallTime(Changes backdrop, Time wall) {
   const Clock clock(std::exchange(backdrop.bookmark.clock_offsets, {}), std::nullopt, wall);
   backdrop.gaps.reset();
@@ -52,7 +54,7 @@ Changes InWallTime(Changes backdrop, Time wall) {
   return backdrop;
 }
 
-// Each is paused until its first report. None if the steps have run out.
+// Plays the script, with each agent paused until its first report. None if the steps run out.
 std::optional<Fates> Play(const Script& script, std::span<const ReplaySubject* const> cast,
                           Changes start, const Span& range, Side& side) {
   for (const ReplaySubject* subject : cast) {
@@ -78,7 +80,7 @@ std::optional<Fates> Play(const Script& script, std::span<const ReplaySubject* c
   };
   DryRun run(side.config, std::move(start), script.began(), on_event, courier);
   if (!script.Play(run, side.steps_left)) return std::nullopt;
-  // That ends what is open, and so records what held it.
+  // Pausing ends the open incidents, and so records what held them.
   for (const ReplaySubject* subject : cast)
     run.core().Pause(subject->id, false, "", run.now()).IgnoreError();
   for (auto& [id, fate] : fates) fate.episodes = EpisodesOf(std::exchange(fate.events, {}));
@@ -136,8 +138,8 @@ bool Differs(const AgentReplay& replay) {
          !replay.added.empty() || replay.latest > 0s || replay.soonest > 0s;
 }
 
-// The subjects, with those that depend on one another in either configuration side by side. Each
-// has the number of its family.
+// The subjects, each with the number of its family, sorted by that. A family is the agents that
+// depend on one another in either configuration.
 std::vector<std::pair<size_t, const ReplaySubject*>> ByFamily(const Proposal& proposal,
                                                               std::array<Resolver, 2>& resolvers) {
   const std::vector<ReplaySubject>& subjects = proposal.subjects;
@@ -165,7 +167,7 @@ std::vector<std::pair<size_t, const ReplaySubject*>> ByFamily(const Proposal& pr
   return all;
 }
 
-// Its gaps, and the times in which it was cut off.
+// When heartwatch could hear nothing: its gaps, and the times in which it was cut off.
 Spans DeafSpans(const Proposal& proposal, std::span<const Event> own_events) {
   const Clock clock(proposal.backdrop.bookmark.clock_offsets, std::nullopt, proposal.range.ended);
   std::vector<Span> spans;

@@ -5,11 +5,11 @@
 #include "evaluator/store/past.h"
 
 // Plays the stored history twice, under the running configuration and under a proposed one. Both
-// plays lack the same things, so their difference is the proposal's doing.
+// plays lack the same information, so any difference comes from the proposal.
 
 namespace heartwatch {
 
-// An agent that is watched, as only the core knows it.
+// What a replay needs to know of a watched agent, beyond its stored history.
 struct ReplaySubject {
   ReplaySubject() = default;
   explicit ReplaySubject(const Agent& agent);
@@ -18,11 +18,11 @@ struct ReplaySubject {
   bool job = false;
   bool has_runs = false;
   std::string pushed_job;
-  DeclarationPtr declaration;  // Under the running configuration,
-  DeclarationPtr proposed;     // and under the proposal.
+  DeclarationPtr declaration;  // Under the running configuration.
+  DeclarationPtr proposed;     // Under the proposal.
 };
 
-// With the silences in force, which the history does not have yet.
+// BackdropOf, plus the silences in force, which the history does not have yet.
 Changes BackdropOfReplay(const Core& core);
 
 struct Proposal {
@@ -33,7 +33,7 @@ struct Proposal {
   Span range;        // Wall time.
 };
 
-// Of each pair, the first is under the running configuration.
+// The first is under the running configuration, and the second under the proposal.
 using PageCounts = std::array<int64_t, 2>;
 
 // What differs for one agent.
@@ -43,22 +43,22 @@ struct AgentReplay {
   std::map<std::string, PageCounts> receivers{};
   bool other_urgency = false;
   std::vector<Event> lost{};   // The AGENT_DOWN of each incident that would have paged nobody.
-  std::vector<Event> added{};  // Of each that only the proposal pages for.
-  Duration latest{};           // The most that a first page would have been later,
-  Duration soonest{};          // and sooner.
+  std::vector<Event> added{};  // The same for each that only the proposal pages for.
+  Duration latest{};           // The most that a first page would have been delayed.
+  Duration soonest{};          // The most that one would have been brought forward.
 };
 
 struct Replay {
   int64_t runs = 0;
-  int64_t outages = 0;  // Of the agents that have no runs.
+  int64_t outages = 0;  // Counted for the agents that have no runs.
   PageCounts pages{};
   std::vector<AgentReplay> agents;  // By id.
 };
 
-// For both configurations, with every declaration in each.
+// A resolver for each of the two configurations, with every declaration in it.
 std::array<Resolver, 2> ResolversOf(const Proposal& proposal);
 
-// `counts` says whose pages count. The others are there as causes.
+// `counts` says which agents' pages are counted. The other agents are there as causes.
 absl::StatusOr<Replay> PlayHistory(const Proposal& proposal, const StoreReader& store,
                                    absl::FunctionRef<bool(const std::string&)> counts);
 

@@ -12,7 +12,7 @@ constexpr size_t kChangedAgentsNamed = 10;
 constexpr size_t kMostChanges = 50;
 constexpr size_t kMostDetails = 20;
 
-// What only heartbeats could bear out.
+// Settings that a replay cannot try, because heartbeats are not stored.
 constexpr auto kUnreplayedKeys =
     Names("crashloop_window", "crashloop_min_restarts", "min_instances", "max_failures",
           "max_degraded", "max_success_age");
@@ -74,7 +74,7 @@ class SettingsComparison {
   }
 
   std::string OtherChanges(const Settings& before, const Settings& after) {
-    // A threshold is an interval and a grace, and one way of saying it will do.
+    // A threshold is an interval plus a grace, so report a change in only one of the two forms.
     const auto is_halved = [](const Settings& of) {
       return !of.schedule && of.timing == Timing::kGiven &&
              std::chrono::abs(of.interval - of.Grace()) <= 1ms;
@@ -120,10 +120,10 @@ class SettingsComparison {
   std::array<Resolver, 2> resolvers_;
   absl::flat_hash_map<Pair, std::pair<std::string, std::string>> differences_;
   std::vector<SettingsChange> changes_;
-  std::set<std::string> keys_;  // That change for any agent.
+  std::set<std::string> keys_;  // The keys that change for any agent.
 };
 
-// As against one that is only late, or silent.
+// Whether the agent reported a failure, rather than being late or silent.
 bool IsReportedFailure(const Event& down) {
   return !Reasons{Reason::kHeartbeatStale, Reason::kRunOverdue, Reason::kIdleTooLong}.Has(
       down.reason);

@@ -10,9 +10,9 @@ namespace heartwatch {
 struct SettingsChange {
   enum class Kind : uint8_t { kAdded, kRemoved, kRerouted, kChanged };
   Kind kind = Kind::kChanged;
-  std::string what;                   // In words, for the last two.
-  std::vector<std::string> agents{};  // The first few,
-  int64_t count = 0;                  // of so many.
+  std::string what;                   // In words, for kRerouted and kChanged.
+  std::vector<std::string> agents{};  // The first few agents...
+  int64_t count = 0;                  // ...and how many there are in all.
 };
 constexpr auto NamesOf(SettingsChange::Kind) {
   return Names("added", "removed", "rerouted", "changed");
@@ -27,7 +27,7 @@ struct Review {
   std::vector<std::string> caveats;  // What the history cannot show.
 };
 
-// With `only`, it is about that agent alone, and the other subjects are there as its causes.
+// If `only` is set, the review is about that agent alone, and the others are there as its causes.
 absl::StatusOr<Review> ReviewProposal(const Proposal& proposal, const std::string& only,
                                       const Viewer& viewer, const StoreReader& store);
 

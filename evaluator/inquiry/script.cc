@@ -6,7 +6,7 @@
 namespace heartwatch {
 namespace {
 
-// Of the runs that are kept whole. It stands in where an older release tallied no length.
+// The median length of the runs that are kept whole. Used where an older release stored no length.
 std::optional<Duration> UsualLength(std::span<const Chronicles::Finish> finishes) {
   std::vector<Duration> lengths;
   for (const Chronicles::Finish& finish : finishes) {
@@ -28,7 +28,8 @@ Heartbeat FinishOf(const EndedRun& run) {
   return beat;
 }
 
-// By its numbers, which other settings may judge otherwise. Any other failure is the job's word.
+// Whether the run failed by a rule, which other settings may judge otherwise. Any other failure is
+// one that the job reported itself.
 bool FailedByRule(const EndedRun& run, const Settings& settings) {
   return !JudgeRun(settings, FinishOf(run), DurationOf(run)).good;
 }
@@ -108,7 +109,7 @@ void Script::AddService(const std::string& id, const Settings& settings,
   std::vector<Cue> beats;
   bool failed = false;
   const auto beat = [&](Time at, bool last_before_silence) -> Cue& {
-    // The one before snoozes until this one, unless it was the last before a silence.
+    // The previous beat snoozes until this one, unless it was the last before a silence.
     if (!beats.empty()) {
       at = std::max(at, beats.back().at);
       beats.back().length = std::min(beats.back().length, at - beats.back().at + 1ms);
@@ -141,7 +142,7 @@ Heartbeat Script::ReportOf(const Cue& cue) {
   if (cue.kind == Cue::Kind::kBeat) {
     beat.status = cue.failed ? Health::kFailed : Health::kHealthy;
     beat.busy = cue.busy;
-    beat.last_success = cue.at;  // A want of progress is among the failures that are played.
+    beat.last_success = cue.at;  // A lack of progress is played as a failure instead.
     if (cue.length > 0s) beat.snooze = cue.length;
     return beat;
   }
@@ -152,7 +153,7 @@ Heartbeat Script::ReportOf(const Cue& cue) {
   return beat;
 }
 
-// An order may find nothing to act on, where other settings have led to no incident.
+// Errors are ignored: under other settings, an action may find no incident to act on.
 void Script::Perform(const Cue& cue, DryRun& run) {
   Core& core = run.core();
   switch (cue.kind) {

@@ -7,7 +7,8 @@
 
 namespace heartwatch {
 
-// Stored history as reports and orders again, for a dry run whose timeline is wall time.
+// Turns stored history back into reports and operator actions, for a dry run whose timeline is wall
+// time.
 //
 // Heartbeats are not stored. So a service reports only at the edges of its outages, and snoozes
 // from each to the next.
@@ -25,11 +26,11 @@ class Script {
 
   [[nodiscard]] size_t size() const { return cues_.size(); }
 
-  // Once all are added.
+  // Sorts the cues. Call it once all agents are added.
   void Seal();
   [[nodiscard]] Time began() const { return cues_.empty() ? until_ : cues_.front().at; }
 
-  // Returns false if it took more than the steps that are left.
+  // Returns false if `steps_left` runs out.
   bool Play(DryRun& run, int64_t& steps_left) const;
 
  private:

@@ -67,7 +67,7 @@ class Narrator {
     if (!sentences.empty()) story_.parts.push_back({title, std::move(sentences)});
   }
 
-  // Events do not name a cause that a tenant may not see. It was the furthest that was down then.
+  // Finds a cause that an event left unnamed, for a tenant's sake: the furthest that was down then.
   std::string CauseAt(Time time, Database& database) const {
     std::string found(kUnnamedCause);
     if (agent_ == nullptr) return found;
@@ -174,7 +174,7 @@ class Narrator {
     return sentences;
   }
 
-  // The last one since it was heard, or for a moment in the past, within the hour before.
+  // The last gap since the agent was heard, or for a moment before that, within the hour before.
   [[nodiscard]] std::optional<Span> GapThatMatters() const {
     if (agent_ == nullptr) return std::nullopt;
     const Time moment = core_->clock().FromWall(moment_);
@@ -267,7 +267,7 @@ class Narrator {
   const Question& question_;
   const Viewer& viewer_;
   Time moment_;
-  std::optional<Core> core_;  // Of the excerpt, as things stand.
+  std::optional<Core> core_;  // Built from the excerpt, as things stand.
   const Agent* agent_ = nullptr;
   Surroundings around_;
   AgentStory story_;

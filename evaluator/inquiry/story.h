@@ -24,10 +24,10 @@ struct Question {
   std::string id;
   std::optional<Time> at;          // Wall time. None for the present.
   std::optional<Excerpt> excerpt;  // None if the agent is not watched.
-  Sentences refusals{};            // Of its reports, which only the server knows.
+  Sentences refusals{};            // About its refused reports, which only the server knows.
 };
 
-// The viewer must be one who sees the agent.
+// The caller must have checked that the viewer may see the agent.
 absl::StatusOr<AgentStory> Explain(const Question& question, const Viewer& viewer,
                                    const StoreReader& store);
 

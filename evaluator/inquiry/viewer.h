@@ -7,10 +7,10 @@
 
 namespace heartwatch {
 
-// Whoever asks: what they may know of, and how things are put for them.
+// Whoever asks: what they may know of, and how names and times are worded for them.
 class Viewer {
  public:
-  // `tenants` are the only ones that they see, or none if they see all.
+  // `tenants` are the only ones that the viewer sees. Empty means all.
   Viewer(const Config& config, Reader tenants, absl::TimeZone zone, Time wall)
       : config_(config), tenants_(tenants.begin(), tenants.end()), zone_(zone), wall_(wall) {}
 
@@ -28,7 +28,7 @@ class Viewer {
 
   // Such as "Tue 5 Jan 03:00 CET", of a wall time.
   [[nodiscard]] std::string When(Time time) const;
-  // The id as code, or else "a shared cause".
+  // The id as code, or "a shared cause" if the viewer may not see it.
   [[nodiscard]] std::string Cause(const std::string& id) const;
   // Such as "`chat` at once, and `phone` after 15m as an emergency".
   [[nodiscard]] std::string Route(const std::vector<Step>& steps) const;
@@ -43,7 +43,7 @@ class Viewer {
 // A name or a setting, between backticks.
 std::string AsCode(std::string_view name);
 
-// Such as "a, b and c". Of a `total` that is larger, the rest are counted.
+// Such as "a, b and c". If `total` is larger than the list, it ends in "and 3 more" or the like.
 std::string Listed(std::vector<std::string> items, int64_t total = 0);
 std::string ListedAsCode(std::span<const std::string> names, int64_t total = 0);
 
