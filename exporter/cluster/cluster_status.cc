@@ -12,7 +12,8 @@ ClusterStatus::ClusterStatus(Membership& membership, Telemetry& telemetry)
 ClusterStatus::View ClusterStatus::ViewOf(const Election& election, uint64_t config, Time now) {
   View view;
   if (const Peer* target = election.Target(now)) view.followed = *target;
-  // A leader that is just starting or stopping is briefly so too.
+  // A leader that is just starting or stopping is briefly unreachable too, so wait before saying
+  // so.
   const Peer* leader = election.Leader(now);
   if (leader != nullptr && !view.followed &&
       leader->heard_at > std::max(leader->known_since, leader->answered_at) + 8s) {

@@ -5,12 +5,13 @@
 
 namespace heartwatch {
 
-// Shows where an instance stands among the others: in its metrics, and each change in its log.
+// Shows this instance's place in the cluster in its metrics, and logs each change.
 class ClusterStatus {
  public:
   ClusterStatus(Membership& membership, Telemetry& telemetry);
 
-  // `config` is the digest of its own. Returns the instance that it follows, if any.
+  // `config` is the digest of this instance's configuration. Returns the instance that it follows,
+  // if any.
   std::optional<Member> Look(uint64_t config);
 
  private:
@@ -18,7 +19,7 @@ class ClusterStatus {
     InstanceStanding standing;
     std::optional<Member> followed;
     std::string unreached;  // The URL of a leader that is heard, but does not answer there.
-    std::string differing;  // That of an instance with another configuration.
+    std::string differing;  // The URL of an instance with a different configuration.
   };
 
   static View ViewOf(const Election& election, uint64_t config, Time now);

@@ -4,20 +4,22 @@ namespace heartwatch {
 namespace {
 
 // How long the lease must stand still before it is claimed: if its holder is gone from its address,
-// if nothing is known of it, and if it still leads. The last lets a leader be first back to a
-// database that was away, with all that it has not stored.
+// if nothing is known of the holder, and if the holder still leads. The last lets a leader be first
+// back to a database that was away, with all that it has not stored.
 constexpr Duration kPatienceWithGone = 1250ms;
 constexpr Duration kPatienceWithSilent = 5s;
 constexpr Duration kPatienceWithLeading = 8s;
 
-// From the start of the last renewal. Each ends before the patience that it goes with.
+// Counted from the start of the last renewal. They end before kPatienceWithGone and
+// kPatienceWithSilent, so the holder stops before another can claim.
 constexpr Duration kStartsCommandsFor = 1s;
 constexpr Duration kConfirmedFor = 4s;
 
 // After a pause of this length, an instance listens for as long before it trusts what it knows.
 constexpr Duration kPause = 2500ms;
 
-// The longer is while an instance holds a term, and is still loading the store or failing to.
+// How long nobody must lead before an instance stands in. The longer applies while an instance
+// holds a term, but is still loading the store or failing to.
 constexpr Duration kLeaderlessBeforeStandIn = 10s;
 constexpr Duration kLoadingBeforeStandIn = 30s;
 
@@ -59,7 +61,7 @@ void Election::NoteTerm(int64_t term) {
   if (term_ < highest_term_) term_ = 0;
 }
 
-// A promoted standby may show an earlier term than the leader's.
+// Terms are compared, since a promoted database standby may show an earlier one than the leader's.
 Duration Election::Patience(const LeaseRow& lease, Time now) const {
   const bool free = lease.holder.empty() || lease.holder == id_;
   const Peer* leader = peers_.FindAlive(now, [&](const Peer& peer) {
@@ -91,7 +93,7 @@ void Election::Claimed(int64_t term, Time began) {
   NoteTerm(term);
 }
 
-// The copy goes into the core that stands in, and ends with it.
+// A stand-in's core uses up the copy of the store, so the copy is forgotten with any other role.
 void Election::TookRole(int64_t role, bool blank) {
   if (role != kStandingIn || blank) copied_at_.reset();
   role_ = role;
@@ -104,8 +106,8 @@ bool Election::HasAnnounced() const {
          });
 }
 
-// Of those that can hear each other only one does: first one with a copy, then one that has begun,
-// then the one with the latest copy.
+// Of the instances that can hear each other, only one stands in. Preferred is one with a copy of
+// the store, then one that already stands in, then the one with the latest copy.
 bool Election::ShouldStandIn(Time now) const {
   const bool standing_in = role_ == kStandingIn;
   const bool loading =

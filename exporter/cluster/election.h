@@ -6,22 +6,29 @@
 
 namespace heartwatch {
 
-// What one instance should be doing, from what it has seen of the lease and of the others. Only the
-// database ever gives it a term. It owns no clock, thread or socket, and its times are steady ones.
+// Decides what one instance should be doing, from what it has seen of the lease and of the others.
+// Only the database ever gives it a term. It owns no clock, thread or socket, and its times are
+// steady ones.
+//
+//   last renewal ├ 1s ┼──── 4s ┼ 5s
+//                     │        │  └ others claim the lease, if they hear nothing from its holder
+//                     │        └ the holder is unconfirmed, and only pages
+//                     └ the holder starts no more commands
 class Election {
  public:
-  // The term of a core that has none.
+  // A role is a term, or one of these two for a core that has no term.
   static constexpr int64_t kStandingIn = -1;
   static constexpr int64_t kVacant = 0;
 
   explicit Election(std::string id) : id_(std::move(id)) {}
   void Begin(Time now) { ticked_at_ = led_at_ = now; }
 
-  // Call it several times a second. A longer lapse is a pause, after which nothing known is
-  // current.
+  // Call it several times a second. A longer lapse means that the process was paused, and that what
+  // it knows is out of date.
   void Tick(Time now);
 
-  // `renewed` is the term, if any, that the visit which began at `began` renewed.
+  // Takes in one visit to the database, which started at `began`. `renewed` is the term that the
+  // visit renewed, if any.
   void Saw(const LeaseRow& lease, const std::vector<Member>& members,
            std::optional<int64_t> renewed, Time began, Time now);
   void LostDatabase() { lease_.reset(); }
@@ -34,17 +41,17 @@ class Election {
 
   void Resign() { term_ = 0; }
 
-  // It claims no term before `until`.
+  // This instance will claim no term before `until`.
   void Abstain(Time until) { abstains_until_ = std::max(abstains_until_, until); }
 
-  // It has a copy of the store. `wall` is when that was made, to compare with those of others.
+  // Notes a new copy of the store. `wall` is when it was made, to compare with others' copies.
   void Copied(Time wall) { copied_at_ = wall; }
 
-  // Which core it should be running: that of its term, a stand-in's, or none.
+  // Which core this instance should be running: its term, kStandingIn or kVacant.
   [[nodiscard]] int64_t WantedRole(Time now) const;
   void TookRole(int64_t role, bool blank);
 
-  // Whether the last leader has been told of this term, or would not listen.
+  // Whether the last leader has been told of this term, or the attempt has failed.
   [[nodiscard]] bool HasAnnounced() const;
 
   [[nodiscard]] Authority AuthorityOf(int64_t role, Time now) const;
@@ -52,16 +59,16 @@ class Election {
 
   [[nodiscard]] const Peer* Leader(Time now) const;
 
-  // Who should get this instance's requests, if it can be reached.
+  // The peer that should get this instance's requests, if it can be reached.
   [[nodiscard]] const Peer* Target(Time now) const;
 
-  // It hears of a leader, and cannot pass it requests.
+  // Whether this instance hears of a leader, but cannot pass it requests.
   [[nodiscard]] bool IsCutOffFromLeader(Time now) const;
 
-  // A follower whose reports are being lost, by its own word or as it has just fallen silent.
+  // A follower whose reports are being lost: it says so, or it has just fallen silent.
   [[nodiscard]] const Peer* DeafFollower(Time now) const;
 
-  // Whether this term began as the last leader's process had ended, and not just its lease.
+  // Whether this term began because the last leader's process had ended, and not just its lease.
   [[nodiscard]] bool FollowsAnExit() const { return follows_an_exit_; }
 
   [[nodiscard]] bool Remembers() const { return copied_at_.has_value(); }

@@ -11,7 +11,7 @@
 namespace heartwatch {
 namespace {
 
-// Each holds one of the leader's threads.
+// Each idle connection holds one of the leader's threads.
 constexpr size_t kMostIdle = 64;
 
 // Passing a request on adds its mark, and up to three headers about the body.
@@ -20,7 +20,7 @@ constexpr size_t kMostHeaders = RequestHead::kMostHeaders - 4;
 constexpr size_t kPieceBytes = 16 << 10;
 constexpr Duration kLongestPassage = 10min;
 
-// About one connection, rather than about the message.
+// Whether the header is about one connection, rather than about the message.
 bool IsFraming(std::string_view name) {
   return Contains(Names("connection", "content-length", "expect", "keep-alive", "te", "trailer",
                         "transfer-encoding", "upgrade"),
@@ -112,8 +112,9 @@ class Forwarder::Passage {
   [[nodiscard]] bool repeatable() const { return repeatable_; }
 
  private:
-  // A short body is read first. For any other the leader is asked, as it may refuse it unread. One
-  // that has broken off goes on as one that breaks off: a failure counts even so.
+  // A short body is read first. A longer one waits for the leader's 100 Continue, as the leader may
+  // refuse it unread. A body that breaks off is passed on as broken off, since a failure that it
+  // reports still counts.
   void AttachBody(std::vector<std::string>& lines) {
     CURL* curl = easy_.get();
     const int64_t length = request_.body_length();

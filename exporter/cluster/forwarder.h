@@ -22,8 +22,9 @@ class Forwarder {
   Forwarder();
   ~Forwarder();
 
-  // None if nothing was done, so that it may be tried again, and an error if this instance must
-  // answer with one. It waits for an answer only while `worth_waiting`. Any thread may call it.
+  // Returns nothing if the request was not acted on, and so may be tried again. Returns an error if
+  // this instance must answer with one. It waits for an answer only while `worth_waiting`. Any
+  // thread may call it.
   std::optional<absl::StatusOr<Response>> Pass(Request& request, const std::string& url,
                                                const std::function<bool()>& worth_waiting);
 

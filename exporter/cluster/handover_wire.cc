@@ -15,7 +15,7 @@ constexpr const char* kDigestHeader = "Heartwatch-Digest";
 constexpr const char* kSignatureHeader = "Heartwatch-Signature";
 constexpr size_t kLongestHandover = 256 << 20;
 
-// The key also signs other things, whose text starts otherwise.
+// The prefix keeps this signature apart from the key's other uses.
 std::string SignDigest(std::string_view digest, const std::string& key) {
   return HmacSha256Hex(key, fmt::format("handover {}", digest));
 }
@@ -26,7 +26,7 @@ Json MillisOrNull(const std::optional<Time>& time) {
 
 Time TimeOfMillis(const Json& millis) { return Time(Duration(millis.get<int64_t>())); }
 
-// An agent's stored record lacks the times that each heartbeat moves.
+// Adds the times that each heartbeat moves, which an agent's stored record lacks.
 Json EncodeHanded(const HandedAgent& handed) {
   const Agent agent = *handed.agent;
   return {{"agent", Encode(agent)},

@@ -8,7 +8,7 @@
 namespace heartwatch {
 namespace {
 
-// The key also signs acknowledgement links, whose text starts otherwise.
+// The prefix keeps this signature apart from the key's other uses, such as acknowledgement links.
 std::string SignatureOf(std::string_view text, const std::string& key) {
   return HmacSha256Hex(key, fmt::format("member {}", text));
 }

@@ -45,7 +45,8 @@ Member Membership::Describe(const Self& self) {
 
 void Membership::RunVisits() {
   while (!leaving_) {
-    if (resigned_.exchange(false)) lease_.Leave().IgnoreError();  // Or else it runs out.
+    // If this fails, the lease runs out.
+    if (resigned_.exchange(false)) lease_.Leave().IgnoreError();
     Visit();
     Claim();
     visit_bell_.Sleep(kVisitEvery);
@@ -83,8 +84,8 @@ void Membership::NoteDatabase(const absl::Status& status) {
   database_trouble_ = Cause(status);
 }
 
-// If the answer is lost, the next visit finds this instance named with no term, and it claims
-// again.
+// If the answer to a claim is lost, the next visit finds this instance named as the holder with no
+// term of its own, and it claims again.
 void Membership::Claim() {
   int64_t above = 0;
   const std::optional<LeaseRow> seen = With([&](const Election& election, Time now) {
@@ -104,7 +105,7 @@ void Membership::Announce() {
   calls_.Wake();
 }
 
-// Each peer is called by itself, so that a silent one holds up no other.
+// Each peer is called separately, so that a silent one holds up no other.
 void Membership::RunCalls() {
   while (true) {
     const bool announcing = announcing_.exchange(false);

@@ -16,7 +16,7 @@ class Membership {
  public:
   // What the rest of the program knows about this instance.
   struct Self {
-    bool turning = true;  // A core that hangs must lose its lease.
+    bool turning = true;  // False if the core hangs, which must cost it the lease.
     bool has_tokens = false;
     uint64_t config = 0;
     int64_t self_beats = 0;
@@ -25,7 +25,7 @@ class Membership {
 
   Membership(const std::string& database_url, std::function<Self()> self);
 
-  // Before Start. See Lease::HasStore.
+  // Call it before Start. See Lease::HasStore.
   absl::StatusOr<bool> DatabaseHasStore() { return lease_.HasStore(); }
 
   // `advertise_url` may be empty.
@@ -44,10 +44,10 @@ class Membership {
   // Gives up the lease, and claims it no sooner than after `pause`.
   void Resign(Duration pause);
 
-  // Gives it up for good, and waits briefly for the database to hear of that.
+  // Gives up the lease for good, and waits briefly for the database to hear of that.
   void Leave();
 
-  // Has the others told at once.
+  // Sends this instance's status to the others at once.
   void Announce();
 
   // Empty until the database has been reached.

@@ -16,14 +16,14 @@ enum class Contact : uint8_t {
 
 struct Peer : Member {
   Time known_since;
-  Time heard_at;               // In any way.
-  Time answered_at = kAtOnce;  // At its address.
-  int64_t told_term = 0;       // The last that this instance tried to tell it of.
+  Time heard_at;               // Last heard, directly or through the database.
+  Time answered_at = kAtOnce;  // Last answered at its address.
+  int64_t told_term = 0;       // The last term that this instance tried to tell it of.
   Time gone_since = kNever;
 
   [[nodiscard]] bool IsHeard(Time now) const { return now < heard_at + 3s; }
 
-  // One that is still heard after it was found gone only has a wrong address.
+  // A peer that is still heard after it was found gone is alive, and only has a wrong address.
   [[nodiscard]] bool IsAlive(Time now) const {
     return IsHeard(now) && (gone_since == kNever || heard_at > gone_since + 500ms);
   }
@@ -35,11 +35,12 @@ struct Peer : Member {
 // What one instance knows of the others.
 class Peers {
  public:
-  // What is no newer than the last from that instance is no sign of life.
+  // Ignores a status that is no newer than the last from that instance: it is no sign of life.
   void Hear(const Member& member, Time now);
   void Tried(const std::string& id, Contact contact, int64_t told_term, Time now);
 
-  // Only while the database lists all that are running: one that is cut off must be looked for.
+  // Forgets the silent peers that the database no longer lists. Call it only while the database can
+  // be read, since a peer that is merely cut off must still be looked for.
   void ForgetSilent(const std::vector<Member>& listed, Time now);
 
   [[nodiscard]] const Peer* Find(const std::string& id) const {
@@ -47,7 +48,7 @@ class Peers {
     return found == peers_.end() ? nullptr : &found->second;
   }
 
-  // One that is alive and fits, if any.
+  // A peer that is alive and that `fits` accepts, if any.
   [[nodiscard]] const Peer* FindAlive(Time now, auto fits) const {
     for (const auto& [id, peer] : peers_) {
       if (peer.IsAlive(now) && fits(peer)) return &peer;
