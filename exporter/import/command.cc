@@ -16,13 +16,13 @@ using WordSpan = std::span<const std::string>;
 
 constexpr int kDeepestShell = 4;
 
-// A program whose arguments name what it really runs. Past an option that is not listed, nobody
-// knows which word that is.
+// A program whose arguments name what it really runs. After an option that is not listed here, it
+// is unknown which word that is.
 struct Launcher {
   std::string_view names;
   std::string_view flags;
   std::string_view options;  // Each takes a value.
-  size_t operands = 0;       // Before the command.
+  size_t operands = 0;       // How many come before the command.
 };
 
 constexpr std::array<Launcher, 15> kLaunchers{{
@@ -43,9 +43,9 @@ constexpr std::array<Launcher, 15> kLaunchers{{
     {"run-parts", "--report -v --verbose", ""},
 }};
 
-// Whose -c is a command line.
+// Programs whose -c takes a command line.
 constexpr std::string_view kShells = "sh bash dash zsh ksh su runuser flock";
-// Whose first argument is a task.
+// Programs whose first argument is a task.
 constexpr std::string_view kTaskRunners = "manage.py artisan rake occ certbot git";
 constexpr std::string_view kTests = "test [ [[ command which pgrep pidof mountpoint if";
 constexpr std::string_view kPreparations =
@@ -84,7 +84,7 @@ WordSpan After(WordSpan words, size_t count) {
   return words.subspan(std::min(count, words.size()));
 }
 
-// From the first argument that is not known to be the launcher's own.
+// The words from the first argument that is not known to be the launcher's own.
 WordSpan Launched(const Launcher& launcher, WordSpan words) {
   for (size_t operands = launcher.operands; !words.empty(); words = After(words, 1)) {
     const std::string_view word = words[0];
@@ -100,7 +100,7 @@ WordSpan Launched(const Launcher& launcher, WordSpan words) {
   return words;
 }
 
-// The operand of `heartwatch run` or `beat`, whose options take a value but for two.
+// The operand of `heartwatch run` or `beat`. All their options but two take a value.
 std::string ReportedId(WordSpan words) {
   while (!words.empty() && words[0].starts_with("--") && words[0] != "--") {
     words = After(words, IsAssignment(words[0]) || IsAmong(words[0], "--verbose --busy") ? 1 : 2);
@@ -132,7 +132,8 @@ bool IsSleep(WordSpan words) {
   return is_code && words[2].find("sleep") != std::string::npos;
 }
 
-// The largest time that it names, as a random one has its bound. A product is not worked out.
+// The largest time that the command names, since a random sleep names its bound. 0 for a product,
+// which is not worked out.
 Duration LongestSleep(WordSpan words) {
   static const std::regex kTime(R"(\b(\d{1,6})([smh]?)\b)");
   static const std::regex kProduct(R"(\d\)* *\* *\(*\d)");
@@ -153,7 +154,8 @@ Duration LongestSleep(WordSpan words) {
   return longest;
 }
 
-// Returns whether it is one: a test, a sleep or anything else that is not the job itself.
+// Returns whether the command is a preparation: a test, a sleep or anything else that is not the
+// job itself.
 bool TakePreparation(WordSpan words, CommandSummary& summary) {
   const bool tests = IsAmong(BaseName(words[0]), kTests);
   const bool sleeps = IsSleep(words);
@@ -203,7 +205,7 @@ void SummarizeLine(std::string_view line, int depth, CommandSummary& summary) {
 CommandSummary SummarizeCommand(std::string_view line) {
   CommandSummary summary;
   SummarizeLine(line, 0, summary);
-  if (summary.program.empty()) summary.sleeps.reset();  // That was the job itself.
+  if (summary.program.empty()) summary.sleeps.reset();  // The sleep was the job itself.
   summary.pings = std::ranges::any_of(Names("hc-ping.com", "/ping/", "/api/push/"), [&](auto part) {
     return line.find(part) != std::string_view::npos;
   });

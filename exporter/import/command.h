@@ -7,17 +7,17 @@
 
 namespace heartwatch {
 
-// All that may be told of a command line. Any argument could be a secret, so a word is used only
-// where it is certain to name a program, a script, a task or an agent.
+// What can safely be said about a command line. Any argument could be a secret, so a word is used
+// only where it is certain to name a program, a script, a task or an agent.
 struct CommandSummary {
   // Gives the job the id that the command reports as, and notes what else bears on its pages.
   void ApplyTo(FoundJob& job) const;
 
-  std::string program;     // Empty if none could be told.
+  std::string program;     // Empty if none could be identified.
   std::string reports_as;  // The id in its `heartwatch run` or `beat`.
   bool pings = false;      // It has a ping URL.
   bool guarded = false;    // A test decides whether it runs.
-  // Before its program: at most this long, or 0 if that is unknown.
+  // Set if it sleeps before its program: the longest sleep, or 0 if unknown.
   std::optional<Duration> sleeps;
 };
 

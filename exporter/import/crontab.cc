@@ -34,11 +34,11 @@ struct CronLine {
   size_t number = 0;
   std::string_view variable;
   std::string schedule;
-  std::string_view rest;                        // The value, or the user and the command.
-  std::vector<std::string_view> more_fields{};  // Past the five that cron has.
+  std::string_view rest;  // The variable's value, or the user and the command.
+  std::vector<std::string_view> more_fields{};  // Any beyond the five that cron has.
 };
 
-// No user or command is spelt so.
+// Whether the word looks like a schedule field. No user or command is spelt like one.
 bool IsCronField(std::string_view word) {
   static const std::regex kField(
       R"([*?\d][-*?,/#\dL]*|(SUN|MON|TUE|WED|THU|FRI|SAT)[-,/#\dA-Z]*|[A-Za-z]{3}([-,][A-Za-z]{3})+)");
@@ -49,7 +49,8 @@ bool IsCronField(std::string_view word) {
          (!by_name || Contains(kDays, Lower(word.substr(0, 3))));
 }
 
-// A sixth that is only a day's name could be a user, unless a year follows.
+// Takes a sixth and seventh field. A sixth that is only a day's name could be a user, unless a year
+// follows.
 std::vector<std::string_view> TakeMoreFields(std::string_view& rest) {
   std::string_view after = rest;
   const std::string_view sixth = TakeField(after);
@@ -98,7 +99,8 @@ bool IsSystemPath(const std::string& source) {
          (path.parent_path().filename() == "cron.d" || path.string().ends_with("/etc/crontab"));
 }
 
-// For a copy. Taking a command for a user would make its first argument an id, so doubt means no.
+// Guesses whether a copied crontab has user fields. In doubt the answer is no, since taking a
+// command for a user would make its first argument an id.
 bool HasUserFields(const std::vector<CronLine>& lines) {
   bool usual_user = false;
   for (const CronLine& line : lines) {
@@ -117,8 +119,8 @@ std::string_view BeforeInput(std::string_view command) {
   return command.substr(0, at);
 }
 
-// cronie picks the minute `10~40` at random. Leaves the earliest, and returns how much later it can
-// be.
+// cronie picks the minute `10~40` at random. Leaves the earliest minute in `schedule`, and returns
+// how much later the run can be.
 Duration TakeRandomMinute(std::string& schedule) {
   const std::string minute = schedule.substr(0, schedule.find(' '));
   const std::vector<std::string_view> ends = Split(minute, '~');
@@ -144,7 +146,7 @@ std::optional<std::string> DropSecondAndYear(CronLine& line) {
   return std::nullopt;
 }
 
-// Without the words of the line, which may be no schedule at all but a stray secret.
+// Why the expression is invalid. It does not quote the line, which may be a stray secret.
 std::optional<std::string> FaultOfCron(const std::string& expression) {
   if (expression.find('=') != std::string::npos) return "neither a job nor a variable";
   if (expression.find("\u00A0") != std::string::npos) return "cron cannot read its no-break space";
@@ -158,7 +160,7 @@ std::optional<std::string> FaultOfCron(const std::string& expression) {
   return cause;
 }
 
-// `L`, `?`, `1#2` and `5/15`.
+// Whether the schedule has syntax that Debian's cron lacks: `L`, `?`, `1#2` or `5/15`.
 bool IsBeyondDebian(const std::string& schedule) {
   if (schedule.starts_with('@')) return false;
   const std::string items = Replace(Replace(Lower(schedule), "jul", "7"), " ", ",");

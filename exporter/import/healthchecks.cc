@@ -27,7 +27,7 @@ std::string UuidOf(Check check) {
   return "";
 }
 
-// Returns whether the check has one.
+// Returns whether the check has a schedule or a timeout.
 bool ReadCheckSchedule(Check check, FoundJob& job) {
   const std::string schedule = TextOf(check, "/schedule");
   for (const std::string& line : healthchecks::LinesOf(schedule))
@@ -37,7 +37,7 @@ bool ReadCheckSchedule(Check check, FoundJob& job) {
     if (!period.ok()) return false;
     job.rules.Set("interval", *period);
   } else {
-    const bool cron = healthchecks::IsCron(schedule);  // Which Healthchecks reads as Debian does.
+    const bool cron = healthchecks::IsCron(schedule);  // Healthchecks reads cron as Debian does.
     job.dialect = cron ? "cron" : "on_calendar";
     if (cron) job.rules.Set("scheduler", "debian");
     const std::string zone = TextOf(check, "/tz");

@@ -9,7 +9,7 @@
 namespace heartwatch {
 namespace {
 
-// JSON's strings are YAML's too. Only a word that no reader takes for anything else goes bare.
+// Quotes as JSON, which is valid YAML. Only a word that no reader could misread stays bare.
 std::string YamlText(std::string_view bytes) {
   const std::string text = Replace(CleanText(bytes), "${", "$${");
   const auto plain = [](unsigned char letter) {

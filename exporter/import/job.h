@@ -8,7 +8,7 @@
 
 namespace heartwatch {
 
-// Keys with their values as YAML, which the configuration reads back as they were given.
+// Keys with their values as YAML, quoted so that the configuration reads them back unchanged.
 class JobSettings {
  public:
   // Each leaves out an empty value.
@@ -42,8 +42,8 @@ struct FoundJob {
 
   std::string_view dialect;  // `cron` or `on_calendar`, if there are expressions.
   std::vector<std::string> expressions;
-  JobSettings rules;    // Without one of these, it would page wrongly.
-  JobSettings details;  // It can do without these.
+  JobSettings rules;    // Essential: without one of these, it would page wrongly.
+  JobSettings details;  // Optional: dropped if they do not load.
 
   std::vector<std::string> notes;  // What was not carried over.
 };

@@ -17,7 +17,7 @@ absl::Status ReadTimers(const ImportOptions& options, Findings& found);
 absl::Status ReadHealthchecks(const std::string& source, Findings& found);
 absl::Status ReadUptimeKuma(const std::string& source, Findings& found);
 
-// More could not be written to one file, so they are refused before any is read.
+// More jobs would not fit in one configuration file, so they are refused early.
 inline constexpr size_t kMostJobs = 50'000;
 absl::Status TooManyJobs();
 

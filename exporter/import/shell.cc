@@ -11,8 +11,8 @@ constexpr std::string_view kEndOfWord = " \t\n;&|()<>";
 
 bool IsQuote(char byte) { return byte == '"' || byte == '\''; }
 
-// What closes the quote or substitution that `text` starts with, if it starts with one that counts
-// before `closer`.
+// If `text` opens a quote or substitution, the character that closes it. `closer` is that of the
+// enclosing one, which decides what counts as opening.
 std::optional<char> CloserOf(std::string_view text, char closer) {
   if (closer == '\'') return std::nullopt;
   if (text.starts_with("$(") || (text.starts_with("=(") && closer == '\0') ||

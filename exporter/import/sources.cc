@@ -19,7 +19,7 @@ absl::StatusOr<std::string> ReadSourceText(const std::string& source, size_t lim
     return absl::InvalidArgumentError(NameOfSource(source) + ": not text in UTF-8 or UTF-16");
   }
   const std::string lines = RepairUtf8(*text);
-  // Among lines that end in LF, a lone CR ends none: what follows it is still an argument.
+  // If lines end in LF, a lone CR ends no line: what follows it is still an argument.
   return lines.find('\n') == std::string::npos ? Replace(lines, "\r", "\n")
                                                : Replace(lines, "\r\n", "\n");
 }

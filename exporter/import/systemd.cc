@@ -147,7 +147,7 @@ void ReadService(const SystemdUnit& service, const std::string& name, FoundJob& 
   }
 }
 
-// systemd-run describes a unit by its command line.
+// Whether a description is safe to copy. systemd-run uses the command line, which may hold secrets.
 bool IsProse(const std::string& description) {
   return description.find_first_of("/=%$") == std::string::npos &&
          description.find(" -") == std::string::npos && !description.starts_with('[');

@@ -25,14 +25,15 @@ class SystemdUnit {
   [[nodiscard]] std::vector<std::string> All(std::string_view key) const;
   [[nodiscard]] std::string Last(std::string_view key) const;
 
-  // The last that is a time span, as systemd ignores any other.
+  // The last value that is a valid time span, since systemd ignores any other.
   [[nodiscard]] std::optional<Duration> Span(std::string_view key) const;
 
  private:
   std::vector<Assignment> assignments_;
 };
 
-// As systemd.time(7) has it, rounded up to a millisecond. Beyond a century it is kEndlessSpan.
+// ParseTimeSpan follows systemd.time(7), and rounds up to a millisecond. Any span beyond a century
+// is kEndlessSpan.
 inline constexpr Duration kEndlessSpan = 36500 * 24h;
 std::optional<Duration> ParseTimeSpan(std::string_view text);
 

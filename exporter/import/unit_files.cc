@@ -13,7 +13,7 @@ constexpr auto kSystemDirectories =
     Names("/etc/systemd/system", "/run/systemd/system", "/usr/local/lib/systemd/system",
           "/usr/lib/systemd/system", "/lib/systemd/system");
 
-// One of the system's directories brings the others under the same root.
+// If `directory` is one of the system's, all of them under the same root. Otherwise just itself.
 std::vector<fs::path> SearchPathOf(const fs::path& directory) {
   std::error_code ignored;
   const std::string path = weakly_canonical(absolute(directory, ignored), ignored);

@@ -17,12 +17,12 @@ class UnitFiles {
 
   [[nodiscard]] const std::set<std::string>& timers() const { return timers_; }
 
-  // Only if the source shows which timers are enabled.
+  // False if the source does not show which timers are enabled.
   [[nodiscard]] bool IsDisabled(const std::string& timer) const {
     return !enabled_.empty() && !enabled_.contains(timer);
   }
 
-  // With its drop-ins. NotFound if it has no file, is masked, or is only another name for a unit.
+  // Loads a unit with its drop-ins. NotFound if it has no file, is masked, or is only an alias.
   [[nodiscard]] absl::StatusOr<SystemdUnit> Load(const std::string& name) const;
 
  private:

@@ -16,7 +16,8 @@ namespace {
 // Kuma waits this much longer than a monitor's interval.
 constexpr Duration kKumaBuffer = 1s;
 
-// Even to read, SQLite would make the two files that go with a database in WAL mode.
+// Opens the database without creating files. Even to read, SQLite would make the two files that go
+// with a database in WAL mode.
 Sqlite OpenUntouched(const std::string& path, bool wal_mode) {
   std::error_code ignored;
   const auto open = [&](std::string_view how) {
@@ -25,7 +26,7 @@ Sqlite OpenUntouched(const std::string& path, bool wal_mode) {
   if (!wal_mode) return open("mode=ro");
   if (!std::filesystem::exists(path + "-wal", ignored)) return open("immutable=1");
   if (std::filesystem::exists(path + "-shm", ignored)) return open("readonly_shm=1");
-  // A copy, which nobody writes. Without locks, the log's index is kept in memory.
+  // A log with no -shm file is a copy that nobody writes. Without locks, its index stays in memory.
   Sqlite copy = open("vfs=unix-none");
   copy.Execute("PRAGMA locking_mode = EXCLUSIVE");
   return copy;
@@ -72,7 +73,7 @@ std::vector<KumaMonitor> ReadMonitors(Sqlite& kuma) {
   select("TEXT", {"name", "type", "push_token", "description"});
   select("INTEGER",
          {"interval", "retry_interval", "maxretries", "active", "upside_down", "resend_interval"});
-  // Of two with one token, Kuma gives a push to the first that is active.
+  // If two monitors share a token, Kuma gives a push to the first that is active.
   sql += " FROM monitor ORDER BY active DESC, id";
   std::vector<KumaMonitor> monitors;
   for (Statement row = kuma.Prepare(sql); row.Step();) {

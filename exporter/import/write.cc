@@ -36,7 +36,7 @@ std::string ReadableId(std::string_view words) {
   return id.empty() ? "job" : id;
 }
 
-// An id has one agent, and so has a key. A job that runs on several schedules is one agent.
+// Merges the jobs that share an id or a key, which must be one agent, with all their schedules.
 void JoinDuplicates(Findings& found) {
   std::vector<FoundJob> jobs;
   StringMap<size_t> by_id;
@@ -58,14 +58,14 @@ void JoinDuplicates(Findings& found) {
   found.jobs = std::move(jobs);
 }
 
-// Numbers come last, so that none takes the id that another job has by its name.
+// Duplicates are numbered last, so that none takes an id that another job has by its name.
 void GiveIds(std::vector<FoundJob>& jobs, const std::string& prefix) {
   StringMap<int> taken{{std::string(kSelfId), 1}};  // With the last number that was tried.
   std::vector<FoundJob*> unnumbered;
   for (const Claim claim : {Claim::kReportsAs, Claim::kSlug, Claim::kName}) {
     for (FoundJob& job : jobs) {
       if (job.claim != claim) continue;
-      // Ids are shown to those who may not know keys.
+      // An id must not contain the key, since ids are shown to people who may not know keys.
       const bool shows_key = !job.key.empty() && job.id.find(job.key) != std::string::npos;
       if (claim != Claim::kReportsAs) job.id = prefix + ReadableId(shows_key ? "" : job.id);
       if (!taken.emplace(job.id, 1).second) unnumbered.push_back(&job);
@@ -96,7 +96,7 @@ std::string EntryOf(const FoundJob& job, const JobSettings& details) {
   return entry;
 }
 
-// The configuration's own reader is the judge, so its rules are written once.
+// Why the entry would not load. It asks the configuration's reader, so the rules are written once.
 std::optional<std::string> FaultIn(const std::string& entry) {
   const absl::Status status = ParseConfig("agents:\n" + entry).status();
   if (status.ok()) return std::nullopt;
