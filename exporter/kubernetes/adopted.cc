@@ -1,5 +1,5 @@
-// An agent that sends its own heartbeats is never told that it is well: that would hide a process
-// which is ready, and has hung.
+// Reporters for adopted agents, which send their own heartbeats. The watcher never reports such an
+// agent as well: that would hide a process which is ready, but has hung.
 
 #include "exporter/kubernetes/faults.h"
 #include "exporter/kubernetes/health.h"
@@ -12,8 +12,8 @@ namespace {
 
 std::string InstanceFor(const std::string& key) { return Abridged(key, kMaxInstanceBytes); }
 
-// While the workload cannot boot, it is an instance of the agent. Its reports put off the agent's
-// own deadline, so that the one page is the one that says why.
+// While the workload cannot boot, it is reported as an instance of the agent. Those reports put off
+// the agent's own deadline, so the only page is the one that says why.
 class AdoptedWorkload : public Reporter {
  public:
   explicit AdoptedWorkload(const Standing::Instance* before)
@@ -26,9 +26,10 @@ class AdoptedWorkload : public Reporter {
     const Verdict verdict =
         judge_.Judge(object, cluster.PodsOf(object.PodOwner()), standing, now, reports);
     if (verdict.cannot_boot || (speaking_ && verdict.none_ready)) {
-      // An agent's first instance replaces the health that it had, which must not be a recovery.
+      // An agent's first instance replaces its health, so keep that, or this could read as a
+      // recovery.
       if (!std::exchange(speaking_, true)) inherited_ = standing.status;
-      // Busy, or the watcher's death would pass for this agent's recovery.
+      // Reported as busy, or the watcher's death would look like this agent's recovery.
       reports.packets.push_back({{"instance", InstanceFor(object.Key())},
                                  {"status", Name(std::max(verdict.status, inherited_))},
                                  {"message", verdict.message},
@@ -46,8 +47,8 @@ class AdoptedWorkload : public Reporter {
   Health inherited_ = Health::kHealthy;
 };
 
-// The job's own schedule pages a run that never starts or never ends. This adds why, in a
-// `stopped`, which for an agent that must run is neither a sign of life nor a verdict.
+// The job's own schedule pages for a run that never starts or never ends. This only adds the
+// reason. It uses `stopped`, which for an always-on agent is neither a sign of life nor a verdict.
 class AdoptedCronJob : public Reporter {
  public:
   explicit AdoptedCronJob(std::string said) : said_(std::move(said)) {}

@@ -34,7 +34,7 @@ constexpr Duration kLongestRetryAfter = 10min;
 constexpr Duration kLongestCatchUp = 30s;
 constexpr Duration kLookForAbsentEvery = 1min;
 
-// From `least` to twice that, so that watchers do not keep step.
+// From `least` to twice that, so that several watchers do not retry in step.
 Duration Jittered(Duration least) {
   std::random_device random;
   return least + Duration(std::uniform_int_distribution<int64_t>(0, least.count())(random));
@@ -137,7 +137,8 @@ void ApiServer::Follow(Duration length) {
   if (InSight() && !std::exchange(trouble_, "").empty()) LogInfo("the cluster is in sight again");
 }
 
-// A watch of a server that hangs, or whose etcd has died, looks like a quiet cluster.
+// Checks that the server works, since a watch on one that hangs, or whose etcd has died, looks like
+// a quiet cluster.
 void ApiServer::Probe() {
   if (!answering_) {
     http_ = std::make_unique<HttpClient>();
@@ -191,13 +192,13 @@ void ApiServer::Advance(Feed& feed) {
 
 void ApiServer::OnAnswer(Feed& feed, bool watch, const HttpAnswer& answer) {
   feed.busy = false;
-  // However a stream ends, the next takes up from its last event.
+  // However a stream ends, the next one resumes from its last event.
   if (watch ? answer.ok() : TakePage(feed, answer)) return;
-  // What has been seen must not pass for deleted because of a refusal.
+  // A refusal after an earlier success must not make the objects look deleted.
   const bool missing =
       answer.status == kNotFound || (answer.status == kForbidden && !feed.was_allowed);
   if (missing && IsOptional(feed.resource)) return DoWithout(feed, answer);
-  // It keeps its place unless that may be what fails, or the server may be another by now.
+  // Keep the feed's position, unless that may be what fails, or the server may have been replaced.
   const bool suspect = answer.status == 0 || answer.status == kGone || feed.retry.failing_since;
   if (answer.status != kThrottled && suspect) feed.Expire();
   if (answer.status == kGone) {
@@ -208,7 +209,7 @@ void ApiServer::OnAnswer(Feed& feed, bool watch, const HttpAnswer& answer) {
 }
 
 bool ApiServer::TakePage(Feed& feed, const HttpAnswer& answer) {
-  simdjson::dom::parser parser;  // Its own, so that the room for a page is not kept.
+  simdjson::dom::parser parser;  // A local one, so that a page's memory is freed.
   Element page;
   // Any other JSON would read as a cluster from which everything has been deleted.
   if (!answer.ok() || parser.parse(answer.body).get(page) != simdjson::SUCCESS ||
@@ -284,7 +285,7 @@ void ApiServer::Fail(Feed& feed, const std::string& cause) {
   Fail(feed.retry, cause);
 }
 
-// Each feed words the same failure in its own way, so only one at a time speaks for them.
+// Each feed words the same failure differently, so only one at a time sets `trouble_`.
 void ApiServer::Fail(Retry& retry, const std::string& cause, Duration least) {
   retry.Fail(least);
   const std::string trouble = "cannot read from the Kubernetes API server: " + cause;

@@ -21,16 +21,16 @@ class ApiServer {
  public:
   ApiServer(const Options& options, Cluster& cluster);
 
-  // Takes in what comes for this long. The Cluster changes only in here.
+  // Takes in changes for this long. The Cluster changes only in here.
   void Follow(Duration length);
 
   // Whether the Cluster is whole, and up to date.
   [[nodiscard]] bool InSight() const;
 
-  // Whether it is out of sight only for a brief wait, after which no change will have been missed.
+  // Whether the cluster is out of sight only briefly, and no change will have been missed.
   [[nodiscard]] bool IsCatchingUp() const;
 
-  // Counts the lists, as changes may have gone unseen before each.
+  // Counts full listings, since changes may have gone unseen before each.
   [[nodiscard]] int64_t lists() const { return lists_; }
 
   // The last failure, until the cluster is in sight again.
@@ -65,7 +65,7 @@ class ApiServer {
     std::string partial_line{};
     Retry retry{};
 
-    // What follows `version` or `next_page` cannot be had.
+    // Starts over with a new list, since the server cannot go on from `version` or `next_page`.
     void Expire() {
       listed = false;
       next_page.clear();
@@ -91,7 +91,7 @@ class ApiServer {
   Retry probe_;
   int64_t lists_ = 0;
   std::string trouble_;
-  const Retry* speaker_ = nullptr;  // Whose failure that is.
+  const Retry* speaker_ = nullptr;  // The Retry whose failure is in `trouble_`.
   std::string identity_;
 };
 

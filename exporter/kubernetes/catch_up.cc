@@ -18,7 +18,7 @@ Jobs UnseenSuccess(Time at, const Jobs& shown, const KnownRuns& known) {
   return unseen;
 }
 
-// A Job was started while the watcher was away, is gone, and left no success.
+// Whether a Job was started while the watcher was away, is gone, and left no success.
 bool FailedUnseen(const Object& object, const Jobs& shown, Time away_since) {
   const auto is_it = [&](const auto& entry) { return entry.second.created >= object.last_slot; };
   return object.last_slot > away_since && object.last_success < object.last_slot &&

@@ -5,10 +5,10 @@
 
 namespace heartwatch::kubernetes {
 
-// For the first look at a CronJob. Adds to `known.ended` the Jobs that are history, though
+// For the first look at a CronJob. Adds to `known.ended` the Jobs that need no report, though
 // heartwatch does not list them: it may have dropped them, or they came before the watcher.
 //
-// Returns stand-ins, with no name, for the Jobs that only the CronJob's status still shows.
+// Returns nameless placeholders for the Jobs that only the CronJob's status still shows.
 Jobs CatchUp(const Object& object, const Jobs& shown, std::optional<Time> told_success,
              Time watched_until, KnownRuns& known);
 

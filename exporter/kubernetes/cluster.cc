@@ -24,12 +24,12 @@ void EraseFrom(std::map<std::string, Group>& groups, const std::string& key,
   if (groups[key].empty()) groups.erase(key);
 }
 
-// A namespace has no dot in its name.
+// Whether the key is in the namespace. This relies on a namespace having no dot in its name.
 bool IsIn(std::string_view key, const std::string& space) {
   return space.empty() || key.substr(key.find('.') + 1).starts_with(space + ".");
 }
 
-// An object that is deleted and made again is still the same agent.
+// Objects go by name, not uid: one that is deleted and made again is still the same agent.
 std::string IdentityOf(Resource resource, Element json) {
   if (resource == Resource::kNode) return TextOf(json, "/metadata/name");
   if (!BecomesAgent(resource)) return TextOf(json, "/metadata/uid");
@@ -50,11 +50,12 @@ void Cluster::Put(Resource resource, Element json) {
 }
 
 void Cluster::Remove(Resource resource, Element json) {
-  Put(resource, json);  // This may be the first word of how a Job ended.
+  Put(resource, json);  // The deletion may be the first news of how a Job ended.
   Erase(resource, IdentityOf(resource, json));
 }
 
-// Takes it from where it was, as a Pod can be orphaned or adopted. An empty key is no place.
+// Files an item under `key`, moving it if need be, since a Pod can be orphaned or adopted. An empty
+// key only removes it.
 void Cluster::Settle(Resource resource, const std::string& identity, const std::string& key) {
   Places& places = PlacesOf(resource);
   const auto before = places.find(identity);
@@ -66,7 +67,8 @@ void Cluster::PutPod(const std::string& uid, Pod pod) {
   Settle(Resource::kPod, uid, pod.owner);
   if (pod.owner.empty()) return;
   Pod& kept = pods_[pod.owner][uid];
-  // What its containers say of a Pod that is being deleted is only that it was killed.
+  // Keep the earlier fault: the containers of a Pod that is being deleted only say they were
+  // killed.
   if (pod.deleting && !pod.disrupted)
     std::tie(pod.fault, pod.exits) = std::tie(kept.fault, kept.exits);
   const auto job = jobs_by_key_.find(pod.owner);

@@ -16,7 +16,8 @@ class Cluster {
   void Put(Resource resource, Element json);
   void Remove(Resource resource, Element json);
 
-  // What is not put between these two has been deleted. An empty namespace is all of them.
+  // Whatever is not Put between these two calls has been deleted. An empty `space` is all
+  // namespaces.
   void BeginList(Resource resource, const std::string& space);
   void EndList(Resource resource, const std::string& space);
 
@@ -30,16 +31,16 @@ class Cluster {
   [[nodiscard]] bool IsForbidden(Resource resource) const;
   void SetForbidden(Resource resource, const std::string& space, bool forbidden);
 
-  // A Job outlasts its deletion, until ForgetDeletedJobs, so that one look at least finds it.
+  // A deleted Job stays until ForgetDeletedJobs, so that it is seen at least once.
   [[nodiscard]] const Jobs& JobsOf(const std::string& key) const;
   void ForgetDeletedJobs(const std::string& key);
 
-  // The keys of the objects, present or not, that there has been news of since the last call.
+  // The keys of the objects that have changed or gone since the last call.
   std::set<std::string> TakeChanged();
 
  private:
   struct Place {
-    std::string key;  // Of an object; or else of the owner of a Job or Pod.
+    std::string key;  // The object's key, or that of a Job's or Pod's owner.
     bool listed = true;
   };
   using Places = std::map<std::string, Place>;  // By uid, but objects by key and nodes by name.

@@ -7,7 +7,7 @@
 namespace heartwatch::kubernetes {
 namespace {
 
-// A Job that goes with its CronJob or its namespace may be seen to go first.
+// A Job that is deleted with its CronJob or namespace may be seen to go first, so wait this long.
 constexpr Duration kDeletionSettles = 5s;
 
 bool IsIn(const Jobs& jobs, const std::string& id) {
@@ -38,7 +38,7 @@ class CronJobReporter : public Reporter {
     }
     std::ranges::sort(jobs, {}, [](const auto* entry) { return OrderOf(entry->second); });
 
-    // What is given up comes first, so that a good run has the last word.
+    // Abandoned Jobs are reported first, so that a good run has the last word.
     Look look{object, cluster, standing, now};
     for (const auto* entry : jobs) {
       if (entry->second.WasCutShort()) OpenIfMissed(entry->first, entry->second, look);
@@ -73,7 +73,7 @@ class CronJobReporter : public Reporter {
     std::string epitaph = "A Job was deleted before the watcher saw how it ended.";
   };
 
-  // What one look is given, and what it gathers.
+  // The inputs and results of one call of Report.
   struct Look {
     const Object& object;
     const Cluster& cluster;
@@ -103,7 +103,7 @@ class CronJobReporter : public Reporter {
     last_success_ = std::max(last_success_, job.finished);
   }
 
-  // One that came and went between two looks is a run all the same.
+  // A Job that came and went between two looks still counts as a run.
   void OpenIfMissed(const std::string& id, const Job& job, Look& look) {
     if (!open_.contains(id) && job.created >= last_success_) Follow(id, job, look);
   }
@@ -117,14 +117,14 @@ class CronJobReporter : public Reporter {
         look.settling = true;
         continue;
       }
-      // To clear away a Job that hung is no new failure.
+      // Clearing away a hung Job after a later one has succeeded is no new failure.
       const bool overtaken = failure_.empty() && look.object.last_success >= run.started;
       End(std::string(id), overtaken,
           Paragraph({overtaken ? "A later Job has succeeded." : "", run.epitaph}), look);
     }
   }
 
-  // One that cannot start would turn each later good run into a new page.
+  // Gives up an old Job that cannot start, which would turn each later good run into a new page.
   void GiveUpIfOvertaken(const std::string& id, const Job& job, Look& look) {
     if (job.created >= last_success_) return;
     const Progress progress = look.Of(job);
@@ -135,7 +135,7 @@ class CronJobReporter : public Reporter {
 
   void Follow(const std::string& id, const Job& job, Look& look) {
     Progress progress = look.Of(job);
-    // While it is down for the last run, its reminders go on saying why.
+    // While the agent is down for its last run, keep that message, so that reminders still say why.
     if (!progress.troubled && !failure_.empty()) progress.message = failure_;
     const auto [entry, starts] = open_.try_emplace(id, look.now);
     if (starts) {
@@ -150,7 +150,8 @@ class CronJobReporter : public Reporter {
     if (current && (!look.worst || progress.Gravity() >= look.worst->Gravity())) {
       look.worst = progress;
     }
-    // One that is paged for not starting is not to be paged again as overdue.
+    // A Job that has paged for not starting is renewed for ever, so it does not page again as
+    // overdue.
     const Time until = progress.status == Health::kFailed
                            ? kNever
                            : RenewUntil(job, known_.timed, seen_, look.standing);
@@ -164,7 +165,7 @@ class CronJobReporter : public Reporter {
 
   Json& End(const std::string& id, bool good, const std::string& text, Look& look) {
     known_.timed |= good && open_.contains(id);
-    // The slots that it has blocked are not owed.
+    // Under Forbid, the slots that the Job blocked are not owed, so send a heartbeat to meet them.
     if (open_.erase(id) > 0 && look.object.forbids_overlap) look.renewed.emplace_back();
     known_.ended.insert(id);
     failure_ = good ? "" : text;
@@ -187,13 +188,12 @@ class CronJobReporter : public Reporter {
     Json& packet = End(id, good, text, look);
     if (blocks) packet["message"] = said_.second = text;  // For the page of the next run.
     if (!good && fault.exit_code.value_or(0) != 0) packet["exit_code"] = OrNull(fault.exit_code);
-    // With the code alone, `ok_exit_codes` can excuse it.
+    // Send the exit code without a status, so that `ok_exit_codes` can excuse it.
     if (!good && all_done) packet.erase("status");
   }
 
-  // A heartbeat with no run's id meets a slot, so one is sent only for a Job that is open or has
-  // just ended. Those of a Job in trouble go on, or the slots that it blocks would be paged as
-  // worse.
+  // A heartbeat with no run id meets a slot, so one is sent only for a Job that is open or has just
+  // ended. They repeat for a Job in trouble, or the slots that it blocks would page as worse.
   void Beat(Look& look) {
     if (look.worst && !look.settling) {
       const Condition condition{look.worst->status, look.worst->message};
@@ -214,7 +214,7 @@ class CronJobReporter : public Reporter {
   RunLengths seen_;
   Time watched_until_;
   std::optional<Time> last_success_;
-  std::optional<Time> told_success_;  // CatchUp takes what ended before it for reported.
+  std::optional<Time> told_success_;  // CatchUp takes what ended before this as already reported.
   std::string failure_;               // Of the last run.
   Condition said_;
   std::map<std::string, Open> open_;

@@ -7,7 +7,7 @@
 namespace heartwatch::kubernetes {
 namespace {
 
-// So that a node which soon dies again is known to flap.
+// A recovered node's agent stays this long, so that a node which soon dies again is seen to flap.
 constexpr Duration kKeptAfterRecovery = 15min;
 constexpr size_t kLongestListOfCasualties = 450;
 

@@ -10,22 +10,22 @@ namespace heartwatch::kubernetes {
 std::optional<Element> ConditionOf(Element object, std::string_view type,
                                    std::string_view status = "");
 
-// Of a condition, or of anything else that has the two. Never empty.
+// The `reason` and `message` of a condition, or of anything else that has the two. Never empty.
 std::string ReasonAndMessage(Element json);
 
-// Those of a Pod's containers, and then of its init containers.
+// The statuses of a Pod's containers, and then of its init containers.
 std::vector<Element> ContainerStatuses(Element pod);
 
 // Why Kubernetes has stopped a Pod, if it has. Its containers were then only killed.
 std::optional<Fault> DisruptionOf(Element pod);
 
-// Of a Pod that is not ready.
+// Why a Pod is not ready.
 Fault FaultOf(Element pod);
 
-// If each of its main containers has run to its end: those that did not exit with 0.
+// The main containers that did not exit with 0. Empty unless all of them have run to their end.
 std::vector<Fault> ExitsOf(Element pod);
 
-// Of a container that has restarted.
+// The last crash of a container that has restarted.
 Fault LastCrashOf(Element pod, Element status);
 
 // "What is wrong. Check: kubectl ...", or nothing.

@@ -9,14 +9,14 @@ namespace {
 
 constexpr Duration kSteadyAfterRestart = 1min;
 
-// Of the Pods that are live.
+// A summary of a workload's live Pods.
 struct FleetSnapshot {
-  const Pod* worst = nullptr;    // Of those that are not ready.
+  const Pod* worst = nullptr;    // The worst of those that are not ready.
   const Pod* crashed = nullptr;  // The last to restart.
   Time first_unready = kNever;
   std::optional<Time> last_unready;
   Time newest_ready;
-  Time longest_up = kNever;  // The earliest of the ready ones' last restarts.
+  Time longest_up = kNever;  // The earliest last restart of any ready Pod.
 
   explicit FleetSnapshot(const Pods& pods) {
     const auto gravity = [](const Pod& pod) {
@@ -42,7 +42,8 @@ struct FleetSnapshot {
   [[nodiscard]] bool HasFault() const { return worst != nullptr && worst->fault.IsDefinite(); }
 };
 
-// A container that loops is running for part of the time, and its page must say why even then.
+// Mentions a recent crash too: a looping container runs part of the time, and its page must say why
+// even then.
 std::string Why(const Object& object, const FleetSnapshot& snapshot, bool well,
                 Time crashes_since) {
   const Pod* crashed = snapshot.crashed;
@@ -62,7 +63,7 @@ std::string Why(const Object& object, const FleetSnapshot& snapshot, bool well,
 
 }  // namespace
 
-// Before its threshold it is degraded, unless that would page it sooner.
+// Failed once the threshold has passed. Until then degraded, unless that would page sooner.
 Health HealthJudge::WhileNoneIsReady(const Standing& standing, Time now, Reports& reports) const {
   if (status_ == Health::kFailed ||
       reports.Reached(none_ready_since_.value_or(now) + standing.Threshold(), now)) {
@@ -84,7 +85,7 @@ Verdict HealthJudge::Judge(const Object& object, const Pods& pods, const Standin
   if (object.wanted == 0 || ready > 0) {
     none_ready_since_.reset();
   } else if (!none_ready_since_) {
-    // At the first look, only its Pods can say how long that has been so.
+    // At the first look, only the Pods can say how long none has been ready.
     const bool known = !newest_before && snapshot.newest_ready == Time();
     none_ready_since_ = known ? std::min(snapshot.last_unready.value_or(now), now) : now;
   }

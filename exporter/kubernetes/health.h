@@ -9,8 +9,8 @@ struct Verdict {
   Health status = Health::kHealthy;
   std::string message;
   bool none_ready = false;
-  bool cannot_boot = false;  // None is ready, and waiting alone will not mend that.
-  bool moved_on = false;     // It is short of replicas, but they are other ones than before.
+  bool cannot_boot = false;  // No replica is ready, and waiting alone will not mend that.
+  bool moved_on = false;     // It is short of replicas, but of other ones than before.
 };
 
 // Says how a Deployment, StatefulSet or DaemonSet is doing.
@@ -35,7 +35,8 @@ class HealthJudge {
 
   Health status_;
   std::optional<Time> none_ready_since_;
-  std::optional<Time> newest_ready_;  // The creation of a Pod. Unset before the first look.
+  // When the newest ready Pod was created. Unset before the first look.
+  std::optional<Time> newest_ready_;
 };
 
 }  // namespace heartwatch::kubernetes

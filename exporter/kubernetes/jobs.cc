@@ -11,8 +11,8 @@ constexpr Duration kPatienceWithNoHistory = 6h;
 constexpr Duration kTimeToEndJob = 5min;
 constexpr Duration kPatienceInQueue = 24h;
 
-// Since when it has been unable to begin an attempt, or kNever. The pause between two attempts does
-// not count.
+// Since when the Job has been unable to begin an attempt, or kNever. The pause between two attempts
+// does not count.
 Time WaitingSince(const Job& job, const Pods& pods) {
   Time since = pods.empty() && !job.had_pods ? job.Began() : kNever;
   for (const auto& [uid, pod] : pods) {
@@ -70,7 +70,7 @@ Ending EndingOf(const Job& job, const Pods& pods, const std::string& space,
   const Attempt worst = WorstAttempt(job, pods, space);
   std::vector<Fault> exits = worst.exits;
   bool all_done = !job.undone && !exits.empty();
-  // Each Pod of such a Job has work of its own. In any other they are tries at the same.
+  // Each Pod of such a Job has work of its own. In any other Job, the Pods retry the same work.
   if (job.pods_needed > 1) {
     all_done &= std::ssize(pods) >= job.pods_needed;
     for (const auto& [uid, pod] : pods) {
@@ -96,7 +96,7 @@ Progress ProgressOf(const Job& job, const Pods& pods, const std::string& space,
                                    FormatDuration(standing.grace)),
                        Describe(fault)})};
   }
-  // In time for the page to say why, should `max_runtime` run out first.
+  // Report the fault early enough for the page to include it, should `max_runtime` run out first.
   const Time slow_at = Plus(since, std::min(standing.grace, standing.max_runtime) / 2);
   if (fault.IsDefinite() || reports.Reached(slow_at, now)) {
     return {Health::kHealthy, true, Describe(fault)};

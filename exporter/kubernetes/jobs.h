@@ -9,16 +9,16 @@
 
 namespace heartwatch::kubernetes {
 
-// Those that have finished first, in the order that they did.
+// A sort key: finished Jobs first, in the order that they finished.
 inline std::tuple<Time, Time, std::string_view> OrderOf(const Job& job) {
   return {job.finished.value_or(kNever), job.created, job.name};
 }
 
-// The gravest of its Pods' faults. It may be that of a Pod which has been deleted.
+// The worst fault of the Job's Pods, which may be that of a deleted Pod.
 Fault FaultOf(const Job& job, const Pods& pods, const std::string& space);
 
-// Of a Job that has failed. The exit to blame is one that `ok_exit_codes` does not excuse, if there
-// is any. Its code speaks for the Job only if all of the work has been done.
+// How a failed Job ended. The fault is an exit that `ok_exit_codes` does not excuse, if there is
+// any. Its code stands for the whole Job only if `all_done`.
 struct Ending {
   Fault fault;
   bool all_done = false;
@@ -26,8 +26,8 @@ struct Ending {
 Ending EndingOf(const Job& job, const Pods& pods, const std::string& space,
                 const Standing& standing);
 
-// Of a Job that has not finished. It has failed if it has been unable to start for `grace`, or
-// suspended for far longer.
+// How an unfinished Job is doing. It has failed if it has been unable to start for `grace`, or has
+// been suspended for far longer.
 struct Progress {
   Health status = Health::kHealthy;
   bool troubled = false;
@@ -38,12 +38,12 @@ struct Progress {
 Progress ProgressOf(const Job& job, const Pods& pods, const std::string& space,
                     const Standing& standing, Time now, Reports& reports);
 
-// The watcher may know what heartwatch does not: the Job's wait in a queue, its deadline, or until
-// heartwatch has `timed` a run, the lengths of those that it has `seen` in the cluster. The run is
-// then renewed, up to the time that this gives.
+// Until when the watcher renews the Job's run, to keep it from becoming overdue. The watcher may
+// know what heartwatch does not: the Job's wait in a queue, its deadline, or, until heartwatch has
+// `timed` a run, the lengths of the runs `seen` in the cluster.
 Time RenewUntil(const Job& job, bool timed, const RunLengths& seen, const Standing& standing);
 
-// Of a Job that has finished.
+// How a finished Job ended, in words.
 std::string DescribeEnd(const Job& job, const Fault& fault);
 
 }  // namespace heartwatch::kubernetes

@@ -6,7 +6,7 @@
 #include "evaluator/base/text.h"
 #include "evaluator/base/time.h"
 
-// Readers beside TextOf. What is absent, or of another type, is empty.
+// JSON readers to go with TextOf. A value that is absent, or of another type, reads as empty.
 
 namespace heartwatch::kubernetes {
 

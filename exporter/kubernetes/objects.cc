@@ -8,14 +8,14 @@
 namespace heartwatch::kubernetes {
 namespace {
 
-// All of a Deployment's name that is sure to fit in its ReplicaSet's, before the hash.
+// How much of a Deployment's name is sure to fit in its ReplicaSet's name, before the hash.
 constexpr size_t kLongestOwnerName = 242;
 
-// Those whose Pods belong to a ReplicaSet, with the label that has the end of its name.
+// The resources whose Pods belong to a ReplicaSet, each with the label that has its name's hash.
 constexpr std::array kHashLabels{std::pair{Resource::kDeployment, "pod-template-hash"},
                                  std::pair{Resource::kRollout, "rollouts-pod-template-hash"}};
 
-// The key of its controller, if that is of a kind that is watched.
+// The key of the item's controller, if that is of a kind that is watched.
 std::string OwnerOf(Element json) {
   for (const Element owner : ItemsAt(json, "/metadata/ownerReferences")) {
     const std::string version = TextOf(owner, "/apiVersion");
@@ -163,7 +163,7 @@ Pod ReadPod(Element json) {
   const std::string phase = TextOf(json, "/status/phase");
   pod.deleting = IsBeingDeleted(json);
   pod.live = !pod.deleting && phase != "Succeeded" && phase != "Failed";
-  // A Pod is marked before it is stopped, and may yet be spared.
+  // A Pod is marked as disrupted before it is stopped, and may yet be spared, so ignore a live one.
   const std::optional<Fault> disruption =
       pod.live || phase == "Succeeded" ? std::nullopt : DisruptionOf(json);
   pod.disrupted = disruption.has_value();
@@ -188,7 +188,7 @@ Pod ReadPod(Element json) {
       pod.restarts = container.restarts;
     }
   }
-  // An init container may well work for long. A sidecar that runs beside a fault is no work.
+  // A running init container counts as work, however long. A sidecar beside a fault does not.
   pod.pending = pod.live && phase == "Pending" && (!running || pod.fault.IsDefinite());
   return pod;
 }

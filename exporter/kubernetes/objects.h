@@ -56,7 +56,7 @@ struct Object {
   bool forbids_overlap = false;
   Duration starting_deadline{};
   std::optional<Time> last_success;
-  std::optional<Time> last_slot;  // Of its last Job, unless that still runs.
+  std::optional<Time> last_slot;  // When its last Job was scheduled, unless a Job is still running.
 
   [[nodiscard]] std::string Key() const;
   // What its Pods have as their `owner`.
@@ -81,8 +81,8 @@ struct Fault {
 struct Attempt {
   Time began;
   Fault fault;
-  // If each main container has run to its end: those that did not exit with 0. Only these can be
-  // excused.
+  // The main containers that did not exit with 0, if all of them ran to their end. Only these exits
+  // can be excused.
   std::vector<Fault> exits;
 };
 
@@ -119,13 +119,13 @@ struct Job {
   std::optional<Time> suspended;  // Since when, as while it waits in a queue.
   std::optional<Time> resumed;
   std::optional<Duration> deadline;
-  int64_t pods_needed = 1;  // To do all of its work.
+  int64_t pods_needed = 1;  // How many Pods must succeed to do all its work.
   bool had_pods = false;
   std::optional<Time> finished;   // When its outcome was certain.
   std::optional<Time> completed;  // When its Pods had gone too, if it has succeeded.
   bool lingers = false;           // It has finished, but a Pod has yet to stop.
   std::string failure;            // Empty unless it has failed.
-  bool undone = false;            // It has failed with work that no exit code speaks for.
+  bool undone = false;            // It has failed with work left that no exit code accounts for.
   bool deleted = false;
   Attempt last_attempt;  // Kept here, as Pods may be deleted before their Job fails.
 
@@ -134,7 +134,7 @@ struct Job {
 };
 
 struct Node {
-  std::optional<Time> dead_since;  // It is not ready.
+  std::optional<Time> dead_since;  // Set while it is not ready.
   std::string reason;
 
   bool operator==(const Node&) const = default;

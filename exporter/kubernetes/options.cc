@@ -49,7 +49,8 @@ absl::Status TidyNamespaces(std::vector<std::string>& names) {
   return absl::OkStatus();
 }
 
-// A watcher archives only what is behind its own id, so those with other scopes must differ in it.
+// A watcher archives only what is behind its own id, so watchers of different scopes need different
+// ids.
 std::string IdOfScope(const Options& options) {
   std::vector<std::string> parts = options.namespaces;
   parts.insert(parts.begin(), "kubernetes");

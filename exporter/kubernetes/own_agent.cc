@@ -46,9 +46,9 @@ absl::Status OwnAgent::Declare(const Json& timing) {
       fmt::format("cannot declare the watcher's own agent, {}: {}", options_.id, Cause(status)));
 }
 
-// Only a parent that is late holds a page. So it keeps the threshold that the file gives it, but
-// is due far sooner. That is not done before it beats, as a new schedule is timed afresh: a watcher
-// that kept dying at its start would never be missed.
+// Only a parent that is late holds its dependents' pages. So the agent keeps the threshold from the
+// file, but is declared due far sooner. That waits until it beats, since a new schedule is timed
+// afresh: a watcher that kept dying at its start would never be missed.
 absl::Status OwnAgent::Beat(Duration patience, Health status, const std::string& message) {
   if (!threshold_) {
     if (absl::Status plain = Declare(Json::object()); !plain.ok()) return plain;

@@ -7,22 +7,22 @@
 namespace heartwatch::kubernetes {
 
 // The watcher's own agent, which all the others depend on. It beats only while they are being
-// reported, so whatever stops that is this agent's one page.
+// reported, so whatever stops the reports makes one page, for this agent.
 class OwnAgent {
  public:
   OwnAgent(const Options& options, Server& server) : options_(options), server_(server) {}
 
-  // Declares it if need be. It is Unavailable if heartwatch has lost it since the last call, and
-  // Aborted if it is that of another cluster than `cluster`.
+  // Declares the agent if need be. Returns Unavailable if heartwatch has lost it since the last
+  // call, and Aborted if it belongs to another cluster than `cluster`.
   absl::Status Check(const std::string& cluster);
 
-  // `patience` is the least that any agent behind it has.
+  // `patience` is the shortest that any agent behind it can go unreported.
   absl::Status Beat(Duration patience, Health status, const std::string& message);
 
-  // Says why it is about to be missed, without being a sign of life.
+  // Tells heartwatch why the agent is about to be missed, without giving a sign of life.
   void Excuse(const std::string& why);
 
-  // The next Check is the first.
+  // Makes the next Check behave like the first.
   void Forget() { standing_ = {}; }
 
   [[nodiscard]] bool IsDue() const { return SteadyClock::now() >= due_; }
@@ -36,7 +36,7 @@ class OwnAgent {
   Server& server_;
   Standing standing_;
   std::string cluster_;
-  std::optional<Duration> threshold_;  // That the file gives it.
+  std::optional<Duration> threshold_;  // As the configuration file sets it.
   SteadyTime due_;
 };
 

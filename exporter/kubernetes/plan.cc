@@ -29,7 +29,7 @@ std::vector<std::string> AnnotationsFor(Resource resource) {
   return keys;
 }
 
-// Each setting must also fit those before it.
+// Adds the setting if it is valid together with those before it.
 absl::Status AddSetting(const std::string& key, const std::string& value, Json& settings) {
   static const Config kBare;
   Json more = settings;
@@ -68,7 +68,7 @@ void AddSchedule(const Object& object, const Standing& standing, const Options& 
                  Json& settings) {
   if (settings.contains("threshold") || settings.contains("interval")) return;
   settings.emplace("cron", object.schedule);
-  // Always, as a `timezone` in the file's defaults says nothing of the cluster.
+  // Always set a zone, since a `timezone` in the file's defaults says nothing of the cluster.
   settings.emplace("timezone", object.zone.empty() ? options.timezone : object.zone);
   settings["scheduler"] = "kubernetes";
   // A start within the deadline is not late.
@@ -136,7 +136,7 @@ std::string AgentOfNode(const std::string& node, const Options& options) {
   return Abridged(options.prefix + KeyOf(Resource::kNode, watcher, node), kMaxAgentIdBytes);
 }
 
-// It is reported only when it changes, so its silence must not count.
+// A node is reported only when it changes, so its kind is one whose silence does not count.
 Json DeclarationOfNode(const std::string& node, const Options& options) {
   return {{"kind", Name(Kind::kScaleToZero)},
           {"depends_on", Json::array({options.id})},

@@ -15,19 +15,19 @@ class Reporter {
                          Time now) = 0;
 };
 
-// `stranded` is whether heartwatch has it behind one of the dead `nodes` already.
+// `stranded` is whether heartwatch already has the workload behind one of the dead `nodes`.
 std::unique_ptr<Reporter> NewWorkloadReporter(const Standing& standing, DeadNodes& nodes,
                                               bool stranded);
 
-// Of the Jobs that finished before `watched_until`, a CronJob that is new to heartwatch gets only
-// the last.
+// If the CronJob is new to heartwatch, only the last of the Jobs that finished before
+// `watched_until` is reported.
 std::unique_ptr<Reporter> NewCronJobReporter(const Standing& standing, KnownRuns runs,
                                              Time watched_until);
 
 // For an agent that sends its own heartbeats: it says only what the agent cannot.
 std::unique_ptr<Reporter> NewAdoptedReporter(const Object& object, const Standing& standing);
 
-// Takes back all that such a reporter may have said of the object with this key.
+// A packet that takes back all that an adopted reporter may have said of the object with this key.
 Json Withdrawal(const std::string& key);
 
 }  // namespace heartwatch::kubernetes

@@ -33,17 +33,19 @@ absl::StatusOr<Element> Server::Call(const std::string& method, const std::strin
   const bool readable = parser_.parse(answer->body).get(json) == simdjson::SUCCESS;
   const std::string cause = readable ? OneLine(TextOf(json, "/error")) : "";
   const auto code = ParseName<ErrorCode>(readable ? TextOf(json, "/code") : "");
-  // With a failing store heartwatch goes on judging and paging, so it must go on being told.
+  // With a failing store heartwatch goes on judging and paging, so the watcher must go on
+  // reporting.
   const bool applied = code == ErrorCode::kNotStored;
   if (readable && (answer->ok() || applied || NumberAt(json, "/accepted"))) return json;
-  // Without a cause it is some proxy's answer. Without a route, a proxy has changed the path.
+  // An answer with no cause comes from a proxy. "No such route" means that a proxy changed the
+  // path.
   const bool astray = cause.empty() || code == ErrorCode::kNoSuchRoute;
   return absl::Status(
       astray ? absl::StatusCode::kUnavailable : CodeOf(answer->status),
       fmt::format("{} (HTTP {})", cause.empty() ? "unexpected answer" : cause, answer->status));
 }
 
-// Only a watcher's token and an admin's may both read and report.
+// Tries both a read and a report, which only a watcher's or an admin's token allows.
 absl::Status Server::CheckToken() {
   absl::Status status = Call("GET", "/api/agents", {}, "limit=1").status();
   if (status.ok()) status = Call("POST", "/api/heartbeats", Json::array()).status();

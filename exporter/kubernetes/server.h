@@ -14,8 +14,8 @@ using Exchange =
     std::function<absl::StatusOr<HttpAnswer>(const std::string& method, const std::string& path,
                                              const Json& body, const std::string& query)>;
 
-// heartwatch's API. An error is Unavailable if heartwatch is away, Aborted if there is no
-// use in going on, and otherwise a refusal of that one request.
+// A client of heartwatch's API. An error is Unavailable if heartwatch is away, Aborted if there is
+// no use in going on, and otherwise a refusal of that one request.
 class Server {
  public:
   explicit Server(Exchange exchange) : exchange_(std::move(exchange)) {}
@@ -30,7 +30,7 @@ class Server {
   // Otherwise it brings `standing` up to date.
   absl::Status Declare(const std::string& id, const Json& settings, Standing& standing);
 
-  // `action` is "pause", until it is resumed, or "resume".
+  // `action` is "pause" or "resume". The pause lasts until it is resumed.
   absl::Status Do(const std::string& id, const std::string& action);
   absl::Status Archive(const std::string& id);
 
@@ -42,12 +42,12 @@ class Server {
   void Queue(const std::string& id, Json packet);
   [[nodiscard]] size_t queued() const { return queue_.size(); }
 
-  // Empties the queue, whatever happens. Returns the causes of refusals, by agent.
+  // Sends the queue, and empties it whatever happens. Returns the causes of refusals, by agent.
   absl::StatusOr<std::map<std::string, std::string>> Flush();
   void DropQueue() { queue_.clear(); }
 
  private:
-  // The answer lasts until the next call.
+  // The result is valid until the next call.
   absl::StatusOr<Element> Call(const std::string& method, const std::string& path,
                                const Json& body = {}, const std::string& query = "");
 

@@ -16,7 +16,7 @@ Standing ReadStanding(Element agent) {
   standing.known = true;
   standing.declared_by = ParseName<Source>(TextOf(agent, "/declaredBy")).value_or(Source::kBuiltIn);
   standing.declaration = TextOf(agent, "/declaration");
-  // Released watchers marked it in the description. Declaring the agent again replaces that.
+  // Earlier releases marked suspension in the description. Declaring the agent again replaces that.
   standing.suspended =
       !TextOf(agent, "/declaration/labels/" + std::string(kSuspendedLabel)).empty() ||
       TextOf(agent, "/description").starts_with("Suspended Kubernetes ");

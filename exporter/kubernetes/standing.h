@@ -10,7 +10,7 @@
 
 namespace heartwatch::kubernetes {
 
-// How an agent stands in heartwatch. The watcher stores nothing: this is where it takes up again
+// An agent's state as heartwatch reports it. The watcher stores nothing, and resumes from this
 // after a restart.
 struct Standing {
   struct Instance {
@@ -22,10 +22,10 @@ struct Standing {
   bool known = false;
   Source declared_by = Source::kBuiltIn;
   std::string declaration;  // In the form of Declaration::settings.
-  bool suspended = false;   // Its CronJob was when it was declared, so a pause is the watcher's.
+  bool suspended = false;   // Declared while its CronJob was suspended, so the watcher paused it.
   std::vector<std::string> parents;
 
-  // The settings in force. The watcher keeps time by them where only it can.
+  // The settings in force. The watcher uses them to time what only it can see.
   Kind kind = Kind::kAlwaysOn;
   Duration interval = 5min;
   Duration grace = 5min;
@@ -45,7 +45,7 @@ struct Standing {
   bool held_paused = false;  // No report ends its pause.
   bool last_run_failed = false;
   std::optional<Time> last_success;
-  std::string cluster;  // Of a watcher.
+  std::string cluster;  // Set on a watcher's own agent.
 
   [[nodiscard]] Duration Threshold() const { return interval + grace; }
   [[nodiscard]] bool IsBehind(const std::string& watcher) const {
@@ -62,7 +62,7 @@ Standing ReadStanding(Element agent);
 struct KnownRuns {
   std::map<std::string, Time> open;  // With their starts.
   std::set<std::string> ended;
-  bool timed = false;  // It has heard a good one from start to end, and so has a limit of its own.
+  bool timed = false;  // heartwatch has timed a good run, and so has a run limit of its own.
   Time last_heard;
 };
 
@@ -80,11 +80,11 @@ struct Reports {
   }
 };
 
-// How often to repeat a report that is due every `interval`. The bound is for a reload that
-// shortens it, which the watcher learns of only later.
+// How often to repeat a report that is due every `interval`. The cap allows for a reload that
+// shortens the interval, which the watcher learns of only later.
 inline Duration PaceFor(Duration interval) { return std::min<Duration>(interval / 3, 30s); }
 
-// Those that are not empty, on one line.
+// Joins the sentences that are not empty into one line.
 std::string Paragraph(std::vector<std::string> sentences);
 
 }  // namespace heartwatch::kubernetes

@@ -7,7 +7,7 @@
 namespace heartwatch::kubernetes {
 namespace {
 
-// How long it may be short before it is paged.
+// How long the workload may be short of replicas before it pages.
 Duration PatienceOf(const Object& object, const Standing& standing) {
   return object.ready == 0 ? standing.Threshold() : standing.max_degraded;
 }
@@ -18,7 +18,7 @@ Stranding::Stranding(DeadNodes& nodes, const Standing& standing, bool silent)
     : nodes_(nodes), since_(silent ? standing.heard : std::nullopt) {}
 
 bool Stranding::Review(const Object& object, const Loss& loss, const Standing& standing, Time now) {
-  // To lose its last replica is news, which an acknowledgement of the first node must not cover.
+  // Losing the last replica is news, which an acknowledgement of the first node must not cover.
   const bool worse = std::exchange(had_replicas_, object.ready > 0) && object.ready == 0;
   if (!since_ || (loss.explains && !worse)) return false;
   return now >= *std::exchange(since_, std::nullopt) + standing.Threshold();
@@ -26,7 +26,8 @@ bool Stranding::Review(const Object& object, const Loss& loss, const Standing& s
 
 bool Stranding::Begin(const Object& object, const Loss& loss, const Standing& standing, Time now,
                       Reports& reports) {
-  // The file's entry keeps its own parents, and one that has been paged by itself stays so.
+  // An agent declared in the file keeps its own parents, and one that has already paged stays
+  // apart.
   if (since_ || !loss.explains || standing.declared_by != Source::kApi || standing.held_paused ||
       standing.degraded_too_long) {
     return false;
@@ -35,7 +36,7 @@ bool Stranding::Begin(const Object& object, const Loss& loss, const Standing& st
   for (const auto& [node, dead_since] : loss.nodes) {
     const Time fails_at = nodes_.FailsAt(node);
     const bool would_explain = now < Plus(fails_at, kOutlivesParent - 1min);
-    // It cannot wait for its own time if by then the node would no longer explain it.
+    // Begin sooner if by the usual time the node would no longer explain the silence.
     const Time at = std::min(dead_since + wait, Plus(fails_at, kOutlivesParent / 2));
     if (would_explain && reports.Reached(at, now)) since_ = now;
   }

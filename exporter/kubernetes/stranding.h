@@ -4,21 +4,22 @@
 
 namespace heartwatch::kubernetes {
 
-// When one workload falls silent behind its dead nodes, and when it is reported again.
+// Decides when the watcher stops reporting a workload that dead nodes leave short, and when it
+// starts again. A cause explains only silence, so only then can the node's page stand for it.
 class Stranding {
  public:
-  // `silent` is whether heartwatch has it behind a node already.
+  // `silent` is whether heartwatch already has the workload behind a node.
   Stranding(DeadNodes& nodes, const Standing& standing, bool silent);
 
-  // Ends a silence that the nodes no longer explain. Returns whether it had lasted until its page,
-  // after which the workload gets its whole time again to start its Pods.
+  // Ends a silence that the nodes no longer explain. Returns whether it had lasted long enough to
+  // page, in which case the workload gets its whole time again to start its Pods.
   bool Review(const Object& object, const Loss& loss, const Standing& standing, Time now);
 
-  // Begins one, if a silence from now would be missed when the workload's own page is due.
+  // Begins a silence, timed so that it is missed when the workload's own page would be due.
   bool Begin(const Object& object, const Loss& loss, const Standing& standing, Time now,
              Reports& reports);
 
-  // Tells the nodes how it stands.
+  // Tells DeadNodes which nodes the workload is behind, and when it would page.
   void Publish(const Object& object, const Loss& loss, const Standing& standing) const;
 
   [[nodiscard]] bool IsSilent() const { return since_.has_value(); }

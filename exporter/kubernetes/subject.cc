@@ -18,7 +18,7 @@ absl::Status Subject::Update(const Object& object, Plan plan, const Context& con
   plan_ = std::move(plan);
   const SteadyTime began = SteadyClock::now();
   due_ = began + kRetryRefusedAfter;
-  // What is then reported rests on the agent's threshold and health as they are now.
+  // With no replica ready, the report depends on the agent's current threshold and health.
   const bool none_ready = object.wanted > 0 && object.ready == 0;
   absl::Status status = none_ready || began >= refresh_at_ ? Refresh(context) : absl::OkStatus();
   if (status.ok() && !plan_.adopted) status = Declare(object, context);
@@ -37,7 +37,7 @@ absl::Status Subject::Update(const Object& object, Plan plan, const Context& con
   return plan_.adopted ? absl::OkStatus() : FollowNodes(object, context);
 }
 
-// The parents also tell the next watcher that it has fallen silent.
+// Declares the dead nodes as parents, which also tells the next watcher that the agent is silent.
 absl::Status Subject::FollowNodes(const Object& object, const Context& context) {
   std::vector<std::string> nodes = context.nodes.NodesOf(object.Key());
   for (std::string& node : nodes) node = AgentOfNode(node, context.options);
@@ -69,8 +69,8 @@ absl::Status Subject::Refresh(const Context& context) {
   return absl::OkStatus();
 }
 
-// The declaration marks a pause as the watcher's. So it is marked before it begins, and until it
-// has ended.
+// The declaration marks a pause as the watcher's. So the mark is set before the pause begins, and
+// removed only after it has ended.
 absl::Status Subject::Declare(const Object& object, const Context& context) {
   Server& server = context.server;
   const bool is_cron_job = object.resource == Resource::kCronJob;
@@ -80,7 +80,7 @@ absl::Status Subject::Declare(const Object& object, const Context& context) {
   if (was_suspended && !object.suspended) {
     if (absl::Status resumed = server.Do(plan_.agent, "resume"); !resumed.ok()) return resumed;
   }
-  // What it should be can depend on the settings that it has led to.
+  // Repeat, since the right declaration can depend on the settings that the last one led to.
   for (int round = 0; round < 3; ++round) {
     Json wanted = DeclarationOf(object, plan_, standing_, context.options, nodes_);
     if (wanted == declared_) break;

@@ -20,16 +20,16 @@ class Subject {
  public:
   explicit Subject(Plan plan) : plan_(std::move(plan)) {}
 
-  // `plan` is for the same agent as ever.
+  // `plan` must be for the same agent as before.
   absl::Status Update(const Object& object, Plan plan, const Context& context);
 
-  // For an object that has gone, or is no longer to be this agent.
+  // Call when the object has gone, or no longer maps to this agent.
   absl::Status Leave(const std::string& key, const Context& context) const;
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] SteadyTime due() const { return due_; }
 
-  // The longest that it can do without the watcher before it is paged.
+  // The longest that the agent can go unreported before it pages.
   [[nodiscard]] Duration patience() const { return patience_; }
 
  private:
@@ -41,7 +41,7 @@ class Subject {
   Plan plan_;
   Standing standing_;
   Json declared_;
-  std::vector<std::string> nodes_;  // The agents of those that it is behind.
+  std::vector<std::string> nodes_;  // The agents of the dead nodes that it is behind.
   std::unique_ptr<Reporter> reporter_;
   std::optional<bool> suspended_;
   SteadyTime refresh_at_;

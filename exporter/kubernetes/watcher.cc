@@ -50,7 +50,8 @@ class Watcher {
     retry_at_ = SteadyClock::now() + kRetryAfter;
   }
 
-  // Nothing may pile up while nothing is reported.
+  // Drops the changes and the Jobs of deleted objects, which would pile up while nothing is
+  // reported.
   void ForgetWhatHasGone() {
     for (const std::string& key : cluster_.TakeChanged()) {
       if (api_.InSight() && cluster_.Find(key) == nullptr) cluster_.ForgetDeletedJobs(key);
@@ -104,7 +105,8 @@ class Watcher {
     for (const auto& [name, node] : cluster_.nodes()) nodes[AgentOfNode(name, options_)] = name;
     for (size_t index = 0; index < kNames<Resource>.size(); ++index) {
       const auto resource = static_cast<Resource>(index);
-      // A Rollout that it may no longer see has not gone, and is to be missed.
+      // A Rollout that the watcher may no longer list has not gone, so keep its agent, to be
+      // missed.
       const bool sweeps =
           BecomesAgent(resource) ? !cluster_.IsForbidden(resource) : resource == Resource::kNode;
       if (!sweeps) continue;
@@ -148,7 +150,7 @@ class Watcher {
 
   Context context() { return {options_, cluster_, nodes_, server_, watched_until_}; }
 
-  // For one turn. News comes before what is only due.
+  // Updates as many objects as fit in one turn: first those that changed, then those that are due.
   absl::Status UpdateSome(std::vector<std::string>& done) {
     const SteadyTime began = SteadyClock::now();
     changed_.merge(cluster_.TakeChanged());
@@ -158,7 +160,7 @@ class Watcher {
       }
     }
     for (std::set<std::string>* keys : {&changed_, &due_}) {
-      // Each gets its share, so that a busy cluster starves nobody.
+      // Each set gets its share of the turn, so that a busy cluster starves neither.
       const SteadyTime until = SteadyClock::now() + kLongestShare;
       const size_t most = server_.queued() + kEnoughPackets;
       while (!keys->empty() && SteadyClock::now() < until && server_.queued() < most) {
@@ -244,7 +246,7 @@ class Watcher {
   bool connected_ = false;
   bool compared_ = false;
   bool in_step_ = false;  // Every object has been looked at since the comparison.
-  int64_t lists_ = 0;     // At the comparison.
+  int64_t lists_ = 0;     // `api_.lists()` at the comparison.
   Time watched_until_;
   SteadyTime retry_at_;
   std::string away_;

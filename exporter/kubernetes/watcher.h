@@ -7,8 +7,8 @@
 
 namespace heartwatch::kubernetes {
 
-// Reports a cluster to heartwatch. It returns only for what waiting cannot mend, such as too weak a
-// token. It may be killed at any moment.
+// Reports a cluster to heartwatch. It returns only on an error that waiting cannot mend, such as a
+// token with too few rights. It may be killed at any moment.
 absl::Status Watch(const Options& options, Exchange heartwatch);
 
 }  // namespace heartwatch::kubernetes

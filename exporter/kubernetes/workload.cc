@@ -16,7 +16,7 @@ namespace {
 constexpr size_t kMostListed = kMaxInstances / 2;
 constexpr int64_t kMostRestartsAtOnce = 100;
 
-// What only the rest of the cluster can say of it.
+// A sentence for the message that only the rest of the cluster can supply.
 std::string Remark(const Object& object, const Loss& loss, const Cluster& cluster) {
   if (!loss.nodes.empty() && object.ready < object.wanted) {
     return fmt::format("Node {} is not ready.", Shorten(loss.nodes.begin()->first, 100));
@@ -48,7 +48,7 @@ class WorkloadReporter : public Reporter {
     verdict.message = Paragraph({verdict.message, Remark(object, loss, cluster)});
 
     const bool last_words = !was_failed && stranding_.Begin(object, loss, standing, now, reports);
-    // These must not page it sooner than its silence does.
+    // The last report before a silence must not page sooner than the silence does.
     if (last_words) {
       verdict.status =
           standing.Threshold() < standing.max_degraded ? Health::kDegraded : Health::kHealthy;
@@ -80,20 +80,21 @@ class WorkloadReporter : public Reporter {
 
     std::vector<Json>& packets = reports.packets;
     packets = news.of_instances;
-    // A break, so that a long rollout or a drain of many nodes is not degraded for too long.
+    // A healthy report in between, so that a long rollout or drain does not page as degraded too
+    // long.
     if (verdict.moved_on) packets.push_back({{"status", Name(Health::kHealthy)}, {"busy", true}});
     if (object.ready > 0 || object.wanted == 0) own["last_success"] = FormatTime(now);
     packets.push_back(own);
     if (news.starts.empty()) return;
 
-    // An agent's first instance replaces the health that it had, so a start carries that. It goes
-    // back to the reports with no instance before the instance gives it up.
+    // An agent's first instance replaces its health, so each start carries the workload's health.
+    // That is then reported again with no instance, before the instance's own beat drops it.
     for (const Json& start : news.starts) packets.emplace_back(own).update(start);
     packets.push_back(own);
     std::ranges::copy(news.after_starts, std::back_inserter(packets));
   }
 
-  // A container. The first of a Pod goes by the Pod's name.
+  // What heartwatch has been told of one container. A Pod's first container goes by the Pod's name.
   struct Told {
     std::string pod;  // Its uid.
     int64_t restarts = 0;
@@ -108,8 +109,9 @@ class WorkloadReporter : public Reporter {
     [[nodiscard]] bool IsEmpty() const { return of_instances.empty() && starts.empty(); }
   };
 
-  // Of a container that is seen for the first time. heartwatch knows a restart within its window by
-  // its `boot_id`, so those may be sent again. Older ones must not pass for a crashloop.
+  // How many restarts not to report, for a container seen for the first time. heartwatch recognises
+  // a restart within its window by `boot_id`, so those may be sent again. Older ones must not look
+  // like a crashloop.
   static int64_t SettledRestarts(const Pod& pod, const Container& container,
                                  const std::string& name, const Standing& standing, Time now) {
     const Time window_began = now - standing.crashloop_window;
@@ -122,7 +124,7 @@ class WorkloadReporter : public Reporter {
     return ParseInteger(Replace(known->second.message, kRestarts, "")).value_or(0);
   }
 
-  // Returns whether there were any.
+  // Adds a `started` for each new restart. Returns whether there were any.
   static bool AddStarts(const Container& container, const std::string& name, Told& told,
                         News& news) {
     const int64_t from = std::max({std::exchange(told.restarts, container.restarts),
