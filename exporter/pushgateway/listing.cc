@@ -35,7 +35,7 @@ std::string Unescaped(std::string_view value) {
   return text;
 }
 
-// Objects with sorted keys, as a histogram may have very many.
+// Uses objects with sorted keys, for speed, since a histogram may have very many buckets.
 nlohmann::json MetricJson(const ParsedMetric& metric, MetricType type) {
   nlohmann::json json;
   for (const auto& [name, value] : metric.labels)
@@ -58,7 +58,7 @@ void AppendFamily(const Family& family, Time pushed_at, std::string& text) {
   if (Contains(kMembersOfGroup, family.name)) return;
   Parsed parsed;
   parsed.families[family.name].type = family.type;
-  ParseText(family.lines, parsed).IgnoreError();  // They were written from what was parsed.
+  ParseText(family.lines, parsed).IgnoreError();  // The lines were rendered from a parsed push.
   nlohmann::json json{{"time_stamp", FormatTime(family.pushed_at.value_or(pushed_at))},
                       {"type", absl::AsciiStrToUpper(std::string(Name(family.type)))}};
   if (!family.help.empty()) json["help"] = Unescaped(family.help);
@@ -79,7 +79,7 @@ ParsedMetric MetricFrom(element json, MetricType type, Parsed& parsed) {
   }
   metric.value = FloatIn(json["sum"]);
   metric.count = FloatIn(json["count"]);
-  // Those of a native histogram are a list.
+  // A native histogram's buckets are a list, and are skipped.
   if (object points; json[PointsKeyOf(type)].get(points) == simdjson::SUCCESS) {
     for (const auto [bound, value] : points)
       metric.points.emplace_back(ParseFloat(bound).value(), FloatIn(value));

@@ -26,7 +26,7 @@ struct ParsedFamily {
   std::vector<ParsedMetric> metrics;
 };
 
-// A body that could be read, in whichever format. It points into the body.
+// A parsed push body, in either format. It points into the body, which must outlive it.
 class Parsed {
  public:
   // Keeps a label's value, escaped, for as long as this lasts.
@@ -36,7 +36,7 @@ class Parsed {
   absl::Status Count(size_t labels = 0);
 
   std::map<std::string_view, ParsedFamily> families;
-  absl::Status flaw;  // Why it is refused all the same.
+  absl::Status flaw;  // Why the push is refused, although it could be parsed.
 
  private:
   std::forward_list<std::string> texts_;
@@ -59,11 +59,11 @@ inline std::string_view PointLabelOf(MetricType type) {
   return type == MetricType::kHistogram ? "le" : type == MetricType::kSummary ? "quantile" : "";
 }
 
-// How much of `text` is a metric's name, or else a label's.
+// The length of the metric name, or else label name, that `text` starts with.
 size_t LengthOfName(std::string_view text, bool of_metric);
 bool IsPushableLabel(std::string_view name);
 
-// As Go reads and writes them. Dashboards match on how a bucket's bound is spelt.
+// Floats as Go reads and writes them. Dashboards match on how a bucket's bound is spelt.
 std::optional<double> ParseFloat(std::string_view text);
 void AppendFloat(double value, std::string& to);
 
@@ -74,7 +74,7 @@ absl::Status ParseText(std::string_view body, Parsed& parsed);
 absl::Status ParseProtobuf(std::string_view body, Parsed& parsed);
 bool IsProtobuf(std::string_view content_type);
 
-// The series that a group with these labels gets from it.
+// The series that a group with these labels gets from the push.
 absl::StatusOr<MetricsPtr> Render(Parsed& parsed, const Labels& group);
 
 // From the segments of a path that follow `/metrics`.

@@ -36,7 +36,7 @@ double NumberIn(pbf_reader message, uint32_t field) {
   return value;
 }
 
-// Of a histogram or a bucket, which may have it as a float.
+// The count of a histogram or a bucket, which may be given as a float.
 double CountIn(pbf_reader message) {
   const double exact = NumberIn(message, Double(4));
   return exact > 0 ? exact : NumberIn(message, Varint(1));

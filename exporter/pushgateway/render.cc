@@ -53,8 +53,8 @@ class Renderer {
   }
 
  private:
-  // The group's labels overwrite the metric's own. An empty `instance` keeps Prometheus from
-  // adding that of the target.
+  // The group's labels overwrite the metric's own. An empty `instance` keeps Prometheus from adding
+  // the scrape target's.
   absl::Status SetLabels(const LabelViews& own, MetricType type) {
     constexpr auto kName = &LabelViews::value_type::first;
     labels_ = group_;

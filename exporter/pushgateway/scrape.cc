@@ -28,7 +28,7 @@ class ScrapeWriter {
  public:
   ScrapeWriter(bool name_tenants, const Sink& sink) : name_tenants_(name_tenants), sink_(sink) {}
 
-  // Both must outlast this.
+  // Both arguments must outlive the writer.
   void Gather(const Metrics& metrics, const GroupName& name) {
     for (size_t i = 0; i < metrics.size(); ++i) {
       const Family family = metrics[i];
@@ -58,7 +58,7 @@ class ScrapeWriter {
   }
 
  private:
-  // Where tenants disagree on a type, their series are all there, with none.
+  // If tenants disagree on a metric's type, all their series are written, with no TYPE line.
   void AddHeading(std::string_view name, const Gathered& family) {
     if (!types_.Check(name, family.type).ok()) return;
     if (!family.help.empty())

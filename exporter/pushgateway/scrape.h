@@ -5,11 +5,11 @@
 
 namespace heartwatch::push {
 
-// The gauges with the group's two times.
+// The gauges push_time_seconds and push_failure_time_seconds of the group.
 Metrics TimesOf(const Group& group);
 
-// Writes each family once, with the series of all groups. The operator's scrape has those of every
-// tenant, so it asks to `name_tenants`.
+// Writes each family once, with the series of all groups. `name_tenants` adds the tenant label, for
+// the operator's scrape, which has every tenant's series.
 void WriteScrape(std::span<const Group> groups, bool name_tenants, const Sink& sink);
 
 }  // namespace heartwatch::push

@@ -1,4 +1,4 @@
-// Prometheus's text format. An error quotes no value, as it goes into a page.
+// Prometheus's text format. An error quotes no value, since it goes into a page.
 
 #include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
@@ -111,7 +111,7 @@ class TextParser {
     return absl::OkStatus();
   }
 
-  // Leaves them in `labels_`, sorted.
+  // Leaves the labels in `labels_`, sorted.
   absl::Status ReadLabels() {
     labels_.clear();
     if (!Take('{')) return absl::OkStatus();
@@ -146,7 +146,7 @@ class TextParser {
     return absl::OkStatus();
   }
 
-  // Counts are whole numbers.
+  // Adds a sample of a histogram or a summary. Counts are truncated to whole numbers.
   absl::Status AddPart(ParsedFamily& family, MetricType type, double value) {
     std::optional<double> bound = NAN;
     const auto label =
