@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from harness.client import Reply, request
-from harness.heartwatch import Config, Heartwatch
+from harness.heartwatch import COMPRESSED, Config, Heartwatch, expanded
 from harness.postgres import program
 
 
@@ -16,8 +16,14 @@ class Leader(Heartwatch):
         return super().start(*flags, prefix=prefix).await_ready()
 
     def stored(self) -> dict[str, bytes]:
-        dump = [str(program("pg_dump")), self.env["HEARTWATCH_DATABASE_URL"]]
-        return {"dump": subprocess.check_output(dump, env={"PGOPTIONS": "-c bytea_output=escape"})}
+        url = self.env["HEARTWATCH_DATABASE_URL"]
+        dump = [str(program("pg_dump")), url]
+        query = [str(program("psql")), "-XAtc", COMPRESSED, url]
+        lines = subprocess.check_output(query, env={"PGOPTIONS": "-c search_path=heartwatch"})
+        return {
+            "dump": subprocess.check_output(dump, env={"PGOPTIONS": "-c bytea_output=escape"}),
+            "what is compressed": expanded([bytes.fromhex(x[2:].decode()) for x in lines.split()]),
+        }
 
 
 class Followed(Leader):

@@ -4,7 +4,9 @@ import json
 import os
 import re
 import signal
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -18,7 +20,16 @@ BINARY = Path(os.environ.get("HEARTWATCH_BINARY", ROOT / "build" / "heartwatch")
 # The first line of an output that has lost its start.
 CUT_MARK = "[earlier output was cut]\n"
 
+# The values of a store that may be Zstandard frames.
+COMPRESSED = """SELECT entries FROM journal UNION ALL SELECT text FROM run_outputs
+    UNION ALL SELECT text FROM last_outputs"""
+
 Config = str | dict[str, Any]
+
+
+def expanded(values: list[bytes]) -> bytes:
+    frames = b"".join(value for value in values if value.startswith(b"\x28\xb5\x2f\xfd"))
+    return subprocess.check_output(["zstd", "--decompress"], input=frames) if frames else b""
 
 
 def environment(extra: dict[str, str] | None = None) -> dict[str, str]:
@@ -125,7 +136,13 @@ class Heartwatch:
 
     def stored(self) -> dict[str, bytes]:
         """All that it keeps, for searching."""
-        return {file.name: file.read_bytes() for file in self.data_dir.iterdir()}
+        with closing(
+            sqlite3.connect(f"file:{self.data_dir}/heartwatch.db?mode=ro", uri=True)
+        ) as db:
+            db.text_factory = bytes
+            values = [value for (value,) in db.execute(COMPRESSED)]
+        files = {file.name: file.read_bytes() for file in self.data_dir.iterdir()}
+        return files | {"what is compressed": expanded(values)}
 
     def request(
         self,

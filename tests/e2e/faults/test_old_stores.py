@@ -11,12 +11,12 @@ from datetime import datetime, timedelta
 import pytest
 
 from e2e.faults.watch import Pager
-from fixtures.sample_store import SPOOL, sample_config
+from fixtures.sample_store import LONG_OUTPUT, SPOOL, sample_config
 from harness.heartwatch import ROOT, Heartwatch
 from harness.lab import Lab
 from harness.postgres import Postgres, program
 
-DUMPS = pytest.mark.parametrize("dump", [f"store-v{version}.sql" for version in range(1, 7)])
+DUMPS = pytest.mark.parametrize("dump", [f"store-v{version}.sql" for version in range(1, 8)])
 AGENTS: dict[str, dict[str, object]] = {
     "worker": {
         "reportedStatus": "degraded",
@@ -49,11 +49,13 @@ SINCE_4: dict[str, dict[str, object]] = {
     "pusher": {"dependents": 1},
     "pusher@db1": {"labels": {"instance": "db1", "job": "pusher"}, "values": {"rows": 7}},
 }
+SINCE_7: dict[str, dict[str, object]] = {"talkative": {"output": LONG_OUTPUT}}
 
 
 def agents_in(version: int) -> dict[str, dict[str, object]]:
     """`version` is that of SQLite's format."""
-    return {k: v for new in [AGENTS, SINCE_2, SINCE_3, SINCE_4][:version] for k, v in new.items()}
+    added = [AGENTS, SINCE_2, SINCE_3, SINCE_4, {}, {}, SINCE_7]
+    return {k: v for new in added[:version] for k, v in new.items()}
 
 
 def check_pushes(server: Heartwatch, version: int) -> None:
@@ -217,6 +219,21 @@ def test_what_came_with_format_3_carries_on(lab: Lab) -> None:
     assert server.get("/api/agents/retired/runs/1/output").json["output"] == "gone wrong"
 
 
+def test_runs_that_were_left_in_the_journal_are_kept(lab: Lab) -> None:
+    sql = read("journal-v7.sql")
+    assert 'INSERT INTO "journal"' in sql and sql.count('INSERT INTO "runs"') == 2
+    server = serve(lab, lab.fake(Pager()), sql)
+    for agent in ("folded", "job"):
+        runs = server.get(f"/api/agents/{agent}/runs").json["runs"]
+        assert [(run["runId"], run["exitCode"]) for run in runs][-2:] == [
+            ("second", 3),
+            ("first", None),
+        ]
+        output = server.get(f"/api/agents/{agent}/runs/1/output").json["output"]
+        assert output == "logged\n" + LONG_OUTPUT
+        assert server.agent(agent)["values"] == {"rows": 7}
+
+
 def prepare_postgresql(lab: Lab, dump: str, version: int, more: str = "") -> Heartwatch:
     """`version` is that of SQLite's format with the same rows. `more` is SQL to add to them."""
     spool = lab.new_directory("spool")
@@ -234,7 +251,7 @@ def serve_format_2(lab: Lab, engine: str, more: str) -> Heartwatch:
 
 
 @pytest.mark.parametrize("engine", ["postgresql"])
-@pytest.mark.parametrize("version", [1, 2, 3, 4, 5])
+@pytest.mark.parametrize("version", [1, 2, 3, 4, 5, 6])
 def test_each_format_of_postgresql_opens_whole(lab: Lab, engine: str, version: int) -> None:
     dump = f"store-postgresql-v{version}.sql"
     server = prepare_postgresql(lab, dump, version + 1).start()
@@ -253,7 +270,7 @@ def test_each_format_of_postgresql_opens_whole(lab: Lab, engine: str, version: i
 
 
 @pytest.mark.parametrize("engine", ["postgresql"])
-@pytest.mark.parametrize("version", [0, 1, 2, 3, 4, 5])
+@pytest.mark.parametrize("version", [0, 1, 2, 3, 4, 5, 6])
 def test_a_database_that_publishes_every_table_is_served(
     lab: Lab, engine: str, postgres: Postgres, version: int
 ) -> None:

@@ -29,6 +29,7 @@ class RunHistory : public OnEachEngine {
     changes.batch = ++batch_;
     changes.logbook = logbook_.TakeChanges();
     Must(store_->Write(changes));
+    Must(store_->FoldAll());
     logbook_.Stored();
     return changes;
   }

@@ -113,6 +113,18 @@ TEST_F(SharedStore, ALeaderThatHangsInAWriteHoldsUpNobodyAndCommitsNothing) {
   EXPECT_EQ(CountRows(url_, "events"), 1);
 }
 
+TEST_F(SharedStore, AFoldThatTheDatabaseHasLostIsNoticed) {
+  const std::unique_ptr<Store> store = Lead(first_);
+  Heartbeat run;
+  run.agent_id = "job";
+  run.type = BeatType::kRunFinished;
+  Must(core_.Report(run, kMidnight));
+  Must(store->Write(core_.TakeChanges(kMidnight)));
+  Must(store->FoldAll());
+  Tamper(url_, "UPDATE last_write SET batch = 1");
+  EXPECT_TRUE(absl::IsDataLoss(store->Write(Live("next"))));
+}
+
 TEST_F(SharedStore, ADatabaseThatHasLostWritesIsGivenEverything) {
   const std::unique_ptr<Store> store = Lead(first_);
   Must(store->Write(Live("archived")));
