@@ -180,6 +180,7 @@ using S = Settings;
 
 // An agent may declare these for itself.
 std::vector<AgentKey> ScheduleAndRunKeys() {
+  using namespace takes;
   using enum Annotates;
   using enum FormField;
   return {
@@ -189,26 +190,46 @@ std::vector<AgentKey> ScheduleAndRunKeys() {
           [](const S& s) {
             return s.schedule || s.timing != Timing::kGiven ? "" : Show(s.interval + s.Grace());
           })
+          .Takes(Length(),
+                 "How long the agent may be silent before it is down. It stands for an `interval` "
+                 "and a `grace` of half this each.")
           .Flag("Silence until its deadline, in place of --interval and --grace")
           .Annotation(kAll),
       Key("interval", ReadInterval, SetInterval, ShowInterval)
+          .Takes(Length().Or({"auto", "never"}),
+                 "The next report is due this long after the last one. `auto` learns the schedule "
+                 "from the agent's runs, and `never` expects nothing.")
+          .Otherwise("half of `threshold`, or `auto` for an undeclared job")
           .Flag("How often it reports; or auto, to learn that; or never")
           .Annotation(kAll)
           .Field(kText),
       Scheduled("cron", ReadCron)
+          .Takes(Text().List(), "A run is due at each time that these cron expressions give.")
           .Flag("Its cron expression. Repeat it for several")
           .Annotation(kCronJobs)
           .Field(kLines),
-      Scheduled("on_calendar", ReadOnCalendar).Flag("Its systemd timer's OnCalendar").Field(kLines),
+      Scheduled("on_calendar", ReadOnCalendar)
+          .Takes(Text().List(),
+                 "A run is due at each time that these `OnCalendar` expressions of a systemd timer "
+                 "give.")
+          .Flag("Its systemd timer's OnCalendar")
+          .Field(kLines),
       Plain("scheduler", &S::scheduler, [](const Node& node) { return node.As<Scheduler>(); })
+          .Takes(OneOf(AllNames<Scheduler>()),
+                 "The program that runs the `cron` expression. They read some expressions and "
+                 "clock changes differently.")
+          .Otherwise("any of them")
           .Flag("Who runs --cron: debian, kubernetes or systemd")
           .Field(kText),
       Plain("grace", &S::grace, ZeroOrMore, &S::Grace)
+          .Takes(Length(), "How long after a report was due the agent is down.")
+          .Otherwise("its `interval`, up to `1h`, or `1h` with `cron` or `on_calendar`")
           .Flag("How late it may be")
           .Annotation(kAll)
           .Field(kText),
       Plain("timezone", &S::zone,
             [](const Node& node) { return node.Check(LoadZone(node.NonEmptyText())); })
+          .Takes(Text(), "The zone of the schedule, such as `Europe/Oslo`.")
           .Flag("The zone of its schedule")
           .Annotation(kCronJobs)
           .Field(kText),
@@ -219,89 +240,197 @@ std::vector<AgentKey> ScheduleAndRunKeys() {
             to.except = std::any_cast<std::vector<std::string>>(names);
           },
           [](const S& s) { return Join(s.except, ", "); }}
+          .Takes(Text().List(), "Calendars of days off, during whose events nothing is expected.")
           .Flag("A calendar of its days off. Repeat it for several")
           .Annotation(kAll)
           .Field(kLines),
-      Plain("early", &S::early, ZeroOrMore).Annotation(kCronJobs),
+      Plain("early", &S::early, ZeroOrMore)
+          .Takes(Length(),
+                 "How long before its scheduled time a run may begin and still count for it.")
+          .Annotation(kCronJobs),
       Plain("max_runtime", &S::max_runtime, Positive)
+          .Takes(Length(), "How long a run may go without a report before it is overdue.")
+          .Otherwise("worked out from its good runs")
           .Flag("How long a run may take")
           .Annotation(kCronJobs)
           .Field(kText),
       Plain("max_failed_runs", &S::max_failed_runs, Count)
+          .Takes(Integer(0), "The agent is down when more runs than this have failed in a row.")
           .Flag("How many failed runs in a row do not page")
           .Annotation(kCronJobs),
       Plain("retry_window", &S::retry_window, ZeroOrMore)
+          .Takes(Length(), "A failed run pages only if no good run follows within this time.")
           .Flag("How long a failed run may wait for a good one")
           .Annotation(kCronJobs),
-      Plain("ok_exit_codes", &S::ok_exit_codes, ReadExitCodes).Annotation(kCronJobs),
+      Plain("ok_exit_codes", &S::ok_exit_codes, ReadExitCodes)
+          .Takes(Integer(INT32_MIN, UINT32_MAX).List(), "The exit codes that count as success.")
+          .Annotation(kCronJobs),
       Plain("min_runtime", &S::min_runtime, ZeroOrMore)
+          .Takes(Length(), "A run that ends sooner than this has failed.")
           .Flag("A shorter run has failed")
           .Annotation(kCronJobs),
-      Plain("expect_values", &S::expect_values, ReadExpectedValues),
-      Plain("max_failure_rate", &S::max_failure_rate, ReadFailureRate).Annotation(kCronJobs),
-      Plain("max_runs", &S::max_runs, ReadRunLimit).Annotation(kCronJobs),
-      Plain("max_success_age", &S::max_success_age, PositiveOrOff),
+      Plain("expect_values", &S::expect_values, ReadExpectedValues)
+          .Takes(Keys(KeyTable::kValueBounds).ByName(),
+                 "A run has failed unless it reports each of these values, within its bounds."),
+      Plain("max_failure_rate", &S::max_failure_rate, ReadFailureRate)
+          .Takes(Keys(KeyTable::kFailureRate).Or({"off"}),
+                 "The agent is down when too large a share of its recent runs has failed.")
+          .Annotation(kCronJobs),
+      Plain("max_runs", &S::max_runs, ReadRunLimit)
+          .Takes(Keys(KeyTable::kRunLimit).Or({"off"}), "The agent is down when it runs too often.")
+          .Annotation(kCronJobs),
+      Plain("max_success_age", &S::max_success_age, PositiveOrOff)
+          .Takes(Length().Or({"off"}),
+                 "The agent is down when the `last_success` that it reports has not moved for this "
+                 "long."),
       Plain("max_idle", &S::max_idle, PositiveOrOff)
+          .Takes(
+              Length().Or({"off"}),
+              "A scale-to-zero or presence agent is down when it has not reported for this long.")
           .Flag("How long a scale-to-zero or presence agent may be idle"),
-      Plain("failure_words", &S::failure_words, Keywords),
-      Plain("success_words", &S::success_words, Keywords),
-      Plain("start_words", &S::start_words, Keywords),
-      Plain("fail_without_words", &S::fail_without_words, YesOrNo),
+      Plain("failure_words", &S::failure_words, Keywords)
+          .Takes(Text().List(), "A report whose output has one of these words is a failed run."),
+      Plain("success_words", &S::success_words, Keywords)
+          .Takes(Text().List(), "A report whose output has one of these words is a good run."),
+      Plain("start_words", &S::start_words, Keywords)
+          .Takes(Text().List(),
+                 "A report whose output has one of these words is the start of a run."),
+      Plain("fail_without_words", &S::fail_without_words, YesOrNo)
+          .Takes(Bool(),
+                 "Whether a run has failed if its output has none of the failure, success and "
+                 "start words."),
   };
 }
 
 std::vector<AgentKey> GeneralKeys() {
+  using namespace takes;
   using enum Annotates;
   using enum FormField;
   return {
-      Plain("kind", &S::kind, [](const Node& node) { return node.As<Kind>(); }),
-      Plain("wait_for_first", &S::wait_for_first, YesOrNo).Field(kTick),
-      Plain("crashloop_window", &S::crashloop_window, Positive).Annotation(kWorkloads),
+      Plain("kind", &S::kind, [](const Node& node) { return node.As<Kind>(); })
+          .Takes(OneOf(AllNames<Kind>()),
+                 "What the agent's silence means. An undeclared `human-*` id is `presence`, if it "
+                 "only sends heartbeats and has no `cron` or `on_calendar`."),
+      Plain("wait_for_first", &S::wait_for_first, YesOrNo)
+          .Takes(Bool(),
+                 "Whether the agent is idle, with no deadline, until its first report, and again "
+                 "after `resume`.")
+          .Field(kTick),
+      Plain("crashloop_window", &S::crashloop_window, Positive)
+          .Takes(Length(), "The time within which restarts are counted toward a crashloop.")
+          .Annotation(kWorkloads),
       Plain("crashloop_min_restarts", &S::crashloop_min_restarts,
             [](const Node& node) { return node.Integer(1, kMaxProcesses); })
+          .Takes(Integer(1, kMaxProcesses),
+                 "This many restarts within `crashloop_window` are a crashloop.")
           .Annotation(kWorkloads),
       Plain("min_instances", &S::min_instances,
-            [](const Node& node) { return node.Integer(1, kMaxInstances); }),
-      Plain("depends_on", &S::depends_on, ReadParents).Field(kLines),
-      Plain("max_failures", &S::max_failures, Count),
-      Plain("max_degraded", &S::max_degraded, ZeroOrMore).Annotation(kWorkloads),
+            [](const Node& node) { return node.Integer(1, kMaxInstances); })
+          .Takes(Integer(1, kMaxInstances),
+                 "The agent is down when fewer instances than this are reporting."),
+      Plain("depends_on", &S::depends_on, ReadParents)
+          .Takes(Text().List(),
+                 "The ids of the agents whose failure would explain this one's silence.")
+          .Field(kLines),
+      Plain("max_failures", &S::max_failures, Count)
+          .Takes(Integer(0),
+                 "The agent is down when it reports more `consecutive_failures` than this."),
+      Plain("max_degraded", &S::max_degraded, ZeroOrMore)
+          .Takes(Length(), "The agent is down when it has reported `degraded` for this long.")
+          .Annotation(kWorkloads),
       Plain(
           "archive_after", &S::archive_after,
           [](const Node& node) { return std::make_optional(PositiveOrOff(node)); },
-          &S::ArchiveAfter),
-      Plain("expire_after", &S::expire_after, PositiveOrOff),
-      Plain("post_only", &S::post_only, YesOrNo),
-      Plain("manual_resume", &S::manual_resume, YesOrNo),
-      Plain("expected_version", &S::expected_version, FreeText),
+          &S::ArchiveAfter)
+          .Takes(Length().Or({"off"}),
+                 "An agent that registered itself is archived after this much silence. If it is "
+                 "down, that is counted from its page.")
+          .Otherwise("`off`, or `1d` if it is ephemeral"),
+      Plain("expire_after", &S::expire_after, PositiveOrOff)
+          .Takes(Length().Or({"off"}),
+                 "The series of a pushed group are dropped after this much silence."),
+      Plain("post_only", &S::post_only, YesOrNo)
+          .Takes(Bool(), "Whether pings by any method but POST are answered and ignored."),
+      Plain("manual_resume", &S::manual_resume, YesOrNo)
+          .Takes(Bool(),
+                 "Whether a pause outlasts the agent's reports, unless the pause itself says "
+                 "otherwise."),
+      Plain("expected_version", &S::expected_version, FreeText)
+          .Takes(Text(),
+                 "The version that the agent should report. Any other is logged and exported, but "
+                 "never paged."),
       AgentKey{
           "escalation",
           [](const Node& node, const Paging& paging) { return ReadEscalation(node, paging); },
           [](const std::any& steps, S& to) { to.escalation = std::any_cast<Escalation>(steps); },
           [](const S& s) { return Show(s.escalation); }}
+          .Takes(Steps(), "Who is paged, and when. `none` records incidents and tells nobody.")
+          .Otherwise("every receiver at once")
           .Field(kText),
-      Plain("name", &S::name, Line).Field(kText),
-      Plain("slug", &S::slug, Slug),
-      Plain("tags", &S::tags, Line).Field(kText),
-      Plain("description", &S::description, FreeText).Field(kProse),
+      Plain("name", &S::name, Line)
+          .Takes(Text(), "A name for people, which the status page and pages show beside the id.")
+          .Field(kText),
+      Plain("slug", &S::slug, Slug)
+          .Takes(Text(), "What ping URLs call the agent: up to 100 of `a-z`, `0-9`, `-` and `_`.")
+          .Otherwise("its id"),
+      Plain("tags", &S::tags, Line)
+          .Takes(Text(), "Tags for people to search by, as one text with spaces between them.")
+          .Field(kText),
+      Plain("description", &S::description, FreeText)
+          .Takes(Text(), "What the agent does. The status page and pages show it.")
+          .Field(kProse),
       Key("labels", ReadLabels, MergeLabels, [](const S& s) { return Show(s.labels); })
+          .Takes(Text().ByName(),
+                 "Labels for `heartwatch_agent_info`, webhooks, PagerDuty and Alertmanager. They "
+                 "are merged with those of `defaults` and `match`.")
           .Field(kPairs),
-      Plain("runbook_url", &S::runbook_url, FreeText).Annotation(kAll).Field(kText),
-      Plain("hint", &S::hint, HintText).Annotation(kAll),
-      Plain("crashloop_hint", &S::crashloop_hint, HintText),
-      Plain("include_output", &S::include_output, YesOrNo).Field(kTick),
-      Plain("keep_runs", &S::keep_runs, [](const Node& node) { return node.Integer(1, 10'000); }),
+      Plain("runbook_url", &S::runbook_url, FreeText)
+          .Takes(Text(), "A link that pages show. `{agent}` in it stands for the id.")
+          .Annotation(kAll)
+          .Field(kText),
+      Plain("hint", &S::hint, HintText)
+          .Takes(Text(),
+                 "Advice that pages show, or `off` for none. `{agent}` stands for the id, and "
+                 "backticks mark a command.")
+          .Otherwise("a built-in hint for pods")
+          .Annotation(kAll),
+      Plain("crashloop_hint", &S::crashloop_hint, HintText)
+          .Takes(Text(), "The advice that a page about a crashloop shows, written as `hint` is.")
+          .Otherwise("its `hint`"),
+      Plain("include_output", &S::include_output, YesOrNo)
+          .Takes(Bool(), "Whether the job's output may be sent to receivers.")
+          .Field(kTick),
+      Plain("keep_runs", &S::keep_runs, [](const Node& node) { return node.Integer(1, 10'000); })
+          .Takes(Integer(1, 10'000),
+                 "How many runs are kept. The last 10 failures are kept as well."),
   };
 }
 
 std::vector<AgentKey> CommandKeys() {
+  using namespace takes;
   return {
-      Plain("log_command", &S::log_command, Arguments),
-      Plain("stop_command", &S::stop_command, Arguments),
-      Plain("stop_on", &S::stop_on, ReasonList),
+      Plain("log_command", &S::log_command, Arguments)
+          .Takes(CommandLine(),
+                 "A command that prints the agent's logs for a ticket. It runs without a shell, "
+                 "and only for ids that the file declares."),
+      Plain("stop_command", &S::stop_command, Arguments)
+          .Takes(CommandLine(),
+                 "A command that stops the agent, once for each incident. It runs without a shell, "
+                 "and only for ids that the file declares."),
+      Plain("stop_on", &S::stop_on, ReasonList)
+          .Takes(OneOf(AllNames<Reason>()).List(), "The reasons for which `stop_command` runs."),
   };
 }
 
 }  // namespace
+
+ConfigKey AgentKey::Described() const {
+  ConfigKey key{name, type, help};
+  if (!otherwise.empty()) return std::move(key).Otherwise(otherwise);
+  const std::string value = show(Settings());
+  if (value.empty()) return Contains(type.words, "off") ? std::move(key).Default("off") : key;
+  return std::move(key).Default(type.plural.empty() ? value : "[" + value + "]");
+}
 
 std::span<const AgentKey> AgentKeys() {
   static const std::vector<AgentKey> kKeys = [] {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "evaluator/config/config.h"
+#include "evaluator/config/config_key.h"
 #include "evaluator/config/read_paging.h"
 #include "evaluator/policy/learning/rhythm.h"
 
@@ -12,6 +13,7 @@ namespace heartwatch {
 
 // The Kubernetes objects on which an annotation may set a key.
 enum class Annotates : uint8_t { kNothing, kCronJobs, kWorkloads, kAll };
+constexpr auto NamesOf(Annotates) { return Names("nothing", "cron-jobs", "workloads", "all"); }
 
 // How a field of the status page's form holds a key's value.
 enum class FormField : uint8_t { kNone, kText, kProse, kTick, kLines, kPairs };
@@ -39,8 +41,24 @@ struct AgentKey {
   Annotates annotates = Annotates::kNothing;
   FormField form_field = FormField::kNone;
 
-  AgentKey Flag(std::string_view help) && {
-    flag_help = help;
+  // As in ConfigKey. Without `otherwise`, the default is what `show` makes of plain Settings.
+  ValueType type{};
+  std::string_view help{};
+  std::string_view otherwise{};
+
+  [[nodiscard]] ConfigKey Described() const;
+
+  AgentKey Takes(ValueType value, std::string_view meaning) && {
+    type = std::move(value);
+    help = meaning;
+    return std::move(*this);
+  }
+  AgentKey Otherwise(std::string_view words) && {
+    otherwise = words;
+    return std::move(*this);
+  }
+  AgentKey Flag(std::string_view text) && {
+    flag_help = text;
     return std::move(*this);
   }
   AgentKey Annotation(Annotates objects) && {
@@ -55,7 +73,7 @@ struct AgentKey {
 
 // In the order that they apply within a layer.
 std::span<const AgentKey> AgentKeys();
-std::vector<std::string> AgentKeyNames(std::vector<std::string> more = {});
+std::vector<std::string> AgentKeyNames(std::vector<std::string> more);
 
 // In any letter case. None if there is no such setting.
 const AgentKey* FindAgentKey(std::string_view name);

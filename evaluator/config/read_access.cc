@@ -24,14 +24,14 @@ std::string ReadTenantName(const Fields& fields, const Config& config) {
 }
 
 void ReadToken(Config& config, const Node& node) {
-  const Fields fields = node.AsFields({"token", "token_file", "role", "tenant", "name"});
+  const Fields fields = node.AsFields(KeyNames(KeyTable::kToken));
   Credential credential{fields.Require("role").As<Role>(), ReadTenantName(fields, config), ""};
   if (const auto name = fields.Find("name")) credential.name = Shorten(name->NonEmptyText(), 100);
   AddToken(config, fields.RequireSecret("token"), credential);
 }
 
 Grant ReadGrant(const Node& node, const Config& config) {
-  const Fields fields = node.AsFields({"group", "user", "role", "tenant"});
+  const Fields fields = node.AsFields(KeyNames(KeyTable::kGrant));
   Grant grant{fields.Require("role").As<Role>(), ReadTenantName(fields, config)};
   if (!Includes(grant.role, Role::kRead)) node.Fail("a person's role is read, responder or admin");
   if (const auto group = fields.Find("group")) grant.group = Composed(group->NonEmptyText());
@@ -92,8 +92,7 @@ Paging ReadRoutes(const Fields& tenant, const std::vector<std::string>& notify, 
 
 void ReadTenant(const std::string& name, const Node& node, Reading& reading) {
   Config& config = reading.config;
-  const Fields fields = node.AsFields({"agents", "notify", "receivers", "escalation", "escalations",
-                                       "max_agents", "max_pushed_series"});
+  const Fields fields = node.AsFields(KeyNames(KeyTable::kTenant));
   Tenant tenant{name, {}, {name + std::string(kAfterTenant)}, {}};
   for (const Node& globs : fields.ItemsOf("agents")) {
     for (const std::string& glob : AddGlobs(globs, config.tenant_globs, config.tenants.size())) {
@@ -136,8 +135,7 @@ void ReadSignIn(Reading& reading) {
   const std::optional<Node> node = reading.top.Find("sign_in");
   if (!node) return;
   Config& config = reading.config;
-  const Fields fields = node->AsFields(
-      {"secret", "secret_file", "user_header", "groups_header", "grants", "contact"});
+  const Fields fields = node->AsFields(KeyNames(KeyTable::kSignIn));
   SignIn sign_in;
   const Node secret = fields.RequireSecret("secret");
   const std::string text = config.secrets.emplace_back(secret.NonEmptyText());

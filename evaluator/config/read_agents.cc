@@ -14,7 +14,7 @@ constexpr std::string_view kBuiltInScaleToZero =
 
 void ReadDefaults(const Node& node, const Paging& paging, Config& config,
                   Dependencies& dependencies, CronChecks& crons) {
-  const Fields fields = node.AsFields(AgentKeyNames());
+  const Fields fields = node.AsFields(KeyNames(KeyTable::kSettings));
   dependencies.Note(fields);
   crons.Note(fields);
   config.defaults =
@@ -43,9 +43,7 @@ void ReadAgentVariables(Document& environment, Config& config) {
 
 void ReadAgent(const Node& node, Reading& reading, Dependencies& dependencies, CronChecks& crons) {
   Config& config = reading.config;
-  static const std::vector<std::string> kEntryKeys =
-      AgentKeyNames({"id", "match", "key", "key_file"});
-  const Fields fields = node.AsFields(kEntryKeys);
+  const Fields fields = node.AsFields(KeyNames(KeyTable::kAgent));
   const std::optional<Node> match = fields.Find("match");
   const std::optional<Node> key = fields.FindSecret("key");
   if (match.has_value() == fields.Find("id").has_value()) node.Fail("give either 'id' or 'match'");
@@ -80,7 +78,7 @@ void ReadAgent(const Node& node, Reading& reading, Dependencies& dependencies, C
 
 void ReadMaintenance(const Node& node, Reading& reading) {
   Config& config = reading.config;
-  const Fields fields = node.AsFields({"match", "cron", "timezone", "duration", "calendar"});
+  const Fields fields = node.AsFields(KeyNames(KeyTable::kMaintenance));
   config.maintenance_names.push_back(
       Join(AddGlobs(fields.Require("match"), config.maintenance_globs, config.maintenance.size()),
            ", "));
@@ -114,7 +112,7 @@ std::vector<std::string> AddGlobs(const Node& node, GlobSet& globs, size_t tag) 
 absl::TimeZone ReadDefaultZone(const Fields& top) {
   const std::optional<Node> defaults = top.Find("defaults");
   const absl::TimeZone utc = absl::UTCTimeZone();
-  return defaults ? ReadZone(defaults->AsFields(AgentKeyNames()), utc) : utc;
+  return defaults ? ReadZone(defaults->AsFields(KeyNames(KeyTable::kSettings)), utc) : utc;
 }
 
 void ReadAgents(Reading& reading) {

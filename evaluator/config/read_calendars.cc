@@ -30,7 +30,7 @@ std::string ReadFeedUrl(const Node& node) {
 }
 
 CalendarSource ReadCalendar(const Node& node) {
-  const Fields fields = node.AsFields({"dates", "url", "url_file", "file", "timezone", "refresh"});
+  const Fields fields = node.AsFields(KeyNames(KeyTable::kCalendar));
   CalendarSource source;
   if (const auto dates = fields.Find("dates")) source.dates = ReadDates(*dates);
   if (const auto url = fields.FindSecret("url")) source.url = ReadFeedUrl(*url);
@@ -76,7 +76,7 @@ absl::CivilSecond ReadFirstShift(const Node& node, absl::TimeZone zone) {
 
 Rotation ReadRotation(const std::string& name, const Node& node, const Reading& reading) {
   const Paging& paging = reading.paging;
-  const Fields fields = node.AsFields({"members", "every", "from", "calendar", "timezone"});
+  const Fields fields = node.AsFields(KeyNames(KeyTable::kRotation));
   if (name.find_first_of(":/") != std::string::npos)
     node.Fail("a rotation's name has no ':' or '/'");
   if (Contains(paging.receivers, name) || Contains(paging.receivers, name + ":next"))

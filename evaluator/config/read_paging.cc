@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "evaluator/config/key_tables.h"
+
 namespace heartwatch {
 namespace {
 
@@ -50,8 +52,7 @@ Duration ReadTimeOfDay(const Node& node) {
 }
 
 Step ReadStep(const Node& node, const Paging& paging) {
-  const Fields fields =
-      node.AsFields({"after", "notify", "urgency", "repeat", "during", "outside"});
+  const Fields fields = node.AsFields(KeyNames(KeyTable::kStep));
   Step step = ReadAddressees(fields.Require("notify"), paging);
   if (const auto after = fields.Find("after")) step.after = after->AsDuration(0s);
   if (const auto urgency = fields.Find("urgency")) step.urgency = urgency->As<Urgency>();
@@ -80,7 +81,7 @@ absl::TimeZone ReadZone(const Fields& fields, absl::TimeZone otherwise) {
 
 Hours ReadHours(const std::string& name, const Node& node, absl::TimeZone default_zone,
                 const Paging& paging) {
-  const Fields fields = node.AsFields({"days", "from", "until", "timezone", "except"});
+  const Fields fields = node.AsFields(KeyNames(KeyTable::kHours));
   Hours hours{name, ReadDays(fields.Find("days").value_or(node.Literal("mon-sun"))), 0h, 24h,
               ReadZone(fields, default_zone)};
   if (const auto from = fields.Find("from")) hours.from = ReadTimeOfDay(*from);

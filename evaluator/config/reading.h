@@ -2,6 +2,7 @@
 
 #include "evaluator/config/agent_keys.h"
 #include "evaluator/config/config.h"
+#include "evaluator/config/key_tables.h"
 #include "evaluator/config/node.h"
 
 namespace heartwatch {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "evaluator/config/key_tables.h"
+
 namespace heartwatch {
 namespace {
 
@@ -27,7 +29,7 @@ std::vector<int64_t> ReadExitCodes(const Node& node) {
 ExpectedValues ReadExpectedValues(const Node& node) {
   ExpectedValues expected;
   for (const auto& [name, value] : node.Entries()) {
-    const Fields fields = value.AsFields({"min", "max"});
+    const Fields fields = value.AsFields(KeyNames(KeyTable::kValueBounds));
     ValueBounds& bounds = expected[name];
     if (const auto min = fields.Find("min")) bounds.min = AnyNumber(*min);
     if (const auto max = fields.Find("max")) bounds.max = AnyNumber(*max);
@@ -38,7 +40,7 @@ ExpectedValues ReadExpectedValues(const Node& node) {
 
 std::optional<FailureRate> ReadFailureRate(const Node& node) {
   if (IsOff(node)) return std::nullopt;
-  const Fields fields = node.AsFields({"percent", "window"});
+  const Fields fields = node.AsFields(KeyNames(KeyTable::kFailureRate));
   const double percent = AnyNumber(fields.Require("percent"));
   if (percent < 0 || percent >= 100) {
     fields.Require("percent").Fail("expected at least 0 and less than 100");
@@ -48,7 +50,7 @@ std::optional<FailureRate> ReadFailureRate(const Node& node) {
 
 std::optional<RunLimit> ReadRunLimit(const Node& node) {
   if (IsOff(node)) return std::nullopt;
-  const Fields fields = node.AsFields({"count", "per"});
+  const Fields fields = node.AsFields(KeyNames(KeyTable::kRunLimit));
   return RunLimit{fields.Require("count").Integer(1), fields.Require("per").AsDuration()};
 }
 

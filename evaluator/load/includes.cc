@@ -3,6 +3,7 @@
 #include <set>
 
 #include "evaluator/base/files.h"
+#include "evaluator/config/key_tables.h"
 #include "evaluator/load/find_files.h"
 
 namespace heartwatch {
@@ -11,18 +12,9 @@ namespace {
 constexpr size_t kMaxIncludedFiles = 10'000;
 constexpr size_t kMaxIncludedBytes = 32 << 20;
 
-// What a team can own, and what there is one of.
-constexpr auto kTeamKeys = Names("agents", "receivers", "escalations", "hours", "maintenance",
-                                 "tenants", "tokens", "calendars", "rotations");
-constexpr auto kServiceKeys = Names(
-    "listen", "data_dir", "external_url", "spool_dirs", "startup_grace", "ack_timeout",
-    "event_retention", "command_timeout", "max_agents", "max_connections", "allow_anonymous",
-    "burst", "digest_every", "self", "defaults", "include", "database_url", "database_url_file",
-    "advertise_url", "max_tenant_history_mib", "max_pushed_series", "sign_in");
-
 Fields TopOf(Document& file) {
-  std::vector<std::string> keys(kServiceKeys.begin(), kServiceKeys.end());
-  keys.insert(keys.end(), kTeamKeys.begin(), kTeamKeys.end());
+  std::vector<std::string> keys = KeyNames(KeyTable::kService);
+  AddMissing(KeyNames(KeyTable::kTeam), keys);
   return Node(file, file.root(), "").AsFields(keys);
 }
 
@@ -70,11 +62,11 @@ void ConfigFiles::Include(const Node& pattern, const std::string& path) {
   if (bytes_ > kMaxIncludedBytes) pattern.Fail("the files are larger than 32 MiB together");
 
   Fields part = TopOf(documents_.emplace_back(path, yaml, main_.environment(), &main_));
-  for (const std::string_view key : kServiceKeys) {
+  for (const std::string& key : KeyNames(KeyTable::kService)) {
     if (const auto node = part.Find(key)) node->Fail(WhyOnlyInMainFile(key));
   }
-  included_[path] =
-      std::ranges::none_of(kTeamKeys, [&](auto key) { return part.Find(key).has_value(); });
+  included_[path] = std::ranges::none_of(KeyNames(KeyTable::kTeam),
+                                         [&](auto& key) { return part.Find(key).has_value(); });
   top_.Append(std::move(part));
 }
 

@@ -49,8 +49,7 @@ void ReadPaging(const std::vector<Receiver>& receivers, Reading& reading) {
 }
 
 void ReadSelf(const Node& mapping, const Paging& paging, Config& config) {
-  const Fields fields = mapping.AsFields(
-      {"interval", "timeout", "packet_file", "ping_url", "ping_url_file", "escalation"});
+  const Fields fields = mapping.AsFields(KeyNames(KeyTable::kSelf));
   SelfConfig& self = config.self;
   if (const auto node = fields.Find("interval")) self.interval = node->AsDuration(100ms);
   if (const auto node = fields.Find("timeout")) self.timeout = node->AsDuration();

@@ -15,24 +15,17 @@ constexpr auto kCommonParts = Names("webhooks", "services", "Accounts", "api-ver
 
 const std::vector<std::string> kDraftKeys{"type", "audience", "burst", "digest_every"};
 
-std::vector<std::string> AllowedKeys(const ReceiverType& type) {
-  std::vector<std::string> keys = type.keys;
-  for (const std::string& key : type.secret_keys) keys.insert(keys.end(), {key, key + "_file"});
-  if (type.can.audience == Audience::kPeople) keys.insert(keys.end(), {"burst", "digest_every"});
-  if (type.networked) keys.emplace_back("ca_file");
-  keys.insert(keys.end(), {"type", "test_every"});
-  return keys;
-}
+std::vector<std::string> AllowedKeys(const ReceiverType& type) { return KeyNames(type.AllKeys()); }
 
 // A misspelt `type` is an unknown key, not a missing one.
 const ReceiverType& TypeOf(const Node& receiver) {
-  std::vector<std::string> keys;
-  std::vector<std::string> names;
-  for (const ReceiverType& type : ReceiverTypes()) {
-    std::ranges::move(AllowedKeys(type), std::back_inserter(keys));
-    names.push_back(type.name);
-  }
-  return ReceiverTypes()[receiver.AsFields(keys).Require("type").IndexIn(names)];
+  static const std::vector<std::string> kOfAnyType = [] {
+    std::vector<std::string> keys;
+    for (const ReceiverType& type : ReceiverTypes()) AddMissing(AllowedKeys(type), keys);
+    return keys;
+  }();
+  const Node name = receiver.AsFields(kOfAnyType).Require("type");
+  return ReceiverTypes()[name.IndexIn(ReceiverTypeNames())];
 }
 
 void ReadPacing(const Fields& fields, Receiver& receiver) {
@@ -66,10 +59,11 @@ Receiver ReadReceiver(const ReceiverType& type, const Fields& fields, Receiver r
   if (const auto node = fields.Find("ca_file")) {
     receiver.authorities = node->Check(ReadCertificates(node->Path()));
   }
-  for (const std::string& key : type.keys) {
+  for (const std::string& key : KeyNames(type.keys)) {
     if (const auto node = fields.Find(key)) receiver.definition[key] = Flattened(*node);
   }
-  for (const std::string& key : type.secret_keys) {
+  for (const ConfigKey& secret_key : type.secret_keys) {
+    const std::string key(secret_key.name);
     const std::optional<Node> node = fields.FindSecret(key);
     if (!node) continue;
     for (const std::string_view line : Split(receiver.definition[key] = Flattened(*node), '\n')) {

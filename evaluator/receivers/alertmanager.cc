@@ -81,7 +81,10 @@ class Alertmanager : public HttpTransport {
 
 ReceiverType Type() {
   return {.name = "alertmanager",
-          .secret_keys = {"urls"},
+          .secret_keys = {ConfigKey{
+              "urls", takes::Url().List(),
+              "The address of each Alertmanager. `urls_file` has one on each line."}
+                              .Required()},
           .can = {.audience = Audience::kMachine, .batch = 500, .refreshes = true},
           .read = ReadInto<Alertmanager>};
 }

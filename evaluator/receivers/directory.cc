@@ -62,7 +62,9 @@ class Directory : public BlockingTransport {
 
 ReceiverType Type() {
   return {.name = "directory",
-          .keys = {"path"},
+          .keys = {ConfigKey{"path", takes::Path(),
+                             "The directory in which each ticket is written as a Markdown file."}
+                       .Required()},
           .can = {.audience = Audience::kTickets, .pace = 1s},
           .networked = false,
           .read = ReadInto<Directory>};

@@ -88,8 +88,10 @@ class Discord : public HttpTransport {
 
 ReceiverType Type() {
   return {.name = "discord",
-          .keys = {"mention"},
-          .secret_keys = {"url"},
+          .keys = {{"mention", takes::Text(),
+                    "Whom to mention from `loud` up: `<@USER_ID>`, `<@&ROLE_ID>`, `@here` or "
+                    "`@everyone`."}},
+          .secret_keys = {ConfigKey{"url", takes::Url(), "The webhook's URL."}.Required()},
           .read = ReadInto<Discord>,
           .from_environment = {{"admin", {{"url", "DISCORD_ADMIN_WEBHOOK_URL"}}}}};
 }

@@ -151,8 +151,29 @@ void Read(const Fields& keys, Receiver& receiver) {
 ReceiverType Type() {
   return {
       .name = "email",
-      .keys = {"from", "to", "username", "username_file", "tls", "token_url", "client_id", "scope"},
-      .secret_keys = {"url", "password", "client_secret"},
+      .keys =
+          {ConfigKey{"from", takes::Text(),
+                     "The sender, as `ops@example.org` or `Ops <ops@example.org>`."}
+               .Required(),
+           ConfigKey{"to", takes::Text().List(), "The recipients."}.Required(),
+           ConfigKey{
+               "username", takes::Text(),
+               "The name to log in with. With `token_url` it is the address in `from` by default."}
+               .OrFile(),
+           ConfigKey{"tls", takes::OneOf({"required", "none"}),
+                     "Whether an `smtp://` server must offer STARTTLS."}
+               .Otherwise("`required`, except on loopback"),
+           {"token_url", takes::Url(),
+            "Where to get an OAuth token, to log in by XOAUTH2 in place of a password."},
+           {"client_id", takes::Text(), "The application's id, for `token_url`."},
+           ConfigKey{"scope", takes::Text(), "The scope to ask for at `token_url`."}.Default(
+               kMicrosoftScope)},
+      .secret_keys = {ConfigKey{"url", takes::Url(),
+                                "The mail server, as `smtp://HOST:PORT` or `smtps://HOST:PORT`."}
+                          .Required(),
+                      {"password", takes::Text(), "The password that goes with `username`."},
+                      {"client_secret", takes::Text(),
+                       "The application's secret, for `token_url`."}},
       .read = Read};
 }
 

@@ -9,11 +9,12 @@
 namespace heartwatch::github {
 namespace {
 
+constexpr std::string_view kApi = "https://api.github.com";
 constexpr Duration kThrottleWait = 1min;
 
 class GitHub : public HttpTransport {
  public:
-  explicit GitHub(const Fields& keys) : api_(ApiUrl(keys, "https://api.github.com")) {
+  explicit GitHub(const Fields& keys) : api_(ApiUrl(keys, kApi)) {
     const Node repo = keys.Require("repo");
     repo_ = Matching(repo, repo.NonEmptyText(), R"([-.\w]+/[-.\w]+)", "expected OWNER/NAME");
     token_ = keys.RequireSecret("token").NonEmptyText();
@@ -75,8 +76,12 @@ class GitHub : public HttpTransport {
 
 ReceiverType Type() {
   return {.name = "github",
-          .keys = {"repo", "api_url"},
-          .secret_keys = {"token"},
+          .keys = {ConfigKey{"repo", takes::Text(),
+                             "The repository in which issues are opened, as `OWNER/NAME`."}
+                       .Required(),
+                   ApiUrlKey(kApi)},
+          .secret_keys =
+              {ConfigKey{"token", takes::Text(), "A token that may write its issues."}.Required()},
           .can = {.audience = Audience::kTickets, .pace = 1s},
           .read = ReadInto<GitHub>};
 }

@@ -73,7 +73,10 @@ class Ntfy : public HttpTransport {
 
 ReceiverType Type() {
   return {.name = "ntfy",
-          .secret_keys = {"url", "token"},
+          .secret_keys = {ConfigKey{"url", takes::Url(),
+                                    "The server's address, with the topic at its end."}
+                              .Required(),
+                          {"token", takes::Text(), "An access token, if the topic needs one."}},
           .read = ReadInto<Ntfy>,
           .from_environment = {{"ntfy", {{"url", "NTFY_URL"}}}}};
 }

@@ -7,6 +7,7 @@
 namespace heartwatch::pagerduty {
 namespace {
 
+constexpr std::string_view kApi = "https://events.pagerduty.com";
 constexpr size_t kMaxSummary = 1024;
 constexpr size_t kMaxDetails = 16'000;
 constexpr Duration kThrottleWait = 30s;
@@ -35,8 +36,7 @@ void AddTrigger(const Delivery& delivery, const Links& links, Json& body) {
 class PagerDuty : public HttpTransport {
  public:
   explicit PagerDuty(const Fields& keys)
-      : api_(ApiUrl(keys, "https://events.pagerduty.com")),
-        routing_key_(keys.RequireSecret("routing_key").NonEmptyText()) {}
+      : api_(ApiUrl(keys, kApi)), routing_key_(keys.RequireSecret("routing_key").NonEmptyText()) {}
 
   [[nodiscard]] std::vector<HttpRequest> Requests(const Delivery& delivery, const Links& links,
                                                   Time /*now*/) const override {
@@ -70,8 +70,10 @@ class PagerDuty : public HttpTransport {
 
 ReceiverType Type() {
   return {.name = "pagerduty",
-          .keys = {"api_url"},
-          .secret_keys = {"routing_key"},
+          .keys = {ApiUrlKey(kApi)},
+          .secret_keys = {ConfigKey{"routing_key", takes::Text(),
+                                    "The integration key of the PagerDuty service."}
+                              .Required()},
           .can = {.audience = Audience::kMachine, .acknowledges = true},
           .read = ReadInto<PagerDuty>};
 }

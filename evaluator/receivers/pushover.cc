@@ -7,9 +7,12 @@
 namespace heartwatch::pushover {
 namespace {
 
+constexpr std::string_view kApi = "https://api.pushover.net";
 constexpr size_t kMaxMessage = 1024;
 constexpr size_t kMaxUrl = 512;
 constexpr Duration kShortestRetry = 5s;
+constexpr Duration kUsualRetry = 60s;
+constexpr Duration kUsualExpiry = 50min;
 
 // After these, Pushover goes quiet whatever `expire` says.
 constexpr int64_t kMostRepeats = 50;
@@ -26,7 +29,7 @@ int Priority(const Delivery& delivery) {
 class Pushover : public HttpTransport {
  public:
   explicit Pushover(const Fields& keys)
-      : api_(ApiUrl(keys, "https://api.pushover.net")),
+      : api_(ApiUrl(keys, kApi)),
         token_(keys.RequireSecret("token").NonEmptyText()),
         user_(keys.RequireSecret("user").NonEmptyText()) {
     if (const auto node = keys.Find("sound")) sound_ = node->NonEmptyText();
@@ -107,8 +110,8 @@ class Pushover : public HttpTransport {
   std::string token_;
   std::string user_;
   std::string sound_;
-  Duration retry_ = 60s;
-  Duration expire_ = 50min;
+  Duration retry_ = kUsualRetry;
+  Duration expire_ = kUsualExpiry;
 };
 
 }  // namespace
@@ -116,8 +119,18 @@ class Pushover : public HttpTransport {
 ReceiverType Type() {
   return {
       .name = "pushover",
-      .keys = {"sound", "retry", "expire", "api_url"},
-      .secret_keys = {"token", "user"},
+      .keys = {{"sound", takes::Text(), "The name of the sound that a page makes."},
+               ConfigKey{
+                   "retry", takes::Length(),
+                   "How often the siren of an `emergency` repeats. It must be at least `30s`."}
+                   .Default(kUsualRetry),
+               ConfigKey{"expire", takes::Length(),
+                         "How long the siren goes on. It can be at most `3h`."}
+                   .Default(kUsualExpiry),
+               ApiUrlKey(kApi)},
+      .secret_keys = {ConfigKey{"token", takes::Text(), "The application's token."}.Required(),
+                      ConfigKey{"user", takes::Text(), "The key of the user or the group to page."}
+                          .Required()},
       .can = {.cancels = true},
       .read = ReadInto<Pushover>,
       .from_environment = {{"pushover", {{"user", "PUSHOVER_USER"}, {"token", "PUSHOVER_TOKEN"}}}}};

@@ -9,6 +9,7 @@
 namespace heartwatch::slack {
 namespace {
 
+constexpr std::string_view kApi = "https://slack.com";
 constexpr size_t kMaxText = 4000;
 constexpr size_t kMaxTextAtDiscord = 2000;
 constexpr Duration kPacePerChannel = 1s + 1ms;  // The clock is rounded down.
@@ -44,7 +45,7 @@ std::optional<bool> SaysItSucceeded(const std::string& body) {
 class Slack : public HttpTransport {
  public:
   explicit Slack(const Fields& keys)
-      : api_(ApiUrl(keys, "https://slack.com")), token_(OptionalSecret(keys, "token")) {
+      : api_(ApiUrl(keys, kApi)), token_(OptionalSecret(keys, "token")) {
     if (const auto node = keys.FindSecret("url")) url_ = node->Url();
     if (url_.empty() == token_.empty()) keys.Fail("give either 'url', or 'token' and 'channel'");
     if (!url_.empty() && ParseUrl(url_)->path.ends_with("/slack")) max_text_ = kMaxTextAtDiscord;
@@ -98,8 +99,15 @@ class Slack : public HttpTransport {
 
 ReceiverType Type() {
   return {.name = "slack",
-          .keys = {"channel", "mention", "api_url"},
-          .secret_keys = {"url", "token"},
+          .keys = {{"channel", takes::Text(),
+                    "The channel to post in with `token`. A user's id makes it a direct message."},
+                   {"mention", takes::Text(),
+                    "Whom to mention from `loud` up: `<@USER_ID>`, `<!subteam^GROUP_ID>`, `@here` "
+                    "or `@channel`."},
+                   ApiUrlKey(kApi)},
+          .secret_keys = {{"url", takes::Url(), "The URL of an incoming webhook."},
+                          {"token", takes::Text(),
+                           "A bot's token, in place of `url`. It needs `channel`."}},
           .read = ReadInto<Slack>};
 }
 

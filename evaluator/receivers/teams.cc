@@ -73,7 +73,9 @@ class Teams : public HttpTransport {
 
 ReceiverType Type() {
   return {.name = "teams",
-          .secret_keys = {"url"},
+          .secret_keys = {ConfigKey{"url", takes::Url(),
+                                    "The URL of the workflow that receives the cards."}
+                              .Required()},
           .can = {.pace = kPace, .quota = kQuota},
           .test_every = kKeepAliveEvery,
           .read = ReadInto<Teams>};

@@ -6,6 +6,7 @@
 namespace heartwatch::telegram {
 namespace {
 
+constexpr std::string_view kApi = "https://api.telegram.org";
 constexpr size_t kMaxText = 4096;
 constexpr Duration kPacePerChat = 1s + 1ms;  // The clock is rounded down.
 constexpr int64_t kGeneralTopic = 1;         // Telegram refuses a message that names it.
@@ -14,7 +15,7 @@ class Telegram : public HttpTransport {
  public:
   explicit Telegram(const Fields& keys) {
     const Node token = keys.RequireSecret("token");
-    url_ = ApiUrl(keys, "https://api.telegram.org") + "/bot" +
+    url_ = ApiUrl(keys, kApi) + "/bot" +
            Matching(token, token.NonEmptyText(), R"([-:\w]+)",
                     "expected a bot's token, such as 123456:ABC-DEF") +
            "/sendMessage";
@@ -64,11 +65,15 @@ class Telegram : public HttpTransport {
 }  // namespace
 
 ReceiverType Type() {
-  return {.name = "telegram",
-          .keys = {"chat", "thread", "api_url"},
-          .secret_keys = {"token"},
-          .can = {.pace = kPacePerChat},
-          .read = ReadInto<Telegram>};
+  return {
+      .name = "telegram",
+      .keys = {ConfigKey{"chat", takes::Text(), "The chat's number, or `\"@name\"`."}.Required(),
+               {"thread", takes::Integer(kGeneralTopic),
+                "The number of a forum's topic, where 1 is General."},
+               ApiUrlKey(kApi)},
+      .secret_keys = {ConfigKey{"token", takes::Text(), "The bot's token."}.Required()},
+      .can = {.pace = kPacePerChat},
+      .read = ReadInto<Telegram>};
 }
 
 }  // namespace heartwatch::telegram

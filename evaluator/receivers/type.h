@@ -1,5 +1,6 @@
 #pragma once
 
+#include "evaluator/config/config_key.h"
 #include "evaluator/config/node.h"
 #include "evaluator/config/receiver.h"
 #include "evaluator/notify/transport.h"
@@ -20,10 +21,10 @@ struct ReceiverType {
   std::string name;
 
   // Those that people read also take `burst` and `digest_every`.
-  std::vector<std::string> keys{};
+  std::vector<ConfigKey> keys{};
 
   // Each also has a `_file` form, and is blanked wherever it comes back.
-  std::vector<std::string> secret_keys{};
+  std::vector<ConfigKey> secret_keys{};
 
   Capabilities can{};
   std::optional<Duration> test_every{};  // Its default.
@@ -33,9 +34,17 @@ struct ReceiverType {
   void (*read)(const Fields& keys, Receiver& receiver) = nullptr;
 
   std::optional<FromEnvironment> from_environment{};
+
+  // Its own, and those that it has in common with other types.
+  [[nodiscard]] std::vector<ConfigKey> AllKeys() const;
 };
 
 const std::vector<ReceiverType>& ReceiverTypes();
+std::vector<std::string> ReceiverTypeNames();
+
+ConfigKey BurstKey();
+ConfigKey DigestKey();
+ConfigKey ApiUrlKey(std::string_view usual);
 
 // The usual `read`, for a transport whose constructor reads the keys.
 template <class Transport>
@@ -48,7 +57,7 @@ std::string Matching(const Node& node, const std::string& text, const char* patt
                      std::string_view expected);
 
 // `api_url` without a trailing slash, or else `usual`.
-std::string ApiUrl(const Fields& keys, const std::string& usual);
+std::string ApiUrl(const Fields& keys, std::string_view usual);
 
 // Whether its `audience` is people.
 bool ReadByPeople(const Fields& keys);

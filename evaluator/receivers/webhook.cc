@@ -15,11 +15,15 @@ constexpr size_t kMaxText = 16'000;
 // Within the limit of nearly any service, an SMS gateway's included.
 constexpr size_t kMaxShapedText = 1500;
 constexpr int64_t kShortestTextLimit = 500;
+constexpr int64_t kLongestTextLimit = 1 << 20;
 
 // Shorter values are words such as "high": blanking them would garble answers.
 constexpr size_t kShortestSecret = 6;
 
 using Headers = std::map<std::string, std::string>;
+
+// The default is first.
+std::vector<std::string> Methods() { return {"POST", "PUT", "PATCH", "GET"}; }
 
 Headers ReadHeaders(const Fields& keys) {
   Headers headers;
@@ -106,8 +110,7 @@ class Webhook : public HttpTransport {
         headers_(ReadHeaders(keys)) {
     // Nothing that an agent reports may choose where a request goes.
     ReadShapedText(keys.RequireSecret("url"), {"message_id"});
-    const std::vector<std::string> methods{"POST", "PUT", "PATCH", "GET"};
-    if (const auto node = keys.Find("method")) method_ = methods[node->IndexIn(methods)];
+    if (const auto node = keys.Find("method")) method_ = Methods()[node->IndexIn(Methods())];
     if (const auto node = keys.Find("body")) body_ = ReadShape(*node, PlaceholderNames());
     for (const auto& [name, value] : keys.EntriesOf("form")) {
       form_.emplace_back(name, ReadShapedText(value, PlaceholderNames()));
@@ -119,7 +122,7 @@ class Webhook : public HttpTransport {
     if (ReadByPeople(keys) && !shaped) keys.Fail("'audience: people' needs a 'body' or a 'form'");
     max_text_ = shaped ? kMaxShapedText : kMaxText;
     if (const auto node = keys.Find("max_text")) {
-      max_text_ = static_cast<size_t>(node->Integer(kShortestTextLimit, 1 << 20));
+      max_text_ = static_cast<size_t>(node->Integer(kShortestTextLimit, kLongestTextLimit));
     }
   }
 
@@ -165,7 +168,7 @@ class Webhook : public HttpTransport {
   std::string url_;
   std::string secret_;
   Headers headers_;
-  std::string method_ = "POST";
+  std::string method_ = Methods().front();
   std::optional<Json> body_;
   std::vector<std::pair<std::string, std::string>> form_;
   size_t max_text_ = 0;
@@ -208,12 +211,35 @@ void Read(const Fields& keys, Receiver& receiver) {
 }  // namespace
 
 ReceiverType Type() {
-  return {.name = "webhook",
-          .keys = {"headers", "headers_file", "method", "body", "form", "max_text", "audience",
-                   "burst", "digest_every"},
-          .secret_keys = {"url", "secret"},
-          .can = {.audience = Audience::kMachine, .hears_every_agent = true},
-          .read = Read};
+  return {
+      .name = "webhook",
+      .keys = {ConfigKey{"headers", takes::Text().ByName(),
+                         "Headers to send, whose values are treated as secrets. `headers_file` has "
+                         "one `Name: value` on each line."}
+                   .OrFile(),
+               ConfigKey{"method", takes::OneOf(Methods()),
+                         "The HTTP method. `GET` sends `form` as the query."}
+                   .Default(Methods().front()),
+               ConfigKey{"body", takes::Anything(),
+                         "A body of your own shape, with placeholders, which is sent as JSON."}
+                   .Otherwise("the event"),
+               {"form", takes::Text().ByName(),
+                "Fields with placeholders, which are sent form-encoded in place of `body`."},
+               ConfigKey{"max_text", takes::Integer(kShortestTextLimit, kLongestTextLimit),
+                         "The most bytes that the placeholders `{text}` and `{markdown}` may hold."}
+                   .Default(int64_t{kMaxShapedText}),
+               ConfigKey{"audience", takes::OneOf({"people", "machine"}),
+                         "A machine gets every notification, and people get digests in a storm. "
+                         "`people` needs `body` or `form`."}
+                   .Default("machine"),
+               BurstKey(),
+               DigestKey()},
+      .secret_keys =
+          {ConfigKey{"url", takes::Url(), "The address to send to."}.Required(),
+           {"secret", takes::Text(),
+            "The key with which each body is signed, in the header `X-Heartwatch-Signature`."}},
+      .can = {.audience = Audience::kMachine, .hears_every_agent = true},
+      .read = Read};
 }
 
 }  // namespace heartwatch::webhook
