@@ -1,9 +1,13 @@
+#include "exporter/cli/check_config.h"
+
 #include <fmt/core.h>
 
+#include "evaluator/base/files.h"
 #include "evaluator/base/status.h"
 #include "evaluator/config/resolver.h"
 #include "evaluator/load/feeds.h"
-#include "evaluator/load/load.h"
+#include "evaluator/load/includes.h"
+#include "evaluator/load/warnings.h"
 #include "evaluator/policy/heartbeat.h"
 #include "exporter/cli/subcommands.h"
 #include "exporter/cli/table.h"
@@ -45,9 +49,20 @@ absl::Status PrintEvents(const Calendars& calendars, const std::string& name, Ti
 
 }  // namespace
 
+absl::StatusOr<ConfigPtr> LoadAndWarn(const ConfigSource& source) {
+  // The file is read only once, as it may be a pipe.
+  const absl::StatusOr<std::string> yaml = ReadFile(source.file, kMaxFileBytes);
+  absl::StatusOr<ConfigPtr> config = yaml.ok() ? ParseConfig(*yaml, source) : yaml.status();
+  const auto warnings = config.ok() ? WarningsAbout(*yaml, source, **config) : config.status();
+  if (!warnings.ok()) return warnings.status();
+  for (const std::string& warning : *warnings)
+    fmt::print(stderr, "heartwatch: warning: {}\n", warning);
+  return config;
+}
+
 absl::Status CheckConfig(const std::string& file, const std::string& agent,
                          const std::string& calendar) {
-  const absl::StatusOr<ConfigPtr> config = LoadConfig({file, ProcessEnvironment(), "", ""});
+  const absl::StatusOr<ConfigPtr> config = LoadAndWarn({file, ProcessEnvironment(), "", ""});
   if (!config.ok()) return config.status();
   const absl::StatusOr<Calendars> calendars =
       ReadCalendarsOf(**config, Composed(calendar), WallNow());

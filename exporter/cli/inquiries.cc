@@ -6,6 +6,7 @@
 #include "evaluator/base/url.h"
 #include "evaluator/inquiry/viewer.h"
 #include "evaluator/load/draft.h"
+#include "exporter/cli/check_config.h"
 #include "exporter/cli/client.h"
 
 namespace heartwatch {
@@ -87,7 +88,7 @@ absl::Status AuditService(const ClientOptions& client, const std::vector<std::st
 absl::Status CheckConfigAgainst(ClientOptions client, const std::string& file,
                                 const std::string& days) {
   const ConfigSource source{file, ProcessEnvironment(), "", ""};
-  const absl::Status valid = LoadConfig(source).status();
+  const absl::Status valid = LoadAndWarn(source).status();
   const absl::StatusOr<std::string> draft = valid.ok() ? DraftOf(source) : valid;
   if (!draft.ok()) return draft.status();
   client.timeout = kLongestReplay;
