@@ -105,7 +105,7 @@ absl::Status CheckNames(const Route& route, const Call& call) {
 absl::Status Admit(const Route& route, Call& call) {
   absl::StatusOr<Caller> caller = CallerOf(route, call);
   if (!caller.ok()) return caller.status();
-  const bool watches = caller->role == Role::kWatcher && Contains(kWatchersHandlers, route.handler);
+  const bool watches = caller->role == Role::kWatcher && IsForWatchers(route);
   if (!caller->TakeRole(watches ? Role::kWatcher : route.role())) {
     if (caller->secret.empty()) return absl::UnauthenticatedError("a token is required");
     return absl::PermissionDeniedError(fmt::format(
@@ -116,6 +116,8 @@ absl::Status Admit(const Route& route, Call& call) {
 }
 
 }  // namespace
+
+bool IsForWatchers(const Route& route) { return Contains(kWatchersHandlers, route.handler); }
 
 Api OwnApi() { return {kRoutes, Admit}; }
 

@@ -48,6 +48,7 @@ void AddArgumentsOf(const CLI::App& command, std::vector<ArgumentHelp>& argument
 std::vector<CommandHelp> CommandsOf(const CLI::App& app) {
   std::vector<CommandHelp> commands;
   for (const CLI::App* command : app.get_subcommands({})) {
+    if (command->get_group().empty()) continue;  // It is hidden.
     commands.push_back(
         {command->get_name(), command->get_description(), command->get_footer(), {}});
     AddArgumentsOf(*command, commands.back().arguments);
@@ -110,7 +111,7 @@ class CommandLine {
                       const std::function<absl::Status()>& run, const char* ca_flag = "--ca-file") {
     CLI::App& command = Add(name, summary, example, run);
     command.add_option("--url", client_.url,
-                       "Default: HEARTWATCH_URL, or else http://127.0.0.1:10042");
+                       "The server. Default: HEARTWATCH_URL, or else http://127.0.0.1:10042");
     AddCredentials(command, ca_flag);
     return command;
   }
@@ -147,8 +148,9 @@ class CommandLine {
                           [this] { return Serve(serve_); });
     serve.add_option("--config", serve_.config, "YAML configuration; SIGHUP reloads it");
     serve.add_option("--listen", serve_.listen, "Address and port (default 127.0.0.1:10042)");
-    serve.add_option("--data-dir", serve_.data_dir, "For the store (default ./heartwatch-data)");
-    serve.add_option("--log-format", serve_.log_format, "Of the log, on standard error")
+    serve.add_option("--data-dir", serve_.data_dir,
+                     "The directory of the store (default ./heartwatch-data)");
+    serve.add_option("--log-format", serve_.log_format, "The format of the log, on standard error")
         ->check(CLI::IsMember({"text", "json"}));
   }
 
@@ -213,8 +215,9 @@ class CommandLine {
     });
     schedule.add_option("--scheduler", schedule_.scheduler,
                         "Who runs EXPR: debian (default), kubernetes or systemd");
-    schedule.add_option("--timezone", schedule_.timezone, "An IANA name (default UTC)");
-    schedule.add_option("--after", schedule_.after, "An RFC 3339 time (default now)");
+    schedule.add_option("--timezone", schedule_.timezone,
+                        "Its zone, such as Europe/Oslo (default UTC)");
+    schedule.add_option("--after", schedule_.after, "Start from this RFC 3339 time (default now)");
     schedule.add_option("--count", schedule_.count, "How many (default 5)")
         ->check(CLI::Range(1, 100'000));
 
@@ -222,7 +225,8 @@ class CommandLine {
         Add("test-receiver", "Send a test message and explain the answer",
             "--config heartwatch.yaml admin", [this] { return TestReceiver(config_, id_); });
     test.add_option("NAME", id_, "The receiver")->required();
-    test.add_option("--config", config_, "Not needed for a receiver from the environment");
+    test.add_option("--config", config_,
+                    "The configuration. A receiver from the environment needs none");
   }
 
   void AddStoreCommands() {
@@ -237,9 +241,11 @@ class CommandLine {
         ->required()
         ->check(CLI::IsMember({"postgresql", "sqlite"}));
     for (CLI::App* command : {&backup, &copy}) {
-      command->add_option("--config", store_.config,
-                          "For its data_dir and database_url. Default: HEARTWATCH_DATABASE_URL");
-      command->add_option("--data-dir", store_.data_dir, "Of SQLite (default ./heartwatch-data)");
+      command->add_option(
+          "--config", store_.config,
+          "The configuration that names the store. Without it, HEARTWATCH_DATABASE_URL does");
+      command->add_option("--data-dir", store_.data_dir,
+                          "The directory of the SQLite store (default ./heartwatch-data)");
     }
   }
 
@@ -261,10 +267,10 @@ class CommandLine {
         ->required();
     command.add_option("--prefix", import_.prefix, "Starts each id, such as web1-");
     command.add_option("--timezone", import_.timezone,
-                       "Of the machine that runs cron or systemd (default: this one's)");
+                       "The zone of the machine that runs cron or systemd (default: this one's)");
     command.add_flag("--system", import_.system, "The crontab has a user before each command");
     command.add_flag("--ignore-cron-tz", import_.ignore_cron_tz,
-                     "As Debian's and Ubuntu's cron do");
+                     "Ignore CRON_TZ, as Debian's and Ubuntu's cron do");
   }
 
   void AddReporters() {
@@ -275,15 +281,16 @@ class CommandLine {
     AddParameter(beat, "type", "heartbeat, started, stopped, run-started, run-finished or log");
     AddParameter(beat, "status",
                  "healthy, degraded or failed; or ok, start, success, error and the like");
-    AddParameter(beat, "timestamp", "RFC 3339 or Unix seconds");
-    AddParameter(beat, "last_success", "RFC 3339 or Unix seconds");
+    AddParameter(beat, "timestamp", "When it happened, in RFC 3339 or Unix seconds");
+    AddParameter(beat, "last_success",
+                 "When the agent last succeeded, in RFC 3339 or Unix seconds");
     AddParameter(beat, "consecutive_failures", "Failures in a row");
     AddParameter(beat, "version", "The agent's version");
     AddParameter(beat, "message", "A short explanation, shown in pages");
     AddParameter(beat, "instance", "Which replica this is: a stable name, such as the pod's");
     AddParameter(beat, "boot_id", "Text that changes with each start of the process");
     AddParameter(beat, "run_id", "Ties a run's reports together");
-    AddParameter(beat, "exit_code", "Of a finished run: a number, or a signal's name such as TERM");
+    AddParameter(beat, "exit_code", "How a run ended: a number, or a signal's name such as TERM");
     AddParameter(beat, "output", "A run's output");
     AddParameter(beat, "snooze", "Expect nothing for this long, at most 7d");
     beat.add_flag("--busy{true}", parameters_["busy"],
@@ -354,8 +361,9 @@ class CommandLine {
     CLI::App& report = AddClient("report", "Show each agent's uptime, incidents and runs",
                                  "--from 2027-01-01 --to 2027-02-01 --csv",
                                  [this] { return Report(client_, parameters_, csv_); });
-    AddParameter(report, "from", "A date or an RFC 3339 time (default 30 days before --to)");
-    AddParameter(report, "to", "Likewise, and not included (default now)");
+    AddParameter(report, "from",
+                 "The start: a date or an RFC 3339 time (default 30 days before --to)");
+    AddParameter(report, "to", "The end, which is not included (default now)");
     AddParameter(report, "match", "A glob of ids");
     AddJsonFlag(report);
     report.add_flag("--csv", csv_, "Print CSV, for spreadsheets")->excludes("--json");
@@ -382,8 +390,9 @@ class CommandLine {
         AddClient("silence", "Postpone paging", "'worker-*' 2h --comment 'node upgrade'",
                   [this] { return SilenceAgents(client_, parameters_); });
     silence.add_option("GLOB", parameters_["match"], "An id, or a glob of ids")->required();
-    silence.add_option("DURATION", parameters_["duration"], "Such as 90m or 2d")->required();
-    AddParameter(silence, "comment", "Why");
+    silence.add_option("DURATION", parameters_["duration"], "How long, such as 90m or 2d")
+        ->required();
+    AddParameter(silence, "comment", "Why it is silenced");
     silence.add_option("--starts-at", parameters_["startsAt"],
                        "For planned work, such as '2027-01-09 22:00' in this machine's zone");
     silence.add_flag("--no-runs{false}", parameters_["expectRuns"],
@@ -406,8 +415,8 @@ class CommandLine {
     CLI::Option* member =
         cover.add_option("MEMBER", parameters_["member"], "Who is on call instead");
     CLI::Option* from = AddParameter(
-        cover, "from", "In the rotation's zone, unless it has an offset (default now)");
-    CLI::Option* until = AddParameter(cover, "until", "Likewise (default the end of that shift)");
+        cover, "from", "The start, in the rotation's zone unless it has an offset (default now)");
+    CLI::Option* until = AddParameter(cover, "until", "The end (default the end of that shift)");
     AddParameter(cover, "remove", "Take back the cover with this number")
         ->excludes(member, from, until);
     AddJsonFlag(cover);
@@ -440,10 +449,12 @@ class CommandLine {
     watch.add_option("--selector", kubernetes_.selector, "Only objects with these labels");
     watch.add_option("--prefix", kubernetes_.prefix, "Goes before each id: one for each cluster");
     watch.add_option("--id", kubernetes_.id,
-                     "Of its own agent (default kubernetes, and its scope)");
+                     "The id of its own agent (default kubernetes, and its scope)");
     watch.add_option("--timezone", kubernetes_.timezone,
-                     "The controller manager's, for CronJobs that name none (default UTC)");
-    watch.add_option("--log-format", kubernetes_.log_format, "Of the log, on standard error")
+                     "The controller manager's zone, for CronJobs that name none (default UTC)");
+    watch
+        .add_option("--log-format", kubernetes_.log_format,
+                    "The format of the log, on standard error")
         ->check(CLI::IsMember({"text", "json"}));
   }
 
@@ -461,6 +472,9 @@ class CommandLine {
         .add_option("SHELL", shell_, "The shell")
         ->required()
         ->check(CLI::IsMember({"bash", "zsh"}));
+    Add("reference-tables", "Print the tables from which the reference is generated",
+        "> tables.json", [=, this] { return print(ReferenceTables(CommandsOf(app_))); })
+        .group("");
   }
 
   CLI::App app_{

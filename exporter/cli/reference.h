@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-// The manual page and the shells' completion, made from the definitions that --help uses.
+// The manual page, the shells' completion and the reference's tables, made from the definitions
+// that --help uses.
 
 namespace heartwatch {
 
@@ -26,6 +27,10 @@ struct CommandHelp {
 
 // heartwatch(1), in roff.
 std::string ManualPage(const std::string& summary, const std::vector<CommandHelp>& commands);
+
+// The code's tables of settings, commands, routes and metrics, as JSON. tests/reference makes the
+// manual's generated pages of it.
+std::string ReferenceTables(const std::vector<CommandHelp>& commands);
 
 std::string BashCompletion(const std::vector<CommandHelp>& commands);
 std::string ZshCompletion(const std::vector<CommandHelp>& commands);

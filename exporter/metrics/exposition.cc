@@ -33,8 +33,8 @@ void WriteExposition(std::vector<MetricFamily> own, std::span<const AgentSample>
 
   SeriesText series;
   for (const AgentFamily& family : AgentFamilies()) {
-    const std::string name = "heartwatch_" + std::string(family.name);
-    const MetricType type = name.ends_with("_total") ? MetricType::Counter : MetricType::Gauge;
+    const std::string name = family.FullName();
+    const MetricType type = family.IsCounter() ? MetricType::Counter : MetricType::Gauge;
     std::string heading = serializer.Serialize({{name, std::string(family.help), type, {}}});
     series.Restart(name);
     for (const AgentSample& agent : agents) {

@@ -46,13 +46,6 @@ KeySet KeysWhere(const std::function<bool(const AgentKey&)>& holds) {
   return names;
 }
 
-TEST(SettingsReference, ListsEveryKeyAndNoOther) {
-  const std::vector<std::string> all = AgentKeyNames({"key"});
-  EXPECT_EQ(
-      Documented("configuration.md", "| Key | Default | Meaning |\n|---|---|---|\n| `kind`", 1),
-      KeySet(all.begin(), all.end()));
-}
-
 TEST(SettingsReference, ListsWhatAJobMayDeclare) {
   EXPECT_EQ(Documented("declaring.md", "| A job may declare |", 2),
             KeysWhere([](const AgentKey& key) { return key.needs == Source::kSelf; }));
