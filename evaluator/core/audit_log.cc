@@ -15,7 +15,7 @@ std::string AuditEntry::ToJson() const {
   return Dump({{"id", id},
                {"at", FormatTime(at)},
                {"by", by},
-               {"action", Name(deed)},
+               {"action", Name(action)},
                {"agentId", OrNull(agent)},
                {"tenant", OrNull(tenant)},
                {"detail", OrNull(detail)}});

@@ -8,7 +8,7 @@
 
 namespace heartwatch {
 
-enum class Deed : uint8_t {
+enum class AuditAction : uint8_t {
   kAcknowledge,
   kUnacknowledge,
   kPause,
@@ -24,7 +24,7 @@ enum class Deed : uint8_t {
   kWipeGroups,
   kImportGroups,
 };
-constexpr auto NamesOf(Deed) {
+constexpr auto NamesOf(AuditAction) {
   return Names("acknowledge", "unacknowledge", "pause", "resume", "declare", "archive", "purge",
                "silence", "lift-silence", "cover", "remove-cover", "reload", "wipe-groups",
                "import-groups");
@@ -34,7 +34,7 @@ struct AuditEntry {
   int64_t id = 0;
   Time at;  // Wall time.
   std::string by;
-  Deed deed = Deed::kAcknowledge;
+  AuditAction action = AuditAction::kAcknowledge;
   std::string agent;   // If it was done to one.
   std::string tenant;  // Or else whose it was, unless the operator's.
   std::string detail;
@@ -63,11 +63,11 @@ class AuditLog {
 
   AuditLog(const Clock& clock, int64_t last_id) : clock_(clock), last_id_(last_id) {}
 
-  void OfAgent(Deed deed, const std::string& agent, std::string detail, Time now) {
-    Add({0, now, who_, deed, agent, "", std::move(detail)});
+  void OfAgent(AuditAction action, const std::string& agent, std::string detail, Time now) {
+    Add({0, now, who_, action, agent, "", std::move(detail)});
   }
-  void OfTenant(Deed deed, const std::string& tenant, std::string detail, Time now) {
-    Add({0, now, who_, deed, "", tenant, std::move(detail)});
+  void OfTenant(AuditAction action, const std::string& tenant, std::string detail, Time now) {
+    Add({0, now, who_, action, "", tenant, std::move(detail)});
   }
 
   [[nodiscard]] int64_t last_id() const { return last_id_; }

@@ -65,7 +65,7 @@ absl::Status Core::Declare(const std::string& id, Declaration declaration, std::
     return absl::InvalidArgumentError("key: duplicate: another token or key has the same value");
   }
 
-  audit_.OfAgent(Deed::kDeclare, id, ChangedKeys(before.get(), declaration), now);
+  audit_.OfAgent(AuditAction::kDeclare, id, ChangedKeys(before.get(), declaration), now);
   journal_.Record(EventType::kDeclared, id, now, DescribeChange(before.get(), declaration, how), "",
                   std::move(by));
   const std::optional<Duration> expired_after = SettingsOf(id)->expire_after;

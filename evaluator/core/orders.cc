@@ -40,7 +40,7 @@ absl::Status Core::Acknowledge(const std::string& id, std::string how, std::stri
   if (incidents_.OfAgent(id) == nullptr)
     return absl::FailedPreconditionError("the agent is not down");
   if (!IsAcknowledged(*agent, now)) {
-    audit_.OfAgent(Deed::kAcknowledge, id, how, now);
+    audit_.OfAgent(AuditAction::kAcknowledge, id, how, now);
     incidents_.OnAcknowledged(
         journal_.Record(EventType::kAcknowledged, id, now, std::move(how), "", std::move(by)), now);
   }
@@ -56,7 +56,7 @@ absl::Status Core::Unacknowledge(const std::string& id, std::string how, std::st
     if (AcknowledgedOne(*incident, incidents_, now) == nullptr) return absl::OkStatus();
     return absl::FailedPreconditionError("it is its cause that is acknowledged: take that back");
   }
-  audit_.OfAgent(Deed::kUnacknowledge, id, how, now);
+  audit_.OfAgent(AuditAction::kUnacknowledge, id, how, now);
   journal_.Record(EventType::kUnacknowledged, id, now, std::move(how), "", std::move(by));
   incidents_.OnUnacknowledged(id, now);
   return absl::OkStatus();
@@ -70,7 +70,7 @@ absl::Status Core::Pause(const std::string& id, bool manual_resume, std::string 
   if (agent->paused_at && agent->manual_resume == manual_resume && !watches_run)
     return absl::OkStatus();
   const char* until = manual_resume ? "until it is resumed by hand" : "until it next reports";
-  audit_.OfAgent(Deed::kPause, id, until, now);
+  audit_.OfAgent(AuditAction::kPause, id, until, now);
   incidents_.Unwatch(
       {.type = EventType::kPaused, .at = now, .agent = id, .detail = until, .by = std::move(by)},
       now);
@@ -82,7 +82,7 @@ absl::Status Core::Resume(const std::string& id, std::string by, Time now) {
   const Agent* agent = fleet_.Find(id);
   if (agent == nullptr) return NoSuchAgent();
   if (!agent->paused_at) return absl::OkStatus();
-  audit_.OfAgent(Deed::kResume, id, "", now);
+  audit_.OfAgent(AuditAction::kResume, id, "", now);
   journal_.Record(EventType::kResumed, id, now, std::string(kResumedOnRequest), "", std::move(by));
   fleet_.Resume(id, /*by_report=*/false, now);
   return absl::OkStatus();
@@ -100,7 +100,7 @@ absl::Status Core::Archive(const std::string& id, Time now, std::string by) {
     return absl::FailedPreconditionError(
         "the file declares this agent: remove it from the configuration");
   }
-  audit_.OfAgent(Deed::kArchive, id, "", now);
+  audit_.OfAgent(AuditAction::kArchive, id, "", now);
   Retire(*agent, "on request", now, std::move(by));
   return absl::OkStatus();
 }
@@ -109,7 +109,7 @@ absl::Status Core::Purge(const std::string& id, Time now, std::string by) {
   if (fleet_.Find(id) != nullptr) {
     if (absl::Status archived = Archive(id, now, std::move(by)); !archived.ok()) return archived;
   }
-  audit_.OfAgent(Deed::kPurge, id, "", now);
+  audit_.OfAgent(AuditAction::kPurge, id, "", now);
   fleet_.Purge(id);
   return absl::OkStatus();
 }
@@ -125,7 +125,7 @@ absl::StatusOr<int64_t> Core::AddSilence(Silence silence, Duration length, Time 
   absl::StatusOr<int64_t> id = silences_.Add(std::move(silence), *config_);
   if (!id.ok()) return id;
   const Silence& added = *silences_.all().at(*id);
-  audit_.OfTenant(Deed::kSilence, added.tenant, InWords(added, clock_), now);
+  audit_.OfTenant(AuditAction::kSilence, added.tenant, InWords(added, clock_), now);
   // One that it replaces may have lasted longer, covered more, or been a window.
   const bool replaces = *id <= last_id;
   if (replaces) incidents_.BeginReview();
@@ -137,7 +137,7 @@ absl::Status Core::RemoveSilence(int64_t id, Time now) {
   const auto found = silences_.all().find(id);
   if (found == silences_.all().end()) return absl::NotFoundError("no such silence");
   const Silence& silence = *found->second;
-  audit_.OfTenant(Deed::kLiftSilence, silence.tenant, InWords(silence, clock_), now);
+  audit_.OfTenant(AuditAction::kLiftSilence, silence.tenant, InWords(silence, clock_), now);
   if (silence.excuses_runs) fleet_.BeginRefresh();
   silences_.Remove(id);
   incidents_.BeginReview();
@@ -148,7 +148,8 @@ absl::StatusOr<Cover> Core::AddCover(Cover cover, Time now) {
   const int64_t last_id = rotas_.last_id();
   absl::StatusOr<Cover> added = rotas_.Add(std::move(cover), clock_.ToWall(now));
   if (!added.ok() || added->id <= last_id) return added;
-  audit_.OfTenant(Deed::kCover, OwnerOf(config_->rotations, added->rotation), InWords(*added), now);
+  audit_.OfTenant(AuditAction::kCover, OwnerOf(config_->rotations, added->rotation),
+                  InWords(*added), now);
   incidents_.BeginReview();
   return added;
 }
@@ -156,8 +157,8 @@ absl::StatusOr<Cover> Core::AddCover(Cover cover, Time now) {
 absl::Status Core::RemoveCover(const std::string& rotation, int64_t id, Time now) {
   const absl::StatusOr<Cover> removed = rotas_.Remove(rotation, id, clock_.ToWall(now));
   if (!removed.ok()) return removed.status();
-  audit_.OfTenant(Deed::kRemoveCover, OwnerOf(config_->rotations, rotation), InWords(*removed),
-                  now);
+  audit_.OfTenant(AuditAction::kRemoveCover, OwnerOf(config_->rotations, rotation),
+                  InWords(*removed), now);
   incidents_.BeginReview();
   return absl::OkStatus();
 }

@@ -162,15 +162,15 @@ Fleet::Judged Fleet::JudgeAfter(Slot slot, bool by_report, Time now,
 
   std::vector<EndedRun> ended;
   change(ended);
-  const Upkeep upkeep = Settle(agent, clock_, GapsOf(slot), now, ended);
+  const TimedUpdate update = Settle(agent, clock_, GapsOf(slot), now, ended);
   judged.bad_runs = NoteEnded(slot, std::move(ended));
-  if (upkeep.changed) MarkChanged(slot);
-  if (upkeep.changed && !by_report) Weigh(slot);
+  if (update.changed) MarkChanged(slot);
+  if (update.changed && !by_report) Weigh(slot);
   if (judged.held_before.Any() != agent.IsDown()) NoteState(agent);
   if (outage && !OutageOf(agent, gaps_, now)) NoteOutage(agent, *outage);
 
   // A timer that is now too early stays, and the agent is judged again when it fires.
-  if (upkeep.next < record.timer) timers_.Set(slot, record.timer, upkeep.next);
+  if (update.next < record.timer) timers_.Set(slot, record.timer, update.next);
   return judged;
 }
 

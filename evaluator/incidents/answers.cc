@@ -107,7 +107,7 @@ void Pager::Resend(Incident& incident, Time now) {
     if (&cause == &incident || receiver->follows_tenant || !MayHearOf(*receiver, cause)) {
       Tell(incident, *receiver, request, now);
     } else {
-      Relay(incident, *roster_.Edit(cause.id()), *receiver, request, now);
+      Relay(incident, *table_.Edit(cause.id()), *receiver, request, now);
     }
     if (!IsOnCall(incident, receiver->name)) continue;
     recipient.awaited |= !covered;

@@ -46,7 +46,7 @@ bool Causes::Explains(const Agent& cause, const Agent& agent, Time lapse) const 
   if (cause.id == kSelfId) return fleet_.last_heard() <= lapse;
   const bool silent = cause.holding.Has(Reason::kHeartbeatStale);
   if (silent && cause.SilentSince() > lapse) return false;
-  const Incident& incident = Existing(roster_.OfAgent(cause.id), "an incident while down");
+  const Incident& incident = Existing(table_.OfAgent(cause.id), "an incident while down");
   const Spans& outages = incident.blame.outages;
   const bool released = incident.blame.on != On::kCause && !outages.empty();
   const Time since = std::max({incident.changed_at, released ? outages.back().ended : kAtOnce,
@@ -90,7 +90,7 @@ Time Causes::WaitsUntil(const Blame& blame, const Agent& agent, Time now) const 
   const Time latest = EndOfWait(blame, agent, fleet_.gaps());
   const Time earliest = EarliestEndOfWait(latest, blame, agent, fleet_.clock(), fleet_.gaps());
   if (now < earliest || now >= latest) return earliest;
-  return census_.LastDeadlineBehind(blame.cause, latest, now);
+  return scanner_.LastDeadlineBehind(blame.cause, latest, now);
 }
 
 Blame Causes::Assess(const Incident& incident, Time now) const {
@@ -148,7 +148,7 @@ const Incident* Causes::Above(const Incident& incident) const {
   const Agent& agent = fleet_.Get(incident.agent());
   const bool explained = incident.blame.on == On::kCause && !incident.OwnReasons(agent).Any() &&
                          IsDownCause(agent, incident.blame.cause);
-  return explained ? roster_.OfAgent(incident.blame.cause) : nullptr;
+  return explained ? table_.OfAgent(incident.blame.cause) : nullptr;
 }
 
 const Incident& Causes::RootOf(const Incident& incident) const {

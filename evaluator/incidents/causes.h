@@ -1,7 +1,7 @@
 #pragma once
 
-#include "evaluator/incidents/census.h"
-#include "evaluator/incidents/roster.h"
+#include "evaluator/incidents/fleet_scanner.h"
+#include "evaluator/incidents/incident_table.h"
 
 namespace heartwatch {
 
@@ -9,8 +9,9 @@ namespace heartwatch {
 // that it depends on, or heartwatch itself while that is cut off.
 class Causes {
  public:
-  Causes(const Fleet& fleet, const Roster& roster, const Silences& silences, Census& census)
-      : fleet_(fleet), roster_(roster), silences_(silences), census_(census) {}
+  Causes(const Fleet& fleet, const IncidentTable& table, const Silences& silences,
+         FleetScanner& scanner)
+      : fleet_(fleet), table_(table), silences_(silences), scanner_(scanner) {}
 
   // What is to blame for the incident now.
   [[nodiscard]] Blame Assess(const Incident& incident, Time now) const;
@@ -36,9 +37,9 @@ class Causes {
   [[nodiscard]] Time WaitsUntil(const Blame& blame, const Agent& agent, Time now) const;
 
   const Fleet& fleet_;
-  const Roster& roster_;
+  const IncidentTable& table_;
   const Silences& silences_;
-  Census& census_;
+  FleetScanner& scanner_;
 };
 
 }  // namespace heartwatch

@@ -51,7 +51,7 @@ std::string_view CommandQueue::WhyNotStop(const Incident& incident, const Agent&
   if (GatherEvidence(agent, reason, fleet_, now).away > 0s) {
     return "heartwatch was not listening for part of the silence";
   }
-  if (kAbsences.Has(reason) && census_.IsLateWithMany(agent, now)) {
+  if (kAbsences.Has(reason) && scanner_.IsLateWithMany(agent, now)) {
     return "a large part of the fleet is late too";
   }
   std::erase_if(recent_stops_, [&](Time stopped) { return now - stopped >= 1min; });

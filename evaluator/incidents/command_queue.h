@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "evaluator/fleet/journal.h"
-#include "evaluator/incidents/census.h"
+#include "evaluator/incidents/fleet_scanner.h"
 #include "evaluator/incidents/incident.h"
 
 namespace heartwatch {
@@ -30,8 +30,9 @@ struct CommandResult {
 // Decides which commands run, and in what order.
 class CommandQueue {
  public:
-  CommandQueue(const Fleet& fleet, const Silences& silences, Census& census, Journal& journal)
-      : fleet_(fleet), silences_(silences), census_(census), journal_(journal) {}
+  CommandQueue(const Fleet& fleet, const Silences& silences, FleetScanner& scanner,
+               Journal& journal)
+      : fleet_(fleet), silences_(silences), scanner_(scanner), journal_(journal) {}
 
   static bool NeedsLogs(const Incident& incident, const Agent& agent);
 
@@ -57,7 +58,7 @@ class CommandQueue {
 
   const Fleet& fleet_;
   const Silences& silences_;
-  Census& census_;
+  FleetScanner& scanner_;
   Journal& journal_;
   std::set<Key> queued_;
   std::set<Key> running_;

@@ -7,7 +7,7 @@
 #include "evaluator/policy/drift.h"
 #include "evaluator/policy/instances.h"
 #include "evaluator/policy/learned.h"
-#include "evaluator/policy/learning/habit.h"
+#include "evaluator/policy/learning/rhythm_description.h"
 #include "evaluator/policy/pushes.h"
 #include "evaluator/policy/run_rules.h"
 

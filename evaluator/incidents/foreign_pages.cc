@@ -25,10 +25,10 @@ void Incidents::TakeOver(const Fleet::Judged& judged, Incident theirs, Time sinc
   const Agent& agent = *judged.agent;
   std::erase_if(theirs.recipients, [&](const Recipient& one) { return !one.WasToldAfter(since); });
   Incident* own =
-      agent.holding != judged.held_before ? &Follow(judged, now) : roster_.Edit(agent.id);
+      agent.holding != judged.held_before ? &Follow(judged, now) : table_.Edit(agent.id);
   if (own == nullptr) return ResolveForeign(std::move(theirs), agent, now);
   for (const Recipient& told : theirs.recipients) InheritPage(*own, theirs, told);
-  sirens_.TakeOver(*own, theirs.rings);
+  emergencies_.TakeOver(*own, theirs.rings);
   if (own->AnyRecipient(&Recipient::IsTold)) refresher_.Start(own->id(), now);
   Advance(*own, now);
 }
@@ -42,13 +42,13 @@ void Incidents::ResolveForeign(Incident theirs, const Agent& agent, Time now) {
     RecordEvent(EventType::kDown, agent, theirs.opened.reason, now);
     ended = RecordEvent(EventType::kRecovered, agent, theirs.opened.reason, now);
   }
-  sirens_.TakeOver(theirs, std::exchange(theirs.rings, {}));
-  sirens_.Stop(theirs, now);
+  emergencies_.TakeOver(theirs, std::exchange(theirs.rings, {}));
+  emergencies_.Stop(theirs, now);
   pager_.Resolve(theirs, ended, now);
 }
 
 void Incidents::NoteRecoveryTold(const std::string& agent, Time since) {
-  Incident* incident = roster_.Edit(agent);
+  Incident* incident = table_.Edit(agent);
   if (incident == nullptr) return;
   std::erase_if(incident->recipients, [&](const Recipient& one) {
     return one.state == PageState::kTaken && one.paged_at <= since;

@@ -13,13 +13,13 @@
 namespace heartwatch {
 
 // An emergency message that paged for the incident, and rings until it is cancelled.
-struct Ring {
+struct EmergencyPage {
   std::string receiver;
   std::string tag;
   std::string receipt;  // Empty once it can no longer be acknowledged.
   bool for_it = false;  // False if only others in the same digest made it an emergency.
 
-  bool operator==(const Ring&) const = default;
+  bool operator==(const EmergencyPage&) const = default;
 };
 
 // A page that another core sent, such as a stand-in. Its receiver knows the incident by that core's
@@ -139,7 +139,7 @@ struct Incident {
 
   std::vector<Recipient> recipients;
   bool tenants_told = false;
-  std::vector<Ring> rings;
+  std::vector<EmergencyPage> rings;
   std::vector<ForeignPage> foreign_pages;
 
   std::optional<std::string> logs;

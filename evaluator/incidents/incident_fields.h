@@ -60,7 +60,7 @@ void ForEachField(Is<ForeignPage> auto& page, auto&& field) {
   field("paged_at", page.paged_at);
 }
 
-void ForEachField(Is<Ring> auto& ring, auto&& field) {
+void ForEachField(Is<EmergencyPage> auto& ring, auto&& field) {
   field("receiver", ring.receiver);
   field("tag", ring.tag);
   field("receipt", ring.receipt);

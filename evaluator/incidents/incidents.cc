@@ -21,21 +21,21 @@ Incidents::Incidents(const std::shared_ptr<const Config>& config, Fleet& fleet,
     : fleet_(fleet),
       calendars_(rotas.calendars()),
       journal_(journal),
-      roster_(std::move(stored)),
-      census_(fleet, silences),
-      causes_(fleet, roster_, silences, census_),
-      pager_(config, fleet, rotas, roster_, outbox),
-      refresher_(roster_, pager_),
-      sirens_(roster_, outbox, fleet.clock().now()),
-      commands_(fleet, silences, census_, journal) {}
+      table_(std::move(stored)),
+      scanner_(fleet, silences),
+      causes_(fleet, table_, silences, scanner_),
+      pager_(config, fleet, rotas, table_, outbox),
+      refresher_(table_, pager_),
+      emergencies_(table_, outbox, fleet.clock().now()),
+      commands_(fleet, silences, scanner_, journal) {}
 
 void Incidents::Reconsider(Time now) {
-  for (const int64_t id : roster_.Ids()) Reconsider(fleet_.Get(roster_.AgentOf(id)), now);
+  for (const int64_t id : table_.Ids()) Reconsider(fleet_.Get(table_.AgentOf(id)), now);
 }
 
 void Incidents::Reconsider(const Agent& agent, Time now) {
-  const Roster::Visit visit(roster_);
-  const Incident* incident = roster_.OfAgent(agent.id);
+  const IncidentTable::Visit visit(table_);
+  const Incident* incident = table_.OfAgent(agent.id);
   if (incident == nullptr) return;
   if (pager_.IsMisrouted(*incident)) return Reopen(agent, now);
   const int64_t id = incident->id();
@@ -45,15 +45,15 @@ void Incidents::Reconsider(const Agent& agent, Time now) {
            pager_.IsOnCall(*incident, one.receiver);
   });
   if (!incident->ladder.HasStepsLeft() && !pager_.HasPagedAnyone(*incident) && !postponed) {
-    Incident& unheard = *roster_.Edit(id);
+    Incident& unheard = *table_.Edit(id);
     for (Recipient& one : unheard.recipients) {
       if (pager_.IsOnCall(unheard, one.receiver)) one.owed.reset();
     }
     StartOver(unheard, agent.settings->escalation, kAtOnce);
   } else if (*incident->ladder.steps != *agent.settings->escalation) {
-    ChangeSteps(*roster_.Edit(id), agent.settings->escalation, pager_, now);
+    ChangeSteps(*table_.Edit(id), agent.settings->escalation, pager_, now);
   }
-  roster_.Wake(id, now);
+  table_.Wake(id, now);
   if (incident->AnyRecipient(&Recipient::IsTold)) refresher_.Start(id, now);
 }
 
@@ -63,7 +63,7 @@ void Incidents::Reopen(const Agent& agent, Time now) {
   const std::string why = "as its receivers have changed";
   Unwatch({.type = EventType::kPaused, .at = now, .agent = agent.id, .detail = why}, now);
   journal_.Record(EventType::kResumed, agent.id, now, why);
-  if (agent.IsDown()) roster_.SetTimer(GoDown(agent, now), now);
+  if (agent.IsDown()) table_.SetTimer(GoDown(agent, now), now);
 }
 
 Event Incidents::RecordEvent(EventType type, const Agent& agent, Reason reason, Time now,
@@ -86,7 +86,7 @@ Event Incidents::RecordEvent(EventType type, const Agent& agent, Reason reason, 
 // The incident's holds, for its closing event. Everyone who may see the agent can read that, so a
 // cause is named only if they may all see it too.
 std::vector<PastHold> Incidents::TakeHolds(const std::string& agent, Time now) {
-  Incident* incident = roster_.Edit(agent);
+  Incident* incident = table_.Edit(agent);
   if (incident == nullptr) return {};
   NoteHold(*incident, std::nullopt, fleet_.clock().ToWall(now));
   for (PastHold& hold : incident->held) {
@@ -103,7 +103,7 @@ std::vector<PastHold> Incidents::TakeHolds(const std::string& agent, Time now) {
 void Incidents::OnHeard(Time now) {
   if (fleet_.cut_off()) return EndCutOff(now);
   // Even a cut-off too brief to reach any deadline must give the fleet time to be heard again.
-  if (census_.WasCutOff(now)) fleet_.NoteBriefCutOff(now);
+  if (scanner_.WasCutOff(now)) fleet_.NoteBriefCutOff(now);
 }
 
 void Incidents::EndCutOff(Time now) {
@@ -124,11 +124,11 @@ void Incidents::OnJudged(const Fleet::Judged& judged, Time now) {
 
 Incident& Incidents::Follow(const Fleet::Judged& judged, Time now) {
   const Agent& agent = *judged.agent;
-  if (agent.holding != judged.held_before) roster_.WakeBehind(agent.id, now);
-  const bool opens = roster_.OfAgent(agent.id) == nullptr;
+  if (agent.holding != judged.held_before) table_.WakeBehind(agent.id, now);
+  const bool opens = table_.OfAgent(agent.id) == nullptr;
   Incident& incident = judged.WentDown()
                            ? GoDown(agent, now)
-                           : Existing(roster_.Edit(agent.id), "an incident while down");
+                           : Existing(table_.Edit(agent.id), "an incident while down");
   incident.bad_runs.missed += judged.bad_runs.missed;
   incident.bad_runs.failed +=
       std::max(judged.bad_runs.failed, opens ? agent.work->FailedInARow() : 0);
@@ -141,20 +141,20 @@ Incident& Incidents::Follow(const Fleet::Judged& judged, Time now) {
   const bool fell_silent = agent.holding.Without(judged.held_before).Has(Reason::kHeartbeatStale) &&
                            !agent.holding.Has(Reason::kRunOverdue);
   if (!agent.IsDown() || (fell_silent && !judged.WentDown() && !incident.blame.IsElsewhere())) {
-    roster_.SetBlame(incident, {});
+    table_.SetBlame(incident, {});
   }
   return incident;
 }
 
 Incident& Incidents::GoDown(const Agent& agent, Time now) {
-  Incident* open = roster_.Edit(agent.id);
+  Incident* open = table_.Edit(agent.id);
   const Event down = RecordEvent(EventType::kDown, agent, *agent.holding.First(), now,
                                  open != nullptr ? kWhileFlapping : "");
   const FlapSpans spans = FlapSpansOf(agent, fleet_.clock());
   if (open != nullptr) Flap(*open, spans, now);
-  Incident& incident = open != nullptr ? *open : roster_.Add(OpenIncident(down, agent, now));
-  for (const int64_t job : roster_.Behind(agent.id, kMostJobsAtOnce))
-    ListMissedJob(job, incident.id(), fleet_, roster_, now);
+  Incident& incident = open != nullptr ? *open : table_.Add(OpenIncident(down, agent, now));
+  for (const int64_t job : table_.Behind(agent.id, kMostJobsAtOnce))
+    ListMissedJob(job, incident.id(), fleet_, table_, now);
   Reassess(incident, now);
   // Going down because a cause flaps does not count as flapping.
   if (incident.OwnReasons(agent).Any()) {
@@ -167,83 +167,83 @@ Incident& Incidents::GoDown(const Agent& agent, Time now) {
 void Incidents::Unwatch(Event event, Time now) {
   event.held = TakeHolds(event.agent, now);
   event = journal_.Record(std::move(event));
-  roster_.WakeBehind(event.agent, now);
-  if (Incident* incident = roster_.Edit(event.agent)) Close(*incident, event, now);
+  table_.WakeBehind(event.agent, now);
+  if (Incident* incident = table_.Edit(event.agent)) Close(*incident, event, now);
 }
 
 void Incidents::OnAcknowledged(const Event& event, Time now) {
-  Incident& incident = Existing(roster_.Edit(event.agent), "an incident to acknowledge");
+  Incident& incident = Existing(table_.Edit(event.agent), "an incident to acknowledge");
   Acknowledge(incident, pager_.config().ack_timeout, now);
   incident.acknowledgement = event;
-  sirens_.Stop(incident, now);
+  emergencies_.Stop(incident, now);
   pager_.Acknowledge(incident, event, now);
   Advance(incident, now);
 }
 
 // Reminds at once: those who were told that somebody has the incident must hear that nobody does.
 void Incidents::OnUnacknowledged(const std::string& agent, Time now) {
-  Incident& incident = Existing(roster_.Edit(agent), "an acknowledged incident");
+  Incident& incident = Existing(table_.Edit(agent), "an acknowledged incident");
   EndAcknowledgement(incident, now);
   RemindAtOnce(incident.ladder, now);
-  roster_.WakeBehind(agent, now);
+  table_.WakeBehind(agent, now);
   Advance(incident, now);
 }
 
 void Incidents::OnOutcome(const Delivery& delivery, const Outcome& outcome, size_t from,
                           size_t until, Time now) {
   for (size_t next = from; next < until && outcome.result != Result::kRetry; ++next) {
-    const Roster::Visit visit(roster_);
+    const IncidentTable::Visit visit(table_);
     const Notification member = *delivery.members[next];
     if (delivery.receiver && delivery.receiver->can.refreshes)
       refresher_.OnOutcome(member, outcome, now, fleet_.clock().ToWall(now));
     const bool introduces = IsPage(member.notice) || member.notice == Notice::kHeld;
-    Incident* incident = introduces ? roster_.Edit(member.incident) : nullptr;
+    Incident* incident = introduces ? table_.Edit(member.incident) : nullptr;
     if (incident == nullptr) continue;
     pager_.Heard(*incident, member, outcome, now);
     if (outcome.result == Result::kRefused || !incident->ladder.HasStepsLeft() ||
         dead_receivers_.contains(member.receiver)) {
-      roster_.SetTimer(*incident, now);
+      table_.SetTimer(*incident, now);
     }
   }
   // An emergency whose answer was lost may be ringing, and its retry may be another message.
   const bool rings = outcome.result == Result::kDelivered ||
                      (outcome.result == Result::kRetry && outcome.maybe_taken);
-  if (rings && until == delivery.members.size()) sirens_.OnDelivered(delivery, outcome, now);
+  if (rings && until == delivery.members.size()) emergencies_.OnDelivered(delivery, outcome, now);
 }
 
 bool Incidents::Postpone(const Notification& page, bool maybe_taken, Time now) {
-  const Roster::Visit visit(roster_);
-  const Incident* incident = roster_.WithId(page.incident);
+  const IncidentTable::Visit visit(table_);
+  const Incident* incident = table_.WithId(page.incident);
   if (incident == nullptr || !pager_.Postpones(*incident, page, causes_.HoldOf(*incident, now)))
     return false;
-  Pager::Postpone(*roster_.Edit(page.incident), page, maybe_taken, now);
-  roster_.Wake(page.incident, now);
+  Pager::Postpone(*table_.Edit(page.incident), page, maybe_taken, now);
+  table_.Wake(page.incident, now);
   return true;
 }
 
 void Incidents::ReviewNext(Time now) {
   constexpr int kIncidentsPerStep = 100;
   for (int step = 0; step < kIncidentsPerStep && InReview(); ++step) {
-    const Roster::Visit visit(roster_);
-    const Incident* incident = roster_.Before(review_before_);
+    const IncidentTable::Visit visit(table_);
+    const Incident* incident = table_.Before(review_before_);
     review_before_ = incident != nullptr ? incident->id() : INT64_MAX;
     if (incident == nullptr) --reviews_left_;
     if (incident == nullptr) continue;
-    if (FollowsCalendars(*incident->ladder.steps)) return roster_.Wake(incident->id(), now);
+    if (FollowsCalendars(*incident->ladder.steps)) return table_.Wake(incident->id(), now);
     if (incident->held_until <= now) continue;
     const std::optional<Hold> hold = causes_.HoldOf(*incident, now);
-    if (!hold || hold->until != incident->held_until) roster_.Wake(incident->id(), now);
+    if (!hold || hold->until != incident->held_until) table_.Wake(incident->id(), now);
     return;
   }
 }
 
 std::string Incidents::FireTimer(Time now) {
-  if (NextTimer() < roster_.NextTimer()) {
-    sirens_.NextTimer() <= now ? sirens_.FireTimer(now) : refresher_.FireTimer(now);
+  if (NextTimer() < table_.NextTimer()) {
+    emergencies_.NextTimer() <= now ? emergencies_.FireTimer(now) : refresher_.FireTimer(now);
     return "";
   }
-  if (roster_.WakeMore()) return "";
-  Incident& incident = *roster_.Edit(roster_.NextId());
+  if (table_.WakeMore()) return "";
+  Incident& incident = *table_.Edit(table_.NextId());
   std::string agent = incident.agent();
   Advance(incident, now);
   return agent;
@@ -251,8 +251,8 @@ std::string Incidents::FireTimer(Time now) {
 
 void Incidents::Reassess(Incident& incident, Time now) {
   if (causes_.CouldBeCutOff(incident, now)) {
-    if (const std::optional<int64_t> agents = census_.CutOffFrom(now)) {
-      roster_.SetTimer(Follow(fleet_.SetCutOff(agents, now), now), now);
+    if (const std::optional<int64_t> agents = scanner_.CutOffFrom(now)) {
+      table_.SetTimer(Follow(fleet_.SetCutOff(agents, now), now), now);
     }
   }
   const Agent& agent = fleet_.Get(incident.agent());
@@ -260,21 +260,20 @@ void Incidents::Reassess(Incident& incident, Time now) {
     return std::tuple(incident.blame.on, incident.explained_in, incident.worst);
   };
   const auto before = standing();
-  roster_.SetBlame(incident, causes_.Assess(incident, now));
+  table_.SetBlame(incident, causes_.Assess(incident, now));
   if (incident.blame.on == Blame::On::kItself && std::get<Blame::On>(before) != Blame::On::kItself)
-    ReleaseJobsWith(incident, fleet_, roster_, now);
+    ReleaseJobsWith(incident, fleet_, table_, now);
   const auto list_in_root = [&]() -> const Incident& {
     const Incident& root = causes_.RootOf(incident);
-    if (&root != &incident) ListMissedJob(incident.id(), root.id(), fleet_, roster_, now);
+    if (&root != &incident) ListMissedJob(incident.id(), root.id(), fleet_, table_, now);
     return root;
   };
   list_in_root();
   // Advance the cause first if it is due. It may page and name this agent, or get a cause of its
   // own.
-  if (const Incident* above = roster_.OfAgent(incident.blame.cause);
-      incident.blame.on == Blame::On::kCause && above != nullptr &&
-      roster_.TimerOf(*above) <= now) {
-    Advance(*roster_.Edit(above->id()), now);
+  if (const Incident* above = table_.OfAgent(incident.blame.cause);
+      incident.blame.on == Blame::On::kCause && above != nullptr && table_.TimerOf(*above) <= now) {
+    Advance(*table_.Edit(above->id()), now);
   }
   const Incident& root = list_in_root();
   if (&root != &incident || incident.OwnReasons(agent).Any()) {
@@ -283,7 +282,7 @@ void Incidents::Reassess(Incident& incident, Time now) {
   if (const std::optional<Reason> worse = Rerank(incident, agent)) {
     Worsen(incident, RecordEvent(EventType::kWorsened, agent, *worse, now), now);
   }
-  if (standing() != before) roster_.WakeBehind(agent.id, now);
+  if (standing() != before) table_.WakeBehind(agent.id, now);
 }
 
 Circumstances Incidents::CircumstancesOf(const Incident& incident, Time now) const {
@@ -316,7 +315,7 @@ void Incidents::Advance(Incident& incident, Time now) {
       if (incident.IsDown()) NoteHold(incident, circumstances.hold, fleet_.clock().ToWall(now));
       if (const auto& hold = circumstances.hold; hold && hold->Hushes())
         incident.held_until = hold->until;
-      roster_.SetTimer(incident, std::min(due.at, NoteTrouble(incident, circumstances.hold, now)));
+      table_.SetTimer(incident, std::min(due.at, NoteTrouble(incident, circumstances.hold, now)));
       commands_.QueueNeeded(incident, now);
       return;
     }
@@ -355,7 +354,7 @@ void Incidents::Perform(Duty duty, Incident& incident, const std::optional<Hold>
   switch (duty) {
     case Duty::kStayDown:
       StayDown(incident, now);
-      return roster_.WakeBehind(incident.agent(), now);
+      return table_.WakeBehind(incident.agent(), now);
     case Duty::kOutliveAcknowledgement:
       EndAcknowledgement(incident, now);
       return RemindAtOnce(incident.ladder, now);
@@ -389,24 +388,24 @@ void Incidents::Perform(Duty duty, Incident& incident, const std::optional<Hold>
 }
 
 void Incidents::Close(Incident& incident, const Event& event, Time now) {
-  sirens_.Stop(incident, now);
+  emergencies_.Stop(incident, now);
   pager_.Resolve(incident, event, now);
   ForgetTrouble(incident);
   commands_.Forget(incident);
-  roster_.Remove(incident);
+  table_.Remove(incident);
 }
 
 std::optional<Command> Incidents::TakeCommand(Time now) {
   while (commands_.HasQueued()) {
-    Incident& incident = Existing(roster_.Edit(commands_.NextIncident()), "a command's incident");
+    Incident& incident = Existing(table_.Edit(commands_.NextIncident()), "a command's incident");
     if (auto command = commands_.StartNext(incident, now)) return command;
-    roster_.SetTimer(incident, now);
+    table_.SetTimer(incident, now);
   }
   return std::nullopt;
 }
 
 void Incidents::FinishCommand(const Command& command, const CommandResult& result, Time now) {
-  Incident* incident = roster_.Edit(command.incident);
+  Incident* incident = table_.Edit(command.incident);
   commands_.Finish(incident, command, result, now);
   if (incident != nullptr) Advance(*incident, now);
 }

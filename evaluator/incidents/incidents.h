@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "evaluator/incidents/alert_refresher.h"
 #include "evaluator/incidents/causes.h"
 #include "evaluator/incidents/command_queue.h"
+#include "evaluator/incidents/emergencies.h"
 #include "evaluator/incidents/lifecycle.h"
-#include "evaluator/incidents/refresher.h"
-#include "evaluator/incidents/sirens.h"
 
 namespace heartwatch {
 
@@ -48,7 +48,7 @@ class Incidents {
 
   // Returns the agents whose incidents have been acknowledged on the phone.
   std::vector<std::string> OnReceipt(const Delivery& delivery, const Outcome& outcome) {
-    return sirens_.OnReceipt(delivery, outcome);
+    return emergencies_.OnReceipt(delivery, outcome);
   }
 
   // The outbox asks this just before it sends a page. True means that the incident takes it back.
@@ -69,24 +69,24 @@ class Incidents {
   // Makes the timer of the agent's incident due, if it has one, and those of the incidents behind
   // it.
   void Wake(const std::string& agent, Time now) {
-    const Roster::Visit visit(roster_);
-    const Incident* incident = roster_.OfAgent(agent);
+    const IncidentTable::Visit visit(table_);
+    const Incident* incident = table_.OfAgent(agent);
     if (incident == nullptr) return;
-    roster_.Wake(incident->id(), now);
-    roster_.WakeBehind(agent, now);
+    table_.Wake(incident->id(), now);
+    table_.WakeBehind(agent, now);
   }
   // Makes every incident's timer due.
   void WakeAll(Time now) {
-    for (const int64_t id : roster_.Ids()) roster_.Wake(id, now);
+    for (const int64_t id : table_.Ids()) table_.Wake(id, now);
   }
 
   // Makes the timers of the incidents that blame `agent` due.
-  void WakeBehind(const Agent& agent, Time now) { roster_.WakeBehind(agent.id, now); }
+  void WakeBehind(const Agent& agent, Time now) { table_.WakeBehind(agent.id, now); }
 
   // A dry run skips two timers: it has no receipts to poll, and no receiver to refresh.
   [[nodiscard]] Time NextTimer() const {
-    if (fleet_.partial()) return roster_.NextTimer();
-    return std::min({roster_.NextTimer(), refresher_.NextTimer(), sirens_.NextTimer()});
+    if (fleet_.partial()) return table_.NextTimer();
+    return std::min({table_.NextTimer(), refresher_.NextTimer(), emergencies_.NextTimer()});
   }
 
   // Returns the agent whose incident the timer was for, if any.
@@ -97,9 +97,9 @@ class Incidents {
   void FinishCommand(const Command& command, const CommandResult& result, Time now);
 
   [[nodiscard]] const Incident* OfAgent(std::string_view agent) const {
-    return roster_.OfAgent(agent);
+    return table_.OfAgent(agent);
   }
-  [[nodiscard]] const Incident* WithId(int64_t id) const { return roster_.WithId(id); }
+  [[nodiscard]] const Incident* WithId(int64_t id) const { return table_.WithId(id); }
   [[nodiscard]] const Incident* Above(const Incident& incident) const {
     return causes_.Above(incident);
   }
@@ -108,12 +108,12 @@ class Incidents {
   }
 
   // Invalidates every pointer to an incident.
-  void PackIdle() { roster_.PackIdle(); }
+  void PackIdle() { table_.PackIdle(); }
 
-  [[nodiscard]] bool IsOpen(int64_t id) const { return roster_.IsOpen(id); }
-  [[nodiscard]] size_t changed() const { return roster_.changed(); }
-  void MarkAllChanged() { roster_.MarkAllChanged(); }
-  std::vector<IncidentRow> TakeChanges(size_t most) { return roster_.TakeChanges(most); }
+  [[nodiscard]] bool IsOpen(int64_t id) const { return table_.IsOpen(id); }
+  [[nodiscard]] size_t changed() const { return table_.changed(); }
+  void MarkAllChanged() { table_.MarkAllChanged(); }
+  std::vector<IncidentRow> TakeChanges(size_t most) { return table_.TakeChanges(most); }
 
  private:
   // Records the change of verdict in the incident, opening one if needed. Advance then acts on it.
@@ -141,12 +141,12 @@ class Incidents {
   Fleet& fleet_;
   const Calendars& calendars_;
   Journal& journal_;
-  Roster roster_;
-  Census census_;
+  IncidentTable table_;
+  FleetScanner scanner_;
   Causes causes_;
   Pager pager_;
-  Refresher refresher_;
-  Sirens sirens_;
+  AlertRefresher refresher_;
+  Emergencies emergencies_;
   CommandQueue commands_;
   std::set<int64_t> undelivered_;
   DeadReceivers dead_receivers_;

@@ -18,13 +18,13 @@ std::vector<std::string> FirstToHear(const Incident& incident, const Agent& agen
 
 }  // namespace
 
-void ListMissedJob(int64_t job, int64_t cause, const Fleet& fleet, Roster& roster, Time now) {
-  if (!HasMissedRun(fleet.Get(roster.AgentOf(job)))) return;
-  const Roster::Visit visit(roster);
-  const Incident& incident = Existing(roster.WithId(job), "the job's incident");
+void ListMissedJob(int64_t job, int64_t cause, const Fleet& fleet, IncidentTable& table, Time now) {
+  if (!HasMissedRun(fleet.Get(table.AgentOf(job)))) return;
+  const IncidentTable::Visit visit(table);
+  const Incident& incident = Existing(table.WithId(job), "the job's incident");
   if (incident.listed_in == cause) return;
-  roster.Edit(job)->listed_in = cause;
-  Incident& above = Existing(roster.Edit(cause), "the cause's incident");
+  table.Edit(job)->listed_in = cause;
+  Incident& above = Existing(table.Edit(cause), "the cause's incident");
   MissedJobs& missed = above.missed_behind;
   if (Contains(missed.latest, incident.agent())) return;
   // The page for a job that has stopped pushing already covers all its hosts, so this is no news.
@@ -36,7 +36,7 @@ void ListMissedJob(int64_t job, int64_t cause, const Fleet& fleet, Roster& roste
   missed.latest.push_back(incident.agent());
 }
 
-void ReleaseJobsWith(const Incident& job, const Fleet& fleet, Roster& roster, Time now) {
+void ReleaseJobsWith(const Incident& job, const Fleet& fleet, IncidentTable& table, Time now) {
   const std::string& cause = job.blame.cause;
   const Agent* above = fleet.Find(cause);
   if (cause.empty() || (above != nullptr && above->IsDown()) ||
@@ -47,11 +47,11 @@ void ReleaseJobsWith(const Incident& job, const Fleet& fleet, Roster& roster, Ti
   // Look behind every possible cause, since a job may be blaming a late parent just now.
   std::vector<int64_t> ids;
   for (const Agent* holder : fleet.PossibleCauses(fleet.Get(job.agent())))
-    std::ranges::copy(roster.Behind(holder->id, kMostJobsAtOnce - ids.size()),
+    std::ranges::copy(table.Behind(holder->id, kMostJobsAtOnce - ids.size()),
                       std::back_inserter(ids));
   for (const int64_t id : ids) {
-    const Roster::Visit visit(roster);
-    const Incident& other = *roster.WithId(id);
+    const IncidentTable::Visit visit(table);
+    const Incident& other = *table.WithId(id);
     const Agent& agent = fleet.Get(other.agent());
     if (other.blame.outlasted != cause || !HasMissedRun(agent) ||
         CatchingUpUntil(agent, fleet.gaps()))
@@ -60,16 +60,16 @@ void ReleaseJobsWith(const Incident& job, const Fleet& fleet, Roster& roster, Ti
   }
 
   for (std::vector<int64_t> released{job.id()}; !released.empty();) {
-    const Roster::Visit visit(roster);
-    const Incident& one = *roster.WithId(released.back());
+    const IncidentTable::Visit visit(table);
+    const Incident& one = *table.WithId(released.back());
     released.pop_back();
     for (const std::string& name : FirstToHear(one, fleet.Get(one.agent()))) {
       for (const int64_t id : std::exchange(waiting[name], {})) {
-        const Roster::Visit visit_other(roster);
-        Incident& other = *roster.Edit(id);
+        const IncidentTable::Visit visit_other(table);
+        Incident& other = *table.Edit(id);
         if (other.blame.on == Blame::On::kItself) continue;
-        roster.SetBlame(other, {Blame::On::kItself, cause});
-        roster.SetTimer(other, now);
+        table.SetBlame(other, {Blame::On::kItself, cause});
+        table.SetTimer(other, now);
         released.push_back(id);
       }
     }

@@ -19,7 +19,7 @@ bool HasMissedRareRun(const Agent& agent, const Clock& clock) {
 }  // namespace
 
 const Incident& Pager::SentFor(const Incident& incident, const Receiver& receiver) const {
-  const Incident* cause = roster_.OfAgent(incident.explained_by);
+  const Incident* cause = table_.OfAgent(incident.explained_by);
   return cause == nullptr || receiver.can.hears_every_agent ? incident : *cause;
 }
 
@@ -30,7 +30,7 @@ void Pager::Page(Incident& incident, const std::string& name, const PageRequest&
   const Receiver* receiver = config_->FindReceiver(name);
   if (receiver == nullptr) return;
   if (const Incident& cause = SentFor(incident, *receiver); &cause != &incident) {
-    return Relay(incident, *roster_.Edit(cause.id()), *receiver, request, now);
+    return Relay(incident, *table_.Edit(cause.id()), *receiver, request, now);
   }
   const bool came = recipient.state == PageState::kTaken || recipient.state == PageState::kQueued;
   const bool fresh = request.handed_over && came && recipient.paged_at >= incident.changed_at &&
@@ -58,7 +58,7 @@ void Pager::Relay(Incident& incident, Incident& cause, const Receiver& receiver,
       return Tell(incident, receiver, request, now);
     if (may_know && receiver.pages() && recipient.paged_at < cause.missed_news_at) {
       OweReminder(recipient, recipient.paged_at + kMissedRunsEvery);
-      roster_.SetTimer(cause, now);
+      table_.SetTimer(cause, now);
     }
     return;
   }
@@ -69,7 +69,7 @@ void Pager::Relay(Incident& incident, Incident& cause, const Receiver& receiver,
   if (!recipient.IsTold()) request.notice = Notice::kDown;
   Tell(cause, receiver, request, now, incident.agent());
   recipient.awaited |= IsOnCall(cause, receiver.name) && !cause.AnyRecipient(&Recipient::knows);
-  roster_.SetTimer(cause, now);
+  table_.SetTimer(cause, now);
 }
 
 void Pager::Tell(Incident& incident, const Receiver& receiver, PageRequest request, Time now,
@@ -102,7 +102,7 @@ void Pager::Brief(Incident& incident, const std::string& name, const Hold& hold,
   }
   const Incident& cause = SentFor(incident, *receiver);
   const bool of_cause = !hold.cause.empty() && MayHearOf(*receiver, cause);
-  Incident& about = of_cause ? *roster_.Edit(cause.id()) : incident;
+  Incident& about = of_cause ? *table_.Edit(cause.id()) : incident;
   Recipient& recipient = about.RecipientNamed(name);
   const Time told_at = std::max(recipient.IsTold() ? recipient.paged_at : Time(),
                                 recipient.briefed_at.value_or(Time()));

@@ -5,7 +5,7 @@
 #include "evaluator/calendar/rotas.h"
 #include "evaluator/config/audience.h"
 #include "evaluator/incidents/compose.h"
-#include "evaluator/incidents/roster.h"
+#include "evaluator/incidents/incident_table.h"
 #include "evaluator/outbox/outbox.h"
 #include "evaluator/policy/hold.h"
 
@@ -24,8 +24,8 @@ struct PageRequest {
 class Pager {
  public:
   Pager(const std::shared_ptr<const Config>& config, const Fleet& fleet, const Rotas& rotas,
-        Roster& roster, Outbox& outbox)
-      : config_(config), fleet_(fleet), rotas_(rotas), roster_(roster), outbox_(outbox) {}
+        IncidentTable& table, Outbox& outbox)
+      : config_(config), fleet_(fleet), rotas_(rotas), table_(table), outbox_(outbox) {}
 
   // Under a cause, the receiver is told of the cause instead, unless it already has been. A ticket
   // is opened once, and waits for the logs. A receiver that is gone is passed over.
@@ -137,7 +137,7 @@ class Pager {
   const std::shared_ptr<const Config>& config_;
   const Fleet& fleet_;
   const Rotas& rotas_;
-  Roster& roster_;
+  IncidentTable& table_;
   Outbox& outbox_;
 };
 

@@ -15,13 +15,14 @@ bool GoesByShift(const Recipient& one) {
 }
 
 // When, and how urgently, the steps that have fired want one receiver paged.
-struct Summons {
+struct WantedPage {
   Time at = kNever;  // When such a step's hours next open. kNever if no step names it.
   Urgency urgency = Urgency::kNormal;
 };
 
-Summons SummonsOf(const std::string& receiver, const Ladder& ladder, const Pager& pager, Time now) {
-  Summons call;
+WantedPage WantedPageOf(const std::string& receiver, const Ladder& ladder, const Pager& pager,
+                        Time now) {
+  WantedPage call;
   for (const Step* step : ladder.Fired()) {
     if (!Contains(pager.ReceiversOf(*step, now), receiver)) continue;
     const Time at = step->hours ? pager.NextOpen(*step->hours, now) : now;
@@ -46,7 +47,7 @@ bool IsStillWanted(const std::string& receiver, const Ladder& ladder, const Page
                    Time now) {
   const auto names_it = [&](const Step& step) { return Contains(step.notify, receiver); };
   return std::ranges::any_of(*ladder.steps, names_it) || pager.IsOnShift(ladder, receiver, now) ||
-         SummonsOf(receiver, ladder, pager, now).at != kNever;
+         WantedPageOf(receiver, ladder, pager, now).at != kNever;
 }
 
 void Relieve(Recipient& one) {
@@ -146,7 +147,7 @@ NextRelief NextReliefOf(const Incident& incident, const Pager& pager, Time now) 
   NextRelief next;
   for (const Recipient& one : incident.recipients) {
     if (!IsComing(one)) continue;
-    const Time at = SummonsOf(one.receiver, incident.ladder, pager, now).at;
+    const Time at = WantedPageOf(one.receiver, incident.ladder, pager, now).at;
     next.hand_over_at = std::min(next.hand_over_at, at);
     if (one.turn == Turn::kComing) next.brief_at = std::min(next.brief_at, at);
   }
@@ -156,7 +157,7 @@ NextRelief NextReliefOf(const Incident& incident, const Pager& pager, Time now) 
 void HandOver(Incident& incident, Pager& pager, Time now) {
   for (size_t i = 0; i < incident.recipients.size(); ++i) {
     const std::string receiver = incident.recipients[i].receiver;
-    const Summons call = SummonsOf(receiver, incident.ladder, pager, now);
+    const WantedPage call = WantedPageOf(receiver, incident.ladder, pager, now);
     if (!IsComing(incident.recipients[i]) || call.at > now) continue;
     const bool covered = incident.AnyRecipient([&](const Recipient& other) {
       return other.knows && other.urgency >= call.urgency && !IsComing(other) &&
@@ -176,7 +177,8 @@ void HandOver(Incident& incident, Pager& pager, Time now) {
 
 void Brief(Incident& incident, const Hold& hold, Pager& pager, Time now) {
   for (Recipient& one : incident.recipients) {
-    if (one.turn != Turn::kComing || SummonsOf(one.receiver, incident.ladder, pager, now).at > now)
+    if (one.turn != Turn::kComing ||
+        WantedPageOf(one.receiver, incident.ladder, pager, now).at > now)
       continue;
     one.turn = Turn::kBriefed;
     pager.Brief(incident, one.receiver, hold, now);

@@ -20,13 +20,13 @@ constexpr int64_t kMostSteps = 30'000'000;
 constexpr int64_t kMostRuns = 5'000'000;
 
 // How one agent fares in one play.
-struct Fate {
+struct AgentResult {
   std::vector<Event> events;
   std::map<std::pair<std::string, Urgency>, int64_t> pages;  // By receiver.
   std::map<int64_t, Time> paged_at;                          // By incident.
   std::vector<Episode> episodes;
 };
-using Fates = StringMap<Fate>;
+using AgentResults = StringMap<AgentResult>;
 
 struct Side {
   std::shared_ptr<const Config> config;
@@ -55,8 +55,8 @@ Changes InWallTime(Changes backdrop, Time wall) {
 }
 
 // Plays the script, with each agent paused until its first report. None if the steps run out.
-std::optional<Fates> Play(const Script& script, std::span<const ReplaySubject* const> cast,
-                          Changes start, const Span& range, Side& side) {
+std::optional<AgentResults> Play(const Script& script, std::span<const ReplaySubject* const> cast,
+                                 Changes start, const Span& range, Side& side) {
   for (const ReplaySubject* subject : cast) {
     Agent agent;
     agent.id = subject->id;
@@ -66,15 +66,15 @@ std::optional<Fates> Play(const Script& script, std::span<const ReplaySubject* c
     if (!subject->pushed_job.empty()) agent.pushes.Edit().job = subject->pushed_job;
     start.agents.push_back({static_cast<Slot>(start.agents.size()), agent});
   }
-  Fates fates;
-  const auto on_event = [&](const Event& event) { fates[event.agent].events.push_back(event); };
+  AgentResults results;
+  const auto on_event = [&](const Event& event) { results[event.agent].events.push_back(event); };
   const auto courier = [&](const Delivery& delivery, Time) {
     for (const PackedNotification& packed : delivery.members) {
       const Notification page = *packed;
       if (!IsPage(page.notice) || !delivery.receiver->pages()) continue;
-      Fate& fate = fates[page.event.agent];
-      fate.paged_at.try_emplace(page.incident, page.queued_at);
-      if (range.Has(page.queued_at)) ++fate.pages[{delivery.lane, page.urgency}];
+      AgentResult& result = results[page.event.agent];
+      result.paged_at.try_emplace(page.incident, page.queued_at);
+      if (range.Has(page.queued_at)) ++result.pages[{delivery.lane, page.urgency}];
     }
     return Result::kDelivered;
   };
@@ -83,53 +83,54 @@ std::optional<Fates> Play(const Script& script, std::span<const ReplaySubject* c
   // Pausing ends the open incidents, and so records what held them.
   for (const ReplaySubject* subject : cast)
     run.core().Pause(subject->id, false, "", run.now()).IgnoreError();
-  for (auto& [id, fate] : fates) fate.episodes = EpisodesOf(std::exchange(fate.events, {}));
-  return fates;
+  for (auto& [id, result] : results) result.episodes = EpisodesOf(std::exchange(result.events, {}));
+  return results;
 }
 
-const Fate& FateOf(const Fates& fates, const std::string& id) {
-  static const Fate kUneventful;
-  const auto found = fates.find(id);
-  return found == fates.end() ? kUneventful : found->second;
+const AgentResult& AgentResultOf(const AgentResults& results, const std::string& id) {
+  static const AgentResult kUneventful;
+  const auto found = results.find(id);
+  return found == results.end() ? kUneventful : found->second;
 }
 
 // The first page of the agent's incidents that overlap `episode`, or of a cause that stood for one.
-Time FirstPage(const Fates& fates, const std::string& id, const Episode& episode,
+Time FirstPage(const AgentResults& results, const std::string& id, const Episode& episode,
                bool causes = true) {
-  const Fate& fate = FateOf(fates, id);
+  const AgentResult& result = AgentResultOf(results, id);
   Time first = kNever;
-  auto own = std::ranges::lower_bound(fate.episodes, episode.opened.at, {}, &Episode::until);
-  for (; own != fate.episodes.end() && own->Overlaps(episode); ++own) {
-    if (const auto paged = fate.paged_at.find(own->opened.id); paged != fate.paged_at.end())
+  auto own = std::ranges::lower_bound(result.episodes, episode.opened.at, {}, &Episode::until);
+  for (; own != result.episodes.end() && own->Overlaps(episode); ++own) {
+    if (const auto paged = result.paged_at.find(own->opened.id); paged != result.paged_at.end())
       first = std::min(first, paged->second);
     for (const PastHold& hold : own->held) {
       if (causes && hold.by == Hold::By::kCause)
-        first = std::min(first, FirstPage(fates, hold.cause, *own, false));
+        first = std::min(first, FirstPage(results, hold.cause, *own, false));
     }
   }
   return first;
 }
 
-AgentReplay Compare(const std::string& id, const std::array<Fates, 2>& fates, const Span& range) {
+AgentReplay Compare(const std::string& id, const std::array<AgentResults, 2>& results,
+                    const Span& range) {
   AgentReplay replay{id};
   for (size_t side = 0; side < 2; ++side) {
-    const Fate& fate = FateOf(fates[side], id);
-    for (const auto& [to, pages] : fate.pages) {
+    const AgentResult& result = AgentResultOf(results[side], id);
+    for (const auto& [to, pages] : result.pages) {
       replay.pages[side] += pages;
       replay.receivers[to.first][side] += pages;
     }
-    for (const Episode& episode : fate.episodes) {
-      const Time own = FirstPage(fates[side], id, episode);
+    for (const Episode& episode : result.episodes) {
+      const Time own = FirstPage(results[side], id, episode);
       if (!range.Has(own)) continue;
-      const Time other = FirstPage(fates[1 - side], id, episode);
+      const Time other = FirstPage(results[1 - side], id, episode);
       if (other == kNever) (side == 0 ? replay.lost : replay.added).push_back(episode.opened);
       Duration& most = side == 0 ? replay.latest : replay.soonest;
       if (other != kNever) most = std::max(most, other - own);
     }
   }
   std::erase_if(replay.receivers, [](const auto& one) { return one.second[0] == one.second[1]; });
-  replay.other_urgency =
-      replay.receivers.empty() && FateOf(fates[0], id).pages != FateOf(fates[1], id).pages;
+  replay.other_urgency = replay.receivers.empty() &&
+                         AgentResultOf(results[0], id).pages != AgentResultOf(results[1], id).pages;
   return replay;
 }
 
@@ -181,9 +182,9 @@ Spans DeafSpans(const Proposal& proposal, std::span<const Event> own_events) {
   return Merged(std::move(spans));
 }
 
-class Director {
+class ReplayRunner {
  public:
-  Director(const Proposal& proposal, absl::FunctionRef<bool(const std::string&)> counts)
+  ReplayRunner(const Proposal& proposal, absl::FunctionRef<bool(const std::string&)> counts)
       : proposal_(proposal),
         counts_(counts),
         backdrop_(InWallTime(proposal.backdrop, proposal.range.ended)),
@@ -197,8 +198,8 @@ class Director {
 
   // Takes whole families, until the script is long enough.
   void Read(Database& database) {
-    Chronicles chronicles(database);
-    if (!deaf_) deaf_ = DeafSpans(proposal_, chronicles.EventsOf(std::string(kSelfId), lead_in_));
+    HistoryReader history(database);
+    if (!deaf_) deaf_ = DeafSpans(proposal_, history.EventsOf(std::string(kSelfId), lead_in_));
     script_.emplace(lead_in_, proposal_.range.ended, *deaf_);
     cast_.clear();
     const size_t first = next_;
@@ -207,7 +208,7 @@ class Director {
       const size_t cues = script_->size();
       const size_t cast = cast_.size();
       for (; !IsDone() && subjects_[next_].first == family && runs_read_ <= kMostRuns; ++next_)
-        Add(*subjects_[next_].second, chronicles);
+        Add(*subjects_[next_].second, history);
       if (runs_read_ > kMostRuns) return;
       if (script_->size() == cues) cast_.resize(cast);
     }
@@ -224,14 +225,14 @@ class Director {
     const auto play = [&](size_t side) {
       return Play(script_.value(), cast_, backdrop_, proposal_.range, sides_[side]);
     };
-    std::future<std::optional<Fates>> other = std::async(std::launch::async, play, 1);
-    std::optional<Fates> before = play(0);
-    std::optional<Fates> after = other.get();
+    std::future<std::optional<AgentResults>> other = std::async(std::launch::async, play, 1);
+    std::optional<AgentResults> before = play(0);
+    std::optional<AgentResults> after = other.get();
     if (!before || !after) return too_much("30,000,000 steps");
-    const std::array<Fates, 2> fates{*std::move(before), *std::move(after)};
+    const std::array<AgentResults, 2> results{*std::move(before), *std::move(after)};
     for (const ReplaySubject* subject : cast_) {
       if (!counts_(subject->id)) continue;
-      AgentReplay agent = Compare(subject->id, fates, proposal_.range);
+      AgentReplay agent = Compare(subject->id, results, proposal_.range);
       for (size_t side = 0; side < 2; ++side) replay_.pages[side] += agent.pages[side];
       if (Differs(agent)) replay_.agents.push_back(std::move(agent));
     }
@@ -244,18 +245,18 @@ class Director {
   }
 
  private:
-  void Add(const ReplaySubject& subject, Chronicles& chronicles) {
+  void Add(const ReplaySubject& subject, HistoryReader& history) {
     cast_.push_back(&subject);
-    const std::vector<Event> events = chronicles.EventsOf(subject.id, lead_in_);
+    const std::vector<Event> events = history.EventsOf(subject.id, lead_in_);
     if (events.empty() && !subject.has_runs) return;
     const auto settings = resolvers_[0].SettingsFor(subject.id, subject.job);
     const bool learns =
         settings->Learns() || resolvers_[1].SettingsFor(subject.id, subject.job)->Learns();
-    std::vector<Chronicles::Finish> finishes;
+    std::vector<HistoryReader::Finish> finishes;
     if (subject.has_runs && (subject.job || settings->schedule))
-      finishes = chronicles.RunsOf(subject.id, lead_in_);
+      finishes = history.RunsOf(subject.id, lead_in_);
     const auto in_range =
-        std::ranges::lower_bound(finishes, proposal_.range.began(), {}, &Chronicles::Finish::at);
+        std::ranges::lower_bound(finishes, proposal_.range.began(), {}, &HistoryReader::Finish::at);
     if (counts_(subject.id)) {
       replay_.runs += finishes.end() - in_range;
       replay_.outages += std::ranges::count_if(events, [&](const Event& event) {
@@ -313,14 +314,14 @@ std::array<Resolver, 2> ResolversOf(const Proposal& proposal) {
 
 absl::StatusOr<Replay> PlayHistory(const Proposal& proposal, const StoreReader& store,
                                    absl::FunctionRef<bool(const std::string&)> counts) {
-  Director director(proposal, counts);
-  while (!director.IsDone()) {
+  ReplayRunner runner(proposal, counts);
+  while (!runner.IsDone()) {
     // A read is kept short, as the store's log grows for as long as one lasts.
-    absl::Status status = store([&](Database& database) { director.Read(database); });
-    if (status.ok()) status = director.PlayBoth();
+    absl::Status status = store([&](Database& database) { runner.Read(database); });
+    if (status.ok()) status = runner.PlayBoth();
     if (!status.ok()) return status;
   }
-  return director.Finish();
+  return runner.Finish();
 }
 
 }  // namespace heartwatch

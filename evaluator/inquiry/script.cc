@@ -7,9 +7,9 @@ namespace heartwatch {
 namespace {
 
 // The median length of the runs that are kept whole. Used where an older release stored no length.
-std::optional<Duration> UsualLength(std::span<const Chronicles::Finish> finishes) {
+std::optional<Duration> UsualLength(std::span<const HistoryReader::Finish> finishes) {
   std::vector<Duration> lengths;
-  for (const Chronicles::Finish& finish : finishes) {
+  for (const HistoryReader::Finish& finish : finishes) {
     if (const auto length = finish.run ? DurationOf(*finish.run) : std::nullopt)
       lengths.push_back(*length);
   }
@@ -73,7 +73,7 @@ void Script::AddOrders(const std::string& id, std::span<const Event> events) {
 }
 
 void Script::AddJob(const std::string& id, const Settings& settings, std::span<const Event> events,
-                    std::vector<Chronicles::Finish> finishes) {
+                    std::vector<HistoryReader::Finish> finishes) {
   const std::string& kept_id = ids_.emplace_back(id);
   AddOrders(kept_id, events);
   // No event says when a job was declared, but one that was missed had been expected since then.
@@ -84,7 +84,7 @@ void Script::AddJob(const std::string& id, const Settings& settings, std::span<c
   const std::optional<Duration> usual = UsualLength(finishes);
   int64_t number = 0;
   Time last_ended = kAtOnce;
-  for (Chronicles::Finish& finish : finishes) {
+  for (HistoryReader::Finish& finish : finishes) {
     const bool failed = finish.outcome != RunOutcome::kSucceeded;
     Cue cue{finish.at, Cue::Kind::kFinish, &kept_id, {}, failed, false, ++number};
     std::optional<Time> started;

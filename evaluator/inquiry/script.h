@@ -21,7 +21,7 @@ class Script {
 
   // `settings` are those that the history was made under, as far as anyone knows.
   void AddJob(const std::string& id, const Settings& settings, std::span<const Event> events,
-              std::vector<Chronicles::Finish> finishes);
+              std::vector<HistoryReader::Finish> finishes);
   void AddService(const std::string& id, const Settings& settings, std::span<const Event> events);
 
   [[nodiscard]] size_t size() const { return cues_.size(); }

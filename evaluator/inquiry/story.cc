@@ -14,9 +14,9 @@ constexpr Duration kNearEnough = 24h;
 
 void Append(Sentences more, Sentences& to) { std::ranges::move(more, std::back_inserter(to)); }
 
-class Narrator {
+class StoryBuilder {
  public:
-  Narrator(const Question& question, const Viewer& viewer)
+  StoryBuilder(const Question& question, const Viewer& viewer)
       : question_(question), viewer_(viewer), moment_(question.at.value_or(viewer.wall())) {
     if (const std::optional<Excerpt>& excerpt = question.excerpt) {
       core_.emplace(excerpt->config, excerpt->state, excerpt->wall);
@@ -27,7 +27,7 @@ class Narrator {
   [[nodiscard]] bool IsAboutFuture() const { return agent_ != nullptr && moment_ > viewer_.wall(); }
 
   void Read(Database& database) {
-    around_ = ReadSurroundings(database, question_.id, moment_);
+    around_ = ReadNearbyHistory(database, question_.id, moment_);
     std::optional<Episode>& episode = around_.episode;
     if (episode && question_.at &&
         (moment_ + kNearEnough < episode->opened.at || moment_ - kNearEnough > episode->until())) {
@@ -43,7 +43,7 @@ class Narrator {
       if (hold.cause == kUnnamedCause) hold.cause = CauseAt(hold.from, database);
       if (hold.by == Hold::By::kCause && viewer_.SeesAgent(hold.cause) &&
           causes.insert(hold.cause).second)
-        AddTold(ReadSurroundings(database, hold.cause, hold.from).told);
+        AddTold(ReadNearbyHistory(database, hold.cause, hold.from).told);
     }
     story_.episode = episode;
   }
@@ -72,7 +72,7 @@ class Narrator {
     std::string found(kUnnamedCause);
     if (agent_ == nullptr) return found;
     for (const Agent* cause : core_->fleet().PossibleCauses(*agent_)) {
-      const std::optional<Episode> its = ReadSurroundings(database, cause->id, time).episode;
+      const std::optional<Episode> its = ReadNearbyHistory(database, cause->id, time).episode;
       if (its && its->opened.at <= time && time <= its->until()) found = cause->id;
     }
     return found;
@@ -269,7 +269,7 @@ class Narrator {
   Time moment_;
   std::optional<Core> core_;  // Built from the excerpt, as things stand.
   const Agent* agent_ = nullptr;
-  Surroundings around_;
+  NearbyHistory around_;
   AgentStory story_;
 };
 
@@ -277,12 +277,12 @@ class Narrator {
 
 absl::StatusOr<AgentStory> Explain(const Question& question, const Viewer& viewer,
                                    const StoreReader& store) {
-  Narrator narrator(question, viewer);
-  if (!narrator.IsAboutFuture()) {
-    const absl::Status read = store([&](Database& database) { narrator.Read(database); });
+  StoryBuilder builder(question, viewer);
+  if (!builder.IsAboutFuture()) {
+    const absl::Status read = store([&](Database& database) { builder.Read(database); });
     if (!read.ok()) return read;
   }
-  return narrator.Tell();
+  return builder.Tell();
 }
 
 }  // namespace heartwatch

@@ -153,7 +153,7 @@ size_t Lane::ChainsPerMessage(Tier tier, Time now) const {
 }
 
 // Takes off the chain what should not be sent after all.
-void Lane::Weed(Chain& chain, Postpone postpone, Time now) {
+void Lane::DiscardUnwanted(Chain& chain, Postpone postpone, Time now) {
   backlog_.Discard(chain, Progress::kPostponed,
                    "its incident is silenced, acknowledged or handed over", now,
                    [&](const Backlog::Entry& entry) {
@@ -233,7 +233,7 @@ std::optional<Delivery> Lane::Take(int64_t stored, Postpone postpone, size_t& bu
   for (; draft.next < draft.chains.size(); --budget) {
     if (budget == 0) return std::nullopt;
     Chain& chain = *draft.chains[draft.next++];
-    Weed(chain, postpone, now);
+    DiscardUnwanted(chain, postpone, now);
     AddToDraft(draft, chain, stored, now);
   }
   Delivery delivery = std::move(draft.delivery);

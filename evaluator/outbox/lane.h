@@ -97,7 +97,7 @@ class Lane {
   void Bound(Time now);
   Draft BeginDraft(int64_t stored, Time now);
   bool TakeOutChains(Draft& draft);
-  void Weed(Chain& chain, Postpone postpone, Time now);
+  void DiscardUnwanted(Chain& chain, Postpone postpone, Time now);
   void AddToDraft(Draft& draft, Chain& chain, int64_t stored, Time now);
   void NoteLimits(const Outcome& outcome, Time now);
   void NoteAnswer(const Delivery& delivery, const Outcome& outcome, Time now);

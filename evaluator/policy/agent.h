@@ -20,8 +20,8 @@ inline constexpr size_t kMaxInstances = 1000;
 inline constexpr size_t kMaxRuns = 32;  // Open ones, and finished ones that are remembered.
 inline constexpr size_t kRecentStarts = 10;
 
-enum class Fate : uint8_t { kRunning, kMissing, kEnded, kCleanExit };
-constexpr auto NamesOf(Fate) { return Names("running", "missing", "ended", "clean-exit"); }
+enum class ProcessState : uint8_t { kRunning, kMissing, kEnded, kCleanExit };
+constexpr auto NamesOf(ProcessState) { return Names("running", "missing", "ended", "clean-exit"); }
 
 // One process of an agent, from its start to its end.
 struct Process {
@@ -32,11 +32,11 @@ struct Process {
   Time started;  // The epoch, if its start was not heard.
   Time heard;
   Time missed_at;  // When it was declared missing.
-  Fate fate = Fate::kRunning;
+  ProcessState fate = ProcessState::kRunning;
   bool restart = false;  // Its start counts as a restart. False after a clean exit.
   int64_t beats = 0;     // The heartbeats from `started` to `heard`.
 
-  [[nodiscard]] bool IsOver() const { return fate != Fate::kRunning; }
+  [[nodiscard]] bool IsOver() const { return fate != ProcessState::kRunning; }
 };
 
 // One replica, under its stable name. If some reports name an instance, those that do not are kept
@@ -280,11 +280,13 @@ struct BadRuns {
 };
 
 // Whether a time-driven update changed a record, and when the next one is due.
-struct Upkeep {
+struct TimedUpdate {
   bool changed = false;
   Time next = kNever;
 
-  void Add(const Upkeep& other) { *this = {changed || other.changed, std::min(next, other.next)}; }
+  void Add(const TimedUpdate& other) {
+    *this = {changed || other.changed, std::min(next, other.next)};
+  }
 };
 
 }  // namespace heartwatch

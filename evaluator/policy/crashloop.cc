@@ -104,10 +104,10 @@ Crashloop TraceCrashloop(const Agent& agent, const Gaps& gaps) {
         before != nullptr ? lineages[static_cast<size_t>(before - processes.data())]
                           : Lineage{&process, "", Time()});
     if (!process.version.empty()) line.version = process.version;
-    if (before != nullptr && before->fate == Fate::kMissing && before->instance.empty()) {
+    if (before != nullptr && before->fate == ProcessState::kMissing && before->instance.empty()) {
       line.proven = std::max(line.proven, before->missed_at);
     }
-    if (before != nullptr ? before->fate == Fate::kCleanExit : !process.restart) continue;
+    if (before != nullptr ? before->fate == ProcessState::kCleanExit : !process.restart) continue;
 
     std::vector<Time>& starts = starts_of[{line.founder, line.version}];
     starts.push_back(process.started);

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "evaluator/policy/learned.h"
-#include "evaluator/policy/learning/habit.h"
+#include "evaluator/policy/learning/rhythm_description.h"
 #include "evaluator/policy/schedule.h"
 
 namespace heartwatch {
@@ -69,9 +69,10 @@ bool RestsWhenDue(const learning::RunTimes& times, const Settings& settings, con
   return false;
 }
 
-std::string WhatWouldFit(const learning::Habit& habit) {
-  if (habit.interval) return fmt::format("interval: {}", FormatDuration(*habit.interval));
-  return habit.cron.size() == 1 ? "cron: " + habit.cron[0] : "interval: auto";
+std::string WhatWouldFit(const learning::RhythmDescription& description) {
+  if (description.interval)
+    return fmt::format("interval: {}", FormatDuration(*description.interval));
+  return description.cron.size() == 1 ? "cron: " + description.cron[0] : "interval: auto";
 }
 
 }  // namespace
@@ -88,11 +89,12 @@ Drift DriftOf(const Agent& agent, const Clock& clock) {
   const Duration kept = settings.schedule ? usual : rhythm.regularity.longest_gap;
   const bool more_often = kept < ShortestGap(settings, clock.ToWall(times.Last())) / 5 * 3;
   if (!more_often && !RestsWhenDue(times, settings, clock)) return {};
-  const learning::Habit habit = HabitOf(rhythm, LocaleOf(settings, clock));
-  if (!habit.regular || habit.kept_for < std::max(kLongEnoughToTell, 2 * usual) - 2h) return {};
+  const learning::RhythmDescription description = DescribeRhythm(rhythm, LocaleOf(settings, clock));
+  if (!description.regular || description.kept_for < std::max(kLongEnoughToTell, 2 * usual) - 2h)
+    return {};
   return {std::nullopt,
           fmt::format("It is declared to run {}, and has run {}. What would fit is `{}`.",
-                      GivenInWords(settings), habit.account, WhatWouldFit(habit))};
+                      GivenInWords(settings), description.account, WhatWouldFit(description))};
 }
 
 }  // namespace heartwatch

@@ -65,12 +65,12 @@ void RollUpInstances(Agent& agent) {
 
 // If all instances are silent, they are forgotten together, at the agent's deadline. One by one, an
 // outage would first look like a shortfall, and the loss of a failed instance like a recovery.
-Upkeep ForgetInstances(Agent& agent, const Gaps& gaps, Time now) {
-  Upkeep upkeep;
+TimedUpdate ForgetInstances(Agent& agent, const Gaps& gaps, Time now) {
+  TimedUpdate update;
   const Settings& settings = *agent.settings;
   if (agent.replicas->instances.empty() && settings.min_instances == 1 &&
       !agent.replicas->short_since)
-    return upkeep;
+    return update;
 
   // The agent must be judged stale first, since its silence may turn out to have a cause.
   const bool judged = agent.holding.Has(Reason::kHeartbeatStale) || !SilenceCounts(agent);
@@ -88,7 +88,7 @@ Upkeep ForgetInstances(Agent& agent, const Gaps& gaps, Time now) {
             ? ReplicaDeadline({instance.heard, Plus(instance.due, agent.Grace())}, agent, gaps)
             : all_gone;
     if (now < gone) {
-      upkeep.next = std::min(upkeep.next, gone);
+      update.next = std::min(update.next, gone);
       return false;
     }
     last_lost = std::max(last_lost.value_or(instance.heard), instance.heard);
@@ -98,10 +98,10 @@ Upkeep ForgetInstances(Agent& agent, const Gaps& gaps, Time now) {
 
   const bool short_of_them =
       settings.min_instances > 1 && NamedInstances(agent) < settings.min_instances;
-  upkeep.changed = last_lost || short_of_them != replicas.short_since.has_value();
+  update.changed = last_lost || short_of_them != replicas.short_since.has_value();
   replicas.short_since =
       short_of_them ? std::optional(replicas.short_since.value_or(now)) : std::nullopt;
-  return upkeep;
+  return update;
 }
 
 int64_t NamedInstances(const Agent& agent) {

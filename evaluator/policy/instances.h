@@ -17,7 +17,7 @@ void RetireInstance(Agent& agent, const std::string& name, Time at);
 void RollUpInstances(Agent& agent);
 
 // Forgets the instances that are silent past their deadline, and notes whether enough are left.
-Upkeep ForgetInstances(Agent& agent, const Gaps& gaps, Time now);
+TimedUpdate ForgetInstances(Agent& agent, const Gaps& gaps, Time now);
 
 int64_t NamedInstances(const Agent& agent);
 

@@ -52,7 +52,7 @@ bool MissesRuns(const Agent& agent) {
 
 }  // namespace
 
-Upkeep MissRuns(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>& ended) {
+TimedUpdate MissRuns(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>& ended) {
   if (!MissesRuns(agent)) return {};
   const Duration grace = agent.Grace();
   const Time before = agent.work->missed_until;

@@ -6,7 +6,7 @@
 namespace heartwatch {
 
 // Adds to `ended` each run that a stale job has missed since the last call, up to a hundred.
-Upkeep MissRuns(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>& ended);
+TimedUpdate MissRuns(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>& ended);
 
 // Notes that a run began at `began`, which meets its slot. If the job was stale, the slots that it
 // skipped are recorded as missed, even though their grace is not over.

@@ -64,9 +64,9 @@ void AddProcess(Agent& agent, Process process, Time at) {
     if (earlier.instance != process.instance) continue;
     if (last_heard == nullptr || earlier.heard >= last_heard->heard) last_heard = &earlier;
     const bool same_place = !process.instance.empty() || earlier.boot_id == process.boot_id;
-    if (same_place && !earlier.IsOver()) earlier.fate = Fate::kEnded;
+    if (same_place && !earlier.IsOver()) earlier.fate = ProcessState::kEnded;
   }
-  process.restart = last_heard == nullptr || last_heard->fate != Fate::kCleanExit;
+  process.restart = last_heard == nullptr || last_heard->fate != ProcessState::kCleanExit;
   process.started = process.heard = processes.empty() ? at : std::max(at, processes.back().started);
   if (process.restart) ++agent.replicas.Edit().restarts_total;
   MakeRoom(processes, at - agent.settings->crashloop_window);
@@ -122,12 +122,12 @@ bool NoteStop(Agent& agent, Process* process, const Heartbeat& beat, Time at) {
     process->instance = beat.instance;
     process->boot_id = beat.boot_id;
   }
-  const bool retry = process->fate >= Fate::kEnded && (named || agent.stopped);
+  const bool retry = process->fate >= ProcessState::kEnded && (named || agent.stopped);
   if (retry) return false;
   const Duration life = at - std::max(process->started, agent.known_since);
   const bool clean =
       agent.settings->MayIdle() && (beat.exit_code == 0 || life >= kShortestCleanLife);
-  process->fate = clean ? Fate::kCleanExit : Fate::kEnded;
+  process->fate = clean ? ProcessState::kCleanExit : ProcessState::kEnded;
   process->heard = std::max(process->heard, at);
   return true;
 }
@@ -136,7 +136,7 @@ bool NoteStop(Agent& agent, Process* process, const Heartbeat& beat, Time at) {
 // start, or after a gap, can.
 bool NoteAlive(Process& process, const Process& newest, const Gaps& gaps, Time at) {
   const bool news = process.IsOver() || gaps.AnyAfter(process.heard) || IsInDoubt(process, newest);
-  process.fate = Fate::kRunning;
+  process.fate = ProcessState::kRunning;
   ++process.beats;
   process.heard = std::max(process.heard, at);
   return news;
@@ -182,9 +182,9 @@ bool HasProcessInDoubt(const Agent& agent) {
                              [&](const Process& one) { return IsInDoubt(one, processes.back()); });
 }
 
-Upkeep MissProcesses(Agent& agent, const Gaps& gaps, Time now) {
-  Upkeep upkeep;
-  if (!agent.replicas) return upkeep;
+TimedUpdate MissProcesses(Agent& agent, const Gaps& gaps, Time now) {
+  TimedUpdate update;
+  if (!agent.replicas) return update;
   std::vector<Process>& processes = agent.replicas.Edit().processes;
   std::optional<Duration> patience;  // Most heartbeats find no process in doubt.
   for (Process& process : processes) {
@@ -192,14 +192,14 @@ Upkeep MissProcesses(Agent& agent, const Gaps& gaps, Time now) {
     if (!patience) patience = Patience(agent, gaps);
     const Time missed = ReplicaDeadline({process.heard, process.heard + *patience}, agent, gaps);
     if (now < missed) {
-      upkeep.next = std::min(upkeep.next, missed);
+      update.next = std::min(update.next, missed);
       continue;
     }
-    process.fate = Fate::kMissing;
+    process.fate = ProcessState::kMissing;
     process.missed_at = now;
-    upkeep.changed = true;
+    update.changed = true;
   }
-  return upkeep;
+  return update;
 }
 
 int64_t RestartsInWindow(const Agent& agent, Time now, std::optional<std::string_view> instance) {

@@ -19,7 +19,7 @@ bool HasProcessInDoubt(const Agent& agent);
 //
 //   old process  ──♥───♥───┬╌╌╌╌╌╌╌╌╌┤ missing, so the new one was a restart
 //   new process            └─♥───♥───♥──
-Upkeep MissProcesses(Agent& agent, const Gaps& gaps, Time now);
+TimedUpdate MissProcesses(Agent& agent, const Gaps& gaps, Time now);
 
 // Restarts within the crashloop window since the latest deploy, of the agent or of one instance.
 int64_t RestartsInWindow(const Agent& agent, Time now,

@@ -178,7 +178,7 @@ void RenewOrLoseRuns(Agent& agent, const Clock& clock, Time now, std::vector<End
   }
 }
 
-Upkeep DropDoubtfulRun(Agent& agent, Time now) {
+TimedUpdate DropDoubtfulRun(Agent& agent, Time now) {
   const auto run = std::ranges::find_if(agent.work->runs, &Run::doubtful);
   if (run == agent.work->runs.end()) return {};
   const Time until = run->renewed + agent.MaxRuntime();

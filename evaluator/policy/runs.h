@@ -33,7 +33,7 @@ void LoseRuns(Agent& agent, const Clock& clock, std::vector<EndedRun>& ended,
 void RenewOrLoseRuns(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>& ended);
 
 // Forgets a doubtful run instead of letting it become overdue.
-Upkeep DropDoubtfulRun(Agent& agent, Time now);
+TimedUpdate DropDoubtfulRun(Agent& agent, Time now);
 
 Time OverdueAt(const Agent& agent, const Run& run, const Gaps& gaps);
 

@@ -17,21 +17,21 @@ constexpr Duration kLongestLag = 1min;
 
 }  // namespace
 
-Upkeep Settle(Agent& agent, const Clock& clock, const Gaps& gaps, Time now,
-              std::vector<EndedRun>& ended) {
+TimedUpdate Settle(Agent& agent, const Clock& clock, const Gaps& gaps, Time now,
+                   std::vector<EndedRun>& ended) {
   if (agent.paused_at) return {false, PauseEndsAt(agent, gaps)};
-  Upkeep upkeep = MissProcesses(agent, gaps, now);
-  upkeep.Add(ForgetInstances(agent, gaps, now));
-  upkeep.Add(DropDoubtfulRun(agent, now));
+  TimedUpdate update = MissProcesses(agent, gaps, now);
+  update.Add(ForgetInstances(agent, gaps, now));
+  update.Add(DropDoubtfulRun(agent, now));
 
   const Verdict verdict = Judge(agent, clock, gaps, now);
-  upkeep.Add({verdict.holding != agent.holding, verdict.changes_at});
+  update.Add({verdict.holding != agent.holding, verdict.changes_at});
   agent.holding = verdict.holding;
   agent.loops_until = verdict.loops_until;
 
-  upkeep.Add(MissRuns(agent, clock, now, ended));
-  if (const Time archive = ArchiveAt(agent, gaps); archive > now) upkeep.Add({false, archive});
-  return upkeep;
+  update.Add(MissRuns(agent, clock, now, ended));
+  if (const Time archive = ArchiveAt(agent, gaps); archive > now) update.Add({false, archive});
+  return update;
 }
 
 // Most agents need nothing, and a reload must not set a million timers off.

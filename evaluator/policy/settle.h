@@ -8,8 +8,8 @@ namespace heartwatch {
 
 // Brings the agent's record and its verdict up to `now`, after a report or a timer. Adds the runs
 // that it has missed to `ended`.
-Upkeep Settle(Agent& agent, const Clock& clock, const Gaps& gaps, Time now,
-              std::vector<EndedRun>& ended);
+TimedUpdate Settle(Agent& agent, const Clock& clock, const Gaps& gaps, Time now,
+                   std::vector<EndedRun>& ended);
 
 // Reschedules the agent after its settings or the clock have changed. Returns when to call Settle.
 Time SettleAgainAt(Agent& agent, const Clock& clock, const Gaps& gaps, Time now);

@@ -15,9 +15,9 @@ namespace {
 
 // One method for each reason. Every look at the clock goes through Reached, which is how the
 // verdict knows when it could next change.
-class Trial {
+class ReasonEvaluator {
  public:
-  Trial(const Agent& agent, const Clock& clock, const Gaps& gaps, Time now)
+  ReasonEvaluator(const Agent& agent, const Clock& clock, const Gaps& gaps, Time now)
       : agent_(agent), settings_(*agent.settings), clock_(clock), gaps_(gaps), now_(now) {}
 
   Verdict Decide() {
@@ -209,7 +209,7 @@ bool MustRun(const Agent& agent) {
 bool SilenceCounts(const Agent& agent) { return MustRun(agent) || agent.busy; }
 
 Verdict Judge(const Agent& agent, const Clock& clock, const Gaps& gaps, Time now) {
-  return agent.paused_at ? Verdict() : Trial(agent, clock, gaps, now).Decide();
+  return agent.paused_at ? Verdict() : ReasonEvaluator(agent, clock, gaps, now).Decide();
 }
 
 }  // namespace heartwatch

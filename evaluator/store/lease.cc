@@ -45,8 +45,9 @@ void Lease::Change(const std::function<void()>& change) {
   last_went_well_ = true;
 }
 
-absl::StatusOr<Lease::Sight> Lease::Visit(std::string_view status, std::optional<int64_t> term) {
-  return Guarded([&]() -> absl::StatusOr<Sight> {
+absl::StatusOr<Lease::VisitResult> Lease::Visit(std::string_view status,
+                                                std::optional<int64_t> term) {
+  return Guarded([&]() -> absl::StatusOr<VisitResult> {
     Change([&] {
       database_
           .Prepare(
@@ -62,19 +63,19 @@ absl::StatusOr<Lease::Sight> Lease::Visit(std::string_view status, std::optional
               "UPDATE leader SET term = ?1, holder = ?2, renewals = renewals + 1 WHERE term <= ?1")
           .Run(*term, id_);
     });
-    Sight sight;
+    VisitResult visit;
     database_.Transact(Database::Mode::kReadOnly, [&] {
       Statement row =
           database_.Prepare("SELECT term, holder, renewals, link_key, status FROM leader, members");
       while (row.Step()) {
-        sight.lease = {row.Integer(0), std::string(row.Text(1)), row.Integer(2)};
-        sight.link_key = row.Text(3);
-        sight.statuses.emplace_back(row.Text(4));
+        visit.lease = {row.Integer(0), std::string(row.Text(1)), row.Integer(2)};
+        visit.link_key = row.Text(3);
+        visit.statuses.emplace_back(row.Text(4));
       }
     });
-    if (sight.statuses.empty()) throw StoreError("damaged: the table leader has lost its row");
-    link_key_ = sight.link_key;
-    return sight;
+    if (visit.statuses.empty()) throw StoreError("damaged: the table leader has lost its row");
+    link_key_ = visit.link_key;
+    return visit;
   });
 }
 

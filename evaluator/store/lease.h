@@ -20,7 +20,7 @@ struct LeaseRow {
 // One instance's dealings with the lease, and with the list of instances. For one thread at a time.
 class Lease {
  public:
-  struct Sight {
+  struct VisitResult {
     LeaseRow lease;
     std::string link_key;
     std::vector<std::string> statuses;  // Of the instances seen in the last minute.
@@ -33,7 +33,7 @@ class Lease {
 
   // Makes or migrates the tables, leaves this instance's `status`, and looks. With a `term`, it
   // also renews the lease, or takes it back from an earlier term, as a promoted standby may show.
-  absl::StatusOr<Sight> Visit(std::string_view status, std::optional<int64_t> term);
+  absl::StatusOr<VisitResult> Visit(std::string_view status, std::optional<int64_t> term);
 
   // Takes the lease if it is still as `seen`, for a term after `above`. Terms follow the database's
   // clock, so that none comes twice even if the database forgets the last.

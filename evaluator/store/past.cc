@@ -50,8 +50,8 @@ StoreReader ReaderAt(std::string address) {
   };
 }
 
-Surroundings ReadSurroundings(Database& database, const std::string& agent, Time moment) {
-  Surroundings around;
+NearbyHistory ReadNearbyHistory(Database& database, const std::string& agent, Time moment) {
+  NearbyHistory around;
   const std::vector<Event> events = EventsAround(database, agent, moment);
   around.unwatched = UnwatchedAt(events, moment);
   const std::vector<Episode> episodes = EpisodesOf(events);
@@ -94,19 +94,19 @@ Traffic ReadTraffic(Database& database, Time pages_from) {
   return traffic;
 }
 
-Chronicles::Chronicles(Database& database)
+HistoryReader::HistoryReader(Database& database)
     : tallies_(database),
       events_(
           database.Prepare("SELECT json FROM events WHERE agent = ?1 AND at >= ?2 ORDER BY id")),
       runs_(database.Prepare("SELECT at, record FROM runs WHERE agent = ?1 AND at >= ?2")) {}
 
-std::vector<Event> Chronicles::EventsOf(const std::string& agent, Time from) {
+std::vector<Event> HistoryReader::EventsOf(const std::string& agent, Time from) {
   std::vector<Event> events;
   for (events_.With(agent, from); events_.Step();) events.push_back(EventFromJson(events_.Text(0)));
   return events;
 }
 
-std::vector<Chronicles::Finish> Chronicles::RunsOf(const std::string& agent, Time from) {
+std::vector<HistoryReader::Finish> HistoryReader::RunsOf(const std::string& agent, Time from) {
   std::vector<Finish> finishes;
   tallies_.ForEach(agent, from, kNever, [&](const Tallies::Mark& mark) {
     if (mark.outcome != RunOutcome::kMissed) finishes.push_back({mark.at, mark.outcome, mark.took});

@@ -17,13 +17,13 @@ using StoreReader = std::function<absl::Status(absl::FunctionRef<void(Database&)
 StoreReader ReaderAt(std::string address);
 
 // What is known of one agent around a moment.
-struct Surroundings {
+struct NearbyHistory {
   std::optional<Episode> episode;      // The one that was open, or else the nearest.
   std::vector<PastNotification> told;  // Of that.
   std::optional<Event> unwatched;      // The pause or the archiving that was in force.
   std::vector<EndedRun> runs;          // The last few, newest first.
 };
-Surroundings ReadSurroundings(Database& database, const std::string& agent, Time moment);
+NearbyHistory ReadNearbyHistory(Database& database, const std::string& agent, Time moment);
 
 // What the receivers have carried.
 struct Traffic {
@@ -38,7 +38,7 @@ struct Traffic {
 Traffic ReadTraffic(Database& database, Time pages_from);
 
 // All that has been kept of agents, one at a time.
-class Chronicles {
+class HistoryReader {
  public:
   struct Finish {
     Time at;
@@ -47,7 +47,7 @@ class Chronicles {
     std::optional<EndedRun> run{};  // Only the last few are kept whole.
   };
 
-  explicit Chronicles(Database& database);
+  explicit HistoryReader(Database& database);
 
   std::vector<Event> EventsOf(const std::string& agent, Time from);
   // In order, without the runs that never started.

@@ -16,7 +16,7 @@ constexpr Duration kQuickestRefresh = 2s;
 using AgentSummaries = std::vector<const AgentSummary*>;
 
 // What the filters make of a snapshot.
-struct Sifted {
+struct FilteredFleet {
   int64_t all = 0;
   Counts<Show> shows;
   Counts<Reason> reasons;
@@ -56,7 +56,7 @@ Json ExplainedJson(const AgentSummaries& agents) {
 }
 
 // The `limit` agents from `start` on, as they are now. A cursor past the end gives the last page.
-Json PageJson(const Call& call, const Sifted& sifted, const AgentSummaries& list,
+Json PageJson(const Call& call, const FilteredFleet& filtered, const AgentSummaries& list,
               AgentSummaries::const_iterator start, size_t limit) {
   auto first = static_cast<size_t>(start - list.begin());
   if (first == list.size()) first -= std::min(first, limit);
@@ -72,9 +72,9 @@ Json PageJson(const Call& call, const Sifted& sifted, const AgentSummaries& list
   Json& items = page["items"] = Json::array();
   for (const auto& [summary, view] : views) {
     Json& item = items.emplace_back(view.ToJson());
-    const auto explained = sifted.explained.find(summary);
+    const auto explained = filtered.explained.find(summary);
     item["explains"] =
-        explained == sifted.explained.end() ? Json() : ExplainedJson(explained->second);
+        explained == filtered.explained.end() ? Json() : ExplainedJson(explained->second);
   }
   return page;
 }
@@ -112,9 +112,9 @@ Answer GetOverview(Call& call) {
   const size_t limit = std::min(*asked, kLongestPage);
 
   const std::shared_ptr<const FleetSnapshot> snapshot = call.backend.snapshots.For(call);
-  Sifted sifted;
-  for (const AgentSummary& agent : snapshot->down) sifted.Take(agent, *filter);
-  for (const AgentSummary& agent : snapshot->others) sifted.Take(agent, *filter);
+  FilteredFleet filtered;
+  for (const AgentSummary& agent : snapshot->down) filtered.Take(agent, *filter);
+  for (const AgentSummary& agent : snapshot->others) filtered.Take(agent, *filter);
 
   Json json = ServiceJson(call);
   Json& tenants = json["tenants"] = Json::array();
@@ -123,19 +123,19 @@ Answer GetOverview(Call& call) {
   }
   json["refreshSeconds"] = Seconds(std::max(snapshot->Lifetime(), kQuickestRefresh));
   json["fleet"] = FleetJson(*snapshot);
-  json["counts"] = sifted.shows.ToJson();
-  json["counts"]["all"] = sifted.all;
-  json["reasons"] = ReasonsJson(sifted.reasons);
-  json["shown"] = sifted.down + std::ssize(sifted.others);
+  json["counts"] = filtered.shows.ToJson();
+  json["counts"]["all"] = filtered.all;
+  json["reasons"] = ReasonsJson(filtered.reasons);
+  json["shown"] = filtered.down + std::ssize(filtered.others);
   json["incidents"] =
-      PageJson(call, sifted, sifted.incidents,
-               std::ranges::upper_bound(sifted.incidents, older->value_or(INT64_MAX),
+      PageJson(call, filtered, filtered.incidents,
+               std::ranges::upper_bound(filtered.incidents, older->value_or(INT64_MAX),
                                         std::greater(), &AgentSummary::incident),
                limit);
   json["others"] =
-      PageJson(call, sifted, sifted.others,
-               std::ranges::upper_bound(sifted.others, call.request.Query("after").value_or(""), {},
-                                        &AgentSummary::id),
+      PageJson(call, filtered, filtered.others,
+               std::ranges::upper_bound(filtered.others, call.request.Query("after").value_or(""),
+                                        {}, &AgentSummary::id),
                limit);
   return CompressedFor(call.request, JsonResponse(Dump(json)));
 }

@@ -29,14 +29,14 @@ bool ControlsGroup(const Call& call, const push::GroupName& name) {
 }
 
 // A person may act for several tenants, and each reads only of its own. Waits for the store too.
-absl::Status RecordBulkChange(const Call& call, Deed deed,
+absl::Status RecordBulkChange(const Call& call, AuditAction action,
                               const std::vector<push::GroupNamePtr>& names) {
   std::map<std::string, int64_t> groups;
   for (const push::GroupNamePtr& name : names)
     ++groups[call.caller.ActsAs(call.config.TenantsOf(name->agent))];
   return call.Commit([&](Core& core, Time now) {
     for (const auto& [tenant, count] : groups)
-      core.audit().OfTenant(deed, tenant, Counted(count, "group"), now);
+      core.audit().OfTenant(action, tenant, Counted(count, "group"), now);
     return absl::OkStatus();
   });
 }
@@ -83,7 +83,7 @@ absl::Status WipeGroups(const Call& call) {
   call.backend.engine.ForEach(names, [&](const push::GroupNamePtr& name, Core& core, Time now) {
     core.DeleteGroup(*name, /*unwatch=*/true, by, now);
   });
-  return RecordBulkChange(call, Deed::kWipeGroups, names);
+  return RecordBulkChange(call, AuditAction::kWipeGroups, names);
 }
 
 absl::StatusOr<std::vector<absl::StatusOr<bool>>> ImportGroups(const Call& call,
@@ -94,7 +94,7 @@ absl::StatusOr<std::vector<absl::StatusOr<bool>>> ImportGroups(const Call& call,
     names.push_back(group.name);
     results.push_back(core.ImportGroup(std::move(group)));
   });
-  if (absl::Status stored = RecordBulkChange(call, Deed::kImportGroups, names); !stored.ok())
+  if (absl::Status stored = RecordBulkChange(call, AuditAction::kImportGroups, names); !stored.ok())
     return stored;
   return results;
 }

@@ -6,7 +6,7 @@
 #include "evaluator/incidents/evidence.h"
 #include "evaluator/notify/complaint.h"
 #include "evaluator/policy/learned.h"
-#include "evaluator/policy/learning/habit.h"
+#include "evaluator/policy/learning/rhythm_description.h"
 #include "evaluator/policy/schedule.h"
 #include "evaluator/schedule/cron_writer.h"
 #include "exporter/api/handlers.h"
@@ -58,24 +58,26 @@ absl::StatusOr<Schedule> ReadPreviewed(const Call& call) {
 // Without a zone, a run may come an hour sooner once the clocks have changed.
 constexpr Duration kEarlyInUnknownZone = 75min;
 
-Json SettingsOf(const learning::Habit& habit, absl::TimeZone zone) {
-  if (!habit.interval && (habit.cron.empty() || habit.cron.size() > kMostDeclaredExpressions))
+Json SettingsOf(const learning::RhythmDescription& description, absl::TimeZone zone) {
+  if (!description.interval &&
+      (description.cron.empty() || description.cron.size() > kMostDeclaredExpressions))
     return {};
-  Json settings{{"grace", FormatDuration(habit.grace)}};
-  if (habit.interval) {
-    settings["interval"] = FormatDuration(*habit.interval);
+  Json settings{{"grace", FormatDuration(description.grace)}};
+  if (description.interval) {
+    settings["interval"] = FormatDuration(*description.interval);
     return settings;
   }
-  settings["cron"] = habit.cron.size() == 1 ? Json(habit.cron[0]) : Json(habit.cron);
+  settings["cron"] =
+      description.cron.size() == 1 ? Json(description.cron[0]) : Json(description.cron);
   settings["timezone"] = zone.name();
-  if (habit.at_set_times) settings["early"] = FormatDuration(kEarlyInUnknownZone);
+  if (description.at_set_times) settings["early"] = FormatDuration(kEarlyInUnknownZone);
   return settings;
 }
 
 }  // namespace
 
 Json LearnedSettings(const Agent& agent, absl::TimeZone zone, const Clock& clock) {
-  return SettingsOf(HabitOf(*agent.work->rhythm, {zone, clock.Ahead()}), zone);
+  return SettingsOf(DescribeRhythm(*agent.work->rhythm, {zone, clock.Ahead()}), zone);
 }
 
 Json CronLinesJson(const Settings& settings) {
@@ -101,13 +103,13 @@ void AppendSchedule(std::string& json, const Agent& agent, const Clock& clock, T
   Evidence evidence;
   AddHistory(agent, clock, evidence);
   const std::string history = WhatHistorySays(evidence, settings, Markup(Dialect::kPlain));
-  const learning::Habit habit = learns || !history.empty()
-                                    ? HabitOf(*agent.work->rhythm, LocaleOf(settings, clock))
-                                    : learning::Habit();
+  const learning::RhythmDescription description =
+      learns || !history.empty() ? DescribeRhythm(*agent.work->rhythm, LocaleOf(settings, clock))
+                                 : learning::RhythmDescription();
   const Time next = clock.ToWall(learns ? agent.due : NextExpected(agent, now, clock));
-  const bool has_zone = schedule || (learns && habit.names_times);
+  const bool has_zone = schedule || (learns && description.names_times);
   json += '{';
-  AppendMember(json, "words", learns ? habit.words : GivenInWords(settings));
+  AppendMember(json, "words", learns ? description.words : GivenInWords(settings));
   AppendMember(json, "learned", learns);
   AppendMember(json, "expression", UnlessEmpty(schedule ? schedule->text() : ""));
   AppendMember(json, "timezone", UnlessEmpty(has_zone ? zone.name() : ""));
@@ -115,7 +117,7 @@ void AppendSchedule(std::string& json, const Agent& agent, const Clock& clock, T
   AppendMember(json, "graceSeconds", agent.Grace());
   AppendMember(json, "explanation", UnlessEmpty(learns ? history : ""));
   AppendMember(json, "drift", UnlessEmpty(learns ? "" : history));
-  AppendMember(json, "learnedSettings", SettingsOf(habit, zone));
+  AppendMember(json, "learnedSettings", SettingsOf(description, zone));
   json += '}';
 }
 

@@ -110,7 +110,7 @@ std::string IdleScrape(bool shares_database) {
 
 // The fixed words that the API's answers and filters use.
 Json FixedWords() {
-  return {{"Action", AllNames<Deed>()},
+  return {{"Action", AllNames<AuditAction>()},
           {"ChangeKind", AllNames<SettingsChange::Kind>()},
           {"Condition", AllNames<Condition>()},
           {"ErrorCode", AllNames<ErrorCode>()},

@@ -18,7 +18,7 @@ constexpr size_t kMostIdle = 64;
 constexpr size_t kMostHeaders = RequestHead::kMostHeaders - 4;
 
 constexpr size_t kPieceBytes = 16 << 10;
-constexpr Duration kLongestPassage = 10min;
+constexpr Duration kForwardTimeout = 10min;
 
 // Whether the header is about one connection, rather than about the message.
 bool IsFraming(std::string_view name) {
@@ -43,12 +43,12 @@ std::vector<std::string> HeadersToPass(const Request& request) {
 }  // namespace
 
 // One request and its answer. A HEAD goes as a GET, whose body the server leaves out.
-class Forwarder::Passage {
+class Forwarder::ForwardedRequest {
  public:
-  Passage(Forwarder& forwarder, Request& request, const std::string& url)
+  ForwardedRequest(Forwarder& forwarder, Request& request, const std::string& url)
       : forwarder_(forwarder),
         request_(request),
-        easy_(NewTransfer("http", url, "", kLongestPassage)) {
+        easy_(NewTransfer("http", url, "", kForwardTimeout)) {
     CURL* curl = easy_.get();
     std::string target(request.raw_path());
     if (!request.raw_query().empty()) target.append("?").append(request.raw_query());
@@ -74,10 +74,10 @@ class Forwarder::Passage {
     curl_multi_add_handle(multi_, curl);
   }
 
-  Passage(const Passage&) = delete;
-  Passage& operator=(const Passage&) = delete;
+  ForwardedRequest(const ForwardedRequest&) = delete;
+  ForwardedRequest& operator=(const ForwardedRequest&) = delete;
 
-  ~Passage() {
+  ~ForwardedRequest() {
     curl_multi_remove_handle(multi_, easy_.get());
     if (const MutexLock lock(forwarder_.mutex_); forwarder_.idle_.size() < kMostIdle) {
       forwarder_.idle_.push_back(std::exchange(multi_, nullptr));
@@ -124,7 +124,7 @@ class Forwarder::Passage {
     if (request_.HasUnreadBody()) {
       curl_easy_setopt(curl, CURLOPT_POST, 1L);
       curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, curl_off_t{length});
-      curl_easy_setopt(curl, CURLOPT_EXPECT_100_TIMEOUT_MS, kLongestPassage.count());
+      curl_easy_setopt(curl, CURLOPT_EXPECT_100_TIMEOUT_MS, kForwardTimeout.count());
       curl_easy_setopt(curl, CURLOPT_READFUNCTION, &OnWantsBody);
       curl_easy_setopt(curl, CURLOPT_READDATA, this);
     } else if (!body.empty()) {
@@ -133,7 +133,7 @@ class Forwarder::Passage {
     }
   }
 
-  static size_t OnWantsBody(char* data, size_t /*one*/, size_t room, Passage* self) {
+  static size_t OnWantsBody(char* data, size_t /*one*/, size_t room, ForwardedRequest* self) {
     if (self->unsent_.empty() && self->request_.HasUnreadBody()) {
       self->client_error_ = self->request_.ReadMore(self->unsent_, kPieceBytes);
       if (!self->client_error_.ok()) return CURL_READFUNC_ABORT;
@@ -144,7 +144,7 @@ class Forwarder::Passage {
     return size;
   }
 
-  static size_t OnHeader(char* data, size_t /*one*/, size_t size, Passage* self) {
+  static size_t OnHeader(char* data, size_t /*one*/, size_t size, ForwardedRequest* self) {
     const std::string_view line(data, size);
     const size_t colon = line.find(':');
     if (colon != std::string_view::npos && !IsFraming(line.substr(0, colon)))
@@ -152,7 +152,7 @@ class Forwarder::Passage {
     return size;
   }
 
-  static size_t OnBody(char* data, size_t /*one*/, size_t size, Passage* self) {
+  static size_t OnBody(char* data, size_t /*one*/, size_t size, ForwardedRequest* self) {
     self->body_.append(data, size);
     return size;
   }
@@ -184,25 +184,25 @@ std::optional<absl::StatusOr<Response>> Forwarder::Pass(
     return absl::InvalidArgumentError(
         fmt::format("a request that is passed to the leader may have {} headers", kMostHeaders));
   }
-  const auto passage = std::make_shared<Passage>(*this, request, url);
-  std::string start = passage->Receive(worth_waiting);
-  if (!passage->client_error().ok()) return passage->client_error();
-  const bool untaken = passage->Info(CURLINFO_REQUEST_SIZE) == 0 ||
-                       passage->answer_headers().find(kUntakenHeader) != std::string::npos;
-  if (untaken && passage->repeatable()) return std::nullopt;
-  if (passage->failed()) return absl::UnavailableError("the leader did not answer");
+  const auto forwarded = std::make_shared<ForwardedRequest>(*this, request, url);
+  std::string start = forwarded->Receive(worth_waiting);
+  if (!forwarded->client_error().ok()) return forwarded->client_error();
+  const bool untaken = forwarded->Info(CURLINFO_REQUEST_SIZE) == 0 ||
+                       forwarded->answer_headers().find(kUntakenHeader) != std::string::npos;
+  if (untaken && forwarded->repeatable()) return std::nullopt;
+  if (forwarded->failed()) return absl::UnavailableError("the leader did not answer");
 
-  Response response(static_cast<int>(passage->Info(CURLINFO_RESPONSE_CODE)), "");
+  Response response(static_cast<int>(forwarded->Info(CURLINFO_RESPONSE_CODE)), "");
   response.relayed = true;
-  response.headers = passage->answer_headers();
-  if (passage->ended()) {
+  response.headers = forwarded->answer_headers();
+  if (forwarded->ended()) {
     response.body = std::move(start);
     return response;
   }
-  response.stream = [passage, start = std::move(start), worth_waiting](const Sink& sink) {
-    for (bool open = sink(start); open && !passage->ended();)
-      open = sink(passage->Receive(worth_waiting));
-    if (passage->failed()) throw BrokenOff();
+  response.stream = [forwarded, start = std::move(start), worth_waiting](const Sink& sink) {
+    for (bool open = sink(start); open && !forwarded->ended();)
+      open = sink(forwarded->Receive(worth_waiting));
+    if (forwarded->failed()) throw BrokenOff();
   };
   return response;
 }

@@ -29,7 +29,7 @@ class Forwarder {
                                                const std::function<bool()>& worth_waiting);
 
  private:
-  class Passage;
+  class ForwardedRequest;
 
   // libcurl multi handles, each with the connection that it has kept alive.
   Mutex mutex_;

@@ -63,18 +63,18 @@ void Membership::Visit() {
   }
   const Member self = Describe(self_());
   const std::optional<int64_t> term = self.term != 0 ? std::optional(self.term) : std::nullopt;
-  const absl::StatusOr<Lease::Sight> sight =
+  const absl::StatusOr<Lease::VisitResult> visit =
       local.ok() ? lease_.Visit(ToText(self), term) : local.status();
 
   const MutexLock lock(mutex_);
-  NoteDatabase(sight.status());
-  if (!sight.ok()) return election_.LostDatabase();
+  NoteDatabase(visit.status());
+  if (!visit.ok()) return election_.LostDatabase();
   std::vector<Member> members;
-  for (const std::string& status : sight->statuses) {
+  for (const std::string& status : visit->statuses) {
     if (std::optional<Member> member = ParseMember(status)) members.push_back(*std::move(member));
   }
-  link_key_ = sight->link_key;
-  election_.Saw(sight->lease, members, term, began, Now());
+  link_key_ = visit->link_key;
+  election_.Saw(visit->lease, members, term, began, Now());
 }
 
 void Membership::NoteDatabase(const absl::Status& status) {

@@ -185,7 +185,7 @@ void HttpServer::Reject(mg_connection* connection, int status, const std::string
       return;
     }
     Request request(*std::move(broken), incoming);
-    witness_(request, absl::InvalidArgumentError(cause));
+    on_rejected_(request, absl::InvalidArgumentError(cause));
   }
   RefuseUnread(connection, status, cause);
 }

@@ -25,10 +25,10 @@ class HttpServer {
   using Handler = std::function<Response(Request&)>;
 
   // Is told of a request that never reached the handler, and why.
-  using Witness = std::function<void(Request&, const absl::Status&)>;
+  using RejectionHandler = std::function<void(Request&, const absl::Status&)>;
 
-  HttpServer(Handler handler, Witness witness)
-      : handler_(std::move(handler)), witness_(std::move(witness)) {}
+  HttpServer(Handler handler, RejectionHandler on_rejected)
+      : handler_(std::move(handler)), on_rejected_(std::move(on_rejected)) {}
 
   // Returns the address with the port that it got.
   absl::StatusOr<std::string> Listen(const std::string& address, int connections);
@@ -57,7 +57,7 @@ class HttpServer {
   [[nodiscard]] bool KeepsAlive(const Request& request, bool by_default) const;
 
   Handler handler_;
-  Witness witness_;
+  RejectionHandler on_rejected_;
   const mg_context* context_ = nullptr;
   int port_ = 0;
   WorkerPool pool_;

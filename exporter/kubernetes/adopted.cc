@@ -16,25 +16,25 @@ std::string InstanceFor(const std::string& key) { return Abridged(key, kMaxInsta
 // the agent's own deadline, so the only page is the one that says why.
 class AdoptedWorkload : public Reporter {
  public:
-  explicit AdoptedWorkload(const Standing::Instance* before)
+  explicit AdoptedWorkload(const AgentState::Instance* before)
       : judge_(before != nullptr ? before->status : Health::kHealthy),
         speaking_(before != nullptr) {}
 
-  Reports Report(const Object& object, const Cluster& cluster, const Standing& standing,
+  Reports Report(const Object& object, const Cluster& cluster, const AgentState& state,
                  Time now) override {
     Reports reports;
     const Verdict verdict =
-        judge_.Judge(object, cluster.PodsOf(object.PodOwner()), standing, now, reports);
+        judge_.Judge(object, cluster.PodsOf(object.PodOwner()), state, now, reports);
     if (verdict.cannot_boot || (speaking_ && verdict.none_ready)) {
       // An agent's first instance replaces its health, so keep that, or this could read as a
       // recovery.
-      if (!std::exchange(speaking_, true)) inherited_ = standing.status;
+      if (!std::exchange(speaking_, true)) inherited_ = state.status;
       // Reported as busy, or the watcher's death would look like this agent's recovery.
       reports.packets.push_back({{"instance", InstanceFor(object.Key())},
                                  {"status", Name(std::max(verdict.status, inherited_))},
                                  {"message", verdict.message},
                                  {"busy", true}});
-      reports.Reached(now + PaceFor(standing.interval), now);
+      reports.Reached(now + PaceFor(state.interval), now);
     } else if (std::exchange(speaking_, false)) {
       reports.packets.push_back(Withdrawal(object.Key()));
     }
@@ -53,10 +53,10 @@ class AdoptedCronJob : public Reporter {
  public:
   explicit AdoptedCronJob(std::string said) : said_(std::move(said)) {}
 
-  Reports Report(const Object& object, const Cluster& cluster, const Standing& standing,
+  Reports Report(const Object& object, const Cluster& cluster, const AgentState& state,
                  Time /*now*/) override {
     const Jobs& jobs = cluster.JobsOf(object.Key());
-    if (jobs.empty() || standing.kind != Kind::kAlwaysOn) return {};
+    if (jobs.empty() || state.kind != Kind::kAlwaysOn) return {};
     const Job& job = std::ranges::max_element(jobs, {}, [](const auto& entry) {
                        return entry.second.created;
                      })->second;
@@ -75,13 +75,13 @@ class AdoptedCronJob : public Reporter {
 
 }  // namespace
 
-std::unique_ptr<Reporter> NewAdoptedReporter(const Object& object, const Standing& standing) {
+std::unique_ptr<Reporter> NewAdoptedReporter(const Object& object, const AgentState& state) {
   if (object.resource == Resource::kCronJob) {
-    return std::make_unique<AdoptedCronJob>(standing.message);
+    return std::make_unique<AdoptedCronJob>(state.message);
   }
-  const auto before = standing.instances.find(InstanceFor(object.Key()));
-  return std::make_unique<AdoptedWorkload>(before == standing.instances.end() ? nullptr
-                                                                              : &before->second);
+  const auto before = state.instances.find(InstanceFor(object.Key()));
+  return std::make_unique<AdoptedWorkload>(before == state.instances.end() ? nullptr
+                                                                           : &before->second);
 }
 
 Json Withdrawal(const std::string& key) {

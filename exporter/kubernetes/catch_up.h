@@ -1,7 +1,7 @@
 #pragma once
 
+#include "exporter/kubernetes/agent_state.h"
 #include "exporter/kubernetes/cluster.h"
-#include "exporter/kubernetes/standing.h"
 
 namespace heartwatch::kubernetes {
 

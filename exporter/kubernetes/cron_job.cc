@@ -17,15 +17,15 @@ bool IsIn(const Jobs& jobs, const std::string& id) {
 
 class CronJobReporter : public Reporter {
  public:
-  CronJobReporter(const Standing& standing, KnownRuns runs, Time watched_until)
+  CronJobReporter(const AgentState& state, KnownRuns runs, Time watched_until)
       : known_(std::move(runs)),
         watched_until_(watched_until),
-        last_success_(standing.last_success),
-        told_success_(standing.last_success),
-        failure_(standing.last_run_failed ? standing.message : ""),
-        said_{standing.status, standing.message} {}
+        last_success_(state.last_success),
+        told_success_(state.last_success),
+        failure_(state.last_run_failed ? state.message : ""),
+        said_{state.status, state.message} {}
 
-  Reports Report(const Object& object, const Cluster& cluster, const Standing& standing,
+  Reports Report(const Object& object, const Cluster& cluster, const AgentState& state,
                  Time now) override {
     const Jobs& shown = cluster.JobsOf(object.Key());
     const Jobs unseen = std::exchange(first_look_, false) ? TakeUp(object, shown) : Jobs();
@@ -39,7 +39,7 @@ class CronJobReporter : public Reporter {
     std::ranges::sort(jobs, {}, [](const auto* entry) { return OrderOf(entry->second); });
 
     // Abandoned Jobs are reported first, so that a good run has the last word.
-    Look look{object, cluster, standing, now};
+    Look look{object, cluster, state, now};
     for (const auto* entry : jobs) {
       if (entry->second.WasCutShort()) OpenIfMissed(entry->first, entry->second, look);
     }
@@ -77,7 +77,7 @@ class CronJobReporter : public Reporter {
   struct Look {
     const Object& object;
     const Cluster& cluster;
-    const Standing& standing;
+    const AgentState& state;
     Time now;
     Reports reports{};
     std::optional<Progress> worst{};
@@ -85,7 +85,7 @@ class CronJobReporter : public Reporter {
     bool settling = false;
 
     Progress Of(const Job& job) {
-      return ProgressOf(job, cluster.PodsOf(job.key), object.space, standing, now, reports);
+      return ProgressOf(job, cluster.PodsOf(job.key), object.space, state, now, reports);
     }
   };
 
@@ -154,8 +154,8 @@ class CronJobReporter : public Reporter {
     // overdue.
     const Time until = progress.status == Health::kFailed
                            ? kNever
-                           : RenewUntil(job, known_.timed, seen_, look.standing);
-    const Duration max_runtime = look.standing.max_runtime;
+                           : RenewUntil(job, known_.timed, seen_, look.state);
+    const Duration max_runtime = look.state.max_runtime;
     if (run.renewed < until && look.now < Plus(until, max_runtime) &&
         look.reports.Reached(std::min(run.renewed + max_runtime / 3, until), look.now)) {
       run.renewed = look.now;
@@ -179,7 +179,7 @@ class CronJobReporter : public Reporter {
   void Finish(const std::string& id, const Job& job, Look& look) {
     const bool good = job.failure.empty();
     const auto [fault, all_done] =
-        EndingOf(job, look.cluster.PodsOf(job.key), look.object.space, look.standing);
+        EndingOf(job, look.cluster.PodsOf(job.key), look.object.space, look.state);
     if (good) told_success_ = std::max({told_success_, job.finished, job.completed});
     const bool blocks = job.lingers && look.object.forbids_overlap;
     const std::string text = Paragraph(
@@ -197,7 +197,7 @@ class CronJobReporter : public Reporter {
   void Beat(Look& look) {
     if (look.worst && !look.settling) {
       const Condition condition{look.worst->status, look.worst->message};
-      const Duration pace = PaceFor(std::max<Duration>(look.standing.grace, 1s));
+      const Duration pace = PaceFor(std::max<Duration>(look.state.grace, 1s));
       const bool repeats = look.worst->troubled && look.reports.Reached(beat_at_ + pace, look.now);
       if ((std::exchange(said_, condition) != condition || repeats) && look.renewed.empty()) {
         look.renewed.emplace_back();
@@ -224,9 +224,9 @@ class CronJobReporter : public Reporter {
 
 }  // namespace
 
-std::unique_ptr<Reporter> NewCronJobReporter(const Standing& standing, KnownRuns runs,
+std::unique_ptr<Reporter> NewCronJobReporter(const AgentState& state, KnownRuns runs,
                                              Time watched_until) {
-  return std::make_unique<CronJobReporter>(standing, std::move(runs), watched_until);
+  return std::make_unique<CronJobReporter>(state, std::move(runs), watched_until);
 }
 
 }  // namespace heartwatch::kubernetes

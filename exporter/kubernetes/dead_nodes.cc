@@ -62,10 +62,10 @@ void DeadNodes::Note(const std::string& key, const Casualties& by_node) {
   }
 }
 
-void DeadNodes::Adopt(const std::string& node, const Standing& standing, Time now) {
+void DeadNodes::Adopt(const std::string& node, const AgentState& state, Time now) {
   Entry& entry = entries_[node];
-  if (standing.status == Health::kFailed) {
-    entry.failed_at = standing.down_since.value_or(now);
+  if (state.status == Health::kFailed) {
+    entry.failed_at = state.down_since.value_or(now);
   } else {
     entry.recovered_at = now;
   }

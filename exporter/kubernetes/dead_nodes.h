@@ -1,7 +1,7 @@
 #pragma once
 
+#include "exporter/kubernetes/agent_state.h"
 #include "exporter/kubernetes/cluster.h"
-#include "exporter/kubernetes/standing.h"
 
 // A dead node is one cause. A workload that it leaves short is made to depend on the node's agent,
 // and is no longer reported. That agent fails just before the first of them is missed, so their
@@ -32,7 +32,7 @@ class DeadNodes {
   void Note(const std::string& key, const Casualties& by_node);
 
   // Resumes with a node's agent that heartwatch already has.
-  void Adopt(const std::string& node, const Standing& standing, Time now);
+  void Adopt(const std::string& node, const AgentState& state, Time now);
 
   // The dead nodes that the workload with this key is behind.
   [[nodiscard]] std::vector<std::string> NodesOf(const std::string& key) const;

@@ -10,7 +10,7 @@ namespace {
 constexpr Duration kSteadyAfterRestart = 1min;
 
 // A summary of a workload's live Pods.
-struct FleetSnapshot {
+struct PodSummary {
   const Pod* worst = nullptr;    // The worst of those that are not ready.
   const Pod* crashed = nullptr;  // The last to restart.
   Time first_unready = kNever;
@@ -18,7 +18,7 @@ struct FleetSnapshot {
   Time newest_ready;
   Time longest_up = kNever;  // The earliest last restart of any ready Pod.
 
-  explicit FleetSnapshot(const Pods& pods) {
+  explicit PodSummary(const Pods& pods) {
     const auto gravity = [](const Pod& pod) {
       return std::pair(pod.fault.weight, Time() - pod.created);
     };
@@ -44,13 +44,12 @@ struct FleetSnapshot {
 
 // Mentions a recent crash too: a looping container runs part of the time, and its page must say why
 // even then.
-std::string Why(const Object& object, const FleetSnapshot& snapshot, bool well,
-                Time crashes_since) {
-  const Pod* crashed = snapshot.crashed;
-  const bool told = crashed == snapshot.worst && snapshot.HasFault();
+std::string Why(const Object& object, const PodSummary& summary, bool well, Time crashes_since) {
+  const Pod* crashed = summary.crashed;
+  const bool told = crashed == summary.worst && summary.HasFault();
   const bool recent = crashed != nullptr && !told && crashed->last_crash_at > crashes_since;
-  const bool explains = snapshot.worst != nullptr && (snapshot.HasFault() || (!well && !recent));
-  Fault fault = explains ? snapshot.worst->fault : Fault();
+  const bool explains = summary.worst != nullptr && (summary.HasFault() || (!well && !recent));
+  Fault fault = explains ? summary.worst->fault : Fault();
   if (recent) {
     const Fault& crash = crashed->last_crash;
     fault.text = explains ? fault.text + ". " + crash.text : crash.text;
@@ -64,56 +63,56 @@ std::string Why(const Object& object, const FleetSnapshot& snapshot, bool well,
 }  // namespace
 
 // Failed once the threshold has passed. Until then degraded, unless that would page sooner.
-Health HealthJudge::WhileNoneIsReady(const Standing& standing, Time now, Reports& reports) const {
+Health HealthJudge::WhileNoneIsReady(const AgentState& state, Time now, Reports& reports) const {
   if (status_ == Health::kFailed ||
-      reports.Reached(none_ready_since_.value_or(now) + standing.Threshold(), now)) {
+      reports.Reached(none_ready_since_.value_or(now) + state.Threshold(), now)) {
     return Health::kFailed;
   }
-  return standing.Threshold() < standing.max_degraded ? Health::kDegraded : status_;
+  return state.Threshold() < state.max_degraded ? Health::kDegraded : status_;
 }
 
-Verdict HealthJudge::Judge(const Object& object, const Pods& pods, const Standing& standing,
+Verdict HealthJudge::Judge(const Object& object, const Pods& pods, const AgentState& state,
                            Time now, Reports& reports) {
-  const FleetSnapshot snapshot(pods);
+  const PodSummary summary(pods);
   const std::optional<Time> newest_before = newest_ready_;
-  newest_ready_ = std::max(newest_before.value_or(Time()), snapshot.newest_ready);
+  newest_ready_ = std::max(newest_before.value_or(Time()), summary.newest_ready);
   // With no readiness probe, a container that crashes at its start is ready for a moment each time.
-  const Duration steady = std::min(kSteadyAfterRestart, standing.Threshold() / 2);
-  const bool doubtful = none_ready_since_ && snapshot.crashed != nullptr &&
-                        !reports.Reached(Plus(snapshot.longest_up, steady), now);
+  const Duration steady = std::min(kSteadyAfterRestart, state.Threshold() / 2);
+  const bool doubtful = none_ready_since_ && summary.crashed != nullptr &&
+                        !reports.Reached(Plus(summary.longest_up, steady), now);
   const int64_t ready = doubtful ? 0 : object.ready;
   if (object.wanted == 0 || ready > 0) {
     none_ready_since_.reset();
   } else if (!none_ready_since_) {
     // At the first look, only the Pods can say how long none has been ready.
-    const bool known = !newest_before && snapshot.newest_ready == Time();
-    none_ready_since_ = known ? std::min(snapshot.last_unready.value_or(now), now) : now;
+    const bool known = !newest_before && summary.newest_ready == Time();
+    none_ready_since_ = known ? std::min(summary.last_unready.value_or(now), now) : now;
   }
 
   // A DaemonSet that surges keeps its old Pod, and has no deadline of its own.
   const bool stuck =
       object.stuck || (object.rolling && ready >= object.wanted &&
-                       reports.Reached(Plus(snapshot.first_unready, standing.Threshold()), now));
+                       reports.Reached(Plus(summary.first_unready, state.Threshold()), now));
   Verdict verdict;
   std::string headline = fmt::format("{} of {} replicas are ready{}", ready, object.wanted,
                                      stuck ? ", and its rollout is stuck" : "");
   if (object.wanted == 0) {
     headline = "It wants no replica";
   } else if (ready == 0) {
-    verdict.status = WhileNoneIsReady(standing, now, reports);
+    verdict.status = WhileNoneIsReady(state, now, reports);
     verdict.none_ready = true;
     const bool failed = verdict.status == Health::kFailed;
-    verdict.cannot_boot = failed || snapshot.HasFault() || !object.complaint.empty();
-    if (failed) headline = "No replica has been ready for " + FormatDuration(standing.Threshold());
+    verdict.cannot_boot = failed || summary.HasFault() || !object.complaint.empty();
+    if (failed) headline = "No replica has been ready for " + FormatDuration(state.Threshold());
   } else if (stuck || ready < object.wanted) {
     verdict.status = Health::kDegraded;
     verdict.moved_on = !stuck && object.complaint.empty() && newest_ready_ > newest_before &&
-                       newest_before && Plus(snapshot.first_unready, standing.max_degraded) > now;
+                       newest_before && Plus(summary.first_unready, state.max_degraded) > now;
   }
   status_ = verdict.status;
   const bool well = !stuck && ready >= object.wanted;
   verdict.message =
-      Paragraph({headline + ".", Why(object, snapshot, well, now - standing.crashloop_window)});
+      Paragraph({headline + ".", Why(object, summary, well, now - state.crashloop_window)});
   return verdict;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "exporter/kubernetes/agent_state.h"
 #include "exporter/kubernetes/cluster.h"
-#include "exporter/kubernetes/standing.h"
 
 namespace heartwatch::kubernetes {
 
@@ -19,7 +19,7 @@ class HealthJudge {
   // `status` is the last that heartwatch was told.
   explicit HealthJudge(Health status) : status_(status) {}
 
-  Verdict Judge(const Object& object, const Pods& pods, const Standing& standing, Time now,
+  Verdict Judge(const Object& object, const Pods& pods, const AgentState& state, Time now,
                 Reports& reports);
 
   [[nodiscard]] bool HasFailed() const { return status_ == Health::kFailed; }
@@ -31,7 +31,7 @@ class HealthJudge {
   }
 
  private:
-  Health WhileNoneIsReady(const Standing& standing, Time now, Reports& reports) const;
+  Health WhileNoneIsReady(const AgentState& state, Time now, Reports& reports) const;
 
   Health status_;
   std::optional<Time> none_ready_since_;

@@ -48,9 +48,9 @@ Attempt WorstAttempt(const Job& job, const Pods& pods, const std::string& space)
 
 // A queueing controller makes a Job wait for hours as a matter of course. One that nobody ever
 // resumes is still a run that has not happened.
-Progress WhileSuspended(const Job& job, const std::string& space, const Standing& standing,
-                        Time now, Reports& reports) {
-  const Duration patience = std::max(kPatienceInQueue, standing.grace);
+Progress WhileSuspended(const Job& job, const std::string& space, const AgentState& state, Time now,
+                        Reports& reports) {
+  const Duration patience = std::max(kPatienceInQueue, state.grace);
   const bool too_long = reports.Reached(Plus(job.suspended.value_or(now), patience), now);
   return {
       too_long ? Health::kFailed : Health::kHealthy, too_long,
@@ -66,7 +66,7 @@ Fault FaultOf(const Job& job, const Pods& pods, const std::string& space) {
 }
 
 Ending EndingOf(const Job& job, const Pods& pods, const std::string& space,
-                const Standing& standing) {
+                const AgentState& state) {
   const Attempt worst = WorstAttempt(job, pods, space);
   std::vector<Fault> exits = worst.exits;
   bool all_done = !job.undone && !exits.empty();
@@ -79,25 +79,25 @@ Ending EndingOf(const Job& job, const Pods& pods, const std::string& space,
     }
   }
   for (const Fault& exit : exits) {
-    if (!Contains(standing.ok_exit_codes, exit.exit_code.value_or(0))) return {exit, all_done};
+    if (!Contains(state.ok_exit_codes, exit.exit_code.value_or(0))) return {exit, all_done};
   }
   return {worst.fault, all_done};
 }
 
 Progress ProgressOf(const Job& job, const Pods& pods, const std::string& space,
-                    const Standing& standing, Time now, Reports& reports) {
-  if (job.suspended) return WhileSuspended(job, space, standing, now, reports);
+                    const AgentState& state, Time now, Reports& reports) {
+  if (job.suspended) return WhileSuspended(job, space, state, now, reports);
   const Fault fault = FaultOf(job, pods, space);
   // Kubernetes drops the fraction of a second.
   const Time since = Plus(WaitingSince(job, pods), 1s);
-  if (reports.Reached(Plus(since, standing.grace), now)) {
+  if (reports.Reached(Plus(since, state.grace), now)) {
     return {Health::kFailed, true,
             Paragraph({fmt::format("Job {} has been unable to start for {}.", job.name,
-                                   FormatDuration(standing.grace)),
+                                   FormatDuration(state.grace)),
                        Describe(fault)})};
   }
   // Report the fault early enough for the page to include it, should `max_runtime` run out first.
-  const Time slow_at = Plus(since, std::min(standing.grace, standing.max_runtime) / 2);
+  const Time slow_at = Plus(since, std::min(state.grace, state.max_runtime) / 2);
   if (fault.IsDefinite() || reports.Reached(slow_at, now)) {
     return {Health::kHealthy, true, Describe(fault)};
   }
@@ -106,13 +106,13 @@ Progress ProgressOf(const Job& job, const Pods& pods, const std::string& space,
                       KubectlLine(space, "logs job/" + job.name + " --tail=50"))};
 }
 
-Time RenewUntil(const Job& job, bool timed, const RunLengths& seen, const Standing& standing) {
+Time RenewUntil(const Job& job, bool timed, const RunLengths& seen, const AgentState& state) {
   if (job.suspended) return kNever;
   // Its time, and its deadline, count from when it was resumed.
   const Time resumed = job.resumed.value_or(kAtOnce);
-  if (standing.max_runtime_is_chosen || (timed && !job.deadline)) return resumed;
-  const Duration usual = seen.runs > 0 ? seen.Limit(standing.grace) : kPatienceWithNoHistory;
-  const Duration limit = timed ? standing.max_runtime : RunLengths().Limit(standing.grace);
+  if (state.max_runtime_is_chosen || (timed && !job.deadline)) return resumed;
+  const Duration usual = seen.runs > 0 ? seen.Limit(state.grace) : kPatienceWithNoHistory;
+  const Duration limit = timed ? state.max_runtime : RunLengths().Limit(state.grace);
   return std::max(resumed,
                   job.Began() + (job.deadline ? *job.deadline + kTimeToEndJob : usual) - limit);
 }

@@ -2,8 +2,8 @@
 
 #include <tuple>
 
+#include "exporter/kubernetes/agent_state.h"
 #include "exporter/kubernetes/cluster.h"
-#include "exporter/kubernetes/standing.h"
 
 // What there is to say of one Job.
 
@@ -24,7 +24,7 @@ struct Ending {
   bool all_done = false;
 };
 Ending EndingOf(const Job& job, const Pods& pods, const std::string& space,
-                const Standing& standing);
+                const AgentState& state);
 
 // How an unfinished Job is doing. It has failed if it has been unable to start for `grace`, or has
 // been suspended for far longer.
@@ -36,12 +36,12 @@ struct Progress {
   [[nodiscard]] auto Gravity() const { return std::pair(status, troubled); }
 };
 Progress ProgressOf(const Job& job, const Pods& pods, const std::string& space,
-                    const Standing& standing, Time now, Reports& reports);
+                    const AgentState& state, Time now, Reports& reports);
 
 // Until when the watcher renews the Job's run, to keep it from becoming overdue. The watcher may
 // know what heartwatch does not: the Job's wait in a queue, its deadline, or, until heartwatch has
 // `timed` a run, the lengths of the runs `seen` in the cluster.
-Time RenewUntil(const Job& job, bool timed, const RunLengths& seen, const Standing& standing);
+Time RenewUntil(const Job& job, bool timed, const RunLengths& seen, const AgentState& state);
 
 // How a finished Job ended, in words.
 std::string DescribeEnd(const Job& job, const Fault& fault);

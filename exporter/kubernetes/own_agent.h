@@ -23,18 +23,18 @@ class OwnAgent {
   void Excuse(const std::string& why);
 
   // Makes the next Check behave like the first.
-  void Forget() { standing_ = {}; }
+  void Forget() { state_ = {}; }
 
   [[nodiscard]] bool IsDue() const { return SteadyClock::now() >= due_; }
   void Hurry() { due_ = {}; }
-  [[nodiscard]] std::optional<Time> last_beat() const { return standing_.last_success; }
+  [[nodiscard]] std::optional<Time> last_beat() const { return state_.last_success; }
 
  private:
   absl::Status Declare(const Json& timing);
 
   const Options& options_;
   Server& server_;
-  Standing standing_;
+  AgentState state_;
   std::string cluster_;
   std::optional<Duration> threshold_;  // As the configuration file sets it.
   SteadyTime due_;

@@ -64,7 +64,7 @@ absl::Status Annotate(Resource resource, const std::string& name, const std::str
   return absl::OkStatus();
 }
 
-void AddSchedule(const Object& object, const Standing& standing, const Options& options,
+void AddSchedule(const Object& object, const AgentState& state, const Options& options,
                  Json& settings) {
   if (settings.contains("threshold") || settings.contains("interval")) return;
   settings.emplace("cron", object.schedule);
@@ -73,9 +73,9 @@ void AddSchedule(const Object& object, const Standing& standing, const Options& 
   settings["scheduler"] = "kubernetes";
   // A start within the deadline is not late.
   const Duration allowed = std::min(object.starting_deadline, kLongestDeadline) + kDeadlineMargin;
-  const bool longer = standing.grace_is_declared ? allowed == standing.grace  //
-                                                 : allowed > standing.grace;
-  if (object.starting_deadline > 0s && standing.declared_by == Source::kApi && longer) {
+  const bool longer = state.grace_is_declared ? allowed == state.grace  //
+                                              : allowed > state.grace;
+  if (object.starting_deadline > 0s && state.declared_by == Source::kApi && longer) {
     settings.emplace("grace", FormatDuration(allowed));
   }
 }
@@ -107,11 +107,11 @@ Plan PlanFor(const Object& object, const Options& options) {
   return ignored ? Plan() : plan;
 }
 
-Json DeclarationOf(const Object& object, const Plan& plan, const Standing& standing,
+Json DeclarationOf(const Object& object, const Plan& plan, const AgentState& state,
                    const Options& options, const std::vector<std::string>& nodes) {
   Json settings = plan.settings;
   const bool job = object.resource == Resource::kCronJob;
-  if (job) AddSchedule(object, standing, options, settings);
+  if (job) AddSchedule(object, state, options, settings);
   settings["kind"] = Name(job ? Kind::kAlwaysOn : Kind::kScaleToZero);
   settings["depends_on"] = Json::array({options.id});
   for (const std::string& node : std::span(nodes).first(std::min(nodes.size(), kMostNodes))) {

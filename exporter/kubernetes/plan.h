@@ -1,7 +1,7 @@
 #pragma once
 
+#include "exporter/kubernetes/agent_state.h"
 #include "exporter/kubernetes/options.h"
-#include "exporter/kubernetes/standing.h"
 
 namespace heartwatch::kubernetes {
 
@@ -20,7 +20,7 @@ std::string Abridged(const std::string& text, size_t bytes);
 
 // The settings to declare for the object. `nodes` are the agents of the dead nodes that it is
 // behind.
-Json DeclarationOf(const Object& object, const Plan& plan, const Standing& standing,
+Json DeclarationOf(const Object& object, const Plan& plan, const AgentState& state,
                    const Options& options, const std::vector<std::string>& nodes = {});
 
 // What the ids of all the agents of one kind begin with.

@@ -58,11 +58,11 @@ absl::Status Server::CheckToken() {
       Cause(status));
 }
 
-absl::StatusOr<Standing> Server::Get(const std::string& id) {
+absl::StatusOr<AgentState> Server::Get(const std::string& id) {
   const absl::StatusOr<Element> agent = Call("GET", PathOfAgent(id));
-  if (absl::IsNotFound(agent.status())) return Standing();
+  if (absl::IsNotFound(agent.status())) return AgentState();
   if (!agent.ok()) return agent.status();
-  return ReadStanding(*agent);
+  return ReadAgentState(*agent);
 }
 
 absl::StatusOr<KnownRuns> Server::RunsOf(const std::string& id) {
@@ -71,20 +71,20 @@ absl::StatusOr<KnownRuns> Server::RunsOf(const std::string& id) {
   return ReadKnownRuns(*runs);
 }
 
-absl::Status Server::Declare(const std::string& id, const Json& settings, Standing& standing) {
+absl::Status Server::Declare(const std::string& id, const Json& settings, AgentState& state) {
   const absl::StatusOr<Declaration> read = ReadDeclaration(Dump(settings), Source::kApi, id);
   if (!read.ok()) return read.status();
-  if (standing.declared_by == Source::kFile || read->settings == standing.declaration) {
+  if (state.declared_by == Source::kFile || read->settings == state.declaration) {
     return absl::OkStatus();
   }
   const absl::StatusOr<Element> answer = Call("PUT", PathOfAgent(id), settings);
   const bool whole = answer.ok() && !TextOf(*answer, "/agentId").empty();
   // It may be refused because the file has come to declare it since.
   if (!answer.ok() && !IsRefusal(answer.status())) return answer.status();
-  absl::StatusOr<Standing> now = whole ? ReadStanding(*answer) : Get(id);
+  absl::StatusOr<AgentState> now = whole ? ReadAgentState(*answer) : Get(id);
   if (!now.ok()) return now.status();
-  standing = *std::move(now);
-  return standing.declared_by == Source::kFile ? absl::OkStatus() : answer.status();
+  state = *std::move(now);
+  return state.declared_by == Source::kFile ? absl::OkStatus() : answer.status();
 }
 
 absl::Status Server::Do(const std::string& id, const std::string& action) {
@@ -98,9 +98,9 @@ absl::Status Server::Archive(const std::string& id) {
   return absl::IsNotFound(status) ? absl::OkStatus() : status;
 }
 
-absl::StatusOr<std::map<std::string, Standing>> Server::Behind(const std::string& parent,
-                                                               const std::string& glob) {
-  std::map<std::string, Standing> agents;
+absl::StatusOr<std::map<std::string, AgentState>> Server::Behind(const std::string& parent,
+                                                                 const std::string& glob) {
+  std::map<std::string, AgentState> agents;
   std::string after;
   do {
     const absl::StatusOr<Element> page =
@@ -108,8 +108,8 @@ absl::StatusOr<std::map<std::string, Standing>> Server::Behind(const std::string
              fmt::format("limit=100&match={}&after={}", PercentEncode(glob), PercentEncode(after)));
     if (!page.ok()) return page.status();
     for (const Element agent : ItemsAt(*page, "/agents")) {
-      Standing standing = ReadStanding(agent);
-      if (standing.IsBehind(parent)) agents[TextOf(agent, "/agentId")] = std::move(standing);
+      AgentState state = ReadAgentState(agent);
+      if (state.IsBehind(parent)) agents[TextOf(agent, "/agentId")] = std::move(state);
     }
     after = TextOf(*page, "/next");
   } while (!after.empty());

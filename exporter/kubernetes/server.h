@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "evaluator/notify/exchange.h"
-#include "exporter/kubernetes/standing.h"
+#include "exporter/kubernetes/agent_state.h"
 
 namespace heartwatch::kubernetes {
 
@@ -23,20 +23,20 @@ class Server {
   absl::Status CheckToken();
 
   // An agent that heartwatch does not have is no error.
-  absl::StatusOr<Standing> Get(const std::string& id);
+  absl::StatusOr<AgentState> Get(const std::string& id);
   absl::StatusOr<KnownRuns> RunsOf(const std::string& id);
 
-  // Does nothing if the file declares the agent, or if `standing` has these settings already.
-  // Otherwise it brings `standing` up to date.
-  absl::Status Declare(const std::string& id, const Json& settings, Standing& standing);
+  // Does nothing if the file declares the agent, or if `state` has these settings already.
+  // Otherwise it brings `state` up to date.
+  absl::Status Declare(const std::string& id, const Json& settings, AgentState& state);
 
   // `action` is "pause" or "resume". The pause lasts until it is resumed.
   absl::Status Do(const std::string& id, const std::string& action);
   absl::Status Archive(const std::string& id);
 
   // The agents whose ids fit `glob`, and that the API has declared behind `parent`.
-  absl::StatusOr<std::map<std::string, Standing>> Behind(const std::string& parent,
-                                                         const std::string& glob);
+  absl::StatusOr<std::map<std::string, AgentState>> Behind(const std::string& parent,
+                                                           const std::string& glob);
 
   // Packets are sent in the order that they were queued.
   void Queue(const std::string& id, Json packet);

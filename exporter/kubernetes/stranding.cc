@@ -8,31 +8,31 @@ namespace heartwatch::kubernetes {
 namespace {
 
 // How long the workload may be short of replicas before it pages.
-Duration PatienceOf(const Object& object, const Standing& standing) {
-  return object.ready == 0 ? standing.Threshold() : standing.max_degraded;
+Duration PatienceOf(const Object& object, const AgentState& state) {
+  return object.ready == 0 ? state.Threshold() : state.max_degraded;
 }
 
 }  // namespace
 
-Stranding::Stranding(DeadNodes& nodes, const Standing& standing, bool silent)
-    : nodes_(nodes), since_(silent ? standing.heard : std::nullopt) {}
+Stranding::Stranding(DeadNodes& nodes, const AgentState& state, bool silent)
+    : nodes_(nodes), since_(silent ? state.heard : std::nullopt) {}
 
-bool Stranding::Review(const Object& object, const Loss& loss, const Standing& standing, Time now) {
+bool Stranding::Review(const Object& object, const Loss& loss, const AgentState& state, Time now) {
   // Losing the last replica is news, which an acknowledgement of the first node must not cover.
   const bool worse = std::exchange(had_replicas_, object.ready > 0) && object.ready == 0;
   if (!since_ || (loss.explains && !worse)) return false;
-  return now >= *std::exchange(since_, std::nullopt) + standing.Threshold();
+  return now >= *std::exchange(since_, std::nullopt) + state.Threshold();
 }
 
-bool Stranding::Begin(const Object& object, const Loss& loss, const Standing& standing, Time now,
+bool Stranding::Begin(const Object& object, const Loss& loss, const AgentState& state, Time now,
                       Reports& reports) {
   // An agent declared in the file keeps its own parents, and one that has already paged stays
   // apart.
-  if (since_ || !loss.explains || standing.declared_by != Source::kApi || standing.held_paused ||
-      standing.degraded_too_long) {
+  if (since_ || !loss.explains || state.declared_by != Source::kApi || state.held_paused ||
+      state.degraded_too_long) {
     return false;
   }
-  const Duration wait = PatienceOf(object, standing) - standing.Threshold();
+  const Duration wait = PatienceOf(object, state) - state.Threshold();
   for (const auto& [node, dead_since] : loss.nodes) {
     const Time fails_at = nodes_.FailsAt(node);
     const bool would_explain = now < Plus(fails_at, kOutlivesParent - 1min);
@@ -43,11 +43,11 @@ bool Stranding::Begin(const Object& object, const Loss& loss, const Standing& st
   return since_.has_value();
 }
 
-void Stranding::Publish(const Object& object, const Loss& loss, const Standing& standing) const {
+void Stranding::Publish(const Object& object, const Loss& loss, const AgentState& state) const {
   if (!since_) return nodes_.Note(object.Key(), {});
   DeadNodes::Casualties casualties;
   const Duration until_page =
-      std::min(PatienceOf(object, standing), standing.Threshold() - PaceFor(standing.interval));
+      std::min(PatienceOf(object, state), state.Threshold() - PaceFor(state.interval));
   for (const auto& [node, dead_since] : loss.nodes) {
     casualties[node] = {std::max(*since_, dead_since) + until_page, object.ready == 0,
                         fmt::format("{} {}/{} ({} of {} ready)", Name(object.resource),

@@ -9,18 +9,18 @@ namespace heartwatch::kubernetes {
 class Stranding {
  public:
   // `silent` is whether heartwatch already has the workload behind a node.
-  Stranding(DeadNodes& nodes, const Standing& standing, bool silent);
+  Stranding(DeadNodes& nodes, const AgentState& state, bool silent);
 
   // Ends a silence that the nodes no longer explain. Returns whether it had lasted long enough to
   // page, in which case the workload gets its whole time again to start its Pods.
-  bool Review(const Object& object, const Loss& loss, const Standing& standing, Time now);
+  bool Review(const Object& object, const Loss& loss, const AgentState& state, Time now);
 
   // Begins a silence, timed so that it is missed when the workload's own page would be due.
-  bool Begin(const Object& object, const Loss& loss, const Standing& standing, Time now,
+  bool Begin(const Object& object, const Loss& loss, const AgentState& state, Time now,
              Reports& reports);
 
   // Tells DeadNodes which nodes the workload is behind, and when it would page.
-  void Publish(const Object& object, const Loss& loss, const Standing& standing) const;
+  void Publish(const Object& object, const Loss& loss, const AgentState& state) const;
 
   [[nodiscard]] bool IsSilent() const { return since_.has_value(); }
 

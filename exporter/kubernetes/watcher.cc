@@ -3,7 +3,7 @@
 #include "evaluator/base/status.h"
 #include "exporter/kubernetes/api_server.h"
 #include "exporter/kubernetes/own_agent.h"
-#include "exporter/kubernetes/subject.h"
+#include "exporter/kubernetes/watched_object.h"
 #include "exporter/runtime/log.h"
 
 namespace heartwatch::kubernetes {
@@ -89,7 +89,7 @@ class Watcher {
 
   // Archives the agents whose objects have gone, and makes every object due.
   absl::Status Compare() {
-    subjects_.clear();
+    watched_.clear();
     refused_.clear();
     nodes_ = {};
     watched_until_ = own_.last_beat().value_or(kNever);
@@ -98,7 +98,7 @@ class Watcher {
       Plan plan = PlanFor(object, options_);
       if (plan.agent.empty()) continue;
       wanted.insert(plan.agent);
-      subjects_.emplace(key, std::move(plan));
+      watched_.emplace(key, std::move(plan));
       due_.insert(key);
     }
     std::map<std::string, std::string> nodes;
@@ -123,9 +123,9 @@ class Watcher {
                      const std::map<std::string, std::string>& nodes) {
     const auto agents = server_.Behind(options_.id, StartOfIds(resource, options_) + "*");
     if (!agents.ok()) return agents.status();
-    for (const auto& [id, standing] : *agents) {
+    for (const auto& [id, state] : *agents) {
       if (const auto node = nodes.find(id); node != nodes.end()) {
-        nodes_.Adopt(node->second, standing, WallNow());
+        nodes_.Adopt(node->second, state, WallNow());
       } else if (!wanted.contains(id)) {
         if (absl::Status gone = server_.Archive(id); !gone.ok() && !IsRefusal(gone)) return gone;
       }
@@ -137,10 +137,10 @@ class Watcher {
   absl::Status ReportNodes() {
     for (auto& [node, packet] : nodes_.Report(cluster_, WallNow())) {
       const std::string id = AgentOfNode(node, options_);
-      Standing standing;
+      AgentState state;
       absl::Status status = packet.is_null()
                                 ? ArchiveOwn(id, context())
-                                : server_.Declare(id, DeclarationOfNode(node, options_), standing);
+                                : server_.Declare(id, DeclarationOfNode(node, options_), state);
       if (!status.ok() && !IsRefusal(status)) return status;
       if (!status.ok()) LogError("node {} is not watched: {}", node, Cause(status));
       if (status.ok() && !packet.is_null()) server_.Queue(id, std::move(packet));
@@ -155,8 +155,8 @@ class Watcher {
     const SteadyTime began = SteadyClock::now();
     changed_.merge(cluster_.TakeChanged());
     if (due_.empty() && in_step_) {
-      for (const auto& [key, subject] : subjects_) {
-        if (subject.due() <= began) due_.insert(key);
+      for (const auto& [key, watched] : watched_) {
+        if (watched.due() <= began) due_.insert(key);
       }
     }
     for (std::set<std::string>* keys : {&changed_, &due_}) {
@@ -175,18 +175,18 @@ class Watcher {
     const Object* object = cluster_.Find(key);
     const Plan plan = object != nullptr ? PlanFor(*object, options_) : Plan();
     absl::Status status;
-    if (const auto old = subjects_.find(key);
-        old != subjects_.end() && old->second.plan().agent != plan.agent) {
+    if (const auto old = watched_.find(key);
+        old != watched_.end() && old->second.plan().agent != plan.agent) {
       // A report that is still queued would bring an archived agent back.
       status = Flush();
       if (status.ok()) status = old->second.Leave(key, context());
-      subjects_.erase(old);
+      watched_.erase(old);
       refused_.erase(key);
       if (!status.ok() && !IsRefusal(status)) return status;
     }
     if (plan.agent.empty()) return absl::OkStatus();
     const size_t queued = server_.queued();
-    status = subjects_.try_emplace(key, plan).first->second.Update(*object, plan, context());
+    status = watched_.try_emplace(key, plan).first->second.Update(*object, plan, context());
     if (status.ok() && (!plan.adopted || server_.queued() > queued)) refused_.erase(key);
     if (!IsRefusal(status)) return status;
     NoteRefusal(key, Cause(status));
@@ -200,8 +200,8 @@ class Watcher {
   absl::Status Flush() {
     const auto refusals = server_.Flush();
     if (!refusals.ok() || refusals->empty()) return refusals.status();
-    for (const auto& [key, subject] : subjects_) {
-      const auto refusal = refusals->find(subject.plan().agent);
+    for (const auto& [key, watched] : watched_) {
+      const auto refusal = refusals->find(watched.plan().agent);
       if (refusal != refusals->end()) NoteRefusal(key, refusal->second);
     }
     return absl::OkStatus();
@@ -210,16 +210,16 @@ class Watcher {
   absl::Status Beat() {
     Duration patience = Duration::max();
     std::string problem;
-    for (const auto& [key, subject] : subjects_) {
-      if (!subject.plan().adopted) patience = std::min(patience, subject.patience());
-      if (!subject.plan().problems.empty()) problem = key + ": " + subject.plan().problems.front();
+    for (const auto& [key, watched] : watched_) {
+      if (!watched.plan().adopted) patience = std::min(patience, watched.patience());
+      if (!watched.plan().problems.empty()) problem = key + ": " + watched.plan().problems.front();
     }
     // An object that is not watched could fail unnoticed, so somebody must hear of it.
     if (!refused_.empty()) {
       problem = fmt::format("heartwatch refuses {}, such as {}: {}", refused_.size(),
                             refused_.begin()->first, refused_.begin()->second);
     }
-    const std::string count = fmt::format("Objects watched: {}.", subjects_.size());
+    const std::string count = fmt::format("Objects watched: {}.", watched_.size());
     absl::Status status =
         own_.Beat(patience, refused_.empty() ? Health::kHealthy : Health::kDegraded,
                   Paragraph({count, problem}));
@@ -238,7 +238,7 @@ class Watcher {
   DeadNodes nodes_;
 
   // By the key of the object.
-  std::map<std::string, Subject> subjects_;
+  std::map<std::string, WatchedObject> watched_;
   std::map<std::string, std::string> refused_;
   std::set<std::string> changed_;
   std::set<std::string> due_;

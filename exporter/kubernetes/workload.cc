@@ -30,51 +30,51 @@ std::string Remark(const Object& object, const Loss& loss, const Cluster& cluste
 
 class WorkloadReporter : public Reporter {
  public:
-  WorkloadReporter(const Standing& standing, DeadNodes& nodes, bool stranded)
-      : judge_(standing.status), stranding_(nodes, standing, stranded) {
-    for (const auto& [name, instance] : standing.instances) instances_[name].listed = true;
+  WorkloadReporter(const AgentState& state, DeadNodes& nodes, bool stranded)
+      : judge_(state.status), stranding_(nodes, state, stranded) {
+    for (const auto& [name, instance] : state.instances) instances_[name].listed = true;
   }
 
-  Reports Report(const Object& object, const Cluster& cluster, const Standing& standing,
+  Reports Report(const Object& object, const Cluster& cluster, const AgentState& state,
                  Time now) override {
     Reports reports;
     const Pods& pods = cluster.PodsOf(object.PodOwner());
     const Loss loss = LossOf(object, pods, cluster);
-    const bool afresh = stranding_.Review(object, loss, standing, now);
+    const bool afresh = stranding_.Review(object, loss, state, now);
     if (afresh) judge_.StartOver(object, now);
     const bool was_failed = judge_.HasFailed();
-    Verdict verdict = judge_.Judge(object, pods, standing, now, reports);
+    Verdict verdict = judge_.Judge(object, pods, state, now, reports);
     verdict.moved_on |= afresh;
     verdict.message = Paragraph({verdict.message, Remark(object, loss, cluster)});
 
-    const bool last_words = !was_failed && stranding_.Begin(object, loss, standing, now, reports);
+    const bool last_words = !was_failed && stranding_.Begin(object, loss, state, now, reports);
     // The last report before a silence must not page sooner than the silence does.
     if (last_words) {
       verdict.status =
-          standing.Threshold() < standing.max_degraded ? Health::kDegraded : Health::kHealthy;
+          state.Threshold() < state.max_degraded ? Health::kDegraded : Health::kHealthy;
     }
     if (stranding_.IsSilent()) said_ = {};
-    if (!stranding_.IsSilent() || last_words) Speak(object, pods, verdict, standing, now, reports);
-    stranding_.Publish(object, loss, standing);
+    if (!stranding_.IsSilent() || last_words) Speak(object, pods, verdict, state, now, reports);
+    stranding_.Publish(object, loss, state);
     return reports;
   }
 
  private:
   void Speak(const Object& object, const Pods& pods, const Verdict& verdict,
-             const Standing& standing, Time now, Reports& reports) {
-    const Duration pace = PaceFor(standing.interval);
+             const AgentState& state, Time now, Reports& reports) {
+    const Duration pace = PaceFor(state.interval);
     const bool round = now < last_round_ || now >= last_round_ + pace;
     if (round) last_round_ = now;
     reports.Reached(last_round_ + pace, now);
 
     Json own{{"status", Name(verdict.status)}, {"message", verdict.message}};
     // The file may have made it an agent that is never idle.
-    const bool may_idle = standing.kind == Kind::kScaleToZero || standing.kind == Kind::kPresence;
+    const bool may_idle = state.kind == Kind::kScaleToZero || state.kind == Kind::kPresence;
     if (object.wanted == 0 && may_idle) own["type"] = Name(BeatType::kStopped);
     own["busy"] = object.wanted > 0;
 
     static const Pods kNoPods;
-    const News news = NewsOf(object.wanted > 0 ? pods : kNoPods, standing, round, now);
+    const News news = NewsOf(object.wanted > 0 ? pods : kNoPods, state, round, now);
     const bool changed = std::exchange(said_, own) != own;
     if (!changed && !round && !verdict.moved_on && news.IsEmpty()) return;
 
@@ -113,12 +113,12 @@ class WorkloadReporter : public Reporter {
   // a restart within its window by `boot_id`, so those may be sent again. Older ones must not look
   // like a crashloop.
   static int64_t SettledRestarts(const Pod& pod, const Container& container,
-                                 const std::string& name, const Standing& standing, Time now) {
-    const Time window_began = now - standing.crashloop_window;
+                                 const std::string& name, const AgentState& state, Time now) {
+    const Time window_began = now - state.crashloop_window;
     if (pod.created > window_began) return 0;
     if (container.restarted_at <= window_began) return container.restarts;
-    const auto known = standing.instances.find(name);
-    if (known == standing.instances.end() || known->second.heard <= window_began) {
+    const auto known = state.instances.find(name);
+    if (known == state.instances.end() || known->second.heard <= window_began) {
       return container.restarts - 1;
     }
     return ParseInteger(Replace(known->second.message, kRestarts, "")).value_or(0);
@@ -145,7 +145,7 @@ class WorkloadReporter : public Reporter {
     return beat;
   }
 
-  News NewsOf(const Pods& pods, const Standing& standing, bool round, Time now) {
+  News NewsOf(const Pods& pods, const AgentState& state, bool round, Time now) {
     News news;
     std::map<std::string, Told> before = std::exchange(instances_, {});
     auto listed = static_cast<size_t>(
@@ -157,7 +157,7 @@ class WorkloadReporter : public Reporter {
       auto known = before.extract(name);
       Told& told = instances_[name] = known ? std::move(known.mapped()) : Told();
       if (std::exchange(told.pod, uid) != uid) {
-        told.restarts = SettledRestarts(pod, container, name, standing, now);
+        told.restarts = SettledRestarts(pod, container, name, state, now);
       }
       const bool restarted = AddStarts(container, name, told, news);
       const bool beats = told.listed ? round : first && pod.ready && listed < kMostListed;
@@ -187,9 +187,9 @@ class WorkloadReporter : public Reporter {
 
 }  // namespace
 
-std::unique_ptr<Reporter> NewWorkloadReporter(const Standing& standing, DeadNodes& nodes,
+std::unique_ptr<Reporter> NewWorkloadReporter(const AgentState& state, DeadNodes& nodes,
                                               bool stranded) {
-  return std::make_unique<WorkloadReporter>(standing, nodes, stranded);
+  return std::make_unique<WorkloadReporter>(state, nodes, stranded);
 }
 
 }  // namespace heartwatch::kubernetes

@@ -125,7 +125,7 @@ void CoreRuntime::NoteRefusal(Request& request, const absl::Status& error) {
 void CoreRuntime::NoteReload(const std::string& who, const absl::StatusOr<std::string>& outcome) {
   engine_.With([&](Core& core, Time now) {
     const AuditLog::Acting acting(core.audit(), who);
-    core.audit().OfTenant(Deed::kReload, "",
+    core.audit().OfTenant(AuditAction::kReload, "",
                           outcome.value_or("refused: " + Cause(outcome.status())), now);
   });
 }

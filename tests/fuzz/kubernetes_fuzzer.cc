@@ -38,18 +38,17 @@ void Check(Json packet) {
 
 void Look(const Object& object, const Cluster& cluster, DeadNodes& nodes,
           std::unique_ptr<Reporter>& reporter, Time now) {
-  kubernetes::Standing standing;
-  standing.declared_by = Source::kApi;
+  kubernetes::AgentState state;
+  state.declared_by = Source::kApi;
   const kubernetes::Plan plan = PlanFor(object, {});
   REQUIRE(plan.agent.size() <= kMaxAgentIdBytes);
-  REQUIRE(DeclarationOf(object, plan, standing, {}).is_object());
+  REQUIRE(DeclarationOf(object, plan, state, {}).is_object());
   if (!reporter) {
-    reporter = plan.adopted ? NewAdoptedReporter(object, standing)
-               : object.resource == Resource::kCronJob
-                   ? NewCronJobReporter(standing, {}, kStart)
-                   : NewWorkloadReporter(standing, nodes, false);
+    reporter = plan.adopted                            ? NewAdoptedReporter(object, state)
+               : object.resource == Resource::kCronJob ? NewCronJobReporter(state, {}, kStart)
+                                                       : NewWorkloadReporter(state, nodes, false);
   }
-  for (const Json& packet : reporter->Report(object, cluster, standing, now).packets) Check(packet);
+  for (const Json& packet : reporter->Report(object, cluster, state, now).packets) Check(packet);
 }
 
 }  // namespace

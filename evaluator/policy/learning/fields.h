@@ -18,7 +18,7 @@ void ForEachField(Is<Regularity> auto& found, auto&& field) {
   field("longest_gap", found.longest_gap);
 }
 
-void ForEachField(Is<Rest> auto& rest, auto&& field) {
+void ForEachField(Is<RestBetweenRuns> auto& rest, auto&& field) {
   field("since", rest.since);
   field("length", rest.length);
   field("error", rest.error);
@@ -34,7 +34,7 @@ void ForEachField(Is<Misses> auto& misses, auto&& field) {
   field("most_kept", misses.most_kept);
 }
 
-void ForEachField(Is<Stray> auto& stray, auto&& field) {
+void ForEachField(Is<OffTimeRun> auto& stray, auto&& field) {
   field("at", stray.at);
   field("by", stray.by);
 }

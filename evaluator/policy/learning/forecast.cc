@@ -138,7 +138,7 @@ class Forecaster {
   }
 
   [[nodiscard]] std::optional<Forecast> ByRest() const {
-    const Rest& rest = rhythm_.rest;
+    const RestBetweenRuns& rest = rhythm_.rest;
     const bool takes_breaks = found_.longest_gap > 3 * found_.usual_gap + rest.length;
     if (rest.streak < kSteadyRests || !rest.follows_end || takes_breaks || found_.monthly)
       return std::nullopt;

@@ -81,16 +81,16 @@ class Learner {
     // An excuse for one run does not explain the whole of a first weekend.
     const Time next =
         due + (expected.pace > 0s ? std::max<Duration>(expected.pace, 3h) : due - last);
-    const bool is_break = missed(next) && !excused(next) && !HadAlwaysCome(expected, gap);
+    const bool is_break = missed(next) && !excused(next) && !WasRunExpected(expected, gap);
     if (missed(due) && excused(due) && !is_break) return Segment::Kind::kUnheard;
     if (at_ <= std::min(expected.deadline(), expected.plain_deadline)) return Segment::Kind::kQuiet;
     if (at_ <= expected.deadline()) return Segment::Kind::kUnheard;
-    return HadAlwaysCome(expected, gap) ? Segment::Kind::kMissed : Segment::Kind::kQuiet;
+    return WasRunExpected(expected, gap) ? Segment::Kind::kMissed : Segment::Kind::kQuiet;
   }
 
   // Whether the history shows that a run should have come. If not, the silence is the first of its
   // kind that could be seen, such as a first weekend.
-  [[nodiscard]] bool HadAlwaysCome(const Forecast& expected, Duration gap) const {
+  [[nodiscard]] bool WasRunExpected(const Forecast& expected, Duration gap) const {
     if (expected.basis == Basis::kNew) return false;
     if (expected.basis == Basis::kIrregular) return rhythm_.regularity.gaps >= kGapsToKnowIrregular;
     const Time began = std::max(rhythm_.since, times_.End(0));
@@ -195,7 +195,7 @@ class Learner {
         std::chrono::abs(by) <= expected.tolerance) {
       return at_;
     }
-    const Stray before = std::exchange(rhythm_.stray, {at_, by});
+    const OffTimeRun before = std::exchange(rhythm_.stray, {at_, by});
     if (at_ - before.at > kWeek + kDay || std::chrono::abs(by - before.by) > expected.margin + 5min)
       return expected.due;
     times_.Move(by, [&](Time run) {
@@ -222,7 +222,7 @@ class Learner {
   bool outdated_ = false;  // `rhythm_.regularity` must be worked out again.
 };
 
-void NoteRest(Rest& rest, const Arrival& run) {
+void NoteRest(RestBetweenRuns& rest, const Arrival& run) {
   const Duration length = run.began - rest.since;
   const Duration off = std::chrono::abs(length - rest.length);
   const Duration tolerance = std::min<Duration>(rest.length / 10, 30min) + 1min;

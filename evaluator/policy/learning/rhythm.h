@@ -33,7 +33,7 @@ struct Regularity {
 };
 
 // The pause between the end of a run and the start of the next.
-struct Rest {
+struct RestBetweenRuns {
   Time since;
   Duration length{};
   Duration error{};          // How much pauses usually differ from `length`.
@@ -55,11 +55,11 @@ struct Misses {
 };
 
 // The last run that met its slot, but well off its time.
-struct Stray {
+struct OffTimeRun {
   Time at;
   Duration by{};
 
-  bool operator==(const Stray&) const = default;
+  bool operator==(const OffTimeRun&) const = default;
 };
 
 struct Rhythm {
@@ -68,9 +68,9 @@ struct Rhythm {
   Regularity regularity;
 
   Duration last_gap{};
-  Rest rest;
+  RestBetweenRuns rest;
   Misses misses;
-  Stray stray;
+  OffTimeRun stray;
 
   // `wobble` is the mean change of pace from one sample of busy time to the next, in thousandths.
   int64_t samples = 0;

@@ -18,33 +18,34 @@ constexpr Duration kMostEarly = 4h;
 
 // What the job was doing a whole number of days before a time, with its times moved on by those
 // days.
-struct Echo {
+struct Precedent {
   enum class Is : uint8_t { kUnknown, kSilence, kRun } is = Is::kUnknown;
   Time changes_at = kNever;  // Until then the answer is the same.
   bool day_off = false;
   bool inside = false;  // It was within busy time.
   ClockSlot run{};
 };
-using Echoes = absl::InlinedVector<Echo, kWeeksCompared + 6>;
+using Precedents = absl::InlinedVector<Precedent, kWeeksCompared + 6>;
 
 Duration ToleranceAfter(Duration silence, const Past& past) {
   const Duration least = std::min<Duration>(silence / 6, 70min);
   return std::min(std::max(3 * past.regularity.jitter, least), silence / 2);
 }
 
-Echo EchoOf(Time time, Duration back, const Past& past) {
+Precedent PrecedentOf(Time time, Duration back, const Past& past) {
   const RunTimes& times = past.times();
   const size_t index = times.IndexAt(time - back);
   if (index == times.size()) return {};
   const Time end = times.End(index) + back;
   if (past.IsBusy(index))
-    return {Echo::Is::kRun, end + 1s, false, true, {time, 0s, times.Spacing(index), true, end}};
+    return {
+        Precedent::Is::kRun, end + 1s, false, true, {time, 0s, times.Spacing(index), true, end}};
 
   const Duration tolerance = ToleranceAfter(times.Length(index), past);
   const bool day_off = past.IsDayOff(index);
   if (end - time > tolerance) {
-    return {past.IsQuiet(index) ? Echo::Is::kSilence : Echo::Is::kUnknown, end - tolerance,
-            day_off};
+    return {past.IsQuiet(index) ? Precedent::Is::kSilence : Precedent::Is::kUnknown,
+            end - tolerance, day_off};
   }
   // The run that ends an outage shows the job's schedule only if a normal silence follows.
   const bool after_outage =
@@ -53,41 +54,41 @@ Echo EchoOf(Time time, Duration back, const Past& past) {
   const bool cut_short =
       index == 0 || (index + 1 < times.size() && past.KindOf(index + 1) < Segment::Kind::kQuiet);
   if (times.End(index) < past.since || after_outage || (cut_short && past.rhythm.samples > 0))
-    return {Echo::Is::kUnknown, end + 1s, day_off};
+    return {Precedent::Is::kUnknown, end + 1s, day_off};
   const bool may_be_retries =
       index + 2 == times.size() && times.Length(index + 1) < RunTimes::kSample;
   const bool busy = past.IsBusy(index + 1) && !may_be_retries;
   const bool has_next = index + 1 < times.size() && !past.IsBusy(index + 1);
   const Duration spacing = busy ? times.Spacing(index + 1)
                                 : std::min(times.Length(index), times.Length(index + has_next));
-  return {Echo::Is::kRun, end + 1s, false, false, {end, tolerance, spacing, busy, end}};
+  return {Precedent::Is::kRun, end + 1s, false, false, {end, tolerance, spacing, busy, end}};
 }
 
 // Decides whether a run has always come at one time, by asking earlier weeks or days.
 class Vote {
  public:
   Vote(const Past& past, Time time) : past_(past), time_(time) {
-    Ask(kWeek, kWeeksCompared * kWeek, [&](const Echo& echo) {
+    Ask(kWeek, kWeeksCompared * kWeek, [&](const Precedent& precedent) {
       // A new schedule is taken to keep the days off of the old one, until it shows otherwise.
-      return echo.is != Echo::Is::kUnknown || (echo.day_off && deciding_.empty());
+      return precedent.is != Precedent::Is::kUnknown || (precedent.day_off && deciding_.empty());
     });
     seen_ = !deciding_.empty();
     if (seen_) return;
     const bool most_days = past.regularity.usual_gap <= kLongestNight;
-    Ask(kDay, kWeek - kDay, [&](const Echo& echo) {
-      return echo.is != Echo::Is::kUnknown && !(echo.day_off && most_days);
+    Ask(kDay, kWeek - kDay, [&](const Precedent& precedent) {
+      return precedent.is != Precedent::Is::kUnknown && !(precedent.day_off && most_days);
     });
   }
 
   // Whether this part of the week has been seen.
   [[nodiscard]] bool seen() const { return seen_; }
-  [[nodiscard]] bool inside() const { return std::ranges::all_of(deciding_, &Echo::inside); }
+  [[nodiscard]] bool inside() const { return std::ranges::all_of(deciding_, &Precedent::inside); }
   [[nodiscard]] Time changes_at() const { return changes_at_; }
 
   std::optional<ClockSlot> Slot() {
-    for (const Echo& echo : deciding_) {
-      if (echo.is == Echo::Is::kRun) continue;
-      changes_at_ = echo.changes_at;
+    for (const Precedent& precedent : deciding_) {
+      if (precedent.is == Precedent::Is::kRun) continue;
+      changes_at_ = precedent.changes_at;
       return std::nullopt;
     }
     if (deciding_.size() < (seen_ ? 1U : 2U) || !IsNoCoincidence()) return std::nullopt;
@@ -99,23 +100,23 @@ class Vote {
   }
 
  private:
-  Echo Look(Duration back) {
-    const Echo echo = EchoOf(time_, back, past_);
-    changes_at_ = std::min(changes_at_, echo.changes_at);
-    return echo;
+  Precedent Look(Duration back) {
+    const Precedent precedent = PrecedentOf(time_, back, past_);
+    changes_at_ = std::min(changes_at_, precedent.changes_at);
+    return precedent;
   }
 
   // Looks back by `step` at a time. The first two answers that `can_tell` accepts decide.
   void Ask(Duration step, Duration furthest, const auto& can_tell) {
     for (Duration back = step; back <= furthest && deciding_.size() < 2; back += step) {
-      const Echo echo = Look(back);
-      if (!can_tell(echo)) continue;
-      deciding_.push_back(echo);
+      const Precedent precedent = Look(back);
+      if (!can_tell(precedent)) continue;
+      deciding_.push_back(precedent);
       asked_.push_back(back);
     }
   }
 
-  [[nodiscard]] bool Agree(const Echo& one, const Echo& other) const {
+  [[nodiscard]] bool Agree(const Precedent& one, const Precedent& other) const {
     const Duration apart = std::chrono::abs(one.run.at - other.run.at);
     return one.inside || other.inside ? one.run.busy && other.run.busy
                                       : apart <= 3 * past_.regularity.jitter + 2min;
@@ -123,28 +124,31 @@ class Vote {
 
   // Two runs by hand may be near each other, but seldom as near as a machine's.
   bool IsNoCoincidence() {
-    const bool merged = std::ranges::any_of(deciding_, [](const Echo& echo) {
-      return echo.inside && echo.run.spacing > RunTimes::kLongestPace;
+    const bool merged = std::ranges::any_of(deciding_, [](const Precedent& precedent) {
+      return precedent.inside && precedent.run.spacing > RunTimes::kLongestPace;
     });
     if (deciding_.size() == 2 && (merged || Agree(deciding_[0], deciding_[1]))) return true;
-    Echoes runs = deciding_;
+    Precedents runs = deciding_;
     for (Duration back = kDay; back <= kWeeksCompared * kWeek;
          back += back < kWeek ? kDay : kWeek) {
       if (Contains(asked_, back)) continue;
-      const Echo echo = Look(back);
-      const auto is_like = [&](const Echo& other) { return other.run.busy == echo.run.busy; };
-      if (echo.is != Echo::Is::kRun || (!merged && std::ranges::none_of(deciding_, is_like)))
+      const Precedent precedent = Look(back);
+      const auto is_like = [&](const Precedent& other) {
+        return other.run.busy == precedent.run.busy;
+      };
+      if (precedent.is != Precedent::Is::kRun ||
+          (!merged && std::ranges::none_of(deciding_, is_like)))
         continue;
-      if (merged || std::ranges::any_of(runs, [&](auto& run) { return Agree(run, echo); }))
+      if (merged || std::ranges::any_of(runs, [&](auto& run) { return Agree(run, precedent); }))
         return true;
-      runs.push_back(echo);
+      runs.push_back(precedent);
     }
     return false;
   }
 
   const Past& past_;
   Time time_;
-  Echoes deciding_;
+  Precedents deciding_;
   absl::InlinedVector<Duration, 2> asked_;
   bool seen_ = false;
   Time changes_at_ = kNever;

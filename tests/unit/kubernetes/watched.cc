@@ -9,11 +9,11 @@ namespace heartwatch::kubernetes {
 
 Watched::Watched(Resource resource, Json spec)
     : resource_(resource), id_(KeyOf(resource, "shop", "it")) {
-  if (resource == Resource::kCronJob) standing.grace = 1h;
+  if (resource == Resource::kCronJob) state.grace = 1h;
   SetObject({{"spec", std::move(spec)}});
   options_.id = "watcher";
-  standing.declared_by = Source::kApi;
-  Declare(id_, DeclarationOf(*cluster_.Find(id_), {}, standing, options_));
+  state.declared_by = Source::kApi;
+  Declare(id_, DeclarationOf(*cluster_.Find(id_), {}, state, options_));
 }
 
 void Watched::Declare(const std::string& id, const Json& settings) {
@@ -29,7 +29,7 @@ void Watched::Send(const std::string& id, Json packet) {
 
 void Watched::Restart() {
   reporter_.reset();
-  standing.heard = agent().heard_at;
+  state.heard = agent().heard_at;
 }
 
 void Watched::Set(Resource resource, const std::string& name, const Json& changes) {
@@ -56,20 +56,20 @@ void Watched::Set(Resource resource, const std::string& name, const Json& change
 }
 
 void Watched::Look() {
-  if (!reporter_ && adopted) reporter_ = NewAdoptedReporter(*cluster_.Find(id_), standing);
+  if (!reporter_ && adopted) reporter_ = NewAdoptedReporter(*cluster_.Find(id_), state);
   if (!reporter_) {
     reporter_ = resource_ == Resource::kCronJob
-                    ? NewCronJobReporter(standing, {}, kNever)
-                    : NewWorkloadReporter(standing, nodes_, !behind_.empty());
+                    ? NewCronJobReporter(state, {}, kNever)
+                    : NewWorkloadReporter(state, nodes_, !behind_.empty());
   }
-  Reports reports = reporter_->Report(*cluster_.Find(id_), cluster_, standing, rig.wall());
+  Reports reports = reporter_->Report(*cluster_.Find(id_), cluster_, state, rig.wall());
   std::vector<std::string> behind;
   for (const std::string& node : nodes_.NodesOf(id_)) {
     behind.push_back(AgentOfNode(node, options_));
     reports.Reached(nodes_.FailsAt(node), rig.wall());
   }
   if (std::exchange(behind_, behind) != behind) {
-    Declare(id_, DeclarationOf(*cluster_.Find(id_), {}, standing, options_, behind));
+    Declare(id_, DeclarationOf(*cluster_.Find(id_), {}, state, options_, behind));
   }
   for (const Json& packet : reports.packets) Send(id_, packet);
   for (const auto& [node, packet] : nodes_.Report(cluster_, rig.wall())) {

@@ -33,7 +33,7 @@ class Watched {
   [[nodiscard]] const Agent& agent() { return rig.core().fleet().Get(id_); }
 
   Rig rig{"receivers: {chat: {type: discord, url: 'http://chat.invalid'}}"};
-  Standing standing;
+  AgentState state;
   bool adopted = false;
 
  private:

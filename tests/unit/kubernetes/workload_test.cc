@@ -52,7 +52,7 @@ TEST(Workload, OthersComingAndGoingHideNoPodThatStaysUnready) {
 
 TEST(Workload, ALongThresholdIsNotCutShortByMaxDegraded) {
   Watched it(Resource::kDeployment, {{"replicas", 1}});
-  it.standing.grace = 25min;
+  it.state.grace = 25min;
   it.RunTo(2h);
   EXPECT_EQ(it.Events(), "30m failed");
 }
@@ -101,7 +101,7 @@ TEST(Workload, AFailureThatAnAgentReportedItselfStandsWhileItCannotBoot) {
   it.adopted = true;
   it.RunTo(1min);
   it.rig.Beat(it.agent().id, "status=failed");
-  it.standing.status = Health::kFailed;
+  it.state.status = Health::kFailed;
   it.SetPod("it-0", {{"status", {{"reason", "Evicted"}}}});
   it.RunTo(1h);
   EXPECT_EQ(it.Events(), "1m failed");
@@ -139,7 +139,7 @@ TEST(Workload, CountsOnlyTheRestartsThatAreKnownToBeRecent) {
   };
   for (const auto& row : rows) {
     Watched it(Resource::kStatefulSet, {{"replicas", 1}});
-    if (*row.told != '\0') it.standing.instances["it-0"] = {it.rig.wall() - 1min, {}, row.told};
+    if (*row.told != '\0') it.state.instances["it-0"] = {it.rig.wall() - 1min, {}, row.told};
     it.SetObject(ReadyCount(1));
     it.SetPod("it-0", PodStatus(it, true, row.restarts, row.last));
     it.SetPod("it-0", {{"metadata", {{"creationTimestamp", it.Ago(row.age)}}}});

@@ -6,7 +6,7 @@
 #include "evaluator/load/load.h"
 #include "evaluator/policy/absorb.h"
 #include "evaluator/policy/learned.h"
-#include "evaluator/policy/learning/habit.h"
+#include "evaluator/policy/learning/rhythm_description.h"
 #include "evaluator/policy/settle.h"
 
 namespace heartwatch {
@@ -31,7 +31,7 @@ int64_t LoneJob::PagesAfter(Time time) const {
 }
 
 std::string LoneJob::Words() const {
-  return HabitOf(*agent_.work->rhythm, LocaleOf(*agent_.settings, clock_)).words;
+  return DescribeRhythm(*agent_.work->rhythm, LocaleOf(*agent_.settings, clock_)).words;
 }
 
 std::string LoneJob::Explanation() const {

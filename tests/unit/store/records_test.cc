@@ -68,9 +68,9 @@ namespace learning {
 MEMBERS(Segment, until, pace, kind)
 MEMBERS(RunTimes, segments)
 MEMBERS(Regularity, on_clock, monthly, steady, jitter, gaps, usual_gap, longest_gap)
-MEMBERS(Rest, since, length, error, streak, follows_end)
+MEMBERS(RestBetweenRuns, since, length, error, streak, follows_end)
 MEMBERS(Misses, since, until, count, kept, most_kept)
-MEMBERS(Stray, at, by)
+MEMBERS(OffTimeRun, at, by)
 MEMBERS(Rhythm, times, since, regularity, last_gap, rest, misses, stray, samples, last_pace, wobble,
         early_since, early_runs, clock_known_at, other_zones)
 }  // namespace learning
@@ -93,7 +93,7 @@ MEMBERS(Hours, name, days, from, until, zone, outside, except)
 MEMBERS(RotationRef, name, next, receivers)
 MEMBERS(Step, after, notify, urgency, repeat, hours, rotations)
 MEMBERS(OwedPage, at, urgency, reminder)
-MEMBERS(Ring, receiver, tag, receipt, for_it)
+MEMBERS(EmergencyPage, receiver, tag, receipt, for_it)
 MEMBERS(ForeignPage, receiver, incident, since, handle, paged_at)
 MEMBERS(DeferredStep, step, fired, at)
 MEMBERS(Recipient, receiver, state, urgency, paged_at, knows, handle, owed, backoff, awaited, ahead,
@@ -145,7 +145,7 @@ Time Moment(int millis) { return kMidnight + Duration(millis); }
 Replicas FullReplicas() {
   return Filled<Replicas>(
       {.processes = {Filled<Process>({"pod-1", std::string("b\0t", 3), Moment(9), "v1", Moment(10),
-                                      Moment(76), Moment(77), Fate::kCleanExit, true, 126}),
+                                      Moment(76), Moment(77), ProcessState::kCleanExit, true, 126}),
                      {}},
        .restarts_total = 11,
        .instances = {Filled<Instance>(
@@ -164,9 +164,9 @@ learning::Rhythm FullRhythm() {
                          .since = Moment(1),
                          .regularity = Filled<Regularity>({true, true, true, 2ms, 3, 4ms, 5ms}),
                          .last_gap = 6ms,
-                         .rest = Filled<Rest>({Moment(7), 8ms, 9ms, 10, true}),
+                         .rest = Filled<RestBetweenRuns>({Moment(7), 8ms, 9ms, 10, true}),
                          .misses = Filled<Misses>({Moment(11), Moment(12), 13, 14, 15}),
-                         .stray = Filled<Stray>({Moment(16), -17ms}),
+                         .stray = Filled<OffTimeRun>({Moment(16), -17ms}),
                          .samples = 18,
                          .last_pace = 19ms,
                          .wobble = 20,
@@ -326,7 +326,7 @@ Incident FullIncident() {
        .acknowledgement = FullEvent(10),
        .recipients = {recipient, {}},
        .tenants_told = true,
-       .rings = {Filled<Ring>({"phone", "tag", "receipt", true})},
+       .rings = {Filled<EmergencyPage>({"phone", "tag", "receipt", true})},
        .foreign_pages = {Filled<ForeignPage>({"phone", 7, kMidnight, "handle", kMidnight + 1s})},
        .logs = "",
        .stop = Stop::kRan});

@@ -65,10 +65,10 @@ class Folding : public StoredCore {
 
   void Act() {
     const std::string id = fmt::format("job-{}", Draw(kJobs));
-    const size_t deed = Draw(60);
-    if (deed == 0) core_->Archive(id, now_).IgnoreError();
-    if (deed == 1) core_->Purge(id, now_).IgnoreError();
-    if (deed > 1) Report(id);
+    const size_t action = Draw(60);
+    if (action == 0) core_->Archive(id, now_).IgnoreError();
+    if (action == 1) core_->Purge(id, now_).IgnoreError();
+    if (action > 1) Report(id);
   }
 
   // So many that a pass takes several slices.

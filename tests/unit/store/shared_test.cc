@@ -80,11 +80,11 @@ TEST_F(SharedStore, ALeaderTakesTheLeaseBackFromAnEarlierTerm) {
 
 TEST_F(SharedStore, InstancesShareOneKeyAndSeeEachOtherUntilTheyLeave) {
   const std::string key = Must(first_.Visit("one", std::nullopt)).link_key;
-  const Lease::Sight both = Must(second_.Visit("two", std::nullopt));
+  const Lease::VisitResult both = Must(second_.Visit("two", std::nullopt));
   EXPECT_EQ(std::tuple(both.link_key, key.size(), both.statuses.size()), std::tuple(key, 64U, 2U));
   Claim(first_);
   Must(first_.Leave());
-  const Lease::Sight alone = Must(second_.Visit("two", std::nullopt));
+  const Lease::VisitResult alone = Must(second_.Visit("two", std::nullopt));
   EXPECT_EQ(alone.statuses, std::vector<std::string>{"two"});
   EXPECT_EQ(alone.lease.holder, "");
 }
@@ -176,7 +176,7 @@ TEST_F(SharedStore, ACopyThereAndBackHasEveryRowAndTheKey) {
   changes.logbook.at(0).logs.push_back({2, "", false, "of the next run"});
   changes.logbook.at(0).side_pings.push_back({1, kMidnight, 1, "", {"GET"}, "a log"});
   changes.spool.push_back({"caf\xe9", "stamp"});
-  changes.audit.push_back({1, kMidnight, "on-call", Deed::kPause, "a", "", ""});
+  changes.audit.push_back({1, kMidnight, "on-call", AuditAction::kPause, "a", "", ""});
   changes.groups.push_back({0, {push::NameGroup("", {{"job", "a"}})}});
   Must(Must(Store::Open(scratch.Path("first")))->Write(changes));
   for (const Table* table : kTables)

@@ -1,4 +1,4 @@
-#include "evaluator/incidents/refresher.h"
+#include "evaluator/incidents/alert_refresher.h"
 
 namespace heartwatch {
 namespace {
@@ -9,26 +9,27 @@ constexpr Duration kEchoFor = 5min;
 
 }  // namespace
 
-void Refresher::OnOutcome(const Notification& sent, const Outcome& outcome, Time now, Time wall) {
+void AlertRefresher::OnOutcome(const Notification& sent, const Outcome& outcome, Time now,
+                               Time wall) {
   if (IsPage(sent.notice)) Start(sent.incident, now + kRefreshEvery);
   if (outcome.partial && sent.event.EndsIncident() && wall < sent.event.at + kEchoFor)
     echoes_.emplace_back(now + kEchoEvery, sent);
 }
 
-Time Refresher::NextTimer() const {
+Time AlertRefresher::NextTimer() const {
   return std::min(timers_.Next(), echoes_.empty() ? kNever : echoes_.front().first);
 }
 
-void Refresher::FireTimer(Time now) {
+void AlertRefresher::FireTimer(Time now) {
   if (timers_.Next() > now) {
     Notification resolution = *echoes_.front().second;
     echoes_.pop_front();
-    if (roster_.OfAgent(resolution.event.agent) == nullptr)
+    if (table_.OfAgent(resolution.event.agent) == nullptr)
       pager_.Repeat(std::move(resolution), now);
     return;
   }
   const int64_t id = timers_.NextKey();
-  const Incident* incident = roster_.WithId(id);
+  const Incident* incident = table_.WithId(id);
   const bool again = incident != nullptr && pager_.Refresh(*incident, now);
   Start(id, again ? now + kRefreshEvery : kNever);
   if (!again) armed_.erase(id);

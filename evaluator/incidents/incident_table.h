@@ -17,23 +17,23 @@ namespace heartwatch {
 //
 // An incident is packed until it is asked for. A pointer to it then lasts until PackIdle, or until
 // the end of the Visit that unpacked it.
-class Roster {
+class IncidentTable {
  public:
   // A scope that packs again, at its end, the incidents unpacked within it. Earlier pointers stay
   // valid. A loop that may cover the fleet needs one for each round.
   class Visit {
    public:
-    explicit Visit(const Roster& roster) : roster_(roster), kept_(roster.unpacked_.size()) {}
+    explicit Visit(const IncidentTable& table) : table_(table), kept_(table.unpacked_.size()) {}
     Visit(const Visit&) = delete;
     Visit& operator=(const Visit&) = delete;
-    ~Visit() { roster_.PackAllBut(kept_); }
+    ~Visit() { table_.PackAllBut(kept_); }
 
    private:
-    const Roster& roster_;
+    const IncidentTable& table_;
     size_t kept_;
   };
 
-  explicit Roster(std::vector<IncidentRow> stored);
+  explicit IncidentTable(std::vector<IncidentRow> stored);
 
   Incident& Add(Incident incident);
   void Remove(Incident& incident);

@@ -1,4 +1,4 @@
-#include "exporter/kubernetes/subject.h"
+#include "exporter/kubernetes/watched_object.h"
 
 #include "exporter/runtime/log.h"
 
@@ -11,7 +11,7 @@ constexpr Duration kRetryRefusedAfter = 30s;
 
 }  // namespace
 
-absl::Status Subject::Update(const Object& object, Plan plan, const Context& context) {
+absl::Status WatchedObject::Update(const Object& object, Plan plan, const Context& context) {
   if (plan.problems != plan_.problems || due_ == SteadyTime()) {
     for (const std::string& problem : plan.problems) LogWarning("{}: {}", object.Key(), problem);
   }
@@ -29,62 +29,61 @@ absl::Status Subject::Update(const Object& object, Plan plan, const Context& con
   }
 
   const Time now = WallNow();
-  Reports reports = reporter_->Report(object, context.cluster, standing_, now);
+  Reports reports = reporter_->Report(object, context.cluster, state_, now);
   for (Json& packet : reports.packets) context.server.Queue(plan_.agent, std::move(packet));
   due_ = std::min(refresh_at_, began + (std::min(reports.again, now + kRefreshEvery) - now));
   const bool scheduled = object.resource == Resource::kCronJob;
-  patience_ = scheduled ? std::min(standing_.grace, standing_.max_runtime) : standing_.interval;
+  patience_ = scheduled ? std::min(state_.grace, state_.max_runtime) : state_.interval;
   return plan_.adopted ? absl::OkStatus() : FollowNodes(object, context);
 }
 
 // Declares the dead nodes as parents, which also tells the next watcher that the agent is silent.
-absl::Status Subject::FollowNodes(const Object& object, const Context& context) {
+absl::Status WatchedObject::FollowNodes(const Object& object, const Context& context) {
   std::vector<std::string> nodes = context.nodes.NodesOf(object.Key());
   for (std::string& node : nodes) node = AgentOfNode(node, context.options);
   return std::exchange(nodes_, nodes) == nodes ? absl::OkStatus() : Declare(object, context);
 }
 
-absl::Status Subject::Refresh(const Context& context) {
-  absl::StatusOr<Standing> standing = context.server.Get(plan_.agent);
-  if (!standing.ok()) return standing.status();
+absl::Status WatchedObject::Refresh(const Context& context) {
+  absl::StatusOr<AgentState> state = context.server.Get(plan_.agent);
+  if (!state.ok()) return state.status();
   const bool ours = !plan_.adopted;
-  if (ours && standing->declared_by == Source::kFile && standing_.declared_by != Source::kFile) {
+  if (ours && state->declared_by == Source::kFile && state_.declared_by != Source::kFile) {
     LogWarning(
         "{}: the file declares it, so its schedule, kind and parents are the file's. With 'match' "
         "in place of 'id', the watcher would keep them right",
         plan_.agent);
   }
-  if (ours && standing->declared_by < Source::kApi) reporter_.reset();
-  standing_ = *std::move(standing);
+  if (ours && state->declared_by < Source::kApi) reporter_.reset();
+  state_ = *std::move(state);
   declared_ = {};
   if (!reporter_) {
-    nodes_ =
-        standing_.IsBehind(context.options.id) ? standing_.parents : std::vector<std::string>();
+    nodes_ = state_.IsBehind(context.options.id) ? state_.parents : std::vector<std::string>();
     std::erase_if(nodes_, [&](const std::string& id) {
       return !id.starts_with(StartOfIds(Resource::kNode, context.options));
     });
   }
-  if (!standing_.held_paused) suspended_ = false;
+  if (!state_.held_paused) suspended_ = false;
   refresh_at_ = SteadyClock::now() + kRefreshEvery;
   return absl::OkStatus();
 }
 
 // The declaration marks a pause as the watcher's. So the mark is set before the pause begins, and
 // removed only after it has ended.
-absl::Status Subject::Declare(const Object& object, const Context& context) {
+absl::Status WatchedObject::Declare(const Object& object, const Context& context) {
   Server& server = context.server;
   const bool is_cron_job = object.resource == Resource::kCronJob;
   const bool was_suspended = suspended_.value_or(
-      standing_.held_paused &&
-      (standing_.suspended || (is_cron_job && standing_.declared_by == Source::kFile)));
+      state_.held_paused &&
+      (state_.suspended || (is_cron_job && state_.declared_by == Source::kFile)));
   if (was_suspended && !object.suspended) {
     if (absl::Status resumed = server.Do(plan_.agent, "resume"); !resumed.ok()) return resumed;
   }
   // Repeat, since the right declaration can depend on the settings that the last one led to.
   for (int round = 0; round < 3; ++round) {
-    Json wanted = DeclarationOf(object, plan_, standing_, context.options, nodes_);
+    Json wanted = DeclarationOf(object, plan_, state_, context.options, nodes_);
     if (wanted == declared_) break;
-    if (absl::Status put = server.Declare(plan_.agent, wanted, standing_); !put.ok()) return put;
+    if (absl::Status put = server.Declare(plan_.agent, wanted, state_); !put.ok()) return put;
     declared_ = std::move(wanted);
   }
   if (object.suspended && !was_suspended) {
@@ -94,38 +93,38 @@ absl::Status Subject::Declare(const Object& object, const Context& context) {
   return absl::OkStatus();
 }
 
-absl::Status Subject::Begin(const Object& object, const Context& context) {
+absl::Status WatchedObject::Begin(const Object& object, const Context& context) {
   if (plan_.adopted) {
-    reporter_ = NewAdoptedReporter(object, standing_);
+    reporter_ = NewAdoptedReporter(object, state_);
   } else if (object.resource != Resource::kCronJob) {
-    reporter_ = NewWorkloadReporter(standing_, context.nodes, !nodes_.empty());
+    reporter_ = NewWorkloadReporter(state_, context.nodes, !nodes_.empty());
   } else {
     absl::StatusOr<KnownRuns> runs = context.server.RunsOf(plan_.agent);
     if (!runs.ok()) return runs.status();
-    reporter_ = NewCronJobReporter(standing_, *std::move(runs), context.watched_until);
+    reporter_ = NewCronJobReporter(state_, *std::move(runs), context.watched_until);
   }
   return absl::OkStatus();
 }
 
-absl::Status Subject::Leave(const std::string& key, const Context& context) const {
+absl::Status WatchedObject::Leave(const std::string& key, const Context& context) const {
   context.nodes.Note(key, {});
   if (!plan_.adopted) return ArchiveOwn(plan_.agent, context);
-  const absl::StatusOr<Standing> standing = context.server.Get(plan_.agent);
-  if (!standing.ok()) return standing.status();
+  const absl::StatusOr<AgentState> state = context.server.Get(plan_.agent);
+  if (!state.ok()) return state.status();
   Json withdrawal = Withdrawal(key);
-  if (standing->instances.contains(withdrawal["instance"])) {
+  if (state->instances.contains(withdrawal["instance"])) {
     context.server.Queue(plan_.agent, std::move(withdrawal));
   }
   return absl::OkStatus();
 }
 
 absl::Status ArchiveOwn(const std::string& id, const Context& context) {
-  const absl::StatusOr<Standing> standing = context.server.Get(id);
-  if (!standing.ok() || !standing->known) return standing.status();
-  if (standing->declared_by == Source::kFile) {
+  const absl::StatusOr<AgentState> state = context.server.Get(id);
+  if (!state.ok() || !state->known) return state.status();
+  if (state->declared_by == Source::kFile) {
     LogWarning("{}: it is no longer watched, but the file declares it: remove it there", id);
   }
-  const bool ours = standing->declared_by < Source::kApi || standing->IsBehind(context.options.id);
+  const bool ours = state->declared_by < Source::kApi || state->IsBehind(context.options.id);
   return ours ? context.server.Archive(id) : absl::OkStatus();
 }
 

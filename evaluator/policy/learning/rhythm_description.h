@@ -8,7 +8,7 @@
 namespace heartwatch::learning {
 
 // A rhythm as people would put it. It is read off the forecasts, so the two cannot disagree.
-struct Habit {
+struct RhythmDescription {
   bool regular = false;
   std::string words{};    // Such as "at about 06:45 on Monday to Friday".
   std::string account{};  // Such as "at about 06:45 on each of the last 14 weekdays".
@@ -22,7 +22,7 @@ struct Habit {
   bool at_set_times = false;  // False if runs come at a pace within busy time, or at an interval.
 };
 
-Habit HabitOf(const Rhythm& rhythm, const Locale& locale);
+RhythmDescription DescribeRhythm(const Rhythm& rhythm, const Locale& locale);
 
 // Why the job's next run is expected when it is, in a sentence or two.
 std::string Explain(const Rhythm& rhythm, const Locale& locale);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "evaluator/incidents/roster.h"
+#include "evaluator/incidents/incident_table.h"
 #include "evaluator/outbox/outbox.h"
 
 namespace heartwatch {
@@ -13,9 +13,9 @@ namespace heartwatch {
 // The emergency messages that are ringing. Each is cancelled when the last incident that it rings
 // for is acknowledged or closed. Until then, its receipt is polled for an acknowledgement on the
 // phone.
-class Sirens {
+class Emergencies {
  public:
-  Sirens(Roster& roster, Outbox& outbox, Time now);
+  Emergencies(IncidentTable& table, Outbox& outbox, Time now);
 
   // Call once the incidents know that the message was delivered, or may have been.
   void OnDelivered(const Delivery& delivery, const Outcome& outcome, Time now);
@@ -24,29 +24,29 @@ class Sirens {
   std::vector<std::string> OnReceipt(const Delivery& delivery, const Outcome& outcome);
 
   // Adopts the emergencies that another core set ringing.
-  void TakeOver(Incident& incident, const std::vector<Ring>& rings);
+  void TakeOver(Incident& incident, const std::vector<EmergencyPage>& rings);
 
   void Stop(Incident& incident, Time now);
 
-  [[nodiscard]] Time NextTimer() const { return sirens_.empty() ? kNever : follow_at_; }
+  [[nodiscard]] Time NextTimer() const { return emergencies_.empty() ? kNever : follow_at_; }
   void FireTimer(Time now);
 
  private:
   using Key = std::pair<std::string, std::string>;  // The receiver and the tag.
-  struct Siren {
+  struct RingingEmergency {
     std::set<int64_t> incidents;
     std::set<int64_t> rings_for;
     std::set<std::string> receipts;
   };
 
-  void Add(int64_t incident, const Ring& ring);
+  void Add(int64_t incident, const EmergencyPage& ring);
   void CancelIfUnwanted(const Key& key, const Event& about, Time now);
   void Send(Notice notice, const std::string& receiver, std::string handle, const Event& about,
             Time now);
 
-  Roster& roster_;
+  IncidentTable& table_;
   Outbox& outbox_;
-  std::map<Key, Siren> sirens_;
+  std::map<Key, RingingEmergency> emergencies_;
   Time follow_at_;
 };
 

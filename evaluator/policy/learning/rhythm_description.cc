@@ -1,4 +1,4 @@
-#include "evaluator/policy/learning/habit.h"
+#include "evaluator/policy/learning/rhythm_description.h"
 
 #include <fmt/format.h>
 
@@ -16,9 +16,9 @@ std::string Roughly(Duration length) {
   return InUnits(std::max(length + unit / 8 - (length + unit / 8) % unit, unit));
 }
 
-void SetInterval(Duration period, Habit& habit) {
-  habit.interval = RoundPeriod(period);
-  habit.words = "about " + Every(*habit.interval);
+void SetInterval(Duration period, RhythmDescription& description) {
+  description.interval = RoundPeriod(period);
+  description.words = "about " + Every(*description.interval);
 }
 
 // Such as "at about 06:45 on each of the last 14 weekdays".
@@ -41,19 +41,19 @@ std::string Streak(const WeeklyTime& time, const Past& past) {
   return fmt::format("at about {} on each of the last {} {}", TimeOfDay(time.from), runs, days);
 }
 
-void DescribeWeek(const Past& past, const Locale& locale, Habit& habit) {
+void DescribeWeek(const Past& past, const Locale& locale, RhythmDescription& description) {
   const std::vector<WeeklyTime> times = WeeklyTimesOf(past, locale);
   if (times.empty()) return;
-  if (times.size() == 1 && times[0].IsEndless()) return SetInterval(times[0].pace, habit);
-  habit.words = InWords(times);
-  habit.names_times = true;
-  habit.at_set_times = std::ranges::all_of(times, [](auto& time) { return time.pace == 0s; });
-  if (times.size() == 1 && habit.at_set_times) habit.account = Streak(times[0], past);
+  if (times.size() == 1 && times[0].IsEndless()) return SetInterval(times[0].pace, description);
+  description.words = InWords(times);
+  description.names_times = true;
+  description.at_set_times = std::ranges::all_of(times, [](auto& time) { return time.pace == 0s; });
+  if (times.size() == 1 && description.at_set_times) description.account = Streak(times[0], past);
   if (past.SpansWeek() && std::ranges::all_of(times, &WeeklyTime::FitsCron))
-    habit.cron = CronOf(times);
+    description.cron = CronOf(times);
 }
 
-void DescribeMonth(const Past& past, const Locale& locale, Habit& habit) {
+void DescribeMonth(const Past& past, const Locale& locale, RhythmDescription& description) {
   const Time last = past.times().Last();
   std::vector<std::string> lines;
   for (std::optional<Time> slot = NextInMonth(past, last + 12h, locale);
@@ -61,7 +61,7 @@ void DescribeMonth(const Past& past, const Locale& locale, Habit& habit) {
        slot = NextInMonth(past, *slot + 12h, locale)) {
     const std::optional<std::string> days = DayFieldsOf(past, *slot, locale);
     if (!days) {
-      habit.words = "on the same days of each month";
+      description.words = "on the same days of each month";
       return;
     }
     const absl::CivilSecond local = locale.zone.At(ToAbsl(*slot + locale.ahead)).cs;
@@ -75,43 +75,47 @@ void DescribeMonth(const Past& past, const Locale& locale, Habit& habit) {
       phrases.push_back("at about" +
                         schedule->RunBy(Scheduler::kDebian, locale.zone).InWords().substr(2));
   }
-  habit.words = Join(phrases, "; and ");
-  habit.cron = std::move(lines);
-  habit.names_times = habit.at_set_times = true;
+  description.words = Join(phrases, "; and ");
+  description.cron = std::move(lines);
+  description.names_times = description.at_set_times = true;
 }
 
-Habit HabitBy(const Forecast& forecast, const Past& past, const Locale& locale) {
+RhythmDescription DescribeByForecast(const Forecast& forecast, const Past& past,
+                                     const Locale& locale) {
   const Regularity& found = past.regularity;
-  Habit habit{.kept_for = past.times().Last() - past.Began()};
+  RhythmDescription description{.kept_for = past.times().Last() - past.Began()};
   if (forecast.basis == Basis::kMonth) {
-    DescribeMonth(past, locale, habit);
+    DescribeMonth(past, locale, description);
   } else if (forecast.basis == Basis::kRest) {
-    habit.words = fmt::format("about {} after each run has ended",
-                              InUnits(RoundPeriod(past.rhythm.rest.length)));
-    habit.interval = RoundPeriod(past.rhythm.rest.length);
+    description.words = fmt::format("about {} after each run has ended",
+                                    InUnits(RoundPeriod(past.rhythm.rest.length)));
+    description.interval = RoundPeriod(past.rhythm.rest.length);
   } else if (forecast.basis == Basis::kPeriod ||
              (found.IsEven() && found.usual_gap > RunTimes::kLongestPace && found.usual_gap < 5h)) {
-    SetInterval(found.IsEven() ? found.usual_gap : found.longest_gap, habit);
+    SetInterval(found.IsEven() ? found.usual_gap : found.longest_gap, description);
   } else if (found.on_clock) {
-    DescribeWeek(past, locale, habit);
+    DescribeWeek(past, locale, description);
   }
-  habit.regular = !habit.words.empty();
-  if (!habit.regular) {
-    habit.words = forecast.basis == Basis::kNew ? "still being learned" : "at no regular times";
+  description.regular = !description.words.empty();
+  if (!description.regular) {
+    description.words =
+        forecast.basis == Basis::kNew ? "still being learned" : "at no regular times";
   }
-  if (habit.account.empty())
-    habit.account = fmt::format("{} for {}", habit.words, Roughly(habit.kept_for));
-  habit.grace = RoundPeriod(std::max(forecast.grace, forecast.pace) + found.jitter);
+  if (description.account.empty())
+    description.account =
+        fmt::format("{} for {}", description.words, Roughly(description.kept_for));
+  description.grace = RoundPeriod(std::max(forecast.grace, forecast.pace) + found.jitter);
   if (!forecast.IsRegular())
-    std::tie(habit.interval, habit.cron) = std::pair(std::nullopt, Habit().cron);
-  return habit;
+    std::tie(description.interval, description.cron) =
+        std::pair(std::nullopt, RhythmDescription().cron);
+  return description;
 }
 
 }  // namespace
 
-Habit HabitOf(const Rhythm& rhythm, const Locale& locale) {
+RhythmDescription DescribeRhythm(const Rhythm& rhythm, const Locale& locale) {
   if (rhythm.times.segments.empty()) return {.words = "still being learned"};
-  return HabitBy(Expect(rhythm, locale), Past::Present(rhythm), locale);
+  return DescribeByForecast(Expect(rhythm, locale), Past::Present(rhythm), locale);
 }
 
 std::string Explain(const Rhythm& rhythm, const Locale& locale) {
@@ -121,7 +125,7 @@ std::string Explain(const Rhythm& rhythm, const Locale& locale) {
   if (rhythm.times.segments.empty()) return std::string(daily);
   const Past past = Past::Present(rhythm);
   const Forecast forecast = Expect(rhythm, locale);
-  const Habit habit = HabitBy(forecast, past, locale);
+  const RhythmDescription description = DescribeByForecast(forecast, past, locale);
   if (forecast.basis == Basis::kIrregular) {
     return fmt::format(
         "It has kept no regular schedule{}, so it may be silent for {}, well over its longest "
@@ -129,13 +133,13 @@ std::string Explain(const Rhythm& rhythm, const Locale& locale) {
         past.regularity.gaps < 3 ? " while it is still new" : "",
         Roughly(forecast.due - std::max(rhythm.times.Last(), rhythm.rest.since)));
   }
-  if (!habit.regular) return std::string(daily);
+  if (!description.regular) return std::string(daily);
   if (forecast.IsRegular() && forecast.deadline() >= past.Began() + kWeek)
-    return fmt::format("It has run {}.", habit.account);
+    return fmt::format("It has run {}.", description.account);
   return fmt::format(
       "{}, and has run {}. If it takes this time off, that will be learned.",
       past.since > rhythm.times.End(0) ? "Its schedule is still new" : "It is still new",
-      habit.account);
+      description.account);
 }
 
 }  // namespace heartwatch::learning

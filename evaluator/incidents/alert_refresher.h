@@ -9,9 +9,9 @@
 namespace heartwatch {
 
 // Repeats alerts and resolutions to the receivers that would forget them, such as Alertmanager.
-class Refresher {
+class AlertRefresher {
  public:
-  Refresher(const Roster& roster, Pager& pager) : roster_(roster), pager_(pager) {}
+  AlertRefresher(const IncidentTable& table, Pager& pager) : table_(table), pager_(pager) {}
 
   // The incident's alerts are refreshed at `at`, and then for as long as it is open.
   void Start(int64_t incident, Time at) { timers_.Set(incident, Armed(incident), at); }
@@ -25,7 +25,7 @@ class Refresher {
  private:
   Time& Armed(int64_t incident) { return armed_.try_emplace(incident, kNever).first->second; }
 
-  const Roster& roster_;
+  const IncidentTable& table_;
   Pager& pager_;
   TimerQueue timers_;
   absl::btree_map<int64_t, Time> armed_;

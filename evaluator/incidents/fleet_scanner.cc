@@ -1,4 +1,4 @@
-#include "evaluator/incidents/census.h"
+#include "evaluator/incidents/fleet_scanner.h"
 
 #include <absl/functional/function_ref.h>
 
@@ -23,7 +23,7 @@ bool IsQuiet(const Agent& agent, const Gaps& gaps, Time now) {
 
 // Counts the silent agents that suggest a cut-off. A tenant can make its own agents as late as it
 // likes, so agents outside it must be silent too, unless the fleet has no others.
-class Witnesses {
+class CutOffQuorum {
  public:
   void Expect(const Agent& agent) { Count(agent, &Counts::expected); }
   void NoteSilent(const Agent& agent) { Count(agent, &Counts::silent); }
@@ -94,9 +94,9 @@ const Agent& BareSelf() {
 
 }  // namespace
 
-std::optional<int64_t> Census::CutOffFrom(Time now) {
+std::optional<int64_t> FleetScanner::CutOffFrom(Time now) {
   if (now < not_cut_off_until_ || fleet_.partial()) return std::nullopt;
-  Witnesses witnesses;
+  CutOffQuorum quorum;
   Sampler sampler(silences_);
   int64_t unexplained = 0;
   const Gaps& gaps = fleet_.gaps();
@@ -124,18 +124,18 @@ std::optional<int64_t> Census::CutOffFrom(Time now) {
   };
   fleet_.ForEach([&](const Agent& agent) {
     if (!ShouldBeHeard(agent)) return;
-    witnesses.Expect(agent);
+    quorum.Expect(agent);
     // Agents that were already late before the lull must not use up the samples.
     if (now < agent.due || (agent.due <= last_heard && !gaps.AnyAfter(agent.SilentSince()))) return;
-    if (sampler.Answer(agent, [&] { return is_witness(agent); })) witnesses.NoteSilent(agent);
+    if (sampler.Answer(agent, [&] { return is_witness(agent); })) quorum.NoteSilent(agent);
   });
-  if (witnesses.silent() >= kFewestToCutOff && unexplained > 1 && witnesses.Agree())
-    return witnesses.silent();
+  if (quorum.silent() >= kFewestToCutOff && unexplained > 1 && quorum.Agree())
+    return quorum.silent();
   not_cut_off_until_ = FreshUntil(now);
   return std::nullopt;
 }
 
-bool Census::IsLateWithMany(const Agent& agent, Time now) {
+bool FleetScanner::IsLateWithMany(const Agent& agent, Time now) {
   if (now >= counted_until_) {
     counted_until_ = FreshUntil(now);
     on_time_ = 0;
@@ -155,7 +155,7 @@ bool Census::IsLateWithMany(const Agent& agent, Time now) {
   return late * kLargePartIsOneIn >= late + on_time_ && late >= (on_time_ == 0 ? 1 : 2);
 }
 
-Time Census::LastDeadlineBehind(const std::string& cause, Time limit, Time now) {
+Time FleetScanner::LastDeadlineBehind(const std::string& cause, Time limit, Time now) {
   if (now > jobs_listed_until_) {
     jobs_listed_until_ = FreshUntil(now);
     deadlines_behind_.clear();

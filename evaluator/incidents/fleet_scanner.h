@@ -11,9 +11,9 @@ namespace heartwatch {
 // Scans the whole fleet for signs of a general fault, such as a cut-off.
 //
 // In a storm every agent asks, so an answer is cached for 1 ms per thousand agents.
-class Census {
+class FleetScanner {
  public:
-  Census(const Fleet& fleet, const Silences& silences) : fleet_(fleet), silences_(silences) {}
+  FleetScanner(const Fleet& fleet, const Silences& silences) : fleet_(fleet), silences_(silences) {}
 
   // How many agents heartwatch is cut off from, if it seems to be: at least five that must run have
   // become late since anyone was last heard, and no one parent explains them all.

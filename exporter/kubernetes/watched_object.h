@@ -16,9 +16,9 @@ struct Context {
 };
 
 // Keeps the agent of one object in step with it: its declaration, its pause and its reports.
-class Subject {
+class WatchedObject {
  public:
-  explicit Subject(Plan plan) : plan_(std::move(plan)) {}
+  explicit WatchedObject(Plan plan) : plan_(std::move(plan)) {}
 
   // `plan` must be for the same agent as before.
   absl::Status Update(const Object& object, Plan plan, const Context& context);
@@ -39,7 +39,7 @@ class Subject {
   absl::Status FollowNodes(const Object& object, const Context& context);
 
   Plan plan_;
-  Standing standing_;
+  AgentState state_;
   Json declared_;
   std::vector<std::string> nodes_;  // The agents of the dead nodes that it is behind.
   std::unique_ptr<Reporter> reporter_;

@@ -12,7 +12,7 @@ namespace heartwatch::kubernetes {
 
 // An agent's state as heartwatch reports it. The watcher stores nothing, and resumes from this
 // after a restart.
-struct Standing {
+struct AgentState {
   struct Instance {
     Time heard;
     Health status = Health::kHealthy;
@@ -56,7 +56,7 @@ struct Standing {
 inline constexpr std::string_view kClusterLabel = "kubernetes_cluster";
 inline constexpr std::string_view kSuspendedLabel = "kubernetes_suspended";
 
-Standing ReadStanding(Element agent);
+AgentState ReadAgentState(Element agent);
 
 // The latest runs that heartwatch has, by id.
 struct KnownRuns {

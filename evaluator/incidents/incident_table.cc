@@ -1,4 +1,4 @@
-#include "evaluator/incidents/roster.h"
+#include "evaluator/incidents/incident_table.h"
 
 #include "evaluator/base/packing.h"
 #include "evaluator/config/dependencies.h"
@@ -17,14 +17,14 @@ constexpr size_t kWokenPerTimer = 50;
 
 template class Packed<Incident>;
 
-Roster::Roster(std::vector<IncidentRow> stored) {
+IncidentTable::IncidentTable(std::vector<IncidentRow> stored) {
   for (IncidentRow& row : stored) {
     Entry& entry = Insert(*row.incident);
     entry.packed = std::move(row.incident);
   }
 }
 
-Roster::Entry& Roster::Insert(const Incident& incident) {
+IncidentTable::Entry& IncidentTable::Insert(const Incident& incident) {
   Entry& entry = by_agent_[incident.agent()];
   Invariant(std::exchange(entry.id, incident.id()) == 0, "one incident for each agent");
   by_id_[entry.id] = &entry;
@@ -32,14 +32,14 @@ Roster::Entry& Roster::Insert(const Incident& incident) {
   return entry;
 }
 
-Incident& Roster::Add(Incident incident) {
+Incident& IncidentTable::Add(Incident incident) {
   Entry& entry = Insert(incident);
   entry.unpacked = std::make_unique<Incident>(std::move(incident));
   unpacked_.push_back(entry.id);
   return *Edit(&entry);
 }
 
-void Roster::Remove(Incident& incident) {
+void IncidentTable::Remove(Incident& incident) {
   const int64_t id = incident.id();
   SetBlame(incident, {});
   SetTimer(incident, kNever);
@@ -47,12 +47,12 @@ void Roster::Remove(Incident& incident) {
   changed_.insert(id);
 }
 
-Roster::Entry* Roster::Find(int64_t id) const {
+IncidentTable::Entry* IncidentTable::Find(int64_t id) const {
   const auto found = by_id_.find(id);
   return found == by_id_.end() ? nullptr : found->second;
 }
 
-Incident* Roster::Unpack(Entry* entry) const {
+Incident* IncidentTable::Unpack(Entry* entry) const {
   if (entry == nullptr) return nullptr;
   if (!entry->unpacked) {
     entry->unpacked = std::make_unique<Incident>(*entry->packed);
@@ -61,7 +61,7 @@ Incident* Roster::Unpack(Entry* entry) const {
   return entry->unpacked.get();
 }
 
-Incident* Roster::Edit(Entry* entry) {
+Incident* IncidentTable::Edit(Entry* entry) {
   if (entry == nullptr) return nullptr;
   Incident* incident = Unpack(entry);
   entry->packed = {};
@@ -69,17 +69,17 @@ Incident* Roster::Edit(Entry* entry) {
   return incident;
 }
 
-const Incident* Roster::OfAgent(std::string_view agent) const {
+const Incident* IncidentTable::OfAgent(std::string_view agent) const {
   return Unpack(by_agent_.Find(agent));
 }
 
-const Incident* Roster::WithId(int64_t id) const { return Unpack(Find(id)); }
+const Incident* IncidentTable::WithId(int64_t id) const { return Unpack(Find(id)); }
 
-Incident* Roster::Edit(int64_t id) { return Edit(Find(id)); }
+Incident* IncidentTable::Edit(int64_t id) { return Edit(Find(id)); }
 
-Incident* Roster::Edit(std::string_view agent) { return Edit(by_agent_.Find(agent)); }
+Incident* IncidentTable::Edit(std::string_view agent) { return Edit(by_agent_.Find(agent)); }
 
-void Roster::PackAllBut(size_t kept) const {
+void IncidentTable::PackAllBut(size_t kept) const {
   for (; unpacked_.size() > kept; unpacked_.pop_back()) {
     if (Entry* entry = Find(unpacked_.back())) {
       entry->Pack();
@@ -88,23 +88,23 @@ void Roster::PackAllBut(size_t kept) const {
   }
 }
 
-const Incident* Roster::Before(int64_t id) const {
+const Incident* IncidentTable::Before(int64_t id) const {
   const auto later = by_id_.lower_bound(id);
   return later == by_id_.begin() ? nullptr : Unpack(std::prev(later)->second);
 }
 
-void Roster::PackIdle() {
+void IncidentTable::PackIdle() {
   if (unpacked_.size() > kMostIdle) PackAllBut(0);
 }
 
-std::vector<int64_t> Roster::Ids() const {
+std::vector<int64_t> IncidentTable::Ids() const {
   std::vector<int64_t> ids;
   ids.reserve(by_id_.size());
   for (const auto& [id, entry] : by_id_) ids.push_back(id);
   return ids;
 }
 
-void Roster::SetBlame(Incident& incident, Blame blame) {
+void IncidentTable::SetBlame(Incident& incident, Blame blame) {
   if (incident.blame.IsElsewhere()) {
     const auto behind = behind_.find(incident.blame.cause);
     behind->second.erase(incident.id());
@@ -114,7 +114,7 @@ void Roster::SetBlame(Incident& incident, Blame blame) {
   incident.blame = std::move(blame);
 }
 
-std::vector<int64_t> Roster::Behind(const std::string& agent, size_t most) const {
+std::vector<int64_t> IncidentTable::Behind(const std::string& agent, size_t most) const {
   std::vector<int64_t> ids;
   std::vector<const std::string*> causes{&agent};
   for (size_t next = 0; next < causes.size(); ++next) {
@@ -130,7 +130,7 @@ std::vector<int64_t> Roster::Behind(const std::string& agent, size_t most) const
   return ids;
 }
 
-void Roster::WakeBehind(const std::string& agent, Time now) {
+void IncidentTable::WakeBehind(const std::string& agent, Time now) {
   if (const std::vector<int64_t> ids = Behind(agent, kMostWokenAtOnce);
       ids.size() < kMostWokenAtOnce) {
     for (const int64_t id : ids) Wake(id, now);
@@ -141,7 +141,7 @@ void Roster::WakeBehind(const std::string& agent, Time now) {
   if (std::ranges::none_of(to_wake_, is_ahead)) to_wake_.push_back({now, agent});
 }
 
-bool Roster::WakeMore() {
+bool IncidentTable::WakeMore() {
   if (to_wake_.empty() || timers_.Next() < to_wake_.front().at) return false;
   Waking waking = std::move(to_wake_.front());
   to_wake_.pop_front();
@@ -159,11 +159,11 @@ bool Roster::WakeMore() {
   return true;
 }
 
-void Roster::MarkAllChanged() {
+void IncidentTable::MarkAllChanged() {
   for (const auto& [id, entry] : by_id_) changed_.insert(changed_.end(), id);
 }
 
-std::vector<IncidentRow> Roster::TakeChanges(size_t most) {
+std::vector<IncidentRow> IncidentTable::TakeChanges(size_t most) {
   std::vector<IncidentRow> rows;
   auto id = changed_.begin();
   for (; id != changed_.end() && rows.size() < most; ++id) {
