@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(
   heartwatch
-  VERSION 0.2.0
+  VERSION 0.3.0
   DESCRIPTION "Prometheus-native heartbeat exporter with an embedded alert evaluator"
   LANGUAGES C CXX)
 

@@ -1,4 +1,4 @@
-# From the top of the repository: docker build -f deploy/Dockerfile -t heartwatch:0.2.0 .
+# From the top of the repository: docker build -f deploy/Dockerfile -t heartwatch:0.3.0 .
 # To listen on IPv6, add --build-arg DEBIAN=13.
 
 ARG DEBIAN=12

@@ -17,4 +17,4 @@ configMapGenerator:
     files: [heartwatch.yaml=fleet.yaml]
 
 images:
-  - {name: heartwatch, newName: heartwatch, newTag: 0.2.0} # Where you pushed the image.
+  - {name: heartwatch, newName: heartwatch, newTag: 0.3.0} # Where you pushed the image.

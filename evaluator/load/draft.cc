@@ -73,11 +73,9 @@ std::vector<std::string> DraftSections() {
   return sections;
 }
 
-absl::StatusOr<std::string> DraftOf(const ConfigSource& source) {
-  const absl::StatusOr<std::string> yaml = ReadFile(source.file, kMaxFileBytes);
-  if (!yaml.ok()) return yaml.status();
+absl::StatusOr<std::string> DraftOf(const std::string& yaml, const ConfigSource& source) {
   try {
-    Document file(source.file, *yaml, source.environment);
+    Document file(source.file, yaml, source.environment);
     return Replace(Dump(DraftOfTop(ConfigFiles(file).top())), "${", "$${");
   } catch (const ConfigError& error) {
     return absl::InvalidArgumentError(error.what());

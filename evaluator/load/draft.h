@@ -14,6 +14,6 @@ bool IsInDrafts(const AgentKey& key);
 std::vector<std::string> DraftSections();
 
 // As one line of JSON, with its included files and its variables in place.
-absl::StatusOr<std::string> DraftOf(const ConfigSource& source);
+absl::StatusOr<std::string> DraftOf(const std::string& yaml, const ConfigSource& source);
 
 }  // namespace heartwatch

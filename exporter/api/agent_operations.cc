@@ -196,7 +196,7 @@ absl::StatusOr<bool> Pause(const Call& call, const std::string& id,
                            std::optional<bool> manual_resume) {
   bool manual = false;
   const absl::Status status = ChangeAgent(call, id, [&](Core& core, const Agent& agent, Time now) {
-    manual = manual_resume.value_or(agent.settings->manual_resume);
+    manual = manual_resume.value_or(ResumesManually(agent));
     return core.Pause(id, manual, call.caller.name, now);
   });
   if (!status.ok()) return status;

@@ -86,6 +86,15 @@ absl::StatusOr<Acknowledgements> AcknowledgeAll(const Call& call,
 absl::StatusOr<int64_t> UnacknowledgeAll(const Call& call, const std::vector<std::string>& ids,
                                          Time as_of);
 
+// Whether no ping is to end a pause. Release 0.2.0 kept that as a note of the declaration.
+inline bool ResumesManually(const Settings& settings, const Declaration* declaration) {
+  return settings.manual_resume ||
+         (declaration != nullptr && declaration->notes.contains("manual_resume"));
+}
+inline bool ResumesManually(const Agent& agent) {
+  return ResumesManually(*agent.settings, agent.declaration.get());
+}
+
 // The key for a declaration that names none: the one that the agent's job may be using, if any.
 std::string LastingKey(const Core& core, const Agent* agent);
 

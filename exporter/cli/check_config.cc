@@ -49,34 +49,34 @@ absl::Status PrintEvents(const Calendars& calendars, const std::string& name, Ti
 
 }  // namespace
 
-absl::StatusOr<ConfigPtr> LoadAndWarn(const ConfigSource& source) {
-  // The file is read only once, as it may be a pipe.
+absl::StatusOr<CheckedFile> LoadAndWarn(const ConfigSource& source) {
   const absl::StatusOr<std::string> yaml = ReadFile(source.file, kMaxFileBytes);
-  absl::StatusOr<ConfigPtr> config = yaml.ok() ? ParseConfig(*yaml, source) : yaml.status();
+  const absl::StatusOr<ConfigPtr> config = yaml.ok() ? ParseConfig(*yaml, source) : yaml.status();
   const auto warnings = config.ok() ? WarningsAbout(*yaml, source, **config) : config.status();
   if (!warnings.ok()) return warnings.status();
   for (const std::string& warning : *warnings)
     fmt::print(stderr, "heartwatch: warning: {}\n", warning);
-  return config;
+  return CheckedFile{*yaml, *config};
 }
 
 absl::Status CheckConfig(const std::string& file, const std::string& agent,
                          const std::string& calendar) {
-  const absl::StatusOr<ConfigPtr> config = LoadAndWarn({file, ProcessEnvironment(), "", ""});
-  if (!config.ok()) return config.status();
+  const absl::StatusOr<CheckedFile> checked = LoadAndWarn({file, ProcessEnvironment(), "", ""});
+  if (!checked.ok()) return checked.status();
+  const ConfigPtr& config = checked->config;
   const absl::StatusOr<Calendars> calendars =
-      ReadCalendarsOf(**config, Composed(calendar), WallNow());
+      ReadCalendarsOf(*config, Composed(calendar), WallNow());
   if (!calendars.ok()) return calendars.status();
   if (!calendar.empty()) return PrintEvents(*calendars, Composed(calendar), WallNow());
   if (agent.empty()) {
     fmt::print("{}: OK (declared agents: {}, match entries: {}, receivers: {})\n", file,
-               (*config)->declared.size(), (*config)->matches.size(), (*config)->receivers.size());
+               config->declared.size(), config->matches.size(), config->receivers.size());
     return absl::OkStatus();
   }
   const absl::StatusOr<std::string> id = ParseAgentId(agent);
   if (!id.ok()) return Explained("--agent", id.status());
   std::vector<Row> rows{{"SETTING", "VALUE", "FROM"}};
-  Resolver resolver(*config);
+  Resolver resolver(config);
   for (const Resolver::Explanation& setting : resolver.Explain(*id)) {
     rows.push_back({std::string(setting.key), setting.value, setting.origin});
   }

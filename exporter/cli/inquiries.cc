@@ -88,8 +88,8 @@ absl::Status AuditService(const ClientOptions& client, const std::vector<std::st
 absl::Status CheckConfigAgainst(ClientOptions client, const std::string& file,
                                 const std::string& days) {
   const ConfigSource source{file, ProcessEnvironment(), "", ""};
-  const absl::Status valid = LoadAndWarn(source).status();
-  const absl::StatusOr<std::string> draft = valid.ok() ? DraftOf(source) : valid;
+  const absl::StatusOr<CheckedFile> checked = LoadAndWarn(source);
+  const auto draft = checked.ok() ? DraftOf(checked->yaml, source) : checked.status();
   if (!draft.ok()) return draft.status();
   client.timeout = kLongestReplay;
   Client api(client);

@@ -1,7 +1,7 @@
 #include "exporter/healthchecks/check_operations.h"
 
 #include "evaluator/base/status.h"
-#include "exporter/healthchecks/fields.h"
+#include "exporter/api/agent_operations.h"
 #include "exporter/healthchecks/unique.h"
 #include "exporter/healthchecks/writing.h"
 #include "exporter/ingest/ping.h"
@@ -115,7 +115,7 @@ absl::StatusOr<Check> Delete(const Call& call, const std::string& name) {
 
 absl::StatusOr<Check> Pause(const Call& call, const std::string& name) {
   return Change(call, name, [&](Core& core, const Agent& agent, Time now) {
-    return core.Pause(agent.id, ResumesManually(agent), call.caller.Who(), now);
+    return core.Pause(agent.id, heartwatch::operations::ResumesManually(agent), call.caller.Who(), now);
   });
 }
 

@@ -1,6 +1,7 @@
 #include "exporter/healthchecks/fields.h"
 
 #include "evaluator/config/declarations.h"
+#include "exporter/api/agent_operations.h"
 #include "exporter/healthchecks/channels.h"
 #include "exporter/healthchecks/sent.h"
 
@@ -102,7 +103,7 @@ Json FieldsOf(const Settings& settings, const Declaration* declaration, const Pa
     fields["timeout"] = WholeSeconds(settings.interval);
   }
   for (const char* flag : kFlags) fields[flag] = !NoteOf(declaration, flag).empty();
-  fields["manual_resume"] = ResumesManually(settings, declaration);
+  fields["manual_resume"] = heartwatch::operations::ResumesManually(settings, declaration);
   for (const Words& words : kWords) {
     const std::string in_force = Join(settings.*words.in_force, ",");
     fields[words.field] = AsWritten(written, words.setting,
@@ -157,8 +158,4 @@ absl::Status ApplyFields(const Json& sent, const Json& before, const Paging& pag
 }
 
 // Stores from before it was a setting have it as a note.
-bool ResumesManually(const Settings& settings, const Declaration* declaration) {
-  return settings.manual_resume || !NoteOf(declaration, "manual_resume").empty();
-}
-
 }  // namespace heartwatch::healthchecks

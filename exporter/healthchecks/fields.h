@@ -18,10 +18,4 @@ Json FieldsOf(const Settings& settings, const Declaration* declaration, const Pa
 absl::Status ApplyFields(const Json& sent, const Json& before, const Paging& paging,
                          Declaration& declaration);
 
-// Whether a Healthchecks user has asked that no ping ends a pause.
-bool ResumesManually(const Settings& settings, const Declaration* declaration);
-inline bool ResumesManually(const Agent& agent) {
-  return ResumesManually(*agent.settings, agent.declaration.get());
-}
-
 }  // namespace heartwatch::healthchecks

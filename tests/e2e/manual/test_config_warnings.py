@@ -64,3 +64,9 @@ def test_trying_a_file_on_a_server_warns_too(lab: Lab) -> None:
     file.write_text(MISSPELT)
     done = command("check-config", file, "--against", lab.serve().url)
     assert done.returncode == 0 and f"warning: {file}:3: depends_on" in done.stderr
+
+
+def test_a_file_from_a_pipe_is_tried_whole(lab: Lab) -> None:
+    text = "agents: [{id: backup, interval: 1d}]"
+    done = command("check-config", "/dev/stdin", "--against", lab.serve(text).url, stdin=text)
+    assert done.returncode == 0 and "No agent is added, removed or rerouted" in done.stdout

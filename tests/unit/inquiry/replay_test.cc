@@ -10,7 +10,7 @@ namespace {
 // By way of a draft, as `check-config --against` goes.
 Review Reviewed(Rig& rig, const std::string& yaml) {
   Scratch scratch;
-  const std::string draft = Must(DraftOf({scratch.Write("next.yaml", yaml), {}, "", ""}));
+  const std::string draft = Must(DraftOf(yaml, {scratch.Write("next.yaml", yaml), {}, "", ""}));
   const Core& core = rig.core();
   Proposal proposal{core.config(),
                     Must(ParseDraft(draft, *core.config())),
@@ -147,7 +147,7 @@ receivers:
   hook: {type: webhook, url: 'https://example.org/SECRET', headers: {X-Key: SECRET}, audience: people, body: {a: SECRET}}
   phone: {type: pushover, token: SECRET, user: SECRET})");
   const ConfigSource source{file, {{"KEY", "SECRET-key"}, {"GRACE", "7m"}}, "", ""};
-  const std::string draft = Must(DraftOf(source));
+  const std::string draft = Must(DraftOf(Must(ReadFile(source.file, 1 << 20)), source));
   EXPECT_FALSE(Mentions(draft, "SECRET")) << draft;
 
   const ConfigPtr whole = Must(LoadConfig(source));
