@@ -146,7 +146,7 @@ absl::Status Store::FoldAll() {
 
 void Store::Configure(const std::shared_ptr<const Config>& config) {
   const std::optional<DiskUsage::Disk> disk =
-      path_.empty() ? std::nullopt : database_->MeasureDisk().disk;
+      path_.empty() ? std::nullopt : MeasureDisk().value_or(DiskUsage()).disk;
   tenant_limits_.Configure(config, disk ? std::optional(disk->total) : std::nullopt);
 }
 

@@ -19,11 +19,10 @@ absl::StatusOr<std::string> DeclaredId(std::string_view text) {
 }
 
 operations::Declaring ReadEntry(simdjson::dom::element entry) {
-  const std::string given = TextOf(entry, "/id");
-  const absl::StatusOr<std::string> id = DeclaredId(given);
+  const absl::StatusOr<std::string> id = DeclaredId(TextOf(entry, "/id"));
   absl::StatusOr<Declaration> declaration =
       id.ok() ? ReadDeclaration(simdjson::minify(entry), Source::kApi, *id) : id.status();
-  if (!declaration.ok()) return {given, {}, declaration.status()};
+  if (!declaration.ok()) return {"", {}, declaration.status()};
   return {*id, *std::move(declaration)};
 }
 
@@ -67,9 +66,9 @@ Answer PostDeclarations(Call& call) {
   if (absl::Status stored = operations::DeclareAll(call, all); !stored.ok()) return stored;
   Json results = Json::array();
   for (const auto& [id, declaration, key] : all) {
-    Json& result = results.emplace_back(NewObject(3));
-    result["agentId"] = id;
+    Json& result = results.emplace_back(NewObject(2));
     if (key.ok()) {
+      result["agentId"] = id;
       result["pingUrl"] = call.PingUrl(*key);
     } else {
       result["error"] = Cause(key.status());

@@ -75,17 +75,20 @@ absl::Status DeclareAll(const ClientOptions& client, const DeclareOptions& optio
   Client reader(client);
   size_t refused = 0;
   for (std::span<const std::string> rest = *entries; !rest.empty();) {
+    auto entry = rest.begin();
     const auto answer = api.SendText("POST", "/api/declarations", TakeRequest(rest), "");
     if (!answer.ok()) return answer.status();
-    for (const Client::Value one : (*answer)["agents"]) {
-      const std::string id = TextOf(one, "/agentId");
+    const simdjson::dom::array results = (*answer)["agents"];
+    if (std::ssize(results) != rest.begin() - entry) return absl::UnknownError("unexpected answer");
+    for (const Client::Value one : results) {
+      const std::string& sent = *entry++;
       if (const std::string error = TextOf(one, "/error"); !error.empty()) {
         ++refused;
-        fmt::print(stderr, "heartwatch: {}: {}\n", OneLine(id), OneLine(error));
+        fmt::print(stderr, "heartwatch: {}: {}\n", OneLine(TextIn(sent, "/id")), OneLine(error));
         continue;
       }
-      absl::Status printed =
-          PrintPingUrl(client, client.json ? reader.Call("GET", AgentPath(id)) : one, true);
+      absl::Status printed = PrintPingUrl(
+          client, client.json ? reader.Call("GET", AgentPath(TextOf(one, "/agentId"))) : one, true);
       if (!printed.ok()) return printed;
     }
   }

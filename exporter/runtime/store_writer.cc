@@ -16,6 +16,9 @@ constexpr Duration kRetryEvery = 500ms;
 constexpr Duration kHousekeepingEvery = 1min;
 constexpr Duration kLongestWait = 10s;
 
+// After so many have failed in a row, readers get the history as it stands.
+constexpr int kFoldsAwaited = 3;
+
 constexpr size_t kRowsPerPart = 4000;
 constexpr size_t kMoreRowsPerPart = 40;
 
@@ -133,13 +136,13 @@ void StoreWriter::Fold() {
   last_progress_ = kIdle;
   if (!ended.ok()) {
     telemetry_.CountStoreError();
-    if (!fold_failing_.exchange(true))
+    if (failed_folds_++ == 0)
       LogError("the latest runs are stored, but cannot be listed yet: {}", Cause(ended.status()));
     next_fold_ = now + kRetryEvery;
     if (absl::IsResourceExhausted(ended.status())) next_prune_ = now;
     return;
   }
-  fold_failing_ = false;
+  failed_folds_ = 0;
   const MutexLock lock(mutex_);
   for (const std::string& agent : agents) wanted_agents_.erase(agent);
   if (*ended) {
@@ -162,7 +165,8 @@ void StoreWriter::AwaitFolded(const std::string& agent) {
   }
   bell_.Ring();
   WaitUntil([&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    return folded_ >= batch || fold_failing_ || !(agent.empty() || wanted_agents_.contains(agent));
+    return folded_ >= batch || failed_folds_ >= kFoldsAwaited ||
+           !(agent.empty() || wanted_agents_.contains(agent));
   });
 }
 

@@ -75,7 +75,7 @@ class StoreWriter {
   std::atomic<Batch> stored_ = 0;
   std::atomic<AwakeTime> last_progress_ = kIdle;
   std::atomic<bool> failing_ = false;
-  std::atomic<bool> fold_failing_ = false;
+  std::atomic<int64_t> failed_folds_ = 0;  // In a row.
   std::atomic<bool> closing_ = false;
   std::atomic<bool> abandoned_ = false;
 

@@ -216,6 +216,7 @@ def test_a_job_declares_itself_once(lab: Lab) -> None:
     server = lab.serve({"tokens": TOKENS}, token="root")
 
     def record() -> str:
+        server.get("/api/report")  # Which has the journal folded.
         with sqlite3.connect(server.data_dir / "heartwatch.db") as store:
             query = "SELECT record ->> 'declaration' FROM agents WHERE record ->> 'id' = 'etl'"
             return str(store.execute(query).fetchone()[0])
@@ -288,3 +289,38 @@ def test_the_commands_declare(lab: Lab, tmp_path: Path) -> None:
     listed = server.command("declare", "--from", file)
     assert (listed.returncode, listed.stdout) == (1, f"b {server.url}/ping/kept\n")
     assert "bad: grace: " in listed.stderr
+
+
+def test_many_are_declared_at_once_and_outlive_a_crash(lab: Lab, tmp_path: Path) -> None:
+    server = lab.serve({"agents": [{"id": "p-in-file"}]})
+    entries = [{"id": f"job-{n}", "interval": "1h", "description": "x" * 900} for n in range(1200)]
+    file = tmp_path / "list.yaml"
+    file.write_text(json.dumps({"agents": [{"id": "in-file"}, *entries, {"id": "a*"}]}))
+    done = server.command("declare", "--from", file, "--prefix", "p-")
+    assert done.returncode == 1 and "2 of 1202 were refused" in done.stderr
+    assert "p-in-file: the configuration file declares" in done.stderr
+    urls = dict(line.split() for line in done.stdout.splitlines())
+    assert list(urls) == [f"p-{entry['id']}" for entry in entries]
+
+    server.kill()
+    server.start()
+    assert ping(server, urls["p-job-1199"]) == 200
+    assert server.agent("p-job-1199")["declaration"] == {"interval": "1h", "description": "x" * 900}
+
+    typed = (
+        '{"agents": [{"id": "v", "expected_version": 1.10}, 7, {"id": "w", "stop_command": "x"}]}'
+    )
+    answers = server.request("POST", "/api/declarations", typed).json["agents"]
+    assert ["pingUrl" in answer for answer in answers] == [True, False, False]
+    assert in_force(server, "v", "expected_version") == ("1.10", "api")
+    for body in ({"agents": entries[:1] * 1001}, {"agents": {}}, [], {"agent": []}):
+        assert server.request("POST", "/api/declarations", body).status == 400
+
+
+def test_a_tenant_declares_only_its_own_among_many(lab: Lab) -> None:
+    tokens = [{"token": "acme-admin-token", "role": "admin", "tenant": "acme"}]
+    server = lab.serve({"tenants": {"acme": {}}, "tokens": tokens}, token="acme-admin-token")
+    body = {"agents": [{"id": "acme::own"}, {"id": "other"}]}
+    own, other = server.request("POST", "/api/declarations", body, server.token).json["agents"]
+    assert "pingUrl" in own and "this tenant's alone" in other["error"]
+    assert [agent["agentId"] for agent in server.get("/api/agents").json["agents"]] == ["acme::own"]

@@ -3,8 +3,10 @@
 import gzip
 import json
 import re
+import sqlite3
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from http.client import HTTPConnection
 
 import pytest
@@ -148,7 +150,9 @@ def test_one_agent_cannot_grow_without_end(server: Heartwatch) -> None:
         assert post(server, {"agent_id": "etl"} | packet).status in (200, 400)
     boots = 20_000 if SANITIZED else 100_000  # Under TSan, more would use up the cap on CPU time.
     server.beat_all([{"agent_id": "etl", "boot_id": str(n)} for n in range(boots)])
-    assert (server.data_dir / "heartwatch.db").stat().st_size < MIB
+    server.get("/api/report")  # Which has the journal folded, as each minute does.
+    with closing(sqlite3.connect(server.data_dir / "heartwatch.db")) as store:
+        assert store.execute("SELECT sum(pgsize) FROM dbstat").fetchone()[0] < MIB
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ SINCE_7: dict[str, dict[str, object]] = {"talkative": {"output": LONG_OUTPUT}}
 
 def agents_in(version: int) -> dict[str, dict[str, object]]:
     """`version` is that of SQLite's format."""
-    added = [AGENTS, SINCE_2, SINCE_3, SINCE_4, {}, {}, SINCE_7]
+    added: list[dict[str, dict[str, object]]] = [AGENTS, SINCE_2, SINCE_3, SINCE_4, {}, {}, SINCE_7]
     return {k: v for new in added[:version] for k, v in new.items()}
 
 

@@ -1,5 +1,7 @@
 """The store neither gets stuck on a disk that it has filled, nor keeps room that it does not need."""
 
+import base64
+import random
 import re
 import sqlite3
 from contextlib import closing
@@ -18,9 +20,11 @@ MIB = 1 << 20
 
 
 def report_runs(server: Heartwatch, agent: str) -> int:
-    """250 kB of them."""
+    """250 kB of them, which compression does little for."""
     run = {"agent_id": agent, "type": "run-finished"}
-    return post(server, [run | {"output": f"{n} " + "x" * 9900} for n in range(25)]).status
+    noise = random.Random(agent)
+    outputs = [base64.b85encode(noise.randbytes(7920)).decode() for _ in range(25)]
+    return post(server, [run | {"output": output} for output in outputs]).status
 
 
 def fill(server: Heartwatch) -> int:
@@ -117,4 +121,4 @@ def test_a_migration_says_how_much_room_it_needs_and_that_is_enough(lab: Lab, bu
     assert server.agent("open")["state"] == "down"
     assert server.stop() == 0
     with closing(sqlite3.connect(path)) as store:
-        assert store.execute("PRAGMA user_version").fetchone() == (6,)
+        assert store.execute("PRAGMA user_version").fetchone() == (7,)

@@ -144,14 +144,17 @@ def test_a_leader_whose_link_is_cut_pages_until_it_is_replaced_and_then_follows(
     assert cluster.leader() is second and stopped.read_text() == "etl\n"
 
 
-def test_a_commit_whose_answer_is_lost_counts_once(lab: Lab, postgres: Postgres) -> None:
+@pytest.mark.parametrize("table", [b"journal", b"runs"], ids=["a batch", "a fold"])
+def test_a_commit_whose_answer_is_lost_counts_once(
+    lab: Lab, postgres: Postgres, table: bytes
+) -> None:
     cluster = Cluster(lab, postgres, size=1)
     (only,) = cluster.instances
-    cluster.links[only].lose_answer_to(b"INSERT INTO runs")
+    cluster.links[only].lose_answer_to(b"INSERT INTO " + table)
     offer(only, "job", type="run-finished", exit_code=1, output="once")
     insist(only, "other")
-    assert cluster.links[only].answers_lost == 1 and "lost its latest writes" not in only.log
     assert len(only.get("/api/agents/job/runs").json["runs"]) == 1
+    assert cluster.links[only].answers_lost == 1 and "lost its latest writes" not in only.log
     assert only.get("/api/report?match=job").json["agents"][0]["runs"] == 1
     cluster.pager.expect("job", "down")
 

@@ -76,6 +76,7 @@ TABLE = """
     POST   /api/rotations/rota/covers          401   401 403    403  403       200   200  200   404
     DELETE /api/rotations/rota/covers/1        401   401 403    403  403       200   200  200   404
     GET    /api/audit-log                      401   401 403    403  200       200   200  200   200
+    POST   /api/declarations                   401   401 403    403  403       403   400  400   400
     GET    /api/routing                        401   401 403    403  403       403   200  200   200
     POST   /api/agents/acme-1/keep-learned     401   401 403    403  403       403   409  409   404
     POST   /api/agents/acme-1/key              401   401 403    403  403       403   409  409   404

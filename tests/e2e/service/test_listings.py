@@ -231,3 +231,21 @@ def test_a_filter_by_state_follows_each_change_and_a_restart(lab: Lab) -> None:
     server.kill()
     server.start()
     check("be", "c")
+
+
+@pytest.mark.parametrize("limit", [249, 250, 251, 500])
+def test_pages_of_chosen_fields_have_every_agent_once(server: Heartwatch, limit: int) -> None:
+    ids = [f"n-{number:03}" for number in range(750)]
+    server.beat_all([{"agent_id": id, "version": 'é"1'} for id in ids])
+    listed, after = [], ""
+    while after is not None:
+        page = server.get(
+            f"/api/agents?match=n-*&fields=version,agentId&limit={limit}&after={after}"
+        )
+        listed += page.json["agents"]
+        after = page.json["next"]
+    assert listed == [{"agentId": id, "version": 'é"1'} for id in ids]
+    checks = server.get("/api/v3/checks/").json["checks"]
+    assert [check["slug"] for check in checks if check["slug"].startswith("n-")] == ids
+    refused = server.request("GET", "/api/agents?fields=agentid")
+    assert refused.status == 400 and "agentId" in refused.text

@@ -52,6 +52,21 @@ KumaAnswer:
     ok: boolean -- Whether the push was taken.
     msg?: string -- Why it was not.
 
+DeclareRequest:
+  about: Many declarations.
+  fields:
+    agents: any{}[] -- For each agent, its `id` and the settings of its declaration.
+DeclaredMany:
+  about: What became of many declarations.
+  fields:
+    agents: DeclaredOne[] -- One for each entry of the request, in the same order.
+DeclaredOne:
+  about: What became of one declaration among many.
+  fields:
+    agentId?: string -- The agent's id, if it was declared.
+    pingUrl?: string -- Its ping URL, if it was declared.
+    error?: string -- Why it was refused, if it was.
+    code?: ErrorCode -- The same cause, for programs.
 AgentList:
   about: A page of agents.
   fields:

@@ -90,6 +90,7 @@ Agents:
       reason: Reason[] -- Keeps the agents that are down for one of these reasons.
       match: &match string -- Keeps the agent with this id, or else those whose ids fit it as a glob.
       q: &part string -- Keeps the agents whose ids contain this, in any letter case.
+      fields: string[] -- Gives only these fields of each agent, which is quicker. The answer then lacks the others.
       limit: &limit integer -- How many to list. The default is 1000, and the most is 10,000.
       after: string -- The `next` of the page before.
     answers:
@@ -116,6 +117,13 @@ Agents:
       400: Error -- A setting is wrong, or a limit is reached.
       409: &in-file Error -- The file declares this id.
       412: Error -- The condition in a header does not hold.
+  POST /api/declarations:
+    id: declareMany
+    summary: Declares up to 1,000 agents, each as `PUT /api/agents/{id}` would.
+    body: DeclareRequest
+    answers:
+      200: DeclaredMany -- What became of each. One that is refused does not hold up the others.
+      400: *invalid
   DELETE /api/agents/{id}:
     id: archiveAgent
     summary: Removes an agent's declaration, and stops watching it.

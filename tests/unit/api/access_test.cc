@@ -54,6 +54,7 @@ const Guarded kGuarded[] = {
     {"GET /api/selection?for=silence", Role::kResponder, 200, 200},
     {"GET /api/silence-preview?match=acme::x", Role::kResponder, 200, 200},
     {"PUT /api/agents/acme::x", Role::kAdmin, 200, 403, "{}"},
+    {"POST /api/declarations", Role::kAdmin, 200, 200, R"({"agents": []})"},
     {"POST /api/agents/acme::x/key", Role::kAdmin, 200, 404},
     {"POST /api/agents/acme::x/keep-learned", Role::kAdmin, 409, 404},
     {"POST /api/agents/acme::x/ack", Role::kResponder, 200, 404},

@@ -23,6 +23,7 @@ TEST(Bodies, AreTakenUpToTheirLimitAndRefusedOneBytePastIt) {
       {"POST /api/heartbeats", R"({"agent_id": "a"})", kMaxBodyBytes},
       {"POST /api/heartbeats/alertmanager/a", R"({"status": "firing"})", kMaxBodyBytes},
       {"PUT /api/agents/a", "{}", kMaxBodyBytes},
+      {"POST /api/declarations", R"({"agents": []})", kMaxBodyBytes},
       {"POST /api/agents/a/pause", "{}", kMaxBodyBytes},
       {"POST /api/v3/checks", "{}", kMaxBodyBytes},
       {"POST /api/acknowledgements", R"({"agents": ["a"]})", kMaxListBytes},

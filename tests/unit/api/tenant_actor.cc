@@ -151,6 +151,11 @@ std::string TenantActor::Body(const Route& route) {
   if (path == "api/heartbeats") return Dump(Packet());
   if (path.ends_with("alertmanager/*")) return R"({"status": "firing"})";
   if (route.method == "PUT") return Dump(Declared());
+  if (path == "api/declarations") {
+    Json entry = Declared();
+    entry["id"] = target_;
+    return Dump({{"agents", Json::array({entry})}});
+  }
   if (route.method == "POST" && (path.ends_with("checks") || path.ends_with("checks/*")))
     return Dump(Check());
   if (path == "api/acknowledgements") return Dump({{"agents", Json::array({target_})}});

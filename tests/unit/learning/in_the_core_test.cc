@@ -127,6 +127,7 @@ TEST(Learned, SchedulesStartFromTheStoredRuns) {
   agent.work.Edit().lengths = {};
   changes.agents = {{0, agent}};
   Must(rig.store().Write(changes));
+  Must(rig.store().FoldAll());
   rig.Kill();
   rig.Boot();
   EXPECT_EQ(Encode(rig.core().fleet().Get("a")), learned);

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <random>
+
 #include "evaluator/fleet/archived_agents.h"
 #include "evaluator/load/load.h"
 #include "evaluator/store/history.h"
@@ -9,6 +11,13 @@
 
 namespace heartwatch {
 namespace {
+
+std::string Incompressible(size_t size) {
+  std::mt19937 random(1);
+  std::string bytes(size, '\0');
+  for (char& byte : bytes) byte = static_cast<char>(random());
+  return bytes;
+}
 
 class HistoryLimits : public OnEachEngine {
  protected:
@@ -37,8 +46,9 @@ class HistoryLimits : public OnEachEngine {
 
   // With a last output and a waiting log of the same size.
   void AddRuns(const std::string& agent, int64_t count, size_t output_bytes, Duration apart = 1s) {
-    const auto output = std::make_shared<const std::string>(output_bytes, 'x');
-    LogbookRow row{agent, false, 100, {}, output, {{count + 1, "", false, *output}}};
+    const auto output = std::make_shared<const std::string>(Incompressible(output_bytes));
+    const auto last = std::make_shared<const std::string>(Incompressible(output_bytes));
+    LogbookRow row{agent, false, 100, {}, last, {{count + 1, "", false, *output}}};
     for (int64_t run = 1; run <= count; ++run)
       row.runs.push_back({run, kMidnight + run * apart, {}, output});
     batch_.logbook.push_back(std::move(row));
@@ -47,6 +57,7 @@ class HistoryLimits : public OnEachEngine {
   void WriteAndPrune() {
     batch_.batch = ++last_id_;
     Must(store_->Write(std::exchange(batch_, {})));
+    Must(store_->FoldAll());
     store_->Configure(config_);
     while (Must(store_->Prune(kMidnight))) continue;
   }
@@ -132,6 +143,7 @@ TEST_P(HistoryLimits, ATenantLosesItsOldestOfEachKindAndNobodyElseAny) {
   EXPECT_FALSE(store_->WantsPruning());
   AddRuns("a::more", 3, 10'000);
   Must(store_->Write(batch_));
+  Must(store_->FoldAll());
   EXPECT_TRUE(store_->WantsPruning());
 }
 

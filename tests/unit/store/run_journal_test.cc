@@ -22,13 +22,15 @@ std::string HistoryOf(const std::string& address, const std::string& agent) {
   }
   for (const SidePing& ping : Must(ReadSidePings(address, agent, INT64_MAX)))
     text += fmt::format("\n{} {} {}", ping.number, Encode(ping), ping.body);
+  std::multiset<std::string> marks;
   Must(ReadStore(address, [&](Database& database) {
     Tallies(database).ForEach(agent, Time(), kNever, [&](const Tallies::Mark& mark) {
-      text += fmt::format("\n{} {} {}", UnixMillis(mark.at), Name(mark.outcome),
-                          mark.took.value_or(-1ms).count());
+      marks.insert(fmt::format("\n{} {} {}", UnixMillis(mark.at), Name(mark.outcome),
+                               mark.took.value_or(-1ms).count()));
     });
     return true;
   }));
+  for (const std::string& mark : marks) text += mark;
   return text;
 }
 

@@ -178,7 +178,10 @@ TEST_F(SharedStore, ACopyThereAndBackHasEveryRowAndTheKey) {
   changes.spool.push_back({"caf\xe9", "stamp"});
   changes.audit.push_back({1, kMidnight, "on-call", AuditAction::kPause, "a", "", ""});
   changes.groups.push_back({0, {push::NameGroup("", {{"job", "a"}})}});
-  Must(Must(Store::Open(scratch.Path("first")))->Write(changes));
+  const std::unique_ptr<Store> store = Must(Store::Open(scratch.Path("first")));
+  Must(store->Write(changes));
+  Must(store->FoldAll());
+  Must(store->Write(Live("in the journal")));
   for (const Table* table : kTables)
     EXPECT_GT(CountRows(scratch.Path("first"), table->name), 0) << table->name;
   EXPECT_EQ(CountRows(scratch.Path("first"), "sqlite_schema WHERE type = 'table'"),

@@ -108,6 +108,7 @@ TEST_P(StoreTest, AnyBytesComeBack) {
   EXPECT_EQ(stored.spool.at(0).path + stored.spool.at(0).stamp, bytes + bytes);
   EXPECT_EQ(stored.agents.at(0).agent->heard_at, Time(-1ms));
   EXPECT_EQ(stored.agents.at(0).agent->last_success, std::nullopt);
+  Must(store_->FoldAll());
   EXPECT_EQ(Must(ReadLastOutput(address_, bytes)), bytes);
 }
 
