@@ -71,11 +71,13 @@ absl::StatusOr<Changes> Store::Load() {
   });
 }
 
-absl::Status Store::Write(const Changes& changes, const std::function<void()>& on_progress) {
+absl::Status Store::Write(absl::FunctionRef<const Changes&()> take,
+                          const std::function<void()>& on_progress) {
   Pace pace(on_progress);
-  if (log_) return WriteWithLog(changes, pace);
+  if (log_) return WriteWithLog(take(), pace);
   return Change([&] {
     if (fence_) fence_->Continue();
+    const Changes& changes = take();
     writer_.WriteTimes(changes.times, pace);
     writer_.Write(changes, pace);
   });

@@ -36,7 +36,14 @@ class Store {
   // All or nothing, and on disk when it returns, but for what goes to the log of times. Calls
   // `on_progress` every few hundred rows. Fails with DataLoss if the database has lost earlier
   // writes, which only Rewrite can mend.
-  absl::Status Write(const Changes& changes, const std::function<void()>& on_progress = {});
+  absl::Status Write(const Changes& changes, const std::function<void()>& on_progress = {}) {
+    return Write([&]() -> const Changes& { return changes; }, on_progress);
+  }
+
+  // The same, but asks for the batch as late as it can, and not at all if it fails before. What
+  // comes while a server is being asked to begin then need not wait for the next transaction.
+  absl::Status Write(absl::FunctionRef<const Changes&()> take,
+                     const std::function<void()>& on_progress);
 
   // Keeps the history of `refused`, and puts `everything` in place of all that Load would give.
   absl::Status Rewrite(const Changes& refused, const Changes& everything,

@@ -75,7 +75,8 @@ Answer PostDeclarations(Call& call) {
       result["code"] = Name(ErrorCodeOf(key.status()));
     }
   }
-  return JsonResponse(Dump({{"agents", std::move(results)}}));
+  const bool whole = std::ranges::all_of(all, [](const auto& one) { return one.key.ok(); });
+  return JsonResponse(Dump({{"agents", std::move(results)}}), whole ? 200 : 400);
 }
 
 Answer ReplaceKey(Call& call) {

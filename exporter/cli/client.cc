@@ -109,7 +109,8 @@ absl::StatusOr<Client::Value> Client::Read(const absl::StatusOr<HttpAnswer>& ans
   Value json;
   std::string cause;
   if (parser_.parse(answer.body).get(json) == simdjson::SUCCESS && json.is_object()) {
-    if (answer.ok()) return json;
+    // A list that was taken in part has a result for each entry.
+    if (answer.ok() || json["agents"].is_array()) return json;
     cause = OneLine(TextOf(json, "/errors/0/error") + " " + TextOf(json, "/error"));
     if (answer.status == 400 && TextOf(json, "/accepted") == "1") {
       return absl::AbortedError("the report counts, but not its settings: " + cause);

@@ -36,11 +36,8 @@ void StoreWriter::Run() {
     last = closing_;
     const bool flush = last || SteadyClock::now() >= next_flush;
     if (flush) next_flush = SteadyClock::now() + kFlushEvery;
-    if (flush || engine_.With([](const Core& core, Time) { return core.HasUrgentChanges(); })) {
-      Changes changes = TakeBatch(flush);
-      changes.bookmark.running = !last;
-      WriteUntilStored(changes);
-    }
+    if (flush || engine_.With([](const Core& core, Time) { return core.HasUrgentChanges(); }))
+      WriteUntilStored(flush, !last);
     if (abandoned_) return;
     if (!last) Fold();
     if (!last) KeepHouse(flush);
@@ -67,19 +64,29 @@ Changes StoreWriter::TakeBatch(bool with_times) {
 }
 
 // Meanwhile the core gathers the next batch as a set, so a failing disk costs little memory.
-void StoreWriter::WriteUntilStored(const Changes& changes) {
+void StoreWriter::WriteUntilStored(bool with_times, bool running) {
   const auto progress = [this] { last_progress_ = AwakeClock::now(); };
+  std::optional<Changes> taken;
+  const auto take = [&]() -> const Changes& {
+    if (taken) return *taken;
+    last_progress_ = kIdle;  // A wait for the core's lock is no stall of the store.
+    taken = TakeBatch(with_times);
+    taken->bookmark.running = running;
+    progress();
+    return *taken;
+  };
   std::optional<Changes> everything;
   while (!abandoned_) {
     progress();
-    const absl::Status status = everything ? store_->Rewrite(changes, *everything, progress)
-                                           : store_->Write(changes, progress);
+    const absl::Status status =
+        everything ? store_->Rewrite(take(), *everything, progress) : store_->Write(take, progress);
+    const Changes& changes = take();
     last_progress_ = kIdle;
     if (absl::IsDataLoss(status)) {
       LogError("{}, so it is given all that this instance remembers", Cause(status));
       engine_.With([](Core& core, Time) { core.MarkAllChanged(); });
       everything = TakeBatch(true);
-      everything->bookmark.running = changes.bookmark.running;
+      everything->bookmark.running = running;
       continue;
     }
     const Changes& tried = everything ? *everything : changes;

@@ -52,7 +52,7 @@ class StoreWriter {
 
   [[nodiscard]] bool StalledFor(Duration least) const;
   Changes TakeBatch(bool with_times);
-  void WriteUntilStored(const Changes& changes);
+  void WriteUntilStored(bool with_times, bool running);
   void NoteWrite(Batch batch, const absl::Status& status);
   void WaitUntil(absl::FunctionRef<bool()> done) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Fold();

@@ -86,8 +86,10 @@ def compare_ingest() -> None:
             ]
             ours, theirs, empty = (statistics.median(side) for side in zip(*rounds))
             report_ratio(work, f"{ours:,.0f}", f"{theirs:,.0f}", ours / theirs, must, goal)
-            ceiling = (f"{empty:,.0f}", f"{theirs:,.0f}", f"{empty / theirs:.3g}x")
-            print_row("The same, to an empty civetweb handler", *ceiling, "", "", "")
+            rates = f"{ours:,.0f}", f"{empty:,.0f}"
+            report_ratio(
+                "The same, against an empty civetweb handler", *rates, ours / empty, 0.88, 0.95
+            )
 
 
 def scrape_and_weigh(port: int, pid: int, interface: str, series: bytes) -> tuple[float, float]:
@@ -105,7 +107,7 @@ def compare_scrape(server: Heartwatch) -> None:
     times = (duration(ours[0]), duration(theirs[0]))
     report_ratio("Scrape, 100,000 agents", *times, theirs[0] / ours[0], 5, 10)
     sizes = (f"{ours[1]:,.0f} MB", f"{theirs[1]:,.0f} MB")
-    report_ratio("Peak memory, 100,000 agents", *sizes, theirs[1] / ours[1], 10, 16)
+    report_ratio("Peak memory, 100,000 agents", *sizes, theirs[1] / ours[1], 14, 20)
 
 
 def compare_paging(server: Heartwatch) -> None:
@@ -153,7 +155,7 @@ def main() -> None:
         compare_scrape(server)
         compare_paging(server)
         batched = median_of(3, lambda: wrk(server.port, "batch", LARGE).rate * BATCH)
-        report("Batched heartbeats a second", batched, "", 400_000, 1_000_000)
+        report("Batched heartbeats a second", batched, "", 800_000, 1_200_000)
         report("Heartbeat p99 during scrapes", p99_during_scrapes(server) * 1000, " ms", 20, 5)
         report("Ready after a restart", median_of(5, lambda: restart_seconds(server)), " s", 1, 0.3)
         report("Idle CPU, of one core", idle_percent(server), "%", 1, 0.2)

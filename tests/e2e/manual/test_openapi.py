@@ -89,10 +89,8 @@ def report(call: Contract) -> None:
     call("PUT /api/agents/backup", job | {"grace": "1h"}, headers={"If-Match": etag})
     call("PUT /api/agents/backup", job, 412, headers={"If-Match": etag})
     call("PUT /api/agents/gateway", job, 409)
-    call(
-        "POST /api/declarations",
-        {"agents": [{"id": "export", "interval": "1d"}, {"id": "gateway"}]},
-    )
+    call("POST /api/declarations", {"agents": [{"id": "export", "interval": "1d"}]})
+    call("POST /api/declarations", {"agents": [{"id": "gateway"}]}, 400)
     key = call("POST /api/agents/backup/key")["pingUrl"].rpartition("/")[2]
     for method in ("GET", "POST"):
         call(f"{method} /api/push/{key}?status=up&msg=OK&ping=3")

@@ -122,8 +122,8 @@ Agents:
     summary: Declares up to 1,000 agents, each as `PUT /api/agents/{id}` would.
     body: DeclareRequest
     answers:
-      200: DeclaredMany -- What became of each. One that is refused does not hold up the others.
-      400: *invalid
+      200: DeclaredMany -- All are declared.
+      400: DeclaredMany|Error -- An entry was refused, and the others are declared. Or the body cannot be read.
   DELETE /api/agents/{id}:
     id: archiveAgent
     summary: Removes an agent's declaration, and stops watching it.

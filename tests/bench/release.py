@@ -1,11 +1,12 @@
-"""What jobs send, beside the last release: pings, outputs and batches of runs."""
+"""This build beside the last release: what jobs send, and the work on a large fleet."""
 
 import statistics
-from collections.abc import Callable
+import subprocess
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from bench.measure import agent_id, bytes_written, duration, print_heading, print_row
-from bench.measure import scratch_lab, seconds_of, wrk
+from bench.measure import BATCH, QUIET, fetch_seconds, fleet, scratch_lab, seconds_of, wrk
 from bench.pressure import finish_together
 from bench.wide_jobs import RULES, send_runs
 from harness import last_release
@@ -65,14 +66,56 @@ def batches(lab: Lab, binaries: list[Path]) -> None:
         server = serve(lab, binary, RULES)
         return seconds_of(lambda: send_runs(server, JOBS)) + seconds_of(server.stop)
 
-    old, new = map(seconds, binaries)
-    print_row("A million runs in batches", duration(old), duration(new), f"{old / new:.2f}x")
+    print_times("A million runs in batches", map(seconds, binaries))
+
+
+def print_times(work: str, times: Iterable[float]) -> None:
+    old, new = times
+    print_row(work, duration(old), duration(new), f"{old / new:.2f}x")
+
+
+def client_seconds(server: Heartwatch, *arguments: object) -> float:
+    command = [server.binary, *map(str, arguments), f"--url={server.url}"]
+    return seconds_of(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True))
+
+
+def listings(lab: Lab, binaries: list[Path]) -> None:
+    def seconds(binary: Path) -> tuple[float, float]:
+        server = serve(lab, binary, QUIET)
+        server.beat_all(fleet(999_999))
+        times = client_seconds(server, "status"), fetch_seconds(server.port, "/api/v3/checks/")
+        server.stop()
+        return times
+
+    status, checks = zip(*map(seconds, binaries))
+    print_times("`status` among a million agents", status)
+    print_times("Healthchecks' list of them", checks)
+
+
+def declarations(lab: Lab, binaries: list[Path]) -> None:
+    file = lab.directory / "jobs.yaml"
+    entries = (f"- {{id: {agent_id(n)}, cron: '{n % 60} 3 * * *'}}\n" for n in range(JOBS))
+    file.write_text("agents:\n" + "".join(entries))
+    servers = (serve(lab, binary, "") for binary in binaries)
+    print_times(
+        "`declare --from` 10,000",
+        (client_seconds(each, "declare", "--from", file) for each in servers),
+    )
+
+
+def heartbeats(lab: Lab, binaries: list[Path]) -> None:
+    servers = [serve(lab, binary, QUIET) for binary in binaries]
+    for server in servers:
+        server.beat_all(fleet(100_000))
+    rounds = [[wrk(each.port, "batch", 100_000).rate for each in servers] for _ in range(ROUNDS)]
+    old, new = (statistics.median(side) * BATCH for side in zip(*rounds))
+    print_row("Batched heartbeats a second", f"{old:,.0f}", f"{new:,.0f}", f"{new / old:.2f}x")
 
 
 def main() -> None:
     binaries = [last_release.build() / "heartwatch", BINARY]
     print_heading("Work", last_release.VERSION, "This build", "Better by")
-    for shape in (pings, outputs, batches):
+    for shape in (pings, outputs, batches, listings, declarations, heartbeats):
         with scratch_lab() as lab:
             shape(lab, binaries)
 
