@@ -11,7 +11,7 @@ namespace heartwatch {
 // new one loads, and after that the old one can commit nothing.
 class Fence {
  public:
-  Fence(Postgres& database, int64_t term) : database_(database), term_(term) {}
+  Fence(Postgres& database, int64_t term);
 
   // First in each transaction. Throws if the term is over.
   void Enter();
@@ -19,11 +19,11 @@ class Fence {
   // The same, for reading what the core is to start from.
   void EnterToLoad();
 
-  // Before a write that later ones build on. Throws unless the store has all that came before it,
-  // which a promoted standby may not.
+  // The same, for a write that later ones build on. Throws unless the store has all that came
+  // before it, which a promoted standby may not.
   void Continue();
 
-  // The same, for a write that needs nothing before it.
+  // The same, for such a write that needs nothing before it.
   void StartOver();
 
   void Committed();
@@ -31,8 +31,12 @@ class Fence {
  private:
   using Mark = std::pair<int64_t, int64_t>;  // A term, and a count of such writes.
 
+  [[nodiscard]] Mark Next() const { return {term_, expected_.second + 1}; }
+  void ReadMark();
+
   Postgres& database_;
   int64_t term_;
+  std::string leading_;  // In SQL.
   bool last_went_well_ = false;
   Mark found_;
   Mark expected_;

@@ -38,10 +38,10 @@ std::unique_ptr<Store> Store::Shared(const std::string& url, int64_t term) {
   return store;
 }
 
-absl::Status Store::Change(const std::function<void()>& work) {
+absl::Status Store::Change(const std::function<void()>& work, void (Fence::*enter)()) {
   absl::Status status = Guarded([&] {
     database_->Transact(Mode::kReadWrite, [&] {
-      if (fence_) fence_->Enter();
+      if (fence_) std::invoke(enter, *fence_);
       work();
       writer_.Finish();
     });
@@ -75,12 +75,12 @@ absl::Status Store::Write(absl::FunctionRef<const Changes&()> take,
                           const std::function<void()>& on_progress) {
   Pace pace(on_progress);
   if (log_) return WriteWithLog(take(), pace);
-  return Change([&] {
-    if (fence_) fence_->Continue();
+  const auto write = [&] {
     const Changes& changes = take();
     writer_.WriteTimes(changes.times, pace);
     writer_.Write(changes, pace);
-  });
+  };
+  return Change(write, &Fence::Continue);
 }
 
 // The log comes second: a sign of life must not outlast the failure that came with it. An empty
@@ -119,10 +119,7 @@ absl::Status Store::FoldLog(Pace& pace) {
 absl::Status Store::Rewrite(const Changes& refused, const Changes& everything,
                             const std::function<void()>& on_progress) {
   Pace pace(on_progress);
-  return Change([&] {
-    if (fence_) fence_->StartOver();
-    writer_.Rewrite(refused, everything, pace);
-  });
+  return Change([&] { writer_.Rewrite(refused, everything, pace); }, &Fence::StartOver);
 }
 
 absl::StatusOr<bool> Store::Fold(const std::set<std::string>& agents, bool in_pass,
@@ -131,12 +128,11 @@ absl::StatusOr<bool> Store::Fold(const std::set<std::string>& agents, bool in_pa
   Pace pace(on_progress);
   if (log_) writer_.set_logged_until(log_->logged_until());
   bool ended = false;
-  const absl::Status status = Change([&] {
-    if (fence_) fence_->Continue();
+  const auto fold = [&] {
     writer_.FoldHistoryOf(agents, pace);
     ended = in_pass && writer_.FoldSlice(pace);
-  });
-  if (!status.ok()) return status;
+  };
+  if (absl::Status status = Change(fold, &Fence::Continue); !status.ok()) return status;
   return ended || IsFolded();
 }
 

@@ -84,8 +84,8 @@ class Store {
   explicit Store(std::unique_ptr<Database> database)
       : database_(std::move(database)), writer_(*database_, tenant_limits_) {}
 
-  // Runs `work` in a transaction that may write.
-  absl::Status Change(const std::function<void()>& work);
+  // Runs `work` in a transaction that may write. A shared store's fence is passed by `enter`.
+  absl::Status Change(const std::function<void()>& work, void (Fence::*enter)() = &Fence::Enter);
 
   bool DeleteBefore(Time cutoff);
   absl::Status WriteWithLog(const Changes& changes, Pace& pace);

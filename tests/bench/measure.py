@@ -67,7 +67,7 @@ def wrk(
         "-t1",
         f"-c{clients}",
         f"-d{seconds}s",
-        "--timeout=10s",
+        "--timeout=60s",
         "-s",
         str(SCRIPT),
         f"{scheme}://127.0.0.1:{port}",
