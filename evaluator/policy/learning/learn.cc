@@ -27,7 +27,7 @@ class Learner {
     if (at_ <= last) return;
     const Forecast expected = ExpectedByOldSchedule();
     Segment::Kind kind = KindOfSilence(expected, was_excused);
-    if (kind == Segment::Kind::kQuiet && !MayBeRetry(expected)) NoteKept();
+    if (kind == Segment::Kind::kQuiet && !MayBeRetry(expected)) NoteKept(expected);
     if (kind == Segment::Kind::kMissed) NoteMiss(expected);
     if (rhythm_.misses.count == kMissesToForgetOld) {
       ForgetOldSchedule();
@@ -146,12 +146,21 @@ class Learner {
     BeginSchedule(since);
   }
 
-  void NoteKept() {
+  // A week without a miss shows the whole of a schedule that is weekly or more frequent, however
+  // few runs that takes.
+  [[nodiscard]] bool IsOldScheduleBack(const Forecast& expected) const {
+    const Misses& misses = rhythm_.misses;
+    const bool weekly = expected.IsRegular() && expected.due - times_.Last() <= kWeek + 2h;
+    return misses.kept >= misses.most_kept + misses.most_kept / 4 + kKeptToDisproveChange ||
+           (weekly && at_ - misses.until >= kWeek - 2h);
+  }
+
+  void NoteKept(const Forecast& expected) {
     Misses& misses = rhythm_.misses;
     if (misses.count == 0) return;
     ++misses.kept;
-    const int64_t enough = misses.most_kept + misses.most_kept / 4 + kKeptToDisproveChange;
-    if (misses.SuggestChange() ? misses.kept < enough : at_ - misses.until < kWeek + kDay) return;
+    if (misses.SuggestChange() ? !IsOldScheduleBack(expected) : at_ - misses.until < kWeek + kDay)
+      return;
     misses = {};
     outdated_ = true;
   }

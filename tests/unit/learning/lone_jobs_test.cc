@@ -173,6 +173,17 @@ TEST(LoneJob, KeepsItsScheduleThroughAnOutageInWhichSomeoneRanIt) {
   });
 }
 
+TEST(LoneJob, IsBackOnItsScheduleAfterKeepingItForAWeek) {
+  Crontab it("0 5 * * 2");
+  it.RunFor(4 * kOneWeek);
+  for (const int weeks : {1, 2}) {
+    it.StopFor(it.Next() - it.now() + weeks * kOneWeek - kOneDay);
+    it.RunUntil(it.Next());
+  }
+  it.RunUntil(it.Next());
+  EXPECT_LE(it.Delay(), 3h);
+}
+
 TEST(LoneJob, ExpectsNothingOfRunsByHandOrRetries) {
   ForEachUsualJob([](Crontab& it, const Usual& usual) {
     it.RunByHand();
