@@ -30,7 +30,9 @@ class Job {
 
   Story Skip() {
     // Its last report may still be on its way.
-    Break("heartbeat-stale", due_, profile_.grace + (reporting_ > 0 ? Stage::kRetryFor : 0s));
+    Failure& failure =
+        Break("heartbeat-stale", due_, profile_.grace + (reporting_ > 0 ? Stage::kRetryFor : 0s));
+    if (profile_.habit) failure.ambiguous |= FitsNewCrontab();
     reported_at_ = due_;
     co_return;
   }
@@ -168,6 +170,16 @@ class Job {
     return breaks_seen_.insert(habit.by_chance ? 0 : weekday).second;
   }
 
+  // Notes a skipped run, and returns whether it would be the third page for a change of crontab.
+  // Two outages with one run between them look like one, until three more runs or a week pass.
+  bool FitsNewCrontab() {
+    const int64_t runs = serial_ - std::exchange(serial_at_outage_, serial_);
+    if (runs == 0) return fits_new_crontab_;
+    fits_new_crontab_ = seems_changed_ && runs <= 3 && due_ <= back_at_ + 7 * 24h;
+    seems_changed_ = fits_new_crontab_ || runs == 1;
+    return fits_new_crontab_;
+  }
+
   // It takes its maintenance window off, and runs at some time in the interval after that.
   Story NextTurn() {
     while (reporting_ > 0) co_await world_.Sleep(5s);
@@ -181,7 +193,7 @@ class Job {
 
   // A run that was lost is made up for once the next has begun, though that shows only at its end.
   Story Run() {
-    ++serial_;
+    if (serial_++ == serial_at_outage_) back_at_ = world_.elapsed;
     started_ = world_.elapsed;
     start_heard_ = std::make_shared<bool>(false);
     if (profile_.style == Style::kWrapped) {
@@ -314,6 +326,10 @@ class Job {
   Duration first_run_{};
   std::set<int64_t> breaks_seen_;
   int silences_since_change_ = 0;
+  int64_t serial_at_outage_ = 0;
+  Duration back_at_{};  // Its first run after the last outage.
+  bool seems_changed_ = false;
+  bool fits_new_crontab_ = false;
 };
 
 struct Mishap {
