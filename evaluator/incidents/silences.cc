@@ -176,7 +176,7 @@ std::optional<Hold> Silences::Cover(const Agent& agent, Time now) const {
   cover(Hold::By::kSilence, SilencedUntil(agent.id, SoleTenant(settings.tenants), now));
   for (const MaintenanceWindow& window : settings.maintenance) {
     // A step of the wall clock does not close a window that was open.
-    for (const Duration ahead : {clock_.AheadAt(now - window.length), clock_.Ahead()}) {
+    for (const Duration ahead : {clock_.LastingAheadAt(now - window.length), clock_.Ahead()}) {
       if (const Span open = window.After(now + ahead); open.Has(now + ahead))
         cover(Hold::By::kMaintenance, open.ended - ahead);
     }

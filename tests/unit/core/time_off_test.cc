@@ -124,5 +124,12 @@ TEST(Feed, ThatStaysUnreadableIsOwnTrouble) {
   EXPECT_EQ(trouble_at(31min), "");
 }
 
+TEST(Maintenance, IsNotReopenedByAClockThatWasWrongForMinutes) {
+  ExpectMessages(
+      {{"a failure pages at once", "threshold: 10w, escalation: chat",
+        "0s; 3h back 1h; 3h2m forward 1h; 3h31m status=failed; 5h wait", "3h31m chat down"}},
+      "maintenance: [{match: a, cron: '10 2 * * *', duration: 30m}]");
+}
+
 }  // namespace
 }  // namespace heartwatch
