@@ -87,6 +87,8 @@ void FallBack(Incident& incident, Pager& pager, Time now) {
   if (next < circles.size()) {
     const PageRequest request{Notice::kEscalation, ladder.steps->back().urgency};
     PageAll(incident, circles[next++], request, pager, now);
+    PutOffReminders(
+        ladder, [](const Step&) { return true; }, now);
   }
   if (!incident.IsUnanswered()) return;
 

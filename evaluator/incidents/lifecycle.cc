@@ -122,6 +122,17 @@ void RemindAtOnce(Ladder& ladder, Time now) {
   for (DeferredStep& waiting : ladder.deferred) waiting.at = std::min(waiting.at, now);
 }
 
+void PutOffReminders(Ladder& ladder, absl::FunctionRef<bool(const Step&)> applies_to, Time now) {
+  const auto reminds = [&](const Step* step) {
+    return step != nullptr && step->repeat && applies_to(*step);
+  };
+  if (reminds(ladder.Current())) ScheduleReminder(ladder, now);
+  for (DeferredStep& waiting : ladder.deferred) {
+    const Step& step = ladder.steps->at(waiting.step);
+    if (waiting.fired && reminds(&step)) waiting.at = now + step.repeat.value();
+  }
+}
+
 NextDeferred NextDeferredOf(const Ladder& ladder, const Calendars& calendars, const Clock& clock,
                             Time now) {
   NextDeferred next;

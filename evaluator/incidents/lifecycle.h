@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include "evaluator/incidents/incident.h"
 #include "evaluator/policy/flapping.h"
 #include "evaluator/policy/hold.h"
@@ -46,6 +48,8 @@ void NoteHold(Incident& incident, const std::optional<Hold>& hold, Time wall);
 void Climb(Ladder& ladder, Time now);
 void ScheduleReminder(Ladder& ladder, Time now);
 void RemindAtOnce(Ladder& ladder, Time now);
+// Restarts the reminder timers of the fired steps that `applies_to` accepts.
+void PutOffReminders(Ladder& ladder, absl::FunctionRef<bool(const Step&)> applies_to, Time now);
 
 // The deferred step that is due first, and when.
 struct NextDeferred {

@@ -56,18 +56,6 @@ void Relieve(Recipient& one) {
   one.awaited = one.ahead = false;
 }
 
-// Restarts the reminder timers of the steps that name the receiver, which has just been paged.
-void PutOffReminders(const std::string& receiver, Ladder& ladder, const Pager& pager, Time now) {
-  const auto reminds = [&](const Step* step) {
-    return step != nullptr && step->repeat && Contains(pager.ReceiversOf(*step, now), receiver);
-  };
-  if (reminds(ladder.Current())) ScheduleReminder(ladder, now);
-  for (DeferredStep& waiting : ladder.deferred) {
-    const Step& step = ladder.steps->at(waiting.step);
-    if (waiting.fired && reminds(&step)) waiting.at = now + step.repeat.value();
-  }
-}
-
 // The ladder, moved to new `steps`. Those no later than the last step that fired count as passed.
 Ladder CarriedOver(const Ladder& old, Escalation steps, Time now) {
   const std::vector<Step>& before = *old.steps;
@@ -164,8 +152,10 @@ void HandOver(Incident& incident, Pager& pager, Time now) {
              pager.IsOnCall(incident, other.receiver);
     });
     pager.Page(incident, receiver, {Notice::kDown, call.urgency, kStillFresh, true}, now);
-    if (incident.recipients[i].paged_at == now)
-      PutOffReminders(receiver, incident.ladder, pager, now);
+    const auto names_it = [&](const Step& step) {
+      return Contains(pager.ReceiversOf(step, now), receiver);
+    };
+    if (incident.recipients[i].paged_at == now) PutOffReminders(incident.ladder, names_it, now);
     if (covered || !pager.Pages(receiver)) continue;
     // Nobody else on call has the page, so it must fall back if this receiver is dead.
     incident.recipients[i].awaited = true;

@@ -233,5 +233,13 @@ TEST(Tenants, HearOfTheirOwnAgentsAndSilenceNoSharedOne) {
             "1h chat down; 1h oncall down");
 }
 
+TEST(FallBack, PutsOffTheNextReminder) {
+  Rig rig(WithReceivers("threshold: 10w, escalation: [{notify: chat, repeat: 20m}]"));
+  Play(rig, "0s answer chat retry; 0s status=failed; 10m answer chat refused; 24m wait");
+  EXPECT_EQ(rig.AttemptsAt("phone").size(), 1U);
+  Play(rig, "26m wait");
+  EXPECT_EQ(rig.AttemptsAt("phone").size(), 2U);
+}
+
 }  // namespace
 }  // namespace heartwatch
