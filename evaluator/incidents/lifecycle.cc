@@ -178,6 +178,9 @@ Time UndeliveredAt(const Incident& incident, const std::optional<Hold>& hold) {
 Time NextPageAfterGaps(const Incident& incident, const NextDeferred& deferred, Time hand_over_at,
                        const Agent& agent, const Gaps& gaps, Time now) {
   const Ladder& ladder = incident.ladder;
+  // A hand-over that is due has no time of its own. Its wait must not move with `now`.
+  if (hand_over_at <= now && !gaps.all().empty())
+    hand_over_at = std::max(incident.changed_at, gaps.all().back().ended);
   Time due = std::min({ladder.HasStepsLeft() ? ladder.step_at : kNever,
                        ladder.remind_at.value_or(kNever), hand_over_at});
   due = std::min(due, deferred.at > now ? deferred.at : ladder.deferred[deferred.index].at);

@@ -251,5 +251,17 @@ TEST(Rotation, IsRefusedWithTheCause) {
   }
 }
 
+TEST(HandOver, WaitsAsLongAfterAGapWhenTheIncidentIsLookedAtMeanwhile) {
+  const auto messages = [](const std::string& meanwhile) {
+    Rig rig(WithReceivers(
+        "escalation: [{notify: rota}]",
+        "rotations: {rota: {members: [chat, phone], every: 1h, from: '2027-01-05 00:00'}}"));
+    Play(rig, "0s; 50m kill; 59m boot; " + meanwhile + "80m wait");
+    return rig.Messages();
+  };
+  EXPECT_EQ(messages(""), "10m chat down; 1h8m phone down handed-over");
+  EXPECT_EQ(messages("65m reload; "), messages(""));
+}
+
 }  // namespace
 }  // namespace heartwatch
