@@ -69,7 +69,11 @@ Time NextSlot(const Agent& agent, Duration ahead) {
   const Schedule& schedule = *settings.schedule;
   const Time from = MetUntil(agent) + ahead;
   auto [nearest, slot] = schedule.After(from);
-  if (agent.heard_at && IsEarlyFor(nearest, schedule, settings.early, from)) {
+  // The report that ends a pause meets its own run's slot, and not the next one too.
+  const Time ran = agent.heard_at >= agent.resumed_at
+                       ? agent.work->met_until.value_or(from - ahead) + ahead
+                       : from;
+  if (agent.heard_at && IsEarlyFor(nearest, schedule, settings.early, ran)) {
     slot = schedule.Next(nearest);
   }
   // A job that snoozes will next report at a slot, not when the snooze ends.

@@ -75,5 +75,11 @@ TEST(Pause, DoesNotCountTowardBeingCutOff) {
   EXPECT_EQ(rig.Count(EventType::kDown), 4U);
 }
 
+TEST(Pause, ThatALongRunEndsLeavesTheNextSlotOwed) {
+  ExpectEvents({{"it ends just before that slot", "cron: '*/5 * * * *', grace: 6m",
+                 "0s type=run-finished; 1m pause-agent; 9m30s type=run-finished; 30m wait",
+                 "1m paused; 9m30s resumed; 16m heartbeat-stale"}});
+}
+
 }  // namespace
 }  // namespace heartwatch
