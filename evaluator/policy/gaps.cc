@@ -10,13 +10,12 @@ constexpr size_t kMaxGaps = 1024;
 }  // namespace
 
 void Gaps::Add(Time began, Time ended) {
-  AddSpan(gaps_, Span::Between(began, ended), kMaxGaps);
-
-  // Old gaps whose allowances have all run out are dropped, except for the latest of them.
-  const auto listened_since = [&](Time time) { return ended - time - AwaySince(time); };
-  while (gaps_.size() > 2 && listened_since(gaps_[1].ended) >= startup_grace_) {
+  // Old gaps stay while there is room, for replays and for jobs that run seldom. The oldest can go
+  // once the next one's allowances have run out too. Otherwise AddSpan merges the two.
+  const auto listened_since = [&](Time time) { return began - time - AwaySince(time); };
+  if (gaps_.size() >= kMaxGaps && listened_since(gaps_[1].ended) >= startup_grace_)
     gaps_.erase(gaps_.begin());
-  }
+  AddSpan(gaps_, Span::Between(began, ended), kMaxGaps);
 }
 
 Duration Gaps::AwaySince(Time time) const {

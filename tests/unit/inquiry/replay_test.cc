@@ -76,6 +76,10 @@ TEST(Replay, CountsThePagesThatEachFileReallySends) {
        "escalation: ladder"},
       {"a pause", hourly, "0s" + ran + "1m pause-agent; 5h" + ran + "6h20m" + ran, "10m", "30m"},
       {"a gap", hourly, "0s" + ran + "50m kill; 65m boot; 2h" + ran + "3h20m" + ran, "10m", "30m"},
+      {"a gap before later ones", hourly,
+       "0s" + ran + "50m kill; 90m boot; 95m" + ran + "2h-6h/1h" + ran +
+           "150m-330m/90m restart; 7h20m" + ran,
+       "10m", "30m"},
       {"a parent", "threshold: 10m, escalation: chat", "0s-1h/5m @a,host; 2h-3h/5m @a,host; ",
        "threshold:", "depends_on: [host], threshold:"},
       {"a learned schedule", "interval: 1d, escalation: chat",
