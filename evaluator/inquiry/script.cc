@@ -38,6 +38,20 @@ bool IsSilenceOf(const Event& event) {
   return event.reason == Reason::kHeartbeatStale || event.reason == Reason::kIdleTooLong;
 }
 
+// Whether the silence that the first event opens was held throughout by a parent that was only
+// late. Such a parent has no events, so a script cannot play it.
+bool WasBehindLateParent(std::span<const Event> events) {
+  const auto ended = std::ranges::find_if(events, &Event::EndsIncident);
+  if (ended == events.end() || ended->held.empty() || ended->held[0].by != Hold::By::kLateParent)
+    return false;
+  Time until = events.front().at;
+  for (const PastHold& hold : ended->held) {
+    if (hold.by != Hold::By::kLateParent && hold.by != Hold::By::kRecoveredCause) return false;
+    if (hold.from <= until) until = hold.until.value_or(ended->at);
+  }
+  return until >= ended->at;
+}
+
 }  // namespace
 
 Script::Script(Time from, Time until, const Spans& deaf) : from_(from), until_(until) {
@@ -120,6 +134,7 @@ void Script::AddService(const std::string& id, const Settings& settings,
   for (const Event& event : events) {
     const bool trouble = event.type == EventType::kDown || event.type == EventType::kWorsened;
     if (trouble && IsSilenceOf(event)) {
+      if (WasBehindLateParent({&event, std::to_address(events.end())})) continue;
       beat(event.at - event.silent_for, true).busy =
           settings.MayIdle() && event.reason == Reason::kHeartbeatStale;
     } else if (trouble || event.type == EventType::kRecovered ||

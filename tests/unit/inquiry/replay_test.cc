@@ -184,5 +184,15 @@ TEST(Draft, HasWhatTheServersEnvironmentGives) {
   EXPECT_EQ(settings->escalation->at(0).notify, std::vector<std::string>{"ntfy"});
 }
 
+TEST(Replay, PagesNoSilenceThatALateParentHeld) {
+  const std::string yaml = WithReceivers(
+      "escalation: chat",
+      "agents: [{id: host, interval: 1m, grace: 19m}, {id: a, threshold: 4m, depends_on: [host]}]");
+  Rig rig(yaml);
+  Play(rig, "0s-10m/1m @host,a; 20m-30m/1m @host,a");
+  EXPECT_EQ(PagesIn(rig), 0);
+  EXPECT_EQ(Reviewed(rig, yaml).replay.pages, PageCounts());
+}
+
 }  // namespace
 }  // namespace heartwatch
