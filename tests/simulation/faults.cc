@@ -143,8 +143,10 @@ void Archive(Stage& on) {
 // An acknowledgement ends with its incident.
 void RenameJobs(Stage& on) {
   const Duration now = on.world.elapsed;
+  if (!on.host.awake()) return;
+  const Rename rename{now, on.host.core().outbox().last_id()};
   if (!on.host.Blunder(Edition::kJobsRenamed)) return;
-  on.record.renames.push_back(now);
+  on.record.renames.push_back(rename);
   for (Hush& hush : on.record.hushes) {
     if (hush.kind == Hush::Kind::kAcknowledgement && ProfileOf(hush.agent).IsJob() &&
         !ProfileOf(hush.agent).habit)

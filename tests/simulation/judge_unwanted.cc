@@ -144,7 +144,7 @@ class Critic {
 
   std::vector<const Message*>& Earlier(const Message& page, const Failure& failure,
                                        std::string_view held) {
-    const Duration returned = record_.LastReturn(ProfileOf(page.agent()), page.written);
+    const Duration returned = record_.LastReturnBefore(page);
     return pages_[{page.receiver, &failure, fmt::format("{} {}", held, returned.count())}];
   }
 

@@ -24,8 +24,15 @@ std::vector<const Failure*> Record::CausesAbove(const Profile& profile) const {
 }
 
 Duration Record::LastReturn(const Profile& profile, Duration moment) const {
-  const auto later = std::ranges::upper_bound(renames, moment);
-  return profile.IsJob() && !profile.habit && later != renames.begin() ? *std::prev(later) : 0s;
+  const auto later = std::ranges::upper_bound(renames, moment, {}, &Rename::at);
+  return profile.IsJob() && !profile.habit && later != renames.begin() ? std::prev(later)->at : 0s;
+}
+
+Duration Record::LastReturnBefore(const Message& message) const {
+  const bool just_before = std::ranges::any_of(renames, [&](const Rename& rename) {
+    return rename.at == message.written && message.says->id <= rename.last_notification;
+  });
+  return LastReturn(ProfileOf(message.agent()), message.written - (just_before ? 1ms : 0ms));
 }
 
 Spans Record::Unheard(const Profile& profile) const {

@@ -86,6 +86,12 @@ struct Stop {
   Duration at;
 };
 
+// The jobs were archived by a mistake in the file, and came back.
+struct Rename {
+  Duration at;
+  int64_t last_notification;  // It orders what was written in the same millisecond.
+};
+
 struct Record {
   std::deque<Failure> failures;
   std::deque<Message> messages;
@@ -99,7 +105,7 @@ struct Record {
   std::array<Spans, kReceivers> troubled_for_all;  // Not just for poisoned agents.
   std::array<Spans, kReceivers> removed;           // From the configuration.
   std::array<Spans, kReceivers> off_call;          // Of the rotation's members.
-  std::vector<Duration> renames;  // When the jobs were archived by a mistake in the file.
+  std::vector<Rename> renames;
   std::vector<Duration> reloads;  // Starts too.
   Duration ended{};
 
@@ -109,6 +115,7 @@ struct Record {
 
   // The last time up to `moment` that the agent was archived and came back, or else zero.
   [[nodiscard]] Duration LastReturn(const Profile& profile, Duration moment) const;
+  [[nodiscard]] Duration LastReturnBefore(const Message& message) const;
 
   // When a step that names the receiver does not mean it, as far as anyone can tell.
   [[nodiscard]] Spans OffRoute(ReceiverId receiver) const {
