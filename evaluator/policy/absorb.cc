@@ -78,6 +78,7 @@ class Absorber {
   [[nodiscard]] bool Is(BeatType type) const { return beat_.type == type; }
 
   [[nodiscard]] bool IsSignOfLife() const {
+    if (stands_for_start_) return true;
     return !Is(BeatType::kRunStarted) && !(Is(BeatType::kStopped) && !agent_.settings->MayIdle());
   }
 
@@ -209,6 +210,7 @@ class Absorber {
   std::vector<EndedRun>& ended_;
   std::span<const Agent* const> causes_;
   const bool ends_run_ = EndsRun(beat_, agent_);
+  const bool stands_for_start_ = !ends_run_ && RevealsLostStart(agent_, beat_, gaps_, at_);
   bool good_run_ = false;
   bool changed_ = false;
 };

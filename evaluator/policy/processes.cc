@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "evaluator/policy/meaning.h"
 #include "evaluator/policy/outages.h"
 
 namespace heartwatch {
@@ -174,6 +175,14 @@ bool NoteProcess(Agent& agent, const Heartbeat& beat, const Gaps& gaps, Time at)
   if (stops) return NoteStop(agent, process, beat, at) || changed;
   if (process == nullptr || starts || (!identified && beat.instance.empty())) return changed;
   return NoteAlive(*process, processes.back(), gaps, at) || changed;
+}
+
+bool RevealsLostStart(const Agent& agent, const Heartbeat& beat, const Gaps& gaps, Time at) {
+  const std::vector<Process>& processes = agent.replicas->processes;
+  return beat.type == BeatType::kStopped && IsCrash(beat) && !beat.boot_id.empty() &&
+         !processes.empty() &&
+         std::ranges::find(processes, beat.boot_id, &Process::boot_id) == processes.end() &&
+         CouldHaveHidden(agent, gaps, at);
 }
 
 bool HasProcessInDoubt(const Agent& agent) {

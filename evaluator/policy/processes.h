@@ -11,6 +11,10 @@ namespace heartwatch {
 // `stopped` is updated.
 bool NoteProcess(Agent& agent, const Heartbeat& beat, const Gaps& gaps, Time at);
 
+// Whether the report is the crash of a process whose whole life fell into a gap or an outage. Call
+// it before NoteProcess.
+bool RevealsLostStart(const Agent& agent, const Heartbeat& beat, const Gaps& gaps, Time at);
+
 // Whether some process has not been heard since a newer one started, and is not yet missing.
 bool HasProcessInDoubt(const Agent& agent);
 

@@ -217,5 +217,16 @@ TEST(Crashloop, ADeployBeginsTheCountAfresh) {
   });
 }
 
+TEST(Crash, StandsForAStartThatWasLost) {
+  const std::string before = "0s type=started boot_id=a; 1m kill; 9m boot; 10m type=stopped ";
+  ExpectEvents({
+      {"of a new process", "", before + "boot_id=b exit_code=1; 1h wait", "20m heartbeat-stale"},
+      {"of a known one", "", before + "boot_id=a exit_code=1; 1h wait", "19m heartbeat-stale"},
+      {"with nothing lost", "",
+       "0s type=started boot_id=a; 9m type=stopped boot_id=b exit_code=1; 1h wait",
+       "10m heartbeat-stale"},
+  });
+}
+
 }  // namespace
 }  // namespace heartwatch
