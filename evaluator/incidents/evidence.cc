@@ -143,7 +143,9 @@ Evidence GatherEvidence(const Agent& agent, Reason reason, const Fleet& fleet, T
       evidence.lasted = now - agent.SilentSince();
       break;
   }
-  AddHistory(agent, fleet.clock(), evidence);
+  // A learned schedule explains only why a run was expected.
+  if (reason == Reason::kHeartbeatStale || !settings.Learns())
+    AddHistory(agent, fleet.clock(), evidence);
   AddPushes(agent, evidence);
   AddRunLimit(agent, evidence);
   return evidence;

@@ -133,5 +133,11 @@ TEST(Learned, SchedulesStartFromTheStoredRuns) {
   EXPECT_EQ(rig.core().fleet().Get("a").MaxRuntime(), 45min);
 }
 
+TEST(LearnedSchedule, IsNotMentionedForARunThatFailed) {
+  Rig rig(WithReceivers("escalation: chat"));
+  Play(rig, "0s type=run-finished exit_code=3; 1m wait");
+  EXPECT_FALSE(Mentions(rig.AttemptsAt("chat").at(0).Text(), "still new"));
+}
+
 }  // namespace
 }  // namespace heartwatch
