@@ -196,7 +196,8 @@ Sentences ForecastInWords(const Forecast& forecast, const std::string& about,
   } else if (forecast.whole_until == kNever) {
     sentences.push_back(fmt::format("{}.", nobody));
   } else {
-    sentences.push_back(fmt::format("{} before {}.", nobody, viewer.When(forecast.whole_until)));
+    sentences.push_back(fmt::format("{}, as far as this forecast looks, which is to {}.", nobody,
+                                    viewer.When(forecast.whole_until)));
   }
   return sentences;
 }

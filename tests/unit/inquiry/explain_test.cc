@@ -60,7 +60,10 @@ TEST(Explain, SaysWhyThereWasAPageAndWhatComesNext) {
 }
 
 TEST(Explain, PromisesNoQuietBeyondWhatItHasFollowed) {
-  ExpectTold({{"escalation: [{notify: rota}]", "0s; 30m wait", {}, {"paged before Tue 9 Feb"}}},
+  ExpectTold({{"escalation: [{notify: rota}]",
+               "0s; 30m wait",
+               {},
+               {"paged, as far as this forecast looks, which is to Tue 9 Feb"}}},
              "rotations: {rota: {members: [chat, phone], every: 10w, from: '2026-12-20 09:00'}}");
 }
 
