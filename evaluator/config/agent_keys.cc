@@ -146,6 +146,7 @@ GivenInterval ReadInterval(const Node& node) {
 void SetInterval(const GivenInterval& given, Settings& to) {
   SetTiming(given.length, {}, {}, to);
   to.timing = given.timing;
+  to.by_threshold = false;
 }
 
 AgentKey Scheduled(std::string_view name, Schedule (*read)(const Node&)) {
@@ -186,7 +187,10 @@ std::vector<AgentKey> ScheduleAndRunKeys() {
   return {
       Key(
           "threshold", [](const Node& node) { return node.AsDuration(2ms); },
-          [](Duration whole, S& to) { SetTiming(whole / 2, whole - whole / 2, {}, to); },
+          [](Duration whole, S& to) {
+            SetTiming(whole / 2, whole - whole / 2, {}, to);
+            to.by_threshold = true;
+          },
           [](const S& s) {
             return s.schedule || s.timing != Timing::kGiven ? "" : Show(s.interval + s.Grace());
           })

@@ -44,6 +44,13 @@ Time EndOfTimeOff(const Agent& agent, Time due, Duration ahead) {
   return ends;
 }
 
+// A threshold lets the report come at any time until the deadline. So if a day off begins before
+// then, the report may be one that falls on it.
+Time MovedIntoDayOff(const Settings& settings, Time due) {
+  const Time begins = settings.by_threshold ? DayOffAfter(settings, due).began() : kNever;
+  return begins < due + settings.Grace() ? std::max(begins, due) : due;
+}
+
 // An agent that was due in its time off gets a whole interval after that ends.
 Time DueByInterval(const Agent& agent, const Clock& clock) {
   const Settings& settings = *agent.settings;
@@ -53,7 +60,8 @@ Time DueByInterval(const Agent& agent, const Clock& clock) {
   // A step of the wall clock does not close a window that was open.
   Time closes = due;
   for (const Duration ahead : {clock.LastingAheadAt(agent.SilentSince()), clock.Ahead()})
-    closes = std::max(closes, EndOfTimeOff(agent, due + ahead, ahead) - ahead);
+    closes = std::max(closes,
+                      EndOfTimeOff(agent, MovedIntoDayOff(settings, due + ahead), ahead) - ahead);
   return closes == due ? due : closes + settings.interval;
 }
 

@@ -189,6 +189,7 @@ struct Settings {
   std::string description;
 
   Timing timing = Timing::kGiven;
+  bool by_threshold = true;  // `interval` is half of a threshold, and nobody's promise.
   Duration interval = 5min;
   std::optional<Schedule> schedule;  // Replaces `interval`. The next two are already applied to it.
   std::optional<Scheduler> scheduler;
