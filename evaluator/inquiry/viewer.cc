@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "evaluator/outbox/notification.h"
+#include "evaluator/schedule/field_words.h"
 
 namespace heartwatch {
 
@@ -51,8 +52,7 @@ std::string AsCode(std::string_view name) { return "`" + Replace(name, "`", "'")
 
 std::string Listed(std::vector<std::string> items, int64_t total) {
   if (total > std::ssize(items)) items.push_back(fmt::format("{} more", total - std::ssize(items)));
-  if (items.size() < 2) return Join(items, "");
-  return Join(std::span(items).first(items.size() - 1), ", ") + " and " + items.back();
+  return WithAnd(items);
 }
 
 std::string ListedAsCode(std::span<const std::string> names, int64_t total) {

@@ -27,10 +27,6 @@ uint16_t ToPace(Duration gap) {
   return static_cast<uint16_t>(std::clamp<int64_t>(gap / 1s, 1, UINT16_MAX));
 }
 
-bool AreAlike(Duration one, Duration other) {
-  return 3 * std::max(one, other) <= 4 * std::min(one, other);
-}
-
 bool IsSampling(const RunTimes& times) {
   const size_t last = times.size() - 1;
   return times.IsBusy(last) && times.Length(last) < RunTimes::kSample;
@@ -102,7 +98,7 @@ std::optional<Duration> RunTimes::AddBusy(Time at, Duration gap) {
 
   const size_t last = size() - 1;
   const Duration pace = Spacing(last);
-  if (IsBusy(last - 1) && AreAlike(pace, Spacing(last - 1))) {
+  if (IsBusy(last - 1) && IsSamePace(pace, Spacing(last - 1))) {
     const int64_t samples = std::min<int64_t>(Length(last - 1) / Length(last), 7) + 1;
     Merge(*this, last, Spacing(last - 1) + (pace - Spacing(last - 1)) / samples);
   }

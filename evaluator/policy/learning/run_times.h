@@ -2,6 +2,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -71,6 +72,10 @@ struct RunTimes {
 
   std::vector<Segment> segments;
 };
+
+inline bool IsSamePace(Duration one, Duration other) {
+  return 3 * std::max(one, other) <= 4 * std::min(one, other);
+}
 
 // A short form for the store: each segment's length and kind, and then its pace if it has one.
 std::vector<int64_t> ToNumbers(const RunTimes& times);

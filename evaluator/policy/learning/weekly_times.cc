@@ -12,10 +12,6 @@ namespace {
 
 constexpr size_t kMostPhrases = 6;
 
-bool HaveSamePace(const WeeklyTime& one, const WeeklyTime& other) {
-  return 3 * std::max(one.pace, other.pace) <= 4 * std::min(one.pace, other.pace);
-}
-
 // The slots of the next `cycle`, each with `from` counted from a Sunday's midnight.
 std::vector<WeeklyTime> SlotsAhead(const Past& past, Duration cycle, const Locale& locale) {
   constexpr Duration kSundayToEpoch = 4 * kDay;
@@ -23,7 +19,7 @@ std::vector<WeeklyTime> SlotsAhead(const Past& past, Duration cycle, const Local
   const Duration offset =
       locale.ahead + locale.zone.At(ToAbsl(last + locale.ahead)).offset * 1s + kSundayToEpoch;
   const auto carries_on = [](const WeeklyTime& before, const WeeklyTime& next, Duration later) {
-    return next.pace > 0s && HaveSamePace(before, next) &&
+    return next.pace > 0s && IsSamePace(before.pace, next.pace) &&
            next.from + later <= before.from + before.length + 2 * next.pace;
   };
   std::vector<WeeklyTime> slots;
@@ -104,7 +100,8 @@ std::vector<WeeklyTime> WeeklyTimesOf(const Past& past, const Locale& locale) {
     const Duration tolerance = std::max<Duration>(3 * past.regularity.jitter + 2min,
                                                   slot.pace > 0s ? slot.pace / 2 : Duration(70min));
     const auto same = std::ranges::find_if(times, [&](const WeeklyTime& other) {
-      return HaveSamePace(slot, other) && std::chrono::abs(slot.from - other.from) <= tolerance &&
+      return IsSamePace(slot.pace, other.pace) &&
+             std::chrono::abs(slot.from - other.from) <= tolerance &&
              std::chrono::abs(slot.length - other.length) <= std::max(tolerance, slot.pace);
     });
     if (same == times.end()) {
