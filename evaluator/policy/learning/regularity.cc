@@ -22,7 +22,9 @@ constexpr Duration kLeastDrift = 20s;
 
 // The largest of the errors that form a pattern, if at least half do and chance would seldom make
 // them so small. The others come from runs by hand, retries and the like. `scale` is the usual gap.
-std::optional<Duration> JitterIfPattern(Errors errors, Duration scale, double doubt = 1) {
+// At least `fewest` must fit, unless all do.
+std::optional<Duration> JitterIfPattern(Errors errors, Duration scale, double doubt = 1,
+                                        size_t fewest = 1) {
   for (Duration& error : errors) error = std::chrono::abs(error);
   std::ranges::sort(errors);
   const auto all = static_cast<double>(errors.size());
@@ -34,7 +36,7 @@ std::optional<Duration> JitterIfPattern(Errors errors, Duration scale, double do
   for (size_t fitting = 1; fitting <= errors.size(); ++fitting) {
     const auto count = static_cast<double>(fitting);
     ways *= (all - count + 1) / count;
-    if (2 * fitting < errors.size()) continue;
+    if (2 * fitting < errors.size() || fitting < std::min(fewest, errors.size())) continue;
     const double each = 4 * Seconds(errors[fitting - 1] + 1s) / Seconds(room);
     const double chance = each < 1 ? ways * std::pow(each, count) : 1;
     if (chance < least_chance) std::tie(least_chance, best) = std::pair(chance, fitting);
@@ -122,8 +124,9 @@ std::optional<Duration> ClockJitter(const Past& past, const RecentGaps& gaps,
   const bool often_busy = 9 * gaps.busy > gaps.quiet;
   if (often_busy && !even) return std::nullopt;
   // An even pace shows a machine at work, so the edges of its busy time need less proof.
-  const std::optional<Duration> jitter =
-      JitterIfPattern(errors, std::min(Median(gaps.silences), kWeek), often_busy ? 0.2 : 1);
+  // Otherwise one run that came at the same time as another may be chance.
+  const std::optional<Duration> jitter = JitterIfPattern(
+      errors, std::min(Median(gaps.silences), kWeek), often_busy ? 0.2 : 1, often_busy ? 1 : 2);
   const bool nearly_always = even && (gaps.busy > 3 * gaps.quiet || (often_busy && errors.empty()));
   return jitter || !nearly_always ? jitter : 0s;
 }

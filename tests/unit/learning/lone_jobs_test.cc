@@ -112,6 +112,13 @@ TEST(LoneJob, IsNeverPagedLaterThanADayIfNoLongerSilenceWasNormal) {
   }
 }
 
+TEST(LoneJob, TakesOneCoincidenceAmongItsRunsForNoSchedule) {
+  LoneJob job;
+  for (const Duration at : {8h + 0min, 18h + 0min, 27h + 0min, 32h + 1min, 40h + 0min})
+    job.Run(kSummer + at);
+  EXPECT_GE(job.PagedAt(), kSummer + 40h + kOneDay);
+}
+
 TEST(LoneJob, LearnsNothingFromAnOutage) {
   ForEachUsualJob([](Crontab& it, const Usual& usual) {
     it.RunFor(3 * kOneWeek + it.dice.UpTo(kOneWeek));
