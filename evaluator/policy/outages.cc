@@ -39,7 +39,14 @@ void NoteOutagesOf(std::span<const Agent* const> causes, Agent& agent, const Gap
 
 Time ReplicaDeadline(const Expectation& expected, const Agent& agent, const Gaps& gaps) {
   const Spans& outages = agent.replicas->outages;
-  const Time deadline = Deadline(expected, gaps, outages);
+  if (expected.deadline == kNever) return kNever;
+  const std::span<const Span> since = EndingAfter(expected.from, outages);
+  const auto is_brief = [&](const Span& outage) { return outage.length < expected.allowance; };
+  const Time deadline =
+      !since.empty() && std::ranges::all_of(since, is_brief)
+          ? std::max(Deadline(expected, gaps),
+                     AfterHearing(expected.from, expected.allowance, gaps, outages))
+          : Deadline(expected, gaps, outages);
   if (outages.empty()) return deadline;
   return std::max(deadline, AfterHearing(outages.back().ended, agent.settings->Interval(), gaps));
 }

@@ -23,7 +23,7 @@ std::optional<Outage> OutageOf(const Agent& agent, const Gaps& gaps, Time now);
 void NoteOutagesOf(std::span<const Agent* const> causes, Agent& agent, const Gaps& gaps, Time now);
 
 // The deadline of one of the agent's processes or instances. After an outage, each gets at least
-// one interval.
+// one interval. Outages that are shorter than its allowance only stop its clock.
 Time ReplicaDeadline(const Expectation& expected, const Agent& agent, const Gaps& gaps);
 
 }  // namespace heartwatch

@@ -228,5 +228,14 @@ TEST(Crash, StandsForAStartThatWasLost) {
   });
 }
 
+TEST(Crashloop, IsPutOffByALateParentOnlyForAsLongAsThatIsLate) {
+  ExpectEvents({{"a lost heartbeat", "",
+                 "0s-4m/1m @host; 7m-20m/1m @host; 0s type=started boot_id=a; "
+                 "2m type=started boot_id=b; 4m type=started boot_id=c; 8m-20m/1m boot_id=c",
+                 "9m crashloop"}},
+               "agents: [{id: host, interval: 1m, grace: 9m}, "
+               "{id: a, interval: 80s, grace: 9m, depends_on: [host]}]");
+}
+
 }  // namespace
 }  // namespace heartwatch
