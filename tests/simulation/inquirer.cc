@@ -159,14 +159,14 @@ void Inquirer::CheckHolds(const std::string& agent, const Episode& episode) {
   }
 }
 
-// The time of a page near a gap or a cut-off turns on heartbeats, which are not stored. Nor is the
-// time at which an archived agent was declared again, or the host of an old run.
+// The start of an incident near a gap or a cut-off turns on heartbeats, which are not stored. Nor
+// is the time at which an archived agent was declared again, or the host of an old run.
 bool Inquirer::IsInHistory(const Message& page) const {
   if (page.says->notice != Notice::kDown || page.says->handed_over || page.receiver != kChat ||
       page.forgotten || page.refused || record_.wrong_clock.Touch({0s, record_.ended}))
     return false;
   const Profile& profile = ProfileOf(page.agent());
-  const Span lately{page.written - 2h, page.written};
+  const Span lately{page.says->since - World::kStart - 2h, page.written};
   if (profile.replicas > 1 && page.says->event.reason == Reason::kRunOverdue) return false;
   return profile.role != Role::kProxy && profile.role != Role::kPods &&
          record_.LastReturn(profile, page.written) == 0s && !record_.away.Touch(lately) &&
