@@ -25,7 +25,7 @@ class Learner {
     FollowClockChange(rhythm_, at_, locale_);
     const Time last = times_.Last();
     if (at_ <= last) return;
-    const Forecast expected = ExpectedByOldSchedule();
+    const Forecast expected = ExpectedByOldSchedule(last);
     Segment::Kind kind = KindOfSilence(expected, was_excused);
     if (kind == Segment::Kind::kQuiet && !MayBeRetry(expected)) NoteKept(expected);
     if (kind == Segment::Kind::kMissed) NoteMiss(expected);
@@ -56,10 +56,9 @@ class Learner {
   }
 
   // While a change of schedule is in doubt, runs are still compared with the old schedule.
-  [[nodiscard]] Forecast ExpectedByOldSchedule() const {
-    if (!rhythm_.misses.SuggestChange()) return Expect(rhythm_, locale_);
-    return ForecastOf(WithRegularity({rhythm_, rhythm_.since, false, {}}), {times_.Last()},
-                      locale_);
+  [[nodiscard]] Forecast ExpectedByOldSchedule(Time after_run) const {
+    if (!rhythm_.misses.SuggestChange()) return ExpectAfterRun(rhythm_, after_run, locale_);
+    return ForecastOf(WithRegularity({rhythm_, rhythm_.since, false, {}}), {after_run}, locale_);
   }
 
   [[nodiscard]] bool MayBeRetry(const Forecast& expected) const {
@@ -82,7 +81,14 @@ class Learner {
     const Time next =
         due + (expected.pace > 0s ? std::max<Duration>(expected.pace, 3h) : due - last);
     const bool is_break = missed(next) && !excused(next) && !WasRunExpected(expected, gap);
-    if (missed(due) && excused(due) && !is_break) return Segment::Kind::kUnheard;
+    // Nor does it explain the run after that one.
+    const auto missed_another = [&] {
+      const Forecast following = ExpectedByOldSchedule(due);
+      return following.IsRegular() && at_ > following.deadline() && !excused(following.due);
+    };
+    if (missed(due) && excused(due) && !is_break &&
+        !(WasRunExpected(expected, gap) && missed_another()))
+      return Segment::Kind::kUnheard;
     if (at_ <= std::min(expected.deadline(), expected.plain_deadline)) return Segment::Kind::kQuiet;
     if (at_ <= expected.deadline()) return Segment::Kind::kUnheard;
     return WasRunExpected(expected, gap) ? Segment::Kind::kMissed : Segment::Kind::kQuiet;

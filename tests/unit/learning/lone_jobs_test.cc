@@ -180,6 +180,15 @@ TEST(LoneJob, KeepsItsScheduleThroughAnOutageInWhichSomeoneRanIt) {
   });
 }
 
+TEST(LoneJob, FollowsAChangeThoughHeartwatchWasAwayForOneRun) {
+  Crontab it("40 * * * *");
+  it.RunFor(3 * kOneWeek);
+  it.job.gaps().Add(it.Next() - 1min, it.Next() + 1min);
+  it.Change("40 14 * * *");
+  it.RunFor(kOneWeek);
+  EXPECT_EQ(it.job.pages().size(), 2U);
+}
+
 TEST(LoneJob, IsBackOnItsScheduleAfterKeepingItForAWeek) {
   Crontab it("0 5 * * 2");
   it.RunFor(4 * kOneWeek);
