@@ -13,6 +13,9 @@ namespace {
 constexpr Duration kSearchLength = kWeek + kDay;
 constexpr int kWeeksCompared = 3;
 
+// Outages leave weeks unknown, so the search for two known ones goes as far back as runs are kept.
+constexpr int kWeeksAsked = 5;
+
 // A run meets no slot that is further ahead than this.
 constexpr Duration kMostEarly = 4h;
 
@@ -68,7 +71,7 @@ Precedent PrecedentOf(Time time, Duration back, const Past& past) {
 class Vote {
  public:
   Vote(const Past& past, Time time) : past_(past), time_(time) {
-    Ask(kWeek, kWeeksCompared * kWeek, [&](const Precedent& precedent) {
+    Ask(kWeek, kWeeksAsked * kWeek, [&](const Precedent& precedent) {
       // A new schedule is taken to keep the days off of the old one, until it shows otherwise.
       return precedent.is != Precedent::Is::kUnknown || (precedent.day_off && deciding_.empty());
     });

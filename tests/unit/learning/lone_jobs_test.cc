@@ -189,6 +189,12 @@ TEST(LoneJob, FollowsAChangeThoughHeartwatchWasAwayForOneRun) {
   EXPECT_EQ(it.job.pages().size(), 2U);
 }
 
+TEST(LoneJob, ExpectsNothingOfARunByHandJustAfterAnOutage) {
+  LoneJob job;
+  for (const int day : {0, 7, 14, 21, 28, 42, 44, 49}) job.Run(kSummer + day * kOneDay);
+  EXPECT_GT(job.PagedAt(), kSummer + 56 * kOneDay);
+}
+
 TEST(LoneJob, IsBackOnItsScheduleAfterKeepingItForAWeek) {
   Crontab it("0 5 * * 2");
   it.RunFor(4 * kOneWeek);
