@@ -7,7 +7,7 @@ target_link_libraries(fault_simulation PRIVATE evaluator CLI11::CLI11)
 
 # A sanitizer makes each seed many times slower, so it gets no week, and a few that cover every rule.
 if(HEARTWATCH_SANITIZE)
-  add_test(NAME simulation.faults COMMAND fault_simulation --first 52 --seeds 40)
+  add_test(NAME simulation.faults COMMAND fault_simulation --first 336 --seeds 40)
 else()
   add_test(NAME simulation.faults COMMAND fault_simulation)
   add_test(NAME simulation.week COMMAND fault_simulation --week --seeds 2)
