@@ -122,6 +122,17 @@ void RemindAtOnce(Ladder& ladder, Time now) {
   for (DeferredStep& waiting : ladder.deferred) waiting.at = std::min(waiting.at, now);
 }
 
+void PutOffReminders(Ladder& ladder, absl::FunctionRef<bool(const Step&)> applies_to, Time now) {
+  const auto reminds = [&](const Step* step) {
+    return step != nullptr && step->repeat && applies_to(*step);
+  };
+  if (reminds(ladder.Current())) ScheduleReminder(ladder, now);
+  for (DeferredStep& waiting : ladder.deferred) {
+    const Step& step = ladder.steps->at(waiting.step);
+    if (waiting.fired && reminds(&step)) waiting.at = now + step.repeat.value();
+  }
+}
+
 NextDeferred NextDeferredOf(const Ladder& ladder, const Calendars& calendars, const Clock& clock,
                             Time now) {
   NextDeferred next;
@@ -167,6 +178,9 @@ Time UndeliveredAt(const Incident& incident, const std::optional<Hold>& hold) {
 Time NextPageAfterGaps(const Incident& incident, const NextDeferred& deferred, Time hand_over_at,
                        const Agent& agent, const Gaps& gaps, Time now) {
   const Ladder& ladder = incident.ladder;
+  // A hand-over that is due has no time of its own. Its wait must not move with `now`.
+  if (hand_over_at <= now && !gaps.all().empty())
+    hand_over_at = std::max(incident.changed_at, gaps.all().back().ended);
   Time due = std::min({ladder.HasStepsLeft() ? ladder.step_at : kNever,
                        ladder.remind_at.value_or(kNever), hand_over_at});
   due = std::min(due, deferred.at > now ? deferred.at : ladder.deferred[deferred.index].at);

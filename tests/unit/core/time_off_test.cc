@@ -29,6 +29,12 @@ TEST(DaysOff, NothingIsExpectedOnThem) {
            "0s" + kRan + "; 2d wait", "1d22h30m heartbeat-stale"},
           {"a heartbeat", "threshold: 10m, except: holidays", "23h-23h58m/2m; 3d wait",
            "2d10m heartbeat-stale"},
+          {"a threshold that ends in it", "threshold: 4h, except: holidays", "0s-21h/3h; 3d wait",
+           "2d4h heartbeat-stale"},
+          {"a threshold that ends before it", "threshold: 4h, except: holidays",
+           "0s-20h/2h; 3d wait", "1d heartbeat-stale"},
+          {"an interval that ends before it", "interval: 2h, grace: 2h, except: holidays",
+           "0s-21h/3h; 3d wait", "1d1h heartbeat-stale"},
           {"a daily interval", "interval: 1d, grace: 1h, except: holidays",
            "7h" + kRan + "; 4d wait", "3d1h heartbeat-stale"},
           {"a feed", "cron: '0 7 * * *', grace: 30m, except: freeze",
@@ -122,6 +128,13 @@ TEST(Feed, ThatStaysUnreadableIsOwnTrouble) {
             "the calendar freeze cannot be read, and its last copy stays in force: HTTP 500");
   rig.Feed("freeze", {});
   EXPECT_EQ(trouble_at(31min), "");
+}
+
+TEST(Maintenance, IsNotReopenedByAClockThatWasWrongForMinutes) {
+  ExpectMessages(
+      {{"a failure pages at once", "threshold: 10w, escalation: chat",
+        "0s; 3h back 1h; 3h2m forward 1h; 3h31m status=failed; 5h wait", "3h31m chat down"}},
+      "maintenance: [{match: a, cron: '10 2 * * *', duration: 30m}]");
 }
 
 }  // namespace

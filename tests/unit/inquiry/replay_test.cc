@@ -76,6 +76,10 @@ TEST(Replay, CountsThePagesThatEachFileReallySends) {
        "escalation: ladder"},
       {"a pause", hourly, "0s" + ran + "1m pause-agent; 5h" + ran + "6h20m" + ran, "10m", "30m"},
       {"a gap", hourly, "0s" + ran + "50m kill; 65m boot; 2h" + ran + "3h20m" + ran, "10m", "30m"},
+      {"a gap before later ones", hourly,
+       "0s" + ran + "50m kill; 90m boot; 95m" + ran + "2h-6h/1h" + ran +
+           "150m-330m/90m restart; 7h20m" + ran,
+       "10m", "30m"},
       {"a parent", "threshold: 10m, escalation: chat", "0s-1h/5m @a,host; 2h-3h/5m @a,host; ",
        "threshold:", "depends_on: [host], threshold:"},
       {"a learned schedule", "interval: 1d, escalation: chat",
@@ -178,6 +182,16 @@ TEST(Draft, HasWhatTheServersEnvironmentGives) {
   const auto settings = Resolver(Must(ParseDraft("{}", *running))).SettingsFor("a", false);
   EXPECT_EQ(settings->Threshold(), 30s);
   EXPECT_EQ(settings->escalation->at(0).notify, std::vector<std::string>{"ntfy"});
+}
+
+TEST(Replay, PagesNoSilenceThatALateParentHeld) {
+  const std::string yaml = WithReceivers(
+      "escalation: chat",
+      "agents: [{id: host, interval: 1m, grace: 19m}, {id: a, threshold: 4m, depends_on: [host]}]");
+  Rig rig(yaml);
+  Play(rig, "0s-10m/1m @host,a; 20m-30m/1m @host,a");
+  EXPECT_EQ(PagesIn(rig), 0);
+  EXPECT_EQ(Reviewed(rig, yaml).replay.pages, PageCounts());
 }
 
 }  // namespace

@@ -112,6 +112,13 @@ TEST(LoneJob, IsNeverPagedLaterThanADayIfNoLongerSilenceWasNormal) {
   }
 }
 
+TEST(LoneJob, TakesOneCoincidenceAmongItsRunsForNoSchedule) {
+  LoneJob job;
+  for (const Duration at : {8h + 0min, 18h + 0min, 27h + 0min, 32h + 1min, 40h + 0min})
+    job.Run(kSummer + at);
+  EXPECT_GE(job.PagedAt(), kSummer + 40h + kOneDay);
+}
+
 TEST(LoneJob, LearnsNothingFromAnOutage) {
   ForEachUsualJob([](Crontab& it, const Usual& usual) {
     it.RunFor(3 * kOneWeek + it.dice.UpTo(kOneWeek));
@@ -171,6 +178,32 @@ TEST(LoneJob, KeepsItsScheduleThroughAnOutageInWhichSomeoneRanIt) {
     EXPECT_LE(it.WorstDelayIn(2 * kOneWeek), usual.within + 1min);
     EXPECT_EQ(it.job.PagesAfter(mended), 0);
   });
+}
+
+TEST(LoneJob, FollowsAChangeThoughHeartwatchWasAwayForOneRun) {
+  Crontab it("40 * * * *");
+  it.RunFor(3 * kOneWeek);
+  it.job.gaps().Add(it.Next() - 1min, it.Next() + 1min);
+  it.Change("40 14 * * *");
+  it.RunFor(kOneWeek);
+  EXPECT_EQ(it.job.pages().size(), 2U);
+}
+
+TEST(LoneJob, ExpectsNothingOfARunByHandJustAfterAnOutage) {
+  LoneJob job;
+  for (const int day : {0, 7, 14, 21, 28, 42, 44, 49}) job.Run(kSummer + day * kOneDay);
+  EXPECT_GT(job.PagedAt(), kSummer + 56 * kOneDay);
+}
+
+TEST(LoneJob, IsBackOnItsScheduleAfterKeepingItForAWeek) {
+  Crontab it("0 5 * * 2");
+  it.RunFor(4 * kOneWeek);
+  for (const int weeks : {1, 2}) {
+    it.StopFor(it.Next() - it.now() + weeks * kOneWeek - kOneDay);
+    it.RunUntil(it.Next());
+  }
+  it.RunUntil(it.Next());
+  EXPECT_LE(it.Delay(), 3h);
 }
 
 TEST(LoneJob, ExpectsNothingOfRunsByHandOrRetries) {

@@ -217,5 +217,25 @@ TEST(Crashloop, ADeployBeginsTheCountAfresh) {
   });
 }
 
+TEST(Crash, StandsForAStartThatWasLost) {
+  const std::string before = "0s type=started boot_id=a; 1m kill; 9m boot; 10m type=stopped ";
+  ExpectEvents({
+      {"of a new process", "", before + "boot_id=b exit_code=1; 1h wait", "20m heartbeat-stale"},
+      {"of a known one", "", before + "boot_id=a exit_code=1; 1h wait", "19m heartbeat-stale"},
+      {"with nothing lost", "",
+       "0s type=started boot_id=a; 9m type=stopped boot_id=b exit_code=1; 1h wait",
+       "10m heartbeat-stale"},
+  });
+}
+
+TEST(Crashloop, IsPutOffByALateParentOnlyForAsLongAsThatIsLate) {
+  ExpectEvents({{"a lost heartbeat", "",
+                 "0s-4m/1m @host; 7m-20m/1m @host; 0s type=started boot_id=a; "
+                 "2m type=started boot_id=b; 4m type=started boot_id=c; 8m-20m/1m boot_id=c",
+                 "9m crashloop"}},
+               "agents: [{id: host, interval: 1m, grace: 9m}, "
+               "{id: a, interval: 80s, grace: 9m, depends_on: [host]}]");
+}
+
 }  // namespace
 }  // namespace heartwatch
