@@ -3,6 +3,8 @@
 namespace heartwatch::simulation {
 namespace {
 
+constexpr Batch kBatchesPerFold = 200;
+
 void RequireOk(const absl::Status& status) {
   Require(status.ok(), "store-works", "{}", std::string(status.message()));
 }
@@ -23,6 +25,8 @@ Duration Disk::DoneAt() const {
 void Disk::Commit(Core& core) {
   const Changes changes = *std::exchange(writing_, std::nullopt);
   RequireOk(store_->Write(changes));
+  // Seldom, so that most crashes find runs in the journal.
+  if (changes.batch % kBatchesPerFold == 0) RequireOk(store_->Fold({}, /*in_pass=*/true).status());
   core.Stored(changes);
   stored_batch_ = changes.batch;
   safe_until_ = began_at_;

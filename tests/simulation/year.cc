@@ -59,7 +59,7 @@ class Year {
     core_.NotListening(now_ - 1s, now_);
 
     const Changes changes = core_.TakeChanges(now_);
-    Require(store_->Write(changes).ok(), "store-works", "a write failed");
+    Require(store_->Write(changes).ok() && store_->FoldAll().ok(), "store-works", "a write failed");
     core_.Stored(changes);
     while (store_->Prune(now_ - core_.config()->event_retention).value()) continue;
   }
