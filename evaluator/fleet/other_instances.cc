@@ -69,12 +69,12 @@ Fleet::Judged Fleet::TakeOver(const Agent& theirs, bool paged, Time now) {
   Agent& own = *records_[slot].agent;
   if (own.paused_at || theirs.heard_at < own.heard_at) return {&own, own.holding};
   if (theirs.job && !std::exchange(own.job, true)) Resolve(slot);
-  if (theirs.heard_at > own.heard_at) SetJob(own, theirs.pushes->job);
+  const bool later = theirs.heard_at > own.heard_at;
+  if (later) SetJob(own, theirs.pushes->job);
   MarkChanged(slot);
   return JudgeAfter(slot, /*by_report=*/true, now, [&](auto&) {
     const Reasons holding =
         paged ? theirs.holding : theirs.holding.Without(kAbsences.Without(own.holding));
-    const bool later = theirs.heard_at > own.heard_at;
     own.holding = later ? holding : own.holding.With(holding);
     if (later) TakeReports(own, theirs);
     Reschedule(own, clock_);

@@ -36,7 +36,9 @@ void Fence::Continue() {
   if (std::exchange(last_went_well_, false)) {
     // Nearly always the mark is as it was left, and one statement both locks and moves it.
     writing_ = Next();
-    database_.Prepare("UPDATE last_write SET term = ?1, batch = ?2 WHERE term = ?3 AND batch = ?4")
+    database_
+        .Prepare("UPDATE last_write SET term = ?1, batch = ?2 WHERE term = ?3 AND batch = ?4 AND " +
+                 leading_)
         .Run(term_, writing_->second, expected_.first, expected_.second);
     ReadMark();
     if (found_ == writing_) return;

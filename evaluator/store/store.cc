@@ -207,7 +207,11 @@ absl::StatusOr<DiskUsage> Store::MeasureDisk() {
 }
 
 absl::Status Store::Checkpoint() {
-  if (absl::Status folded = FoldAll(); !folded.ok()) return folded;
+  // A stop must be quick, so a long journal is left to the next start.
+  constexpr int kMostSlices = 20;
+  for (int slice = 0; slice < kMostSlices && !IsFolded(); ++slice) {
+    if (!Fold({}, /*in_pass=*/true).ok()) break;
+  }
   Pace pace({});
   if (absl::Status folded = log_ ? FoldLog(pace) : absl::OkStatus(); !folded.ok()) return folded;
   return Guarded([&] {

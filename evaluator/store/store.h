@@ -77,7 +77,7 @@ class Store {
 
   absl::StatusOr<DiskUsage> MeasureDisk();
 
-  // Moves what is in the journal, the log of times and SQLite's write-ahead log into its place.
+  // Moves what is in a short journal, the log of times and SQLite's write-ahead log into its place.
   absl::Status Checkpoint();
 
  private:

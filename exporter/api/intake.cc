@@ -32,7 +32,7 @@ void Intake::Add(absl::StatusOr<Heartbeat>&& item) {
     }
   }
   SearchOutsideLock(*item, call_.backend.engine);
-  item->relayed = !call_.request.Header(Forwarder::kHeader).empty();
+  item->relayed = Forwarder::HasRelayed(call_.request);
   slice_.emplace_back(index, *std::move(item));
   // The next may be searched for the words that this one declares.
   if (slice_.size() == kHeartbeatsAtATime || !slice_.back().second.declare.empty()) Apply();

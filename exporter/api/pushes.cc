@@ -65,7 +65,7 @@ Answer PushGroup(Call& call) {
                         .metrics = read.ok() ? Render(parsed, (*name)->labels) : read,
                         .replaces = call.request.method() == "PUT",
                         .readable = read.ok() || absl::IsResourceExhausted(read),
-                        .relayed = !call.request.Header(Forwarder::kHeader).empty()};
+                        .relayed = Forwarder::HasRelayed(call.request)};
   // A body that has broken off says nothing of its job.
   const absl::Status taken = absl::IsDeadlineExceeded(read) ? read : operations::Push(call, push);
   if (!taken.ok()) return RefusePush(call, RefusedFor((*name)->agent, taken));

@@ -61,7 +61,7 @@ std::string AddressOf(const Request& request) {
   if (!proxied.empty())
     return Shorten(OneLine(proxied.substr(0, proxied.find(','))), kLongestAddress);
   // The peer is then only another instance.
-  if (!request.Header(Forwarder::kHeader).empty()) return "";
+  if (Forwarder::HasRelayed(request)) return "";
   return std::string(request.PeerAddress());
 }
 

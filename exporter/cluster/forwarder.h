@@ -18,6 +18,7 @@ class Forwarder {
  public:
   // Marks a request that has been passed on once, and must not be again.
   static constexpr const char* kHeader = "Heartwatch-Forwarded";
+  static bool HasRelayed(const Request& request) { return !request.Header(kHeader).empty(); }
 
   Forwarder();
   ~Forwarder();

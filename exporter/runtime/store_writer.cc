@@ -22,6 +22,16 @@ constexpr int kFoldsAwaited = 3;
 constexpr size_t kRowsPerPart = 4000;
 constexpr size_t kMoreRowsPerPart = 40;
 
+// A commit that adds outputs grows the file, which costs several pages besides their own. Jobs that
+// finish in a rush share that cost if they wait a moment for one another.
+constexpr Duration kBetweenOutputs = 1ms;
+
+bool HasOutputs(const Changes& changes) {
+  return std::ranges::any_of(changes.logbook, [](const LogbookRow& row) {
+    return row.last_output && !row.last_output->empty();
+  });
+}
+
 }  // namespace
 
 StoreWriter::StoreWriter(Engine& engine, std::unique_ptr<Store> store, Telemetry& telemetry)
@@ -66,6 +76,7 @@ Changes StoreWriter::TakeBatch(bool with_times) {
 // Meanwhile the core gathers the next batch as a set, so a failing disk costs little memory.
 void StoreWriter::WriteUntilStored(bool with_times, bool running) {
   const auto progress = [this] { last_progress_ = AwakeClock::now(); };
+  const SteadyTime began = SteadyClock::now();
   std::optional<Changes> taken;
   const auto take = [&]() -> const Changes& {
     if (taken) return *taken;
@@ -92,7 +103,11 @@ void StoreWriter::WriteUntilStored(bool with_times, bool running) {
     const Changes& tried = everything ? *everything : changes;
     NoteWrite(tried.batch, status);
     changed_.notify_all();
-    if (status.ok()) return engine_.With([&](Core& core, Time) { core.Stored(tried); });
+    if (status.ok()) {
+      engine_.With([&](Core& core, Time) { core.Stored(tried); });
+      if (HasOutputs(tried)) std::this_thread::sleep_until(began + kBetweenOutputs);
+      return;
+    }
     absl::IsResourceExhausted(status) ? MakeRoom(tried) : std::this_thread::sleep_for(kRetryEvery);
   }
 }

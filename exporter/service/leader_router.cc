@@ -35,7 +35,7 @@ Response LeaderRouter::Answer(Request& request) {
 
   std::optional<Response> response = TryOnce(request);
   if (response) return *std::move(response);
-  if (!request.Header(Forwarder::kHeader).empty()) return Untaken("this instance does not lead");
+  if (Forwarder::HasRelayed(request)) return Untaken("this instance does not lead");
 
   const absl::Cleanup leave = [this] { --waiting_; };
   // The other threads are for probes, and for the other instances.
@@ -56,7 +56,7 @@ Response LeaderRouter::Decline(Request& request, const std::string& why) {
 std::optional<Response> LeaderRouter::TryOnce(Request& request) {
   if (const RoleManager::InstanceRole role = roles_.role(); role.TakesRequests())
     return role.runtime->Answer(request);
-  if (!request.Header(Forwarder::kHeader).empty()) return std::nullopt;
+  if (Forwarder::HasRelayed(request)) return std::nullopt;
 
   Membership& membership = roles_.membership();
   const std::optional<Member> target = membership.With([](const Election& election, Time now) {

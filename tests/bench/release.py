@@ -24,10 +24,16 @@ def serve(lab: Lab, binary: Path, config: Config) -> Heartwatch:
     return server.start()
 
 
+def fold(server: Heartwatch) -> None:
+    """A report waits until the whole journal is in the tables."""
+    server.get("/api/report?limit=1")
+
+
 def written_by(server: Heartwatch, work: Callable[[], object]) -> int:
-    """With all that it puts off: a clean stop leaves nothing to write."""
+    """With all that it puts off, up to the end of a clean stop."""
     before = bytes_written(server)
     work()
+    fold(server)
     return bytes_written(server, stop=True) - before
 
 
@@ -64,7 +70,7 @@ def outputs(lab: Lab, binaries: list[Path]) -> None:
 def batches(lab: Lab, binaries: list[Path]) -> None:
     def seconds(binary: Path) -> float:
         server = serve(lab, binary, RULES)
-        return seconds_of(lambda: send_runs(server, JOBS)) + seconds_of(server.stop)
+        return seconds_of(lambda: send_runs(server, JOBS)) + seconds_of(lambda: fold(server))
 
     print_times("A million runs in batches", map(seconds, binaries))
 
