@@ -9,7 +9,6 @@ from bench.measure import (
     Rows,
     agent_id,
     duration,
-    fetch_seconds,
     fleet,
     median_of,
     peak_megabytes,
@@ -80,7 +79,6 @@ def measure(size: int) -> Rows:
         server.beat_all(fleet(size)[declared:])
         declare_all(server, declared)
         yield from one_more(server)
-        yield "List of checks", duration(fetch_seconds(server.port, "/api/v3/checks/"))
         yield "Reload", duration(seconds_of(lambda: server.reload(CONFIG)))
         server.stop()
         yield "Restart", duration(seconds_of(server.start))

@@ -51,12 +51,13 @@ class Year {
       ++serial_;
       SendHeartbeats();
       Pass(kRoundEvery);
+      // A gap each hour, so that their list is full before the first measurement.
+      if (serial_ * kRoundEvery % 1h == 0s) core_.NotListening(now_ - 1s, now_);
     }
     Silence silence;
     silence.match = fmt::format("pod-{}*", serial_);
     core_.AddSilence(silence, 1h, now_).value();
     core_.Reconfigure(ParseConfig(kYearYaml).value(), now_);
-    core_.NotListening(now_ - 1s, now_);
 
     const Changes changes = core_.TakeChanges(now_);
     Require(store_->Write(changes).ok() && store_->FoldAll().ok(), "store-works", "a write failed");
