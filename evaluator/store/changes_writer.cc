@@ -106,11 +106,9 @@ RunJournal& ChangesWriter::journal() { return journal_ ? *journal_ : journal_.em
 
 // A purge must not wait, and a late log must find its run before another with that id ends.
 void ChangesWriter::WriteLogbook(const std::vector<LogbookRow>& rows, Pace& pace) {
-  RunJournal::Slice purged;
   for (const LogbookRow& row : rows) {
-    if (row.erased) journal().Take(row.agent, purged);
+    if (row.erased) DropFromJournal(row.agent);
   }
-  Fold(purged, pace);
   RunJournal::Slice at_once;
   std::vector<StoredOutput> outputs;
   pace.Each(rows, [&](const LogbookRow& row) {
@@ -264,7 +262,16 @@ void ChangesWriter::WriteNotifications(const std::vector<NotificationRow>& rows,
   });
 }
 
+void ChangesWriter::DropFromJournal(const std::string& agent) {
+  RunJournal::Slice dropped;
+  journal().Take(agent, dropped);
+  for (const NewHistory& history : dropped.histories) {
+    for (const StoredOutput& output : history.outputs) outputs_.Erase(output.id);
+  }
+}
+
 void ChangesWriter::PurgeAhead(const std::string& agent) {
+  DropFromJournal(agent);
   runs_.Erase(agent);
   Purge(agent, INT64_MAX, {});
 }

@@ -61,6 +61,7 @@ class ChangesWriter {
   void NoteRow(const std::string& agent, size_t text_bytes);
   void NoteHistories(const std::vector<NewHistory>& rows);
   void Fold(const RunJournal::Slice& slice, Pace& pace);
+  void DropFromJournal(const std::string& agent);
   void PutTimes(const AgentTimes& times);
   void WriteLogbook(const std::vector<LogbookRow>& rows, Pace& pace);
   void WriteAgents(const Changes& changes, Pace& pace);

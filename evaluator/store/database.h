@@ -143,6 +143,9 @@ class Database {
   virtual void Adopt() {}
   virtual void Checkpoint() {}
 
+  // Lets the next transaction grow the store into half of the room that is otherwise kept free.
+  virtual void DipIntoReserve() {}
+
   // These two run outside any transaction. The second gives up to `most_pages` that hold nothing
   // back to the disk, and says whether there are more.
   virtual DiskUsage MeasureDisk() = 0;

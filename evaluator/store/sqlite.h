@@ -19,6 +19,7 @@ class Sqlite final : public Database {
 
   // Not before, as this changes a restored backup.
   void Adopt() override;
+  void DipIntoReserve() override { dips_ = true; }
   void Checkpoint() override { Execute("PRAGMA wal_checkpoint(TRUNCATE)"); }
 
   DiskUsage MeasureDisk() override;
@@ -40,6 +41,7 @@ class Sqlite final : public Database {
   bool CanShrink() { return Number("PRAGMA auto_vacuum") != 0; }
   void Rebuild(int64_t most_bytes);
 
+  bool dips_ = false;
   bool adopted_ = false;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
 };

@@ -68,7 +68,8 @@ void Sqlite::LimitGrowth() {
   const int64_t pages = Number("PRAGMA page_count");
   const int64_t only_in_log =
       std::max<int64_t>(pages * page - SizeOfFile(sqlite3_db_filename(database_.get(), "main")), 0);
-  const int64_t reserve = std::min(kReserve, usage.disk->total / 8);
+  const int64_t reserve =
+      std::min(kReserve, usage.disk->total / 8) / (std::exchange(dips_, false) ? 2 : 1);
   const int64_t spare = std::max<int64_t>(usage.disk->free - only_in_log - reserve, 0);
   Execute(fmt::format("PRAGMA max_page_count = {}", pages + spare / page / 2));
 }

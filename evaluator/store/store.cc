@@ -127,6 +127,7 @@ absl::StatusOr<bool> Store::Fold(const std::set<std::string>& agents, bool in_pa
   if (IsFolded()) return true;
   Pace pace(on_progress);
   if (log_) writer_.set_logged_until(log_->logged_until());
+  database_->DipIntoReserve();  // What is in the journal cannot be pruned until it is folded.
   bool ended = false;
   const auto fold = [&] {
     writer_.FoldHistoryOf(agents, pace);

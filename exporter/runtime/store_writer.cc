@@ -202,6 +202,7 @@ void StoreWriter::MakeRoom(const Changes& waiting) {
   }
   for (const std::string& agent : purged) store_->Purge(agent).IgnoreError();
   const SteadyTime until = SteadyClock::now() + kRetryEvery;
+  while (!store_->Fold({}, /*in_pass=*/true).value_or(true) && SteadyClock::now() < until) continue;
   while (Prune() && SteadyClock::now() < until) continue;
   MeasureDisk();
   std::this_thread::sleep_until(until);

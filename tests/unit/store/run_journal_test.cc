@@ -151,6 +151,17 @@ TEST_P(Folding, AnOutputIsStoredOnceAndOutlivesItsRunAsTheLast) {
   EXPECT_EQ(Must(ReadLastOutput(address_, "a")), output);
 }
 
+// On a full disk there may be no room to fold first.
+TEST_P(Folding, APurgeFreesWhatIsStillInTheJournal) {
+  Send(BeatType::kRunFinished, "an output");
+  Must(store_->Write(core_->TakeChanges(now_)));
+  ASSERT_EQ(CountRows(address_, "run_outputs") + CountRows(address_, "runs"), 1);
+  Must(store_->Purge("a"));
+  EXPECT_EQ(CountRows(address_, "run_outputs"), 0);
+  Must(Must(Store::Open(address_))->FoldAll());
+  EXPECT_EQ(CountRows(address_, "runs"), 0);
+}
+
 TEST_P(Folding, ADamagedJournalIsReported) {
   Tamper(address_, "INSERT INTO journal VALUES (1, 'not a frame')");
   const absl::Status status = Must(Store::Open(address_))->Load().status();
