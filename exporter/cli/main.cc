@@ -440,7 +440,8 @@ class CommandLine {
     };
     CLI::App& watch = AddClient("kubernetes", "Watch a cluster's CronJobs and workloads",
                                 "--url http://heartwatch:10042 --namespace shop", run, kCaFlag);
-    watch.get_option("--token")->description("A token with the watcher role. Default: HEARTWATCH_TOKEN");
+    watch.get_option("--token")->description(
+        "A token with the watcher role. Default: HEARTWATCH_TOKEN");
     watch.add_option("--server", kubernetes_.server, "The API server's URL. Not needed in a pod");
     watch.add_option("--kube-token-file", kubernetes_.token_file, "Holds the token for --server");
     watch.add_option("--ca-file", kubernetes_.ca_file, "Certificates to trust for --server");

@@ -115,7 +115,8 @@ absl::StatusOr<Check> Delete(const Call& call, const std::string& name) {
 
 absl::StatusOr<Check> Pause(const Call& call, const std::string& name) {
   return Change(call, name, [&](Core& core, const Agent& agent, Time now) {
-    return core.Pause(agent.id, heartwatch::operations::ResumesManually(agent), call.caller.Who(), now);
+    return core.Pause(agent.id, heartwatch::operations::ResumesManually(agent), call.caller.Who(),
+                      now);
   });
 }
 

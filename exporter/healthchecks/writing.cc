@@ -69,7 +69,8 @@ absl::Status Rewrite(const Agent& agent, Json sent, const Call& call, Core& core
   }
   absl::Status status = Write(agent.id, sent, before, std::move(declaration), call, core, now);
   if (status.ok() && agent.paused_at && sent.contains("manual_resume")) {
-    status = core.Pause(agent.id, heartwatch::operations::ResumesManually(agent), call.caller.Who(), now);
+    status = core.Pause(agent.id, heartwatch::operations::ResumesManually(agent), call.caller.Who(),
+                        now);
   }
   return status;
 }
