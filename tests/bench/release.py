@@ -81,7 +81,7 @@ def print_times(work: str, times: Iterable[float]) -> None:
 
 
 def client_seconds(server: Heartwatch, *arguments: object) -> float:
-    command = [server.binary, *map(str, arguments), f"--url={server.url}"]
+    command = [str(server.binary), *map(str, arguments), f"--url={server.url}"]
     return seconds_of(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True))
 
 
