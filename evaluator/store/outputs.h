@@ -25,7 +25,7 @@ class Outputs {
   void Forget() { last_id_.reset(); }
 
  private:
-  Statement highest_id_;
+  Database& database_;
   Statement put_;
   Statement erase_;
   std::optional<int64_t> last_id_;

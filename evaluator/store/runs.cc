@@ -26,11 +26,11 @@ size_t FirstKept(const NewHistory& row) {
 
 // Triggers delete from `run_outputs`, and first give a last output that is kept there its own text.
 RunWriter::RunWriter(Database& database, Outputs& outputs)
-    : outputs_(outputs),
+    : database_(database),
+      outputs_(outputs),
       tallies_(database),
       logs_(database, outputs),
       side_pings_(database),
-      last_id_(database.Prepare("SELECT max(id) FROM runs")),
       put_run_(database.PreparePut(kRuns)),
       drop_runs_(database.Prepare(
           "DELETE FROM runs WHERE agent = ?1 AND number <= ?2 AND (succeeded = 1 OR number <= "
@@ -91,8 +91,7 @@ size_t RunWriter::AddRuns(const std::vector<NewHistory>& rows, Pace& pace) {
     for (const StoredOutput& output : std::span(row.outputs).first(first))
       outputs_.Erase(output.id);
   });
-  int64_t last_before = 0;
-  for (last_id_.With(); last_id_.Step();) last_before = last_id_.Integer(0);
+  const int64_t last_before = database_.Number("SELECT max(id) FROM runs");
   int64_t id = last_before;
   pace.Each(rows, [&](const NewHistory& row) {
     for (size_t i = FirstKept(row); i < row.runs.size(); ++i) {

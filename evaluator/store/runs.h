@@ -44,11 +44,11 @@ class RunWriter {
   size_t AddRuns(const std::vector<NewHistory>& rows, Pace& pace);
   void WriteLastOutputs(const std::vector<NewHistory>& rows, Pace& pace);
 
+  Database& database_;
   Outputs& outputs_;
   Tallies tallies_;
   RunLogs logs_;
   SidePings side_pings_;
-  Statement last_id_;
   Statement put_run_;
   Statement drop_runs_;
   Statement drop_outputs_;

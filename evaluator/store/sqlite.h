@@ -42,6 +42,7 @@ class Sqlite final : public Database {
   void Rebuild(int64_t most_bytes);
 
   bool dips_ = false;
+  bool shrinking_ = false;  // The slice that empties the write-ahead log is still to come.
   bool adopted_ = false;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
 };

@@ -79,16 +79,16 @@ void Sqlite::ReleaseLogIfTight() {
 }
 
 bool Sqlite::Shrink(int64_t most_pages) {
-  if (Number("PRAGMA freelist_count") <= kSparePages) return false;
+  if (!shrinking_ && Number("PRAGMA freelist_count") <= kSparePages) return false;
   if (!CanShrink()) {
     Rebuild(kMostRebuiltInService);
     return false;
   }
   Transact(Mode::kReadWrite,
            [&] { Execute(fmt::format("PRAGMA incremental_vacuum({})", most_pages)); });
-  const bool more = Number("PRAGMA freelist_count") > kSparePages;
-  Attempt(more ? "PRAGMA wal_checkpoint(PASSIVE)" : "PRAGMA wal_checkpoint(TRUNCATE)");
-  return more;
+  shrinking_ = Number("PRAGMA freelist_count") > kSparePages;
+  Attempt(shrinking_ ? "PRAGMA wal_checkpoint(PASSIVE)" : "PRAGMA wal_checkpoint(TRUNCATE)");
+  return shrinking_;
 }
 
 // A file that was made without auto_vacuum gets it only by being written afresh: to a temporary

@@ -6,7 +6,6 @@
 #include "evaluator/store/old_records.h"
 #include "evaluator/store/push_groups.h"
 #include "evaluator/store/records.h"
-#include "evaluator/store/run_journal.h"
 
 namespace heartwatch {
 namespace {
@@ -62,7 +61,8 @@ void RecallRuns(Database& database, Duration ahead, const std::vector<size_t>& j
 }
 
 // In order of slot. Returns where among them those are that have run, and have no rhythm.
-std::vector<size_t> ReadAgents(Database& database, std::vector<AgentRow>& agents) {
+std::vector<size_t> ReadAgents(Database& database, const RunJournal& journal,
+                               std::vector<AgentRow>& agents) {
   std::vector<size_t> without_rhythm;
   const auto add = [&](const AgentTimes& times, std::string_view json) {
     Agent agent = DecodeAgent(json);
@@ -72,7 +72,6 @@ std::vector<size_t> ReadAgents(Database& database, std::vector<AgentRow>& agents
     if (agent.work->runs_ended > 0 && !agent.work->rhythm) without_rhythm.push_back(agents.size());
     agents.push_back({times.slot, agent});
   };
-  const RunJournal journal(database);
   std::vector<const AgentRecord*> newer;
   for (const auto& [slot, record] : journal.records()) newer.push_back(&record);
   std::ranges::sort(newer, {}, [](const AgentRecord* record) { return record->times.slot; });
@@ -113,7 +112,9 @@ void ReadPaging(Database& database, Changes& stored) {
 
 }  // namespace
 
-Changes ReadState(Database& database) {
+Changes ReadState(Database& database) { return ReadStateWith(RunJournal(database), database); }
+
+Changes ReadStateWith(const RunJournal& journal, Database& database) {
   Changes stored;
   ForEachRow(database, "SELECT key, record FROM meta", [&](const Statement& row) {
     if (row.Text(0) == "bookmark") stored.bookmark = Decode<Bookmark>(row.Text(1));
@@ -121,7 +122,7 @@ Changes ReadState(Database& database) {
     if (row.Text(0) == "feeds") stored.feeds = Decode<std::vector<FeedCopy>>(row.Text(1));
     if (row.Text(0) == "covers") stored.covers = Decode<Covers>(row.Text(1));
   });
-  const std::vector<size_t> without_rhythm = ReadAgents(database, stored.agents);
+  const std::vector<size_t> without_rhythm = ReadAgents(database, journal, stored.agents);
   const std::vector<Clock::Offset>& offsets = stored.bookmark.clock_offsets;
   RecallRuns(database, offsets.empty() ? 0s : offsets.back().ahead, without_rhythm, stored.agents);
   ReadPaging(database, stored);

@@ -59,7 +59,7 @@ absl::StatusOr<Changes> Store::Load() {
     database_->Transact(fence_ ? Mode::kReadWrite : Mode::kReadOnly, [&] {
       if (fence_) fence_->EnterToLoad();
       writer_.Forget();
-      stored = ReadState(*database_);
+      stored = ReadStateWith(writer_.journal(), *database_);
       if (path_.empty()) return;
       const LoggedTimes logged =
           stored.bookmark.listening_at ? TimesLog::Read(path_) : LoggedTimes();
@@ -137,9 +137,10 @@ absl::StatusOr<bool> Store::Fold(const std::set<std::string>& agents, bool in_pa
   return ended || IsFolded();
 }
 
-absl::Status Store::FoldAll() {
+absl::Status Store::FoldAll(int64_t most_slices) {
   absl::Status status;
-  while (status.ok() && !IsFolded()) status = Fold({}, /*in_pass=*/true).status();
+  while (status.ok() && !IsFolded() && most_slices-- > 0)
+    status = Fold({}, /*in_pass=*/true).status();
   return status;
 }
 
@@ -209,10 +210,7 @@ absl::StatusOr<DiskUsage> Store::MeasureDisk() {
 
 absl::Status Store::Checkpoint() {
   // A stop must be quick, so a long journal is left to the next start.
-  constexpr int kMostSlices = 20;
-  for (int slice = 0; slice < kMostSlices && !IsFolded(); ++slice) {
-    if (!Fold({}, /*in_pass=*/true).ok()) break;
-  }
+  FoldAll(/*most_slices=*/20).IgnoreError();
   Pace pace({});
   if (absl::Status folded = log_ ? FoldLog(pace) : absl::OkStatus(); !folded.ok()) return folded;
   return Guarded([&] {

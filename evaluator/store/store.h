@@ -54,7 +54,7 @@ class Store {
   // that has ended the pass, so that all that was written before its first slice can be read.
   absl::StatusOr<bool> Fold(const std::set<std::string>& agents, bool in_pass,
                             const std::function<void()>& on_progress = {});
-  absl::Status FoldAll();
+  absl::Status FoldAll(int64_t most_slices = INT64_MAX);
   [[nodiscard]] bool IsFolded() const { return writer_.IsFolded(); }
   [[nodiscard]] bool WantsFolding() const { return writer_.IsJournalLong(); }
 

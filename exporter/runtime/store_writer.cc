@@ -141,6 +141,10 @@ void StoreWriter::NoteWrite(Batch batch, const absl::Status& status) {
   }
 }
 
+void StoreWriter::BeginPass() {
+  if (!pass_from_) pass_from_ = stored_;
+}
+
 // One slice at a time, so that no batch waits for long.
 void StoreWriter::Fold() {
   const SteadyTime now = SteadyClock::now();
@@ -148,8 +152,7 @@ void StoreWriter::Fold() {
   {
     const MutexLock lock(mutex_);
     agents = wanted_agents_;
-    if (!pass_from_ && (wanted_folded_ > folded_ || store_->WantsFolding() || now >= next_pass_))
-      pass_from_ = stored_;
+    if (wanted_folded_ > folded_ || store_->WantsFolding()) BeginPass();
   }
   if ((!pass_from_ && agents.empty()) || now < next_fold_) return;
   const auto progress = [this] { last_progress_ = AwakeClock::now(); };
@@ -170,7 +173,6 @@ void StoreWriter::Fold() {
   if (*ended) {
     folded_ = store_->IsFolded() ? stored_.load() : pass_from_.value_or(folded_);
     pass_from_.reset();
-    next_pass_ = now + kHousekeepingEvery;
   }
   if (pass_from_ || wanted_folded_ > folded_) bell_.Ring();
   if (*ended || !agents.empty()) changed_.notify_all();
@@ -202,8 +204,9 @@ void StoreWriter::MakeRoom(const Changes& waiting) {
   }
   for (const std::string& agent : purged) store_->Purge(agent).IgnoreError();
   const SteadyTime until = SteadyClock::now() + kRetryEvery;
-  while (!store_->Fold({}, /*in_pass=*/true).value_or(true) && SteadyClock::now() < until) continue;
+  store_->FoldAll(/*most_slices=*/100).IgnoreError();
   while (Prune() && SteadyClock::now() < until) continue;
+  next_prune_ = SteadyClock::now();  // Housekeeping goes on from here once the batch is stored.
   MeasureDisk();
   std::this_thread::sleep_until(until);
 }
@@ -233,6 +236,7 @@ void StoreWriter::KeepHouse(bool flushed) {
     bell_.Ring();
   } else if (due) {
     next_prune_ = SteadyClock::now() + std::min(kHousekeepingEvery, pruned_for_->event_retention);
+    BeginPass();     // Pruning reaches only what has left the journal.
     malloc_trim(0);  // Hands back what archived agents and past storms held.
   }
   // A server is asked only once pruning is done.

@@ -55,6 +55,7 @@ class StoreWriter {
   void WriteUntilStored(bool with_times, bool running);
   void NoteWrite(Batch batch, const absl::Status& status);
   void WaitUntil(absl::FunctionRef<bool()> done) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void BeginPass();  // Over the journal, unless one is under way.
   void Fold();
   void MakeRoom(const Changes& waiting);
   bool Prune();
@@ -66,7 +67,6 @@ class StoreWriter {
   Telemetry& telemetry_;
   Bell bell_;
   SteadyTime next_prune_;
-  SteadyTime next_pass_;  // Over the journal.
   SteadyTime next_fold_;  // Later than now only after one has failed.
   std::optional<Batch> pass_from_;
   ConfigPtr pruned_for_;

@@ -4,6 +4,7 @@ import base64
 import random
 import re
 import sqlite3
+import time
 from contextlib import closing
 from datetime import timedelta
 
@@ -66,6 +67,24 @@ def test_a_store_that_has_filled_its_disk_frees_itself_and_shrinks(lab: Lab, how
         assert server.reload({}).status == 200  # Or else it shrinks within the minute.
     eventually(lambda: server.metrics()["heartwatch_store_size_bytes"] < 3 * MIB, "it to shrink")
     assert disk.used < 4 * MIB and report_runs(server, "later") == 200
+
+
+@pytest.mark.parametrize("full", [True, False], ids=["a full disk", "a disk with room"])
+def test_runs_that_expire_after_a_reload_are_pruned_too(lab: Lab, full: bool) -> None:
+    disk = BadDisk(lab, "")
+    server = disk.server
+    assert {report_runs(server, f"old-{n}") for n in range(15)} == {200}
+    time.sleep(4)
+    assert {report_runs(server, f"new-{n}") for n in range(20)} == {200}
+    if full:
+        assert server.get("/api/report").status == 200  # This empties the journal.
+        with closing(sqlite3.connect(server.data_dir / "heartwatch.db")) as store:
+            store.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        disk.resize(disk.used + MIB)
+        fill(server)
+    assert server.reload({"event_retention": "4s"}).status == 200
+    await_working(server)
+    eventually(lambda: disk.used < 3 * MIB, "it to shrink")
 
 
 def test_by_default_a_tenant_cannot_fill_it(lab: Lab) -> None:
