@@ -75,7 +75,9 @@ def test_memory_and_store_level_off_under_churn(lab: Lab, env: dict[str, str], g
             resident.append(memory(server, "VmRSS"))
             stored.append(sum(file.stat().st_size for file in server.data_dir.iterdir()))
 
-    eventually(lambda: "pod-" not in server.get("/metrics").text, "the last pods to be archived")
+    # With nobody heard, heartwatch would be cut off, and hold the last pods.
+    with repeating(partial(server.beat_all, STEADY)):
+        eventually(lambda: "pod-" not in server.get("/metrics").text, "the pods to be archived")
     assert {request.json["agentId"] for request in pager.taken} == born
 
     # The first quarter fills caches and the write-ahead log.
