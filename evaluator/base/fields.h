@@ -14,6 +14,12 @@ namespace heartwatch {
 template <class Type, class Record>
 concept Is = std::same_as<std::remove_const_t<Type>, Record>;
 
+// Its `ForEachPart` lists the `Sparse` members whose fields are stored among its own.
+template <class Record>
+concept HasParts = requires(Record record) {
+  ForEachPart(record, nullptr);
+};
+
 template <class Value>
 concept OptionalField = requires(Value value) {
   value.has_value();

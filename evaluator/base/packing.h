@@ -16,6 +16,7 @@ namespace heartwatch {
 // A record's `ForEachUnlistedField` adds the members that are packed, but are not in its JSON.
 void ForEachPackedField(auto& record, auto field) {
   ForEachField(record, [&](std::string_view /*name*/, auto& value) { field(value); });
+  if constexpr (HasParts<decltype(record)>) ForEachPart(record, field);
   if constexpr (requires { ForEachUnlistedField(record, field); })
     ForEachUnlistedField(record, field);
 }

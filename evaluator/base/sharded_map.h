@@ -19,7 +19,7 @@ inline size_t ShardOf(std::string_view name) {
   return StringHash()(name) / (SIZE_MAX / kShards + 1);
 }
 
-// `Key` is a string or a view of one.
+// `Key` is a string, or converts to a view of one.
 template <class Key, class Value>
 class ShardedMap {
  public:
@@ -48,7 +48,7 @@ class ShardedMap {
   [[nodiscard]] bool empty() const { return size_ == 0; }
 
  private:
-  using Shard = absl::flat_hash_map<Key, Value, StringHash, std::equal_to<>>;
+  using Shard = absl::flat_hash_map<Key, Value, StringHash, StringEqual>;
 
   std::vector<Shard> shards_;
   size_t size_ = 0;

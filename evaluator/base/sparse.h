@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <type_traits>
 
 namespace heartwatch {
 
@@ -28,6 +29,14 @@ class Sparse {
   Value& Edit() {
     if (!value_) value_ = std::make_unique<Value>();
     return *value_;
+  }
+
+  // Edits one member, unless it has that value already. Returns whether it has changed.
+  template <class Member>
+  bool Set(Member Value::*member, const std::type_identity_t<Member>& value) {
+    if (**this.*member == value) return false;
+    Edit().*member = value;
+    return true;
   }
 
  private:

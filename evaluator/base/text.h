@@ -14,6 +14,12 @@ namespace heartwatch {
 struct StringHash : std::hash<std::string_view> {
   using is_transparent = void;
 };
+struct StringEqual : std::equal_to<std::string_view> {
+  using is_transparent = void;
+};
+struct StringLess : std::less<std::string_view> {
+  using is_transparent = void;
+};
 
 // Looks up by any kind of string. Its order differs between runs: never let it reach a decision.
 template <class Value>

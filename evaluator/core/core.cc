@@ -150,7 +150,7 @@ void Core::Retire(const Agent& agent, std::string why, Time now, std::string by)
   archived.detail = std::move(why);
   archived.by = std::move(by);
   if (agent.IsDown()) archived.result = kWhileDown;
-  if (agent.paused_at) archived.result = kWhilePaused;
+  if (agent.IsPaused()) archived.result = kWhilePaused;
   archived.known_since = agent.known_since;
   incidents_.Unwatch(std::move(archived), now);
   fleet_.Remove(agent, now);

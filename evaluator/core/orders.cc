@@ -67,7 +67,7 @@ absl::Status Core::Pause(const std::string& id, bool manual_resume, std::string 
   if (agent == nullptr) return NoSuchAgent();
   if (id == kSelfId) return absl::FailedPreconditionError("heartwatch itself cannot be paused");
   const bool watches_run = std::ranges::any_of(agent->work->runs, &Run::in_pause);
-  if (agent->paused_at && agent->manual_resume == manual_resume && !watches_run)
+  if (agent->IsPaused() && agent->interruptions->manual_resume == manual_resume && !watches_run)
     return absl::OkStatus();
   const char* until = manual_resume ? "until it is resumed by hand" : "until it next reports";
   audit_.OfAgent(AuditAction::kPause, id, until, now);
@@ -81,7 +81,7 @@ absl::Status Core::Pause(const std::string& id, bool manual_resume, std::string 
 absl::Status Core::Resume(const std::string& id, std::string by, Time now) {
   const Agent* agent = fleet_.Find(id);
   if (agent == nullptr) return NoSuchAgent();
-  if (!agent->paused_at) return absl::OkStatus();
+  if (!agent->IsPaused()) return absl::OkStatus();
   audit_.OfAgent(AuditAction::kResume, id, "", now);
   journal_.Record(EventType::kResumed, id, now, std::string(kResumedOnRequest), "", std::move(by));
   fleet_.Resume(id, /*by_report=*/false, now);

@@ -211,7 +211,7 @@ void Core::UnwatchGroup(const push::GroupName& name, std::optional<Time> heard_a
 void Core::Unwatch(const Agent& agent, const std::string& by, Time now) {
   if (OutlastsDelete(agent, fleet_.EditPushes(agent), now)) return fleet_.Retime(agent, now);
   if (!agent.settings->IsDeclared()) return Retire(agent, "as its group was deleted", now, by);
-  if (!agent.paused_at) Pause(agent.id, /*manual_resume=*/false, by, now).IgnoreError();
+  if (!agent.IsPaused()) Pause(agent.id, /*manual_resume=*/false, by, now).IgnoreError();
 }
 
 }  // namespace heartwatch

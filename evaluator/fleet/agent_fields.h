@@ -25,6 +25,11 @@ void ForEachField(Is<Process> auto& process, auto&& field) {
   field("beats", process.beats);
 }
 
+void ForEachField(Is<Symptoms> auto& symptoms, auto&& field) {
+  field("message", symptoms.message);
+  field("degraded_since", symptoms.degraded_since);
+}
+
 void ForEachField(Is<Instance> auto& instance, auto&& field) {
   field("name", instance.name);
   field("heard", instance.heard);
@@ -32,10 +37,10 @@ void ForEachField(Is<Instance> auto& instance, auto&& field) {
   field("status", instance.status);
   field("busy", instance.busy);
   field("consecutive_failures", instance.consecutive_failures);
-  field("degraded_since", instance.degraded_since);
   field("version", instance.version);
-  field("message", instance.message);
 }
+
+void ForEachPart(Is<Instance> auto& instance, auto&& part) { part(instance.symptoms); }
 
 void ForEachField(Is<Via> auto& via, auto&& field) {
   field("method", via.method);
@@ -169,8 +174,15 @@ void ForEachField(Is<Pushes> auto& pushes, auto&& field) {
   field("all", pushes.all);
 }
 
-// The three times that every heartbeat moves have a table of their own. The fields of its
-// `replicas` and its `work` are stored among these.
+void ForEachField(Is<Interruptions> auto& interruptions, auto&& field) {
+  field("paused_at", interruptions.paused_at);
+  field("manual_resume", interruptions.manual_resume);
+  field("unheard_since_pause", interruptions.unheard_since_pause);
+  field("resumed_at", interruptions.resumed_at);
+  field("snoozed_until", interruptions.snoozed_until);
+  field("downs", interruptions.downs);
+}
+
 void ForEachField(Is<Agent> auto& agent, auto&& field) {
   field("id", agent.id);
   field("known_since", agent.known_since);
@@ -179,31 +191,29 @@ void ForEachField(Is<Agent> auto& agent, auto&& field) {
   field("outage", agent.outage);
   field("archival", agent.archival);
   field("holding", agent.holding);
-  field("downs", agent.downs);
   field("status", agent.status);
-  field("message", agent.message);
   field("busy", agent.busy);
   field("stopped", agent.stopped);
   field("declared", agent.in_file);
   field("job", agent.job);
   field("spooled", agent.spooled);
   field("from_alertmanager", agent.from_alertmanager);
-  field("snoozed_until", agent.snoozed_until);
-  field("degraded_since", agent.degraded_since);
-  field("paused_at", agent.paused_at);
-  field("manual_resume", agent.manual_resume);
-  field("resumed_at", agent.resumed_at);
-  field("unheard_since_pause", agent.unheard_since_pause);
   field("declaration", agent.declaration);
   field("pushes", agent.pushes);
 }
 
+void ForEachPart(Is<Agent> auto& agent, auto&& part) {
+  part(agent.symptoms);
+  part(agent.interruptions);
+  part(agent.replicas);
+  part(agent.work);
+}
+
+// The three times that every heartbeat moves have a table of their own.
 void ForEachUnlistedField(Is<Agent> auto& agent, auto&& field) {
   field(agent.heard_at);
   field(agent.last_success);
   field(agent.progress_at);
-  field(agent.replicas);
-  field(agent.work);
 }
 
 void ForEachField(Is<PastHold> auto& hold, auto&& field) {

@@ -121,7 +121,7 @@ void Fleet::RefitOrTimeAfresh(Slot slot, Time now) {
 
 // It has missed no run by a schedule that it did not have.
 void Fleet::TimeAfresh(Slot slot, Time now) {
-  records_[slot].agent->resumed_at = now;
+  records_[slot].agent->interruptions.Edit().resumed_at = now;
   MarkChanged(slot);
   Review(slot, now);
 }

@@ -20,7 +20,7 @@ namespace {
 // The report as it counts for this agent, or nothing if it stands as it was sent.
 std::optional<Heartbeat> Recast(const Heartbeat& beat, const Agent& agent) {
   std::optional<Heartbeat> recast = DecideByWords(beat, *agent.settings);
-  if (!agent.manual_resume || beat.via.method.empty()) return recast;
+  if (!agent.interruptions->manual_resume || beat.via.method.empty()) return recast;
   Heartbeat ignored = recast.value_or(beat);
   ignored.via.ignored = true;
   return ignored;
@@ -86,7 +86,7 @@ absl::StatusOr<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch
   if (agent.id == kSelfId) memory = absl::OkStatus();
   if (!memory.ok()) recast = Slimmed(recast.value_or(beat), agent);
   const Heartbeat& meant = recast ? *recast : beat;
-  const bool was_expected = !agent.paused_at && !agent.AwaitsFirstReport();
+  const bool was_expected = !agent.IsPaused() && !agent.AwaitsFirstReport();
   if (EndsPause(meant, agent)) Resume(agent.id, /*by_report=*/true, now);
 
   const std::optional<Time> heard_before = agent.heard_at;
@@ -115,7 +115,7 @@ absl::StatusOr<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch
   }
   return Reported{judged,
                   created,
-                  !was_expected && !agent.paused_at && !agent.AwaitsFirstReport(),
+                  !was_expected && !agent.IsPaused() && !agent.AwaitsFirstReport(),
                   was_late,
                   !was_degraded && agent.status == Health::kDegraded,
                   !had_drifted && agent.HasDrifted(),
@@ -136,7 +136,7 @@ void Fleet::NoteSidePing(Slot slot, const Heartbeat& beat, Time now) {
 bool Fleet::ResumeNextIfItHangs(Time now) {
   const auto slot = static_cast<Slot>(timers_.NextKey());
   const Agent& agent = *records_[slot].agent;
-  if (!agent.paused_at || now < PauseEndsAt(agent, GapsOf(slot))) return false;
+  if (!agent.IsPaused() || now < PauseEndsAt(agent, GapsOf(slot))) return false;
   Resume(agent.id, /*by_report=*/true, now);
   return true;
 }
@@ -226,7 +226,7 @@ void Fleet::ExpectAgain(const std::string& id) {
 
 void Fleet::NoteDown(const std::string& id, Time now) {
   const Slot slot = by_id_.at(id);
-  std::vector<Time>& downs = records_[slot].agent->downs;
+  std::vector<Time>& downs = records_[slot].agent->interruptions.Edit().downs;
   if (downs.size() == kDownsToFlap) downs.erase(downs.begin());
   downs.push_back(now);
   MarkChanged(slot);
@@ -258,8 +258,8 @@ void Fleet::Review(Slot slot, Time now) {
 
 void Fleet::Index(Slot slot) {
   const Agent& agent = *records_[slot].agent;
-  by_id_[agent.id] = slot;
-  in_order_.emplace(agent.id, &agent);
+  by_id_[ById{&agent}] = slot;
+  in_order_.insert(ById{&agent});
   Enlist(slot);
   NoteState(agent);
   NoteHeard(agent);
@@ -290,8 +290,8 @@ void Fleet::Weigh(Slot slot) {
 }
 
 void Fleet::NoteState(const Agent& agent) {
-  if (agent.IsDown() || agent.paused_at) {
-    down_or_paused_.emplace(agent.id, &agent);
+  if (agent.IsDown() || agent.IsPaused()) {
+    down_or_paused_.insert(ById{&agent});
   } else {
     down_or_paused_.erase(agent.id);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
@@ -207,9 +207,8 @@ class Fleet {
             Among among = Among::kAll) const {
     const auto& agents = among == Among::kAll ? in_order_ : down_or_paused_;
     auto entry = after < prefix ? agents.lower_bound(prefix) : agents.upper_bound(after);
-    while (entry != agents.end() && entry->first.starts_with(prefix) && visit(*entry->second)) {
+    while (entry != agents.end() && entry->agent->id.starts_with(prefix) && visit(*entry->agent))
       ++entry;
-    }
   }
 
   // Visits all, in no order. It is quicker than Scan.
@@ -235,6 +234,13 @@ class Fleet {
     bool changed = false;
     bool times_moved = false;
     bool refitted = false;  // Its timer is set for nothing but new settings.
+  };
+
+  // An agent as a key, in half the room that a view of its id would take.
+  struct ById {
+    const Agent* agent;
+
+    operator std::string_view() const { return agent->id; }
   };
 
   Slot SlotFor(const std::string& id, Time now);  // Adds the agent if need be.
@@ -278,9 +284,9 @@ class Fleet {
 
   std::vector<Record> records_;
   std::vector<Slot> free_;
-  ShardedMap<std::string_view, Slot> by_id_;
-  absl::btree_map<std::string_view, const Agent*> in_order_;
-  absl::btree_map<std::string_view, const Agent*> down_or_paused_;
+  ShardedMap<ById, Slot> by_id_;
+  absl::btree_set<ById, StringLess> in_order_;
+  absl::btree_set<ById, StringLess> down_or_paused_;
   Directory directory_;
   ArchivedAgents archive_;
   TimerQueue timers_;

@@ -20,10 +20,9 @@ void TakeReports(Agent& own, const Agent& theirs) {
   own.busy = theirs.busy;
   own.stopped = theirs.stopped;
   own.consecutive_failures = theirs.consecutive_failures;
-  own.snoozed_until = theirs.snoozed_until;
+  own.interruptions.Set(&Interruptions::snoozed_until, theirs.interruptions->snoozed_until);
   own.version = theirs.version;
-  own.message = theirs.message;
-  own.degraded_since = theirs.degraded_since;
+  own.symptoms = theirs.symptoms;
   own.replicas = theirs.replicas;
   own.pushes = theirs.pushes;
   const auto history = std::pair(own.work->runs_ended, own.work->output_digest);
@@ -67,7 +66,7 @@ void Fleet::ExcuseRuns(Time copied_at, Time led_until, Time now) {
 Fleet::Judged Fleet::TakeOver(const Agent& theirs, bool paged, Time now) {
   const Slot slot = SlotFor(theirs.id, now);
   Agent& own = *records_[slot].agent;
-  if (own.paused_at || theirs.heard_at < own.heard_at) return {&own, own.holding};
+  if (own.IsPaused() || theirs.heard_at < own.heard_at) return {&own, own.holding};
   if (theirs.job && !std::exchange(own.job, true)) Resolve(slot);
   const bool later = theirs.heard_at > own.heard_at;
   if (later) SetJob(own, theirs.pushes->job);

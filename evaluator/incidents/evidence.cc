@@ -73,7 +73,7 @@ Evidence GatherEvidence(const Agent& agent, Reason reason, const Fleet& fleet, T
   evidence.last_heartbeat = fleet.clock().ToWall(agent.heard_at);
   evidence.last_success = agent.last_success;
   evidence.failures = agent.consecutive_failures.value_or(agent.work->FailedInARow());
-  evidence.message = agent.message;
+  evidence.message = agent.symptoms->message;
   evidence.job = agent.IsJob();
   evidence.pod = MayBePod(agent);
   evidence.missed_run = kAbsences.Has(reason) && HasMissedRun(agent);
@@ -89,7 +89,7 @@ Evidence GatherEvidence(const Agent& agent, Reason reason, const Fleet& fleet, T
     const Instance* instance = InstanceBehind(agent, reason);
     if (instance == nullptr) return;
     evidence.instance = instance->name;
-    evidence.message = instance->message;
+    evidence.message = instance->symptoms->message;
   };
   switch (reason) {
     case Reason::kCutOff:
@@ -134,7 +134,7 @@ Evidence GatherEvidence(const Agent& agent, Reason reason, const Fleet& fleet, T
       break;
     case Reason::kDegradedTooLong:
       name_instance();
-      evidence.lasted = now - agent.degraded_since;
+      evidence.lasted = now - agent.symptoms->degraded_since;
       break;
     case Reason::kNoProgress:
       evidence.lasted = now - agent.progress_at;

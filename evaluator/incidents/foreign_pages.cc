@@ -38,7 +38,7 @@ void Incidents::TakeOver(const Fleet::Judged& judged, Incident theirs, Time sinc
 void Incidents::ResolveForeign(Incident theirs, const Agent& agent, Time now) {
   Event ended = theirs.opened;
   ended.type = EventType::kPaused;
-  if (!agent.paused_at) {
+  if (!agent.IsPaused()) {
     RecordEvent(EventType::kDown, agent, theirs.opened.reason, now);
     ended = RecordEvent(EventType::kRecovered, agent, theirs.opened.reason, now);
   }

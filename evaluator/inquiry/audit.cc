@@ -139,8 +139,8 @@ void Audit::LookAt(const Agent& agent, const Core& core, Time now) {
   for (const Flaw& flaw : FlawsOf(agent, core)) Add(flaw.kind, flaw.problem, flaw.fix, agent.id);
   core.silences().ForEachOf(agent,
                             [&](const Silence& silence) { used_silences_.insert(silence.id); });
-  if (agent.paused_at) {
-    if (now - *agent.paused_at > kLongQuiet)
+  if (agent.IsPaused()) {
+    if (now - *agent.interruptions->paused_at > kLongQuiet)
       Add(Weakness::kLongPause, "It has been paused for over a week.", "Resume it, or archive it.",
           agent.id);
     return;

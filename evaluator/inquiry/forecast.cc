@@ -35,7 +35,7 @@ class Forecaster {
     Core& core = run_.core();
     std::vector<std::string> watched;
     core.fleet().ForEach([&](const Agent& agent) {
-      if (!agent.paused_at) watched.push_back(agent.id);
+      if (!agent.IsPaused()) watched.push_back(agent.id);
     });
     for (const std::string& id : watched) core.Pause(id, false, "", run_.now()).IgnoreError();
     core.EndCutOff(run_.now());
@@ -142,7 +142,7 @@ Excerpt ExcerptOf(const Agent& agent, const Core& core, Time now, Reader reader)
     Agent copy = *one;
     // A cause that is well must not go down for want of heartbeats.
     const bool well = one != &agent && !one->IsDown() && !IsLate(*one, now);
-    if (well) copy.paused_at = copy.paused_at.value_or(now);
+    if (well) copy.interruptions.Edit().paused_at = copy.interruptions->paused_at.value_or(now);
     state.agents.push_back({static_cast<Slot>(state.agents.size()), copy});
     if (const Incident* incident = core.incidents().OfAgent(one->id); incident != nullptr && !well)
       state.incidents.push_back({incident->id(), AsIfDelivered(*incident, now)});

@@ -62,7 +62,7 @@ std::optional<AgentResults> Play(const Script& script, std::span<const ReplaySub
     agent.id = subject->id;
     agent.job = subject->job;
     agent.declaration = subject->*side.declaration;
-    agent.paused_at = agent.known_since = agent.progress_at = script.began();
+    agent.interruptions.Edit().paused_at = agent.known_since = agent.progress_at = script.began();
     if (!subject->pushed_job.empty()) agent.pushes.Edit().job = subject->pushed_job;
     start.agents.push_back({static_cast<Slot>(start.agents.size()), agent});
   }

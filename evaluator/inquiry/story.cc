@@ -116,9 +116,10 @@ class StoryBuilder {
                            WhoKnows());
       }
       case Condition::kPaused:
-        return fmt::format("{} has been paused since {}, until {}.", Subject(),
-                           viewer_.When(ToWall(agent_->paused_at.value_or(now))),
-                           agent_->manual_resume ? "it is resumed by hand" : "it next reports");
+        return fmt::format(
+            "{} has been paused since {}, until {}.", Subject(),
+            viewer_.When(ToWall(agent_->interruptions->paused_at.value_or(now))),
+            agent_->interruptions->manual_resume ? "it is resumed by hand" : "it next reports");
       case Condition::kExpected:
         return fmt::format("{} has yet to report, and is not overdue.", Subject());
       case Condition::kUp:

@@ -53,12 +53,12 @@ class Absorber {
     }
     if (IsSignOfLife()) {
       agent_.heard_at = std::max(agent_.heard_at.value_or(at_), at_);
-      Set(agent_.unheard_since_pause, false);
+      changed_ |= agent_.interruptions.Set(&Interruptions::unheard_since_pause, false);
     }
     if (beat_.snooze) {
-      Set(agent_.snoozed_until, at_ + *beat_.snooze);
+      changed_ |= agent_.interruptions.Set(&Interruptions::snoozed_until, at_ + *beat_.snooze);
     } else if (IsSignOfLife()) {
-      Set(agent_.snoozed_until, std::nullopt);
+      changed_ |= agent_.interruptions.Set(&Interruptions::snoozed_until, std::nullopt);
     }
     Reschedule(agent_, clock_);
     // Only a report ends a silence, and a packet file may be too old to count as one.
@@ -176,7 +176,7 @@ class Absorber {
     const bool gives_verdict = beat_.status || Is(BeatType::kHeartbeat);
     const Health status = StatusAfter(record.status);
     if (status == Health::kDegraded && (waking || record.status != status)) {
-      Set(record.degraded_since, at_);
+      changed_ |= record.symptoms.Set(&Symptoms::degraded_since, at_);
     }
     Set(record.status, status);
 
@@ -186,7 +186,7 @@ class Absorber {
       Set(record.consecutive_failures, beat_.consecutive_failures);
     }
     if (gives_verdict || Is(BeatType::kRunFinished) || !beat_.message.empty()) {
-      Set(record.message, beat_.message);
+      changed_ |= record.symptoms.Set(&Symptoms::message, beat_.message);
     }
     Set(record.busy, beat_.busy);
     if (!beat_.version.empty()) Set(record.version, beat_.version);

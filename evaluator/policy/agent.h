@@ -39,6 +39,12 @@ struct Process {
   [[nodiscard]] bool IsOver() const { return fate != ProcessState::kRunning; }
 };
 
+// What an agent or an instance has reported besides its status. Empty for most that are well.
+struct Symptoms {
+  std::string message;
+  Time degraded_since;
+};
+
 // One replica, under its stable name. If some reports name an instance, those that do not are kept
 // as one more, with an empty name.
 struct Instance {
@@ -48,9 +54,8 @@ struct Instance {
   Health status = Health::kHealthy;
   bool busy = false;
   std::optional<int64_t> consecutive_failures;
-  Time degraded_since;
   std::string version;
-  std::string message;
+  Sparse<Symptoms> symptoms;
 };
 
 // What is known of an agent's processes and instances. Empty for an agent that names none and
@@ -60,7 +65,8 @@ struct Replicas {
   int64_t restarts_total = 0;
   std::vector<Instance> instances;  // In order of name.
   std::optional<Time> short_since;  // Since when there have been fewer than `min_instances`.
-  Spans outages;  // The last few outages of causes, which may have hidden the replicas.
+  Spans outages;     // The last few outages of causes, which may have hidden the replicas.
+  Time loops_until;  // A known crashloop needs no new trace before this. It is not stored.
 };
 
 struct Run {
@@ -187,7 +193,18 @@ struct Pushes {
   Sparse<AllGroups> all;
 };
 
-// All that is known of one agent. If it has instances, its health is that of the worst.
+// What has interrupted an agent's reports. Empty for one that has never paused, snoozed or died.
+struct Interruptions {
+  std::optional<Time> paused_at;
+  bool manual_resume = false;  // No report ends the pause.
+  bool unheard_since_pause = false;
+  Time resumed_at;  // When its pause ended, or it was declared with a slot already missed.
+  std::optional<Time> snoozed_until;
+  std::vector<Time> downs;  // The last few times that it went down with no cause to explain it.
+};
+
+// All that is known of one agent. If it has instances, its health is that of the worst. A fleet may
+// have a million, so what most of them lack is in sparse parts.
 struct Agent {
   std::string id;
   std::optional<Time> heard_at;
@@ -198,7 +215,6 @@ struct Agent {
   std::shared_ptr<const Settings> settings;
   Time due;
   Time deadline;
-  Time loops_until;  // A known crashloop needs no new trace before this.
 
   Reasons holding;  // The reasons for being down, as last judged. Down while any holds.
   Health status = Health::kHealthy;
@@ -208,19 +224,12 @@ struct Agent {
   bool job = false;      // First seen through a run.
   bool spooled = false;
   bool from_alertmanager = false;
-  bool manual_resume = false;  // No report ends the pause.
-  bool unheard_since_pause = false;
   std::optional<int64_t> consecutive_failures;
-  std::optional<Time> snoozed_until;
   std::string version;
-  std::string message;
-
   Time known_since;
-  Time degraded_since;
-  std::vector<Time> downs;  // The last few times that it went down with no cause to explain it.
-  std::optional<Time> paused_at;
-  Time resumed_at;  // When its pause ended, or it was declared with a slot already missed.
 
+  Sparse<Symptoms> symptoms;
+  Sparse<Interruptions> interruptions;
   Sparse<Replicas> replicas;
   Sparse<Work> work;
   Sparse<Outage> outage;
@@ -231,11 +240,13 @@ struct Agent {
   // An agent never heard from is timed from when it became known.
   [[nodiscard]] Time LastHeard() const { return heard_at.value_or(known_since); }
   [[nodiscard]] Time SilentSince() const {
+    const Time resumed_at = interruptions->resumed_at;
     return heard_at || resumed_at == Time() ? std::max(LastHeard(), resumed_at) : resumed_at;
   }
+  [[nodiscard]] bool IsPaused() const { return interruptions->paused_at.has_value(); }
   [[nodiscard]] bool IsDown() const { return holding.Any(); }
   [[nodiscard]] bool AwaitsFirstReport() const {
-    return settings->wait_for_first && (!heard_at || unheard_since_pause);
+    return settings->wait_for_first && (!heard_at || interruptions->unheard_since_pause);
   }
   [[nodiscard]] bool IsJob() const { return job || settings->schedule; }
 

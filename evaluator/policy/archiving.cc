@@ -10,7 +10,7 @@ namespace {
 void ForgetHealth(Agent& agent) {
   agent.status = Health::kHealthy;
   agent.consecutive_failures.reset();
-  agent.message.clear();
+  agent.symptoms = {};
 }
 
 }  // namespace
@@ -23,7 +23,7 @@ bool HasLeft(const Agent& agent) {
 Time ArchiveAt(const Agent& agent, const Gaps& gaps) {
   const Settings& settings = *agent.settings;
   const std::optional<Duration> after = settings.ArchiveAfter();
-  if (!after || settings.IsDeclared() || agent.paused_at) return kNever;
+  if (!after || settings.IsDeclared() || agent.IsPaused()) return kNever;
   const bool could_still_page = (SilenceCounts(agent) && settings.timing != Timing::kNone) ||
                                 !agent.work->runs.empty() ||
                                 (settings.max_idle && settings.MayIdle());
@@ -38,13 +38,14 @@ bool Shelve(Agent& agent, Time now) {
   const bool has_runs = agent.work->run_reports > 0 || agent.work->runs_ended > 0;
   if (!has_runs && !agent.in_file && !agent.declaration) return false;
 
-  if (!agent.heard_at) agent.resumed_at = agent.SilentSince();  // Its `known_since` will move.
-  if (agent.paused_at) agent.resumed_at = now;
+  Interruptions& interruptions = agent.interruptions.Edit();
+  // Its `known_since` will move.
+  if (!agent.heard_at) interruptions.resumed_at = agent.SilentSince();
+  if (std::exchange(interruptions.paused_at, std::nullopt)) interruptions.resumed_at = now;
+  interruptions.downs.clear();
   if (!agent.replicas->instances.empty()) ForgetHealth(agent);
   agent.archival.Edit() = {now, std::exchange(agent.holding, {}).With(agent.archival->standing)};
-  agent.in_file = agent.manual_resume = agent.busy = agent.stopped = false;
-  agent.paused_at.reset();
-  agent.downs.clear();
+  agent.in_file = interruptions.manual_resume = agent.busy = agent.stopped = false;
   agent.replicas = {};
   agent.outage = {};
   if (agent.pushes) agent.pushes.Edit().job.clear();
@@ -60,7 +61,7 @@ void Unshelve(Agent& agent, const Clock& clock, Time now, std::vector<EndedRun>&
            [&](const Run& run) { return fell_meanwhile(run.renewed + agent.MaxRuntime()); });
   Reschedule(agent, clock);
   if (now >= agent.deadline && !agent.IsJob()) ForgetHealth(agent);
-  if (fell_meanwhile(agent.due)) agent.resumed_at = now;
+  if (fell_meanwhile(agent.due)) agent.interruptions.Edit().resumed_at = now;
 }
 
 void RestoreStanding(Agent& agent, bool by_report, const Clock& clock, Time now) {
@@ -71,7 +72,7 @@ void RestoreStanding(Agent& agent, bool by_report, const Clock& clock, Time now)
   agent.holding.Set(Reason::kRunOverdue, standing.Has(Reason::kRunOverdue));
   agent.holding.Set(Reason::kHeartbeatStale, standing.Has(Reason::kHeartbeatStale) && !by_report);
   if (by_report && now >= agent.deadline) {
-    agent.resumed_at = now;
+    agent.interruptions.Edit().resumed_at = now;
     Reschedule(agent, clock);
   }
 }

@@ -29,7 +29,8 @@ FlapSpans FlapSpansOf(const Agent& agent, const Clock& clock) {
 
 bool StartsToFlap(const Agent& agent, const FlapSpans& spans, Time now) {
   const auto recent = [&](Time down) { return now - down < spans.window; };
-  return static_cast<size_t>(std::ranges::count_if(agent.downs, recent)) + 1 >= kDownsToFlap;
+  return static_cast<size_t>(std::ranges::count_if(agent.interruptions->downs, recent)) + 1 >=
+         kDownsToFlap;
 }
 
 }  // namespace heartwatch

@@ -19,8 +19,12 @@ size_t BytesOf(const std::vector<Item>& items, Texts Item::*... texts) {
 }
 
 size_t BytesOf(const Replicas& replicas) {
-  return BytesOf(replicas.processes, &Process::instance, &Process::boot_id, &Process::version) +
-         BytesOf(replicas.instances, &Instance::name, &Instance::version, &Instance::message);
+  size_t bytes = BytesOf(replicas.instances, &Instance::name, &Instance::version);
+  for (const Instance& instance : replicas.instances) {
+    if (instance.symptoms) bytes += sizeof(Symptoms) + instance.symptoms->message.size();
+  }
+  return bytes +
+         BytesOf(replicas.processes, &Process::instance, &Process::boot_id, &Process::version);
 }
 
 size_t BytesOf(const Work& work) {
@@ -51,7 +55,7 @@ size_t FootprintOf(const Declaration& declaration) {
 }
 
 size_t FootprintOf(const Agent& agent) {
-  size_t bytes = agent.message.size() + agent.version.size();
+  size_t bytes = agent.symptoms->message.size() + agent.version.size();
   if (agent.replicas) bytes += BytesOf(*agent.replicas);
   if (agent.work) bytes += BytesOf(*agent.work);
   if (agent.pushes) bytes += BytesOf(*agent.pushes);

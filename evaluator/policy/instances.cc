@@ -13,8 +13,8 @@ namespace {
 // A sort key, where greater is worse. Of two degraded instances, the longer degraded is worse.
 auto Illness(const Instance& instance) {
   const bool degraded = instance.status == Health::kDegraded;
-  return std::tuple(instance.status, degraded ? Time() - instance.degraded_since : 0s,
-                    instance.consecutive_failures, !instance.message.empty());
+  return std::tuple(instance.status, degraded ? Time() - instance.symptoms->degraded_since : 0s,
+                    instance.consecutive_failures, !instance.symptoms->message.empty());
 }
 
 // Updates the agent after instances have left. `last_heard` is when the last of them was heard.
@@ -56,8 +56,7 @@ void RollUpInstances(Agent& agent) {
   if (agent.replicas->instances.empty()) return;
   const Instance& worst = *InstanceBehind(agent, Reason::kFailed);
   agent.status = worst.status;
-  agent.degraded_since = worst.degraded_since;
-  agent.message = worst.message;
+  agent.symptoms = worst.symptoms;
   agent.consecutive_failures =
       InstanceBehind(agent, Reason::kConsecutiveFailures)->consecutive_failures;
   agent.busy = std::ranges::any_of(agent.replicas->instances, &Instance::busy);

@@ -48,12 +48,13 @@ void NoteArrival(Agent& agent, const learning::Arrival& run, std::span<const Age
                  const Clock& clock, const Gaps& gaps) {
   // A run on a day off teaches nothing, and the next is expected as after a pause.
   if (const Time wall = clock.ToWall(run.began); DayOffAfter(*agent.settings, wall).Has(wall)) {
-    if (agent.settings->Learns()) agent.resumed_at = run.began;
+    if (agent.settings->Learns()) agent.interruptions.Edit().resumed_at = run.began;
     return;
   }
   const auto was_excused = [&](Time from, Time until) {
-    return std::max(agent.resumed_at, agent.snoozed_until.value_or(kAtOnce)) >= from ||
-           agent.paused_at || gaps.AwayBetween(from, until) > 0s ||
+    return std::max(agent.interruptions->resumed_at,
+                    agent.interruptions->snoozed_until.value_or(kAtOnce)) >= from ||
+           agent.IsPaused() || gaps.AwayBetween(from, until) > 0s ||
            WasHidden(causes, from, until, gaps, run.ended.value_or(run.began)) ||
            TimeOffAfter(agent, clock.ToWall(from), clock.Ahead()).began() <= clock.ToWall(until);
   };
@@ -75,10 +76,11 @@ learning::Forecast NextLearnedRun(const Agent& agent, const Clock& clock) {
   const Settings& settings = *agent.settings;
   const learning::Rhythm& rhythm = *agent.work->rhythm;
   const learning::Locale locale = LocaleOf(settings, clock);
-  learning::Forecast next = agent.resumed_at > rhythm.rest.since
-                                ? ExpectFrom(rhythm, agent.resumed_at, locale)
+  learning::Forecast next = agent.interruptions->resumed_at > rhythm.rest.since
+                                ? ExpectFrom(rhythm, agent.interruptions->resumed_at, locale)
                                 : Expect(rhythm, locale);
-  if (const Time snoozed = agent.snoozed_until.value_or(kAtOnce); snoozed > next.due) {
+  if (const Time snoozed = agent.interruptions->snoozed_until.value_or(kAtOnce);
+      snoozed > next.due) {
     const bool has_slots =
         next.basis == learning::Basis::kClock || next.basis == learning::Basis::kMonth;
     next = ExpectFrom(rhythm, snoozed, locale);

@@ -10,9 +10,7 @@ void ForgetTrouble(Agent& agent) {
   agent.status = Health::kHealthy;
   agent.busy = false;
   agent.consecutive_failures.reset();
-  agent.snoozed_until.reset();
-  agent.message.clear();
-  agent.downs.clear();
+  agent.symptoms = {};
   Replicas& replicas = agent.replicas.Edit();
   replicas.processes.clear();
   replicas.instances.clear();
@@ -26,8 +24,9 @@ void ForgetTrouble(Agent& agent) {
 }  // namespace
 
 void BeginPause(Agent& agent, bool manual_resume, const Clock& clock, Time now) {
-  agent.paused_at = agent.paused_at.value_or(now);
-  agent.manual_resume = manual_resume;
+  Interruptions& interruptions = agent.interruptions.Edit();
+  interruptions.paused_at = interruptions.paused_at.value_or(now);
+  interruptions.manual_resume = manual_resume;
   for (size_t index = 0; index < agent.work->runs.size(); ++index)
     agent.work.Edit().runs[index].in_pause = false;
   agent.holding = {};
@@ -45,10 +44,9 @@ Time PauseEndsAt(const Agent& agent, const Gaps& gaps) {
 
 void EndPause(Agent& agent, bool by_report, const Clock& clock, Time now,
               std::vector<EndedRun>& ended) {
-  agent.paused_at.reset();
-  agent.manual_resume = false;
-  agent.resumed_at = agent.progress_at = now;
-  agent.unheard_since_pause = !by_report;
+  Interruptions& interruptions = agent.interruptions.Edit() = {};
+  interruptions.resumed_at = agent.progress_at = now;
+  interruptions.unheard_since_pause = !by_report;
   ForgetTrouble(agent);
   RenewOrLoseRuns(agent, clock, now, ended);
   Reschedule(agent, clock);

@@ -17,7 +17,7 @@ void EndPause(Agent& agent, bool by_report, const Clock& clock, Time now,
 // Whether the report ends the agent's pause. `stopped` does not, since agents are paused in order
 // to shut them down. A run ends the pause only when it finishes or hangs.
 inline bool EndsPause(const Heartbeat& beat, const Agent& agent) {
-  return agent.paused_at && !agent.manual_resume && beat.type != BeatType::kLog &&
+  return agent.IsPaused() && !agent.interruptions->manual_resume && beat.type != BeatType::kLog &&
          beat.type != BeatType::kStopped && beat.type != BeatType::kRunStarted;
 }
 

@@ -58,14 +58,14 @@ bool AddsNothing(const Agent& agent, const Heartbeat& beat, Time now) {
   const Pushes& pushes = *agent.pushes;
   const Work& work = *agent.work;
   const Duration early = settings.schedule ? settings.early : 0s;
-  if (now - pushes.reported_at >= kOneRun || now >= Plus(agent.due, -early) || agent.paused_at ||
+  if (now - pushes.reported_at >= kOneRun || now >= Plus(agent.due, -early) || agent.IsPaused() ||
       agent.archival || !work.runs.empty() || beat.of_groups != static_cast<bool>(pushes.all)) {
     return false;
   }
   if (beat.type == BeatType::kHeartbeat) return true;
   if (settings.max_runs || settings.max_failure_rate) return false;
   if (!JudgeRun(settings, beat, std::nullopt).good)
-    return agent.holding.Has(Reason::kFailed) && beat.message == agent.message;
+    return agent.holding.Has(Reason::kFailed) && beat.message == agent.symptoms->message;
   return !agent.IsDown() && work.failures.empty() &&
          (pushes.quick_runs >= kMostQuickRuns || beat.values == work.values);
 }
@@ -110,7 +110,7 @@ std::optional<Time> AllHostsLostAt(const Agent& host, const Agent& job, Time now
   const AllGroups& all = *job.pushes->all;
   const Time lost_at = std::max(all.hosts_due + host.Grace() / 2, now);
   const bool in_sight = lost_at == now || (job.SilentSince() < host.due && all.hosts_due <= now);
-  if (!in_sight || !all.hosts_page || all.due || job.paused_at) return std::nullopt;
+  if (!in_sight || !all.hosts_page || all.due || job.IsPaused()) return std::nullopt;
   return lost_at;
 }
 

@@ -90,7 +90,8 @@ bool OpenOrRenewRun(Agent& agent, const Heartbeat& beat, const Clock& clock, con
   if (RepeatsOpenRun(agent, beat, at) || runs.size() == kMaxRuns) return false;
   std::erase_if(runs, [](const Run& run) { return run.doubtful; });
   runs.push_back({beat.run_id, at, at, MayBeOvertaken(agent, beat, at), ++work.run_reports,
-                  beat.instance, beat.via, agent.paused_at && !agent.manual_resume});
+                  beat.instance, beat.via,
+                  agent.IsPaused() && !agent.interruptions->manual_resume});
   NoteRunner(agent, beat.instance, work.run_reports, clock, at);
   if (!runs.back().doubtful) CountStart(agent, gaps, at);
   return true;

@@ -54,8 +54,8 @@ Time MovedIntoDayOff(const Settings& settings, Time due) {
 // An agent that was due in its time off gets a whole interval after that ends.
 Time DueByInterval(const Agent& agent, const Clock& clock) {
   const Settings& settings = *agent.settings;
-  const Time due =
-      std::max(agent.SilentSince() + settings.interval, agent.snoozed_until.value_or(kAtOnce));
+  const Time due = std::max(agent.SilentSince() + settings.interval,
+                            agent.interruptions->snoozed_until.value_or(kAtOnce));
   if (!HasTimeOff(agent)) return due;
   // A step of the wall clock does not close a window that was open.
   Time closes = due;
@@ -68,7 +68,7 @@ Time DueByInterval(const Agent& agent, const Clock& clock) {
 // The agent's slots up to this time are not owed.
 Time MetUntil(const Agent& agent) {
   const std::optional<Time>& met = agent.work->met_until;
-  return met ? std::max(*met, agent.resumed_at) : agent.SilentSince();
+  return met ? std::max(*met, agent.interruptions->resumed_at) : agent.SilentSince();
 }
 
 // The next owed slot, on the timeline, if the wall clock is `ahead` of that.
@@ -78,15 +78,15 @@ Time NextSlot(const Agent& agent, Duration ahead) {
   const Time from = MetUntil(agent) + ahead;
   auto [nearest, slot] = schedule.After(from);
   // The report that ends a pause meets its own run's slot, and not the next one too.
-  const Time ran = agent.heard_at >= agent.resumed_at
+  const Time ran = agent.heard_at >= agent.interruptions->resumed_at
                        ? agent.work->met_until.value_or(from - ahead) + ahead
                        : from;
   if (agent.heard_at && IsEarlyFor(nearest, schedule, settings.early, ran)) {
     slot = schedule.Next(nearest);
   }
   // A job that snoozes will next report at a slot, not when the snooze ends.
-  if (agent.snoozed_until && *agent.snoozed_until + ahead > slot) {
-    slot = schedule.Next(*agent.snoozed_until + ahead - 1ms);
+  if (agent.interruptions->snoozed_until && *agent.interruptions->snoozed_until + ahead > slot) {
+    slot = schedule.Next(*agent.interruptions->snoozed_until + ahead - 1ms);
   }
   return SkipTimeOff(agent, slot, ahead);
 }
@@ -141,7 +141,7 @@ Time LoneRunBegan(const Agent& agent, const Clock& clock, Time at) {
 Time UnheardStartAt(const Agent& agent, const Clock& clock, Time at) {
   const Duration half = agent.work->run_duration.value_or(0s) / 2;
   // The run's own slot is no longer owed if the job was paused or archived since it began.
-  const bool slot_open = agent.due <= at - half || agent.resumed_at > at - 2 * half;
+  const bool slot_open = agent.due <= at - half || agent.interruptions->resumed_at > at - 2 * half;
   const bool long_run =
       agent.settings->schedule && slot_open && PeriodFrom(agent, agent.due, clock) < 4 * half;
   return long_run ? at - half : LoneRunBegan(agent, clock, at);
@@ -176,7 +176,7 @@ Time DueAfter(const Agent& agent, Time heard, const Clock& clock) {
 void Reschedule(Agent& agent, const Clock& clock) {
   const Settings& settings = *agent.settings;
   Duration grace = settings.Grace();
-  if (agent.paused_at || agent.AwaitsFirstReport() || settings.timing == Timing::kNone) {
+  if (agent.IsPaused() || agent.AwaitsFirstReport() || settings.timing == Timing::kNone) {
     agent.due = kNever;
   } else if (const std::optional<PushDue> own = agent.pushes ? DueByPushes(agent) : std::nullopt) {
     agent.due =

@@ -19,7 +19,7 @@ constexpr Duration kLongestLag = 1min;
 
 TimedUpdate Settle(Agent& agent, const Clock& clock, const Gaps& gaps, Time now,
                    std::vector<EndedRun>& ended) {
-  if (agent.paused_at) return {false, PauseEndsAt(agent, gaps)};
+  if (agent.IsPaused()) return {false, PauseEndsAt(agent, gaps)};
   TimedUpdate update = MissProcesses(agent, gaps, now);
   update.Add(ForgetInstances(agent, gaps, now));
   update.Add(DropDoubtfulRun(agent, now));
@@ -27,7 +27,7 @@ TimedUpdate Settle(Agent& agent, const Clock& clock, const Gaps& gaps, Time now,
   const Verdict verdict = Judge(agent, clock, gaps, now);
   update.Add({verdict.holding != agent.holding, verdict.changes_at});
   agent.holding = verdict.holding;
-  agent.loops_until = verdict.loops_until;
+  agent.replicas.Set(&Replicas::loops_until, verdict.loops_until);
 
   update.Add(MissRuns(agent, clock, now, ended));
   if (const Time archive = ArchiveAt(agent, gaps); archive > now) update.Add({false, archive});
@@ -37,7 +37,7 @@ TimedUpdate Settle(Agent& agent, const Clock& clock, const Gaps& gaps, Time now,
 // Most agents need nothing, and a reload must not set a million timers off.
 Time SettleAgainAt(Agent& agent, const Clock& clock, const Gaps& gaps, Time now) {
   Reschedule(agent, clock);
-  agent.loops_until = Time();
+  agent.replicas.Set(&Replicas::loops_until, Time());
   const Verdict verdict = Judge(agent, clock, gaps, now);
   const Replicas& replicas = *agent.replicas;
   const bool has_upkeep = replicas.processes.size() > 1 || !replicas.instances.empty() ||

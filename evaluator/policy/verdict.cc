@@ -79,8 +79,8 @@ class ReasonEvaluator {
 
   bool Crashlooping() {
     const bool already = agent_.holding.Has(Reason::kCrashloop);
-    if (already && now_ < agent_.loops_until) {
-      verdict_.loops_until = agent_.loops_until;
+    if (already && now_ < agent_.replicas->loops_until) {
+      verdict_.loops_until = agent_.replicas->loops_until;
     } else if (already) {
       verdict_.loops_until = TraceCrashloop(agent_, gaps_).lasts_until;
     } else if (MayCrashloop(agent_, gaps_, now_)) {
@@ -143,7 +143,7 @@ class ReasonEvaluator {
     return StillReported(Reason::kDegradedTooLong,
                          instance != nullptr ? instance->heard : agent_.SilentSince(),
                          instance != nullptr ? instance->due : agent_.due,
-                         agent_.degraded_since + settings_.max_degraded);
+                         agent_.symptoms->degraded_since + settings_.max_degraded);
   }
 
   bool NoProgress() {
@@ -157,8 +157,8 @@ class ReasonEvaluator {
     if (!settings_.max_idle || !settings_.MayIdle() || agent_.busy || agent_.AwaitsFirstReport())
       return false;
     const Time since = agent_.SilentSince();
-    const Time limit =
-        std::max(After(since, *settings_.max_idle), agent_.snoozed_until.value_or(kAtOnce));
+    const Time limit = std::max(After(since, *settings_.max_idle),
+                                agent_.interruptions->snoozed_until.value_or(kAtOnce));
     return Expired(Reason::kIdleTooLong, {since, limit});
   }
 
@@ -178,7 +178,7 @@ Bucket BucketOf(const Agent& agent, Time now) {
 }
 
 State StateOf(const Agent& agent, Time now) {
-  if (agent.paused_at) return State::kPaused;
+  if (agent.IsPaused()) return State::kPaused;
   if (agent.IsDown()) return State::kDown;
   return IsIdle(agent, now) || agent.AwaitsFirstReport() ? State::kIdle : State::kUp;
 }
@@ -200,7 +200,7 @@ bool IsIdle(const Agent& agent, Time now) {
 }
 
 bool MustRun(const Agent& agent) {
-  if (agent.paused_at || agent.AwaitsFirstReport()) return false;
+  if (agent.IsPaused() || agent.AwaitsFirstReport()) return false;
   if (agent.settings->kind == Kind::kEphemeral) return !agent.stopped;
   // Only `serve` sends heartwatch's own heartbeat.
   return agent.settings->kind == Kind::kAlwaysOn && (agent.heard_at || agent.id != kSelfId);
@@ -209,7 +209,7 @@ bool MustRun(const Agent& agent) {
 bool SilenceCounts(const Agent& agent) { return MustRun(agent) || agent.busy; }
 
 Verdict Judge(const Agent& agent, const Clock& clock, const Gaps& gaps, Time now) {
-  return agent.paused_at ? Verdict() : ReasonEvaluator(agent, clock, gaps, now).Decide();
+  return agent.IsPaused() ? Verdict() : ReasonEvaluator(agent, clock, gaps, now).Decide();
 }
 
 }  // namespace heartwatch

@@ -63,9 +63,10 @@ void Append(const Value& value, std::string& json) {
     };
     json += '{';
     ForEachField(value, add);
-    if constexpr (std::same_as<Value, Agent>) {
-      ForEachField(*value.replicas, add);
-      ForEachField(*value.work, add);
+    if constexpr (HasParts<Value>) {
+      ForEachPart(value, [&](const auto& part) {
+        if (part) ForEachField(*part, add);
+      });
     }
     json += '}';
   }
@@ -123,9 +124,10 @@ void FromJson(Element json, Value& value) {
     for (const Element item : json) FromJson(item, value.emplace_back());
   } else {
     ReadFields(json, value);
-    if constexpr (std::same_as<Value, Agent>) {
-      if (Replicas read; ReadFields(json, read)) value.replicas = Sparse(std::move(read));
-      if (Work read; ReadFields(json, read)) value.work = Sparse(std::move(read));
+    if constexpr (HasParts<Value>) {
+      ForEachPart(value, [&]<class Part>(Sparse<Part>& part) {
+        if (Part read; ReadFields(json, read)) part = Sparse(std::move(read));
+      });
     }
   }
 }

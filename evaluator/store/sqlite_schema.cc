@@ -244,7 +244,7 @@ std::unique_ptr<Sqlite> OpenMigratedSqlite(const std::string& path) {
   auto database = std::make_unique<Sqlite>(path, Database::Mode::kReadWrite);
   // Debian's SQLite would write every page of the journal once more, as zeros, when it is folded.
   database->Execute(
-      "PRAGMA synchronous = FULL; PRAGMA cache_size = -4000; PRAGMA journal_size_limit = 16777216; "
+      "PRAGMA synchronous = FULL; PRAGMA cache_size = -1000; PRAGMA journal_size_limit = 16777216; "
       "PRAGMA secure_delete = FAST");
   Migrate(*database);
   return database;

@@ -67,12 +67,12 @@ std::vector<Json> AgentView::InstancesJson() const {
     if (instance.name.empty()) continue;
     instances.push_back({{"instance", instance.name},
                          {"lastHeartbeatAt", FormatTime(clock_.ToWall(instance.heard))},
-                         {"late", now_ >= instance.due && !agent_.paused_at},
+                         {"late", now_ >= instance.due && !agent_.IsPaused()},
                          {"reportedStatus", Name(instance.status)},
                          {"consecutiveFailures", OrNull(instance.consecutive_failures)},
                          {"restartsInWindow", RestartsInWindow(agent_, now_, instance.name)},
                          {"version", OrNull(instance.version)},
-                         {"message", OrNull(instance.message)}});
+                         {"message", OrNull(instance.symptoms->message)}});
   }
   return instances;
 }
@@ -135,11 +135,12 @@ std::span<const AgentView::Member> AgentView::Members() {
       Shown("lastSuccessAt", [](View v) { return v.agent_.last_success; }),
       Shown("version", [](View v) { return UnlessEmpty(v.agent_.version); }),
       Shown("versionDrift", [](View v) { return v.agent_.HasDrifted(); }),
-      Shown("message", [](View v) { return UnlessEmpty(v.agent_.message); }),
+      Shown("message", [](View v) { return UnlessEmpty(v.agent_.symptoms->message); }),
       Shown("busy", [](View v) { return v.agent_.busy; }),
-      Shown("snoozedUntil", [](View v) { return v.clock_.ToWall(v.agent_.snoozed_until); }),
-      Shown("pausedAt", [](View v) { return v.clock_.ToWall(v.agent_.paused_at); }),
-      Shown("manualResume", [](View v) { return v.agent_.manual_resume; }),
+      Shown("snoozedUntil",
+            [](View v) { return v.clock_.ToWall(v.agent_.interruptions->snoozed_until); }),
+      Shown("pausedAt", [](View v) { return v.clock_.ToWall(v.agent_.interruptions->paused_at); }),
+      Shown("manualResume", [](View v) { return v.agent_.interruptions->manual_resume; }),
       Shown("openRuns", [](View v) { return v.agent_.work->runs.size(); }),
       Shown("maxRuntimeSeconds", [](View v) { return v.agent_.MaxRuntime(); }),
       Shown("failedRuns", [](View v) { return v.agent_.work->FailedInARow(); }),

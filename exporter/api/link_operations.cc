@@ -46,7 +46,7 @@ void NoteStanding(LinkedAgent& linked, int64_t incident_id, const Core& core, Ti
   const Agent* agent = core.fleet().Find(linked.id);
   const Incident* incident = core.incidents().OfAgent(linked.id);
   linked.watched = agent != nullptr;
-  linked.paused = agent != nullptr && agent->paused_at;
+  linked.paused = agent != nullptr && agent->IsPaused();
   if (agent == nullptr || incident == nullptr) return;
   const Time wall = core.clock().ToWall(now);
   linked.same_incident = incident->id() == incident_id;

@@ -14,14 +14,14 @@ constexpr size_t kRoomToGrow = 10'000;
 Answer GetMetrics(Call& call) {
   if (call.caller.SeesAll()) call.backend.scraped_at = call.Wall();
   const auto agents = std::make_shared<std::vector<AgentSample>>();
-  const auto versions = std::make_shared<AgentSample::Versions>();
+  const auto shared = std::make_shared<AgentSample::Shared>();
   agents->reserve(operations::MostAgents(call) + kRoomToGrow);
   call.ScanAgents([&](const Agent& agent, const Core& core, Time now) {
-    agents->emplace_back(agent, core, now, *versions);
+    agents->emplace_back(agent, core, now, *shared);
     return true;
   });
   Response response(200, kExpositionType);
-  response.stream = [agents, versions, own = operations::OwnMetrics(call),
+  response.stream = [agents, shared, own = operations::OwnMetrics(call),
                      pushed = PushedSeries(call)](const Sink& sink) {
     WriteExposition(own, *agents, sink);
     pushed(sink);

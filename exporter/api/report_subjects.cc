@@ -10,7 +10,8 @@ namespace {
 ReportSubject SubjectOf(const Agent& agent, const Core& core) {
   const Clock& clock = core.clock();
   ReportSubject subject{agent.id, clock.ToWall(agent.known_since), agent.work->runs_ended > 0, {}};
-  if (agent.paused_at) subject.standing = {EventType::kPaused, clock.ToWall(*agent.paused_at)};
+  if (agent.IsPaused())
+    subject.standing = {EventType::kPaused, clock.ToWall(*agent.interruptions->paused_at)};
   const Incident* incident = agent.IsDown() ? core.incidents().OfAgent(agent.id) : nullptr;
   if (incident != nullptr) subject.standing = {EventType::kDown, incident->opened.at};
   return subject;

@@ -22,7 +22,7 @@ std::string ChecksUrl(const Call& call) {
 }  // namespace
 
 std::string_view StatusOf(const Agent& agent, Time now) {
-  if (agent.paused_at) return "paused";
+  if (agent.IsPaused()) return "paused";
   if (agent.IsDown()) return "down";
   if (!agent.heard_at || agent.AwaitsFirstReport()) return "new";
   return IsLate(agent, now) ? "grace" : "up";
@@ -49,8 +49,8 @@ Check::Check(const Agent& agent, const Core& core, Time now)
       settings_(agent.settings),
       declaration_(settings_->IsInFile() ? nullptr : agent.declaration),
       status_(StatusOf(agent, now)),
-      started_(agent.paused_at ? std::ranges::any_of(agent.work->runs, &Run::in_pause)
-                               : !agent.work->runs.empty()),
+      started_(agent.IsPaused() ? std::ranges::any_of(agent.work->runs, &Run::in_pause)
+                                : !agent.work->runs.empty()),
       within_grace_(started_ && !agent.holding.Has(Reason::kRunOverdue)),
       pings_(agent.work->run_reports + agent.work->side_pings),
       last_duration_(agent.work->run_duration) {

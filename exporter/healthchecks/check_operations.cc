@@ -122,7 +122,7 @@ absl::StatusOr<Check> Pause(const Call& call, const std::string& name) {
 
 absl::StatusOr<Check> Resume(const Call& call, const std::string& name) {
   return Change(call, name, [&](Core& core, const Agent& agent, Time now) {
-    if (!agent.paused_at) return absl::FailedPreconditionError("check is not paused");
+    if (!agent.IsPaused()) return absl::FailedPreconditionError("check is not paused");
     return core.Resume(agent.id, call.caller.Who(), now);
   });
 }

@@ -68,7 +68,7 @@ absl::Status Rewrite(const Agent& agent, Json sent, const Call& call, Core& core
     for (const char* field : {"timeout", "grace"}) sent[field] = sent.value(field, before[field]);
   }
   absl::Status status = Write(agent.id, sent, before, std::move(declaration), call, core, now);
-  if (status.ok() && agent.paused_at && sent.contains("manual_resume")) {
+  if (status.ok() && agent.IsPaused() && sent.contains("manual_resume")) {
     status = core.Pause(agent.id, heartwatch::operations::ResumesManually(agent), call.caller.Who(),
                         now);
   }

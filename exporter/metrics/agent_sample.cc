@@ -1,14 +1,10 @@
 #include "exporter/metrics/agent_sample.h"
 
-#include <limits>
-
 #include "evaluator/policy/instances.h"
 #include "evaluator/policy/processes.h"
 
 namespace heartwatch {
 namespace {
-
-constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
 
 double Value(Time time) { return time == kNever ? kNoValue : UnixSeconds(time); }
 double Value(Duration duration) { return Seconds(duration); }
@@ -29,24 +25,37 @@ Labels PushedLabels(const Agent& agent) {
   return labels;
 }
 
+Sparse<AgentSample::Activity> ActivityOf(const Agent& agent) {
+  using Activity = AgentSample::Activity;
+  Sparse<Activity> activity;
+  if (agent.pushes) {
+    activity.Edit().pushed_labels = Sparse(PushedLabels(agent));
+  } else if (!agent.work->values.empty()) {  // Pushed values are in the scrape already.
+    activity.Edit().values = Sparse(agent.work->values);
+  }
+  if (agent.work->run_duration) activity.Edit().run_duration = Value(agent.work->run_duration);
+  activity.Set(&Activity::restarts_total, Value(agent.replicas->restarts_total));
+  return activity;
+}
+
+const Settings* KeepSettings(const Agent& agent, AgentSample::Shared& shared) {
+  if (shared.settings.empty() || shared.settings.back() != agent.settings)
+    shared.settings.push_back(agent.settings);
+  return agent.settings.get();
+}
+
 }  // namespace
 
-AgentSample::AgentSample(const Agent& agent, const Core& core, Time now, Versions& versions)
+AgentSample::AgentSample(const Agent& agent, const Core& core, Time now, Shared& shared)
     : id(agent.id),
-      version(*versions.insert(agent.version).first),
-      settings(agent.settings),
-      // Pushed values are in the scrape already.
-      values(agent.work->values.empty() || agent.pushes
-                 ? nullptr
-                 : std::make_unique<Values>(agent.work->values)),
-      pushed_labels(agent.pushes ? Sparse(PushedLabels(agent)) : Sparse<Labels>()),
+      version(*shared.versions.insert(agent.version).first),
+      settings(KeepSettings(agent, shared)),
+      activity(ActivityOf(agent)),
       age(Value(now - agent.LastHeard())),
       deadline(Value(core.clock().ToWall(agent.deadline))),
       heard_at(Value(core.clock().ToWall(agent.heard_at))),
       last_success(Value(agent.last_success)),
       consecutive_failures(Value(agent.consecutive_failures)),
-      run_duration(Value(agent.work->run_duration)),
-      restarts_total(Value(agent.replicas->restarts_total)),
       restarts_in_window(static_cast<uint16_t>(RestartsInWindow(agent, now))),
       instances(static_cast<uint16_t>(NamedInstances(agent))),
       reason(agent.holding.First()),

@@ -5,10 +5,19 @@
 namespace heartwatch {
 namespace {
 
-// One series with a member's value, or none if the agent has no such value.
+// One series, or none if the agent has no such value.
+void AddValue(const AgentSample& agent, double value, SeriesText& series) {
+  if (!std::isnan(value)) series.Begin(agent.id).End(value);
+}
+
 template <auto kMember>
 void AddMember(const AgentSample& agent, SeriesText& series) {
-  if (!std::isnan(agent.*kMember)) series.Begin(agent.id).End(agent.*kMember);
+  AddValue(agent, agent.*kMember, series);
+}
+
+template <auto kMember>
+void AddActivity(const AgentSample& agent, SeriesText& series) {
+  AddValue(agent, *agent.activity.*kMember, series);
 }
 
 void AddStatus(const AgentSample& agent, SeriesText& series) {
@@ -33,7 +42,7 @@ void AddInfo(const AgentSample& agent, SeriesText& series) {
   series.Begin(agent.id).Label("kind", Name(agent.settings->kind)).Label("version", agent.version);
   series.Label("reported_status", std::isnan(agent.heard_at) ? "" : Name(agent.status));
   for (const auto& [name, value] : agent.settings->labels) series.Label(name, value);
-  for (const auto& [name, value] : *agent.pushed_labels) series.Label(name, value);
+  for (const auto& [name, value] : *agent.activity->pushed_labels) series.Label(name, value);
   series.End(1);
 }
 
@@ -48,8 +57,7 @@ void AddDrift(const AgentSample& agent, SeriesText& series) {
 }
 
 void AddRunValues(const AgentSample& agent, SeriesText& series) {
-  if (!agent.values) return;
-  for (const auto& [name, value] : *agent.values)
+  for (const auto& [name, value] : *agent.activity->values)
     series.Begin(agent.id).Label("name", name).End(value);
 }
 
@@ -64,7 +72,8 @@ constexpr std::array<AgentFamily, 16> kFamilies{{
      AddStatus, "status"},
     {"restarts_in_window", "Restarts within the crashloop window, since the latest deploy.",
      AddMember<&S::restarts_in_window>},
-    {"restarts_total", "Restarts since the agent was first seen.", AddMember<&S::restarts_total>},
+    {"restarts_total", "Restarts since the agent was first seen.",
+     AddActivity<&S::Activity::restarts_total>},
     {"last_heartbeat_timestamp_seconds", "When the last heartbeat arrived.",
      AddMember<&S::heard_at>},
     {"deadline_timestamp_seconds",
@@ -83,7 +92,7 @@ constexpr std::array<AgentFamily, 16> kFamilies{{
     {"last_success_timestamp_seconds", "When the agent last succeeded, as it reports that.",
      AddMember<&S::last_success>},
     {"run_duration_seconds", "How long the last run that had both a start and a finish took.",
-     AddMember<&S::run_duration>},
+     AddActivity<&S::Activity::run_duration>},
     {"run_value", "A number that the last run reported.", AddRunValues, "name"},
     {"version_drift", "1 if the version is not the expected one. It is absent if none is expected.",
      AddDrift},

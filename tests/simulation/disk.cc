@@ -55,7 +55,7 @@ Changes Disk::Load() {
   std::map<std::string, int64_t> kept;
   for (const AgentRow& row : stored->agents) {
     const Agent agent = *row.agent;
-    kept[agent.id] = ParseInteger(agent.message).value_or(kept[agent.id]);
+    kept[agent.id] = ParseInteger(agent.symptoms->message).value_or(kept[agent.id]);
   }
   for (const auto& [agent, number] : answered_) {
     Require(kept[agent] >= number, "nothing-lost", "report {} of {} is gone", number, agent);

@@ -67,7 +67,7 @@ TEST(Share, OfArchivedRecordsIsBoundedInBytes) {
   const auto add = [&](Slot slot, const std::string& share) {
     auto agent = std::make_unique<Agent>();
     agent->id = std::to_string(slot);
-    agent->message = std::string(1 << 20, 'x');
+    agent->symptoms.Edit().message = std::string(1 << 20, 'x');
     agent->archival.Edit().at = kMidnight + slot * 1s;
     archive.Add(slot, std::move(agent), share);
     return archive.Expired(kMidnight);

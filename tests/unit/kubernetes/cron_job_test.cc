@@ -105,7 +105,7 @@ TEST(CronJob, AJobThatGetsNoPodIsPaged) {
   it.SetJob("over-quota", Json::object());
   it.RunTo(2h);
   EXPECT_EQ(it.Events(), "1h1s failed");
-  EXPECT_TRUE(it.agent().message.ends_with(
+  EXPECT_TRUE(it.agent().symptoms->message.ends_with(
       "It has no Pod. Check: kubectl -n shop describe job over-quota"));
 }
 
@@ -134,7 +134,7 @@ TEST(CronJob, AJobThatIsDeletedUnfinishedIsPagedWhetherOrNotALookSawItRun) {
     it.SetJob("cut", {});
     it.RunTo(2min);
     EXPECT_EQ(it.Events(), "1m5s failed") << seen;
-    EXPECT_EQ(it.agent().message, "Job cut was deleted before it finished.") << seen;
+    EXPECT_EQ(it.agent().symptoms->message, "Job cut was deleted before it finished.") << seen;
   }
 }
 

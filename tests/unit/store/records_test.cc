@@ -49,8 +49,8 @@ MemberTexts ShowEach(const Values&... values) {
 
 MEMBERS(Process, instance, boot_id, timestamp, version, started, heard, missed_at, fate, restart,
         beats)
-MEMBERS(Instance, name, heard, due, status, busy, consecutive_failures, degraded_since, version,
-        message)
+MEMBERS(Symptoms, message, degraded_since)
+MEMBERS(Instance, name, heard, due, status, busy, consecutive_failures, version, symptoms)
 MEMBERS(Via, method, user_agent, ignored)
 MEMBERS(Run, id, started, renewed, doubtful, report, instance, via, in_pause)
 MEMBERS(Declaration, source, settings, key, tenant, notes, made_for)
@@ -77,15 +77,15 @@ MEMBERS(Rhythm, times, since, regularity, last_gap, rest, misses, stray, samples
 MEMBERS(Work, runs, finishes, recent_starts, recent_finishes, failures, runners, met_until,
         missed_until, planned, values, exit_code, run_duration, run_spacing, output, lengths,
         rhythm, run_reports, side_pings, runs_ended, output_digest)
-MEMBERS(Replicas, processes, restarts_total, instances, short_since, outages)
+MEMBERS(Replicas, processes, restarts_total, instances, short_since, outages, loops_until)
 MEMBERS(AllGroups, longest_life, turnover_at, hosts_page, hosts_due, last_host, due, grace)
 MEMBERS(Pushes, labels, job, first_at, needed_life, reported_at, quick_runs, success_metric, remark,
         stream_since, longest_stream, streams, swept, all)
-MEMBERS(Agent, id, heard_at, last_success, progress_at, settings, due, deadline, loops_until,
-        holding, status, busy, stopped, in_file, job, spooled, from_alertmanager, manual_resume,
-        unheard_since_pause, consecutive_failures, snoozed_until, version, message, known_since,
-        degraded_since, downs, paused_at, resumed_at, replicas, work, outage, archival, pushes,
-        declaration)
+MEMBERS(Interruptions, paused_at, manual_resume, unheard_since_pause, resumed_at, snoozed_until,
+        downs)
+MEMBERS(Agent, id, heard_at, last_success, progress_at, settings, due, deadline, holding, status,
+        busy, stopped, in_file, job, spooled, from_alertmanager, consecutive_failures, version,
+        known_since, symptoms, interruptions, replicas, work, outage, archival, pushes, declaration)
 MEMBERS(PastHold, by, cause, from, until)
 MEMBERS(Event, id, type, at, agent, reason, last_heartbeat, silent_for, result, detail, by, message,
         known_since, held)
@@ -148,10 +148,12 @@ Replicas FullReplicas() {
                                       Moment(76), Moment(77), ProcessState::kCleanExit, true, 126}),
                      {}},
        .restarts_total = 11,
-       .instances = {Filled<Instance>(
-           {"pod-1", Moment(78), Moment(79), Health::kFailed, true, 0, Moment(80), "v2", "ill"})},
+       .instances = {Filled<Instance>({"pod-1", Moment(78), Moment(79), Health::kFailed, true, 0,
+                                       "v2", Sparse(Filled<Symptoms>({"ill", Moment(80)}))})},
        .short_since = Moment(81),
-       .outages = {{Moment(82), 1ms}}});
+       .outages = {{Moment(82), 1ms}},
+       .loops_until = {}},
+      1);
 }
 
 learning::Rhythm FullRhythm() {
@@ -210,7 +212,6 @@ Agent FullAgent() {
        .settings = nullptr,
        .due = {},
        .deadline = {},
-       .loops_until = {},
        .holding = {Reason::kRunOverdue, Reason::kNoProgress},
        .status = Health::kDegraded,
        .busy = true,
@@ -219,17 +220,12 @@ Agent FullAgent() {
        .job = true,
        .spooled = true,
        .from_alertmanager = true,
-       .manual_resume = true,
-       .unheard_since_pause = true,
        .consecutive_failures = 0,
-       .snoozed_until = Moment(4),
        .version = "version",
-       .message = "one\ntwo",
        .known_since = Moment(5),
-       .degraded_since = Moment(6),
-       .downs = {Moment(7), Moment(8)},
-       .paused_at = Moment(111),
-       .resumed_at = Moment(112),
+       .symptoms = Sparse(Filled<Symptoms>({"one\ntwo", Moment(6)})),
+       .interruptions = Sparse(Filled<Interruptions>(
+           {Moment(111), true, true, Moment(112), Moment(4), {Moment(7), Moment(8)}})),
        .replicas = Sparse(FullReplicas()),
        .work = Sparse(FullWork()),
        .outage = Sparse(Filled<Outage>({{Moment(75), 119ms}, true})),
@@ -250,7 +246,7 @@ Agent FullAgent() {
             Sparse(Filled<AllGroups>({6ms, Moment(7), true, Moment(8), "b", Moment(9), 10ms}))})),
        .declaration = std::make_shared<const Declaration>(Filled<Declaration>(
            {Source::kSelf, R"({"cron":"@daily"})", "key", "acme", {{"note", "kept"}}, "zenith"}))},
-      4);
+      3);
 }
 
 PastHold FullHold() {
