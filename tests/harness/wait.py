@@ -1,11 +1,21 @@
 """Waiting for things that happen in other processes."""
 
+import fcntl
+import os
 import socket
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
+
+# The kernel gives no port below this to a client, or to a server that asks for any.
+FIRST_EPHEMERAL_PORT = int(Path("/proc/sys/net/ipv4/ip_local_port_range").read_text().split()[0])
+_untried_ports = iter(range(20_000, FIRST_EPHEMERAL_PORT))
+# A process claims a port by locking the byte at that offset, until it exits.
+_port_claims = os.open(f"/tmp/heartwatch-test-ports-{os.getuid()}", os.O_CREAT | os.O_WRONLY, 0o600)
 
 
 def eventually(
@@ -22,7 +32,10 @@ def eventually(
 
 
 def free_port() -> int:
-    """For a program that cannot be told to choose its own."""
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return int(listener.getsockname()[1])
+    """For a program that cannot be told to choose its own. No other test is given the same."""
+    for port in _untried_ports:
+        with suppress(OSError), socket.socket() as probe:
+            fcntl.lockf(_port_claims, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, port)
+            probe.bind(("127.0.0.1", port))
+            return port
+    raise AssertionError(f"no free port below the ephemeral ones, from {FIRST_EPHEMERAL_PORT}")
