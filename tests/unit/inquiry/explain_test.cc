@@ -115,6 +115,15 @@ TEST(Explain, SaysWhyThereWasNone) {
   });
 }
 
+TEST(Explain, ListsNoHoldThatEndedAsItBegan) {
+  for (const std::string recovery : {"1m", "61s"}) {
+    Rig rig(WithReceivers("escalation: chat"));
+    Play(rig, "0s silence 1h; 1m status=failed; " + recovery + "; 2m wait");
+    const std::string text = Explained(rig, "a", 1min);
+    EXPECT_EQ(Mentions(text, ": a silence."), recovery != "1m") << text;
+  }
+}
+
 TEST(Explain, TellsOfACauseButOnlyToThoseWhoSeeIt) {
   Rig rig(WithReceivers("escalation: chat", R"(
 agents: [{match: acme-app, depends_on: [gateway]}]
