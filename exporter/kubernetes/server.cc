@@ -87,6 +87,11 @@ absl::Status Server::Declare(const std::string& id, const Json& settings, AgentS
   return state.declared_by == Source::kFile ? absl::OkStatus() : answer.status();
 }
 
+absl::Status Server::Declare(const std::string& id, const Json& settings) {
+  absl::StatusOr<AgentState> state = Get(id);
+  return state.ok() ? Declare(id, settings, *state) : state.status();
+}
+
 absl::Status Server::Do(const std::string& id, const std::string& action) {
   return Call("POST", PathOfAgent(id) + "/" + action,
               action == "pause" ? Json{{"manual_resume", true}} : Json::object())

@@ -30,6 +30,9 @@ class Server {
   // Otherwise it brings `state` up to date.
   absl::Status Declare(const std::string& id, const Json& settings, AgentState& state);
 
+  // The same, for an agent whose state the watcher does not keep.
+  absl::Status Declare(const std::string& id, const Json& settings);
+
   // `action` is "pause" or "resume". The pause lasts until it is resumed.
   absl::Status Do(const std::string& id, const std::string& action);
   absl::Status Archive(const std::string& id);

@@ -137,10 +137,9 @@ class Watcher {
   absl::Status ReportNodes() {
     for (auto& [node, packet] : nodes_.Report(cluster_, WallNow())) {
       const std::string id = AgentOfNode(node, options_);
-      AgentState state;
       absl::Status status = packet.is_null()
                                 ? ArchiveOwn(id, context())
-                                : server_.Declare(id, DeclarationOfNode(node, options_), state);
+                                : server_.Declare(id, DeclarationOfNode(node, options_));
       if (!status.ok() && !IsRefusal(status)) return status;
       if (!status.ok()) LogError("node {} is not watched: {}", node, Cause(status));
       if (status.ok() && !packet.is_null()) server_.Queue(id, std::move(packet));
