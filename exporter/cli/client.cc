@@ -103,14 +103,22 @@ absl::StatusOr<Client::Value> Client::SendText(const std::string& method, const 
   return Read(ExchangeText(method, path, std::move(text), query));
 }
 
+absl::StatusOr<simdjson::dom::array> Client::PostList(const Listed& listed, std::string text) {
+  const absl::StatusOr<HttpAnswer> answer = ExchangeText("POST", listed.path, std::move(text), "");
+  simdjson::dom::array results;
+  if (answer.ok() && parser_.parse(answer->body)[listed.key].get(results) == simdjson::SUCCESS)
+    return results;
+  const absl::Status refusal = Read(answer).status();
+  return refusal.ok() ? absl::UnknownError("unexpected answer") : refusal;
+}
+
 absl::StatusOr<Client::Value> Client::Read(const absl::StatusOr<HttpAnswer>& answered) {
   if (!answered.ok()) return answered.status();
   const HttpAnswer& answer = *answered;
   Value json;
   std::string cause;
   if (parser_.parse(answer.body).get(json) == simdjson::SUCCESS && json.is_object()) {
-    // A list that was taken in part has a result for each entry.
-    if (answer.ok() || json["agents"].is_array()) return json;
+    if (answer.ok()) return json;
     cause = OneLine(TextOf(json, "/errors/0/error") + " " + TextOf(json, "/error"));
     if (answer.status == 400 && TextOf(json, "/accepted") == "1") {
       return absl::AbortedError("the report counts, but not its settings: " + cause);

@@ -51,6 +51,10 @@ class Client {
     std::string key;  // Of its items.
   };
 
+  // Sends a list that may be taken in part, and returns the result of each entry, even if the
+  // answer's status says that some were refused.
+  absl::StatusOr<simdjson::dom::array> PostList(const Listed& listed, std::string text);
+
   // Gives `each` the items of a listing, page after page, up to `most`. Returns the next cursor as
   // JSON. `each` must not use this client.
   absl::StatusOr<std::string> List(const Listed& listed, Parameters query,

@@ -76,11 +76,11 @@ absl::Status DeclareAll(const ClientOptions& client, const DeclareOptions& optio
   size_t refused = 0;
   for (std::span<const std::string> rest = *entries; !rest.empty();) {
     auto entry = rest.begin();
-    const auto answer = api.SendText("POST", "/api/declarations", TakeRequest(rest), "");
-    if (!answer.ok()) return answer.status();
-    const simdjson::dom::array results = (*answer)["agents"];
-    if (std::ssize(results) != rest.begin() - entry) return absl::UnknownError("unexpected answer");
-    for (const Client::Value one : results) {
+    const auto results = api.PostList({"/api/declarations", "agents"}, TakeRequest(rest));
+    if (!results.ok()) return results.status();
+    if (std::ssize(*results) != rest.begin() - entry)
+      return absl::UnknownError("unexpected answer");
+    for (const Client::Value one : *results) {
       const std::string& sent = *entry++;
       if (const std::string error = TextOf(one, "/error"); !error.empty()) {
         ++refused;

@@ -160,6 +160,14 @@ def test_an_unreachable_server_is_named(line: str) -> None:
     assert (done.returncode, f"cannot reach {address}" in done.stderr) == (1, True)
 
 
+@pytest.mark.parametrize("line", ["status --json", "beat etl --retry-for 0s"])
+def test_an_error_that_lists_agents_is_not_taken_for_success(lab: Lab, line: str) -> None:
+    other = lab.fake(Fake())
+    other.script = lambda _: Answer(400, {"agents": [], "next": None, "error": "not today"})
+    done = command(*line.split(), "--url", other.url)
+    assert (done.returncode, "not today (HTTP 400)" in done.stderr) == (1, True)
+
+
 def test_a_page_from_some_other_server_is_not_taken_for_success(lab: Lab) -> None:
     other = lab.fake(Fake())
     other.script = lambda _: Answer(200, "<html>Sign in</html>")
