@@ -107,34 +107,32 @@ Answer ListAgents(Call& call) {
   const auto members = ReadFields(call.request);
   if (!members.ok()) return members.status();
 
-  // A few at a time, so that their copies are still in the processor's cache when they are written.
-  constexpr size_t kAgentsAtATime = 250;
-  std::vector<AgentView> views;
-  views.reserve(std::min(*limit, kAgentsAtATime));
   size_t listed = 0;
   size_t bytes = 0;
   bool more = false;
-  const auto collect = [&](const Agent& agent, const Core& core, Time now) {
+  const auto collect = [&](const Agent& agent, const Core& core, Time now,
+                           std::vector<AgentView>& views) {
     if (!std::ranges::all_of(*tests, [&](const Test& test) { return test(agent, now); }))
       return true;
     more = listed++ == *limit || bytes >= kMostViewedBytes;
     bytes += FootprintOf(agent);
     if (!more) views.emplace_back(agent, call.caller, core, now);
-    return !more && views.size() < kAgentsAtATime;
+    return !more;
   };
   std::string json = R"({"agents":[)";
-  std::string after = call.request.Query("after").value_or("");
-  do {
-    views.clear();
-    call.ScanAgents(collect, after, *match, AmongWhich(call.request));
+  std::string last;
+  const auto write = [&](std::vector<AgentView>& views) {
     for (AgentView& view : views) {
       view.HideFrom(call.caller, call.config);
       view.AppendTo(json.back() == '[' ? json : json += ',', *members);
     }
-    if (!views.empty()) after = views.back().id();
-  } while (views.size() == kAgentsAtATime);
+    last = views.back().id();
+    return true;
+  };
+  call.ScanViews<AgentView>(collect, write, call.request.Query("after").value_or(""), *match,
+                            AmongWhich(call.request));
   json += ']';
-  AppendMember(json, "next", UnlessEmpty(more ? after : ""));
+  AppendMember(json, "next", UnlessEmpty(more ? last : ""));
   return JsonResponse(std::move(json += '}'));
 }
 

@@ -106,6 +106,28 @@ struct Call {
   void ScanAgents(Engine::Visitor visit, std::string after = "", const std::string& match = "",
                   Among among = Among::kAll) const;
 
+  // The same scan, for a listing. `collect(agent, core, now, views)` may add the agent's view, and
+  // `write(views)` gets them outside the lock. Either ends the scan by returning false.
+  template <class View, class Collect, class Write>
+  void ScanViews(Collect collect, Write write, std::string after = "",
+                 const std::string& match = "", Among among = Among::kAll) const {
+    // So few that the views are still in the processor's cache when they are written.
+    constexpr size_t kViewsAtATime = 250;
+    std::vector<View> views;
+    views.reserve(kViewsAtATime);
+    bool wanted = true;
+    const auto visit = [&](const Agent& agent, const Core& core, Time now) {
+      wanted = collect(agent, core, now, views);
+      return wanted && views.size() < kViewsAtATime;
+    };
+    while (true) {
+      ScanAgents(visit, after, match, among);
+      if (views.empty() || !write(views) || !wanted || views.size() < kViewsAtATime) return;
+      after = views.back().id();
+      views.clear();
+    }
+  }
+
   // Wall time, as the core believes it.
   [[nodiscard]] Time Wall() const { return backend.engine.Wall(); }
 

@@ -153,9 +153,8 @@ Answer GetTagBadge(Call& call) {
   call.caller = {{Role::kRead, *tenant, ""}, ""};
   Badge badge{tag == kEveryTag ? "heartwatch" : tag, shows_late};
   call.ScanAgents([&](const Agent& agent, const Core&, Time now) {
-    const std::string& tags = agent.settings->tags;
-    const bool has_tag = tags.find(tag) != std::string::npos && Contains(SplitWords(tags), tag);
-    if (agent.id != kSelfId && (tag == kEveryTag || has_tag)) badge.Count(StatusOf(agent, now));
+    if (agent.id != kSelfId && (tag == kEveryTag || HasTag(agent, tag)))
+      badge.Count(StatusOf(agent, now));
     return true;
   });
   return ResponseOf(std::move(badge), *format);

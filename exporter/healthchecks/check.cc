@@ -21,6 +21,12 @@ std::string ChecksUrl(const Call& call) {
 
 }  // namespace
 
+bool HasTag(const Agent& agent, const std::string& tag) {
+  const std::string& tags = agent.settings->tags;
+  // The search spares most agents the split.
+  return tags.find(tag) != std::string::npos && Contains(SplitWords(tags), tag);
+}
+
 std::string_view StatusOf(const Agent& agent, Time now) {
   if (agent.paused_at) return "paused";
   if (agent.IsDown()) return "down";

@@ -62,6 +62,8 @@ class Check {
 // "new", "up", "grace", "down" or "paused".
 std::string_view StatusOf(const Agent& agent, Time now);
 
+bool HasTag(const Agent& agent, const std::string& tag);
+
 // The UUID of an agent whose key is none, or is not the caller's to see. It is not a secret.
 std::string UuidOfId(const std::string& id);
 

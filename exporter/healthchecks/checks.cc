@@ -15,33 +15,34 @@ std::set<std::string> ValuesOf(const Request& request, std::string_view wanted) 
   return values;
 }
 
-bool HasTags(const Settings& settings, const std::set<std::string>& wanted) {
-  if (wanted.empty()) return true;
-  std::vector<std::string> tags = SplitWords(settings.tags);
-  std::ranges::sort(tags);
-  return std::ranges::includes(tags, wanted);
-}
-
-constexpr size_t kChecksAtATime = 250;
-
-// Of those that the query asks for.
-std::vector<Check> NextChecks(const Call& call, const std::string& after) {
+// Sends those that the query asks for.
+void StreamChecks(const Call& call, const Sink& sink) {
   const std::set<std::string> tags = ValuesOf(call.request, "tag");
   std::set<std::string> slugs = ValuesOf(call.request, "slug");
   slugs.erase("");
-  std::vector<Check> checks;
-  checks.reserve(kChecksAtATime);
-  const auto collect = [&](const Agent& agent, const Core& core, Time now) {
+  const auto collect = [&](const Agent& agent, const Core& core, Time now,
+                           std::vector<Check>& checks) {
     const auto is_slug = [&](const std::string& slug) {
       return slug == SlugOf(agent, call.config);
     };
+    const auto has_tag = [&](const std::string& tag) { return HasTag(agent, tag); };
     if (agent.id != kSelfId && std::ranges::all_of(slugs, is_slug) &&
-        HasTags(*agent.settings, tags))
+        std::ranges::all_of(tags, has_tag))
       checks.emplace_back(agent, core, now);
-    return checks.size() < kChecksAtATime;
+    return true;
   };
-  call.ScanAgents(collect, after);
-  return checks;
+  Check::Writer writer(call);
+  std::string json = R"({"checks":[)";
+  bool first = true;
+  bool connected = true;
+  call.ScanViews<Check>(collect, [&](const std::vector<Check>& checks) {
+    for (const Check& check : checks)
+      writer.Append(std::exchange(first, false) ? json : json += ',', check);
+    connected = sink(json);
+    json.clear();
+    return connected;
+  });
+  if (connected) sink(json + "]}\n");
 }
 
 const std::string& NameInPath(const Call& call) { return call.request.path()[3]; }
@@ -68,20 +69,7 @@ Json WithImpliedSlug(Json sent, const Call& call) {
 // It has no pages, so the checks are read a few at a time, as they are sent.
 Answer ListChecks(Call& call) {
   Response response(200, kJsonType);
-  response.stream = [call](const Sink& sink) {
-    Check::Writer writer(call);
-    std::string json = R"({"checks":[)";
-    for (std::string after;;) {
-      const std::vector<Check> checks = NextChecks(call, after);
-      for (const Check& check : checks) {
-        writer.Append(std::exchange(after, check.id()).empty() ? json : json += ',', check);
-      }
-      if (checks.size() < kChecksAtATime) break;
-      if (!sink(json)) return;
-      json.clear();
-    }
-    sink(json + "]}\n");
-  };
+  response.stream = [call](const Sink& sink) { StreamChecks(call, sink); };
   return response;
 }
 
