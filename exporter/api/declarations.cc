@@ -56,6 +56,8 @@ Answer PostDeclarations(Call& call) {
   JsonReader reader;
   const auto json = body.ok() ? reader.Parse(Mend(*body)) : body.status();
   if (!json.ok()) return json.status();
+  if (absl::Status known = CheckMemberNames(*json, std::array{std::string("agents")}); !known.ok())
+    return known;
   simdjson::dom::array entries;
   if ((*json)["agents"].get(entries) != simdjson::SUCCESS || entries.size() > kMostDeclaredAtOnce) {
     return absl::InvalidArgumentError(

@@ -30,7 +30,7 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"GET", "api/agents", Access::kRead, ListAgents},
     {"GET", "api/agents/*", Access::kRead, GetAgent},
     {"PUT", "api/agents/*", Access::kAdmin, PutAgent, "", kHandlerChecks},
-    {"POST", "api/declarations", Access::kAdmin, PostDeclarations, "", "agents"},
+    {"POST", "api/declarations", Access::kAdmin, PostDeclarations, "", kHandlerChecks},
     {"POST", "api/agents/*/key", Access::kAdmin, ReplaceKey},
     {"POST", "api/agents/*/keep-learned", Access::kAdmin, KeepLearned, "timezone"},
     {"GET", "api/routing", Access::kAdmin, GetRouting, "tenant"},

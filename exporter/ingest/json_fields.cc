@@ -10,6 +10,7 @@
 #include "exporter/ingest/mend.h"
 #include "exporter/ingest/packet_status.h"
 #include "exporter/ingest/refused_agent.h"
+#include "exporter/ingest/unknown_name.h"
 #include "exporter/ingest/values.h"
 
 namespace heartwatch {
@@ -246,6 +247,16 @@ absl::StatusOr<Element> JsonReader::Parse(std::string_view json) {
   }
   return absl::InvalidArgumentError(
       fmt::format("not valid JSON: {}", simdjson::error_message(error)));
+}
+
+absl::Status CheckMemberNames(Element item, std::span<const std::string> keys) {
+  if (item.is_null()) return absl::OkStatus();
+  if (!item.is_object()) return absl::InvalidArgumentError("expected a JSON object");
+  for (const simdjson::dom::key_value_pair member : simdjson::dom::object(item)) {
+    const auto is_key = [&](const std::string& key) { return SameWord(member.key, key); };
+    if (std::ranges::none_of(keys, is_key)) return UnknownName("field", member.key, keys);
+  }
+  return absl::OkStatus();
 }
 
 std::string MemberText(simdjson::dom::object object, std::string_view name) {

@@ -3,6 +3,7 @@
 #include <absl/status/statusor.h>
 #include <simdjson.h>
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -23,6 +24,9 @@ class JsonReader {
  private:
   simdjson::dom::parser parser_;
 };
+
+// Refuses an object with any member but `keys`, and names it. Null has none.
+absl::Status CheckMemberNames(simdjson::dom::element item, std::span<const std::string> keys);
 
 // A member as trimmed text, whatever the letter case of its name. Empty if there is none.
 std::string MemberText(simdjson::dom::object object, std::string_view name);

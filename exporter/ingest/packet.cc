@@ -4,7 +4,6 @@
 #include <mutex>
 
 #include "exporter/ingest/json_fields.h"
-#include "exporter/ingest/unknown_name.h"
 
 namespace heartwatch {
 namespace {
@@ -87,13 +86,7 @@ absl::StatusOr<std::vector<std::string>> ReadMembers(std::string_view json,
 absl::Status CheckMembers(std::string_view json, std::span<const std::string> keys) {
   if (Trim(json).empty()) return absl::OkStatus();
   return WithReader(json, [&](const auto& item) {
-    if (!item.ok() || item->is_null()) return item.status();
-    if (!item->is_object()) return absl::InvalidArgumentError("expected a JSON object");
-    for (const simdjson::dom::key_value_pair member : simdjson::dom::object(*item)) {
-      const auto is_key = [&](const std::string& key) { return SameWord(member.key, key); };
-      if (std::ranges::none_of(keys, is_key)) return UnknownName("field", member.key, keys);
-    }
-    return absl::OkStatus();
+    return item.ok() ? CheckMemberNames(*item, keys) : item.status();
   });
 }
 

@@ -12,6 +12,7 @@ ORDERS: list[tuple[str, str, dict[str, object]]] = [
     ("POST", "/api/agents/etl/resume", {}),
     ("POST", "/api/agents/etl/key", {}),
     ("PUT", "/api/agents/etl", {"interval": "2h"}),
+    ("POST", "/api/declarations", {"agents": [{"id": "etl", "interval": "3h"}]}),
     ("POST", "/-/reload", {}),
     ("DELETE", "/api/silences/1", {}),
     ("DELETE", "/api/agents/etl", {}),
