@@ -49,17 +49,16 @@ std::optional<OAuthClient> ReadClient(const Fields& keys) {
                      scope ? scope->NonEmptyText() : std::string(kMicrosoftScope)};
 }
 
-MailServer ReadServer(const Fields& keys) {
+MailServer ReadServer(const Fields& keys, const Mailbox& from, bool uses_tokens) {
   const Node node = keys.RequireSecret("url");
   std::optional<Url> url = ParseUrl(node.NonEmptyText(), "smtp");
   if (!url) node.Fail("expected a URL that starts with smtp:// or smtps://");
   if (!url->user.empty()) node.Fail("give the login as 'username' and 'password'");
-  const Mailbox from = ReadMailbox(keys.Require("from"));
   // libcurl greets with the path.
   if (url->path == "/") url->path += PercentEncode(GreetingName(HostName(), from));
   MailServer server;
   server.url = url->Text();
-  if (ReadClient(keys)) {
+  if (uses_tokens) {
     const std::optional<Node> username = keys.FindSecret("username");
     server.username = username ? username->NonEmptyText() : from.address;
   } else if (keys.FindSecret("username") || keys.FindSecret("password")) {
@@ -83,14 +82,16 @@ void PutInThread(const Notification& news, Mail& mail) {
 
 class Email : public BlockingTransport {
  public:
-  explicit Email(const Fields& keys)
-      : server_(ReadServer(keys)), from_(ReadMailbox(keys.Require("from"))) {
+  explicit Email(const Fields& keys) : from_(ReadMailbox(keys.Require("from"))) {
+    if (auto client = ReadClient(keys))
+      tokens_ = std::make_unique<AccessTokens>(*std::move(client));
+    server_ = ReadServer(keys, from_, tokens_ != nullptr);
     const Node to = keys.Require("to");
     for (const Node& item : to.Items()) to_.push_back(ReadMailbox(item));
     if (to_.empty()) to.Fail("must not be empty");
-    if (auto client = ReadClient(keys))
-      tokens_ = std::make_unique<AccessTokens>(*std::move(client));
   }
+
+  [[nodiscard]] const MailServer& server() const { return server_; }
 
   [[nodiscard]] Outcome Carry(const Delivery& delivery, const Links& links,
                               Time now) const override {
@@ -137,8 +138,9 @@ class Email : public BlockingTransport {
 };
 
 void Read(const Fields& keys, Receiver& receiver) {
-  ReadInto<Email>(keys, receiver);
-  const MailServer server = ReadServer(keys);
+  const auto email = std::make_shared<const Email>(keys);
+  receiver.transport = email;
+  const MailServer& server = email->server();
   receiver.definition["login"] = server.username;
   if (server.password.empty()) return;
   // As LOGIN and PLAIN send it.
