@@ -4,6 +4,7 @@
 #include <simdjson.h>
 
 #include "evaluator/base/invariant.h"
+#include "evaluator/base/json.h"
 #include "evaluator/config/agent_keys.h"
 #include "evaluator/config/audience.h"
 #include "evaluator/config/dependencies.h"
@@ -15,6 +16,9 @@ namespace {
 constexpr size_t kDeepestJson = 8;
 constexpr size_t kMaxKeyBytes = 200;
 constexpr size_t kMostDeclaredScheduleBytes = 1000;
+
+// What a declaration loses, besides its key, when its agent leaves its tenant.
+constexpr auto kLostWithTenant = Names("escalation", "slug", "depends_on");
 
 // A JSON object as a mapping of the configuration.
 class JsonMapping {
@@ -170,6 +174,12 @@ absl::Status CheckWatchersDeclaration(const Declaration& declaration) {
     if (key.annotates == Annotates::kNothing && !Contains(kOwn, key.name)) return refusal(key.name);
   }
   return absl::OkStatus();
+}
+
+std::string SettingsWithoutTenant(const Declaration& declaration) {
+  Json settings = Json::parse(declaration.settings);
+  for (const std::string_view key : kLostWithTenant) settings.erase(std::string(key));
+  return Dump(settings);
 }
 
 bool IsDisowned(const Declaration& declaration, const std::vector<std::string>& tenants) {

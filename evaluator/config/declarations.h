@@ -24,8 +24,8 @@ absl::Status CheckDeclaration(const Declaration& declaration, const std::string&
 // Refuses all that no Kubernetes object calls for, such as a key or a route of its own.
 absl::Status CheckWatchersDeclaration(const Declaration& declaration);
 
-// What a declaration loses, besides its key, when its agent leaves its tenant.
-inline constexpr auto kLostWithTenant = Names("escalation", "slug", "depends_on");
+// The settings that a declaration keeps when its agent leaves its tenant, as JSON.
+std::string SettingsWithoutTenant(const Declaration& declaration);
 
 // Whether its agent, which `tenants` list now, has left the tenant that it was declared by or for.
 bool IsDisowned(const Declaration& declaration, const std::vector<std::string>& tenants);

@@ -27,7 +27,11 @@ void SettingsView::AddTo(Json& json, const Call& call) const {
   json["etag"] = Etag(call);
   json["cronLines"] = CronLinesJson(*settings_);
   json["declarationProblem"] = OrNull(settings_->declaration_problem);
-  json["declaration"] = declaration_ ? Json::parse(declaration_->settings) : Json();
+  json["declaration"] = nullptr;
+  if (declaration_) {
+    json["declaration"] = Json::parse(settings_->disowned ? SettingsWithoutTenant(*declaration_)
+                                                          : declaration_->settings);
+  }
 
   // A command can hold a secret, and an origin the globs of other tenants.
   Json settings = NewObject(rows_.size());
@@ -47,9 +51,6 @@ void SettingsView::AddTo(Json& json, const Call& call) const {
       return MaySeeReceiver(caller, call.config, name);
     };
     if (!std::ranges::all_of(step.PossibleReceivers(), known)) hide("escalation");
-  }
-  if (declaration_ && settings_->disowned) {
-    for (const std::string_view key : kLostWithTenant) json["declaration"].erase(std::string(key));
   }
   json["settings"] = std::move(settings);
 }

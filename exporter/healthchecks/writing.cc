@@ -23,9 +23,7 @@ absl::Status Write(const std::string& id, const Json& sent, const Json& before,
 Declaration InForce(const Agent& agent) {
   if (!agent.declaration || !agent.settings->disowned)
     return agent.declaration ? *agent.declaration : Declaration();
-  Json settings = Json::parse(agent.declaration->settings);
-  for (const std::string_view key : kLostWithTenant) settings.erase(std::string(key));
-  return {Source::kApi, Dump(settings)};
+  return {Source::kApi, SettingsWithoutTenant(*agent.declaration)};
 }
 
 }  // namespace
