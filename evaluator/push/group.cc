@@ -105,6 +105,16 @@ void AppendEscaped(std::string_view value, std::string& to) {
   }
 }
 
+std::string Unescaped(std::string_view value) {
+  std::string text;
+  for (size_t i = 0; i < value.size(); ++i) {
+    const bool escaped = value[i] == '\\' && i + 1 < value.size();
+    if (escaped) ++i;
+    text += escaped && value[i] == 'n' ? '\n' : value[i];
+  }
+  return text;
+}
+
 GroupNamePtr NameGroup(std::string tenant, Labels labels) {
   const auto name = std::make_shared<GroupName>();
   name->label_text = LabelText(labels);

@@ -33,6 +33,7 @@ GroupNamePtr NameGroup(std::string tenant, Labels labels);
 
 // Appends a label's value as a scrape spells it, without the quotes.
 void AppendEscaped(std::string_view value, std::string& to);
+std::string Unescaped(std::string_view value);
 
 struct Group {
   GroupNamePtr name;

@@ -26,15 +26,6 @@ std::string FloatText(double value) {
   return text;
 }
 
-std::string Unescaped(std::string_view value) {
-  std::string text;
-  for (size_t i = 0; i < value.size(); ++i) {
-    const bool escaped = value[i] == '\\' && ++i < value.size();
-    text += escaped && value[i] == 'n' ? '\n' : value[i];
-  }
-  return text;
-}
-
 // Uses objects with sorted keys, for speed, since a histogram may have very many buckets.
 nlohmann::json MetricJson(const ParsedMetric& metric, MetricType type) {
   nlohmann::json json;

@@ -81,12 +81,10 @@ class TextParser {
 
   absl::Status ReadHelp(ParsedFamily& family) {
     if (family.help) return Malformed("second HELP line for a metric");
-    std::string& help = family.help.emplace();
     for (size_t i = 0; i < rest_.size(); ++i) {
-      const bool escaped = rest_[i] == '\\';
-      if (escaped && !IsEscape(++i)) return Malformed("invalid escape sequence");
-      help += escaped && rest_[i] == 'n' ? '\n' : rest_[i];
+      if (rest_[i] == '\\' && !IsEscape(++i)) return Malformed("invalid escape sequence");
     }
+    family.help = Unescaped(rest_);
     return absl::OkStatus();
   }
 
