@@ -50,7 +50,7 @@ std::vector<std::string> Fleet::Configure(const std::shared_ptr<const Config>& c
 absl::Status Fleet::Admit(const std::string& id, const Declaration& declaration) {
   const Config& config = resolver_.config();
   const Agent* agent = Find(id);
-  if (agent == nullptr) return shares_.Admit(config.TenantsOf(id), config);
+  if (agent == nullptr) return AdmitNew(id);
   const bool grows =
       !agent->declaration || FootprintOf(declaration) > FootprintOf(*agent->declaration);
   return grows ? shares_.CheckMemory(agent->settings->tenants, config) : absl::OkStatus();

@@ -62,10 +62,8 @@ Fleet::Fleet(const Clock& clock, const Gaps& gaps, const Calendars& calendars, P
 absl::StatusOr<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch, Time now) {
   const Slot* known = by_id_.Find(beat.agent_id);
   const bool created = known == nullptr;
-  const Config& config = resolver_.config();
   if (created && beat.agent_id != kSelfId) {
-    if (absl::Status room = shares_.Admit(config.TenantsOf(beat.agent_id), config); !room.ok())
-      return room;
+    if (absl::Status room = AdmitNew(beat.agent_id); !room.ok()) return room;
   }
   const Slot slot = created ? SlotFor(beat.agent_id, now) : *known;
   Record& record = records_[slot];
@@ -75,14 +73,10 @@ absl::StatusOr<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch
     agent.pushes.Edit().all = {};
     MarkChanged(slot);
   }
-  if (ShowsJob(beat, agent)) {
-    agent.job = true;
-    Resolve(slot);
-    MarkChanged(slot);
-  }
+  if (ShowsJob(beat, agent)) MakeJob(slot);
 
   std::optional<Heartbeat> recast = Recast(beat, agent);
-  absl::Status memory = shares_.CheckMemory(agent.settings->tenants, config);
+  absl::Status memory = shares_.CheckMemory(agent.settings->tenants, resolver_.config());
   if (agent.id == kSelfId) memory = absl::OkStatus();
   if (!memory.ok()) recast = Slimmed(recast.value_or(beat), agent);
   const Heartbeat& meant = recast ? *recast : beat;
@@ -105,13 +99,10 @@ absl::StatusOr<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch
 
   if (judged.held_before.Any() || !MayStoreLater(agent, heard_before, progress_before, gaps_))
     MarkChanged(slot);
-  // A part of this batch may have its record, which must not be older than the batch's times.
-  if (record.taken_in == batch) MarkChanged(slot);
+  MarkTimesMoved(slot, batch);
   if (record.changed) {
     record.must_store = batch;
     Weigh(slot);
-  } else if (!std::exchange(record.times_moved, true)) {
-    times_moved_.push_back(slot);
   }
   return Reported{judged,
                   created,
@@ -121,6 +112,24 @@ absl::StatusOr<Fleet::Reported> Fleet::Report(const Heartbeat& beat, Batch batch
                   !had_drifted && agent.HasDrifted(),
                   record.must_store,
                   std::move(memory)};
+}
+
+absl::Status Fleet::AdmitNew(const std::string& id) {
+  const Config& config = resolver_.config();
+  return shares_.Admit(config.TenantsOf(id), config);
+}
+
+void Fleet::MakeJob(Slot slot) {
+  records_[slot].agent->job = true;
+  Resolve(slot);
+  MarkChanged(slot);
+}
+
+void Fleet::MarkTimesMoved(Slot slot, Batch batch) {
+  Record& record = records_[slot];
+  // A part of this batch may have its record, which must not be older than the batch's times.
+  if (record.taken_in == batch) MarkChanged(slot);
+  if (!record.changed && !std::exchange(record.times_moved, true)) times_moved_.push_back(slot);
 }
 
 void Fleet::NoteIgnored(Heartbeat beat, Time now) {

@@ -262,12 +262,15 @@ class Fleet {
   BadRuns NoteEnded(Slot slot, std::vector<EndedRun> runs);
   void Review(Slot slot, Time now);
   void NoteRoute(Slot slot, const Heartbeat& beat);
+  void MakeJob(Slot slot);
+  absl::Status AdmitNew(const std::string& id);
   [[nodiscard]] const Gaps& GapsOf(Slot slot) const;
 
   // Judges the agent, after `change` has been made to its record.
   Judged JudgeAfter(Slot slot, bool by_report, Time now,
                     absl::FunctionRef<void(std::vector<EndedRun>&)> change);
   void MarkChanged(Slot slot);
+  void MarkTimesMoved(Slot slot, Batch batch);
 
   const Clock& clock_;
   const Gaps& gaps_;

@@ -7,15 +7,11 @@ namespace heartwatch {
 
 absl::StatusOr<const Agent*> Fleet::AddPusher(const std::string& id, Time now) {
   if (by_id_.Find(id) == nullptr) {
-    const Config& config = resolver_.config();
-    if (absl::Status room = shares_.Admit(config.TenantsOf(id), config); !room.ok()) return room;
+    if (absl::Status room = AdmitNew(id); !room.ok()) return room;
   }
   const Slot slot = SlotFor(id, now);
-  Agent& agent = *records_[slot].agent;
-  if (!agent.heard_at && !std::exchange(agent.job, true)) {
-    Resolve(slot);
-    MarkChanged(slot);
-  }
+  const Agent& agent = *records_[slot].agent;
+  if (!agent.heard_at && !agent.job) MakeJob(slot);
   if (agent.archival) Review(slot, now);
   return &agent;
 }
@@ -28,15 +24,14 @@ Pushes& Fleet::EditPushes(const Agent& agent, bool routine) {
 
 void Fleet::SetJob(const Agent& host, const std::string& job) {
   if (!resolver_.SetJob(host.id, job)) return;
-  if (dependents_.IsParent(host.id)) slots_to_check_ = records_.size();
+  if (dependents_.IsParent(host.id)) BeginRefresh();
   EditPushes(host).job = job;
   Resolve(by_id_.at(host.id));
 }
 
 void Fleet::NoteSignOfLife(const Heartbeat& beat, Batch batch, Time now) {
   const Slot slot = by_id_.at(beat.agent_id);
-  Record& record = records_[slot];
-  Agent& agent = *record.agent;
+  Agent& agent = *records_[slot].agent;
   NoteRoute(slot, beat);
   agent.heard_at = now;
   if (beat.last_success) {
@@ -46,8 +41,7 @@ void Fleet::NoteSignOfLife(const Heartbeat& beat, Batch batch, Time now) {
   // A learned schedule goes by runs, and the timer is set again when it fires.
   if (!agent.settings->Learns() || agent.pushes->streams) Reschedule(agent, clock_);
   NoteHeard(agent);
-  if (record.taken_in == batch) MarkChanged(slot);
-  if (!std::exchange(record.times_moved, true)) times_moved_.push_back(slot);
+  MarkTimesMoved(slot, batch);
 }
 
 const Agent& Fleet::NextToJudge() const {
