@@ -1,7 +1,5 @@
 // Pushgateway's routes.
 
-#include <thread>
-
 #include "evaluator/base/json.h"
 #include "evaluator/base/status.h"
 #include "evaluator/config/encoding.h"
@@ -34,13 +32,9 @@ absl::StatusOr<push::GroupNamePtr> GroupInPath(const Call& call) {
 
 // Few clients try again, so a large body waits for its `slot` instead of being turned away.
 absl::StatusOr<std::string> ReadPushBody(const Call& call, ReadSlots::Slot& slot) {
-  bool large = false;
   return call.request.ReadBody(push::kMaxBytes, [&](const std::string& body) {
-    while (!large && body.size() > kMaxBodyBytes) {
-      absl::StatusOr<ReadSlots::Slot> taken = call.backend.large_pushes.Take(call.caller.tenant);
-      large = taken.ok();
-      large ? void(slot = *std::move(taken)) : std::this_thread::sleep_for(10ms);
-    }
+    if (!slot && body.size() > kMaxBodyBytes)
+      slot = call.backend.large_pushes.Await(call.caller.tenant);
   });
 }
 

@@ -14,10 +14,21 @@ absl::StatusOr<ReadSlots::Slot> ReadSlots::Take(const std::string& tenant) {
                         "too many scrapes and listings at once: the limit is {} for {}", kEach,
                         tenant.empty() ? "tokens with no tenant" : "each tenant")));
   }
+  return Occupy(tenant);
+}
+
+ReadSlots::Slot ReadSlots::Await(const std::string& tenant) {
+  const MutexLock lock(mutex_);
+  while (taken_[tenant] == kEach) mutex_.Wait(freed_, SteadyTime::max());
+  return Occupy(tenant);
+}
+
+ReadSlots::Slot ReadSlots::Occupy(const std::string& tenant) {
   ++taken_[tenant];
-  return Slot(nullptr, [this, tenant](void*) {
+  return Slot(this, [this, tenant](void*) {
     const MutexLock freeing(mutex_);
     --taken_[tenant];
+    freed_.notify_all();
   });
 }
 

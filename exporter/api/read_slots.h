@@ -23,8 +23,14 @@ class ReadSlots {
   // `tenant` is empty for the operator.
   absl::StatusOr<Slot> Take(const std::string& tenant);
 
+  // The same, but it waits while all are taken.
+  Slot Await(const std::string& tenant);
+
  private:
+  Slot Occupy(const std::string& tenant) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
   Mutex mutex_;
+  std::condition_variable freed_;
   std::map<std::string, int> taken_ ABSL_GUARDED_BY(mutex_);
 };
 

@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <future>
+
 #include "tests/unit/api/served.h"
 
 namespace heartwatch {
@@ -138,6 +140,17 @@ TEST(Pushes, EachLimitIsNamedAndLeavesTheOthersRoom) {
   EXPECT_PRED2(Mentions, refusal("ingest", "b", series(200)), "max_pushed_series is 400");
   EXPECT_EQ(served.Ask({"DELETE /metrics/job/a", "acme-ingest"}).status, 202);
   EXPECT_EQ(PushAs(served, "ingest", "b", series(200)).status, 200);
+}
+
+TEST(Pushes, ALargeOneWaitsForASlotOfItsOwnTenant) {
+  ReadSlots slots;
+  std::vector<ReadSlots::Slot> taken(ReadSlots::kEach);
+  for (ReadSlots::Slot& slot : taken) slot = slots.Await("acme");
+  auto waiting = std::async(std::launch::async, [&] { return slots.Await("acme"); });
+  EXPECT_NE(slots.Await("rival"), nullptr);
+  EXPECT_EQ(waiting.wait_for(50ms), std::future_status::timeout);
+  taken.pop_back();
+  EXPECT_NE(waiting.get(), nullptr);
 }
 
 TEST(Pushes, AListingCanBeImportedAndMakesNoAgent) {
