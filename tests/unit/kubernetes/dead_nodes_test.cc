@@ -61,10 +61,11 @@ TEST(DeadNode, IsPagedWhenItsWorkloadWouldHaveBeen) {
   }
   EXPECT_EQ(one.Pages(), "1h9m30s node.watcher.a");
   EXPECT_EQ(two.Pages(), "1h14m30s node.watcher.a");
-  EXPECT_TRUE(two.rig.core()
-                  .fleet()
-                  .Get("node.watcher.a")
-                  .message.ends_with("It leaves short: statefulset shop/it (1 of 2 ready)."));
+  EXPECT_TRUE(
+      two.rig.core()
+          .fleet()
+          .Get("node.watcher.a")
+          .symptoms->message.ends_with("It leaves short: statefulset shop/it (1 of 2 ready)."));
 }
 
 TEST(DeadNode, PagesNobodyIfItsPodsAreSoonReplaced) {
