@@ -218,6 +218,13 @@ bool Incidents::Postpone(const Notification& page, bool maybe_taken, Time now) {
     return false;
   Pager::Postpone(*table_.Edit(page.incident), page, maybe_taken, now);
   table_.Wake(page.incident, now);
+  if (!page.handed_over) return true;
+  // The page may be about the cause of the incident that was handed over.
+  const std::string& behind = page.evidence.for_agent;
+  if (Incident* handed = behind.empty() ? table_.Edit(page.incident) : table_.Edit(behind)) {
+    UndoHandOver(*handed, page.receiver, pager_, now);
+    table_.Wake(handed->id(), now);
+  }
   return true;
 }
 

@@ -32,8 +32,8 @@ void Pager::Page(Incident& incident, const std::string& name, const PageRequest&
   if (const Incident& cause = SentFor(incident, *receiver); &cause != &incident) {
     return Relay(incident, *table_.Edit(cause.id()), *receiver, request, now);
   }
-  const bool came = recipient.state == PageState::kTaken || recipient.state == PageState::kQueued;
-  const bool fresh = request.handed_over && came && recipient.paged_at >= incident.changed_at &&
+  const bool fresh = request.handed_over && recipient.HasLatestPage() &&
+                     recipient.paged_at >= incident.changed_at &&
                      now < recipient.paged_at + kStillFresh;
   const bool ahead = std::exchange(recipient.ahead, false) && !request.handed_over;
   const bool said_already =
@@ -104,7 +104,7 @@ void Pager::Brief(Incident& incident, const std::string& name, const Hold& hold,
   const bool of_cause = !hold.cause.empty() && MayHearOf(*receiver, cause);
   Incident& about = of_cause ? *table_.Edit(cause.id()) : incident;
   Recipient& recipient = about.RecipientNamed(name);
-  const Time told_at = std::max(recipient.IsTold() ? recipient.paged_at : Time(),
+  const Time told_at = std::max(recipient.HasLatestPage() ? recipient.paged_at : Time(),
                                 recipient.briefed_at.value_or(Time()));
   if (now < told_at + kStillFresh) return;
   recipient.briefed_at = now;

@@ -73,6 +73,10 @@ struct Recipient {
 
   // Whether the receiver has been paged, and so gets the incident's further news.
   [[nodiscard]] bool IsTold() const { return knows || state == PageState::kQueued; }
+  // Whether the page of `paged_at` has come, or is on its way.
+  [[nodiscard]] bool HasLatestPage() const {
+    return state == PageState::kTaken || state == PageState::kQueued;
+  }
   // A receiver that was briefed also gets the recovery.
   [[nodiscard]] bool IsBriefed() const { return took_briefing || briefed_at; }
   [[nodiscard]] bool WasToldAfter(Time time) const { return IsTold() && paged_at > time; }

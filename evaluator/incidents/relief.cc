@@ -131,6 +131,12 @@ void ChangeSteps(Incident& incident, Escalation steps, const Pager& pager, Time 
   }
 }
 
+void UndoHandOver(Incident& incident, const std::string& receiver, const Pager& pager, Time now) {
+  if (WantedPageOf(receiver, incident.ladder, pager, now).at == kNever) return;
+  Recipient& one = incident.RecipientNamed(receiver);
+  if (one.turn == Turn::kOnShift || one.turn == Turn::kFixed) one.turn = Turn::kComing;
+}
+
 NextRelief NextReliefOf(const Incident& incident, const Pager& pager, Time now) {
   NextRelief next;
   for (const Recipient& one : incident.recipients) {

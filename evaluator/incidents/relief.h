@@ -11,6 +11,9 @@ void FollowShifts(Incident& incident, const Pager& pager, Time now);
 // Like FollowShifts, for a change of route. The incident carries on from the same point in the new
 // `steps`.
 void ChangeSteps(Incident& incident, Escalation steps, const Pager& pager, Time now);
+// A hold has taken back the page that handed the incident to `receiver`. So the receiver is coming
+// again, as if the hold had begun before its shift.
+void UndoHandOver(Incident& incident, const std::string& receiver, const Pager& pager, Time now);
 
 // When the first receiver that has come on call may be paged, and when it may be told quietly. Each
 // waits for the hours of its step.

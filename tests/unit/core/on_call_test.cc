@@ -136,6 +136,37 @@ TEST(HandOver, WhoeverComesOnCallGetsWhatIsOpen) {
       kRotas);
 }
 
+TEST(HandOver, ThatAHoldTakesBackIsToldQuietly) {
+  const std::string route = Route("{notify: rota}");
+  const std::string queued = "1h status=failed; 9h answer two retry; 602m answer two delivered; ";
+  ExpectMessages(
+      {
+          {"acknowledged", route, queued + "601m ack; 11h unack; 12h wait",
+           "1h one down; 10h2m6s two hand-over; 11h two down handed-over"},
+          {"silenced", route, queued + "601m silence 1h; 12h wait",
+           "1h one down; 10h2m6s two hand-over; 11h1m two down handed-over"},
+          {"over before the hold is", route, queued + "601m silence 2h; 11h",
+           "1h one down; 10h2m6s two hand-over; 11h one recovered; 11h two recovered"},
+          {"paged in an earlier shift", route,
+           "1h status=failed; 2h cover rota two 2h 3h; 9h answer two retry; 601m silence 1h; "
+           "602m answer two delivered; 12h wait",
+           "1h one down; 2h two down handed-over; 3h one down handed-over; 10h2m6s two hand-over; "
+           "11h1m two down handed-over"},
+          {"by a new route", Route("{notify: [one]}"),
+           queued + "10h reload [one] [two]; 601m silence 1h; 12h wait",
+           "1h one down; 10h2m6s two hand-over; 11h1m two down handed-over"},
+      },
+      kRotas);
+  ExpectMessages(
+      {{"behind a cause", "",
+        "0s @a,host; 9h answer two retry; 601m ack host; 602m answer two delivered; 11h wait",
+        "10m chat down; 10m one down; 10h1m chat acknowledged; 10h1m one acknowledged; "
+        "10h2m6s two hand-over"}},
+      kRotas +
+          "agents: [{id: host, escalation: chat}, "
+          "{id: a, depends_on: host, escalation: [{notify: rota}]}]");
+}
+
 TEST(HandOver, IsOneMessage) {
   Rig rig(WithReceivers(Route("{notify: rota}"), kRotas));
   Play(rig, "1h @a status=failed; 2h @b status=failed; 3h @c status=failed; 4h ack b; 11h wait");
