@@ -71,23 +71,28 @@ class Learner {
                                             WasExcused was_excused) const {
     const Time last = times_.Last();
     const Duration gap = at_ - last;
-    const Duration usual = rhythm_.last_gap > 0s ? rhythm_.last_gap : gap / 2;
+    // A first silence may hide a run, but none that came later than a new job's is expected.
+    const Duration usual =
+        rhythm_.last_gap > 0s ? rhythm_.last_gap : std::min(gap / 2, kNewJobsInterval);
     const Time due = expected.IsRegular() ? expected.due : last + usual;
     const Duration tolerance =
         expected.IsRegular() ? expected.tolerance : std::min<Duration>(usual / 2, 30min);
     const auto missed = [&](Time run) { return at_ > run + tolerance; };
     const auto excused = [&](Time run) { return was_excused(run - tolerance, run + tolerance); };
-    // An excuse for one run does not explain the whole of a first weekend.
-    const Time next =
-        due + (expected.pace > 0s ? std::max<Duration>(expected.pace, 3h) : due - last);
-    const bool is_break = missed(next) && !excused(next) && !WasRunExpected(expected, gap);
+    // An excuse for one run does not explain the whole of a first weekend. Each day needs its own.
+    const auto is_break = [&] {
+      const Duration step = expected.pace > 0s ? std::max<Duration>(expected.pace, 3h) : due - last;
+      Time next = due + step;
+      while (missed(next) && excused(next)) next += std::max(step, kDay);
+      return missed(next);
+    };
     // Nor does it explain the run after that one.
     const auto missed_another = [&] {
       const Forecast following = ExpectedByOldSchedule(due);
       return following.IsRegular() && at_ > following.deadline() && !excused(following.due);
     };
-    if (missed(due) && excused(due) && !is_break &&
-        !(WasRunExpected(expected, gap) && missed_another()))
+    if (missed(due) && excused(due) &&
+        !(WasRunExpected(expected, gap) ? missed_another() : is_break()))
       return Segment::Kind::kUnheard;
     if (at_ <= std::min(expected.deadline(), expected.plain_deadline)) return Segment::Kind::kQuiet;
     if (at_ <= expected.deadline()) return Segment::Kind::kUnheard;

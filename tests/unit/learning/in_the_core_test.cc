@@ -61,6 +61,19 @@ TEST(Learned, SchedulesTakeNoLessonFromTimeThatWasExcused) {
       soon);
 }
 
+TEST(Learned, AFirstSilenceIsABreakUnlessEachDayOfItWasExcused) {
+  const std::string weekly = "0s-7d/7d type=run-finished; 10d wait; ";
+  ExpectEvents({
+      {"a gap halfway", "", weekly + "84h kill; 5050m boot", "1d1h heartbeat-stale; 7d up"},
+      {"gaps on the first two days", "", weekly + "24h kill; 1450m boot; 48h kill; 2890m boot",
+       "1d1h10m heartbeat-stale; 7d up"},
+      {"a daily job whose second run was lost", "",
+       "0s-2d/2d type=run-finished; 1439m kill; 1441m boot; 4d wait",
+       "1d1h1m heartbeat-stale; 2d up; 3d1h heartbeat-stale"},
+      {"heartwatch was away all week", "", weekly + "1h kill; 10050m boot", "8d1h heartbeat-stale"},
+  });
+}
+
 TEST(Learned, JobsAreNotExpectedInAWindow) {
   ExpectEvents({{"and are after it", "", kHourlyRuns + "4d wait", "3d7h15m heartbeat-stale"}},
                "maintenance: [{match: a, cron: '30 0 8 1 *', duration: 5h}]");
