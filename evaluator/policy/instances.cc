@@ -72,13 +72,8 @@ TimedUpdate ForgetInstances(Agent& agent, const Gaps& gaps, Time now) {
       !agent.replicas->short_since)
     return update;
 
-  // The agent must be judged stale first, since its silence may turn out to have a cause.
-  const bool judged = agent.holding.Has(Reason::kHeartbeatStale) || !SilenceCounts(agent);
   Replicas& replicas = agent.replicas.Edit();
-  // Once it is stale, a later gap, such as a crash of heartwatch, does not prolong their lives.
-  const bool dead = agent.holding.Has(Reason::kHeartbeatStale) && replicas.outages.empty();
-  const Time all_gone =
-      dead ? now : Plus(ReplicaDeadline(NextReport(agent), agent, gaps), judged ? 0ms : 1ms);
+  const Time all_gone = AllReplicasGoneAt(agent, gaps, now);
   // Nor may one lost heartbeat just before an outage drop a failed instance, and fake a recovery.
   const Duration doubt = agent.IsDown() ? settings.Interval() : 0s;
   std::optional<Time> last_lost;

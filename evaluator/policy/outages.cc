@@ -51,4 +51,13 @@ Time ReplicaDeadline(const Expectation& expected, const Agent& agent, const Gaps
   return std::max(deadline, AfterHearing(outages.back().ended, agent.settings->Interval(), gaps));
 }
 
+Time AllReplicasGoneAt(const Agent& agent, const Gaps& gaps, Time now) {
+  const bool stale = agent.holding.Has(Reason::kHeartbeatStale);
+  // Once it is stale, a later gap, such as a crash of heartwatch, does not prolong their lives.
+  if (stale && agent.replicas->outages.empty()) return now;
+  // The agent must be judged stale first, since its silence may turn out to have a cause.
+  const bool judged = stale || !SilenceCounts(agent);
+  return Plus(ReplicaDeadline(NextReport(agent), agent, gaps), judged ? 0ms : 1ms);
+}
+
 }  // namespace heartwatch

@@ -26,4 +26,7 @@ void NoteOutagesOf(std::span<const Agent* const> causes, Agent& agent, const Gap
 // one interval. Outages that are shorter than its allowance only stop its clock.
 Time ReplicaDeadline(const Expectation& expected, const Agent& agent, const Gaps& gaps);
 
+// When the agent's processes and instances count as gone, if none of them is heard any more.
+Time AllReplicasGoneAt(const Agent& agent, const Gaps& gaps, Time now);
+
 }  // namespace heartwatch

@@ -27,17 +27,21 @@ bool SameStart(const Process& known, const Process& reported) {
 }
 
 // How long one process may be silent before it counts as gone: three heartbeats, at the slowest
-// pace that any has kept for an interval.
+// pace that any has kept. In a short life, one repeated heartbeat looks like twice the pace. So a
+// pace is taken to be faster than the interval only once some process has lived for three.
 Duration Patience(const Agent& agent, const Gaps& gaps) {
   const Duration interval = agent.settings->Interval();
-  std::optional<Duration> pace;
+  Duration slowest{};
+  bool known = false;
   for (const Process& process : agent.replicas->processes) {
+    if (process.beats < 2 || process.started == Time()) continue;
     const Duration life =
         process.heard - process.started - gaps.AwayBetween(process.started, process.heard);
-    if (process.beats > 1 && life >= interval && process.started != Time())
-      pace = std::max(pace.value_or(0s), life / (process.beats - 1));
+    slowest = std::max(slowest, life / (process.beats - 1));
+    known |= life >= 3 * interval;
   }
-  return std::clamp(3 * pace.value_or(interval), interval, agent.settings->Threshold());
+  const Duration pace = known ? slowest : std::max(slowest, interval);
+  return std::clamp(3 * pace, interval, agent.settings->Threshold());
 }
 
 bool IsInDoubt(const Process& process, const Process& newest) {
@@ -199,7 +203,9 @@ TimedUpdate MissProcesses(Agent& agent, const Gaps& gaps, Time now) {
   for (Process& process : processes) {
     if (!IsInDoubt(process, processes.back())) continue;
     if (!patience) patience = Patience(agent, gaps);
-    const Time missed = ReplicaDeadline({process.heard, process.heard + *patience}, agent, gaps);
+    Time missed = ReplicaDeadline({process.heard, process.heard + *patience}, agent, gaps);
+    // While none is heard, an outage that nobody has noticed yet may be hiding them all.
+    if (now >= std::max(missed, agent.due)) missed = AllReplicasGoneAt(agent, gaps, now);
     if (now < missed) {
       update.next = std::min(update.next, missed);
       continue;

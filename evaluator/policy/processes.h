@@ -19,7 +19,8 @@ bool RevealsLostStart(const Agent& agent, const Heartbeat& beat, const Gaps& gap
 bool HasProcessInDoubt(const Agent& agent);
 
 // Declares missing each process that has not been heard since a newer one started, once it has
-// missed three heartbeats.
+// missed three heartbeats. If the whole agent is late by then, that waits for its next report or
+// its deadline.
 //
 //   old process  ──♥───♥───┬╌╌╌╌╌╌╌╌╌┤ missing, so the new one was a restart
 //   new process            └─♥───♥───♥──

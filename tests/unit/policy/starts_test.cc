@@ -114,7 +114,7 @@ TEST(Crashloop, ACleanScaleDownIsNoRestart) {
        "type=stopped boot_id=b exit_code=0;"
        "1m type=stopped boot_id=c exit_code=0; 1h boot_id=d; 61m boot_id=e; 62m boot_id=f; 63m "
        "boot_id=g; 80m wait",
-       "1h12m crashloop"},
+       "1h13m crashloop"},
       {"excuses one start only", worker, "0s type=started; 5m type=stopped; 6m-8m/1m type=started",
        "8m crashloop"},
   });
@@ -128,9 +128,9 @@ TEST(Crashloop, IsProcessesThatFollowOneAnother) {
       {"each a little late", quick, "0s-9m/61s boot_id=x; 0s-9m/61s boot_id=y; 0s-9m/61s boot_id=z",
        ""},
       {"once the second has missed three heartbeats", quick,
-       "0s boot_id=x; 10s boot_id=y; 20s-9m/30s boot_id=z", "1m40s crashloop"},
+       "0s boot_id=x; 10s boot_id=y; 20s-9m/30s boot_id=z", "3m10s crashloop"},
       {"counted from its last", quick, "0s boot_id=x; 10s-20s/10s boot_id=y; 20s-9m/30s boot_id=z",
-       "1m50s crashloop"},
+       "3m20s crashloop"},
       {"at once, if it had missed them already", quick, "0s boot_id=x; 3m boot_id=y; 6m boot_id=z",
        "6m crashloop"},
       {"replicas that beat slowly", "",
@@ -152,16 +152,16 @@ TEST(Crashloop, IsProcessesThatFollowOneAnother) {
       {"beside others that are well", quick,
        "0s-9m/30s boot_id=p; 0s-9m/30s boot_id=q; 1m boot_id=x; 70s boot_id=y; 80s-9m/30s "
        "boot_id=z",
-       "2m40s crashloop"},
+       "3m crashloop"},
       {"proven only after the window", slow, "0s boot_id=x; 1m boot_id=y; 2m-3h/30m boot_id=z",
-       "1h31m crashloop; 2h1m up"},
+       "2h1m crashloop; 2h31m up"},
       {"heartwatch was away", quick,
        "0s boot_id=x; 1s boot_id=y; 2s boot_id=z; 3s kill; 5m boot; 330s-9m/30s boot_id=x; "
        "330s-9m/30s boot_id=y; 330s-9m/30s boot_id=z",
        ""},
       {"and a restart hides none", quick,
        "0s boot_id=x; 1s boot_id=y; 2s boot_id=z; 3s kill; 5m boot; 330s-9m/30s boot_id=z",
-       "6m30s999ms crashloop"},
+       "8m crashloop"},
       {"a rollout in each of two gaps", quick,
        "0s-1m/30s boot_id=p; 0s-1m/30s boot_id=q; 0s-1m/30s boot_id=r; 61s kill; 50m boot; "
        "3001s boot_id=s; 3002s boot_id=t; 3003s boot_id=u; 3004s kill; 55m boot; "
@@ -170,6 +170,37 @@ TEST(Crashloop, IsProcessesThatFollowOneAnother) {
       {"a restart brings back no old one", quick,
        "0s boot_id=x; 2m boot_id=y; 4m-1h/30s boot_id=z; 40m restart", "5m crashloop; 34m up"},
   });
+}
+
+TEST(Crashloop, IsNotLostHeartbeatsBesideARepeatedOne) {
+  const std::string quick = "interval: 1m, grace: 4m";
+  const std::string two_lose_one =
+      "0s boot_id=x; 1s boot_id=y; 116s-9m/58s boot_id=x; 117s-9m/58s boot_id=y; ";
+  ExpectEvents({
+      {"in the first interval", quick, two_lose_one + "2s-9m/58s boot_id=z; 64s boot_id=z", ""},
+      {"each of them repeated", quick, two_lose_one + "2s-9m/58s boot_id=z; 6s-9m/58s boot_id=z",
+       ""},
+  });
+}
+
+TEST(Crashloop, IsNotReplicasThatFallSilentTogether) {
+  const std::string quick = "interval: 1m, grace: 4m";
+  const std::string starts = "0s boot_id=x; 1s boot_id=y; 2s boot_id=z; ";
+  ExpectEvents({
+      {"heartwatch is cut off", quick, starts + "3s @b,c,d,e; 20m wait", "5m2s heartbeat-stale"},
+      {"and hears them again", quick,
+       starts + "3s @b,c,d,e; 20m-1h/30s @b,c,d,e; 1201s-1h/30s boot_id=x; "
+                "1202s-1h/30s boot_id=y; 1203s-1h/30s boot_id=z",
+       "5m2s heartbeat-stale; 20m1s up"},
+      {"they are dead", quick, starts + "20m wait", "5m2s heartbeat-stale"},
+      {"a loop shows at its next start", quick, starts + "4m boot_id=w", "4m crashloop"},
+      {"or at the deadline, where silence pages nobody", quick + ", kind: scale-to-zero",
+       starts + "10m wait", "5m2s crashloop"},
+  });
+  Rig rig(WithReceivers(quick + ", escalation: chat"));
+  Play(rig, starts + "3s @b,c,d,e; 20m wait");
+  ASSERT_EQ(rig.Messages(), "5m2s chat down");
+  EXPECT_EQ(rig.attempts()[0].delivery.first().event.agent, "heartwatch");
 }
 
 // Five replicas are replaced one by one, twice within ten minutes.
