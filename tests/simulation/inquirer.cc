@@ -8,6 +8,7 @@ namespace {
 
 constexpr int kQuestionsOfThePast = 20;
 constexpr Duration kExactly = 2s;
+constexpr Duration kDigestEvery = 30s;
 
 // The pages of one with a parent or with dependents turn on what those others do.
 bool StandsAlone(const Profile& profile) {
@@ -88,12 +89,32 @@ void Inquirer::Watch() {
   next_look_ = world_.elapsed + 1min;
 }
 
+// Other agents' messages can make a page wait for a digest. If its agent's window or silence begins
+// meanwhile, the page waits for the end of that.
+bool Inquirer::MayBeOvertaken(const std::string& agent, std::string_view receiver,
+                              Duration written) const {
+  const auto is_ahead = [&](const Message& message) {
+    return kReceiverNames[message.receiver] == receiver && message.agent() != agent &&
+           Span{written - kDigestEvery, written + kExactly}.Covers(message.arrived);
+  };
+  const auto overtakes = [&](const Hush& hush) {
+    return hush.Names(agent) &&
+           Span{written, written + kDigestEvery + kExactly}.Covers(hush.span.began);
+  };
+  return std::ranges::any_of(record_.hushes, overtakes) &&
+         std::ranges::any_of(record_.messages, is_ahead);
+}
+
 void Inquirer::CheckPrediction(const Prediction& prediction) {
   const auto true_time = [&](Time wall) { return wall - World::kStart - prediction.ahead; };
   const Forecast& forecast = prediction.forecast;
   Span span{prediction.undisturbed.began + kExactly, prediction.undisturbed.ended - kBeatEvery};
   if (forecast.whole_until != kNever)
     span.ended = std::min(span.ended, true_time(forecast.whole_until) - kExactly);
+  for (const Forecast::Page& page : forecast.pages) {
+    if (MayBeOvertaken(prediction.agent, page.receiver, true_time(page.at)))
+      span.ended = std::min(span.ended, true_time(page.at) - kExactly);
+  }
   const auto are_same = [&](const Forecast::Page& page, const Message& message) {
     return message.agent() == prediction.agent &&
            kReceiverNames[message.receiver] == page.receiver &&

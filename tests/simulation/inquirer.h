@@ -30,6 +30,8 @@ class Inquirer {
   AgentStory Ask(const std::string& agent, std::optional<Time> at);
   [[nodiscard]] bool IsDisturbed(const std::string& agent, Duration since) const;
   [[nodiscard]] std::vector<std::string> QuietAgents() const;
+  [[nodiscard]] bool MayBeOvertaken(const std::string& agent, std::string_view receiver,
+                                    Duration written) const;
   void CheckPrediction(const Prediction& prediction);
   void CheckTold(const std::string& agent, const AgentStory& story);
   void CheckHolds(const std::string& agent, const Episode& episode);
