@@ -1,4 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+# Only the tests of `api` start threads. Under TSan the others would take ten minutes to find nothing.
+if(HEARTWATCH_SANITIZE STREQUAL thread)
+  list(FILTER sources INCLUDE REGEX "/unit/(api|support)/")
+endif()
 add_executable(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE exporter GTest::gtest_main)
 target_compile_definitions(unit_tests PRIVATE HEARTWATCH_TESTS_DIRECTORY="${PROJECT_SOURCE_DIR}/tests")
