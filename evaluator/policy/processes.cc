@@ -49,12 +49,16 @@ bool IsInDoubt(const Process& process, const Process& newest) {
 }
 
 // Drops old processes that are over. Running ones stay, or their next heartbeat would be a start.
-void MakeRoom(std::vector<Process>& processes, Time window_began) {
+// One that ended just before the window stays for another: without it, the start that replaced it
+// would seem to have replaced some other process.
+void MakeRoom(Agent& agent, Time now) {
+  std::vector<Process>& processes = agent.replicas.Edit().processes;
+  const Time too_old = now - 2 * agent.settings->crashloop_window;
   size_t spare = processes.size() - std::min(processes.size(), kRecentStarts - 1);
   std::erase_if(processes, [&](const Process& process) {
     if (spare == 0) return false;
     --spare;
-    return process.IsOver() && std::max(process.heard, process.missed_at) <= window_began;
+    return process.IsOver() && std::max(process.heard, process.missed_at) <= too_old;
   });
   if (processes.size() < kMaxProcesses) return;
   // If none is over, drop the newest: the oldest will be the first to prove a crashloop.
@@ -74,14 +78,14 @@ void AddProcess(Agent& agent, Process process, Time at) {
   process.restart = last_heard == nullptr || last_heard->fate != ProcessState::kCleanExit;
   process.started = process.heard = processes.empty() ? at : std::max(at, processes.back().started);
   if (process.restart) ++agent.replicas.Edit().restarts_total;
-  MakeRoom(processes, at - agent.settings->crashloop_window);
+  MakeRoom(agent, at);
   processes.push_back(std::move(process));
 }
 
 // Adds a process that may have started at any time, and so is nobody's restart.
 Process& AddOfUnknownAge(Agent& agent, Process process, Time at) {
   std::vector<Process>& processes = agent.replicas.Edit().processes;
-  MakeRoom(processes, at - agent.settings->crashloop_window);
+  MakeRoom(agent, at);
   process.heard = at;
   return *processes.insert(processes.begin(), std::move(process));
 }

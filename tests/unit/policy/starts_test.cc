@@ -203,6 +203,17 @@ TEST(Crashloop, IsNotReplicasThatFallSilentTogether) {
   EXPECT_EQ(rig.attempts()[0].delivery.first().event.agent, "heartwatch");
 }
 
+TEST(Crashloop, DoesNotAppearWhenTheProcessesBeforeARolloutAreForgotten) {
+  std::string script = "0s boot_id=a; 1s boot_id=b; 2s boot_id=c; ";
+  for (int steady = 3; steady < 12; ++steady)
+    script += fmt::format("{0}s-40m/30s boot_id={0}; ", steady);
+  script +=
+      "30s-1m/30s boot_id=a; 31s-2m/30s boot_id=b; 32s-3m/30s boot_id=c; "
+      "61s type=stopped boot_id=a; 121s type=stopped boot_id=b; 181s type=stopped boot_id=c; "
+      "70s boot_id=x; 130s boot_id=y; 190s boot_id=z; 33m5s boot_id=w";
+  ExpectEvents({{"three replicas in turn", "interval: 1m, grace: 4m", script, ""}});
+}
+
 // Five replicas are replaced one by one, twice within ten minutes.
 TEST(Crashloop, IsNoRollout) {
   for (const std::string goodbye : {"", "type=stopped", "type=stopped boot_id={}"}) {
