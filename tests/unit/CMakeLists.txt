@@ -6,10 +6,11 @@ endif()
 add_executable(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE exporter GTest::gtest_main)
 target_compile_definitions(unit_tests PRIVATE HEARTWATCH_TESTS_DIRECTORY="${PROJECT_SOURCE_DIR}/tests")
-# The longest plays of learning take minutes under a sanitizer, and the others reach the same code.
+# The longest plays take minutes under a sanitizer, and the others reach the same code.
 if(HEARTWATCH_SANITIZE)
   string(JOIN : longest LoneJob.FollowsAChangedCrontab LoneJob.ExpectsNothing* LoneJob.LearnsNothing*
-         LoneJob.WithNoRhythm* LoneJob.MayCountItsPeriod* RandomSchedules.AreLearned*)
+         LoneJob.WithNoRhythm* LoneJob.MayCountItsPeriod* RandomSchedules.AreLearned*
+         LoneJob.KeepsItsScheduleThrough* NextPageOf.IsThePage* Scenario.PodsThatComeAndGo*)
   set(filter --gtest_filter=-${longest})
 endif()
 add_test(NAME unit_tests COMMAND unit_tests ${filter})
