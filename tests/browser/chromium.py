@@ -2,9 +2,11 @@
 
 import os
 import shutil
+from contextlib import suppress
 from typing import Any
 
 from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.keys import Keys
 
@@ -113,7 +115,13 @@ class Browser:
         return element
 
     def click(self, selector: str) -> None:
-        self.ready(selector).click()
+        def clicked() -> bool:
+            with suppress(StaleElementReferenceException):  # A refresh has replaced it.
+                self.ready(selector).click()
+                return True
+            return False
+
+        eventually(clicked, f"a click on {selector}")
 
     def mouse(self) -> Any:
         chain: Any = webdriver.ActionChains

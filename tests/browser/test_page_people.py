@@ -69,8 +69,9 @@ def test_a_responder_answers_for_their_own_team(server: Heartwatch, page: Browse
     page.add_headers(Person(server, user="").headers)
     page.wake()
     page.expect("#warnings strong", "Your sign-in has lapsed.")
+    page.tab_to("Sign in again")  # First, as the next refresh that succeeds takes it away.
     page.add_headers(Person(server, "web-read").headers)
-    page.activate("Sign in again")
+    page.press(Keys.ENTER)
     page.expect(".who", "dba@example.org · web · Read only")
     page.expect("h1", "web-job")
     page.expect(".standing button")

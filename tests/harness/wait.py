@@ -6,13 +6,12 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
 
-# The kernel gives no port below this to a client, or to a server that asks for any.
-FIRST_EPHEMERAL_PORT = int(Path("/proc/sys/net/ipv4/ip_local_port_range").read_text().split()[0])
+# By default, Linux gives no port below this to a client, or to a server that asks for any.
+FIRST_EPHEMERAL_PORT = 32_768
 _untried_ports = iter(range(20_000, FIRST_EPHEMERAL_PORT))
 # A process claims a port by locking the byte at that offset, until it exits.
 _port_claims = os.open(f"/tmp/heartwatch-test-ports-{os.getuid()}", os.O_CREAT | os.O_WRONLY, 0o600)
