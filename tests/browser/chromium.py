@@ -1,6 +1,7 @@
 """Headless Chromium, and the few things that the tests do with a page in it."""
 
 import os
+import re
 import shutil
 from contextlib import suppress
 from typing import Any
@@ -169,4 +170,6 @@ class Browser:
     def complaints(self) -> list[str]:
         """The console's errors and warnings since the last call, CSP violations among them."""
         messages = [entry["message"] for entry in self.driver.get_log("browser")]
+        # The form previews a schedule whenever the typing pauses, even if it is half typed.
+        messages = [one for one in messages if not re.search(r"/api/schedule\?.* 400 ", one)]
         return [one for one in messages if not any(part in one for part in self.expected_failures)]

@@ -63,20 +63,19 @@ def test_memory_and_store_level_off_under_churn(lab: Lab, env: dict[str, str], g
         (spool / f"{number - 50}.json").unlink(missing_ok=True)
         boots = [{"agent_id": name, "boot_id": name, "version": name} for name in names[1:]]
         job = {"agent_id": "job", "type": "run-finished", "run_id": str(number), "output": "done"}
-        server.beat_all([*boots, *STEADY, job])
+        server.beat_all([*boots, job])
         silence(server, f"pod-{number}-1*")
 
     resident, stored = [], []
-    with repeating(churn):
-        for _ in range(SECONDS):
-            time.sleep(1)
-            for path in READS:
-                server.get(path)
-            resident.append(memory(server, "VmRSS"))
-            stored.append(sum(file.stat().st_size for file in server.data_dir.iterdir()))
-
-    # With nobody heard, heartwatch would be cut off, and hold the last pods.
+    # The churn waits for the disk, and then ends. With nobody heard, heartwatch would be cut off.
     with repeating(partial(server.beat_all, STEADY)):
+        with repeating(churn):
+            for _ in range(SECONDS):
+                time.sleep(1)
+                for path in READS:
+                    server.get(path)
+                resident.append(memory(server, "VmRSS"))
+                stored.append(sum(file.stat().st_size for file in server.data_dir.iterdir()))
         eventually(lambda: "pod-" not in server.get("/metrics").text, "the pods to be archived")
     assert {request.json["agentId"] for request in pager.taken} == born
 
