@@ -77,7 +77,11 @@ def test_memory_and_store_level_off_under_churn(lab: Lab, env: dict[str, str], g
                 resident.append(memory(server, "VmRSS"))
                 stored.append(sum(file.stat().st_size for file in server.data_dir.iterdir()))
         eventually(lambda: "pod-" not in server.get("/metrics").text, "the pods to be archived")
-    assert {request.json["agentId"] for request in pager.taken} == born
+    # Ten pods that fall late between two reports are a cut-off too, and a webhook hears of each pod.
+    paged = [request.json for request in pager.taken]
+    assert {one["agentId"] for one in paged if one["agentId"] != "heartwatch"} == born
+    own = [one for one in paged if one["agentId"] == "heartwatch" and one["notification"] == "down"]
+    assert {one["reason"] for one in own} <= {"cut-off"}
 
     # The first quarter fills caches and the write-ahead log.
     quarter = SECONDS // 4
