@@ -4,6 +4,7 @@
 
 #include "evaluator/base/crypto.h"
 #include "evaluator/policy/failed_runs.h"
+#include "evaluator/policy/meaning.h"
 #include "evaluator/policy/schedule.h"
 
 namespace heartwatch {
@@ -49,7 +50,8 @@ Duration RetryPatience(const Agent& agent, const Clock& clock, Time at) {
 
 bool RepeatsFinishedRun(const Agent& agent, const Heartbeat& beat, const Clock& clock,
                         const Gaps& gaps, Time at) {
-  const bool finishes = beat.type == BeatType::kRunFinished;
+  const bool names_run = beat.type == BeatType::kHeartbeat && !beat.run_id.empty();
+  const bool finishes = beat.type == BeatType::kRunFinished || (names_run && EndsRun(beat, agent));
   if (!finishes && (beat.type != BeatType::kRunStarted || beat.run_id.empty())) return false;
   const auto earlier = std::ranges::find_if(
       agent.work->finishes, [&](const Finish& finish) { return IsNamedBy(beat, finish); });

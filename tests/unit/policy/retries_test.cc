@@ -46,6 +46,15 @@ TEST(Retries, AnIdMarksARepeatOnlyForAWhile) {
   });
 }
 
+TEST(Retries, AHeartbeatThatEndsANamedRunCountsOnce) {
+  const std::string patient = "interval: 1d, max_failed_runs: 2";
+  ExpectEvents({
+      {"sent again", patient, "0s-20s/5s run_id=x exit_code=3", ""},
+      {"other runs", patient,
+       "0s run_id=x exit_code=3; 5s run_id=y exit_code=3; 9s run_id=z exit_code=3", "9s failed"},
+  });
+}
+
 TEST(Retries, AFinishThatWasAskedForAgainCountsOnce) {
   Rig rig("defaults: {max_failed_runs: 9}");
   const auto failures_after = [&](std::string_view fields, bool refused) {
